@@ -1,0 +1,39 @@
+# The build tree has the shape of an installation, bin/ and lib/femur/, so that one set of relative
+# paths serves both. Shared libraries are linked as programs: libtool's wrappers and hidden folders
+# would stand between LD_PRELOAD and the file.
+femurexecdir = $(libdir)/femur
+
+AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/src -Isrc
+BASE_CFLAGS = -std=c11 -pthread
+# For the product's source; tests are built with TEST_CFLAGS.
+AM_CFLAGS = $(BASE_CFLAGS) -fPIC -fvisibility=hidden -fno-plt \
+	-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wundef -Wvla \
+	-Wwrite-strings $(WERROR)
+TEST_CFLAGS = $(BASE_CFLAGS) -Wall
+SHARED_LDFLAGS = -shared -Wl,-z,defs,-z,nodelete,-Bsymbolic-functions,--as-needed
+
+bin_PROGRAMS =
+femurexec_PROGRAMS =
+noinst_LIBRARIES =
+check_PROGRAMS =
+# Test inputs that rules of our own build, such as everything that hipcc compiles.
+check_DATA =
+TESTS =
+BUILT_SOURCES =
+CLEANFILES = $(BUILT_SOURCES) $(check_DATA)
+EXTRA_DIST = LICENSE
+
+TEST_EXTENSIONS = .sh
+SH_LOG_COMPILER = bash
+AM_TESTS_ENVIRONMENT = export SRCDIR='$(abs_srcdir)' BUILDDIR='$(abs_builddir)';
+
+# NAME-O0 and NAME-O2 are NAME.hip, built as a user would build it.
+HIP_ARCH = gfx90a
+HIP_BUILD = $(AM_V_GEN)$(MKDIR_P) $(@D) && $(HIPCC) -std=c++17 --offload-arch=$(HIP_ARCH) $(HIPFLAGS)
+%-O0: %.hip
+	$(HIP_BUILD) -O0 -o $@ $<
+%-O2: %.hip
+	$(HIP_BUILD) -O2 -o $@ $<
+
+include src/softgpu/Makefile.inc
+include tests/softgpu/Makefile.inc
