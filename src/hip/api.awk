@@ -1,7 +1,7 @@
 # Turns api.txt into one of its three products:
 #
 #   awk -v emit=map -v abi=N -f api.awk api.txt     the version script of libamdhip64.so.N
-#   awk -v emit=list -v abi=N -f api.awk api.txt    its exports, as BUILT(name) or STUB(name, answer)
+#   awk -v emit=list -v abi=N -f api.awk api.txt    its exports: BUILT(name) or STUB(name, answer)
 #   awk -v emit=coverage -f api.awk api.txt         docs/coverage.md
 
 function fail(message)

@@ -1,0 +1,12 @@
+ABI_TESTS = \
+	tests/abi/exports.sh \
+	tests/abi/headers.sh \
+	tests/abi/standalone.sh \
+	tests/abi/table.sh
+
+TESTS += $(ABI_TESTS)
+EXTRA_DIST += $(ABI_TESTS) \
+	tests/abi/common.sh \
+	tests/abi/differences.txt \
+	tests/abi/headers.py \
+	tests/abi/usage.cc

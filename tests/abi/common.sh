@@ -1,0 +1,44 @@
+# shellcheck shell=bash
+# Sourced by the tests of this folder.
+set -euo pipefail
+export LC_ALL=C
+
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+
+skip() {
+	echo "skipped: $*"
+	exit 77
+}
+
+fail() {
+	echo "$*" >&2
+	exit 1
+}
+
+need_commands() {
+	local command
+
+	for command; do
+		command -v "$command" >/dev/null || skip "$command is not installed"
+	done
+}
+
+# Sets abi and amd_library from the HIP that the compiler finds by itself.
+find_amd() {
+	local release
+
+	need_commands gcc
+	release=$(echo HIP_VERSION_MAJOR HIP_VERSION_MINOR |
+		gcc -E -P -imacros hip/hip_version.h - 2>/dev/null | awk 'NF { print $1 "." $2 }') ||
+		skip "AMD's HIP headers are not installed"
+	case $release in
+	5.2 | 6.4 | 7.2) abi=${release%.*} ;;
+	*) skip "the installed HIP is $release, and Femur's ABIs are those of 5.2, 6.4 and 7.2" ;;
+	esac
+
+	amd_library=$(gcc -print-file-name="libamdhip64.so.$abi")
+	[[ $amd_library = /* ]] || amd_library=$(PATH=$PATH:/sbin ldconfig -p |
+		awk -v name="libamdhip64.so.$abi" '$1 == name && !found++ { print $NF }')
+	[ -f "$amd_library" ] || skip "AMD's libamdhip64.so.$abi is not installed"
+}

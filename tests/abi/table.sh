@@ -1,0 +1,46 @@
+#!/usr/bin/env bash
+# api.awk sorts as strcmp does, keeps the ABIs apart and refuses a bad row.
+# shellcheck source=tests/abi/common.sh
+. "$SRCDIR/tests/abi/common.sh"
+
+# generate WHAT ABI [TABLE]
+generate() {
+	awk -v emit="$1" -v abi="$2" -f "$SRCDIR/src/hip/api.awk" "${3:-$work/table}"
+}
+
+# expect LINE...: the input is these lines.
+expect() {
+	diff -u <(printf '%s\n' "$@") -
+}
+
+for abi in 5 6 7; do
+	generate list $abi "$SRCDIR/src/hip/api.txt" | awk -F '[(,)]' '/^[A-Z]/ { print $2 }' |
+		sort --check --unique
+done
+
+cat >"$work/table" <<'END'
+answer error fails
+[Family]
+a_b   hip_7.14 7   yes
+aB    hip_4.2  567 error
+moved hip_4.2  5   error
+moved hip_7.2  67  yes
+END
+
+generate list 5 | grep '^[A-Z]' | expect 'STUB(aB, error)' 'STUB(moved, error)'
+generate list 7 | grep '^[A-Z]' | expect 'STUB(aB, error)' 'BUILT(a_b)' 'BUILT(moved)'
+generate map 7 | sed 1d | tr -d '\t\n' | sed 's/}[^;]*;/&\n/g' | expect \
+	'hip_4.2 {global:aB;local:*;};' \
+	'hip_7.2 {global:moved;} hip_4.2;' \
+	'hip_7.14 {global:a_b;} hip_7.2;'
+generate coverage 7 | grep -E '^(\| Family \| [0-9]|\*\*)' | tr -d '`*' | expect \
+	'| Family | 0 of 2 | 1 of 2 | 2 of 3 |' \
+	'Built: a_b (7), moved (6, 7).' \
+	'Not built; fails: aB, moved (5).'
+
+for row in 'x hip_4.2 7' 'x 4.2 7 yes' 'x hip_4.2 8 yes' 'x hip_4.2 7 no' 'aB hip_4.2 6 yes'; do
+	if { cat "$work/table" && echo "$row"; } | generate map 7 - 2>"$work/error"; then
+		fail "accepted: $row"
+	fi
+	grep -q ':7: ' "$work/error" || fail "no line number for: $row"
+done
