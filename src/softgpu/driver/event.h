@@ -1,0 +1,21 @@
+/* Events: how the GPU's interrupts and faults wake the program's threads. */
+#ifndef SOFTGPU_DRIVER_EVENT_H
+#define SOFTGPU_DRIVER_EVENT_H
+
+#include <linux/kfd_ioctl.h>
+
+#include "vm.h"
+
+/* The ioctls. Each returns 0 or an error number. */
+int event_create(struct kfd_ioctl_create_event_args *args);
+int event_destroy(const struct kfd_ioctl_destroy_event_args *args);
+int event_set(const struct kfd_ioctl_set_event_args *args);
+int event_reset(const struct kfd_ioctl_reset_event_args *args);
+int event_wait(struct kfd_ioctl_wait_events_args *args);
+
+/* Sets the event, provided that the GPU has written to its mailbox. */
+void event_interrupt(u32 id);
+
+void event_report_fault(const struct gpu *gpu, const struct fault *fault);
+
+#endif

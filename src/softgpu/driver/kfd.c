@@ -1,0 +1,182 @@
+#include "kfd.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <linux/kfd_ioctl.h>
+#include <pthread.h>
+#include <stdatomic.h>
+#include <string.h>
+
+#include "buffer.h"
+#include "event.h"
+#include "softgpu/host.h"
+#include "softgpu/machine.h"
+#include "softgpu/queue/engine.h"
+#include "softgpu/queue/queue.h"
+
+/* 1.14 brought event ages, without which ROCr 6 lets only one thread sleep on a signal. */
+enum {
+	VERSION_MAJOR = 1,
+	VERSION_MINOR = 14
+};
+
+static _Atomic enum {
+	UNOPENED,
+	OPEN,
+	INHERITED
+} state;
+
+static void mark_inherited(void)
+{
+	state = INHERITED;
+}
+
+static void start(void)
+{
+	if (!machine_configure())
+		return;
+	if (!buffer_create_file()) {
+		host_report("cannot create its memory: %s", strerror(errno));
+		return;
+	}
+	pthread_atfork(NULL, NULL, mark_inherited);
+	state = OPEN;
+}
+
+int kfd_open(const char *path)
+{
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
+
+	(void)path;
+	pthread_once(&once, start);
+	if (state == OPEN)
+		return fcntl(buffer_file(), F_DUPFD_CLOEXEC, 0);
+	if (state == INHERITED)
+		host_report("a process forked after the GPU was opened must exec before using it");
+	errno = ENODEV;
+	return -1;
+}
+
+static int get_version(struct kfd_ioctl_get_version_args *args)
+{
+	args->major_version = VERSION_MAJOR;
+	args->minor_version = VERSION_MINOR;
+	return 0;
+}
+
+static int get_apertures(struct kfd_ioctl_get_process_apertures_new_args *args)
+{
+	struct kfd_process_device_apertures *out = (void *)args->kfd_process_device_apertures_ptr;
+	u32 count = MIN(args->num_of_nodes, machine.gpu_count);
+
+	for (u32 i = 0; i < count; i++) {
+		out[i] = (struct kfd_process_device_apertures){
+			.lds_base = LDS_APERTURE,
+			.lds_limit = LDS_APERTURE + APERTURE_SIZE - 1,
+			.scratch_base = SCRATCH_APERTURE,
+			.scratch_limit = SCRATCH_APERTURE + APERTURE_SIZE - 1,
+			/* With less than all of user space, libhsakmt reserves it in advance. */
+			.gpuvm_base = 0x10000,
+			.gpuvm_limit = (1ull << 47) - 1,
+			.gpu_id = machine.gpus[i].id,
+		};
+	}
+	args->num_of_nodes = count ? count : machine.gpu_count;
+	return 0;
+}
+
+static int get_clock_counters(struct kfd_ioctl_get_clock_counters_args *args)
+{
+	args->gpu_clock_counter = host_gpu_ticks();
+	args->system_clock_counter = host_now_ns();
+	args->cpu_clock_counter = args->system_clock_counter;
+	args->system_clock_freq = NS_PER_S;
+	return 0;
+}
+
+/* There are no images, so there are no tilings to describe. */
+static int get_tile_config(struct kfd_ioctl_get_tile_config_args *args)
+{
+	*args = (struct kfd_ioctl_get_tile_config_args){ .gpu_id = args->gpu_id };
+	return 0;
+}
+
+/* A negative mode is a query. A fault is never retried, so XNACK stays off. */
+static int set_xnack_mode(struct kfd_ioctl_set_xnack_mode_args *args)
+{
+	if (args->xnack_enabled > 0)
+		return EPERM;
+	args->xnack_enabled = 0;
+	return 0;
+}
+
+static int wait_events(struct kfd_ioctl_wait_events_args *args)
+{
+	/* Doorbells are polled, and a thread that goes to sleep has often just rung one. */
+	engine_nudge();
+	return event_wait(args);
+}
+
+/* The console shares the letter, but none of its requests has a size. */
+bool kfd_owns(unsigned long request)
+{
+	return _IOC_TYPE(request) == AMDKFD_IOCTL_BASE && _IOC_SIZE(request) && state != UNOPENED;
+}
+
+/* Arguments grow from one version to the next, so only the request's number counts. */
+#define REQUEST(name) _IOC_NR(AMDKFD_IOC_##name)
+
+int kfd_ioctl(unsigned long request, void *argument)
+{
+	/* As in kfd_chardev.c; it keeps a child from freeing memory that its parent still uses. */
+	if (state == INHERITED)
+		return EBADF;
+
+	switch (_IOC_NR(request)) {
+	case REQUEST(GET_VERSION):
+		return get_version(argument);
+	case REQUEST(GET_PROCESS_APERTURES_NEW):
+		return get_apertures(argument);
+	case REQUEST(GET_CLOCK_COUNTERS):
+		return get_clock_counters(argument);
+	case REQUEST(GET_TILE_CONFIG):
+		return get_tile_config(argument);
+	case REQUEST(SET_XNACK_MODE):
+		return set_xnack_mode(argument);
+	case REQUEST(ALLOC_MEMORY_OF_GPU):
+		return buffer_allocate(argument);
+	case REQUEST(FREE_MEMORY_OF_GPU):
+		return buffer_free(argument);
+	case REQUEST(MAP_MEMORY_TO_GPU):
+		return buffer_map(argument);
+	case REQUEST(UNMAP_MEMORY_FROM_GPU):
+		return buffer_unmap(argument);
+	case REQUEST(AVAILABLE_MEMORY):
+		return buffer_available(argument);
+	case REQUEST(CREATE_EVENT):
+		return event_create(argument);
+	case REQUEST(DESTROY_EVENT):
+		return event_destroy(argument);
+	case REQUEST(SET_EVENT):
+		return event_set(argument);
+	case REQUEST(RESET_EVENT):
+		return event_reset(argument);
+	case REQUEST(WAIT_EVENTS):
+		return wait_events(argument);
+	case REQUEST(CREATE_QUEUE):
+		return queue_create(argument);
+	case REQUEST(UPDATE_QUEUE):
+		return queue_update(argument);
+	case REQUEST(DESTROY_QUEUE):
+		return queue_destroy(argument);
+	/* These set up caches, registers and placement, none of which shows in a result. */
+	case REQUEST(ACQUIRE_VM):
+	case REQUEST(SET_MEMORY_POLICY):
+	case REQUEST(SET_SCRATCH_BACKING_VA):
+	case REQUEST(SET_TRAP_HANDLER):
+	case REQUEST(SET_CU_MASK):
+		return 0;
+	default:
+		return EINVAL;
+	}
+}

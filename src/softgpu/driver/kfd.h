@@ -1,0 +1,16 @@
+/* /dev/kfd: opening it, and its ioctls. */
+#ifndef SOFTGPU_DRIVER_KFD_H
+#define SOFTGPU_DRIVER_KFD_H
+
+#include <stdbool.h>
+
+#define KFD_PATH "/dev/kfd"
+
+/* A descriptor, or -1 with errno set. */
+int kfd_open(const char *path);
+
+bool kfd_owns(unsigned long request);
+/* 0, or an error number. */
+int kfd_ioctl(unsigned long request, void *argument);
+
+#endif

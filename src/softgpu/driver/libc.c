@@ -1,0 +1,165 @@
+/*
+ * The libc calls through which ROCr finds and drives the kernel driver. Every process under the
+ * preload passes through here, so a call that is not ours costs a comparison or two and no set-up.
+ */
+
+/* Either would rename or wrap the functions that this file defines. */
+#undef _FORTIFY_SOURCE
+#undef _FILE_OFFSET_BITS
+
+#include <dirent.h>
+#include <dlfcn.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <semaphore.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/ioctl.h>
+
+#include "interpose.h"
+#include "kfd.h"
+#include "render.h"
+#include "sysfs.h"
+
+/* The definition that ours hides. */
+#define NEXT(name) \
+	({ \
+		static __typeof__(name) *_Atomic next; \
+		if (!next) \
+			next = (__typeof__(name) *)dlsym(RTLD_NEXT, #name); \
+		next; \
+	})
+
+/* On 64-bit Linux the large-file variant of a function is the function itself. */
+#define ALSO_AS(alias_name, name) \
+	EXPORT __typeof__(alias_name) alias_name __attribute__((alias(#name)))
+
+typedef int opener(const char *path);
+
+static opener *find_opener(const char *path)
+{
+	if (!path)
+		return NULL;
+	if (strcmp(path, KFD_PATH) == 0)
+		return kfd_open;
+	if (render_owns(path))
+		return render_open;
+	return sysfs_owns(path) ? sysfs_open : NULL;
+}
+
+EXPORT int open(const char *path, int flags, ...)
+{
+	opener *ours = find_opener(path);
+	mode_t mode = 0;
+
+	if (ours)
+		return ours(path);
+	if ((flags & O_CREAT) || (flags & O_TMPFILE) == O_TMPFILE) {
+		va_list arguments;
+
+		va_start(arguments, flags);
+		mode = va_arg(arguments, mode_t);
+		va_end(arguments);
+	}
+	return NEXT(open)(path, flags, mode);
+}
+ALSO_AS(open64, open);
+
+EXPORT FILE *fopen(const char *path, const char *mode)
+{
+	opener *ours = find_opener(path);
+	int fd;
+
+	if (!ours)
+		return NEXT(fopen)(path, mode);
+	fd = ours(path);
+	return fd < 0 ? NULL : fdopen(fd, mode);
+}
+ALSO_AS(fopen64, fopen);
+
+EXPORT int ioctl(int fd, unsigned long request, ...)
+{
+	va_list arguments;
+	void *argument;
+	int error;
+
+	va_start(arguments, request);
+	argument = va_arg(arguments, void *);
+	va_end(arguments);
+	if (!kfd_owns(request))
+		return NEXT(ioctl)(fd, request, argument);
+	error = kfd_ioctl(request, argument);
+	if (!error)
+		return 0;
+	errno = error;
+	return -1;
+}
+
+/* The listing of topology nodes that this thread has open. A real stream lends it an identity. */
+static _Thread_local struct {
+	DIR *stream;
+	unsigned int position;
+	struct dirent entry;
+} nodes;
+
+EXPORT DIR *opendir(const char *path)
+{
+	if (strcmp(path, SYSFS_NODES) != 0)
+		return NEXT(opendir)(path);
+	nodes.position = 0;
+	nodes.stream = NEXT(opendir)("/");
+	return nodes.stream;
+}
+
+EXPORT struct dirent *readdir(DIR *stream)
+{
+	if (stream != nodes.stream)
+		return NEXT(readdir)(stream);
+	if (nodes.position == sysfs_node_count())
+		return NULL;
+	nodes.entry.d_type = DT_DIR;
+	snprintf(nodes.entry.d_name, sizeof(nodes.entry.d_name), "%u", nodes.position++);
+	nodes.entry.d_ino = nodes.position;
+	return &nodes.entry;
+}
+
+EXPORT struct dirent64 *readdir64(DIR *stream)
+{
+	return (struct dirent64 *)readdir(stream);
+}
+
+EXPORT int closedir(DIR *stream)
+{
+	if (stream == nodes.stream)
+		nodes.stream = NULL;
+	return NEXT(closedir)(stream);
+}
+
+/* rocminfo 5.2 gives up unless this command prints something. */
+EXPORT FILE *popen(const char *command, const char *mode)
+{
+	return NEXT(popen)(strcmp(command, "lsmod | grep amdgpu") == 0 ? "echo amdgpu" : command,
+			   mode);
+}
+
+/* Given this semaphore, libhsakmt 5.2 leaves machine-wide files in /dev/shm; it can do without. */
+EXPORT sem_t *sem_open(const char *name, int flags, ...)
+{
+	unsigned int value = 0;
+	mode_t mode = 0;
+
+	if (strcmp(name, "hsakmt_semaphore") == 0) {
+		errno = EACCES;
+		return SEM_FAILED;
+	}
+	if (flags & O_CREAT) {
+		va_list arguments;
+
+		va_start(arguments, flags);
+		mode = va_arg(arguments, mode_t);
+		value = va_arg(arguments, unsigned int);
+		va_end(arguments);
+	}
+	return NEXT(sem_open)(name, flags, mode, value);
+}

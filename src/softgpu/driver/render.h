@@ -1,0 +1,15 @@
+/* The render nodes, and the few libdrm calls that ROCr makes on them. */
+#ifndef SOFTGPU_DRIVER_RENDER_H
+#define SOFTGPU_DRIVER_RENDER_H
+
+#include <stdbool.h>
+
+enum {
+	RENDER_FIRST_MINOR = 128
+};
+
+bool render_owns(const char *path);
+/* A descriptor, or -1 with errno set. */
+int render_open(const char *path);
+
+#endif

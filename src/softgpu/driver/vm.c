@@ -1,0 +1,166 @@
+#include "vm.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <sched.h>
+#include <search.h>
+#include <stdatomic.h>
+#include <string.h>
+
+#include "buffer.h"
+
+/* Guards the trees, and additions to the list of TLBs. */
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static void *trees[SOFTGPU_MAX_GPUS];
+static struct tlb *_Atomic tlbs;
+
+/* Grows with every unmapping. */
+static _Atomic u64 epoch = 1;
+static _Atomic u64 code_epoch;
+
+/* Buffers that overlap compare equal. */
+static int compare(const void *left, const void *right)
+{
+	const struct buffer *a = left, *b = right;
+
+	if (a->address < b->address)
+		return b->address - a->address < a->size ? 0 : -1;
+	return a->address - b->address < b->size ? 0 : 1;
+}
+
+int vm_map(const struct gpu *gpu, struct buffer *buffer)
+{
+	struct buffer **node;
+	int error;
+
+	pthread_mutex_lock(&lock);
+	node = tsearch(buffer, &trees[gpu->index], compare);
+	error = !node ? ENOMEM : *node != buffer ? EINVAL : 0;
+	pthread_mutex_unlock(&lock);
+	return error;
+}
+
+static void shoot_down_tlbs(void)
+{
+	u64 current = ++epoch;
+
+	for (const struct tlb *tlb = tlbs; tlb; tlb = tlb->next) {
+		for (u64 pinned; (pinned = tlb->pinned) && pinned < current;)
+			sched_yield();
+	}
+}
+
+int vm_unmap(const struct gpu *gpu, struct buffer *buffer)
+{
+	struct buffer **node;
+	bool mapped;
+
+	pthread_mutex_lock(&lock);
+	node = tfind(buffer, &trees[gpu->index], compare);
+	mapped = node && *node == buffer;
+	if (mapped) {
+		tdelete(buffer, &trees[gpu->index], compare);
+		if (buffer->executed)
+			vm_invalidate_code();
+	}
+	pthread_mutex_unlock(&lock);
+	if (!mapped)
+		return EINVAL;
+	shoot_down_tlbs();
+	return 0;
+}
+
+void vm_add_tlb(struct tlb *tlb)
+{
+	pthread_mutex_lock(&lock);
+	tlb->next = tlbs;
+	tlbs = tlb;
+	pthread_mutex_unlock(&lock);
+}
+
+void vm_enter(struct tlb *tlb, const struct gpu *gpu)
+{
+	u64 current;
+
+	/* Pin, then look: either vm_unmap sees the pin and waits, or we see its new epoch. */
+	tlb->pinned = MAX(tlb->epoch, 1);
+	current = epoch;
+	if (current != tlb->epoch || gpu != tlb->gpu) {
+		memset(tlb->ranges, 0, sizeof(tlb->ranges));
+		tlb->victim = 0;
+		tlb->epoch = current;
+		tlb->gpu = gpu;
+		tlb->pinned = current;
+	}
+}
+
+void vm_leave(struct tlb *tlb)
+{
+	atomic_store_explicit(&tlb->pinned, 0, memory_order_release);
+}
+
+static unsigned int allowed_by(u32 flags)
+{
+	return ACCESS_READ | (flags & KFD_IOC_ALLOC_MEM_FLAGS_WRITABLE ? ACCESS_WRITE : 0) |
+	       (flags & KFD_IOC_ALLOC_MEM_FLAGS_EXECUTABLE ? ACCESS_EXECUTE : 0);
+}
+
+const struct range *vm_walk(struct tlb *tlb, u64 address, enum access access)
+{
+	const struct buffer key = { .address = address, .size = 1 };
+	struct range *range = NULL;
+	struct buffer **node;
+
+	pthread_mutex_lock(&lock);
+	node = tfind(&key, &trees[tlb->gpu->index], compare);
+	if (node && (allowed_by((*node)->flags) & access)) {
+		struct buffer *buffer = *node;
+
+		buffer->executed |= access == ACCESS_EXECUTE;
+		range = &tlb->ranges[tlb->victim++ % TLB_RANGES];
+		range->start = buffer->address;
+		range->size = buffer->size;
+		range->to_host = (u64)buffer_view(buffer) - buffer->address;
+		/* The first fetch from a buffer has to come here, to be noted. */
+		range->allowed =
+			allowed_by(buffer->flags) & (buffer->executed ? ~0 : ~ACCESS_EXECUTE);
+	} else {
+		tlb->fault = (struct fault){ address, access, node != NULL };
+	}
+	pthread_mutex_unlock(&lock);
+	return range;
+}
+
+void *vm_translate_part(struct tlb *tlb, u64 address, u64 *size, enum access access)
+{
+	const struct range *range = vm_find(tlb, address, access);
+
+	if (!range)
+		return NULL;
+	*size = MIN(*size, range->start + range->size - address);
+	return (void *)(address + range->to_host);
+}
+
+bool vm_read(struct tlb *tlb, u64 address, void *out, u64 size)
+{
+	for (u64 done = 0, part; done < size; done += part) {
+		const void *from;
+
+		part = size - done;
+		from = vm_translate_part(tlb, address + done, &part, ACCESS_READ);
+		if (!from)
+			return false;
+		memcpy((u8 *)out + done, from, part);
+	}
+	return true;
+}
+
+u64 vm_code_epoch(void)
+{
+	return code_epoch;
+}
+
+void vm_invalidate_code(void)
+{
+	code_epoch++;
+}

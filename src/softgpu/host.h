@@ -1,0 +1,34 @@
+/* What the software GPU takes from the process around it: stderr, a clock and threads. */
+#ifndef SOFTGPU_HOST_H
+#define SOFTGPU_HOST_H
+
+#include <time.h>
+
+#include "types.h"
+
+enum {
+	NS_PER_US = 1000,
+	NS_PER_MS = 1000000,
+	NS_PER_S = 1000000000
+};
+
+/* The rate of packet timestamps and of s_memrealtime. */
+enum {
+	GPU_CLOCK_HZ = 100000000
+};
+
+void host_report(const char *format, ...) __attribute__((format(printf, 1, 2)));
+_Noreturn void host_abort(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* Zeroed memory, aligned for vectors. Hardware cannot report a lack of it, so this aborts. */
+void *host_allocate(size_t size);
+
+u64 host_now_ns(void);
+u64 host_gpu_ticks(void);
+/* The time on CLOCK_MONOTONIC that lies ns ahead. */
+struct timespec host_deadline(u64 ns);
+
+/* Starts a detached thread that takes none of the program's signals. */
+void host_start_thread(void *(*run)(void *), void *argument);
+
+#endif

@@ -1,0 +1,13 @@
+/* The last words of a run that needed something which the wave machine lacks. */
+#ifndef SOFTGPU_QUEUE_DIAGNOSE_H
+#define SOFTGPU_QUEUE_DIAGNOSE_H
+
+#include "dispatch.h"
+
+/*
+ * Names the instruction and the kernel, and aborts the process. That happens on another thread,
+ * shortly after this returns, so the dispatch must be left as it is.
+ */
+void diagnose_and_abort(const struct dispatch *dispatch);
+
+#endif

@@ -1,0 +1,232 @@
+/*
+ * Dispatches take turns. A group that uses up its turn is parked and another is admitted, up to the
+ * occupancy that the GPU advertises, so groups that wait for each other finish even on one core.
+ */
+#include "dispatch.h"
+
+#include <pthread.h>
+#include <sched.h>
+#include <string.h>
+
+#include "engine.h"
+#include "softgpu/host.h"
+
+/* In wave instructions: the length of a slice, and the work that is worth waking an engine for. */
+enum {
+	SLICE = 16384,
+	WORTH_SHARING = 8192
+};
+
+static pthread_mutex_t lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP;
+/* The dispatches that are not over, next in turn first. Idle engines peek without the lock. */
+static struct dispatch *_Atomic running;
+static struct group *spare_groups;
+
+static void append(struct dispatch *dispatch)
+{
+	struct dispatch *last = running;
+
+	dispatch->next = NULL;
+	while (last && last->next)
+		last = last->next;
+	if (last)
+		last->next = dispatch;
+	else
+		running = dispatch;
+}
+
+static void withdraw(struct dispatch *dispatch)
+{
+	struct dispatch *before = running;
+
+	if (before == dispatch) {
+		running = dispatch->next;
+		return;
+	}
+	while (before->next != dispatch)
+		before = before->next;
+	before->next = dispatch->next;
+}
+
+static bool can_admit(const struct dispatch *dispatch)
+{
+	return dispatch->groups_started < dispatch->group_count &&
+	       dispatch->resident < dispatch->resident_limit;
+}
+
+static bool has_work(const struct dispatch *dispatch)
+{
+	return dispatch->parked || can_admit(dispatch);
+}
+
+static struct group *admit(struct dispatch *dispatch)
+{
+	struct group *group = spare_groups;
+	unsigned int slot = 0;
+
+	if (group)
+		spare_groups = group->next;
+	else
+		group = host_allocate(sizeof(*group));
+	while (flag(dispatch->slots_taken[slot / 64], slot % 64))
+		slot++;
+	dispatch->slots_taken[slot / 64] ^= 1ull << slot % 64;
+	dispatch->resident++;
+	group_assign(group, &dispatch->launch, dispatch->groups_started++, slot);
+	return group;
+}
+
+static void evict(struct dispatch *dispatch, struct group *group)
+{
+	dispatch->slots_taken[group->slot / 64] ^= 1ull << group->slot % 64;
+	dispatch->resident--;
+	group->next = spare_groups;
+	spare_groups = group;
+}
+
+static void park(struct dispatch *dispatch, struct group *group)
+{
+	group->next = NULL;
+	if (dispatch->parked)
+		dispatch->last_parked->next = group;
+	else
+		dispatch->parked = group;
+	dispatch->last_parked = group;
+}
+
+static struct group *unpark(struct dispatch *dispatch)
+{
+	struct group *group = dispatch->parked;
+
+	dispatch->parked = group->next;
+	return group;
+}
+
+/* Groups that engines are running are evicted as they come back. */
+static void abandon(struct dispatch *dispatch, const struct stop *stop)
+{
+	if (dispatch->stop.cause == STOP_NONE)
+		dispatch->stop = *stop;
+	dispatch->group_count = dispatch->groups_started;
+	while (dispatch->parked)
+		evict(dispatch, unpark(dispatch));
+}
+
+/* If this returns true, the dispatch is its submitter's again and must not be touched. */
+static bool end_if_drained(struct dispatch *dispatch)
+{
+	if (dispatch->resident || dispatch->groups_started < dispatch->group_count)
+		return false;
+	withdraw(dispatch);
+	atomic_store_explicit(&dispatch->over, true, memory_order_release);
+	return true;
+}
+
+void dispatch_submit(struct dispatch *dispatch)
+{
+	dispatch->stop.cause = STOP_NONE;
+	dispatch->group_count = launch_group_count(&dispatch->launch);
+	dispatch->groups_started = 0;
+	dispatch->resident_limit = MIN(launch_occupancy(&dispatch->launch), MAX_RESIDENT_GROUPS);
+	atomic_store_explicit(&dispatch->over, false, memory_order_relaxed);
+
+	pthread_mutex_lock(&lock);
+	append(dispatch);
+	end_if_drained(dispatch);
+	pthread_mutex_unlock(&lock);
+}
+
+bool dispatch_is_over(const struct dispatch *dispatch)
+{
+	return atomic_load_explicit(&dispatch->over, memory_order_acquire);
+}
+
+void dispatch_cancel(struct dispatch *dispatch)
+{
+	pthread_mutex_lock(&lock);
+	if (!dispatch_is_over(dispatch)) {
+		abandon(dispatch, &(struct stop){ .cause = STOP_CANCELLED });
+		end_if_drained(dispatch);
+	}
+	pthread_mutex_unlock(&lock);
+	while (!dispatch_is_over(dispatch))
+		sched_yield();
+}
+
+static void take_back(struct dispatch *dispatch, struct group *group, enum group_state state)
+{
+	if (state == GROUP_STOPPED)
+		abandon(dispatch, &group->stop);
+	if (state == GROUP_DONE || dispatch->stop.cause != STOP_NONE)
+		evict(dispatch, group);
+	else
+		park(dispatch, group);
+}
+
+/* Whether more is waiting than this engine, which takes the next group, will soon get through. */
+static bool wants_help(const struct dispatch *dispatch, u64 cost_of_group)
+{
+	u64 waiting = dispatch->group_count - dispatch->groups_started;
+
+	if (dispatch->parked)
+		waiting += dispatch->parked == dispatch->last_parked ? 1 : 2;
+	waiting += dispatch->next != NULL || running != dispatch;
+	return waiting > 1 && MIN(waiting, WORTH_SHARING) * cost_of_group >= WORTH_SHARING;
+}
+
+/* Caller holds the lock, which is dropped while groups run. Returns the last group's state. */
+static enum group_state run_groups(struct dispatch *dispatch, struct core *core)
+{
+	bool help_called = false, call_help = false;
+	enum group_state state;
+	u64 spent = 0;
+
+	do {
+		struct group *group = can_admit(dispatch) ? admit(dispatch) : unpark(dispatch);
+		u64 cost;
+
+		pthread_mutex_unlock(&lock);
+		if (call_help)
+			engine_recruit();
+		help_called |= call_help;
+		state = group_run(group, core, SLICE, &cost);
+		spent += cost;
+		pthread_mutex_lock(&lock);
+		take_back(dispatch, group, state);
+		if (end_if_drained(dispatch))
+			return state;
+		call_help = !help_called && state != GROUP_ASLEEP && wants_help(dispatch, cost);
+	} while (has_work(dispatch) && spent < SLICE && state != GROUP_ASLEEP);
+
+	if (call_help) {
+		pthread_mutex_unlock(&lock);
+		engine_recruit();
+		pthread_mutex_lock(&lock);
+	}
+	return state;
+}
+
+bool dispatch_run_slice(struct core *core)
+{
+	enum group_state state = GROUP_DONE;
+	struct dispatch *dispatch;
+
+	if (!running)
+		return false;
+	pthread_mutex_lock(&lock);
+	for (dispatch = running; dispatch && !has_work(dispatch);)
+		dispatch = dispatch->next;
+	if (dispatch) {
+		withdraw(dispatch);
+		append(dispatch);
+		vm_enter(&core->tlb, dispatch->launch.gpu);
+		state = run_groups(dispatch, core);
+		vm_leave(&core->tlb);
+	}
+	pthread_mutex_unlock(&lock);
+
+	/* The group may be waiting for a host thread that needs this core. */
+	if (state == GROUP_ASLEEP)
+		sched_yield();
+	return dispatch != NULL;
+}

@@ -1,0 +1,191 @@
+#include "queue.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <sched.h>
+#include <string.h>
+
+#include "engine.h"
+#include "sdma.h"
+#include "softgpu/driver/buffer.h"
+#include "softgpu/driver/event.h"
+#include "softgpu/host.h"
+
+/* A queue's id is also its place in the doorbell page. */
+enum {
+	MAX_QUEUES = DOORBELL_PAGE_SIZE / sizeof(u64)
+};
+
+/* No program rings this value, whereas the first ring of an AQL queue is 0. */
+#define NEVER_RUNG UINT64_MAX
+
+/* Serialises the ioctls; engines never take it. */
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct queue queues[MAX_QUEUES];
+/* No queue exists from this index on. */
+static atomic_uint queues_end;
+
+static bool try_claim(struct queue *queue)
+{
+	return !atomic_exchange_explicit(&queue->claimed, true, memory_order_acquire);
+}
+
+static void claim(struct queue *queue)
+{
+	while (!try_claim(queue))
+		sched_yield();
+}
+
+static void release(struct queue *queue)
+{
+	atomic_store_explicit(&queue->claimed, false, memory_order_release);
+}
+
+/* The bits above these choose among the dies of later GPUs. */
+static bool is_enabled(u32 percentage)
+{
+	return field(percentage, 7, 0) != 0;
+}
+
+static void set_up(struct queue *queue, const struct gpu *gpu, u64 *doorbell,
+		   const struct kfd_ioctl_create_queue_args *args)
+{
+	*doorbell = NEVER_RUNG;
+	claim(queue);
+	memset(&queue->exists, 0, sizeof(*queue) - offsetof(struct queue, exists));
+	queue->exists = true;
+	queue->enabled = is_enabled(args->queue_percentage);
+	queue->advance =
+		args->queue_type == KFD_IOC_QUEUE_TYPE_COMPUTE_AQL ? aql_advance : sdma_advance;
+	queue->gpu = gpu;
+	queue->doorbell = doorbell;
+	queue->last_rung = NEVER_RUNG;
+	queue->ring_address = args->ring_base_address;
+	queue->ring_size = args->ring_size;
+	queue->read_pointer_address = args->read_pointer_address;
+	queue->write_pointer_address = args->write_pointer_address;
+	release(queue);
+}
+
+int queue_create(struct kfd_ioctl_create_queue_args *args)
+{
+	const struct gpu *gpu = machine_find_gpu(args->gpu_id);
+	unsigned int id = 0;
+
+	/* The remaining type is PM4, which ROCr does not use. */
+	if (!gpu || args->queue_type == KFD_IOC_QUEUE_TYPE_COMPUTE ||
+	    args->queue_type > KFD_IOC_QUEUE_TYPE_SDMA_XGMI ||
+	    __builtin_popcount(args->ring_size) != 1)
+		return EINVAL;
+
+	pthread_mutex_lock(&lock);
+	while (id < MAX_QUEUES && queues[id].exists)
+		id++;
+	if (id < MAX_QUEUES) {
+		set_up(&queues[id], gpu, &buffer_doorbells(gpu)[id], args);
+		queues_end = MAX(queues_end, id + 1);
+	}
+	pthread_mutex_unlock(&lock);
+	if (id == MAX_QUEUES)
+		return ENOMEM;
+
+	args->queue_id = id;
+	args->doorbell_offset = buffer_doorbell_offset(gpu) + id * sizeof(u64);
+	engine_start();
+	return 0;
+}
+
+/* On success the caller holds the lock and the claim. */
+static struct queue *begin_change(u32 id)
+{
+	pthread_mutex_lock(&lock);
+	if (id >= MAX_QUEUES || !queues[id].exists) {
+		pthread_mutex_unlock(&lock);
+		return NULL;
+	}
+	claim(&queues[id]);
+	return &queues[id];
+}
+
+static void end_change(struct queue *queue)
+{
+	release(queue);
+	pthread_mutex_unlock(&lock);
+}
+
+int queue_update(const struct kfd_ioctl_update_queue_args *args)
+{
+	struct queue *queue = begin_change(args->queue_id);
+
+	if (!queue)
+		return EINVAL;
+	queue->enabled = is_enabled(args->queue_percentage);
+	end_change(queue);
+	return 0;
+}
+
+int queue_destroy(const struct kfd_ioctl_destroy_queue_args *args)
+{
+	struct queue *queue = begin_change(args->queue_id);
+
+	if (!queue)
+		return EINVAL;
+	aql_cancel(&queue->aql);
+	queue->exists = false;
+	while (queues_end && !queues[queues_end - 1].exists)
+		queues_end--;
+	end_change(queue);
+	return 0;
+}
+
+void queue_fault(struct queue *queue, const struct fault *fault)
+{
+	queue->halted = true;
+	event_report_fault(queue->gpu, fault);
+}
+
+/*
+ * Several producers can ring out of order, so a doorbell's value only shows that it was rung; the
+ * write pointer says how far to go.
+ */
+static bool take_turn(struct queue *queue, struct tlb *tlb)
+{
+	bool progress = false;
+	u64 rung;
+
+	if (!queue->exists || !queue->enabled || queue->halted)
+		return false;
+	if (queue->resting_until_ns && host_now_ns() < queue->resting_until_ns)
+		return true;
+	queue->resting_until_ns = 0;
+	rung = __atomic_load_n(queue->doorbell, __ATOMIC_ACQUIRE);
+	if (rung == queue->last_rung && queue->read >= queue->write)
+		return false;
+
+	vm_enter(tlb, queue->gpu);
+	if (rung != queue->last_rung) {
+		const u64 *write = queue_reach(queue, tlb, queue->write_pointer_address,
+					       sizeof(*write), ACCESS_READ);
+
+		queue->last_rung = rung;
+		if (write)
+			queue->write = __atomic_load_n(write, __ATOMIC_ACQUIRE);
+	}
+	if (!queue->halted)
+		progress = queue->advance(queue, tlb);
+	vm_leave(tlb);
+	return progress;
+}
+
+bool queue_advance_all(struct tlb *tlb)
+{
+	bool progress = false;
+
+	for (struct queue *queue = queues, *end = queues + queues_end; queue < end; queue++) {
+		if (try_claim(queue)) {
+			progress |= take_turn(queue, tlb);
+			release(queue);
+		}
+	}
+	return progress;
+}

@@ -1,0 +1,211 @@
+/* Packet layouts are those of sdma_registers.h in ROCr, for SDMA version 4. */
+#include "sdma.h"
+
+#include <string.h>
+
+#include "softgpu/driver/event.h"
+#include "softgpu/host.h"
+
+enum {
+	POLL_EQUAL = 3,
+	ATOMIC_ADD_64 = 47,
+	FILL_DWORDS = 2
+};
+
+/* So that other queues get their turn. */
+enum {
+	BYTES_PER_TURN = 1 << 20
+};
+
+struct turn {
+	struct queue *queue;
+	struct tlb *tlb;
+	u64 bytes_moved;
+};
+
+static _Noreturn void lacking(const u32 *packet)
+{
+	host_abort("the SDMA packet with header %#010x is not implemented", packet[0]);
+}
+
+static u64 address_at(const u32 *words)
+{
+	return join(words[0], words[1]);
+}
+
+static void *reach(struct turn *turn, const u32 *address, u64 size, enum access access)
+{
+	return queue_reach(turn->queue, turn->tlb, address_at(address), size, access);
+}
+
+static void *reach_part(struct turn *turn, u64 address, u64 *size, enum access access)
+{
+	void *pointer = vm_translate_part(turn->tlb, address, size, access);
+
+	if (!pointer)
+		queue_fault(turn->queue, &turn->tlb->fault);
+	return pointer;
+}
+
+static bool copy(struct turn *turn, u64 to, u64 from, u64 size)
+{
+	for (u64 done = 0, part; done < size; done += part) {
+		const void *source;
+		void *target;
+
+		part = size - done;
+		source = reach_part(turn, from + done, &part, ACCESS_READ);
+		target = source ? reach_part(turn, to + done, &part, ACCESS_WRITE) : NULL;
+		if (!target)
+			return false;
+		memmove(target, source, part);
+	}
+	turn->bytes_moved += size;
+	return true;
+}
+
+/* Each of the packets below says whether it is complete. */
+
+static bool copy_linear(struct turn *turn, const u32 *packet)
+{
+	return copy(turn, address_at(packet + 5), address_at(packet + 3),
+		    field(packet[1], 29, 0) + 1);
+}
+
+/* One side of a rectangle copy is an address, then x and y, z and pitch, and slice pitch. */
+static u64 row_address(const u32 *side, unsigned int element_shift, u64 y, u64 z)
+{
+	u64 element = field(side[2], 13, 0) +
+		      (y + field(side[2], 29, 16)) * (field(side[3], 31, 13) + 1) +
+		      (z + field(side[3], 10, 0)) * (field(side[4], 27, 0) + 1);
+
+	return address_at(side) + (element << element_shift);
+}
+
+static bool copy_rectangle(struct turn *turn, const u32 *packet)
+{
+	unsigned int shift = field(packet[0], 31, 29);
+	u64 row_size = (field(packet[11], 13, 0) + 1) << shift;
+
+	for (u32 z = 0; z <= field(packet[12], 10, 0); z++) {
+		for (u32 y = 0; y <= field(packet[11], 29, 16); y++) {
+			if (!copy(turn, row_address(packet + 6, shift, y, z),
+				  row_address(packet + 1, shift, y, z), row_size))
+				return false;
+		}
+	}
+	return true;
+}
+
+static bool fill(struct turn *turn, const u32 *packet)
+{
+	u64 count = field(packet[4], 21, 0) / sizeof(u32) + 1;
+	u32 *target;
+
+	if (field(packet[0], 31, 30) != FILL_DWORDS)
+		lacking(packet);
+	target = reach(turn, packet + 1, count * sizeof(u32), ACCESS_WRITE);
+	for (u64 i = 0; target && i < count; i++)
+		target[i] = packet[3];
+	turn->bytes_moved += count * sizeof(u32);
+	return target != NULL;
+}
+
+static bool fence(struct turn *turn, const u32 *packet)
+{
+	u32 *target = reach(turn, packet + 1, sizeof(*target), ACCESS_WRITE);
+
+	if (target)
+		__atomic_store_n(target, packet[3], __ATOMIC_RELEASE);
+	return target != NULL;
+}
+
+static bool trap(struct turn *turn, const u32 *packet)
+{
+	(void)turn;
+	event_interrupt(field(packet[1], 27, 0));
+	return true;
+}
+
+static bool poll(struct turn *turn, const u32 *packet)
+{
+	const u32 *word;
+
+	/* Without this bit it addresses a register, which is how ROCr flushes the host data path.
+	 */
+	if (!flag(packet[0], 31))
+		return true;
+	if (field(packet[0], 30, 28) != POLL_EQUAL)
+		lacking(packet);
+	word = reach(turn, packet + 1, sizeof(*word), ACCESS_READ);
+	return word && (__atomic_load_n(word, __ATOMIC_ACQUIRE) & packet[4]) == packet[3];
+}
+
+static bool atomic(struct turn *turn, const u32 *packet)
+{
+	u64 *target;
+
+	if (field(packet[0], 31, 25) != ATOMIC_ADD_64)
+		lacking(packet);
+	target = reach(turn, packet + 1, sizeof(*target), ACCESS_WRITE);
+	if (target)
+		__atomic_fetch_add(target, join(packet[3], packet[4]), __ATOMIC_ACQ_REL);
+	return target != NULL;
+}
+
+static bool timestamp(struct turn *turn, const u32 *packet)
+{
+	u64 *target = reach(turn, packet + 1, sizeof(*target), ACCESS_WRITE);
+
+	if (target)
+		__atomic_store_n(target, host_gpu_ticks(), __ATOMIC_RELEASE);
+	return target != NULL;
+}
+
+static const struct command {
+	u8 op;
+	u8 sub_op;
+	u8 dwords;
+	bool (*run)(struct turn *turn, const u32 *packet);
+} commands[] = {
+	{ 1, 0, 7, copy_linear }, { 1, 4, 13, copy_rectangle },
+	{ 5, 0, 4, fence },	  { 6, 0, 2, trap },
+	{ 8, 0, 6, poll },	  { 10, 0, 8, atomic },
+	{ 11, 0, 5, fill },	  { 13, 2, 3, timestamp },
+};
+
+/* The dwords consumed, which is 0 if the packet is not complete. ROCr never wraps a packet. */
+static u32 run_packet(struct turn *turn, const u32 *packet, u64 dwords_left)
+{
+	u32 op = field(packet[0], 7, 0), sub_op = field(packet[0], 15, 8);
+
+	if (op == 0)
+		return 1 + field(packet[0], 29, 16);
+	for (const struct command *c = commands; c < commands + ARRAY_SIZE(commands); c++) {
+		if (c->op == op && c->sub_op == sub_op && c->dwords <= dwords_left)
+			return c->run(turn, packet) ? c->dwords : 0;
+	}
+	lacking(packet);
+}
+
+bool sdma_advance(struct queue *queue, struct tlb *tlb)
+{
+	const u32 *ring =
+		queue_reach(queue, tlb, queue->ring_address, queue->ring_size, ACCESS_READ);
+	u64 *read_pointer =
+		queue_reach(queue, tlb, queue->read_pointer_address, sizeof(u64), ACCESS_WRITE);
+	struct turn turn = { queue, tlb, 0 };
+	const u64 first = queue->read;
+
+	while (queue->read < queue->write && !queue->halted && turn.bytes_moved < BYTES_PER_TURN) {
+		u64 offset = queue->read & (queue->ring_size - 1);
+		u32 dwords = run_packet(&turn, ring + offset / sizeof(u32),
+					(queue->ring_size - offset) / sizeof(u32));
+
+		if (!dwords)
+			break;
+		queue->read += dwords * sizeof(u32);
+		__atomic_store_n(read_pointer, queue->read, __ATOMIC_RELEASE);
+	}
+	return queue->read != first;
+}

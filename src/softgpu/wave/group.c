@@ -1,0 +1,75 @@
+#include "group.h"
+
+/* The instructions that a wave runs before its neighbour, which it may be waiting for, does. */
+enum {
+	QUANTUM = 2048
+};
+
+void group_assign(struct group *group, const struct launch *launch, u64 index, u32 slot)
+{
+	group->launch = launch;
+	group->index = index;
+	group->slot = slot;
+	group->wave_count = 0;
+}
+
+static void start_waves(struct group *group)
+{
+	struct placement placement = launch_place(group->launch, group->index, group->slot);
+
+	group->wave_count = placement.wave_count;
+	for (u32 i = 0; i < group->wave_count; i++) {
+		group->waves[i].lds = group->lds;
+		group->waves[i].stop = &group->stop;
+		launch_wave(group->launch, &placement, i, &group->waves[i]);
+	}
+}
+
+static void resume(struct group *group, enum wave_state from)
+{
+	for (u32 i = 0; i < group->wave_count; i++) {
+		if (group->waves[i].state == from)
+			group->waves[i].state = WAVE_RUNNING;
+	}
+}
+
+/* Gives each wave a quantum, and returns the set of states in which that leaves them. */
+static u32 run_round(struct group *group, struct core *core, u64 *spent)
+{
+	u32 states = 0;
+
+	for (u32 i = 0; i < group->wave_count && !flag(states, WAVE_STOPPED); i++) {
+		struct wave *wave = &group->waves[i];
+
+		if (wave->state == WAVE_RUNNING || wave->state == WAVE_ASLEEP) {
+			wave->state = WAVE_RUNNING;
+			wave->tlb = &core->tlb;
+			*spent += code_run(&core->code, wave, QUANTUM);
+		}
+		states |= 1u << wave->state;
+	}
+	return states;
+}
+
+enum group_state group_run(struct group *group, struct core *core, u64 budget, u64 *spent)
+{
+	code_refresh(&core->code);
+	if (!group->wave_count)
+		start_waves(group);
+
+	for (*spent = 0; *spent < budget;) {
+		u32 states = run_round(group, core, spent);
+
+		if (flag(states, WAVE_STOPPED))
+			return GROUP_STOPPED;
+		if (flag(states, WAVE_RUNNING))
+			continue;
+		if (flag(states, WAVE_ASLEEP))
+			return GROUP_ASLEEP;
+		if (!flag(states, WAVE_AT_BARRIER))
+			return GROUP_DONE;
+		/* A barrier waits only for the waves that have not ended (the ISA, S_BARRIER). */
+		resume(group, WAVE_AT_BARRIER);
+	}
+	return GROUP_PREEMPTED;
+}

@@ -1,0 +1,253 @@
+/*
+ * A decoded instruction. In this folder, "the ISA" is AMD's "AMD Instinct MI200 Instruction Set
+ * Architecture" reference guide, and "AMDGPUUsage" is LLVM's guide to its AMDGPU back end.
+ */
+#ifndef SOFTGPU_WAVE_INST_H
+#define SOFTGPU_WAVE_INST_H
+
+#include "softgpu/types.h"
+
+struct wave;
+struct inst;
+struct lanes;
+
+typedef void inst_handler(struct wave *wave, const struct inst *inst);
+
+enum encoding {
+	ENC_SOP1,
+	ENC_SOP2,
+	ENC_SOPK,
+	ENC_SOPC,
+	ENC_SOPP,
+	ENC_SMEM,
+	ENC_VOP1,
+	ENC_VOP2,
+	ENC_VOPC,
+	ENC_VOP3,
+	ENC_VOP3P,
+	ENC_DS,
+	/* What FLAT, GLOBAL, SCRATCH and MUBUF have in common. */
+	ENC_VMEM,
+	ENC_MUBUF,
+	ENC_MTBUF,
+	ENC_MIMG,
+};
+
+/* An operand's type. "mask" is one bit of a scalar register pair for each lane. */
+enum type {
+	TYPE_none,
+	TYPE_mask,
+	TYPE_u16,
+	TYPE_i16,
+	TYPE_f16,
+	TYPE_u32,
+	TYPE_i32,
+	TYPE_f32,
+	TYPE_u64,
+	TYPE_i64,
+	TYPE_f64,
+};
+
+/* What an opcode's types do not tell. */
+enum trait {
+	PLAIN = 0,
+
+	/* Scalar: SCC tells whether the result is not 0. */
+	TESTS = 1 << 0,
+	/* A 32-bit constant follows the instruction, and is this source. */
+	CONSTANT_A = 1 << 1,
+	CONSTANT_B = 1 << 2,
+	CONSTANT_C = 1 << 3,
+
+	/* Vector: a second result, one bit for each lane, goes to VCC or to a chosen pair. */
+	CARRIES = 1 << 4,
+	/* The destination is also the third source. */
+	ACCUMULATES = 1 << 5,
+	/* With CLAMP, an integer result saturates. */
+	SATURATES = 1 << 6,
+	/* OP_SEL picks the halves of 16-bit operands, and a result leaves the other half alone. */
+	HALVES = 1 << 7,
+	/* The operation is done twice, on two 16-bit halves or on two registers. */
+	PACKED = 1 << 8,
+	/* Each source is either f32 or a half that is widened to it. */
+	MIXED = 1 << 9,
+	/* Denormals are seen as they are, whatever the mode. */
+	RAW = 1 << 10,
+	/* Denormals are flushed, whatever the mode. */
+	FLUSHES = 1 << 11,
+	FROM_AGPR = 1 << 12,
+	TO_AGPR = 1 << 13,
+	/* The vector destination field names a scalar register. */
+	TO_SGPR = 1 << 14,
+
+	/* Memory */
+	LOADS = 1 << 15,
+	STORES = 1 << 16,
+	EXTENDS_SIGN = 1 << 17,
+	/* An atomic of the DS encoding that returns the old value; elsewhere GLC says so. */
+	RETURNS = 1 << 18,
+	TWO_DATA = 1 << 19,
+	/* Two elements at two offsets, which count elements, or 64 elements. */
+	PAIR = 1 << 20,
+	BY_64 = 1 << 21,
+	/* A scalar load through a buffer descriptor. */
+	BUFFERED = 1 << 22,
+
+	/* A 16-bit value lives in this half of its register. */
+	LOW_HALF = 1 << 23,
+	HIGH_HALF = 1 << 24,
+};
+
+/* One for each row of isa.def. */
+enum opcode_id {
+#define ROW(encoding, number, name) OP_##name,
+#include "isa_rows.h"
+	OP_COUNT
+};
+
+enum opcode_kind {
+	KIND_LACKING,
+	KIND_SCALAR,
+	KIND_VECTOR,
+	KIND_WAVE,
+	KIND_MEMORY,
+	KIND_ATOMIC
+};
+
+struct opcode {
+	char name[32];
+	u32 traits;
+	u8 kind;
+	/* The bytes that a memory operation moves for each lane. */
+	u8 bytes;
+	u8 dst_type;
+	u8 src_types[3];
+};
+
+/* Scalar registers with a purpose, by their operand numbers (the ISA, "Scalar ALU Operands"). */
+enum {
+	REG_FLAT_SCRATCH = 102,
+	REG_VCC = 106,
+	REG_M0 = 124,
+	REG_EXEC = 126,
+	SCALAR_REGS = 128,
+	REG_VCCZ = 251,
+	REG_EXECZ = 252,
+	REG_SCC = 253,
+};
+
+/* Accumulation registers are numbered after the ordinary ones. */
+enum {
+	FIRST_AGPR = 256,
+	VECTOR_REGS = 512
+};
+
+enum operand_kind {
+	OPERAND_NONE,
+	OPERAND_VGPR,
+	OPERAND_SGPR,
+	OPERAND_CONSTANT,
+	OPERAND_STATUS
+};
+
+/* A part of a register. All but the last are SDWA's own numbers. */
+enum part {
+	PART_BYTE_0,
+	PART_WORD_0 = 4,
+	PART_WORD_1,
+	PART_DWORD,
+	PART_NEXT_DWORD,
+};
+
+/* What becomes of the rest of a register when a part is written (SDWA's DST_UNUSED). */
+enum rest {
+	REST_ZERO,
+	REST_SIGN,
+	REST_PRESERVED
+};
+
+struct modifiers {
+	u8 part : 4;
+	bool sign_extend : 1;
+	bool widen_half : 1;
+	bool abs : 1;
+	bool neg : 1;
+};
+
+struct operand {
+	u64 constant;
+	u16 reg;
+	u8 kind;
+	u8 type;
+	/* Whether it is a pair of registers. */
+	bool wide;
+	/* For each of a packed operation's two passes. */
+	struct modifiers modifiers[2];
+};
+
+enum space {
+	SPACE_FLAT,
+	SPACE_SCRATCH,
+	SPACE_GLOBAL,
+	SPACE_BUFFER
+};
+
+struct inst {
+	inst_handler *run;
+	/* Memory operations keep the address, the data and the second data here. */
+	struct operand src[3];
+	const struct opcode *opcode;
+	u16 id;
+	u16 dst;
+	/* Where a comparison or a carry goes. */
+	u8 mask_dst;
+	u8 size;
+	u8 encoding;
+	union {
+		struct {
+			void (*compute)(const struct lanes *lanes);
+			u8 dst_part;
+			u8 dst_rest;
+			u8 output_scale;
+			bool clamp;
+			bool writes_exec;
+			bool dpp;
+			bool dpp_zero_if_invalid;
+			u8 dpp_enables;
+			u16 dpp_control;
+		};
+		struct {
+			i32 offset;
+			u8 space;
+			/* The scalar base address or descriptor, or NO_BASE. */
+			u8 base;
+			bool coherent;
+			bool indexed;
+			bool offset_in_vgpr;
+			struct operand scalar_offset;
+		};
+	};
+	/* If the instruction cannot run as it is encoded, what stands in the way. */
+	const char *obstacle;
+};
+
+enum {
+	NO_BASE = 0x7f
+};
+
+INLINE bool type_is_16_bit(enum type type)
+{
+	return type >= TYPE_u16 && type <= TYPE_f16;
+}
+
+INLINE bool type_is_64_bit(enum type type)
+{
+	return type >= TYPE_u64;
+}
+
+INLINE bool type_is_float(enum type type)
+{
+	return type == TYPE_f16 || type == TYPE_f32 || type == TYPE_f64;
+}
+
+#endif

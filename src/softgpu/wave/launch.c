@@ -1,0 +1,196 @@
+/* Registers are set up as in AMDGPUUsage, "Initial Kernel Execution State". */
+#include "launch.h"
+
+/* Bits of the descriptor's properties, in the order of the registers that they ask for. */
+enum {
+	WANTS_SCRATCH_DESCRIPTOR,
+	WANTS_PACKET_ADDRESS,
+	WANTS_QUEUE_ADDRESS,
+	WANTS_KERNARG_ADDRESS,
+	WANTS_PACKET_ID,
+	WANTS_SCRATCH_ADDRESS,
+	WANTS_PRIVATE_SIZE,
+};
+
+/* Bits of COMPUTE_PGM_RSRC2. */
+enum {
+	WANTS_SCRATCH_OFFSET = 0,
+	WANTS_GROUP_ID = 7,
+	WANTS_GROUP_INFO = 10
+};
+
+enum {
+	LDS_GRANULE = 512
+};
+
+struct extent {
+	u32 grid[3];
+	u32 group[3];
+};
+
+static struct extent extent_of(const struct launch *launch)
+{
+	const hsa_kernel_dispatch_packet_t *packet = &launch->packet;
+
+	return (struct extent){
+		{ packet->grid_size_x, packet->grid_size_y, packet->grid_size_z },
+		{ packet->workgroup_size_x, packet->workgroup_size_y, packet->workgroup_size_z },
+	};
+}
+
+static u32 waves_for(const struct launch *launch, const u32 size[3])
+{
+	return DIV_ROUND_UP(size[0] * size[1] * size[2], launch->gpu->profile->wave_size);
+}
+
+static u32 waves_per_group(const struct launch *launch)
+{
+	return waves_for(launch, extent_of(launch).group);
+}
+
+static u64 groups_along(const struct extent *extent, int axis)
+{
+	return DIV_ROUND_UP((u64)extent->grid[axis], extent->group[axis]);
+}
+
+u64 launch_group_count(const struct launch *launch)
+{
+	struct extent extent = extent_of(launch);
+
+	return groups_along(&extent, 0) * groups_along(&extent, 1) * groups_along(&extent, 2);
+}
+
+bool launch_has_scratch(const struct launch *launch)
+{
+	u64 needed = (u64)launch->packet.private_segment_size * launch->gpu->profile->wave_size;
+
+	return !needed || (needed <= launch->scratch.bytes_per_wave &&
+			   launch->scratch.waves >= waves_per_group(launch));
+}
+
+u32 launch_occupancy(const struct launch *launch)
+{
+	const struct softgpu_profile *profile = launch->gpu->profile;
+	u32 waves = profile->compute_units * profile->simds_per_cu * profile->waves_per_simd;
+
+	if (launch->packet.private_segment_size)
+		waves = MIN(waves, launch->scratch.waves);
+	return waves / waves_per_group(launch);
+}
+
+struct placement launch_place(const struct launch *launch, u64 group, u32 slot)
+{
+	struct extent extent = extent_of(launch);
+	struct placement placement = { .slot = slot };
+
+	for (int axis = 0; axis < 3; axis++) {
+		u64 count = groups_along(&extent, axis);
+		u32 id = group % count;
+
+		placement.id[axis] = id;
+		placement.size[axis] =
+			MIN(extent.group[axis], extent.grid[axis] - id * extent.group[axis]);
+		group /= count;
+	}
+	placement.wave_count = waves_for(launch, placement.size);
+	return placement;
+}
+
+static u32 *give_pair(u32 *next, bool wanted, u64 value)
+{
+	if (wanted)
+		store_pair(next, value);
+	return wanted ? next + 2 : next;
+}
+
+static void set_user_registers(const struct launch *launch, u32 *next)
+{
+	const u32 *scratch = launch->scratch.descriptor;
+	u32 wants = launch->kernel.properties;
+
+	next = give_pair(next, flag(wants, WANTS_SCRATCH_DESCRIPTOR), load_pair(scratch));
+	next = give_pair(next, flag(wants, WANTS_SCRATCH_DESCRIPTOR), load_pair(scratch + 2));
+	next = give_pair(next, flag(wants, WANTS_PACKET_ADDRESS), launch->packet_address);
+	next = give_pair(next, flag(wants, WANTS_QUEUE_ADDRESS), launch->queue_address);
+	next = give_pair(next, flag(wants, WANTS_KERNARG_ADDRESS),
+			 (u64)launch->packet.kernarg_address);
+	next = give_pair(next, flag(wants, WANTS_PACKET_ID), launch->packet_id);
+	next = give_pair(next, flag(wants, WANTS_SCRATCH_ADDRESS), launch->scratch.address);
+	if (flag(wants, WANTS_PRIVATE_SIZE))
+		*next = DIV_ROUND_UP(launch->packet.private_segment_size, 4) * 4;
+}
+
+static void set_system_registers(const struct launch *launch, const struct placement *placement,
+				 u32 index, u32 *next)
+{
+	u32 wants = launch->kernel.rsrc2;
+
+	for (int axis = 0; axis < 3; axis++) {
+		if (flag(wants, WANTS_GROUP_ID + axis))
+			*next++ = placement->id[axis];
+	}
+	if (flag(wants, WANTS_GROUP_INFO))
+		*next++ = (u32)(index == 0) << 31 | placement->wave_count;
+	if (flag(wants, WANTS_SCRATCH_OFFSET))
+		*next = (placement->slot * waves_per_group(launch) + index) *
+			launch->scratch.bytes_per_wave;
+}
+
+/* gfx90a packs the three into one register, ten bits each. */
+static void set_item_ids(const u32 size[3], u32 first, u32 axes, row ids)
+{
+	u32 keep = (1u << 10 * MIN(axes, 3)) - 1;
+	u32 x, y, z;
+
+	if (size[1] * size[2] == 1) {
+		FOR_ALL_LANES (lane)
+			ids[lane] = first + lane;
+		return;
+	}
+	x = first % size[0];
+	y = first / size[0] % size[1];
+	z = first / size[0] / size[1];
+	for (u32 lane = 0; lane < LANES; lane++) {
+		ids[lane] = (x | y << 10 | z << 20) & keep;
+		if (++x < size[0])
+			continue;
+		x = 0;
+		if (++y == size[1]) {
+			y = 0;
+			z++;
+		}
+	}
+}
+
+static u32 initial_mode(u32 rsrc1)
+{
+	return field(rsrc1, 19, 12) | flag(rsrc1, 21) << MODE_NAN_CLAMPS_TO_ZERO |
+	       flag(rsrc1, 23) << MODE_IEEE | flag(rsrc1, 26) << MODE_F16_OVERFLOW;
+}
+
+/* HW_ID has the wave in its lowest bits, the SIMD from bit 4 and the compute unit from bit 8. */
+static u32 hardware_id(const struct softgpu_profile *profile, u32 slot, u32 index)
+{
+	return index / profile->simds_per_cu | index % profile->simds_per_cu << 4 |
+	       slot % profile->compute_units << 8;
+}
+
+void launch_wave(const struct launch *launch, const struct placement *placement, u32 index,
+		 struct wave *wave)
+{
+	const struct softgpu_profile *profile = launch->gpu->profile;
+	const u32 *size = placement->size;
+	u32 first = index * profile->wave_size;
+	u32 lanes = MIN(size[0] * size[1] * size[2] - first, profile->wave_size);
+
+	wave->pc = launch->packet.kernel_object + launch->kernel.entry_offset;
+	wave->state = WAVE_RUNNING;
+	wave->scc = false;
+	wave->hardware_id = hardware_id(profile, placement->slot, index);
+	wave->lds_size = DIV_ROUND_UP(launch->packet.group_segment_size, LDS_GRANULE) * LDS_GRANULE;
+	wave_set_mode(wave, initial_mode(launch->kernel.rsrc1));
+	store_pair(&wave->s[REG_EXEC], ALL_LANES >> (LANES - lanes));
+	set_user_registers(launch, wave->s);
+	set_system_registers(launch, placement, index, &wave->s[field(launch->kernel.rsrc2, 5, 1)]);
+	set_item_ids(size, first, field(launch->kernel.rsrc2, 12, 11) + 1, wave->v[0]);
+}

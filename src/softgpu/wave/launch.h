@@ -1,0 +1,71 @@
+/* What a dispatch's waves start from. */
+#ifndef SOFTGPU_WAVE_LAUNCH_H
+#define SOFTGPU_WAVE_LAUNCH_H
+
+#include <hsa/hsa.h>
+
+#include "wave.h"
+
+enum {
+	MAX_GROUP_SIZE = 1024,
+	MAX_LDS_SIZE = 64 << 10
+};
+
+/* AMDGPUUsage, "Kernel Descriptor". */
+struct kernel_descriptor {
+	u32 group_segment_size;
+	u32 private_segment_size;
+	u32 kernarg_size;
+	u32 reserved_0;
+	i64 entry_offset;
+	u32 reserved_1[5];
+	u32 rsrc3;
+	u32 rsrc1;
+	u32 rsrc2;
+	u16 properties;
+	u16 reserved_2[3];
+};
+_Static_assert(sizeof(struct kernel_descriptor) == 64, "a kernel descriptor has 64 bytes");
+
+/* The memory that the runtime has given a queue for its waves' private segments. */
+struct scratch {
+	u32 descriptor[4];
+	u64 address;
+	u32 waves;
+	u32 bytes_per_wave;
+};
+
+struct launch {
+	const struct gpu *gpu;
+	struct kernel_descriptor kernel;
+	hsa_kernel_dispatch_packet_t packet;
+	u64 packet_address;
+	u64 packet_id;
+	u64 queue_address;
+	struct scratch scratch;
+};
+
+/* A workgroup's place in the grid. Groups at the grid's far edges may be smaller than the rest. */
+struct placement {
+	u32 id[3];
+	u32 size[3];
+	u32 wave_count;
+	/* Which of the resident groups it is, which decides its share of the scratch memory. */
+	u32 slot;
+};
+
+u64 launch_group_count(const struct launch *launch);
+
+/* Whether the scratch memory is enough for at least one group. */
+bool launch_has_scratch(const struct launch *launch);
+
+/* How many groups can be resident at once. */
+u32 launch_occupancy(const struct launch *launch);
+
+struct placement launch_place(const struct launch *launch, u64 group, u32 slot);
+
+/* Sets the registers with which a group's wave begins. */
+void launch_wave(const struct launch *launch, const struct placement *placement, u32 index,
+		 struct wave *wave);
+
+#endif

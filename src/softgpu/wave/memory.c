@@ -1,0 +1,402 @@
+/*
+ * The address half of the memory instructions. Each handler works out an address for each lane,
+ * and then reaches memory in one of three ways: linear, swizzled (scratch) or LDS.
+ */
+#include <stdatomic.h>
+
+#include "transfer.h"
+#include "units.h"
+
+/* Scratch memory interleaves the lanes, a dword each. */
+enum {
+	SWIZZLE_STRIDE = LANES * sizeof(u32)
+};
+
+/* The most bytes that a lane moves. */
+enum {
+	LONGEST_ACCESS = 16
+};
+
+/* The ISA, "Buffer Resource". */
+struct resource {
+	u64 base;
+	u32 stride;
+	u32 records;
+	bool swizzled;
+	bool adds_lane;
+	u32 index_stride;
+};
+
+/* The set of lanes for which a condition holds. */
+#define LANES_WHERE(lane, condition) \
+	({ \
+		u64 set_ = 0; \
+		_Pragma("omp simd reduction(| : set_)") for (u64 lane = 0; lane < LANES; lane++) \
+			set_ |= (u64)(condition) << lane; \
+		set_; \
+	})
+
+/* Every bit that is set in the value for any lane. */
+#define UNION_OF(lane, value) \
+	({ \
+		u64 union_ = 0; \
+		_Pragma("omp simd reduction(| : union_)") for (u64 lane = 0; lane < LANES; lane++) \
+			union_ |= (value); \
+		union_; \
+	})
+
+INLINE void begin(struct transfer *transfer, struct wave *wave, const struct inst *inst)
+{
+	transfer->wave = wave;
+	transfer->inst = inst;
+	transfer->dst = inst->dst;
+	transfer->data = inst->src[1].reg;
+	transfer->stride = sizeof(u32);
+	transfer->consecutive = false;
+	/* An atomic load must not overtake an earlier store, as the host would let it. */
+	if (inst->coherent)
+		atomic_thread_fence(memory_order_seq_cst);
+}
+
+INLINE u32 bytes_of(const struct transfer *transfer)
+{
+	return transfer->inst->opcode->bytes;
+}
+
+INLINE enum access access_of(const struct transfer *transfer)
+{
+	return transfer->inst->opcode->traits & LOADS ? ACCESS_READ : ACCESS_WRITE;
+}
+
+INLINE u64 swizzle(u32 offset, u32 lane)
+{
+	return (u64)(offset / 4) * SWIZZLE_STRIDE + lane * 4 + offset % 4;
+}
+
+/* Runs one lane on a copy of its bytes. A byte with no home reads as 0 and is not written. */
+static void run_scattered(struct transfer *transfer, u32 lane, u8 *const homes[LONGEST_ACCESS])
+{
+	_Alignas(u64) u8 copy[LONGEST_ACCESS] = { 0 };
+	u32 stride = transfer->stride, bytes = bytes_of(transfer);
+
+	for (u32 i = 0; i < bytes; i++)
+		copy[i] = homes[i] ? *homes[i] : 0;
+	transfer->stride = sizeof(u32);
+	transfer_run(transfer, 1ull << lane, (u64)copy - transfer->address[lane]);
+	transfer->stride = stride;
+	for (u32 i = 0; i < bytes && access_of(transfer) == ACCESS_WRITE; i++) {
+		if (homes[i])
+			*homes[i] = copy[i];
+	}
+}
+
+/*
+ * For a lane whose first count bytes are to be accessed but do not lie in one piece: they span two
+ * buffers, or two of the lane's dwords of scratch. False means that the wave has faulted.
+ */
+static bool run_bytewise(struct transfer *transfer, u32 lane, u32 count, u32 place_in_dword)
+{
+	u64 first_dword = transfer->address[lane] - place_in_dword;
+	u8 *homes[LONGEST_ACCESS] = { NULL };
+
+	for (u32 i = 0; i < count; i++) {
+		u32 place = place_in_dword + i;
+
+		homes[i] = vm_translate(transfer->wave->tlb,
+					first_dword + place / 4 * transfer->stride + place % 4, 1,
+					access_of(transfer));
+		if (!homes[i]) {
+			wave_fault(transfer->wave);
+			return false;
+		}
+	}
+	run_scattered(transfer, lane, homes);
+	return true;
+}
+
+/* Hardware raises a memory violation for a misaligned atomic, and hosts have no kinder answer. */
+static bool check_alignment(struct transfer *transfer, u64 lanes)
+{
+	FOR_LANES_IN (lane, lanes) {
+		if (transfer->address[lane] % bytes_of(transfer)) {
+			transfer->wave->tlb->fault =
+				(struct fault){ transfer->address[lane], ACCESS_WRITE, false };
+			wave_fault(transfer->wave);
+			return false;
+		}
+	}
+	return true;
+}
+
+/* Serves together all the lanes that fall into one buffer, which usually is all of them. */
+static VECTOR_CODE void reach_linear(struct transfer *transfer, u64 lanes)
+{
+	const u64 *address = transfer->address;
+	u32 bytes = bytes_of(transfer);
+	u64 span = (bytes - 1) / 4 * transfer->stride + (bytes - 1) % 4 + 1;
+	u64 step = transfer->stride == sizeof(u32) ? bytes : sizeof(u32);
+
+	if (transfer->inst->opcode->kind == KIND_ATOMIC && !check_alignment(transfer, lanes))
+		return;
+	transfer->consecutive =
+		address[LANES - 1] - address[0] == (LANES - 1) * step &&
+		!UNION_OF(lane, address[lane] - address[0] - (u64)(u32)lane * (u32)step);
+	while (lanes) {
+		u32 first = __builtin_ctzll(lanes);
+		const struct range *range =
+			vm_find(transfer->wave->tlb, address[first], access_of(transfer));
+		u64 start, room, inside;
+
+		if (!range) {
+			wave_fault(transfer->wave);
+			return;
+		}
+		start = range->start;
+		room = range->size < span ? 0 : range->size - span + 1;
+		if (transfer->consecutive && address[0] - start < room &&
+		    address[LANES - 1] - start < room)
+			inside = lanes;
+		else
+			inside = lanes & LANES_WHERE(lane, address[lane] - start < room);
+
+		if (flag(inside, first))
+			transfer_run(transfer, inside, range->to_host);
+		else if (run_bytewise(transfer, first, bytes, 0))
+			inside = 1ull << first;
+		else
+			return;
+		lanes &= ~inside;
+	}
+}
+
+/* The low words of the addresses are offsets into each lane's private segment. */
+static VECTOR_CODE void reach_swizzled(struct transfer *transfer, u64 lanes, u64 base)
+{
+	u64 *address = transfer->address;
+	u32 bytes = bytes_of(transfer);
+	u64 alignment = MIN(bytes, sizeof(u32)) - 1, awkward = 0;
+
+	if (transfer->inst->opcode->kind == KIND_ATOMIC)
+		awkward = lanes;
+	else if (UNION_OF(lane, address[lane]) & alignment)
+		awkward = lanes & LANES_WHERE(lane, (address[lane] & alignment) != 0);
+	FOR_ALL_LANES (lane)
+		address[lane] = base + swizzle(address[lane], lane);
+	transfer->stride = SWIZZLE_STRIDE;
+
+	FOR_LANES_IN (lane, awkward) {
+		if (!run_bytewise(transfer, lane, bytes, (address[lane] - base) % 4))
+			return;
+	}
+	if (lanes != awkward)
+		reach_linear(transfer, lanes & ~awkward);
+}
+
+/* Beyond the group's allocation, reads give 0 and writes are lost (the ISA, "Out-of-Range"). */
+static VECTOR_CODE void reach_lds(struct transfer *transfer, u64 lanes)
+{
+	const struct wave *wave = transfer->wave;
+	u64 *address = transfer->address;
+	i64 last = (i64)wave->lds_size - bytes_of(transfer);
+	u64 outside = 0;
+
+	if (UNION_OF(lane, last - address[lane]) >> 63)
+		outside = lanes & LANES_WHERE(lane, (i64)address[lane] > last);
+	transfer_run(transfer, lanes & ~outside, (u64)wave->lds);
+	FOR_LANES_IN (lane, outside) {
+		u8 *homes[LONGEST_ACCESS] = { NULL };
+
+		for (u32 i = 0; i < bytes_of(transfer) && address[lane] + i < wave->lds_size; i++)
+			homes[i] = wave->lds + address[lane] + i;
+		run_scattered(transfer, lane, homes);
+	}
+}
+
+INLINE void set_offsets(struct transfer *transfer, u64 base, const u32 *offsets, u32 more)
+{
+	FOR_ALL_LANES (lane)
+		transfer->address[lane] = base + (u32)(offsets[lane] + more);
+}
+
+INLINE void set_pointers(struct transfer *transfer)
+{
+	const u32 *low = transfer->wave->v[transfer->inst->src[0].reg], *high = low + LANES;
+	i64 offset = transfer->inst->offset;
+
+	FOR_ALL_LANES (lane)
+		transfer->address[lane] = join(low[lane], high[lane]) + offset;
+}
+
+INLINE u64 flat_scratch(const struct wave *wave)
+{
+	return load_pair(&wave->s[REG_FLAT_SCRATCH]);
+}
+
+static const row zeros;
+
+static VECTOR_CODE void run_global(struct wave *wave, const struct inst *inst)
+{
+	struct transfer transfer;
+
+	begin(&transfer, wave, inst);
+	if (inst->base == NO_BASE)
+		set_pointers(&transfer);
+	else
+		set_offsets(&transfer, load_pair(&wave->s[inst->base]) + inst->offset,
+			    wave->v[inst->src[0].reg], 0);
+	reach_linear(&transfer, wave_exec(wave));
+}
+
+static void run_scratch(struct wave *wave, const struct inst *inst)
+{
+	struct transfer transfer;
+
+	begin(&transfer, wave, inst);
+	if (inst->base == NO_BASE)
+		set_offsets(&transfer, 0, wave->v[inst->src[0].reg], inst->offset);
+	else
+		set_offsets(&transfer, 0, zeros, wave->s[inst->base] + inst->offset);
+	reach_swizzled(&transfer, wave_exec(wave), flat_scratch(wave));
+}
+
+/* Each lane's address decides which memory it means. */
+static VECTOR_CODE void run_flat(struct wave *wave, const struct inst *inst)
+{
+	u64 exec = wave_exec(wave), shared = 0, private = 0;
+	struct transfer transfer;
+	u64 *address = transfer.address;
+
+	begin(&transfer, wave, inst);
+	set_pointers(&transfer);
+	if (UNION_OF(lane, address[lane]) >= MIN(LDS_APERTURE, SCRATCH_APERTURE)) {
+		shared = exec & LANES_WHERE(lane, address[lane] >> 32 == LDS_APERTURE >> 32);
+		private = exec & LANES_WHERE(lane, address[lane] >> 32 == SCRATCH_APERTURE >> 32);
+	}
+	if (exec & ~(shared | private))
+		reach_linear(&transfer, exec & ~(shared | private));
+	if (shared) {
+		FOR_ALL_LANES (lane)
+			address[lane] = (u32)address[lane];
+		transfer.consecutive = false;
+		reach_lds(&transfer, shared);
+	}
+	if (private)
+		reach_swizzled(&transfer, private, flat_scratch(wave));
+}
+
+INLINE struct resource resource_at(const u32 *words)
+{
+	return (struct resource){
+		.base = join(words[0], field(words[1], 15, 0)),
+		.stride = field(words[1], 29, 16),
+		.swizzled = flag(words[1], 31),
+		.records = words[2],
+		.index_stride = 8 << field(words[3], 22, 21),
+		.adds_lane = flag(words[3], 23),
+	};
+}
+
+/* Beyond the last record, reads give 0 and writes are lost (the ISA, "Range Checking"). */
+static void reach_records(struct transfer *transfer, const struct resource *resource,
+			  const u32 *indices)
+{
+	bool counts_bytes = !transfer->inst->indexed || !resource->stride;
+	u64 exec = wave_exec(transfer->wave), inside = 0;
+	u32 bytes = bytes_of(transfer), unit = MIN(bytes, sizeof(u32));
+
+	FOR_LANES_IN (lane, exec) {
+		u64 offset = transfer->address[lane];
+		u64 room = indices[lane] < resource->records ? bytes : 0;
+
+		if (counts_bytes)
+			room = offset < resource->records ? resource->records - offset : 0;
+		transfer->address[lane] += resource->base + (u64)indices[lane] * resource->stride;
+		if (room >= bytes)
+			inside |= 1ull << lane;
+		else if (!run_bytewise(transfer, lane, room - room % unit, 0))
+			return;
+	}
+	reach_linear(transfer, inside);
+}
+
+static VECTOR_CODE void run_buffer(struct wave *wave, const struct inst *inst)
+{
+	struct resource resource = resource_at(&wave->s[inst->base]);
+	u32 reg = inst->src[0].reg;
+	struct transfer transfer;
+
+	begin(&transfer, wave, inst);
+	resource.base += (u32)wave_scalar(wave, &inst->scalar_offset, false);
+	set_offsets(&transfer, 0, inst->offset_in_vgpr ? wave->v[reg + inst->indexed] : zeros,
+		    inst->offset);
+	if (!resource.swizzled && !resource.adds_lane)
+		reach_records(&transfer, &resource, inst->indexed ? wave->v[reg] : zeros);
+	else if (resource.swizzled && resource.adds_lane && resource.index_stride == LANES &&
+		 !inst->indexed)
+		reach_swizzled(&transfer, wave_exec(wave), resource.base);
+	else if (wave_exec(wave))
+		wave_lacks(wave, inst, "a buffer swizzled otherwise than scratch memory");
+}
+
+static VECTOR_CODE void run_lds(struct wave *wave, const struct inst *inst)
+{
+	struct transfer transfer;
+
+	begin(&transfer, wave, inst);
+	set_offsets(&transfer, 0, wave->v[inst->src[0].reg], inst->offset);
+	reach_lds(&transfer, wave_exec(wave));
+}
+
+static VECTOR_CODE void run_lds_pair(struct wave *wave, const struct inst *inst)
+{
+	u32 bytes = inst->opcode->bytes, unit = inst->opcode->traits & BY_64 ? 64 * bytes : bytes;
+	struct transfer transfers[2];
+
+	/* The first load may overwrite the addresses, so both sets are taken before it. */
+	for (u32 i = 0; i < 2; i++) {
+		begin(&transfers[i], wave, inst);
+		transfers[i].dst += i * bytes / sizeof(u32);
+		transfers[i].data = inst->src[1 + i].reg;
+		set_offsets(&transfers[i], 0, wave->v[inst->src[0].reg],
+			    field(inst->offset, 8 * i + 7, 8 * i) * unit);
+	}
+	for (u32 i = 0; i < 2; i++)
+		reach_lds(&transfers[i], wave_exec(wave));
+}
+
+/* The two lowest bits of a scalar address are ignored (the ISA, "Scalar Memory Addressing"). */
+static void run_scalar_load(struct wave *wave, const struct inst *inst)
+{
+	u64 offset = inst->offset + wave_scalar(wave, &inst->scalar_offset, false);
+	u64 base = load_pair(&wave->s[inst->base]), bytes = inst->opcode->bytes;
+	u32 *to = &wave->s[inst->dst];
+
+	if (inst->opcode->traits & BUFFERED) {
+		struct resource resource = resource_at(&wave->s[inst->base]);
+		u64 size = (u64)resource.records * MAX(resource.stride, 1);
+
+		memset(to, 0, bytes);
+		base = resource.base;
+		bytes = offset < size ? MIN(bytes, (size - offset) & ~3ull) : 0;
+	}
+	if (!vm_read(wave->tlb, (base + offset) & ~3ull, to, bytes))
+		wave_fault(wave);
+}
+
+inst_handler *memory_handler(const struct inst *inst)
+{
+	if (inst->encoding == ENC_SMEM)
+		return run_scalar_load;
+	if (inst->encoding == ENC_DS)
+		return inst->opcode->traits & PAIR ? run_lds_pair : run_lds;
+	switch (inst->space) {
+	case SPACE_FLAT:
+		return run_flat;
+	case SPACE_SCRATCH:
+		return run_scratch;
+	case SPACE_GLOBAL:
+		return run_global;
+	default:
+		return run_buffer;
+	}
+}

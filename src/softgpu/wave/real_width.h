@@ -1,0 +1,174 @@
+/*
+ * The operations that f32 and f64 have in common. real.h includes this once for each, having
+ * defined the type REAL, its integer twin BITS, and the constants below. They choose rather than
+ * branch, so that loops over lanes can be vectorised.
+ */
+#define NAMED(name) PASTE(name##_, REAL)
+#define BIAS (LARGEST_EXPONENT / 2)
+#define QUIET_BIT ((BITS)1 << (MANTISSA_BITS - 1))
+
+INLINE BITS NAMED(bits_of)(REAL value)
+{
+	BITS bits;
+
+	memcpy(&bits, &value, sizeof(bits));
+	return bits;
+}
+
+INLINE REAL NAMED(as)(BITS bits)
+{
+	REAL value;
+
+	memcpy(&value, &bits, sizeof(value));
+	return value;
+}
+
+/* As stored: 0 for zeros and denormals, LARGEST_EXPONENT for infinities and NaNs. */
+INLINE i32 NAMED(exponent)(REAL value)
+{
+	return NAMED(bits_of)(value) >> MANTISSA_BITS & LARGEST_EXPONENT;
+}
+
+INLINE REAL NAMED(power_of_two)(i32 exponent)
+{
+	return NAMED(as)((BITS)(exponent + BIAS) << MANTISSA_BITS);
+}
+
+INLINE bool NAMED(is_signalling)(REAL value)
+{
+	return (value != value) & !(NAMED(bits_of)(value) & QUIET_BIT);
+}
+
+INLINE REAL NAMED(quieten)(REAL value)
+{
+	return NAMED(as)(NAMED(bits_of)(value) | (value != value ? QUIET_BIT : 0));
+}
+
+/* A NaN loses to a number, except that in IEEE mode a signalling one wins (the ISA, V_MIN_F32). */
+INLINE REAL NAMED(settle_nans)(REAL chosen, REAL a, REAL b, bool ieee)
+{
+	chosen = a != a ? b : chosen;
+	chosen = b != b ? a : chosen;
+	chosen = ieee & NAMED(is_signalling)(b) ? NAMED(quieten)(b) : chosen;
+	return ieee & NAMED(is_signalling)(a) ? NAMED(quieten)(a) : chosen;
+}
+
+/* Of equal values only zeros differ, and there the sign decides. */
+INLINE REAL NAMED(min)(REAL a, REAL b, bool ieee)
+{
+	REAL tie = NAMED(as)(NAMED(bits_of)(a) | NAMED(bits_of)(b));
+
+	return NAMED(settle_nans)(a == b ? tie : MIN(a, b), a, b, ieee);
+}
+
+INLINE REAL NAMED(max)(REAL a, REAL b, bool ieee)
+{
+	REAL tie = NAMED(as)(NAMED(bits_of)(a) & NAMED(bits_of)(b));
+
+	return NAMED(settle_nans)(a == b ? tie : MAX(a, b), a, b, ieee);
+}
+
+/* The result stays a step below 1, even for a tiny negative value. */
+INLINE REAL NAMED(fract)(REAL value, REAL step)
+{
+	REAL fraction = value - LIBM(floor)(value);
+
+	return fraction > 1 - step ? 1 - step : fraction;
+}
+
+INLINE i32 NAMED(frexp_exponent)(REAL value)
+{
+	bool tiny = NAMED(exponent)(value) == 0;
+	i32 exponent = NAMED(exponent)(tiny ? value * NAMED(power_of_two)(64) : value);
+
+	if (exponent == 0 || exponent == LARGEST_EXPONENT)
+		return 0;
+	return exponent - (BIAS - 1) - (tiny ? 64 : 0);
+}
+
+INLINE REAL NAMED(frexp_mantissa)(REAL value)
+{
+	REAL normal = NAMED(exponent)(value) == 0 ? value * NAMED(power_of_two)(64) : value;
+	BITS rest = NAMED(bits_of)(normal) & ~((BITS)LARGEST_EXPONENT << MANTISSA_BITS);
+
+	if (value == 0 || NAMED(exponent)(value) == LARGEST_EXPONENT)
+		return value;
+	return NAMED(as)(rest | NAMED(bits_of)(0.5f));
+}
+
+/* The bit that V_CMP_CLASS tests: two kinds of NaN, then from minus infinity to plus infinity. */
+INLINE u32 NAMED(class)(REAL value, REAL smallest_normal)
+{
+	REAL size = LIBM(fabs)(value);
+	u32 rank = (size > 0) + (size >= smallest_normal) + (size == INFINITY);
+	u32 of_number = LIBM(copysign)(1, value) < 0 ? 32 >> rank : 64 << rank;
+
+	return value != value ? 2u - NAMED(is_signalling)(value) : of_number;
+}
+
+/*
+ * Scales the numerator or the denominator, whichever the value is, so that the steps of a division
+ * meet no denormal (the ISA, V_DIV_SCALE_F32). The flag says that the quotient is scaled too.
+ */
+INLINE REAL NAMED(div_scale)(REAL value, REAL denominator, REAL numerator, u32 *scaled)
+{
+	const REAL up = NAMED(power_of_two)(DIVISION_SCALE);
+	const REAL down = NAMED(power_of_two)(-DIVISION_SCALE);
+	bool has_zero = (numerator == 0) | (denominator == 0);
+	bool huge_quotient =
+		NAMED(exponent)(numerator) - NAMED(exponent)(denominator) >= DIVISION_SPREAD;
+	bool tiny_quotient = NAMED(exponent)(numerator / denominator) == 0;
+	bool huge_denominator = LIBM(fabs)(denominator) > NAMED(power_of_two)(BIAS - 1);
+	/* From the weakest rule to the strongest. */
+	REAL factor = NAMED(exponent)(numerator) <= TINY_NUMERATOR ? up : 1;
+
+	factor = tiny_quotient ? (value == numerator ? up : 1) : factor;
+	factor = huge_denominator ? (tiny_quotient & (value != denominator) ? 1 : down) : factor;
+	factor = NAMED(exponent)(denominator) == 0 ? up : factor;
+	factor = huge_quotient ? (value == denominator ? up : 1) : factor;
+	*scaled = (huge_quotient | tiny_quotient) & !has_zero;
+	return has_zero ? NAN : value * factor;
+}
+
+/* a * b + c, with div_scale's scaling undone, rounded once even if the result is denormal. */
+INLINE REAL NAMED(div_fmas)(REAL a, REAL b, REAL c, bool scaled)
+{
+	const REAL up = NAMED(power_of_two)(DIVISION_SCALE);
+	const REAL down = NAMED(power_of_two)(-DIVISION_SCALE);
+	const REAL half_step = NAMED(power_of_two)(DIVISION_SCALE - BIAS - MANTISSA_BITS);
+	bool shrinks = scaled & (NAMED(exponent)(c) <= BIAS);
+	REAL sum = LIBM(fma)(a, b, c);
+	REAL lost = LIBM(fma)(a, b, c - sum);
+	REAL factor = shrinks ? down : scaled ? up : 1;
+	/* If rounding the sum has put it midway between two denormals, what it lost decides. */
+	bool midway = shrinks & (LIBM(fabs)(sum - sum * factor * up) == half_step) & (lost != 0);
+
+	return (midway ? LIBM(copysign)(sum + LIBM(copysign)(half_step, lost), sum) : sum) * factor;
+}
+
+/* The special cases of a division (the ISA, V_DIV_FIXUP_F32), from the weakest to the strongest. */
+INLINE REAL NAMED(div_fixup)(REAL quotient, REAL denominator, REAL numerator)
+{
+	REAL above = LIBM(fabs)(numerator), below = LIBM(fabs)(denominator);
+	i32 spread = NAMED(exponent)(numerator) - NAMED(exponent)(denominator);
+	REAL result = quotient != quotient ? INFINITY : LIBM(fabs)(quotient);
+
+	result = (spread < -BIAS - MANTISSA_BITS) | (below == INFINITY) | (above == 0) ? 0 : result;
+	result = (below == 0) | (above == INFINITY) ? INFINITY : result;
+	result *= LIBM(copysign)(1, numerator) * LIBM(copysign)(1, denominator);
+	result = (above == below) & ((above == 0) | (above == INFINITY)) ? -NAN : result;
+	result = denominator != denominator ? NAMED(quieten)(denominator) : result;
+	return numerator != numerator ? NAMED(quieten)(numerator) : result;
+}
+
+#undef NAMED
+#undef BIAS
+#undef QUIET_BIT
+#undef REAL
+#undef BITS
+#undef LIBM
+#undef MANTISSA_BITS
+#undef LARGEST_EXPONENT
+#undef DIVISION_SCALE
+#undef DIVISION_SPREAD
+#undef TINY_NUMERATOR

@@ -1,0 +1,189 @@
+/* The scalar ALU and program control: a handler for each SCALAR row of isa.def. */
+#include <stdatomic.h>
+
+#include "integer.h"
+#include "softgpu/driver/event.h"
+#include "softgpu/host.h"
+#include "units.h"
+
+enum {
+	HW_REG_MODE = 1,
+	HW_REG_HW_ID = 4,
+	HW_REG_SH_MEM_BASES = 15
+};
+enum {
+	MESSAGE_INTERRUPT = 1
+};
+/* AMDGPUUsage, "Trap Handler ABI". */
+enum {
+	TRAP_DEBUG = 3
+};
+
+INLINE bool test(struct wave *wave, bool condition)
+{
+	wave->scc = condition;
+	return condition;
+}
+
+INLINE u32 carry_out(struct wave *wave, u64 exact)
+{
+	wave->scc = exact >> 32;
+	return exact;
+}
+
+INLINE i32 overflow_out(struct wave *wave, i64 exact)
+{
+	wave->scc = exact != (i32)exact;
+	return exact;
+}
+
+/* Returns the old mask. */
+INLINE u64 swap_exec(struct wave *wave, u64 mask)
+{
+	u64 old = wave_exec(wave);
+
+	store_pair(&wave->s[REG_EXEC], mask);
+	wave->scc = mask != 0;
+	return old;
+}
+
+/* Returns the address to come back to. */
+INLINE u64 jump(struct wave *wave, u64 target)
+{
+	u64 next = wave->pc;
+
+	wave->pc = target;
+	return next;
+}
+
+INLINE void branch(struct wave *wave, i64 words, bool taken)
+{
+	if (taken)
+		wave->pc += words * sizeof(u32);
+}
+
+INLINE u32 *relative(struct wave *wave, u32 reg)
+{
+	return &wave->s[(reg + wave->s[REG_M0]) % SCALAR_REGS];
+}
+
+/* There are no caches to maintain, but the host's cores still need telling. */
+INLINE void fence(void)
+{
+	atomic_thread_fence(memory_order_seq_cst);
+}
+
+static void set_field(u32 *word, u32 low, u32 width, u32 value)
+{
+	u32 mask = ones(width) << low;
+
+	*word = (*word & ~mask) | (value << low & mask);
+}
+
+static void set_mode(struct wave *wave, u32 low, u32 width, u32 value)
+{
+	u32 mode = wave->mode;
+
+	set_field(&mode, low, width, value);
+	wave_set_mode(wave, mode);
+}
+
+static void start_indexing(struct wave *wave, u32 index, u32 operands)
+{
+	set_field(&wave->s[REG_M0], 0, 8, index);
+	set_field(&wave->s[REG_M0], 12, 4, operands);
+	set_mode(wave, MODE_GPR_INDEXING, 1, 1);
+}
+
+/* A selector holds the register, the lowest bit, and the width less one. */
+static u32 get_hardware_register(struct wave *wave, const struct inst *inst, u32 selector)
+{
+	u32 value = 0;
+
+	switch (field(selector, 5, 0)) {
+	case HW_REG_MODE:
+		value = wave->mode;
+		break;
+	case HW_REG_HW_ID:
+		value = wave->hardware_id;
+		break;
+	case HW_REG_SH_MEM_BASES:
+		value = pack(SCRATCH_APERTURE >> 48, LDS_APERTURE >> 48);
+		break;
+	default:
+		wave_lacks(wave, inst, "that hardware register");
+	}
+	return value >> field(selector, 10, 6) & ones(field(selector, 15, 11) + 1);
+}
+
+static void set_hardware_register(struct wave *wave, const struct inst *inst, u32 selector,
+				  u32 value)
+{
+	if (field(selector, 5, 0) == HW_REG_MODE)
+		set_mode(wave, field(selector, 10, 6), field(selector, 15, 11) + 1, value);
+	else
+		wave_lacks(wave, inst, "that hardware register");
+}
+
+static void send_message(struct wave *wave, const struct inst *inst, u32 message)
+{
+	if (field(message, 3, 0) == MESSAGE_INTERRUPT)
+		event_interrupt(wave->s[REG_M0]);
+	else
+		wave_lacks(wave, inst, "that message");
+}
+
+/* Does what ROCr's trap handler does when no debugger is attached. */
+static void trap(struct wave *wave, u32 id)
+{
+	if (field(id, 7, 0) == TRAP_DEBUG)
+		return;
+	wave->state = WAVE_STOPPED;
+	wave->stop->cause = STOP_TRAP;
+}
+
+INLINE void finish(struct wave *wave, const struct inst *inst, u32 traits, bool wide, u64 result)
+{
+	if (wide)
+		store_pair(&wave->s[inst->dst], result);
+	else
+		wave->s[inst->dst] = result;
+	if (traits & TESTS)
+		wave->scc = result != 0;
+}
+
+typedef u32 none;
+
+#define SOURCE(type, name, index) \
+	__attribute__((unused)) const type name = \
+		TYPE_##type == TYPE_none ? 0 : wave_scalar(w, &in->src[index], sizeof(type) == 8)
+
+#define RESULT(type, traits, expression) \
+	__attribute__((unused)) const type d = load_pair(&w->s[in->dst]); \
+	finish(w, in, traits, sizeof(type) == 8, (type)(expression))
+#define RESULT_u32(...) RESULT(u32, __VA_ARGS__)
+#define RESULT_i32(...) RESULT(i32, __VA_ARGS__)
+#define RESULT_u64(...) RESULT(u64, __VA_ARGS__)
+#define RESULT_i64(...) RESULT(i64, __VA_ARGS__)
+#define RESULT_none(traits, expression) (void)(expression)
+
+#define SCALAR(encoding, number, name, traits, D, A, B, expression) \
+	static void name(struct wave *w, const struct inst *in) \
+	{ \
+		SOURCE(A, a, 0); \
+		SOURCE(B, b, 1); \
+		RESULT_##D(traits, expression); \
+	}
+#include "isa_rows.h"
+
+inst_handler *scalar_handler(const struct inst *inst)
+{
+	switch (inst->id) {
+#define SCALAR(encoding, number, name, ...) \
+	case OP_##name: \
+		return name;
+#include "isa_rows.h"
+	default:
+		return NULL;
+	}
+}

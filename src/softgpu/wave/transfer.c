@@ -1,0 +1,182 @@
+#include "transfer.h"
+
+#include "real.h"
+
+#define AS_u32(bits) (u32)(bits)
+#define AS_i32(bits) (i32)(bits)
+#define AS_f32(bits) as_f32(bits)
+#define AS_u64(bits) (bits)
+#define AS_i64(bits) (i64)(bits)
+#define AS_f64(bits) as_f64(bits)
+
+/* The value that an atomic leaves in memory. */
+static u64 combine(enum opcode_id id, u64 in_memory, u64 first, u64 second)
+{
+	u64 bits = 0;
+
+	switch (id) {
+#define ATOMIC(encoding, number, name, traits, type, expression) \
+	case OP_##name: { \
+		__attribute__((unused)) const type m = AS_##type(in_memory), a = AS_##type(first), \
+						   b = AS_##type(second); \
+		const type result = expression; \
+\
+		memcpy(&bits, &result, sizeof(result)); \
+		break; \
+	}
+#include "isa_rows.h"
+	default:
+		break;
+	}
+	return bits;
+}
+
+INLINE u8 *pointer(const struct transfer *transfer, u32 lane, u64 to_host)
+{
+	return (u8 *)(transfer->address[lane] + to_host);
+}
+
+static bool exchange(void *memory, bool wide, u64 *expected, u64 value)
+{
+	u32 narrow = *expected;
+	bool done;
+
+	if (wide)
+		return __atomic_compare_exchange_n((u64 *)memory, expected, value, false,
+						   __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST);
+	done = __atomic_compare_exchange_n((u32 *)memory, &narrow, value, false, __ATOMIC_SEQ_CST,
+					   __ATOMIC_SEQ_CST);
+	*expected = narrow;
+	return done;
+}
+
+static void run_atomic(const struct transfer *transfer, u64 lanes, u64 to_host)
+{
+	const struct inst *inst = transfer->inst;
+	const u32 bytes = inst->opcode->bytes, second = inst->src[2].reg;
+	row *v = transfer->wave->v;
+
+	FOR_LANES_IN (lane, lanes) {
+		u64 a = join(v[transfer->data][lane], v[transfer->data + 1][lane]);
+		u64 b = join(v[second][lane], v[second + 1][lane]);
+		u8 *memory = pointer(transfer, lane, to_host);
+		u64 old = 0, value;
+
+		memcpy(&old, memory, bytes);
+		if (inst->encoding == ENC_DS) {
+			/* No other thread can reach a group's LDS. */
+			value = combine(inst->id, old, a, b);
+			memcpy(memory, &value, bytes);
+		} else {
+			while (!exchange(memory, bytes == 8, &old, combine(inst->id, old, a, b)))
+				continue;
+		}
+		for (u32 i = 0; i < bytes / sizeof(u32) && returns_data(inst); i++)
+			v[transfer->dst + i][lane] = old >> 32 * i;
+	}
+}
+
+INLINE void move_small(const struct transfer *transfer, u64 lanes, u64 to_host, u32 bytes)
+{
+	u32 traits = transfer->inst->opcode->traits;
+	u32 shift = traits & HIGH_HALF ? 16 : 0;
+	u32 written = traits & (LOW_HALF | HIGH_HALF) ? 0xffffu << shift : UINT32_MAX;
+	u32 sign = traits & EXTENDS_SIGN ? 1u << (8 * bytes - 1) : 0;
+	u32 *reg = transfer->wave->v[traits & LOADS ? transfer->dst : transfer->data];
+
+	FOR_LANES_IN (lane, lanes) {
+		u32 value = 0;
+
+		if (traits & LOADS) {
+			memcpy(&value, pointer(transfer, lane, to_host), bytes);
+			reg[lane] = (reg[lane] & ~written) |
+				    (((value ^ sign) - sign) << shift & written);
+		} else {
+			value = reg[lane] >> shift;
+			memcpy(pointer(transfer, lane, to_host), &value, bytes);
+		}
+	}
+}
+
+/* A pair of dwords moves as one, because that is how compilers do 64-bit atomic loads and stores.
+ */
+INLINE void move_lane(u8 *memory, u32 *reg, u32 dwords, bool loads)
+{
+	u64 pair;
+
+	for (u32 i = 0; i + 1 < dwords; i += 2) {
+		if (loads) {
+			memcpy(&pair, memory + i * sizeof(u32), sizeof(pair));
+			reg[i * LANES] = pair;
+			reg[(i + 1) * LANES] = pair >> 32;
+		} else {
+			pair = join(reg[i * LANES], reg[(i + 1) * LANES]);
+			memcpy(memory + i * sizeof(u32), &pair, sizeof(pair));
+		}
+	}
+	if (dwords % 2 && loads)
+		memcpy(&reg[(dwords - 1) * LANES], memory + (dwords - 1) * sizeof(u32),
+		       sizeof(u32));
+	else if (dwords % 2)
+		memcpy(memory + (dwords - 1) * sizeof(u32), &reg[(dwords - 1) * LANES],
+		       sizeof(u32));
+}
+
+INLINE void move_dwords(const struct transfer *transfer, u64 lanes, u64 to_host, u32 *reg,
+			u32 dwords, bool loads)
+{
+	if (lanes != ALL_LANES) {
+		FOR_LANES_IN (lane, lanes)
+			move_lane(pointer(transfer, lane, to_host), reg + lane, dwords, loads);
+	} else if (transfer->consecutive && dwords == 1) {
+		u8 *memory = pointer(transfer, 0, to_host);
+
+		FOR_ALL_LANES (lane)
+			move_lane(memory + lane * sizeof(u32), reg + lane, 1, loads);
+	} else {
+#pragma GCC unroll 4
+		for (u32 lane = 0; lane < LANES; lane++)
+			move_lane(pointer(transfer, lane, to_host), reg + lane, dwords, loads);
+	}
+}
+
+/* Spelling out the sizes gives each a loop of its own. */
+INLINE void move(const struct transfer *transfer, u64 lanes, u64 to_host, u32 first, bool loads)
+{
+	u32 dwords = transfer->inst->opcode->bytes / sizeof(u32);
+	row *regs = &transfer->wave->v[first];
+
+	if (dwords == 1 || transfer->stride != sizeof(u32)) {
+		for (u32 i = 0; i < dwords; i++)
+			move_dwords(transfer, lanes, to_host + i * transfer->stride, regs[i], 1,
+				    loads);
+	} else if (dwords == 2) {
+		move_dwords(transfer, lanes, to_host, (u32 *)regs, 2, loads);
+	} else if (dwords == 3) {
+		move_dwords(transfer, lanes, to_host, (u32 *)regs, 3, loads);
+	} else {
+		move_dwords(transfer, lanes, to_host, (u32 *)regs, 4, loads);
+	}
+}
+
+static VECTOR_CODE void run(const struct transfer *transfer, u64 lanes, u64 to_host)
+{
+	const struct opcode *opcode = transfer->inst->opcode;
+
+	if (opcode->kind == KIND_ATOMIC)
+		run_atomic(transfer, lanes, to_host);
+	else if (opcode->bytes == 1)
+		move_small(transfer, lanes, to_host, 1);
+	else if (opcode->bytes == 2)
+		move_small(transfer, lanes, to_host, 2);
+	else if (opcode->traits & LOADS)
+		move(transfer, lanes, to_host, transfer->dst, true);
+	else
+		move(transfer, lanes, to_host, transfer->data, false);
+}
+
+/* Cloning a function that other files can see would export it from the library. */
+void transfer_run(const struct transfer *transfer, u64 lanes, u64 to_host)
+{
+	run(transfer, lanes, to_host);
+}

@@ -1,0 +1,29 @@
+/* The data half of a vector memory instruction: between registers and memory already found. */
+#ifndef SOFTGPU_WAVE_TRANSFER_H
+#define SOFTGPU_WAVE_TRANSFER_H
+
+#include "wave.h"
+
+struct transfer {
+	struct wave *wave;
+	const struct inst *inst;
+	/* The registers that are loaded, and those that are stored. */
+	u32 dst;
+	u32 data;
+	/* The distance between one lane's dwords: 4, but more in scratch memory. */
+	u32 stride;
+	/* Whether each lane's address follows on from that of the lane before. */
+	bool consecutive;
+	_Alignas(64) u64 address[LANES];
+};
+
+INLINE bool returns_data(const struct inst *inst)
+{
+	return (inst->opcode->traits & (LOADS | RETURNS)) ||
+	       (inst->opcode->kind == KIND_ATOMIC && inst->coherent);
+}
+
+/* Does the load, store or atomic for some lanes. Adding to_host to an address gives a pointer. */
+void transfer_run(const struct transfer *transfer, u64 lanes, u64 to_host);
+
+#endif

@@ -1,0 +1,12 @@
+/* The execution units. Each gives the handler for the decoded instructions of its kind. */
+#ifndef SOFTGPU_WAVE_UNITS_H
+#define SOFTGPU_WAVE_UNITS_H
+
+#include "wave.h"
+
+inst_handler *scalar_handler(const struct inst *inst);
+inst_handler *vector_handler(struct inst *inst);
+inst_handler *crosslane_handler(const struct inst *inst);
+inst_handler *memory_handler(const struct inst *inst);
+
+#endif

@@ -1,0 +1,41 @@
+#include "wave.h"
+
+#include <stdio.h>
+
+#include "decode.h"
+
+u64 wave_status(const struct wave *wave, unsigned int reg)
+{
+	if (reg == REG_SCC)
+		return wave->scc;
+	return (reg == REG_VCCZ ? wave_vcc(wave) : wave_exec(wave)) == 0;
+}
+
+void wave_set_mode(struct wave *wave, u32 mode)
+{
+	/* Rounding to nearest, with all denormals kept. */
+	const u32 usual = 0xf << MODE_DENORMALS_32;
+
+	wave->mode = mode;
+	wave->unusual_mode = field(mode, 7, 0) != usual || flag(mode, MODE_F16_OVERFLOW) ||
+			     flag(mode, MODE_GPR_INDEXING);
+}
+
+void wave_fault(struct wave *wave)
+{
+	wave->state = WAVE_STOPPED;
+	wave->stop->cause = STOP_FAULT;
+	wave->stop->fault = wave->tlb->fault;
+}
+
+void wave_lacks(struct wave *wave, const struct inst *inst, const char *aspect)
+{
+	char name[INST_NAME_SIZE];
+
+	inst_name(inst, name);
+	wave->state = WAVE_STOPPED;
+	wave->stop->cause = STOP_LACKING;
+	wave->stop->pc = wave->pc - inst->size;
+	snprintf(wave->stop->lacking, sizeof(wave->stop->lacking), "instruction %s%s%s", name,
+		 aspect ? " with " : "", aspect ? aspect : "");
+}

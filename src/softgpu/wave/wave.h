@@ -1,0 +1,136 @@
+/* A wavefront's registers, and the ways in which it can stop. */
+#ifndef SOFTGPU_WAVE_WAVE_H
+#define SOFTGPU_WAVE_WAVE_H
+
+#include <string.h>
+
+#include "inst.h"
+#include "softgpu/driver/vm.h"
+
+/* The width of the machine. A narrower wave leaves the upper bits of EXEC clear. */
+enum {
+	LANES = 64
+};
+
+#define ALL_LANES UINT64_MAX
+
+/* A function whose loops over lanes deserve AVX2 and FMA, where the host has them. */
+#ifndef VECTOR_CODE
+#if defined(__x86_64__) && __GNUC__ >= 12
+#define VECTOR_CODE __attribute__((target_clones("arch=x86-64-v3", "default")))
+#else
+#define VECTOR_CODE
+#endif
+#endif
+
+/* No lane of the body may depend on another. */
+#define FOR_ALL_LANES(lane) _Pragma("omp simd") for (u32 lane = 0; lane < LANES; lane++)
+
+#define FOR_LANES_IN(lane, mask) \
+	for (u64 left_ = (mask), lane; left_ && (lane = __builtin_ctzll(left_), true); \
+	     left_ &= left_ - 1)
+
+/* One vector register. */
+typedef u32 row[LANES] __attribute__((aligned(64)));
+
+/* Bit positions in the MODE register (the ISA, "Mode register"). */
+enum {
+	MODE_ROUNDING = 0,
+	/* Two bits each: the lower keeps denormal inputs, the upper denormal results. */
+	MODE_DENORMALS_32 = 4,
+	MODE_DENORMALS_16_64 = 6,
+	MODE_NAN_CLAMPS_TO_ZERO = 8,
+	MODE_IEEE = 9,
+	MODE_F16_OVERFLOW = 23,
+	MODE_GPR_INDEXING = 27,
+};
+
+enum wave_state {
+	WAVE_RUNNING,
+	WAVE_ASLEEP,
+	WAVE_AT_BARRIER,
+	WAVE_ENDED,
+	WAVE_STOPPED
+};
+
+/* Why a dispatch cannot go on. */
+struct stop {
+	enum {
+		STOP_NONE,
+		STOP_CANCELLED,
+		STOP_FAULT,
+		STOP_TRAP,
+		STOP_LACKING
+	} cause;
+	struct fault fault;
+	u64 pc;
+	char lacking[128];
+};
+
+/* The most registers that one operand can span. */
+enum {
+	LONGEST_OPERAND = 16
+};
+
+/* The register files are as long as any instruction can reach, so that none needs a check. */
+struct wave {
+	/* While an instruction runs, the address of the next. */
+	u64 pc;
+	enum wave_state state;
+	bool scc;
+	/* Whether the mode is one that the vector ALU's fast path does not provide for. */
+	bool unusual_mode;
+	u32 mode;
+	u32 hardware_id;
+	u32 lds_size;
+	u8 *lds;
+	struct tlb *tlb;
+	struct stop *stop;
+	u32 s[SCALAR_REGS + LONGEST_OPERAND];
+	row v[VECTOR_REGS + LONGEST_OPERAND];
+};
+
+INLINE u64 load_pair(const u32 *words)
+{
+	u64 value;
+
+	memcpy(&value, words, sizeof(value));
+	return value;
+}
+
+INLINE void store_pair(u32 *words, u64 value)
+{
+	memcpy(words, &value, sizeof(value));
+}
+
+INLINE u64 wave_exec(const struct wave *wave)
+{
+	return load_pair(&wave->s[REG_EXEC]);
+}
+
+INLINE u64 wave_vcc(const struct wave *wave)
+{
+	return load_pair(&wave->s[REG_VCC]);
+}
+
+u64 wave_status(const struct wave *wave, unsigned int reg);
+
+/* The value of an operand that is the same for all lanes. */
+INLINE u64 wave_scalar(const struct wave *wave, const struct operand *operand, bool wide)
+{
+	if (operand->kind == OPERAND_SGPR)
+		return wide ? load_pair(&wave->s[operand->reg]) : wave->s[operand->reg];
+	if (__builtin_expect(operand->kind == OPERAND_STATUS, false))
+		return wave_status(wave, operand->reg);
+	return operand->constant;
+}
+
+void wave_set_mode(struct wave *wave, u32 mode);
+
+/* Stops the wave for the fault that its TLB has just met. */
+void wave_fault(struct wave *wave);
+
+/* Stops the wave at something that is not implemented: the instruction, or that aspect of it. */
+void wave_lacks(struct wave *wave, const struct inst *inst, const char *aspect);
+
+#endif
