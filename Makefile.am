@@ -15,6 +15,9 @@ SHARED_LDFLAGS = -shared -Wl,-z,defs,-z,nodelete,-Bsymbolic-functions,--as-neede
 bin_PROGRAMS =
 femurexec_PROGRAMS =
 noinst_LIBRARIES =
+pkgconfig_DATA =
+# Each is LINK=TARGET, in $(femurexecdir).
+INSTALLED_LINKS =
 check_PROGRAMS =
 # Test inputs that rules of our own build, such as everything that hipcc compiles.
 check_DATA =
@@ -30,10 +33,31 @@ AM_TESTS_ENVIRONMENT = export SRCDIR='$(abs_srcdir)' BUILDDIR='$(abs_builddir)';
 # NAME-O0 and NAME-O2 are NAME.hip, built as a user would build it.
 HIP_ARCH = gfx90a
 HIP_BUILD = $(AM_V_GEN)$(MKDIR_P) $(@D) && $(HIPCC) -std=c++17 --offload-arch=$(HIP_ARCH) $(HIPFLAGS)
+# For a host program in C, against AMD's headers and library.
+HIP_C_BUILD = $(AM_V_GEN)$(MKDIR_P) $(@D) && $(CC) $(TEST_CFLAGS) -D_GNU_SOURCE \
+	-D__HIP_PLATFORM_AMD__ $(CPPFLAGS) $(LDFLAGS)
 %-O0: %.hip
 	$(HIP_BUILD) -O0 -o $@ $<
 %-O2: %.hip
 	$(HIP_BUILD) -O2 -o $@ $<
 
-include src/softgpu/Makefile.inc
+PKGCONFIG_GENERATE = $(AM_V_GEN)sed -e 's|@libdir[@]|$(libdir)|' \
+	-e 's|@includedir[@]|$(includedir)|' -e 's|@VERSION[@]|$(VERSION)|' $< >$@
+
+.DELETE_ON_ERROR:
+
+include include/Makefile.inc
+include src/Makefile.inc
+include examples/Makefile.inc
+include bench/Makefile.inc
+include tests/hip/Makefile.inc
+include tests/abi/Makefile.inc
 include tests/softgpu/Makefile.inc
+
+install-exec-hook:
+	cd '$(DESTDIR)$(femurexecdir)' && for pair in $(INSTALLED_LINKS); do \
+		rm -f $${pair%=*} && $(LN_S) $${pair#*=} $${pair%=*}; \
+	done
+
+uninstall-hook:
+	for pair in $(INSTALLED_LINKS); do rm -f '$(DESTDIR)$(femurexecdir)'/$${pair%=*}; done

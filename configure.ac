@@ -1,6 +1,6 @@
 AC_INIT([Femur], [0.1.0], [], [femur])
 AC_CONFIG_AUX_DIR([build-aux])
-AC_CONFIG_SRCDIR([src/softgpu/Makefile.inc])
+AC_CONFIG_SRCDIR([src/hsa/table.h])
 AM_INIT_AUTOMAKE([1.16 foreign subdir-objects tar-ustar -Wall -Wno-portability])
 AM_SILENT_RULES([yes])
 
@@ -13,14 +13,56 @@ AC_PROG_RANLIB
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [make compiler warnings errors])])
 AS_IF([test "$enable_werror" = yes], [AC_SUBST([WERROR], [-Werror])])
 
-PKG_CHECK_MODULES([ELF], [libelf])
-PKG_CHECK_MODULES([DRM], [libdrm_amdgpu])
+dnl Everything that is missing is named at the end, in one message.
+missing=
+AC_DEFUN([FEMUR_MISSING], [missing="$missing
+  $1"])
+
+PKG_PROG_PKG_CONFIG
+PKG_CHECK_MODULES([ELF], [libelf], [], [FEMUR_MISSING([libelf (Debian: libelf-dev)])])
+PKG_CHECK_MODULES([ZSTD], [libzstd], [], [FEMUR_MISSING([zstd (libzstd-dev)])])
+PKG_CHECK_MODULES([ZLIB], [zlib], [], [FEMUR_MISSING([zlib (zlib1g-dev)])])
+PKG_CHECK_MODULES([DRM], [libdrm_amdgpu], [], [FEMUR_MISSING([libdrm's headers (libdrm-dev)])])
+PKG_CHECK_EXISTS([msgpack-c], [msgpack=msgpack-c], [msgpack=msgpack])
+PKG_CHECK_MODULES([MSGPACK], [$msgpack], [], [FEMUR_MISSING([msgpack-c (libmsgpack-dev)])])
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [have_cmocka=yes], [have_cmocka=no])
 AM_CONDITIONAL([HAVE_CMOCKA], [test "$have_cmocka" = yes])
 
-AC_ARG_VAR([HIPCC], [HIP compiler, for the examples, tests and benchmarks only])
-AC_PATH_PROG([HIPCC], [hipcc])
-AM_CONDITIONAL([HAVE_HIPCC], [test -n "$HIPCC"])
+dnl ROCr has no pkg-config file.
+AC_ARG_WITH([rocm],
+	[AS_HELP_STRING([--with-rocm=DIR], [where ROCm is (default: $ROCM_PATH or /opt/rocm, if
+		there, and otherwise the system's folders)])],
+	[rocm=$withval], [rocm=${ROCM_PATH:-/opt/rocm}])
+AS_IF([test -f "$rocm/include/hsa/hsa.h"], [
+	CPPFLAGS="$CPPFLAGS -isystem $rocm/include"
+	LDFLAGS="$LDFLAGS -L$rocm/lib -Wl,-rpath,$rocm/lib"
+], [test -n "$with_rocm"], [AC_MSG_ERROR([$rocm/include/hsa/hsa.h does not exist])])
+AC_CHECK_HEADER([hsa/hsa_ext_amd.h], [AC_CHECK_LIB([hsa-runtime64], [hsa_init], [have_hsa=yes])])
+AS_IF([test "$have_hsa" != yes], [FEMUR_MISSING([ROCr 5.2 or later (libhsa-runtime-dev)])])
+AC_SUBST([HSA_LIBS], [-lhsa-runtime64])
 
+AC_ARG_VAR([GPU_CC], [clang 15 or later, for the built-in kernels; the newest knows the most GPUs])
+AC_PATH_PROGS([GPU_CC], [amdclang m4_for([version], 26, 15, -1, [clang-version ])clang], [],
+	[$rocm/bin:$PATH])
+AC_SUBST([GPU_CFLAGS], ["--target=amdgcn-amd-amdhsa -nogpulib -nostdlib -x cl -cl-no-stdinc"])
+AC_MSG_CHECKING([which GPUs that clang builds for])
+echo 'kernel void conftest(void) {}' >conftest.c
+AS_IF([test -n "$GPU_CC" && $GPU_CC $GPU_CFLAGS -mcpu=gfx900 conftest.c -o conftest.co 2>&AS_MESSAGE_LOG_FD],
+	[BUILTIN_TARGETS=$($GPU_CC $GPU_CFLAGS --print-supported-cpus 2>&1 |
+		$AWK '$[]1 ~ /^gfx(803|9|1)/ { printf "%s ", $[]1 }')],
+	[FEMUR_MISSING([clang 15 or later, and its lld (clang-19, lld-19)])])
+rm -f conftest.c conftest.co
+AC_MSG_RESULT([${BUILTIN_TARGETS:-none}])
+AC_SUBST([BUILTIN_TARGETS])
+
+AS_IF([test -n "$missing"], [AC_MSG_ERROR([Femur needs these, which are not installed:$missing])])
+
+AC_ARG_VAR([HIPCC], [HIP compiler, for the examples, tests and benchmarks only])
+AC_PATH_PROG([HIPCC], [hipcc], [], [$rocm/bin:$PATH])
+AM_CONDITIONAL([HAVE_HIPCC], [test -n "$HIPCC"])
+AC_CHECK_LIB([rocrand], [rocrand_create_generator], [have_rocrand=yes])
+AM_CONDITIONAL([HAVE_ROCRAND], [test "$have_rocrand" = yes])
+
+PKG_INSTALLDIR
 AC_CONFIG_FILES([Makefile])
 AC_OUTPUT

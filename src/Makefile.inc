@@ -1,0 +1,27 @@
+# The core. All but the table of ROCr's functions is an archive, which unit tests link with a mock.
+noinst_LIBRARIES += src/libcore.a
+src_libcore_a_CFLAGS = $(AM_CFLAGS) $(ELF_CFLAGS) $(MSGPACK_CFLAGS) $(ZSTD_CFLAGS) $(ZLIB_CFLAGS)
+CORE_LIBS = $(ELF_LIBS) $(MSGPACK_LIBS) $(ZSTD_LIBS) $(ZLIB_LIBS)
+src_libcore_a_SOURCES =
+nodist_src_libcore_a_SOURCES =
+
+CORE = lib/femur/libfemur.so.0
+femurexec_PROGRAMS += lib/femur/libfemur.so.0
+lib_femur_libfemur_so_0_SOURCES = src/hsa/rocr.c
+lib_femur_libfemur_so_0_DEPENDENCIES = src/libcore.a
+lib_femur_libfemur_so_0_LDFLAGS = $(SHARED_LDFLAGS) -Wl,-soname,libfemur.so.0 \
+	-Wl,--whole-archive,src/libcore.a,--no-whole-archive
+lib_femur_libfemur_so_0_LDADD = $(HSA_LIBS) $(CORE_LIBS)
+
+# For what lies beside the core and links it.
+LINK_BESIDE_CORE = -Wl,-rpath,'$$ORIGIN'
+
+include src/util/Makefile.inc
+include src/hsa/Makefile.inc
+include src/device/Makefile.inc
+include src/memory/Makefile.inc
+include src/module/Makefile.inc
+include src/stream/Makefile.inc
+include src/hip/Makefile.inc
+include src/cli/Makefile.inc
+include src/softgpu/Makefile.inc

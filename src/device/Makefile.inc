@@ -1,0 +1,17 @@
+src_libcore_a_SOURCES += \
+	src/device/device.c \
+	src/device/device.h \
+	src/device/fence.c \
+	src/device/fence.h \
+	src/device/info.c \
+	src/device/info.h \
+	src/device/machine.c \
+	src/device/machine.h \
+	src/device/pools.c \
+	src/device/pools.h \
+	src/device/queue.c \
+	src/device/queue.h \
+	src/device/queues.c \
+	src/device/queues.h \
+	src/device/visibility.c \
+	src/device/visibility.h

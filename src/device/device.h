@@ -1,0 +1,73 @@
+/* One GPU: its description, its settings and the state that its queues share. */
+#ifndef FEMUR_DEVICE_DEVICE_H
+#define FEMUR_DEVICE_DEVICE_H
+
+#include <pthread.h>
+#include <stdatomic.h>
+
+#include "device/info.h"
+#include "device/pools.h"
+
+#define FEMUR_MAX_QUEUES_PER_PRIORITY 32
+
+enum femur_priority {
+	FEMUR_PRIORITY_HIGH,
+	FEMUR_PRIORITY_NORMAL,
+	FEMUR_PRIORITY_LOW,
+	FEMUR_PRIORITIES,
+};
+
+#define FEMUR_MAX_QUEUES (FEMUR_PRIORITIES * FEMUR_MAX_QUEUES_PER_PRIORITY)
+
+enum femur_wait_mode {
+	FEMUR_WAIT_AUTO, /* Active, unless the GPUs could occupy every CPU that way. */
+	FEMUR_WAIT_ACTIVE,
+	FEMUR_WAIT_ASLEEP,
+};
+
+/* A NUMA node that has memory. */
+struct femur_host {
+	hsa_agent_t agent;
+	struct femur_pools pools;
+	uint32_t node;
+};
+
+struct femur_device {
+	int ordinal;
+	_Atomic enum femur_status fault;
+	_Atomic uint32_t stack_bytes; /* Per thread, for kernels with a dynamic stack. */
+	struct femur_device_info info;
+
+	hsa_agent_t agent;
+	struct femur_pools pools;
+	const struct femur_host *host; /* The nearest one. */
+	_Atomic enum femur_wait_mode wait_mode;
+	_Atomic size_t heap_bytes;
+
+	/* Queues are added under the lock and never removed, so readers need only the count. */
+	pthread_mutex_t queues_lock;
+	atomic_uint queue_count;
+	struct femur_queue *queues[FEMUR_MAX_QUEUES];
+
+	pthread_mutex_t fences_lock;
+	struct femur_fence *spare_fences;
+};
+
+/* Each refuses a value that the device cannot give, and then changes nothing. */
+FEMUR_API enum femur_status femur_device_set_stack_limit(struct femur_device *device, size_t bytes);
+FEMUR_API enum femur_status femur_device_set_heap_limit(struct femur_device *device, size_t bytes);
+/* Scratch memory up to this limit stays with a queue between kernels. */
+FEMUR_API enum femur_status femur_device_set_scratch_limit(struct femur_device *device,
+							   size_t bytes);
+FEMUR_API size_t femur_device_scratch_limit(const struct femur_device *device);
+
+enum femur_status femur_device_start(struct femur_device *device, int ordinal, hsa_agent_t agent);
+/* Makes every later wait and launch return `fault`. Returns false if one came before. */
+bool femur_device_set_fault(struct femur_device *device, enum femur_status fault);
+
+static inline enum femur_status femur_device_fault(const struct femur_device *device)
+{
+	return atomic_load_explicit(&device->fault, memory_order_relaxed);
+}
+
+#endif

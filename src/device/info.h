@@ -1,0 +1,79 @@
+/* What a device is. Read from its HSA agent once, and constant afterwards. */
+#ifndef FEMUR_DEVICE_INFO_H
+#define FEMUR_DEVICE_INFO_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "util/status.h"
+
+struct femur_device;
+
+#define FEMUR_TARGET_BYTES 64
+/* "GPU-" and 16 hexadecimal digits, or "GPU-XX" for a GPU that has no unique number. */
+#define FEMUR_UUID_BYTES 24
+#define FEMUR_PCI_ADDRESS_BYTES 20
+
+struct femur_device_info {
+	/* The limits that a launch checks come first. */
+	uint32_t max_block_threads;
+	uint32_t lds_bytes;
+	uint16_t max_block[3];
+	uint32_t wave_size;
+
+	char name[64];
+	char target[FEMUR_TARGET_BYTES]; /* gfx90a:sramecc+:xnack- */
+	char uuid[FEMUR_UUID_BYTES];
+	char pci_address[FEMUR_PCI_ADDRESS_BYTES]; /* 0000:c3:00.0 */
+	uint32_t major, minor, stepping;
+	uint32_t pci_domain, pci_bus, pci_device, pci_function;
+	uint32_t chip_id, asic_revision;
+	uint32_t compute_units, cooperative_compute_units, xccs;
+	uint32_t simds_per_cu, waves_per_cu;
+	uint32_t cache_bytes[4];
+	uint32_t clock_mhz, memory_clock_mhz, memory_bus_bits;
+	uint64_t wall_clock_hz;
+	uint64_t max_scratch_bytes; /* 0 where ROCr has no adjustable limit. */
+	size_t memory_bytes;
+	uint32_t *hdp_flush[2]; /* The memory and register flush controls. */
+	bool integrated, full_profile, large_bar, fine_grained, host_atomics, cooperative;
+	bool svm, svm_by_default, svm_host_access;
+};
+
+/* The largest images, in elements. All 0 on a device without image support. */
+struct femur_image_limits {
+	uint32_t line, line_array, buffer, plane[2], plane_array[2], volume[3], layers;
+};
+
+/* How a GPU reaches a pool of memory. */
+struct femur_link {
+	bool accessible, atomics;
+	uint32_t type; /* hsa_amd_link_info_type_t */
+	uint32_t hops, distance;
+};
+
+/* From gfx10 on, two compute units form the processor on which a block runs. */
+static inline int femur_cus_per_multiprocessor(const struct femur_device_info *info)
+{
+	return info->major >= 10 ? 2 : 1;
+}
+
+/* gfx90a and its successors: one file of 512 vector and accumulation registers. */
+static inline bool femur_has_unified_registers(const struct femur_device_info *info)
+{
+	return info->major == 9 && (info->minor >= 4 || info->stepping == 10);
+}
+
+/* Fills in everything about the device that follows from device->agent. */
+enum femur_status femur_device_read(struct femur_device *device);
+
+/* Apart from the rest because asking starts ROCr's image extension, which few programs need. */
+FEMUR_API void femur_device_read_image_limits(const struct femur_device *device,
+					      struct femur_image_limits *out_limits);
+
+/* The link from `device` to the memory of `peer`. */
+FEMUR_API struct femur_link femur_device_link(const struct femur_device *device,
+					      const struct femur_device *peer);
+
+#endif

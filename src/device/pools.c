@@ -1,0 +1,62 @@
+#include "device/pools.h"
+
+static hsa_status_t sort_pool(hsa_amd_memory_pool_t pool, void *data)
+{
+	struct femur_pools *pools = data;
+	hsa_amd_memory_pool_t *place;
+	hsa_amd_segment_t segment;
+	uint32_t flags;
+	hsa_status_t status = femur_hsa.amd_memory_pool_get_info(
+		pool, HSA_AMD_MEMORY_POOL_INFO_SEGMENT, &segment);
+
+	if (status == HSA_STATUS_SUCCESS && segment == HSA_AMD_SEGMENT_GROUP)
+		pools->lds = pool;
+	if (status != HSA_STATUS_SUCCESS || segment != HSA_AMD_SEGMENT_GLOBAL)
+		return status;
+	status = femur_hsa.amd_memory_pool_get_info(pool, HSA_AMD_MEMORY_POOL_INFO_GLOBAL_FLAGS,
+						    &flags);
+	if (status != HSA_STATUS_SUCCESS)
+		return status;
+
+	if (flags & (HSA_AMD_MEMORY_POOL_GLOBAL_FLAG_KERNARG_INIT | FEMUR_HSA_POOL_EXTENDED_SCOPE))
+		place = &pools->uncached;
+	else if (flags & HSA_AMD_MEMORY_POOL_GLOBAL_FLAG_FINE_GRAINED)
+		place = &pools->fine;
+	else
+		place = &pools->coarse;
+	if (!place->handle || flags & HSA_AMD_MEMORY_POOL_GLOBAL_FLAG_KERNARG_INIT)
+		*place = pool;
+	return HSA_STATUS_SUCCESS;
+}
+
+enum femur_status femur_pools_find(hsa_agent_t agent, struct femur_pools *out_pools)
+{
+	*out_pools = (struct femur_pools){ 0 };
+
+	enum femur_status status =
+		FEMUR_HSA(amd_agent_iterate_memory_pools, agent, sort_pool, out_pools);
+
+	if (!out_pools->fine.handle)
+		out_pools->fine = out_pools->uncached;
+	if (!out_pools->uncached.handle)
+		out_pools->uncached = out_pools->fine;
+	return status;
+}
+
+enum femur_status femur_pool_allocate(hsa_amd_memory_pool_t pool, size_t size,
+				      const hsa_agent_t *agents, uint32_t agent_count,
+				      void **out_block)
+{
+	void *block;
+	enum femur_status status = FEMUR_HSA(amd_memory_pool_allocate, pool, size, 0, &block);
+
+	if (status)
+		return status;
+	if (agent_count)
+		status = FEMUR_HSA(amd_agents_allow_access, agent_count, agents, NULL, block);
+	if (status)
+		femur_hsa.amd_memory_pool_free(block);
+	else
+		*out_block = block;
+	return status;
+}

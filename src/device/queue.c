@@ -1,0 +1,215 @@
+#include "device/queue.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define FENCE_HEADER FEMUR_PACKET_HEADER(BARRIER_AND, SYSTEM, SYSTEM)
+/* The kernel that follows acquires for itself. */
+#define WAIT_HEADER FEMUR_PACKET_HEADER(BARRIER_AND, NONE, NONE)
+/* Only a fence lets holds go, so a queue that does nothing but wait gets one now and then. */
+#define HOLDS_PER_FENCE 64
+
+/* Keeps a fence from being reused while the packet before `position` may still read it. */
+struct femur_hold {
+	struct femur_fence *fence;
+	uint64_t position;
+	struct femur_hold *next;
+};
+
+/* Drops the fences and holds that the GPU has passed. */
+static void retire(struct femur_queue *queue)
+{
+	while (queue->first_pending && femur_fence_poll(queue->first_pending) == FEMUR_OK) {
+		struct femur_fence *fence = queue->first_pending;
+
+		queue->first_pending = fence->next;
+		femur_fence_release(fence);
+	}
+	while (queue->first_hold && queue->first_hold->position <= queue->completed) {
+		struct femur_hold *hold = queue->first_hold;
+
+		queue->first_hold = hold->next;
+		femur_fence_release(hold->fence);
+		free(hold);
+	}
+}
+
+enum femur_status femur_queue_attach_fence(struct femur_queue *queue, hsa_signal_t *out_signal)
+{
+	struct femur_fence *fence;
+
+	retire(queue);
+
+	enum femur_status status = femur_fence_create(queue->device, &fence);
+
+	if (status)
+		return status;
+	fence->queue = queue;
+	fence->position = queue->written + 1;
+	*(queue->first_pending ? &queue->last_pending->next : &queue->first_pending) = fence;
+	queue->last_pending = fence;
+	queue->holds_since_fence = 0;
+	*out_signal = fence->signal;
+	return FEMUR_OK;
+}
+
+static enum femur_status append_barrier(struct femur_queue *queue, hsa_signal_t dependency,
+					bool fenced)
+{
+	hsa_barrier_and_packet_t packet = { .dep_signal = { dependency } };
+	const size_t body = offsetof(hsa_barrier_and_packet_t, reserved1);
+
+	if (fenced) {
+		enum femur_status status =
+			femur_queue_attach_fence(queue, &packet.completion_signal);
+
+		if (status)
+			return status;
+	}
+	memcpy((char *)femur_queue_slot(queue) + body, (char *)&packet + body,
+	       sizeof(packet) - body);
+	femur_queue_publish(queue, fenced || queue->safe ? FENCE_HEADER : WAIT_HEADER, 0);
+	return FEMUR_OK;
+}
+
+enum femur_status femur_queue_append_fence(struct femur_queue *queue)
+{
+	return append_barrier(queue, (hsa_signal_t){ 0 }, true);
+}
+
+enum femur_status femur_queue_append_wait(struct femur_queue *queue, struct femur_fence *fence,
+					  bool fenced)
+{
+	struct femur_hold *hold = malloc(sizeof(*hold));
+
+	if (!hold)
+		return FEMUR_NO_MEMORY;
+
+	enum femur_status status = append_barrier(
+		queue, fence->signal, fenced || ++queue->holds_since_fence >= HOLDS_PER_FENCE);
+
+	if (status) {
+		free(hold);
+		return status;
+	}
+	*hold = (struct femur_hold){ femur_fence_retain(fence), queue->written, NULL };
+	*(queue->first_hold ? &queue->last_hold->next : &queue->first_hold) = hold;
+	queue->last_hold = hold;
+	/* What a DMA engine or another GPU wrote is not in this GPU's cache hierarchy. */
+	if (!fence->queue || fence->device != queue->device)
+		queue->epoch = 0;
+	return FEMUR_OK;
+}
+
+/* The earliest pending fence that covers `position`, or NULL. */
+static struct femur_fence *find_fence(struct femur_queue *queue, uint64_t position)
+{
+	struct femur_fence *fence = queue->first_pending;
+
+	if (!fence || queue->last_pending->position < position)
+		return NULL;
+	if (queue->last_pending->position == position)
+		return queue->last_pending;
+	while (fence->position < position)
+		fence = fence->next;
+	return fence;
+}
+
+enum femur_status femur_queue_fence(struct femur_queue *queue, uint64_t position,
+				    struct femur_fence **out_fence)
+{
+	enum femur_status status = FEMUR_OK;
+
+	*out_fence = NULL;
+	if (position <= queue->completed)
+		return FEMUR_OK;
+	pthread_mutex_lock(&queue->lock);
+
+	/* Room is asked for only when needed: a query must not wait for a full ring in vain. */
+	struct femur_fence *fence = find_fence(queue, position);
+
+	if (!fence && position > queue->completed) {
+		if (queue->written == queue->writable)
+			status = femur_queue_make_room(queue, 0);
+		if (status)
+			return status;
+		status = femur_queue_append_fence(queue);
+		fence = status ? NULL : queue->last_pending;
+	}
+	*out_fence = femur_fence_retain(fence);
+	femur_queue_end(queue);
+	return status;
+}
+
+/* The read index says that a slot is free, never that its packet is complete. */
+static bool has_slot(struct femur_queue *queue)
+{
+	if (queue->written == queue->writable)
+		queue->writable =
+			femur_hsa.queue_load_read_index_scacquire(queue->hsa) + queue->ring_mask;
+	return queue->written < queue->writable;
+}
+
+/*
+ * One step towards a fresh chunk of arguments. A chunk is closed by a system-scope fence, which
+ * also drops its lines from the GPU's caches, and is opened again only after that has fired.
+ */
+static enum femur_status advance_chunk(struct femur_queue *queue)
+{
+	unsigned next = (queue->chunk + 1) % FEMUR_KERNARG_CHUNKS;
+	enum femur_status status;
+
+	if (queue->kernarg_next) {
+		status = femur_queue_append_fence(queue);
+		if (status)
+			return status;
+		queue->chunk_ends[queue->chunk] = queue->written;
+		queue->kernarg_next = NULL;
+		queue->kernarg_left = 0;
+	} else if (queue->chunk_ends[next] > queue->completed) {
+		struct femur_fence *fence =
+			femur_fence_retain(find_fence(queue, queue->chunk_ends[next]));
+
+		pthread_mutex_unlock(&queue->lock);
+		status = femur_fence_finish(fence, true);
+		pthread_mutex_lock(&queue->lock);
+		return status;
+	} else {
+		queue->chunk = next;
+		queue->kernarg_next = queue->kernarg + next * FEMUR_KERNARG_CHUNK_BYTES;
+		queue->kernarg_left = FEMUR_KERNARG_CHUNK_BYTES;
+	}
+	return FEMUR_OK;
+}
+
+enum femur_status femur_queue_make_room(struct femur_queue *queue, size_t kernarg_bytes)
+{
+	enum femur_status status = FEMUR_OK;
+
+	for (unsigned step = 0; !status;) {
+		if (!has_slot(queue)) {
+			pthread_mutex_unlock(&queue->lock);
+			femur_device_pause(queue->device, step++);
+			pthread_mutex_lock(&queue->lock);
+			status = femur_device_fault(queue->device);
+		} else if (kernarg_bytes > queue->kernarg_left) {
+			status = advance_chunk(queue);
+		} else {
+			return FEMUR_OK;
+		}
+	}
+	pthread_mutex_unlock(&queue->lock);
+	return status;
+}
+
+/*
+ * Writes through the BAR are combined by the CPU and posted by PCIe. A read of the last byte, after
+ * all others have left the CPU, returns only once they have landed (clr, rocsettings.cpp).
+ */
+void femur_queue_flush_kernarg(volatile char *last_byte)
+{
+	__builtin_ia32_sfence();
+	*last_byte = 0;
+	__builtin_ia32_mfence();
+	(void)*last_byte;
+}

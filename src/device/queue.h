@@ -1,0 +1,147 @@
+/*
+ * A hardware queue: its ring of AQL packets, its ring of kernel arguments, and what the host knows
+ * of its progress. A position is a count of packets. Every packet has the barrier bit, so a fence
+ * at one position vouches for all before it.
+ */
+#ifndef FEMUR_DEVICE_QUEUE_H
+#define FEMUR_DEVICE_QUEUE_H
+
+#include "device/fence.h"
+
+#define FEMUR_QUEUE_PACKETS 4096
+/* No cache line holds the arguments of two launches. */
+#define FEMUR_KERNARG_STEP 128
+#define FEMUR_KERNARG_CHUNKS 4
+#define FEMUR_KERNARG_CHUNK_BYTES KIB(256)
+
+struct femur_queue {
+	/* Guards everything but `completed`. Nobody waits for the GPU while holding it. */
+	pthread_mutex_t lock;
+	uint64_t written;
+	uint64_t writable; /* The ring has room up to this position. */
+	char *kernarg_next;
+	size_t kernarg_left; /* In the open chunk. */
+	uint64_t epoch;	     /* femur_fence_epoch at the last system-scope acquire. */
+	hsa_queue_t *hsa;
+	hsa_kernel_dispatch_packet_t *ring;
+	uint64_t ring_mask;
+	hsa_signal_t doorbell;
+	bool safe; /* femur_machine.safe */
+	bool kernarg_in_vram;
+	bool ring_write_combined;
+
+	_Atomic uint64_t completed;
+	struct femur_fence *first_pending, *last_pending;
+	/* Fences that packets of this queue wait on. */
+	struct femur_hold *first_hold, *last_hold;
+	unsigned holds_since_fence;
+
+	char *kernarg;
+	unsigned chunk;
+	uint64_t chunk_ends[FEMUR_KERNARG_CHUNKS]; /* The position that frees each for reuse. */
+
+	struct femur_device *device;
+	unsigned index; /* In device->queues. */
+	enum femur_priority priority;
+	unsigned users;		/* Under device->queues_lock. */
+	void *_Atomic hostcall; /* The buffer through which its kernels call the host. */
+};
+
+#define FEMUR_PACKET_HEADER(type, acquire, release) \
+	(HSA_PACKET_TYPE_##type << HSA_PACKET_HEADER_TYPE | 1 << HSA_PACKET_HEADER_BARRIER | \
+	 HSA_FENCE_SCOPE_##acquire << HSA_PACKET_HEADER_SCACQUIRE_FENCE_SCOPE | \
+	 HSA_FENCE_SCOPE_##release << HSA_PACKET_HEADER_SCRELEASE_FENCE_SCOPE)
+
+FEMUR_COLD enum femur_status femur_queue_make_room(struct femur_queue *queue, size_t kernarg_bytes);
+
+/* Takes the lock, with room for one packet and its arguments. On failure the lock is not held. */
+static inline enum femur_status femur_queue_begin(struct femur_queue *queue, size_t kernarg_bytes)
+{
+	pthread_mutex_lock(&queue->lock);
+	if (likely(queue->written < queue->writable && kernarg_bytes <= queue->kernarg_left))
+		return FEMUR_OK;
+	return femur_queue_make_room(queue, kernarg_bytes);
+}
+
+static inline void femur_queue_end(struct femur_queue *queue)
+{
+	pthread_mutex_unlock(&queue->lock);
+}
+
+static inline uint64_t femur_queue_written(struct femur_queue *queue)
+{
+	pthread_mutex_lock(&queue->lock);
+
+	uint64_t written = queue->written;
+
+	pthread_mutex_unlock(&queue->lock);
+	return written;
+}
+
+/* From here on, all but femur_queue_fence are for use between begin and end. */
+
+/* `bytes` is a multiple of FEMUR_KERNARG_STEP. */
+static inline char *femur_queue_take_kernarg(struct femur_queue *queue, size_t bytes)
+{
+	char *block = queue->kernarg_next;
+
+	queue->kernarg_next += bytes;
+	queue->kernarg_left -= bytes;
+	return block;
+}
+
+/* The slot of the next packet. Its first four bytes belong to femur_queue_publish. */
+static inline void *femur_queue_slot(struct femur_queue *queue)
+{
+	return &queue->ring[queue->written & queue->ring_mask];
+}
+
+/* The GPU may start as soon as it sees the header, so that is one store, and the last. */
+static inline void femur_queue_publish(struct femur_queue *queue, uint16_t header, uint16_t setup)
+{
+	_Atomic uint32_t *first_word = femur_queue_slot(queue);
+	uint64_t index = queue->written++;
+
+	femur_hsa.queue_store_write_index_relaxed(queue->hsa, index + 1);
+	if (unlikely(queue->ring_write_combined))
+		__builtin_ia32_sfence();
+	atomic_store_explicit(first_word, header | (uint32_t)setup << 16, memory_order_release);
+	if (unlikely(queue->ring_write_combined))
+		__builtin_ia32_sfence();
+	femur_hsa.signal_store_screlease(queue->doorbell, (hsa_signal_value_t)index);
+}
+
+/* Makes sure that arguments have arrived in VRAM. `last_byte` is a spare one behind them. */
+FEMUR_COLD void femur_queue_flush_kernarg(volatile char *last_byte);
+
+/* The header of the next kernel. Agent scope is the least between two kernels (AMDGPUUsage). */
+static inline uint16_t femur_queue_kernel_header(struct femur_queue *queue, bool fenced)
+{
+	uint64_t epoch = atomic_load_explicit(&femur_fence_epoch, memory_order_acquire);
+	bool stale = epoch != queue->epoch;
+
+	queue->epoch = epoch;
+	if (unlikely(queue->safe) || (stale && fenced))
+		return FEMUR_PACKET_HEADER(KERNEL_DISPATCH, SYSTEM, SYSTEM);
+	if (fenced)
+		return FEMUR_PACKET_HEADER(KERNEL_DISPATCH, AGENT, SYSTEM);
+	return stale ? FEMUR_PACKET_HEADER(KERNEL_DISPATCH, SYSTEM, AGENT)
+		     : FEMUR_PACKET_HEADER(KERNEL_DISPATCH, AGENT, AGENT);
+}
+
+/* Makes a fence of the next packet, which must release at system scope and carry the signal. */
+enum femur_status femur_queue_attach_fence(struct femur_queue *queue, hsa_signal_t *out_signal);
+/* Appends a packet that does nothing but fire a fence, which becomes queue->last_pending. */
+enum femur_status femur_queue_append_fence(struct femur_queue *queue);
+/* Appends a packet that holds the queue until `fence` fires. If `fenced`, it is a fence too. */
+enum femur_status femur_queue_append_wait(struct femur_queue *queue, struct femur_fence *fence,
+					  bool fenced);
+
+/*
+ * Gives a reference to a fence that covers `position`, appending one if there is none, or NULL if
+ * that work is known to be complete. Takes the lock itself.
+ */
+enum femur_status femur_queue_fence(struct femur_queue *queue, uint64_t position,
+				    struct femur_fence **out_fence);
+
+#endif

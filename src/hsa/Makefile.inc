@@ -1,0 +1,3 @@
+src_libcore_a_SOURCES += \
+	src/hsa/errors.c \
+	src/hsa/table.h

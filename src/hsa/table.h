@@ -1,0 +1,86 @@
+/* The HSA functions that Femur calls. rocr.c fills the table from ROCr; unit tests link a mock. */
+#ifndef FEMUR_HSA_TABLE_H
+#define FEMUR_HSA_TABLE_H
+
+#include <hsa/hsa.h>
+#include <hsa/hsa_ext_amd.h>
+#include <hsa/hsa_ext_image.h>
+
+#include "util/status.h"
+
+/* Every ROCr from 5.2 on has these. */
+#define FEMUR_HSA_FUNCTIONS(X) \
+	X(init) \
+	X(status_string) \
+	X(system_get_info) \
+	X(amd_register_system_event_handler) \
+	X(iterate_agents) \
+	X(agent_get_info) \
+	X(isa_get_info_alt) \
+	X(amd_agent_iterate_memory_pools) \
+	X(amd_agent_memory_pool_get_info) \
+	X(amd_memory_pool_get_info) \
+	X(amd_memory_pool_allocate) \
+	X(amd_memory_pool_free) \
+	X(amd_agents_allow_access) \
+	X(amd_memory_lock_to_pool) \
+	X(amd_memory_unlock) \
+	X(amd_memory_async_copy) \
+	X(signal_create) \
+	X(signal_destroy) \
+	X(signal_load_scacquire) \
+	X(signal_silent_store_relaxed) \
+	X(signal_store_screlease) \
+	X(signal_wait_scacquire) \
+	X(queue_create) \
+	X(queue_destroy) \
+	X(queue_load_read_index_scacquire) \
+	X(queue_store_write_index_relaxed) \
+	X(amd_queue_set_priority) \
+	X(amd_profiling_set_profiler_enabled) \
+	X(amd_profiling_get_dispatch_time) \
+	X(code_object_reader_create_from_memory) \
+	X(code_object_reader_destroy) \
+	X(executable_create_alt) \
+	X(executable_load_agent_code_object) \
+	X(executable_freeze) \
+	X(executable_destroy) \
+	X(executable_get_symbol_by_name) \
+	X(executable_symbol_get_info)
+
+struct femur_hsa {
+#define X(name) __typeof__(hsa_##name) *name;
+	FEMUR_HSA_FUNCTIONS(X)
+#undef X
+	/* NULL where ROCr is too old. */
+	hsa_status_t (*amd_agent_set_async_scratch_limit)(hsa_agent_t agent, size_t bytes);
+};
+
+extern const struct femur_hsa femur_hsa __attribute__((visibility("hidden")));
+
+/* Values that ROCr 5.2's headers lack. Its library answers them with an error. */
+enum {
+	FEMUR_HSA_AGENT_MEMORY_AVAIL = 0xa015,
+	FEMUR_HSA_AGENT_TIMESTAMP_FREQUENCY = 0xa016,
+	FEMUR_HSA_AGENT_NUM_XCC = 0xa111,
+	FEMUR_HSA_AGENT_MEMORY_PROPERTIES = 0xa114,
+	FEMUR_HSA_AGENT_SCRATCH_LIMIT_MAX = 0xa116,
+	FEMUR_HSA_AGENT_SCRATCH_LIMIT_CURRENT = 0xa117,
+	FEMUR_HSA_MEMORY_PROPERTY_APU = 1 << 1,
+	FEMUR_HSA_POOL_EXTENDED_SCOPE = 1 << 3,
+};
+
+/* ROCr's words for a status. */
+const char *femur_hsa_describe(hsa_status_t status);
+
+FEMUR_COLD enum femur_status femur_hsa_failed(hsa_status_t status, const char *function);
+
+static inline enum femur_status femur_hsa_check(hsa_status_t status, const char *function)
+{
+	return status == HSA_STATUS_SUCCESS ? FEMUR_OK : femur_hsa_failed(status, function);
+}
+
+/* Calls hsa_NAME and evaluates to a femur_status, having logged a failure. */
+#define FEMUR_HSA(name, ...) femur_hsa_check(femur_hsa.name(__VA_ARGS__), "hsa_" #name)
+
+#endif

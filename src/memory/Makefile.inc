@@ -1,0 +1,5 @@
+src_libcore_a_SOURCES += \
+	src/memory/map.c \
+	src/memory/map.h \
+	src/memory/memory.c \
+	src/memory/memory.h

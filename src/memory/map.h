@@ -1,0 +1,51 @@
+/* The address map: from any pointer to the allocation that holds it. */
+#ifndef FEMUR_MEMORY_MAP_H
+#define FEMUR_MEMORY_MAP_H
+
+#include "device/device.h"
+
+enum femur_memory_kind {
+	FEMUR_MEMORY_DEVICE,
+	FEMUR_MEMORY_DEVICE_FINE,
+	FEMUR_MEMORY_DEVICE_UNCACHED,
+	FEMUR_MEMORY_HOST,
+	FEMUR_MEMORY_HOST_COARSE,
+};
+
+enum femur_memory_owner {
+	FEMUR_OWNER_PROGRAM,
+	FEMUR_OWNER_RUNTIME, /* Staging buffers, and the heap behind malloc in kernels. */
+	FEMUR_OWNER_MODULE,  /* A variable, inside a block of ROCr's loader. */
+	FEMUR_OWNER_PIN,     /* The program's own pages, pinned. */
+	FEMUR_OWNER_ALIAS,   /* The same, under the address that GPUs have for them. */
+};
+
+struct femur_allocation {
+	char *base;
+	size_t size;
+	/* What to add to an address in it, for the CPU and for a GPU. Only pinned pages need to. */
+	ptrdiff_t cpu_shift, gpu_shift;
+	struct femur_device *device;
+	enum femur_memory_kind kind;
+	enum femur_memory_owner owner;
+	unsigned flags; /* The entry layer's. */
+	/* Masks of devices: those that can reach it, and those that we have had copy or fill it. */
+	_Atomic uint64_t mapped, users;
+};
+
+static inline bool femur_allocation_on_host(const struct femur_allocation *allocation)
+{
+	return allocation->kind >= FEMUR_MEMORY_HOST;
+}
+
+/* NULL for pageable memory and anything else unknown. The result lives until it is freed. */
+FEMUR_API struct femur_allocation *femur_map_find(const void *pointer);
+
+/* FEMUR_BAD_VALUE if the range overlaps one in the map. */
+enum femur_status femur_map_insert(struct femur_allocation *allocation);
+/* Takes out the allocation that starts at `base` and has this owner; NULL if there is none. */
+struct femur_allocation *femur_map_remove(const void *base, enum femur_memory_owner owner);
+/* Nothing is inserted or removed meanwhile, and `visit` must not try to. */
+void femur_map_walk(void (*visit)(struct femur_allocation *allocation, void *data), void *data);
+
+#endif

@@ -1,0 +1,317 @@
+#include "memory/memory.h"
+
+#include <stdlib.h>
+
+#include "device/machine.h"
+#include "device/queues.h"
+
+#define PAGE_BYTES KIB(4)
+
+static struct {
+	_Atomic size_t used_bytes;
+	_Atomic uint64_t peers; /* The devices that have asked for access to this one. */
+} accounts[FEMUR_MAX_DEVICES];
+
+/* ROCr replaces a block's whole list of agents each time, so two changes must not cross. */
+static pthread_mutex_t mapping_lock = PTHREAD_MUTEX_INITIALIZER;
+
+static uint64_t mask_of(const struct femur_device *device)
+{
+	return UINT64_C(1) << device->ordinal;
+}
+
+static enum femur_status map_for(struct femur_allocation *allocation, uint64_t devices)
+{
+	hsa_agent_t agents[FEMUR_MAX_DEVICES];
+	uint32_t count = 0;
+
+	if (!(devices & ~allocation->mapped))
+		return FEMUR_OK;
+	pthread_mutex_lock(&mapping_lock);
+	devices |= allocation->mapped;
+	for (int i = 0; i < femur_machine.device_count; i++) {
+		if (devices >> i & 1)
+			agents[count++] = femur_machine.agents[i];
+	}
+
+	enum femur_status status =
+		FEMUR_HSA(amd_agents_allow_access, count, agents, NULL, allocation->base);
+
+	if (!status)
+		allocation->mapped = devices;
+	pthread_mutex_unlock(&mapping_lock);
+	return status;
+}
+
+static hsa_amd_memory_pool_t pool_for(const struct femur_device *device,
+				      enum femur_memory_kind kind)
+{
+	switch (kind) {
+	case FEMUR_MEMORY_DEVICE_FINE:
+		return device->pools.fine;
+	case FEMUR_MEMORY_DEVICE_UNCACHED:
+		return device->pools.uncached;
+	case FEMUR_MEMORY_HOST:
+		return device->host->pools.fine;
+	case FEMUR_MEMORY_HOST_COARSE:
+		return device->host->pools.coarse;
+	default:
+		return device->pools.coarse;
+	}
+}
+
+static void destroy(struct femur_allocation *allocation)
+{
+	if (!femur_allocation_on_host(allocation))
+		accounts[allocation->device->ordinal].used_bytes -=
+			ROUND_UP(allocation->size, PAGE_BYTES);
+	if (allocation->gpu_shift)
+		free(femur_map_remove(allocation->base + allocation->gpu_shift, FEMUR_OWNER_ALIAS));
+	if (allocation->owner == FEMUR_OWNER_PIN)
+		femur_hsa.amd_memory_unlock(allocation->base);
+	else
+		femur_hsa.amd_memory_pool_free(allocation->base);
+	free(allocation);
+}
+
+static enum femur_status create(struct femur_allocation *allocation)
+{
+	const struct femur_device *device = allocation->device;
+	hsa_amd_memory_pool_t pool = pool_for(device, allocation->kind);
+	void **base = (void **)&allocation->base;
+
+	if (!pool.handle)
+		return femur_fail(FEMUR_NO_MEMORY, "device %d has no fine-grained memory",
+				  device->ordinal);
+	/* Rounding up to a page, here or in ROCr, must not wrap. */
+	if (allocation->size > SIZE_MAX / 2)
+		return FEMUR_NO_MEMORY;
+	if (femur_allocation_on_host(allocation)) {
+		allocation->mapped = UINT64_MAX;
+		return femur_pool_allocate(pool, allocation->size, femur_machine.agents,
+					   femur_machine.device_count, base);
+	}
+
+	bool borrowed = pool.handle == device->host->pools.coarse.handle;
+	enum femur_status status =
+		femur_pool_allocate(pool, allocation->size, &device->agent, borrowed, base);
+
+	allocation->mapped = mask_of(device);
+	if (!status)
+		accounts[device->ordinal].used_bytes += ROUND_UP(allocation->size, PAGE_BYTES);
+	return status;
+}
+
+enum femur_status femur_memory_allocate(struct femur_device *device, enum femur_memory_kind kind,
+					enum femur_memory_owner owner, size_t size,
+					struct femur_allocation **out_allocation)
+{
+	struct femur_allocation *allocation = malloc(sizeof(*allocation));
+
+	if (!allocation)
+		return FEMUR_NO_MEMORY;
+	*allocation = (struct femur_allocation){
+		.size = size, .device = device, .kind = kind, .owner = owner
+	};
+
+	enum femur_status status = create(allocation);
+
+	if (status) {
+		free(allocation);
+		return femur_fail(status, "device %d: cannot allocate %zu bytes", device->ordinal,
+				  size);
+	}
+	/* Peers are read after the insertion, so one that is being enabled cannot be missed. */
+	status = femur_map_insert(allocation);
+	if (!status)
+		status = map_for(allocation, accounts[device->ordinal].peers);
+	if (status) {
+		femur_map_remove(allocation->base, owner);
+		destroy(allocation);
+		return status;
+	}
+	*out_allocation = allocation;
+	return FEMUR_OK;
+}
+
+static enum femur_status insert_copy(struct femur_allocation model, struct femur_allocation **out)
+{
+	*out = malloc(sizeof(**out));
+	if (!*out)
+		return FEMUR_NO_MEMORY;
+	**out = model;
+
+	enum femur_status status = femur_map_insert(*out);
+
+	if (status)
+		free(*out);
+	return status;
+}
+
+enum femur_status femur_memory_pin(struct femur_device *device, void *base, size_t size,
+				   enum femur_memory_kind kind, unsigned flags)
+{
+	struct femur_allocation model = { .base = base,
+					  .size = size,
+					  .device = device,
+					  .kind = kind,
+					  .owner = FEMUR_OWNER_PIN,
+					  .flags = flags,
+					  .mapped = UINT64_MAX };
+	struct femur_allocation *pin, *alias;
+	enum femur_status status = insert_copy(model, &pin);
+	char *gpu_base;
+
+	if (status)
+		return status;
+	status = FEMUR_HSA(amd_memory_lock_to_pool, base, size, femur_machine.agents,
+			   femur_machine.device_count, pool_for(device, kind), 0,
+			   (void **)&gpu_base);
+	if (status) {
+		free(femur_map_remove(base, FEMUR_OWNER_PIN));
+		return status;
+	}
+	if (gpu_base == base)
+		return FEMUR_OK;
+	pin->gpu_shift = gpu_base - pin->base;
+	model.base = gpu_base;
+	model.cpu_shift = -pin->gpu_shift;
+	model.owner = FEMUR_OWNER_ALIAS;
+	status = insert_copy(model, &alias);
+	if (status)
+		femur_memory_discard(base, FEMUR_OWNER_PIN);
+	return status;
+}
+
+enum femur_status femur_memory_discard(void *base, enum femur_memory_owner owner)
+{
+	struct femur_allocation *allocation = femur_map_remove(base, owner);
+
+	if (!allocation)
+		return femur_fail(FEMUR_BAD_VALUE, "%p is not the start of an allocation", base);
+	destroy(allocation);
+	return FEMUR_OK;
+}
+
+/*
+ * Kernels reach memory through pointers that we never see, so nothing short of waiting for the
+ * whole device is sound. Programs rely on that wait, too.
+ */
+enum femur_status femur_memory_free(void *base, enum femur_memory_owner owner)
+{
+	if (femur_ending())
+		return FEMUR_OK;
+
+	const struct femur_allocation *allocation = femur_map_find(base);
+	uint64_t devices = 0;
+
+	if (allocation && allocation->base == base)
+		devices = allocation->users | mask_of(allocation->device);
+	for (; devices; devices &= devices - 1) {
+		enum femur_status status =
+			femur_device_wait(femur_device_at(__builtin_ctzll(devices)));
+
+		if (status)
+			return status;
+	}
+	return femur_memory_discard(base, owner);
+}
+
+struct harvest {
+	const struct femur_device *device;
+	size_t count, capacity;
+	struct femur_allocation **found;
+};
+
+static void collect(struct femur_allocation *allocation, void *data)
+{
+	struct harvest *harvest = data;
+
+	if (allocation->device == harvest->device &&
+	    (allocation->owner == FEMUR_OWNER_PROGRAM || allocation->owner == FEMUR_OWNER_PIN) &&
+	    harvest->count++ < harvest->capacity)
+		harvest->found[harvest->count - 1] = allocation;
+}
+
+enum femur_status femur_memory_reset(struct femur_device *device)
+{
+	struct harvest harvest = { .device = device };
+	enum femur_status status = FEMUR_OK;
+
+	femur_map_walk(collect, &harvest);
+	harvest.capacity = harvest.count;
+	harvest.count = 0;
+	harvest.found = calloc(harvest.capacity + 1, sizeof(*harvest.found));
+	if (!harvest.found)
+		return FEMUR_NO_MEMORY;
+	femur_map_walk(collect, &harvest);
+	for (size_t i = 0; harvest.found[i] && !status; i++)
+		status = femur_memory_free(harvest.found[i]->base, harvest.found[i]->owner);
+	free(harvest.found);
+	for (int i = 0; i < femur_machine.device_count; i++)
+		accounts[i].peers &= ~mask_of(device);
+	return status;
+}
+
+size_t femur_memory_used(const struct femur_device *device)
+{
+	return accounts[device->ordinal].used_bytes;
+}
+
+size_t femur_memory_available(const struct femur_device *device)
+{
+	size_t used = femur_memory_used(device);
+	uint64_t available;
+
+	/* Only the driver knows what other processes use, and older ROCr cannot ask it. */
+	if (femur_hsa.agent_get_info(device->agent, (int)FEMUR_HSA_AGENT_MEMORY_AVAIL,
+				     &available) == HSA_STATUS_SUCCESS)
+		return MIN(available, device->info.memory_bytes);
+	return device->info.memory_bytes - MIN(used, device->info.memory_bytes);
+}
+
+bool femur_memory_reach(struct femur_allocation *allocation, const struct femur_device *device)
+{
+	uint64_t mask = mask_of(device);
+
+	if (!(allocation->mapped & mask) &&
+	    (allocation->owner == FEMUR_OWNER_MODULE ||
+	     !femur_device_link(device, allocation->device).accessible ||
+	     map_for(allocation, mask)))
+		return false;
+	if (!(allocation->users & mask))
+		allocation->users |= mask;
+	return true;
+}
+
+struct grant {
+	const struct femur_device *device, *peer;
+	enum femur_status status;
+};
+
+static void grant_access(struct femur_allocation *allocation, void *data)
+{
+	struct grant *grant = data;
+
+	if (!grant->status && allocation->device == grant->peer &&
+	    allocation->owner != FEMUR_OWNER_MODULE)
+		grant->status = map_for(allocation, mask_of(grant->device));
+}
+
+/* Disabling leaves existing mappings, as in AMD's runtime: a copy may be using them. */
+enum femur_status femur_memory_set_peer_access(const struct femur_device *device,
+					       const struct femur_device *peer, bool enabled)
+{
+	_Atomic uint64_t *peers = &accounts[peer->ordinal].peers;
+	struct grant grant = { device, peer, FEMUR_OK };
+	uint64_t mask = mask_of(device);
+
+	if (!enabled)
+		return atomic_fetch_and(peers, ~mask) & mask ? FEMUR_OK : FEMUR_BAD_VALUE;
+	if (atomic_fetch_or(peers, mask) & mask)
+		return FEMUR_BAD_VALUE;
+	femur_map_walk(grant_access, &grant);
+	if (grant.status)
+		*peers &= ~mask;
+	return grant.status;
+}

@@ -1,0 +1,37 @@
+/* Device memory and pinned host memory. */
+#ifndef FEMUR_MEMORY_MEMORY_H
+#define FEMUR_MEMORY_MEMORY_H
+
+#include "memory/map.h"
+
+/* Host memory comes from the NUMA node nearest to `device`, and every device can reach it. */
+FEMUR_API enum femur_status femur_memory_allocate(struct femur_device *device,
+						  enum femur_memory_kind kind,
+						  enum femur_memory_owner owner, size_t size,
+						  struct femur_allocation **out_allocation);
+/* Pins the program's own pages for every device. FEMUR_BAD_VALUE if some are pinned already. */
+FEMUR_API enum femur_status femur_memory_pin(struct femur_device *device, void *base, size_t size,
+					     enum femur_memory_kind kind, unsigned flags);
+/* Frees or unpins, after all work that could be using the memory. */
+FEMUR_API enum femur_status femur_memory_free(void *base, enum femur_memory_owner owner);
+/* Frees at once: the caller knows that it is idle. */
+enum femur_status femur_memory_discard(void *base, enum femur_memory_owner owner);
+/* Frees all that the program allocated on an idle device. */
+enum femur_status femur_memory_reset(struct femur_device *device);
+
+/* By this process. */
+FEMUR_API size_t femur_memory_used(const struct femur_device *device);
+FEMUR_API size_t femur_memory_available(const struct femur_device *device);
+
+/* Maps the allocation for `device` if need be. False if the hardware has no such path. */
+bool femur_memory_reach(struct femur_allocation *allocation, const struct femur_device *device);
+
+/*
+ * Says whether kernels on `device` may use the memory of `peer`, present and future. Returns
+ * FEMUR_BAD_VALUE if that is how it was already.
+ */
+FEMUR_API enum femur_status femur_memory_set_peer_access(const struct femur_device *device,
+							 const struct femur_device *peer,
+							 bool enabled);
+
+#endif

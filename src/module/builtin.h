@@ -1,0 +1,17 @@
+/* Femur's own kernels, compiled from builtin_kernels.cl for each target and embedded. */
+#ifndef FEMUR_MODULE_BUILTIN_H
+#define FEMUR_MODULE_BUILTIN_H
+
+#include "module/kernel.h"
+
+enum femur_builtin {
+	FEMUR_BUILTIN_COPY, /* (source, destination, bytes, threads in the grid) */
+	FEMUR_BUILTIN_FILL, /* (pattern, destination, bytes, threads in the grid) */
+	FEMUR_BUILTINS,
+};
+
+/* Loads them at first use. */
+enum femur_status femur_builtin_kernel(struct femur_device *device, enum femur_builtin which,
+				       const struct femur_kernel **out_kernel);
+
+#endif

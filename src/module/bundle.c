@@ -1,0 +1,155 @@
+#include "module/bundle.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <zlib.h>
+#include <zstd.h>
+
+#include "module/target.h"
+
+#define BUNDLE_MAGIC "__CLANG_OFFLOAD_BUNDLE__"
+#define COMPRESSED_MAGIC "CCOB"
+
+enum {
+	METHOD_ZLIB,
+	METHOD_ZSTD
+};
+
+static bool skip(struct femur_bytes *bytes, uint64_t count)
+{
+	if (count > bytes->size)
+		return false;
+	bytes->data += count;
+	bytes->size -= count;
+	return true;
+}
+
+static bool skip_magic(struct femur_bytes *bytes, const char *magic)
+{
+	size_t length = strlen(magic);
+
+	return bytes->size >= length && !memcmp(bytes->data, magic, length) && skip(bytes, length);
+}
+
+/* Reads a little-endian number of `width` bytes. */
+static bool take(struct femur_bytes *bytes, size_t width, uint64_t *out_value)
+{
+	*out_value = 0;
+	if (width <= bytes->size)
+		memcpy(out_value, bytes->data, width);
+	return skip(bytes, width);
+}
+
+static enum femur_status cut_short(void)
+{
+	return femur_fail_aloud(FEMUR_BAD_IMAGE, "an offload bundle is cut short or damaged");
+}
+
+enum femur_status femur_no_binary(const struct femur_device *device, const char *held)
+{
+	return femur_fail_aloud(FEMUR_NO_BINARY,
+				"the binary has code for %s, but device %d needs %s; "
+				"rebuild with --offload-arch=%.*s",
+				held, device->ordinal, device->info.target,
+				(int)strcspn(device->info.target, ":"), device->info.target);
+}
+
+/* `index` is what follows the magic in `bundle`. */
+static enum femur_status select_entry(struct femur_bytes bundle, struct femur_bytes index,
+				      const struct femur_device *device,
+				      struct femur_bytes *out_code)
+{
+	char held[1024] = "";
+	uint64_t count;
+	int best = 0;
+
+	if (!take(&index, 8, &count) || count > FEMUR_MAX_BUNDLE_ENTRIES)
+		return cut_short();
+	for (uint64_t i = 0; i < count; i++) {
+		char target[FEMUR_TARGET_BYTES];
+		uint64_t offset, size, name_length;
+
+		if (!take(&index, 8, &offset) || !take(&index, 8, &size) ||
+		    !take(&index, 8, &name_length) || !skip(&index, name_length) ||
+		    offset > bundle.size || size > bundle.size - offset)
+			return cut_short();
+		femur_target_extract(index.data - name_length, name_length, target);
+		if (!*target)
+			continue;
+
+		size_t used = strlen(held);
+		int fit = femur_target_fit(target, device->info.target);
+
+		snprintf(held + used, sizeof(held) - used, "%s%s", used ? ", " : "", target);
+		if (fit > best) {
+			best = fit;
+			*out_code = (struct femur_bytes){ bundle.data + offset, size };
+		}
+	}
+	return best ? FEMUR_OK : femur_no_binary(device, *held ? held : "no AMD GPU");
+}
+
+static bool expand(uint64_t method, struct femur_bytes packed, void *buffer, size_t size)
+{
+	if (method == METHOD_ZLIB) {
+		uLongf length = size;
+
+		return uncompress(buffer, &length, (const Bytef *)packed.data, packed.size) ==
+			       Z_OK &&
+		       length == size;
+	}
+
+	size_t frame = ZSTD_findFrameCompressedSize(packed.data, packed.size);
+
+	return !ZSTD_isError(frame) && ZSTD_decompress(buffer, size, packed.data, frame) == size;
+}
+
+/* `header` is what follows the magic. Version 1 has no total size; 3 widens both sizes. */
+static enum femur_status decompress(struct femur_bytes header, struct femur_bytes *out_bundle,
+				    void **out_buffer)
+{
+	uint64_t version, method, size, unused;
+
+	if (!take(&header, 2, &version) || !take(&header, 2, &method))
+		return cut_short();
+	if (version < 1 || version > 3 || method > METHOD_ZSTD)
+		return femur_fail_aloud(FEMUR_BAD_IMAGE,
+					"a compressed bundle has version %d and method %d; "
+					"known are versions 1 to 3, with zlib (0) or zstd (1)",
+					(int)version, (int)method);
+
+	size_t width = version == 3 ? 8 : 4;
+
+	if (!take(&header, version == 1 ? 0 : width, &unused) || !take(&header, width, &size) ||
+	    !take(&header, 8, &unused) || !size)
+		return cut_short();
+	if (size > FEMUR_MAX_EXPANDED_BYTES)
+		return femur_fail_aloud(FEMUR_BAD_IMAGE,
+					"a compressed bundle claims %zu bytes; the limit is 16 GiB",
+					(size_t)size);
+	*out_buffer = malloc(size);
+	if (!*out_buffer)
+		return FEMUR_NO_MEMORY;
+	*out_bundle = (struct femur_bytes){ *out_buffer, size };
+	return expand(method, header, *out_buffer, size) ? FEMUR_OK : cut_short();
+}
+
+enum femur_status femur_bundle_select(struct femur_bytes image, const struct femur_device *device,
+				      struct femur_bytes *out_code, void **out_buffer)
+{
+	enum femur_status status = FEMUR_OK;
+	struct femur_bytes rest = image;
+
+	*out_buffer = NULL;
+	if (skip_magic(&rest, COMPRESSED_MAGIC))
+		status = decompress(rest, &image, out_buffer);
+	rest = *out_code = image;
+	if (!status && skip_magic(&rest, BUNDLE_MAGIC))
+		status = select_entry(image, rest, device, out_code);
+	if (status) {
+		free(*out_buffer);
+		*out_buffer = NULL;
+	}
+	return status;
+}

@@ -1,0 +1,26 @@
+/* Offload bundles, which hold one code object for each target (clang's "Offload Bundler"). */
+#ifndef FEMUR_MODULE_BUNDLE_H
+#define FEMUR_MODULE_BUNDLE_H
+
+#include "device/device.h"
+
+#define FEMUR_MAX_BUNDLE_ENTRIES 4096
+#define FEMUR_MAX_EXPANDED_BYTES ((uint64_t)16 << 30)
+
+struct femur_bytes {
+	const char *data;
+	size_t size;
+};
+
+/*
+ * Finds the code object that fits `device` best. The image is a bundle, a compressed bundle or a
+ * bare code object, and may be followed by other bytes. If *out_buffer is not NULL, the result lies
+ * in that buffer, which the caller frees.
+ */
+enum femur_status femur_bundle_select(struct femur_bytes image, const struct femur_device *device,
+				      struct femur_bytes *out_code, void **out_buffer);
+
+/* Says on stderr that the code is for `held`, which the device cannot run. */
+enum femur_status femur_no_binary(const struct femur_device *device, const char *held);
+
+#endif

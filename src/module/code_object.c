@@ -1,0 +1,140 @@
+#include "module/code_object.h"
+
+#include <gelf.h>
+#include <string.h>
+
+/* AMDGPUUsage, "ELF Code Object". */
+#define OSABI_AMDGPU_HSA 64
+#define NOTE_OWNER "AMDGPU"
+#define NOTE_METADATA 32
+#define OLDEST_VERSION 3
+#define NEWEST_VERSION 6
+#define VERSION_OF_ABI(abi) ((abi) + 2)
+
+struct reader {
+	Elf *elf;
+	const Elf64_Ehdr *header;
+	size_t available;
+	struct femur_code_object *object;
+	bool has_symbols;
+};
+
+static enum femur_status damaged(const char *part)
+{
+	return femur_fail_aloud(FEMUR_BAD_IMAGE, "a code object is cut short or damaged, in its %s",
+				part);
+}
+
+/* Counts a range as part of the code object, if it is there. */
+static bool claim(struct reader *reader, uint64_t offset, uint64_t size)
+{
+	if (offset > reader->available || size > reader->available - offset)
+		return false;
+	reader->object->size = MAX(reader->object->size, offset + size);
+	return true;
+}
+
+static enum femur_status check_symbols(struct reader *reader, Elf_Scn *section,
+				       const GElf_Shdr *header)
+{
+	Elf_Data *data = elf_getdata(section, NULL);
+	GElf_Sym symbol;
+
+	if (!data || header->sh_entsize != sizeof(Elf64_Sym))
+		return damaged("symbols");
+	for (int i = 0; gelf_getsym(data, i, &symbol); i++) {
+		if (!elf_strptr(reader->elf, header->sh_link, symbol.st_name) ||
+		    (symbol.st_shndx >= reader->header->e_shnum && symbol.st_shndx < SHN_LORESERVE))
+			return damaged("symbols");
+	}
+	reader->has_symbols = true;
+	return FEMUR_OK;
+}
+
+static enum femur_status read_notes(struct reader *reader, Elf_Scn *section)
+{
+	Elf_Data *data = elf_getdata(section, NULL);
+	enum femur_status status = data ? FEMUR_OK : damaged("notes");
+	size_t offset = 0, name, content;
+	GElf_Nhdr note;
+
+	while (!status && (offset = gelf_getnote(data, offset, &note, &name, &content))) {
+		const char *base = data->d_buf;
+
+		if (note.n_type == NOTE_METADATA && note.n_namesz == sizeof(NOTE_OWNER) &&
+		    !memcmp(base + name, NOTE_OWNER, sizeof(NOTE_OWNER)))
+			status = femur_metadata_add(&reader->object->metadata, base + content,
+						    note.n_descsz);
+	}
+	return status;
+}
+
+static enum femur_status read_section(struct reader *reader, size_t index)
+{
+	Elf_Scn *section = elf_getscn(reader->elf, index);
+	GElf_Shdr header;
+
+	if (!gelf_getshdr(section, &header) || header.sh_type == SHT_NULL ||
+	    header.sh_link >= reader->header->e_shnum ||
+	    !elf_strptr(reader->elf, reader->header->e_shstrndx, header.sh_name) ||
+	    (header.sh_type != SHT_NOBITS && !claim(reader, header.sh_offset, header.sh_size)))
+		return damaged("sections");
+	if (header.sh_type == SHT_SYMTAB || header.sh_type == SHT_DYNSYM)
+		return check_symbols(reader, section, &header);
+	return header.sh_type == SHT_NOTE ? read_notes(reader, section) : FEMUR_OK;
+}
+
+static enum femur_status read_elf(struct reader *reader)
+{
+	const Elf64_Ehdr *header = reader->header;
+	enum femur_status status = FEMUR_OK;
+
+	if (header->e_machine != EM_AMDGPU || header->e_type != ET_DYN ||
+	    header->e_ident[EI_OSABI] != OSABI_AMDGPU_HSA ||
+	    header->e_ident[EI_DATA] != ELFDATA2LSB)
+		return femur_fail_aloud(FEMUR_BAD_IMAGE,
+					"this ELF file is no linked code object for an AMD GPU");
+
+	int version = reader->object->version = VERSION_OF_ABI(header->e_ident[EI_ABIVERSION]);
+
+	if (version < OLDEST_VERSION || version > NEWEST_VERSION)
+		return femur_fail_aloud(FEMUR_BAD_IMAGE,
+					"a code object has version %d; known are %d to %d", version,
+					OLDEST_VERSION, NEWEST_VERSION);
+	if (header->e_phentsize != sizeof(Elf64_Phdr) ||
+	    header->e_shentsize != sizeof(Elf64_Shdr) ||
+	    !claim(reader, header->e_phoff, header->e_phnum * sizeof(Elf64_Phdr)) ||
+	    !claim(reader, header->e_shoff, header->e_shnum * sizeof(Elf64_Shdr)))
+		return damaged("headers");
+	for (int i = 0; i < header->e_phnum; i++) {
+		GElf_Phdr segment;
+
+		if (!gelf_getphdr(reader->elf, i, &segment) || segment.p_filesz > segment.p_memsz ||
+		    !claim(reader, segment.p_offset, segment.p_filesz))
+			return damaged("segments");
+	}
+	for (size_t i = 1; i < header->e_shnum && !status; i++)
+		status = read_section(reader, i);
+	return status || reader->has_symbols ? status : damaged("symbols");
+}
+
+enum femur_status femur_code_object_read(struct femur_bytes code,
+					 struct femur_code_object *out_object)
+{
+	struct reader reader = { .available = code.size, .object = out_object };
+	enum femur_status status;
+
+	*out_object = (struct femur_code_object){ 0 };
+	elf_version(EV_CURRENT);
+	/* libelf only reads the image; its prototype just lacks the const. */
+	reader.elf = elf_memory((char *)code.data, code.size);
+	reader.header = elf64_getehdr(reader.elf);
+	if (reader.header)
+		status = read_elf(&reader);
+	else
+		status = femur_fail_aloud(FEMUR_BAD_IMAGE,
+					  "this is neither a code object nor an offload bundle, "
+					  "or it is cut short");
+	elf_end(reader.elf);
+	return status;
+}

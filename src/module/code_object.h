@@ -1,0 +1,22 @@
+/* An AMDGPU code object: an ELF shared object whose notes describe its kernels. */
+#ifndef FEMUR_MODULE_CODE_OBJECT_H
+#define FEMUR_MODULE_CODE_OBJECT_H
+
+#include "module/bundle.h"
+#include "module/metadata.h"
+
+struct femur_code_object {
+	size_t size; /* By its own headers. */
+	int version;
+	struct femur_metadata metadata;
+};
+
+/*
+ * Checks the structure, since ROCr's loader trusts it, and reads the metadata. `code` may be
+ * followed by other bytes, and is not needed afterwards. The caller finishes the metadata, on
+ * failure too.
+ */
+enum femur_status femur_code_object_read(struct femur_bytes code,
+					 struct femur_code_object *out_object);
+
+#endif

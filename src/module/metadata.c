@@ -1,0 +1,229 @@
+#include "module/metadata.h"
+
+#include <msgpack.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "module/kernel.h"
+#include "module/target.h"
+
+#define HIDDEN_PREFIX "hidden_"
+#define ALWAYS_ZERO 0, 0
+#define HIDDEN(field) \
+	offsetof(struct femur_hidden, field), sizeof(((struct femur_hidden *)0)->field)
+
+/* Every kind of hidden argument that we can give. */
+static const struct hidden_kind {
+	const char *name;
+	uint32_t from, size;
+} hidden_kinds[] = {
+	{ "block_count_x", HIDDEN(block_count[0]) },
+	{ "block_count_y", HIDDEN(block_count[1]) },
+	{ "block_count_z", HIDDEN(block_count[2]) },
+	{ "group_size_x", HIDDEN(group_size[0]) },
+	{ "group_size_y", HIDDEN(group_size[1]) },
+	{ "group_size_z", HIDDEN(group_size[2]) },
+	{ "remainder_x", HIDDEN(remainder[0]) },
+	{ "remainder_y", HIDDEN(remainder[1]) },
+	{ "remainder_z", HIDDEN(remainder[2]) },
+	{ "grid_dims", HIDDEN(grid_dims) },
+	{ "dynamic_lds_size", HIDDEN(dynamic_lds_size) },
+	{ "private_base", HIDDEN(private_base) },
+	{ "shared_base", HIDDEN(shared_base) },
+	{ "hostcall_buffer", HIDDEN(hostcall_buffer) },
+	{ "heap_v1", HIDDEN(heap) },
+	{ "queue_ptr", HIDDEN(queue_ptr) },
+	{ "global_offset_x", ALWAYS_ZERO },
+	{ "global_offset_y", ALWAYS_ZERO },
+	{ "global_offset_z", ALWAYS_ZERO },
+	{ "none", ALWAYS_ZERO },
+	/* Only OpenCL's enqueue from the device, and cooperative launches, have these. */
+	{ "default_queue", ALWAYS_ZERO },
+	{ "completion_action", ALWAYS_ZERO },
+	{ "multigrid_sync_arg", ALWAYS_ZERO },
+};
+
+static bool equals(msgpack_object_str text, const char *word)
+{
+	return text.size == strlen(word) && !memcmp(text.ptr, word, text.size);
+}
+
+/* The value under `key`, if it has the right type; otherwise all zeros. */
+static msgpack_object_union field(const msgpack_object *map, const char *key,
+				  msgpack_object_type type)
+{
+	for (uint32_t i = 0; map->type == MSGPACK_OBJECT_MAP && i < map->via.map.size; i++) {
+		const msgpack_object_kv *pair = &map->via.map.ptr[i];
+
+		if (pair->key.type == MSGPACK_OBJECT_STR && equals(pair->key.via.str, key) &&
+		    pair->val.type == type)
+			return pair->val.via;
+	}
+	return (msgpack_object_union){ .ext = { 0 } };
+}
+
+static uint32_t number(const msgpack_object *map, const char *key)
+{
+	uint64_t value = field(map, key, MSGPACK_OBJECT_POSITIVE_INTEGER).u64;
+
+	return MIN(value, UINT32_MAX);
+}
+
+static msgpack_object_str text(const msgpack_object *map, const char *key)
+{
+	msgpack_object_str value = field(map, key, MSGPACK_OBJECT_STR).str;
+
+	return value.size ? value : (msgpack_object_str){ 0, "" };
+}
+
+static int compare_entries(const void *left, const void *right)
+{
+	const struct femur_metadata_entry *a = left, *b = right;
+
+	if (a->name_length != b->name_length)
+		return a->name_length < b->name_length ? -1 : 1;
+	return memcmp(a->name, b->name, a->name_length);
+}
+
+enum femur_status femur_metadata_add(struct femur_metadata *metadata, const char *note, size_t size)
+{
+	msgpack_object root;
+	size_t offset = 0;
+
+	if (!metadata->zone)
+		metadata->zone = msgpack_zone_new(MSGPACK_ZONE_CHUNK_SIZE);
+
+	char *copy = metadata->zone ? msgpack_zone_malloc(metadata->zone, size) : NULL;
+
+	if (!copy)
+		return FEMUR_NO_MEMORY;
+	memcpy(copy, note, size);
+	if (msgpack_unpack(copy, size, &offset, metadata->zone, &root) <= MSGPACK_UNPACK_CONTINUE)
+		return femur_fail_aloud(FEMUR_BAD_IMAGE, "a code object's metadata is damaged");
+
+	msgpack_object_str target = text(&root, "amdhsa.target");
+	msgpack_object_array kernels = field(&root, "amdhsa.kernels", MSGPACK_OBJECT_ARRAY).array;
+	struct femur_metadata_entry *entries = reallocarray(
+		metadata->entries, metadata->count + kernels.size + 1, sizeof(*entries));
+
+	if (!entries)
+		return FEMUR_NO_MEMORY;
+	metadata->entries = entries;
+	for (uint32_t i = 0; i < kernels.size; i++) {
+		msgpack_object_str name = text(&kernels.ptr[i], ".name");
+
+		entries[metadata->count++] =
+			(struct femur_metadata_entry){ name.ptr, name.size, &kernels.ptr[i], NULL };
+	}
+	qsort(entries, metadata->count, sizeof(*entries), compare_entries);
+	femur_target_extract(target.ptr, target.size, metadata->target);
+	return FEMUR_OK;
+}
+
+void femur_metadata_finish(struct femur_metadata *metadata)
+{
+	msgpack_zone_free(metadata->zone);
+	free(metadata->entries);
+}
+
+struct femur_metadata_entry *femur_metadata_find(const struct femur_metadata *metadata,
+						 const char *name)
+{
+	struct femur_metadata_entry key = { .name = name, .name_length = strlen(name) };
+
+	if (!metadata->count)
+		return NULL;
+	return bsearch(&key, metadata->entries, metadata->count, sizeof(key), compare_entries);
+}
+
+static enum femur_status bad_argument(const struct femur_kernel *kernel)
+{
+	return femur_fail_aloud(FEMUR_BAD_IMAGE, "the metadata of %s misplaces an argument",
+				kernel->name);
+}
+
+static enum femur_status add_hidden(struct femur_kernel *kernel, msgpack_object_str name,
+				    struct femur_step step)
+{
+	const struct hidden_kind *kind = hidden_kinds;
+
+	while (!equals(name, kind->name)) {
+		if (++kind == hidden_kinds + COUNT_OF(hidden_kinds))
+			return femur_fail_aloud(FEMUR_UNSUPPORTED,
+						"%s needs " HIDDEN_PREFIX
+						"%.*s, an argument that Femur does not give",
+						kernel->name, (int)name.size, name.ptr);
+	}
+	if (!kind->size)
+		return FEMUR_OK;
+	if (step.size != kind->size)
+		return bad_argument(kernel);
+	step.from = kind->from;
+	kernel->needs_hostcall |= step.from == offsetof(struct femur_hidden, hostcall_buffer);
+	kernel->needs_heap |= step.from == offsetof(struct femur_hidden, heap);
+
+	/* Neighbours on both sides become one copy. */
+	if (kernel->step_count > kernel->argument_count) {
+		struct femur_step *last = &kernel->steps[kernel->step_count - 1];
+
+		if (last->to + last->size == step.to && last->from + last->size == step.from) {
+			last->size += step.size;
+			return FEMUR_OK;
+		}
+	}
+	kernel->steps[kernel->step_count++] = step;
+	return FEMUR_OK;
+}
+
+static enum femur_status add_argument(struct femur_kernel *kernel, const msgpack_object *argument)
+{
+	const uint32_t prefix = strlen(HIDDEN_PREFIX);
+	msgpack_object_str kind = text(argument, ".value_kind");
+	struct femur_step step = { number(argument, ".offset"), number(argument, ".size"), 0 };
+
+	if (step.to < kernel->explicit_bytes || step.to > kernel->kernarg_bytes ||
+	    step.size > kernel->kernarg_bytes - step.to)
+		return bad_argument(kernel);
+	if (kind.size > prefix && !memcmp(kind.ptr, HIDDEN_PREFIX, prefix))
+		return add_hidden(kernel,
+				  (msgpack_object_str){ kind.size - prefix, kind.ptr + prefix },
+				  step);
+	if (kernel->step_count > kernel->argument_count)
+		return bad_argument(kernel);
+	kernel->steps[kernel->step_count++] = step;
+	kernel->argument_count++;
+	kernel->explicit_bytes = step.to + step.size;
+	return FEMUR_OK;
+}
+
+enum femur_status femur_metadata_describe(const struct femur_metadata_entry *entry,
+					  struct femur_kernel *kernel, char **out_symbol)
+{
+	const msgpack_object *map = entry->description;
+	msgpack_object_array arguments = field(map, ".args", MSGPACK_OBJECT_ARRAY).array;
+	msgpack_object_str symbol = text(map, ".symbol");
+	enum femur_status status = FEMUR_OK;
+
+	kernel->kernarg_bytes = number(map, ".kernarg_segment_size");
+	kernel->kernarg_alignment = number(map, ".kernarg_segment_align");
+	kernel->lds_bytes = number(map, ".group_segment_fixed_size");
+	kernel->private_bytes = number(map, ".private_segment_fixed_size");
+	kernel->max_block_threads = number(map, ".max_flat_workgroup_size");
+	/* ROCr 5.2 reports no kernel as having one, so the metadata is the place to ask. */
+	kernel->dynamic_stack = field(map, ".uses_dynamic_stack", MSGPACK_OBJECT_BOOLEAN).boolean;
+
+	kernel->name = strndup(entry->name, entry->name_length);
+	kernel->steps = calloc((size_t)arguments.size + 1, sizeof(*kernel->steps));
+	*out_symbol = strndup(symbol.ptr, symbol.size);
+	if (!kernel->name || !kernel->steps || !*out_symbol)
+		return FEMUR_NO_MEMORY;
+	if ((uint64_t)kernel->kernarg_bytes + kernel->kernarg_alignment > FEMUR_MAX_KERNARG_BYTES)
+		return femur_fail_aloud(FEMUR_UNSUPPORTED,
+					"%s has %u bytes of arguments; the limit is 128 KiB",
+					kernel->name, kernel->kernarg_bytes);
+	if (kernel->kernarg_alignment & (kernel->kernarg_alignment - 1))
+		return bad_argument(kernel);
+	for (uint32_t i = 0; i < arguments.size && !status; i++)
+		status = add_argument(kernel, &arguments.ptr[i]);
+	return status;
+}

@@ -1,0 +1,185 @@
+#include "module/registry.h"
+
+#include <stdlib.h>
+
+#include "device/machine.h"
+#include "util/address_table.h"
+
+struct symbol {
+	/* For each device, its kernel or variable. Made at first use. */
+	void *_Atomic *_Atomic loaded;
+	bool is_kernel;
+	const void *address;
+	const char *name;
+	struct femur_binary *binary;
+	struct symbol *next;
+};
+
+struct placement {
+	struct femur_module *module;
+	enum femur_status refusal; /* Kept so that the reason is given once. */
+};
+
+struct femur_binary {
+	const void *image;
+	struct symbol *symbols;
+	pthread_mutex_t lock;	      /* Held while it loads. */
+	struct placement *placements; /* For each device. Made at first use. */
+};
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* For changes to the table. */
+static struct femur_address_table symbols;
+
+struct femur_binary *femur_binary_register(const void *image)
+{
+	struct femur_binary *binary = malloc(sizeof(*binary));
+
+	if (binary)
+		*binary =
+			(struct femur_binary){ .image = image, .lock = PTHREAD_MUTEX_INITIALIZER };
+	return binary;
+}
+
+static enum femur_status add_symbol(struct symbol wanted)
+{
+	struct symbol *symbol = malloc(sizeof(*symbol));
+
+	if (!symbol)
+		return FEMUR_NO_MEMORY;
+	*symbol = wanted;
+	if (!femur_address_table_set(&symbols, symbol->address, symbol)) {
+		free(symbol);
+		return FEMUR_NO_MEMORY;
+	}
+	symbol->binary->symbols = symbol;
+	return FEMUR_OK;
+}
+
+enum femur_status femur_binary_add(struct femur_binary *binary, const void *address,
+				   const char *name, bool is_kernel)
+{
+	enum femur_status status = FEMUR_OK;
+
+	pthread_mutex_lock(&lock);
+	if (!femur_address_table_get(&symbols, address))
+		status = add_symbol(
+			(struct symbol){ NULL, is_kernel, address, name, binary, binary->symbols });
+	pthread_mutex_unlock(&lock);
+	return status;
+}
+
+void femur_binary_unregister(struct femur_binary *binary)
+{
+	/* At exit the image stays mapped, and a later destructor may still launch its kernels. */
+	if (femur_ending())
+		return;
+	pthread_mutex_lock(&lock);
+	while (binary->symbols) {
+		struct symbol *symbol = binary->symbols;
+
+		binary->symbols = symbol->next;
+		femur_address_table_set(&symbols, symbol->address, NULL);
+		free(symbol->loaded);
+		free(symbol);
+	}
+	pthread_mutex_unlock(&lock);
+	for (int i = 0; binary->placements && i < femur_machine.device_count; i++) {
+		if (binary->placements[i].module)
+			femur_module_unload(binary->placements[i].module);
+	}
+	free(binary->placements);
+	free(binary);
+}
+
+/* Caller holds binary->lock. */
+static enum femur_status place(struct femur_binary *binary, struct femur_device *device,
+			       struct femur_module **out_module)
+{
+	/* The compiler wrote the image and the loader mapped it, so its headers give its length. */
+	struct femur_bytes image = { binary->image, PTRDIFF_MAX - (uintptr_t)binary->image };
+
+	if (!binary->placements)
+		binary->placements = calloc(femur_machine.device_count, sizeof(struct placement));
+	if (!binary->placements)
+		return FEMUR_NO_MEMORY;
+
+	struct placement *placement = &binary->placements[device->ordinal];
+	enum femur_status status = placement->refusal;
+
+	if (!status && !placement->module)
+		status = femur_module_load_static(device, image, &placement->module);
+	if (status == FEMUR_NO_BINARY || status == FEMUR_BAD_IMAGE)
+		placement->refusal = status;
+	*out_module = placement->module;
+	return status;
+}
+
+/* Caller holds the binary's lock. */
+static enum femur_status load_symbol(struct symbol *symbol, struct femur_device *device)
+{
+	struct femur_allocation *variable = NULL;
+	struct femur_kernel *kernel = NULL;
+	struct femur_module *module;
+	enum femur_status status = place(symbol->binary, device, &module);
+
+	if (status)
+		return status;
+	if (!symbol->loaded)
+		symbol->loaded = calloc(femur_machine.device_count, sizeof(*symbol->loaded));
+	if (!symbol->loaded)
+		return FEMUR_NO_MEMORY;
+	status = symbol->is_kernel ? femur_module_kernel(module, symbol->name, &kernel)
+				   : femur_module_variable(module, symbol->name, &variable);
+	if (!status)
+		symbol->loaded[device->ordinal] = kernel ? (void *)kernel : variable;
+	return status;
+}
+
+static FEMUR_COLD enum femur_status resolve_slowly(const void *address, bool is_kernel,
+						   struct femur_device *device, void **out_loaded)
+{
+	struct symbol *symbol = femur_address_table_get(&symbols, address);
+
+	if (!symbol || symbol->is_kernel != is_kernel)
+		return femur_fail(FEMUR_NO_SYMBOL, "no %s is registered at %p",
+				  is_kernel ? "kernel" : "device variable", address);
+	pthread_mutex_lock(&symbol->binary->lock);
+
+	enum femur_status status = load_symbol(symbol, device);
+
+	pthread_mutex_unlock(&symbol->binary->lock);
+	if (!status)
+		*out_loaded = symbol->loaded[device->ordinal];
+	return status;
+}
+
+static inline enum femur_status resolve(const void *address, bool is_kernel,
+					struct femur_device *device, void **out_loaded)
+{
+	struct symbol *symbol = femur_address_table_get(&symbols, address);
+	void *_Atomic *loaded = symbol && symbol->is_kernel == is_kernel ? symbol->loaded : NULL;
+
+	*out_loaded = loaded ? loaded[device->ordinal] : NULL;
+	return likely(*out_loaded) ? FEMUR_OK
+				   : resolve_slowly(address, is_kernel, device, out_loaded);
+}
+
+enum femur_status femur_registry_kernel(const void *address, struct femur_device *device,
+					struct femur_kernel **out_kernel)
+{
+	void *loaded;
+	enum femur_status status = resolve(address, true, device, &loaded);
+
+	*out_kernel = loaded;
+	return status;
+}
+
+enum femur_status femur_registry_variable(const void *address, struct femur_device *device,
+					  struct femur_allocation **out_variable)
+{
+	void *loaded;
+	enum femur_status status = resolve(address, false, device, &loaded);
+
+	*out_variable = loaded;
+	return status;
+}

@@ -1,0 +1,62 @@
+#include "module/target.h"
+
+#include <fnmatch.h>
+#include <stdio.h>
+#include <string.h>
+
+/* AMDGPUUsage, "AMDGPU Generic Processors". */
+static const struct {
+	const char *name, *members;
+} generics[] = {
+	{ "gfx9-generic", "gfx90[02469c]" }, { "gfx9-4-generic", "gfx9[45][02]" },
+	{ "gfx10-1-generic", "gfx101?" },    { "gfx10-3-generic", "gfx103?" },
+	{ "gfx11-generic", "gfx11[05]?" },   { "gfx12-generic", "gfx120?" },
+};
+
+/* Above any count of features. */
+#define EXACT_PROCESSOR 100
+
+void femur_target_extract(const char *name, size_t length, char out_target[FEMUR_TARGET_BYTES])
+{
+	const char *start = memmem(name, length, "gfx", 3);
+	size_t kept = start ? MIN(name + length - start, FEMUR_TARGET_BYTES - 1) : 0;
+
+	snprintf(out_target, FEMUR_TARGET_BYTES, "%.*s", (int)kept, start ? start : "");
+}
+
+static int processor_fit(const char *code, const char *device)
+{
+	if (!strcmp(code, device))
+		return EXACT_PROCESSOR;
+	for (size_t i = 0; i < COUNT_OF(generics); i++) {
+		if (!strcmp(code, generics[i].name) && !fnmatch(generics[i].members, device, 0))
+			return 1;
+	}
+	return 0;
+}
+
+/* Returns the features, each with its colon. */
+static const char *split(const char *target, char out_processor[FEMUR_TARGET_BYTES])
+{
+	size_t length = strcspn(target, ":");
+
+	snprintf(out_processor, FEMUR_TARGET_BYTES, "%.*s", (int)length, target);
+	return target + length;
+}
+
+int femur_target_fit(const char *code, const char *device)
+{
+	char code_processor[FEMUR_TARGET_BYTES], device_processor[FEMUR_TARGET_BYTES];
+	const char *wanted = split(code, code_processor);
+	const char *offered = split(device, device_processor);
+	int fit = processor_fit(code_processor, device_processor);
+
+	/* A feature that the code leaves out may be on or off. */
+	while (fit && *wanted) {
+		size_t length = 1 + strcspn(wanted + 1, ":");
+
+		fit = memmem(offered, strlen(offered), wanted, length) ? fit + 1 : 0;
+		wanted += length;
+	}
+	return fit;
+}

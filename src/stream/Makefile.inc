@@ -1,0 +1,17 @@
+src_libcore_a_SOURCES += \
+	src/stream/copy.c \
+	src/stream/copy.h \
+	src/stream/event.c \
+	src/stream/event.h \
+	src/stream/hostcall.c \
+	src/stream/hostcall.h \
+	src/stream/launch.c \
+	src/stream/launch.h \
+	src/stream/printf.c \
+	src/stream/printf.h \
+	src/stream/reset.c \
+	src/stream/reset.h \
+	src/stream/staging.c \
+	src/stream/staging.h \
+	src/stream/stream.c \
+	src/stream/stream.h

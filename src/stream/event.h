@@ -1,0 +1,30 @@
+/* An event is a reference to a fence. Recording it again or destroying it disturbs no waiter. */
+#ifndef FEMUR_STREAM_EVENT_H
+#define FEMUR_STREAM_EVENT_H
+
+#include "stream/stream.h"
+
+struct femur_event {
+	struct femur_handle handle;
+	struct femur_device *device;
+	bool timed;
+	bool waits_asleep;
+	pthread_mutex_t lock;
+	struct femur_fence *fence; /* NULL before the first record, or after work long complete. */
+};
+
+extern FEMUR_API struct femur_handles femur_events;
+
+FEMUR_API enum femur_status femur_event_create(struct femur_device *device, bool timed,
+					       bool waits_asleep, struct femur_event **out_event);
+FEMUR_API enum femur_status femur_event_destroy(struct femur_event *event);
+FEMUR_API enum femur_status femur_event_record(struct femur_event *event,
+					       struct femur_stream *stream);
+FEMUR_API enum femur_status femur_event_finish(struct femur_event *event, bool block);
+FEMUR_API enum femur_status femur_stream_await_event(struct femur_stream *stream,
+						     struct femur_event *event);
+/* FEMUR_BAD_HANDLE unless both are timed and recorded. */
+FEMUR_API enum femur_status femur_event_elapsed(struct femur_event *start, struct femur_event *stop,
+						double *out_seconds);
+
+#endif

@@ -1,0 +1,213 @@
+/* The layouts and numbers here are fixed by ROCm's device library (ockl, hostcall_impl.cl). */
+#include "stream/hostcall.h"
+
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "memory/memory.h"
+#include "stream/copy.h"
+#include "stream/printf.h"
+
+#define LANES 64
+#define SLOT_WORDS 8
+#define CONTROL_READY 1u
+#define HEAP_BYTES KIB(128)
+
+enum service {
+	SERVICE_FUNCTION_CALL = 1,
+	SERVICE_PRINTF = 2,
+	SERVICE_MEMORY = 3
+};
+
+struct request {
+	uint64_t next;
+	uint64_t active_lanes;
+	uint32_t service;
+	_Atomic uint32_t control;
+};
+
+/* The stacks hold an index under `index_mask`, with a tag above it; 0 ends a stack. */
+struct buffer {
+	struct request *requests;
+	uint64_t (*slots)[LANES][SLOT_WORDS];
+	hsa_signal_t doorbell;
+	uint64_t free_stack;
+	_Atomic uint64_t ready_stack;
+	uint64_t index_mask;
+
+	/* The rest is ours. */
+	struct femur_device *device;
+	struct buffer *next;
+};
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* For set-up; the server takes none. */
+static struct buffer *_Atomic buffers;
+static hsa_signal_t doorbell;
+static void *_Atomic heaps[FEMUR_MAX_DEVICES];
+
+/* Frees slot[0], or else allocates slot[1] bytes. The kernel waits, so we must not wait for it. */
+static void serve_memory(struct femur_device *device, uint64_t *slot)
+{
+	struct femur_allocation *allocation;
+
+	if (slot[0])
+		femur_memory_discard((void *)slot[0], FEMUR_OWNER_RUNTIME);
+	else if (!femur_memory_allocate(device, FEMUR_MEMORY_DEVICE, FEMUR_OWNER_RUNTIME, slot[1],
+					&allocation))
+		slot[0] = (uintptr_t)allocation->base;
+}
+
+static void serve_function_call(uint64_t *slot)
+{
+	uint64_t results[2] = { 0 };
+
+	((void (*)(uint64_t *, const uint64_t *))slot[0])(results, slot + 1);
+	memcpy(slot, results, sizeof(results));
+}
+
+static void serve_request(struct buffer *buffer, uint64_t index)
+{
+	struct request *request = &buffer->requests[index];
+
+	for (uint64_t lanes = request->active_lanes; lanes; lanes &= lanes - 1) {
+		uint64_t *slot = buffer->slots[index][__builtin_ctzll(lanes)];
+
+		if (request->service == SERVICE_PRINTF) {
+			femur_printf_receive(slot);
+		} else if (request->service == SERVICE_MEMORY) {
+			serve_memory(buffer->device, slot);
+		} else if (request->service == SERVICE_FUNCTION_CALL) {
+			serve_function_call(slot);
+		} else {
+			femur_say("a kernel asked for host service %u, which Femur does not have",
+				  request->service);
+			break;
+		}
+	}
+	request->control &= ~CONTROL_READY;
+}
+
+static void *serve(void *unused)
+{
+	for (hsa_signal_value_t rung = 0;;) {
+		rung = femur_hsa.signal_wait_scacquire(doorbell, HSA_SIGNAL_CONDITION_NE, rung,
+						       UINT64_MAX, HSA_WAIT_STATE_BLOCKED);
+		for (struct buffer *buffer = buffers; buffer; buffer = buffer->next) {
+			for (uint64_t top = atomic_exchange(&buffer->ready_stack, 0); top;) {
+				uint64_t index = top & buffer->index_mask;
+
+				/* Once served, the request is the wave's again. */
+				top = buffer->requests[index].next;
+				serve_request(buffer, index);
+			}
+		}
+	}
+	return unused;
+}
+
+static enum femur_status start_server(void)
+{
+	enum femur_status status = FEMUR_HSA(signal_create, 0, 0, NULL, &doorbell);
+	sigset_t all, before;
+	pthread_t thread;
+
+	if (status)
+		return status;
+	/* The program's signal handlers must not run on our thread. */
+	sigfillset(&all);
+	pthread_sigmask(SIG_SETMASK, &all, &before);
+
+	int error = pthread_create(&thread, NULL, serve, NULL);
+
+	pthread_sigmask(SIG_SETMASK, &before, NULL);
+	if (error) {
+		femur_hsa.signal_destroy(doorbell);
+		doorbell.handle = 0;
+		return femur_fail(FEMUR_NO_MEMORY, "cannot start a thread: %s", strerror(error));
+	}
+	pthread_setname_np(thread, "femur-hostcall");
+	pthread_detach(thread);
+	return FEMUR_OK;
+}
+
+/* Device code assumes that a request is always free, so there is one for each possible wave. */
+static enum femur_status create_buffer(struct femur_queue *queue)
+{
+	struct femur_device *device = queue->device;
+	size_t count = MAX(device->info.compute_units * device->info.waves_per_cu, 2);
+	enum femur_status status = doorbell.handle ? FEMUR_OK : start_server();
+	struct buffer *buffer;
+
+	if (!status)
+		status = femur_pool_allocate(
+			device->host->pools.fine,
+			sizeof(*buffer) + count * (sizeof(struct request) + sizeof(*buffer->slots)),
+			&device->agent, 1, (void **)&buffer);
+	if (status)
+		return status;
+
+	struct request *requests = (struct request *)(buffer + 1);
+	uint64_t tag = UINT64_C(2) << (63 - __builtin_clzll(count - 1));
+
+	for (size_t i = 0; i < count; i++)
+		requests[i] = (struct request){ .next = i ? tag | (i - 1) : 0 };
+	*buffer = (struct buffer){
+		.requests = requests,
+		.slots = (void *)(requests + count),
+		.doorbell = doorbell,
+		.free_stack = tag | (count - 1),
+		.index_mask = tag - 1,
+		.device = device,
+		.next = buffers,
+	};
+	buffers = buffer;
+	queue->hostcall = buffer;
+	return FEMUR_OK;
+}
+
+/* All zeros is an empty heap; the device library then asks for each slab through a hostcall. */
+static enum femur_status create_heap(struct femur_device *device)
+{
+	struct femur_allocation *heap;
+	enum femur_status status = femur_memory_allocate(device, FEMUR_MEMORY_DEVICE,
+							 FEMUR_OWNER_RUNTIME, HEAP_BYTES, &heap);
+
+	if (status)
+		return status;
+	status = femur_memory_clear(heap);
+	if (status)
+		femur_memory_discard(heap->base, FEMUR_OWNER_RUNTIME);
+	else
+		heaps[device->ordinal] = heap->base;
+	return status;
+}
+
+enum femur_status femur_services_prepare(struct femur_stream *stream,
+					 const struct femur_kernel *kernel)
+{
+	struct femur_device *device = stream->device;
+	enum femur_status status = stream->queue ? FEMUR_OK : femur_stream_prepare(stream);
+
+	if (status || ((!kernel->needs_hostcall || stream->queue->hostcall) &&
+		       (!kernel->needs_heap || heaps[device->ordinal])))
+		return status;
+	if (kernel->needs_hostcall && !device->info.host_atomics)
+		return femur_fail_aloud(FEMUR_UNSUPPORTED,
+					"%s can call the host (for printf, assert or malloc, or "
+					"because it was built with -O0), which needs PCIe atomics; "
+					"the link to device %d has none",
+					kernel->name, device->ordinal);
+	pthread_mutex_lock(&lock);
+	if (kernel->needs_hostcall && !stream->queue->hostcall)
+		status = create_buffer(stream->queue);
+	if (!status && kernel->needs_heap && !heaps[device->ordinal])
+		status = create_heap(device);
+	pthread_mutex_unlock(&lock);
+	return status;
+}
+
+void *femur_device_heap(const struct femur_device *device)
+{
+	return heaps[device->ordinal];
+}

@@ -1,0 +1,15 @@
+/* What kernels ask of the host while they run: printing, and memory for their malloc. */
+#ifndef FEMUR_STREAM_HOSTCALL_H
+#define FEMUR_STREAM_HOSTCALL_H
+
+#include "module/kernel.h"
+#include "stream/stream.h"
+
+/* Makes, at first need, the hostcall buffer of the stream's queue and the device's heap. */
+enum femur_status femur_services_prepare(struct femur_stream *stream,
+					 const struct femur_kernel *kernel);
+
+/* The bookkeeping of the device library's malloc, once prepared. */
+void *femur_device_heap(const struct femur_device *device);
+
+#endif

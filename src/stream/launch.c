@@ -1,0 +1,177 @@
+#include "stream/launch.h"
+
+#include <hsa/amd_hsa_queue.h>
+#include <string.h>
+
+#include "stream/hostcall.h"
+
+#define GRID_DIMENSIONS 3
+
+/* A packet that the hardware refuses would stop the whole queue, so all is checked here. */
+static inline bool fits(const struct femur_launch *launch, const struct femur_device_info *info)
+{
+	const struct femur_kernel *kernel = launch->kernel;
+	bool fine = launch->shared_bytes <= info->lds_bytes &&
+		    launch->shared_bytes + kernel->lds_bytes <= info->lds_bytes;
+	uint64_t threads = 1;
+
+	for (int i = 0; i < GRID_DIMENSIONS; i++) {
+		/* Zero wraps, and fails too. The packet counts threads, not blocks, in 32 bits. */
+		fine &= launch->threads[i] - 1 < info->max_block[i];
+		fine &= (uint64_t)launch->blocks[i] * launch->threads[i] - 1 < UINT32_MAX;
+		threads *= launch->threads[i];
+	}
+	return fine && threads <= kernel->max_block_threads;
+}
+
+static FEMUR_COLD enum femur_status explain_misfit(const struct femur_launch *launch,
+						   const struct femur_device_info *info)
+{
+	const struct femur_kernel *kernel = launch->kernel;
+	const uint32_t *blocks = launch->blocks, *threads = launch->threads;
+	double block_threads = (double)threads[0] * threads[1] * threads[2];
+
+	if (block_threads == 0 || block_threads > info->max_block_threads ||
+	    threads[0] > info->max_block[0] || threads[1] > info->max_block[1] ||
+	    threads[2] > info->max_block[2])
+		return femur_fail(FEMUR_BAD_BLOCK,
+				  "%s: a block of %u x %u x %u threads; the device takes 1 to %u",
+				  kernel->name, threads[0], threads[1], threads[2],
+				  info->max_block_threads);
+	for (int i = 0; i < GRID_DIMENSIONS; i++) {
+		if (!blocks[i] || (uint64_t)blocks[i] * threads[i] > UINT32_MAX)
+			return femur_fail(FEMUR_BAD_GRID,
+					  "%s: %u blocks of %u threads along %c; the device takes "
+					  "1 to 2^32 - 1 threads",
+					  kernel->name, blocks[i], threads[i], 'x' + i);
+	}
+	if (block_threads > kernel->max_block_threads)
+		return femur_fail(FEMUR_OVER_LAUNCH_BOUNDS,
+				  "%s: a block of %.0f threads; its launch bounds allow %u",
+				  kernel->name, block_threads, kernel->max_block_threads);
+	return femur_fail(FEMUR_BAD_VALUE, "%s: %u + %zu bytes of shared memory; the device has %u",
+			  kernel->name, kernel->lds_bytes, launch->shared_bytes, info->lds_bytes);
+}
+
+/* The two usual sizes become single moves. */
+static inline void copy_step(char *block, const struct femur_step *step, const void *from)
+{
+	if (step->size == 8)
+		memcpy(block + step->to, from, 8);
+	else if (step->size == 4)
+		memcpy(block + step->to, from, 4);
+	else
+		memcpy(block + step->to, from, step->size);
+}
+
+static void write_hidden(char *block, const struct femur_launch *launch,
+			 const struct femur_queue *queue)
+{
+	const struct femur_kernel *kernel = launch->kernel;
+	const amd_queue_t *descriptor = (const amd_queue_t *)queue->hsa;
+	const struct femur_hidden hidden = {
+		.block_count = { launch->blocks[0], launch->blocks[1], launch->blocks[2] },
+		.group_size = { launch->threads[0], launch->threads[1], launch->threads[2] },
+		.grid_dims = GRID_DIMENSIONS,
+		.dynamic_lds_size = launch->shared_bytes,
+		.private_base = descriptor->private_segment_aperture_base_hi,
+		.shared_base = descriptor->group_segment_aperture_base_hi,
+		.hostcall_buffer = (uintptr_t)queue->hostcall,
+		.heap = kernel->needs_heap ? (uintptr_t)femur_device_heap(queue->device) : 0,
+		.queue_ptr = (uintptr_t)descriptor,
+	};
+
+	for (uint32_t i = kernel->argument_count; i < kernel->step_count; i++)
+		copy_step(block, &kernel->steps[i], (const char *)&hidden + kernel->steps[i].from);
+}
+
+static inline void write_arguments(char *block, const struct femur_launch *launch,
+				   const struct femur_queue *queue)
+{
+	const struct femur_kernel *kernel = launch->kernel;
+	size_t written = kernel->explicit_bytes;
+
+	if (likely(launch->arguments)) {
+		for (uint32_t i = 0; i < kernel->argument_count; i++)
+			copy_step(block, &kernel->steps[i], launch->arguments[i]);
+	} else {
+		written = MIN(launch->data_bytes, written);
+		if (written)
+			memcpy(block, launch->data, written);
+	}
+	/* The ring holds old arguments, and most hidden ones must read as zero. */
+	if (written < kernel->kernarg_bytes)
+		memset(block + written, 0, kernel->kernarg_bytes - written);
+	if (kernel->step_count > kernel->argument_count)
+		write_hidden(block, launch, queue);
+}
+
+static inline void write_packet(hsa_kernel_dispatch_packet_t *packet,
+				const struct femur_launch *launch, void *arguments,
+				hsa_signal_t completion)
+{
+	const struct femur_kernel *kernel = launch->kernel;
+	uint32_t stack = kernel->dynamic_stack ? kernel->device->stack_bytes : 0;
+
+	packet->workgroup_size_x = launch->threads[0];
+	packet->workgroup_size_y = launch->threads[1];
+	packet->workgroup_size_z = launch->threads[2];
+	packet->reserved0 = 0;
+	packet->grid_size_x = launch->blocks[0] * launch->threads[0];
+	packet->grid_size_y = launch->blocks[1] * launch->threads[1];
+	packet->grid_size_z = launch->blocks[2] * launch->threads[2];
+	packet->private_segment_size = MAX(kernel->private_bytes, stack);
+	packet->group_segment_size = kernel->lds_bytes + launch->shared_bytes;
+	packet->kernel_object = kernel->descriptor;
+	packet->kernarg_address = arguments;
+	packet->reserved2 = 0;
+	packet->completion_signal = completion;
+}
+
+enum femur_status femur_stream_launch(struct femur_stream *stream,
+				      const struct femur_launch *launch)
+{
+	const struct femur_kernel *kernel = launch->kernel;
+	enum femur_status status = FEMUR_OK;
+	hsa_signal_t completion = { 0 };
+	struct femur_queue *queue;
+
+	if (unlikely(!fits(launch, &stream->device->info)))
+		return explain_misfit(launch, &stream->device->info);
+	if (unlikely(!launch->arguments && !launch->data && kernel->argument_count))
+		return femur_fail(FEMUR_BAD_VALUE, "%s: its arguments are missing", kernel->name);
+	if (unlikely(kernel->needs_hostcall || kernel->needs_heap))
+		status = femur_services_prepare(stream, kernel);
+
+	/* A payload, padding for a stricter alignment than the ring's, the arguments, a spare byte.
+	 */
+	size_t payload = launch->arguments ? ROUND_UP(launch->data_bytes, FEMUR_KERNARG_STEP) : 0;
+	size_t alignment = MAX(kernel->kernarg_alignment, FEMUR_KERNARG_STEP);
+	size_t bytes = payload + alignment - FEMUR_KERNARG_STEP +
+		       ROUND_UP(kernel->kernarg_bytes + 1, FEMUR_KERNARG_STEP);
+
+	if (likely(!status))
+		status = femur_stream_begin(stream, bytes, &queue);
+	if (unlikely(status))
+		return status;
+	if (launch->awaited && (status = femur_queue_attach_fence(queue, &completion))) {
+		femur_queue_end(queue);
+		return status;
+	}
+
+	char *start = femur_queue_take_kernarg(queue, bytes);
+	char *block = start + payload + (-(uintptr_t)(start + payload) & (alignment - 1));
+
+	write_arguments(block, launch, queue);
+	if (payload) {
+		memcpy(start, launch->data, launch->data_bytes);
+		memcpy(block, &start, sizeof(start));
+	}
+	if (unlikely(queue->kernarg_in_vram))
+		femur_queue_flush_kernarg(block + kernel->kernarg_bytes);
+	write_packet(femur_queue_slot(queue), launch, block, completion);
+	femur_queue_publish(queue, femur_queue_kernel_header(queue, launch->awaited),
+			    GRID_DIMENSIONS << HSA_KERNEL_DISPATCH_PACKET_SETUP_DIMENSIONS);
+	femur_stream_end(stream, queue);
+	return FEMUR_OK;
+}

@@ -1,0 +1,24 @@
+#include "stream/reset.h"
+
+#include "device/queues.h"
+#include "memory/memory.h"
+#include "stream/event.h"
+
+enum femur_status femur_device_reset(struct femur_device *device)
+{
+	enum femur_status status = femur_device_wait(device);
+	struct femur_stream *stream = NULL;
+	struct femur_event *event = NULL;
+
+	if (status)
+		return status;
+	while ((stream = femur_handles_next(&femur_streams, stream))) {
+		if (stream->device == device)
+			femur_stream_destroy(stream);
+	}
+	while ((event = femur_handles_next(&femur_events, event))) {
+		if (event->device == device)
+			femur_event_destroy(event);
+	}
+	return femur_memory_reset(device);
+}

@@ -1,0 +1,84 @@
+#include "stream/staging.h"
+
+#include <stdlib.h>
+
+#include "device/machine.h"
+#include "memory/memory.h"
+
+/* With this many busy buffers, a copy waits for the oldest instead of pinning more memory. */
+#define MAX_BUSY_BUFFERS 8
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct femur_staging *pools[FEMUR_MAX_DEVICES]; /* The oldest first. */
+
+static enum femur_status create(struct femur_device *device, struct femur_staging **out_buffer)
+{
+	struct femur_staging *buffer = calloc(1, sizeof(*buffer));
+
+	if (!buffer)
+		return FEMUR_NO_MEMORY;
+
+	enum femur_status status =
+		femur_memory_allocate(device, FEMUR_MEMORY_HOST, FEMUR_OWNER_RUNTIME,
+				      FEMUR_STAGING_BYTES, &buffer->memory);
+
+	if (status)
+		free(buffer);
+	else
+		*out_buffer = buffer;
+	return status;
+}
+
+enum femur_status femur_staging_take(struct femur_device *device, struct femur_staging **out_buffer)
+{
+	struct femur_staging **link = &pools[device->ordinal];
+	unsigned busy = 0;
+
+	pthread_mutex_lock(&lock);
+	for (; *link && femur_fence_poll((*link)->busy) != FEMUR_OK; link = &(*link)->next)
+		busy++;
+	if (!*link && busy >= MAX_BUSY_BUFFERS)
+		link = &pools[device->ordinal];
+
+	struct femur_staging *buffer = *link;
+
+	if (buffer)
+		*link = buffer->next;
+	pthread_mutex_unlock(&lock);
+	if (!buffer)
+		return create(device, out_buffer);
+
+	enum femur_status status = femur_staging_wait(buffer);
+
+	if (status)
+		femur_staging_give(buffer);
+	else
+		*out_buffer = buffer;
+	return status;
+}
+
+void femur_staging_give(struct femur_staging *buffer)
+{
+	if (!buffer)
+		return;
+
+	struct femur_staging **link = &pools[buffer->memory->device->ordinal];
+
+	pthread_mutex_lock(&lock);
+	while (*link)
+		link = &(*link)->next;
+	buffer->next = NULL;
+	*link = buffer;
+	pthread_mutex_unlock(&lock);
+}
+
+enum femur_status femur_staging_wait(struct femur_staging *buffer)
+{
+	enum femur_status status = femur_fence_wait(buffer->busy, false);
+
+	if (!status) {
+		femur_fence_release(buffer->busy);
+		buffer->busy = NULL;
+	}
+	return status;
+}

@@ -1,0 +1,267 @@
+#include "stream/stream.h"
+
+#include "device/queues.h"
+
+/*
+ * The null stream's rule costs packets only when work changes sides. A blocking stream is listed as
+ * active from its first submission until the null stream's next; it is ready while it is listed,
+ * and the null stream is ready while the list is empty.
+ */
+struct order {
+	pthread_mutex_t lock; /* Taken before a queue's, never after. */
+	struct femur_stream *active;
+	/* For each queue, where active streams that were destroyed had got to. */
+	uint64_t departed[FEMUR_MAX_QUEUES];
+	struct femur_stream null_stream;
+};
+
+FEMUR_DEFINE_HANDLES(femur_streams, struct femur_stream);
+struct femur_stream *_Atomic femur_null_streams[FEMUR_MAX_DEVICES];
+
+/* All zeros is an unlocked mutex in glibc, and keeps this array out of the file. */
+static struct order orders[FEMUR_MAX_DEVICES];
+
+static struct order *lock_order(const struct femur_device *device)
+{
+	struct order *order = &orders[device->ordinal];
+
+	pthread_mutex_lock(&order->lock);
+	return order;
+}
+
+enum femur_status femur_stream_create(struct femur_device *device, enum femur_stream_kind kind,
+				      enum femur_priority priority,
+				      struct femur_stream **out_stream)
+{
+	struct femur_stream *stream = femur_handles_take(&femur_streams);
+
+	if (!stream)
+		return femur_fail(FEMUR_NO_MEMORY, "no room for another stream");
+	stream->device = device;
+	stream->kind = kind;
+	stream->priority = priority;
+	femur_handle_publish(&stream->handle);
+	*out_stream = stream;
+	return FEMUR_OK;
+}
+
+struct femur_stream *femur_stream_create_null(struct femur_device *device)
+{
+	struct order *order = lock_order(device);
+	struct femur_stream *stream = &order->null_stream;
+
+	if (!stream->device) {
+		stream->device = device;
+		stream->kind = FEMUR_STREAM_NULL;
+		stream->priority = FEMUR_PRIORITY_NORMAL;
+		femur_null_streams[device->ordinal] = stream;
+	}
+	pthread_mutex_unlock(&order->lock);
+	return stream;
+}
+
+/* Clears `ready`, and returns a tail that no submission already under way can pass. */
+static uint64_t stop(struct femur_stream *stream)
+{
+	struct femur_queue *queue = stream->queue;
+
+	stream->ready = false;
+	if (!queue)
+		return 0;
+	pthread_mutex_lock(&queue->lock);
+
+	uint64_t tail = stream->tail;
+
+	pthread_mutex_unlock(&queue->lock);
+	return tail;
+}
+
+/* Caller holds the order's lock. */
+static void deactivate(struct order *order, struct femur_stream *stream)
+{
+	uint64_t *departed = &order->departed[stream->queue->index];
+	uint64_t tail = stop(stream);
+
+	*departed = MAX(*departed, tail);
+	*stream->active_link = stream->next_active;
+	if (stream->next_active)
+		stream->next_active->active_link = stream->active_link;
+	stream->active_link = NULL;
+}
+
+enum femur_status femur_stream_destroy(struct femur_stream *stream)
+{
+	if (!femur_handle_revoke(&stream->handle))
+		return FEMUR_BAD_HANDLE;
+	if (stream->queue) {
+		struct order *order = lock_order(stream->device);
+
+		if (stream->active_link)
+			deactivate(order, stream);
+		pthread_mutex_unlock(&order->lock);
+		femur_queue_release(stream->queue);
+	}
+	femur_handles_give(&femur_streams, stream);
+	return FEMUR_OK;
+}
+
+/* Within one queue the order is given; the stream only has to count that work as its own. */
+static enum femur_status follow_locked(struct femur_stream *stream, struct femur_fence *fence,
+				       uint64_t own_position)
+{
+	struct femur_queue *queue = stream->queue;
+	enum femur_status status = FEMUR_OK;
+
+	if (fence && fence->queue == queue) {
+		own_position = fence->position;
+	} else if (femur_fence_poll(fence) == FEMUR_NOT_READY) {
+		/* A DMA copy is as good as always followed by the host's wait or another copy. */
+		status = femur_queue_append_wait(queue, fence, !fence->queue);
+		own_position = queue->written;
+	}
+	if (!status && own_position > stream->tail)
+		stream->tail = own_position;
+	femur_queue_end(queue);
+	return status;
+}
+
+/* Makes the stream wait for a position of any queue of its device. */
+static enum femur_status follow(struct femur_stream *stream, struct femur_queue *other,
+				uint64_t position)
+{
+	struct femur_fence *fence = NULL;
+	enum femur_status status = FEMUR_OK;
+
+	if (!other || position <= other->completed)
+		return FEMUR_OK;
+	if (other != stream->queue)
+		status = femur_queue_fence(other, position, &fence);
+	if (!status)
+		status = femur_queue_begin(stream->queue, 0);
+	if (!status)
+		status = follow_locked(stream, fence, other == stream->queue ? position : 0);
+	femur_fence_release(fence);
+	return status;
+}
+
+static enum femur_status join_blocking_streams(struct order *order, struct femur_stream *stream)
+{
+	struct femur_device *device = stream->device;
+
+	while (order->active)
+		deactivate(order, order->active);
+	for (unsigned i = 0; i < device->queue_count; i++) {
+		enum femur_status status = follow(stream, device->queues[i], order->departed[i]);
+
+		if (status)
+			return status;
+		order->departed[i] = 0;
+	}
+	return FEMUR_OK;
+}
+
+static enum femur_status join_null_stream(struct order *order, struct femur_stream *stream)
+{
+	struct femur_stream *null_stream = &order->null_stream;
+	enum femur_status status = follow(stream, null_stream->queue, stop(null_stream));
+
+	if (status)
+		return status;
+	stream->next_active = order->active;
+	stream->active_link = &order->active;
+	if (order->active)
+		order->active->active_link = &stream->next_active;
+	order->active = stream;
+	return FEMUR_OK;
+}
+
+enum femur_status femur_stream_prepare(struct femur_stream *stream)
+{
+	struct order *order = lock_order(stream->device);
+	enum femur_status status = FEMUR_OK;
+
+	if (!stream->queue) {
+		struct femur_queue *queue;
+
+		status = femur_queue_acquire(stream->device, stream->priority, &queue);
+		stream->queue = queue;
+	}
+	if (!status && !stream->ready) {
+		if (stream->kind == FEMUR_STREAM_NULL)
+			status = join_blocking_streams(order, stream);
+		else if (stream->kind == FEMUR_STREAM_BLOCKING)
+			status = join_null_stream(order, stream);
+		stream->ready = !status;
+	}
+	pthread_mutex_unlock(&order->lock);
+	return status;
+}
+
+/* The host can wait for each queue itself, which needs no packet that waits for another. */
+static enum femur_status finish_all_blocking(struct femur_stream *null_stream, bool block)
+{
+	struct femur_device *device = null_stream->device;
+	uint64_t positions[FEMUR_MAX_QUEUES];
+	struct order *order = lock_order(device);
+	unsigned count = device->queue_count;
+
+	for (unsigned i = 0; i < count; i++)
+		positions[i] = order->departed[i];
+	for (struct femur_stream *stream = order->active; stream; stream = stream->next_active) {
+		unsigned index = stream->queue->index;
+		uint64_t tail = stream->tail;
+
+		positions[index] = MAX(positions[index], tail);
+	}
+	if (null_stream->queue) {
+		unsigned index = null_stream->queue->index;
+		uint64_t tail = null_stream->tail;
+
+		positions[index] = MAX(positions[index], tail);
+	}
+	pthread_mutex_unlock(&order->lock);
+	return femur_queues_finish(device, positions, count, block);
+}
+
+enum femur_status femur_stream_finish(struct femur_stream *stream, bool block)
+{
+	struct femur_queue *queue = stream->queue;
+	struct femur_fence *fence = NULL;
+	enum femur_status status = femur_device_fault(stream->device);
+
+	if (stream->kind == FEMUR_STREAM_NULL && !stream->ready)
+		return finish_all_blocking(stream, block);
+	if (!status && queue)
+		status = femur_queue_fence(queue, stream->tail, &fence);
+	return status ? status : femur_fence_finish(fence, block);
+}
+
+enum femur_status femur_stream_fence(struct femur_stream *stream, bool fresh,
+				     struct femur_fence **out_fence)
+{
+	struct femur_queue *queue;
+	enum femur_status status = femur_stream_begin(stream, 0, &queue);
+
+	if (status)
+		return status;
+	if (!fresh) {
+		femur_queue_end(queue);
+		return femur_queue_fence(queue, stream->tail, out_fence);
+	}
+	status = femur_queue_append_fence(queue);
+	if (!status)
+		*out_fence = femur_fence_retain(queue->last_pending);
+	femur_stream_end(stream, queue);
+	return status;
+}
+
+enum femur_status femur_stream_await(struct femur_stream *stream, struct femur_fence *fence)
+{
+	struct femur_queue *queue;
+	enum femur_status status = femur_fence_poll(fence);
+
+	if (status != FEMUR_NOT_READY)
+		return status;
+	status = femur_stream_begin(stream, 0, &queue);
+	return status ? status : follow_locked(stream, fence, 0);
+}

@@ -1,0 +1,103 @@
+/*
+ * A stream is an order of work on one device. It is a small record: at its first submission it is
+ * bound, for life, to one of the device's hardware queues.
+ */
+#ifndef FEMUR_STREAM_STREAM_H
+#define FEMUR_STREAM_STREAM_H
+
+#include "device/machine.h"
+#include "device/queue.h"
+#include "util/handles.h"
+
+enum femur_stream_kind {
+	FEMUR_STREAM_INDEPENDENT,
+	FEMUR_STREAM_BLOCKING, /* Its work and the null stream's run in the order of submission. */
+	FEMUR_STREAM_NULL,
+};
+
+struct femur_stream {
+	struct femur_handle handle;
+	struct femur_device *device;
+	struct femur_queue *_Atomic queue;
+	/* The queue's position after this stream's last packet. Written under the queue's lock. */
+	_Atomic uint64_t tail;
+	/* It is bound, and has nothing to wait for on the other side of the null stream's rule. */
+	atomic_bool ready;
+	enum femur_stream_kind kind;
+	enum femur_priority priority;
+	/* Among the blocking streams that have submitted since the null stream did. */
+	struct femur_stream *next_active, **active_link;
+};
+
+extern FEMUR_API struct femur_handles femur_streams;
+extern FEMUR_API struct femur_stream *_Atomic femur_null_streams[FEMUR_MAX_DEVICES];
+
+FEMUR_API enum femur_status femur_stream_create(struct femur_device *device,
+						enum femur_stream_kind kind,
+						enum femur_priority priority,
+						struct femur_stream **out_stream);
+/* Does not wait: what was submitted still runs, and in order with the null stream. */
+FEMUR_API enum femur_status femur_stream_destroy(struct femur_stream *stream);
+
+FEMUR_API FEMUR_COLD struct femur_stream *femur_stream_create_null(struct femur_device *device);
+
+/* Never fails. */
+static inline struct femur_stream *femur_null_stream(struct femur_device *device)
+{
+	struct femur_stream *stream =
+		atomic_load_explicit(&femur_null_streams[device->ordinal], memory_order_acquire);
+
+	return likely(stream) ? stream : femur_stream_create_null(device);
+}
+
+/* Waits, or only polls, for the stream's work; on the null stream, for all blocking streams too. */
+FEMUR_API enum femur_status femur_stream_finish(struct femur_stream *stream, bool block);
+
+/* Binds the stream and settles its order with the null stream. */
+FEMUR_COLD enum femur_status femur_stream_prepare(struct femur_stream *stream);
+
+/*
+ * Locks the stream's queue, with room for one packet and its arguments. `ready` is tested under
+ * that lock: whoever clears it then takes the lock, and so sees every packet that got past the
+ * test.
+ */
+static inline enum femur_status femur_stream_begin(struct femur_stream *stream,
+						   size_t kernarg_bytes,
+						   struct femur_queue **out_queue)
+{
+	for (;;) {
+		struct femur_queue *queue =
+			atomic_load_explicit(&stream->queue, memory_order_acquire);
+		enum femur_status status = femur_device_fault(stream->device);
+
+		if (likely(queue && !status)) {
+			status = femur_queue_begin(queue, kernarg_bytes);
+			*out_queue = queue;
+			if (unlikely(status) || likely(stream->ready))
+				return status;
+			femur_queue_end(queue);
+		}
+		if (!status)
+			status = femur_stream_prepare(stream);
+		if (status)
+			return status;
+	}
+}
+
+/* Counts the queue's packets so far as the stream's work, and unlocks. */
+static inline void femur_stream_end(struct femur_stream *stream, struct femur_queue *queue)
+{
+	atomic_store_explicit(&stream->tail, queue->written, memory_order_release);
+	femur_queue_end(queue);
+}
+
+/*
+ * Gives a reference to a fence after all the work that the stream's next operation would follow, or
+ * NULL if that is complete. A `fresh` fence is always a new packet, and so has a time of its own.
+ */
+enum femur_status femur_stream_fence(struct femur_stream *stream, bool fresh,
+				     struct femur_fence **out_fence);
+/* Makes the stream's later work wait for the fence, which may be NULL. */
+enum femur_status femur_stream_await(struct femur_stream *stream, struct femur_fence *fence);
+
+#endif

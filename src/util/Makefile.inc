@@ -1,0 +1,10 @@
+src_libcore_a_SOURCES += \
+	src/util/address_table.c \
+	src/util/address_table.h \
+	src/util/compiler.h \
+	src/util/env.c \
+	src/util/env.h \
+	src/util/handles.c \
+	src/util/handles.h \
+	src/util/status.c \
+	src/util/status.h

@@ -1,0 +1,23 @@
+/* Attributes and small macros that every layer uses. */
+#ifndef FEMUR_UTIL_COMPILER_H
+#define FEMUR_UTIL_COMPILER_H
+
+/* Exported from libfemur to the entry layers. It is no public interface. */
+#define FEMUR_API __attribute__((visibility("default")))
+/* Keeps a slow path out of the function that calls it. */
+#define FEMUR_COLD __attribute__((cold, noinline))
+#define FEMUR_PRINTF(format_index) __attribute__((format(printf, format_index, format_index + 1)))
+
+#define likely(condition) __builtin_expect(!!(condition), 1)
+#define unlikely(condition) __builtin_expect(!!(condition), 0)
+
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+#define MIN(a, b) ((a) < (b) ? (a) : (b))
+#define MAX(a, b) ((a) > (b) ? (a) : (b))
+#define DIVIDE_UP(value, unit) (((value) + (unit)-1) / (unit))
+#define ROUND_UP(value, unit) (DIVIDE_UP(value, unit) * (unit))
+
+#define KIB(count) ((size_t)(count) << 10)
+#define MIB(count) ((size_t)(count) << 20)
+
+#endif

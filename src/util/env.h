@@ -1,0 +1,17 @@
+/* Environment variables as people type them: any letter case, with spaces around. */
+#ifndef FEMUR_UTIL_ENV_H
+#define FEMUR_UTIL_ENV_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "util/compiler.h"
+
+/* An unset or empty variable gives the default. So does a bad value, with a line on stderr. */
+FEMUR_API bool femur_env_flag(const char *name, bool otherwise);
+FEMUR_API long femur_env_number(const char *name, long least, long most, long otherwise);
+
+/* Narrows text[0, *length) to what lies between its outer white space. */
+const char *femur_trim(const char *text, size_t *length);
+
+#endif

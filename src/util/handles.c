@@ -1,0 +1,76 @@
+#include "util/handles.h"
+
+#include <string.h>
+#include <sys/mman.h>
+
+#define RANGE_BYTES ((size_t)FEMUR_MAX_HANDLES * FEMUR_HANDLE_BYTES)
+/* Freed slots rest until this many wait, so that a stale handle is seen as stale for a while. */
+#define RESTING_SLOTS 64
+
+static struct femur_handle *slot(struct femur_handles *handles, uint32_t index)
+{
+	return (struct femur_handle *)(handles->base + (size_t)index * FEMUR_HANDLE_BYTES);
+}
+
+static struct femur_handle *reuse_slot(struct femur_handles *handles)
+{
+	struct femur_handle *handle = slot(handles, handles->oldest_free);
+
+	handles->oldest_free = handle->next_free;
+	handles->free_count--;
+	memset(handle + 1, 0, FEMUR_HANDLE_BYTES - sizeof(*handle));
+	return handle;
+}
+
+static struct femur_handle *new_slot(struct femur_handles *handles)
+{
+	if (!handles->base) {
+		void *range = mmap(NULL, RANGE_BYTES, PROT_READ | PROT_WRITE,
+				   MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+
+		if (range == MAP_FAILED)
+			return NULL;
+		/* A huge page would make the first object cost 2 MiB. */
+		madvise(range, RANGE_BYTES, MADV_NOHUGEPAGE);
+		handles->base = range;
+	}
+	return slot(handles, atomic_fetch_add(&handles->used_bytes, FEMUR_HANDLE_BYTES) /
+				     FEMUR_HANDLE_BYTES);
+}
+
+void *femur_handles_take(struct femur_handles *handles)
+{
+	struct femur_handle *handle = NULL;
+
+	pthread_mutex_lock(&handles->lock);
+	if (handles->free_count <= RESTING_SLOTS && handles->used_bytes < RANGE_BYTES)
+		handle = new_slot(handles);
+	else if (handles->free_count)
+		handle = reuse_slot(handles);
+	pthread_mutex_unlock(&handles->lock);
+	return handle;
+}
+
+void femur_handles_give(struct femur_handles *handles, void *object)
+{
+	uint32_t index = ((char *)object - handles->base) / FEMUR_HANDLE_BYTES;
+
+	pthread_mutex_lock(&handles->lock);
+	if (handles->free_count++)
+		slot(handles, handles->newest_free)->next_free = index;
+	else
+		handles->oldest_free = index;
+	handles->newest_free = index;
+	pthread_mutex_unlock(&handles->lock);
+}
+
+void *femur_handles_next(struct femur_handles *handles, void *previous)
+{
+	size_t offset = previous ? (char *)previous - handles->base + FEMUR_HANDLE_BYTES : 0;
+
+	for (; offset < handles->used_bytes; offset += FEMUR_HANDLE_BYTES) {
+		if (femur_handles_find(handles, handles->base + offset))
+			return handles->base + offset;
+	}
+	return NULL;
+}

@@ -1,0 +1,45 @@
+#include "util/status.h"
+
+#include <pthread.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+#include "util/env.h"
+
+static bool logging;
+
+static void read_log_switch(void)
+{
+	logging = femur_env_flag("FEMUR_LOG", false);
+}
+
+/* One write, so that the lines of threads and of MPI ranks stay whole. */
+__attribute__((format(printf, 1, 0))) static void print_line(const char *format, va_list arguments)
+{
+	char line[2048];
+
+	vsnprintf(line, sizeof(line), format, arguments);
+	fprintf(stderr, "femur: %s\n", line);
+}
+
+void femur_log(const char *format, ...)
+{
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
+	va_list arguments;
+
+	pthread_once(&once, read_log_switch);
+	if (!logging)
+		return;
+	va_start(arguments, format);
+	print_line(format, arguments);
+	va_end(arguments);
+}
+
+void femur_say(const char *format, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, format);
+	print_line(format, arguments);
+	va_end(arguments);
+}
