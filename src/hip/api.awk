@@ -1,7 +1,7 @@
 # Turns api.txt into one of its three products:
 #
 #   awk -v emit=map -v abi=N -f api.awk api.txt     the version script of libamdhip64.so.N
-#   awk -v emit=list -v abi=N -f api.awk api.txt    its exports: BUILT(name) or STUB(name, answer)
+#   awk -v emit=list -v abi=N -f api.awk api.txt    its exports: ENTRY(name, status)
 #   awk -v emit=coverage -f api.awk api.txt         docs/coverage.md
 
 function fail(message)
@@ -14,15 +14,6 @@ function fail(message)
 function bad_row(message)
 {
 	fail(FILENAME ":" FNR ": " message)
-}
-
-# A string that sorts as strcmp sorts the symbol, whatever the locale.
-function symbol_key(symbol,    i, key)
-{
-	key = "k"
-	for (i = 1; i <= length(symbol); i++)
-		key = key sprintf("%02d", index(ALPHABET, substr(symbol, i, 1)))
-	return key
 }
 
 # A string that sorts hip_7.2 before hip_7.14.
@@ -66,23 +57,12 @@ function emit_map(    key, order, row, i, n, parent)
 	}
 }
 
-function emit_list(    key, order, row, i, n)
+function emit_list(    row)
 {
-	for (row = 1; row <= rows; row++)
-		key[row] = symbol_key(name[row])
-	n = sort_rows(key, order)
-
-	print "/*\n * " ORIGIN "\n *"
-	print " * The exports of libamdhip64.so." abi ", in the order of strcmp. A stub with the answer"
-	for (i = 1; i <= answers; i++)
-		printf " *   %-9s %s\n", answer[i], meaning[answer[i]]
-	print " */"
-	for (i = 1; i <= n; i++) {
-		row = order[i]
-		if (status[row] == "yes")
-			print "BUILT(" name[row] ")"
-		else
-			print "STUB(" name[row] ", " status[row] ")"
+	print "/* " ORIGIN " */"
+	for (row = 1; row <= rows; row++) {
+		if (index(abis[row], abi))
+			print "ENTRY(" name[row] ", " status[row] ")"
 	}
 }
 
@@ -162,7 +142,6 @@ function emit_coverage(    f, i, head, rule)
 
 BEGIN {
 	ABIS = "567"
-	ALPHABET = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ_abcdefghijklmnopqrstuvwxyz"
 	ORIGIN = "Generated from src/hip/api.txt by src/hip/api.awk. Do not edit."
 
 	if (emit !~ /^(map|list|coverage)$/)
@@ -188,7 +167,7 @@ $1 == "answer" {
 }
 
 {
-	if (NF != 4 || $1 !~ ("^[" ALPHABET "]+$"))
+	if (NF != 4 || $1 !~ /^[A-Za-z0-9_]+$/)
 		bad_row("expected a symbol, its node, its ABIs and its status")
 	if (!families)
 		bad_row("a row before the first [family]")

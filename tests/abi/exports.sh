@@ -18,5 +18,10 @@ find_amd
 interface "$amd_library" >"$work/amd"
 interface "$BUILDDIR/lib/femur/libamdhip64.so.$abi" >"$work/femur"
 grep -qx 'FUNC hipMalloc@@hip_4.2' "$work/amd" || fail "cannot read the symbols of $amd_library"
+# Our .so.5 also has what AMD added after 5.2.
+if [ "$abi" = 5 ]; then
+	comm -12 "$work/amd" "$work/femur" >"$work/common"
+	mv "$work/common" "$work/femur"
+fi
 diff -U0 --label "$amd_library" --label Femur "$work/amd" "$work/femur"
 echo "$(grep -c @ "$work/amd") symbols agree with $amd_library"

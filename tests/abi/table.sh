@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# api.awk sorts as strcmp does, keeps the ABIs apart and refuses a bad row.
+# api.awk keeps the ABIs apart and refuses a bad row.
 # shellcheck source=tests/abi/common.sh
 . "$SRCDIR/tests/abi/common.sh"
 
@@ -13,11 +13,6 @@ expect() {
 	diff -u <(printf '%s\n' "$@") -
 }
 
-for abi in 5 6 7; do
-	generate list $abi "$SRCDIR/src/hip/api.txt" | awk -F '[(,)]' '/^[A-Z]/ { print $2 }' |
-		sort --check --unique
-done
-
 cat >"$work/table" <<'END'
 answer error fails
 [Family]
@@ -27,8 +22,8 @@ moved hip_4.2  5   error
 moved hip_7.2  67  yes
 END
 
-generate list 5 | grep '^[A-Z]' | expect 'STUB(aB, error)' 'STUB(moved, error)'
-generate list 7 | grep '^[A-Z]' | expect 'STUB(aB, error)' 'BUILT(a_b)' 'BUILT(moved)'
+generate list 5 | grep '^[A-Z]' | expect 'ENTRY(aB, error)' 'ENTRY(moved, error)'
+generate list 7 | grep '^[A-Z]' | expect 'ENTRY(a_b, yes)' 'ENTRY(aB, error)' 'ENTRY(moved, yes)'
 generate map 7 | sed 1d | tr -d '\t\n' | sed 's/}[^;]*;/&\n/g' | expect \
 	'hip_4.2 {global:aB;local:*;};' \
 	'hip_7.2 {global:moved;} hip_4.2;' \

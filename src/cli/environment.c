@@ -1,0 +1,142 @@
+#include "cli/environment.h"
+
+#include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "softgpu/config.h"
+
+#define REDIRECTOR "libfemur-redirect.so"
+#define SOFTGPU_FOLDER "softgpu"
+#define SOFTGPU_LIBRARY "libfemur-softgpu.so"
+#define TOPOLOGY "/sys/devices/virtual/kfd/kfd/topology/nodes"
+
+static char folder[PATH_MAX];
+
+char *own_file(const char *name)
+{
+	static char path[2 * PATH_MAX];
+
+	snprintf(path, sizeof(path), "%s/%s", folder, name);
+	return path;
+}
+
+/* Relative to the command, in an installation or a build tree, so that either can be moved. */
+static bool find_own_folder(void)
+{
+	static const char *const places[] = { FEMUR_LIBDIR_FROM_BINDIR, "../lib/femur" };
+	char command[PATH_MAX], path[2 * PATH_MAX];
+
+	if (!realpath("/proc/self/exe", command)) {
+		perror("femur: /proc/self/exe");
+		return false;
+	}
+	*strrchr(command, '/') = '\0';
+	for (size_t i = 0; i < sizeof(places) / sizeof(*places); i++) {
+		snprintf(path, sizeof(path), "%s/%s", command, places[i]);
+		if (!realpath(path, folder) || access(own_file(REDIRECTOR), R_OK))
+			continue;
+		if (!strpbrk(folder, ":;$"))
+			return true;
+		fprintf(stderr,
+			"femur: the dynamic loader cannot take \":\", \";\" or \"$\" in %s\n",
+			folder);
+		return false;
+	}
+	fprintf(stderr, "femur: its libraries are not in %s/%s\n", command, places[0]);
+	return false;
+}
+
+static bool can_open(const char *path)
+{
+	int file = open(path, O_RDWR | O_CLOEXEC);
+
+	return file >= 0 && !close(file);
+}
+
+/* Whether a node of the driver's topology is a GPU whose render device this user may open. */
+static bool node_is_usable(FILE *properties)
+{
+	char line[256], path[64];
+	int minor = 0;
+
+	while (fgets(line, sizeof(line), properties))
+		sscanf(line, "drm_render_minor %d", &minor);
+	snprintf(path, sizeof(path), "/dev/dri/renderD%d", minor);
+	return minor > 0 && can_open(path);
+}
+
+static bool has_usable_gpu(void)
+{
+	bool usable = false;
+	char path[128];
+
+	if (!can_open("/dev/kfd"))
+		return false;
+	for (int node = 0; !usable; node++) {
+		snprintf(path, sizeof(path), TOPOLOGY "/%d/properties", node);
+
+		FILE *properties = fopen(path, "re");
+
+		if (!properties)
+			return false;
+		usable = node_is_usable(properties);
+		fclose(properties);
+	}
+	return true;
+}
+
+/* Adds to the end of a list of the loader's, unless an outer `femur run` has. */
+static bool append(const char *variable, const char *entry)
+{
+	const char *list = getenv(variable);
+	char *longer;
+
+	if (list && strstr(list, entry))
+		return true;
+	if (asprintf(&longer, "%s%s%s", list ? list : "", list && *list ? ":" : "", entry) < 0)
+		return false;
+
+	bool done = !setenv(variable, longer, 1);
+
+	free(longer);
+	return done;
+}
+
+static bool use_software_gpu(const struct run_options *options)
+{
+	const char *gpus = options->soft_gpus ? options->soft_gpus : getenv(SOFTGPU_ENV_GPUS);
+	struct softgpu_config config;
+	char error[256];
+
+	if (!softgpu_config_parse(gpus, &config, error, sizeof(error))) {
+		fprintf(stderr, "femur: %s: %s\n", options->soft_gpus ? "--soft" : SOFTGPU_ENV_GPUS,
+			error);
+		return false;
+	}
+	if ((gpus && setenv(SOFTGPU_ENV_GPUS, gpus, 1)) ||
+	    (options->no_exec && setenv(SOFTGPU_ENV_NO_EXEC, "1", 1)))
+		return false;
+	/* LD_PRELOAD splits at spaces, and the search path does not. */
+	if (strchr(folder, ' '))
+		return append("LD_LIBRARY_PATH", own_file(SOFTGPU_FOLDER)) &&
+		       append("LD_PRELOAD", SOFTGPU_LIBRARY);
+	return append("LD_PRELOAD", own_file(SOFTGPU_FOLDER "/" SOFTGPU_LIBRARY));
+}
+
+bool prepare_environment(const struct run_options *options)
+{
+	bool fall_back = !options->soft && !has_usable_gpu();
+
+	if (!find_own_folder() || ((options->soft || fall_back) && !use_software_gpu(options)))
+		return false;
+	if (fall_back)
+		fprintf(stderr, "femur: no usable AMD GPU%s; using the software GPU\n",
+			access("/dev/kfd", F_OK) || can_open("/dev/kfd")
+				? ""
+				: " (no permission for /dev/kfd)");
+	return options->system_runtime || append("LD_AUDIT", own_file(REDIRECTOR));
+}

@@ -1,0 +1,19 @@
+/* The variables that put Femur, and perhaps the software GPU, under a program and its children. */
+#ifndef FEMUR_CLI_ENVIRONMENT_H
+#define FEMUR_CLI_ENVIRONMENT_H
+
+#include <stdbool.h>
+
+struct run_options {
+	bool soft, no_exec, system_runtime;
+	const char *soft_gpus; /* NULL leaves the choice to the environment. */
+};
+
+/* On failure, it has said why. */
+bool prepare_environment(const struct run_options *options);
+
+/* The path of a file in Femur's own folder, once the environment is prepared. Valid until the next.
+ */
+char *own_file(const char *name);
+
+#endif

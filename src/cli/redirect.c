@@ -1,0 +1,111 @@
+/*
+ * An audit library (rtld-audit(7)) that hands the dynamic loader Femur's libamdhip64 whenever it
+ * looks for one. Unlike a search path, that also covers an RPATH and dlopen with a full path;
+ * unlike a preload, it needs no guess at the ABI, and costs processes that use no GPU no library.
+ */
+#include <ctype.h>
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <link.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define EXPORT __attribute__((visibility("default")))
+#define HIP "libamdhip64.so"
+#define NEWEST_ABI '7'
+
+static char loaded_abi;
+
+/* The ABI's digit in text that starts with a versioned name; otherwise 0. */
+static char abi_in_name(const char *name)
+{
+	const char *version = name + strlen(HIP ".");
+
+	if (strncmp(name, HIP ".", strlen(HIP ".")) != 0 || !isdigit((unsigned char)version[0]) ||
+	    isdigit((unsigned char)version[1]))
+		return 0;
+	return *version;
+}
+
+/* The ABI of the library at `path`, from the soname among its strings; 0 if there is no file. */
+static char abi_in_file(const char *path)
+{
+	int file = open(path, O_RDONLY | O_CLOEXEC);
+	char *bytes = MAP_FAILED, abi = NEWEST_ABI;
+	struct stat facts;
+
+	if (file < 0)
+		return 0;
+	if (!fstat(file, &facts))
+		bytes = mmap(NULL, facts.st_size, PROT_READ, MAP_PRIVATE, file, 0);
+	close(file);
+	if (bytes == MAP_FAILED)
+		return 0;
+
+	const char *soname = memmem(bytes, facts.st_size, HIP ".", strlen(HIP "."));
+
+	if (soname && soname + sizeof(HIP ".0") <= bytes + facts.st_size && abi_in_name(soname))
+		abi = abi_in_name(soname);
+	munmap(bytes, facts.st_size);
+	return abi;
+}
+
+/*
+ * The name without a version means the ABI in use, or else that of the file that the loader would
+ * have taken, or else the newest once the search has come to the system's own folders.
+ */
+static char abi_of_plain_name(const char *path, unsigned int step)
+{
+	char abi = loaded_abi;
+
+	if (!abi && strchr(path, '/'))
+		abi = abi_in_file(path);
+	if (!abi && (step == LA_SER_DEFAULT || (step == LA_SER_ORIG && strchr(path, '/'))))
+		abi = NEWEST_ABI;
+	return abi;
+}
+
+/* The path of our own library of that name, or NULL if we have none. */
+static char *own_library(const char *name)
+{
+	static char path[PATH_MAX];
+	Dl_info self;
+
+	if (!dladdr(path, &self))
+		return NULL;
+	snprintf(path, sizeof(path), "%.*s%s", (int)(basename(self.dli_fname) - self.dli_fname),
+		 self.dli_fname, name);
+	return access(path, R_OK) ? NULL : path;
+}
+
+EXPORT unsigned int la_version(unsigned int version)
+{
+	return version < LAV_CURRENT ? version : LAV_CURRENT;
+}
+
+EXPORT char *la_objsearch(const char *path, uintptr_t *cookie, unsigned int step)
+{
+	const char *name = basename(path);
+	char abi = strcmp(name, HIP) ? abi_in_name(name) : abi_of_plain_name(path, step);
+	char versioned[] = HIP ".0";
+
+	(void)cookie;
+	if (!abi)
+		return (char *)path;
+	versioned[strlen(HIP ".")] = abi;
+
+	char *own = own_library(versioned);
+
+	if (!own) {
+		if (step == LA_SER_ORIG)
+			fprintf(stderr, "femur: Femur has no %s; the system's is used\n",
+				versioned);
+		return (char *)path;
+	}
+	loaded_abi = abi;
+	return own;
+}

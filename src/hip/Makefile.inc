@@ -1,0 +1,77 @@
+# One source, compiled for each ABI. The newest is also an archive, for the unit tests.
+HIP_SOURCE_FILES = \
+	src/hip/abi.h \
+	src/hip/attributes.c \
+	src/hip/compiler.h \
+	src/hip/context.c \
+	src/hip/copy.c \
+	src/hip/device.c \
+	src/hip/entry.h \
+	src/hip/error.c \
+	src/hip/event.c \
+	src/hip/exports.c \
+	src/hip/host_helpers.c \
+	src/hip/launch.c \
+	src/hip/memory.c \
+	src/hip/module.c \
+	src/hip/neighbours.c \
+	src/hip/peer.c \
+	src/hip/per_thread.c \
+	src/hip/properties.c \
+	src/hip/properties.h \
+	src/hip/register.c \
+	src/hip/settings.c \
+	src/hip/settings.h \
+	src/hip/stream.c \
+	src/hip/thread.c \
+	src/hip/thread.h
+HIP_LIBRARY_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/include
+HIP_LINK = $(SHARED_LDFLAGS) $(LINK_BESIDE_CORE) -Wl,--no-undefined-version
+
+femurexec_PROGRAMS += lib/femur/libamdhip64.so.5 lib/femur/libamdhip64.so.6 \
+	lib/femur/libamdhip64.so.7
+
+lib_femur_libamdhip64_so_5_SOURCES = $(HIP_SOURCE_FILES)
+lib_femur_libamdhip64_so_5_CPPFLAGS = $(HIP_LIBRARY_CPPFLAGS) -DHIP_ABI=5
+lib_femur_libamdhip64_so_5_LDFLAGS = $(HIP_LINK) \
+	-Wl,-soname,libamdhip64.so.5,--version-script,src/hip/exports5.map
+lib_femur_libamdhip64_so_5_LDADD = $(CORE)
+lib_femur_libamdhip64_so_5_DEPENDENCIES = $(CORE) src/hip/exports5.map
+
+lib_femur_libamdhip64_so_6_SOURCES = $(HIP_SOURCE_FILES)
+lib_femur_libamdhip64_so_6_CPPFLAGS = $(HIP_LIBRARY_CPPFLAGS) -DHIP_ABI=6
+lib_femur_libamdhip64_so_6_LDFLAGS = $(HIP_LINK) \
+	-Wl,-soname,libamdhip64.so.6,--version-script,src/hip/exports6.map
+lib_femur_libamdhip64_so_6_LDADD = $(CORE)
+lib_femur_libamdhip64_so_6_DEPENDENCIES = $(CORE) src/hip/exports6.map
+
+noinst_LIBRARIES += src/hip/libhip7.a
+src_hip_libhip7_a_SOURCES = $(HIP_SOURCE_FILES)
+src_hip_libhip7_a_CPPFLAGS = $(HIP_LIBRARY_CPPFLAGS) -DHIP_ABI=7
+lib_femur_libamdhip64_so_7_SOURCES =
+lib_femur_libamdhip64_so_7_LDFLAGS = $(HIP_LINK) \
+	-Wl,-soname,libamdhip64.so.7,--version-script,src/hip/exports7.map \
+	-Wl,--whole-archive,src/hip/libhip7.a,--no-whole-archive
+lib_femur_libamdhip64_so_7_LDADD = $(CORE)
+lib_femur_libamdhip64_so_7_DEPENDENCIES = $(CORE) src/hip/exports7.map src/hip/libhip7.a
+
+HIP_TABLE = src/hip/api.txt src/hip/api.awk
+HIP_GENERATE = $(AWK) -f $(srcdir)/src/hip/api.awk
+BUILT_SOURCES += src/hip/exports5.inc src/hip/exports6.inc src/hip/exports7.inc
+CLEANFILES += src/hip/exports5.map src/hip/exports6.map src/hip/exports7.map femur-hip.pc
+EXTRA_DIST += $(HIP_TABLE) src/hip/femur-hip.pc.in
+
+src/hip/exports%.inc: $(HIP_TABLE)
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(HIP_GENERATE) -v emit=list -v abi=$* $< >$@
+src/hip/exports%.map: $(HIP_TABLE)
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(HIP_GENERATE) -v emit=map -v abi=$* $< >$@
+
+.PHONY: coverage-page
+coverage-page:
+	$(HIP_GENERATE) -v emit=coverage $(srcdir)/src/hip/api.txt >$(srcdir)/docs/coverage.md
+
+pkgconfig_DATA += femur-hip.pc
+femur-hip.pc: src/hip/femur-hip.pc.in Makefile
+	$(PKGCONFIG_GENERATE)
+
+INSTALLED_LINKS += libamdhip64.so=libamdhip64.so.7

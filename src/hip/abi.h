@@ -1,0 +1,45 @@
+/* The layer is compiled once for each ABI. All that differs between them is named here. */
+#ifndef FEMUR_HIP_ABI_H
+#define FEMUR_HIP_ABI_H
+
+#include <hip/hip_runtime_api.h>
+
+#if HIP_ABI == 5
+#define ABI_VERSION 50221153
+#define ABI_EXPORTS "hip/exports5.inc"
+#elif HIP_ABI == 6
+#define ABI_VERSION 60443484
+#define ABI_EXPORTS "hip/exports6.inc"
+#else
+#define ABI_VERSION HIP_VERSION
+#define ABI_EXPORTS "hip/exports7.inc"
+#endif
+
+/* Before 7, a call that succeeds also replaces the thread's last error. */
+#define ABI_KEEPS_LAST_ERROR (HIP_ABI >= 7)
+/* In 5, hipGetErrorString gives the code's name. */
+#define ABI_DESCRIBES_ERRORS (HIP_ABI >= 6)
+/* In 5, asking about a pointer that HIP does not know is an error. */
+#define ABI_HAS_UNREGISTERED_TYPE (HIP_ABI >= 6)
+#define ABI_MEMORY_TYPE_HOST (HIP_ABI >= 6 ? hipMemoryTypeHost : 0)
+#define ABI_MEMORY_TYPE_DEVICE (HIP_ABI >= 6 ? hipMemoryTypeDevice : 1)
+/* HIP 5.2's value is a slip that overlaps two scheduling flags. */
+#define ABI_LMEM_RESIZE_TO_MAX (HIP_ABI >= 6 ? hipDeviceLmemResizeToMax : 0x16)
+
+/* BUILT_hipMalloc and so on: whether an entry point is more than a stub. */
+enum {
+	IS_yes = 1,
+	IS_error = 0,
+	IS_rtc = 0,
+	IS_zero = 0,
+	IS_nothing = 0,
+	IS_negative = 0,
+	IS_text = 0
+};
+enum {
+#define ENTRY(name, status) BUILT_##name = IS_##status,
+#include ABI_EXPORTS
+#undef ENTRY
+};
+
+#endif

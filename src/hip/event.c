@@ -1,0 +1,112 @@
+#include "stream/event.h"
+
+#include "hip/entry.h"
+
+/* Every event releases at system scope, which satisfies each of these. */
+#define RELEASE_FLAGS \
+	(hipEventDisableSystemFence | hipEventReleaseToDevice | hipEventReleaseToSystem)
+#define FLAGS (hipEventBlockingSync | hipEventDisableTiming | hipEventInterprocess | RELEASE_FLAGS)
+
+static struct femur_event *find(hipEvent_t handle)
+{
+	return femur_handles_find(&femur_events, handle);
+}
+
+static hipError_t create(hipEvent_t *handle, unsigned int flags)
+{
+	bool timed = !(flags & hipEventDisableTiming);
+	unsigned int release = flags & RELEASE_FLAGS;
+	struct femur_event *event;
+
+	if (!handle || flags & ~FLAGS || release & (release - 1) ||
+	    (timed && flags & hipEventInterprocess))
+		return hipErrorInvalidValue;
+
+	enum femur_status status =
+		femur_event_create(hip_device(), timed, flags & hipEventBlockingSync, &event);
+
+	return status ? hip_translate(status) : GIVE(handle, (hipEvent_t)event);
+}
+
+hipError_t hipEventCreate(hipEvent_t *event)
+{
+	return WITH_GPU(create(event, hipEventDefault));
+}
+
+hipError_t hipEventCreateWithFlags(hipEvent_t *event, unsigned int flags)
+{
+	return WITH_GPU(create(event, flags));
+}
+
+static hipError_t destroy(struct femur_event *event)
+{
+	return event ? hip_translate(femur_event_destroy(event)) : hipErrorInvalidHandle;
+}
+
+hipError_t hipEventDestroy(hipEvent_t event)
+{
+	return WITH_GPU(destroy(find(event)));
+}
+
+static hipError_t record(struct femur_event *event, struct femur_stream *stream)
+{
+	if (!event)
+		return hipErrorInvalidHandle;
+	return stream ? hip_translate(femur_event_record(event, stream))
+		      : hipErrorContextIsDestroyed;
+}
+
+hipError_t hipEventRecord(hipEvent_t event, hipStream_t stream)
+{
+	return WITH_GPU(record(find(event), hip_stream(stream)));
+}
+
+static hipError_t finish(struct femur_event *event, bool block)
+{
+	return event ? hip_translate(femur_event_finish(event, block)) : hipErrorInvalidHandle;
+}
+
+hipError_t hipEventQuery(hipEvent_t event)
+{
+	return WITH_GPU(finish(find(event), false));
+}
+
+hipError_t hipEventSynchronize(hipEvent_t event)
+{
+	return WITH_GPU(finish(find(event), true));
+}
+
+static hipError_t await(struct femur_stream *stream, struct femur_event *event, unsigned int flags)
+{
+	if (!event)
+		return hipErrorInvalidHandle;
+	if (flags > hipEventWaitExternal)
+		return hipErrorInvalidValue;
+	return stream ? hip_translate(femur_stream_await_event(stream, event))
+		      : hipErrorContextIsDestroyed;
+}
+
+hipError_t hipStreamWaitEvent(hipStream_t stream, hipEvent_t event, unsigned int flags)
+{
+	return WITH_GPU(await(hip_stream(stream), find(event), flags));
+}
+
+static hipError_t give_elapsed(float *milliseconds, struct femur_event *start,
+			       struct femur_event *stop)
+{
+	double seconds;
+
+	if (!milliseconds)
+		return hipErrorInvalidValue;
+	if (!start || !stop)
+		return hipErrorInvalidHandle;
+
+	enum femur_status status = femur_event_elapsed(start, stop, &seconds);
+
+	return status ? hip_translate(status) : GIVE(milliseconds, seconds * 1000);
+}
+
+hipError_t hipEventElapsedTime(float *ms, hipEvent_t start, hipEvent_t stop)
+{
+	return WITH_GPU(give_elapsed(ms, find(start), find(stop)));
+}

@@ -1,0 +1,226 @@
+/* Allocating, pinning and identifying memory. */
+#include "memory/memory.h"
+
+#include "hip/entry.h"
+
+#define HOST_FLAGS \
+	(hipHostMallocPortable | hipHostMallocMapped | hipHostMallocWriteCombined | \
+	 hipHostMallocUncached | hipHostMallocNumaUser | hipHostMallocCoherent | \
+	 hipHostMallocNonCoherent)
+#define REGISTER_FLAGS \
+	(hipHostRegisterPortable | hipHostRegisterMapped | hipHostRegisterIoMemory | \
+	 hipExtHostRegisterCoarseGrained | hipExtHostRegisterUncached)
+
+static hipError_t allocate(void **pointer, size_t size, enum femur_memory_kind kind,
+			   unsigned int flags)
+{
+	struct femur_allocation *allocation;
+
+	if (!pointer)
+		return hipErrorInvalidValue;
+	*pointer = NULL;
+	if (!size)
+		return hipSuccess;
+
+	enum femur_status status =
+		femur_memory_allocate(hip_device(), kind, FEMUR_OWNER_PROGRAM, size, &allocation);
+
+	if (!status) {
+		allocation->flags = flags;
+		*pointer = allocation->base;
+	}
+	return hip_translate(status);
+}
+
+hipError_t hipMalloc(void **ptr, size_t size)
+{
+	return WITH_GPU(allocate(ptr, size, FEMUR_MEMORY_DEVICE, 0));
+}
+
+static hipError_t allocate_with_flags(void **pointer, size_t size, unsigned int flags)
+{
+	switch (flags) {
+	case hipDeviceMallocDefault:
+		return allocate(pointer, size, FEMUR_MEMORY_DEVICE, flags);
+	case hipDeviceMallocFinegrained:
+		return allocate(pointer, size, FEMUR_MEMORY_DEVICE_FINE, flags);
+	case hipDeviceMallocUncached:
+		return allocate(pointer, size, FEMUR_MEMORY_DEVICE_UNCACHED, flags);
+	case hipMallocSignalMemory:
+	case hipDeviceMallocContiguous:
+		return femur_fail(hipErrorNotSupported, "no signal memory or contiguous memory");
+	default:
+		return hipErrorInvalidValue;
+	}
+}
+
+hipError_t hipExtMallocWithFlags(void **ptr, size_t size, unsigned int flags)
+{
+	return WITH_GPU(allocate_with_flags(ptr, size, flags));
+}
+
+static hipError_t allocate_on_host(void **pointer, size_t size, unsigned int flags)
+{
+	bool coarse = flags & hipHostMallocNonCoherent;
+
+	if (flags & ~HOST_FLAGS || (coarse && flags & hipHostMallocCoherent))
+		return hipErrorInvalidValue;
+	return allocate(pointer, size, coarse ? FEMUR_MEMORY_HOST_COARSE : FEMUR_MEMORY_HOST,
+			flags);
+}
+
+hipError_t hipHostMalloc(void **ptr, size_t size, unsigned int flags)
+{
+	return WITH_GPU(allocate_on_host(ptr, size, flags));
+}
+
+hipError_t hipHostAlloc(void **ptr, size_t size, unsigned int flags)
+{
+	return hipHostMalloc(ptr, size, flags);
+}
+
+hipError_t hipMallocHost(void **ptr, size_t size)
+{
+	return hipHostMalloc(ptr, size, hipHostMallocDefault);
+}
+
+hipError_t hipMemAllocHost(void **ptr, size_t size)
+{
+	return hipHostMalloc(ptr, size, hipHostMallocDefault);
+}
+
+hipError_t hipFree(void *ptr)
+{
+	return WITH_GPU(ptr ? hip_translate(femur_memory_free(ptr, FEMUR_OWNER_PROGRAM))
+			    : hipSuccess);
+}
+
+/* NULL unless the pointer is into pinned host memory. */
+static const struct femur_allocation *find_on_host(const void *pointer)
+{
+	const struct femur_allocation *allocation = femur_map_find(pointer);
+
+	return allocation && femur_allocation_on_host(allocation) ? allocation : NULL;
+}
+
+hipError_t hipHostFree(void *ptr)
+{
+	return WITH_GPU(!ptr || find_on_host(ptr) ? hipFree(ptr) : hipErrorInvalidValue);
+}
+
+hipError_t hipFreeHost(void *ptr)
+{
+	return hipHostFree(ptr);
+}
+
+static hipError_t pin(void *host, size_t size, unsigned int flags)
+{
+	if (!host || !size || size > PTRDIFF_MAX || flags & ~REGISTER_FLAGS)
+		return hipErrorInvalidValue;
+
+	enum femur_status status =
+		femur_memory_pin(hip_device(), host, size,
+				 flags & hipExtHostRegisterCoarseGrained ? FEMUR_MEMORY_HOST_COARSE
+									 : FEMUR_MEMORY_HOST,
+				 flags);
+
+	if (status == FEMUR_BAD_VALUE)
+		return hipErrorHostMemoryAlreadyRegistered;
+	/* ROCr does not tell a bad range from a lack of memory; the former is far more common. */
+	return status ? hipErrorInvalidValue : hipSuccess;
+}
+
+hipError_t hipHostRegister(void *host, size_t size, unsigned int flags)
+{
+	return WITH_GPU(pin(host, size, flags));
+}
+
+hipError_t hipHostUnregister(void *host)
+{
+	return WITH_GPU(host ? hip_translate_as(femur_memory_free(host, FEMUR_OWNER_PIN),
+						FEMUR_BAD_VALUE, hipErrorHostMemoryNotRegistered)
+			     : hipErrorInvalidValue);
+}
+
+static hipError_t give_device_pointer(void **pointer, char *host, unsigned int flags)
+{
+	const struct femur_allocation *allocation = femur_map_find(host);
+
+	return allocation && !flags ? GIVE(pointer, host + allocation->gpu_shift)
+				    : hipErrorInvalidValue;
+}
+
+hipError_t hipHostGetDevicePointer(void **ptr, void *host, unsigned int flags)
+{
+	return WITH_GPU(give_device_pointer(ptr, host, flags));
+}
+
+static hipError_t give_flags(unsigned int *flags, const struct femur_allocation *allocation)
+{
+	return allocation ? GIVE(flags, allocation->flags) : hipErrorInvalidValue;
+}
+
+hipError_t hipHostGetFlags(unsigned int *flags, void *host)
+{
+	return WITH_GPU(give_flags(flags, find_on_host(host)));
+}
+
+static hipError_t give_totals(size_t *available, size_t *total)
+{
+	if (available)
+		*available = femur_memory_available(hip_device());
+	if (total)
+		*total = hip_device()->info.memory_bytes;
+	return hipSuccess;
+}
+
+hipError_t hipMemGetInfo(size_t *free, size_t *total)
+{
+	return WITH_GPU(give_totals(free, total));
+}
+
+static hipError_t give_range(void **base, size_t *size, const void *pointer)
+{
+	const struct femur_allocation *allocation = femur_map_find(pointer);
+
+	if (!allocation)
+		return hipErrorNotFound;
+	if (base)
+		*base = allocation->base;
+	if (size)
+		*size = allocation->size;
+	return hipSuccess;
+}
+
+hipError_t hipMemGetAddressRange(hipDeviceptr_t *base, size_t *size, hipDeviceptr_t ptr)
+{
+	return WITH_GPU(give_range(base, size, ptr));
+}
+
+static hipError_t give_attributes(hipPointerAttribute_t *attributes, char *pointer)
+{
+	const struct femur_allocation *allocation = femur_map_find(pointer);
+
+	if (!attributes || (!allocation && !ABI_HAS_UNREGISTERED_TYPE))
+		return hipErrorInvalidValue;
+	if (!allocation) {
+		*attributes = (hipPointerAttribute_t){ .device = hipInvalidDeviceId };
+		return hipSuccess;
+	}
+
+	bool on_host = femur_allocation_on_host(allocation);
+
+	*attributes = (hipPointerAttribute_t){
+		.type = on_host ? ABI_MEMORY_TYPE_HOST : ABI_MEMORY_TYPE_DEVICE,
+		.device = allocation->device->ordinal,
+		.devicePointer = pointer + allocation->gpu_shift,
+		.hostPointer = on_host ? pointer + allocation->cpu_shift : NULL,
+		.allocationFlags = allocation->flags,
+	};
+	return hipSuccess;
+}
+
+hipError_t hipPointerGetAttributes(hipPointerAttribute_t *attributes, const void *ptr)
+{
+	return WITH_GPU(give_attributes(attributes, (char *)ptr));
+}

@@ -1,0 +1,97 @@
+/* Code objects that the program loads itself. */
+#include "hip/entry.h"
+#include "module/registry.h"
+
+static struct femur_module *find(hipModule_t handle)
+{
+	return femur_handles_find(&femur_modules, handle);
+}
+
+/* Exactly one of `path` and `image` is meant, so both being NULL is the caller's mistake. */
+static hipError_t load(hipModule_t *handle, const char *path, const void *image)
+{
+	struct femur_module *module;
+
+	if (!handle || (!image && (!path || !*path)))
+		return hipErrorInvalidValue;
+
+	enum femur_status status = image ? femur_module_load_data(hip_device(), image, &module)
+					 : femur_module_load_file(hip_device(), path, &module);
+
+	return status ? hip_translate(status) : GIVE(handle, (hipModule_t)module);
+}
+
+hipError_t hipModuleLoad(hipModule_t *module, const char *path)
+{
+	return WITH_GPU(load(module, path, NULL));
+}
+
+hipError_t hipModuleLoadData(hipModule_t *module, const void *image)
+{
+	return WITH_GPU(load(module, NULL, image));
+}
+
+/* The options steer a compiler, and code objects are compiled already. */
+hipError_t hipModuleLoadDataEx(hipModule_t *module, const void *image, unsigned int num_options,
+			       hipJitOption *options, void **values)
+{
+	(void)num_options, (void)options, (void)values;
+	return hipModuleLoadData(module, image);
+}
+
+static hipError_t unload(hipModule_t handle)
+{
+	if (!find(handle))
+		return handle ? hipErrorNotFound : hipErrorInvalidHandle;
+	return femur_ending() ? hipSuccess : hip_translate(femur_module_unload(find(handle)));
+}
+
+hipError_t hipModuleUnload(hipModule_t module)
+{
+	return WITH_GPU(unload(module));
+}
+
+static hipError_t give_function(hipFunction_t *function, struct femur_module *module,
+				const char *name)
+{
+	struct femur_kernel *kernel;
+
+	if (!function || !name || !*name)
+		return hipErrorInvalidValue;
+	if (!module)
+		return hipErrorInvalidHandle;
+
+	enum femur_status status = femur_module_kernel(module, name, &kernel);
+
+	return status ? hip_translate(status) : GIVE(function, (hipFunction_t)kernel);
+}
+
+hipError_t hipModuleGetFunction(hipFunction_t *function, hipModule_t module, const char *name)
+{
+	return WITH_GPU(give_function(function, find(module), name));
+}
+
+static hipError_t give_global(void **address, size_t *size, struct femur_module *module,
+			      const char *name)
+{
+	struct femur_allocation *variable;
+
+	if ((!address && !size) || !name || !*name)
+		return hipErrorInvalidValue;
+	if (!module)
+		return hipErrorInvalidHandle;
+
+	enum femur_status status = femur_module_variable(module, name, &variable);
+
+	if (!status && address)
+		*address = variable->base;
+	if (!status && size)
+		*size = variable->size;
+	return hip_translate(status);
+}
+
+hipError_t hipModuleGetGlobal(hipDeviceptr_t *ptr, size_t *size, hipModule_t module,
+			      const char *name)
+{
+	return WITH_GPU(give_global(ptr, size, find(module), name));
+}

@@ -1,0 +1,28 @@
+/* Two libamdhip64 in a process share their symbols' versions, so calls would mix without a word. */
+#include <dlfcn.h>
+#include <link.h>
+#include <string.h>
+
+#include "util/status.h"
+
+static int check_object(struct dl_phdr_info *object, size_t size, void *data)
+{
+	const Dl_info *self = data;
+
+	(void)size;
+	if (strncmp(basename(object->dlpi_name), "libamdhip64", strlen("libamdhip64")) != 0 ||
+	    object->dlpi_addr == (uintptr_t)self->dli_fbase)
+		return 0;
+	femur_say("%s is loaded beside %s, and their calls will mix; preload the one that the "
+		  "program needs, or use femur run",
+		  self->dli_fname, object->dlpi_name);
+	return 1;
+}
+
+__attribute__((constructor)) static void look_for_neighbours(void)
+{
+	Dl_info self;
+
+	if (dladdr((void *)look_for_neighbours, &self))
+		dl_iterate_phdr(check_object, &self);
+}

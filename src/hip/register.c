@@ -1,0 +1,37 @@
+/* The calls that the compiler puts into a program's constructors. They start nothing. */
+#include "hip/compiler.h"
+#include "module/registry.h"
+
+void *__hipRegisterFatBinary(const struct hip_fat_binary *wrapper)
+{
+	if (wrapper->magic != HIP_FAT_BINARY_MAGIC || wrapper->version != 1) {
+		femur_say("a fat binary has magic %#x and version %u, which Femur does not know",
+			  wrapper->magic, wrapper->version);
+		return NULL;
+	}
+	return femur_binary_register(wrapper->image);
+}
+
+void __hipUnregisterFatBinary(void *binary)
+{
+	if (binary)
+		femur_binary_unregister(binary);
+}
+
+static void add(void *binary, const void *address, const char *name, bool is_kernel)
+{
+	if (binary && femur_binary_add(binary, address, name, is_kernel))
+		femur_say("no memory to register %s", name);
+}
+
+void __hipRegisterFunction(void *binary, const void *stub, const char *host_name, const char *name)
+{
+	(void)host_name;
+	add(binary, stub, name, true);
+}
+
+void __hipRegisterVar(void *binary, const void *shadow, const char *host_name, const char *name)
+{
+	(void)host_name;
+	add(binary, shadow, name, false);
+}

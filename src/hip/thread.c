@@ -1,0 +1,58 @@
+#include "hip/thread.h"
+
+static pthread_key_t key;
+static bool have_key;
+
+static void on_thread_end(void *data)
+{
+	struct hip_thread_extras *extras = data;
+
+	for (int i = 0; i < FEMUR_MAX_DEVICES && !femur_ending(); i++) {
+		if (!extras->streams[i])
+			continue;
+		femur_handle_publish(&extras->streams[i]->handle);
+		femur_stream_destroy(extras->streams[i]);
+	}
+	free(extras);
+}
+
+static void create_key(void)
+{
+	have_key = !pthread_key_create(&key, on_thread_end);
+}
+
+struct hip_thread_extras *hip_thread_extras(void)
+{
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
+
+	pthread_once(&once, create_key);
+	if (!have_key)
+		return NULL;
+
+	struct hip_thread_extras *extras = pthread_getspecific(key);
+
+	if (!extras) {
+		extras = calloc(1, sizeof(*extras));
+		if (pthread_setspecific(key, extras)) {
+			free(extras);
+			return NULL;
+		}
+	}
+	return extras;
+}
+
+struct femur_stream *hip_per_thread_stream(void)
+{
+	struct hip_thread_extras *extras = hip_thread_extras();
+
+	if (!extras)
+		return NULL;
+
+	struct femur_stream **stream = &extras->streams[hip_thread.device];
+
+	/* The program never gets its address, so it is no handle, and outlives hipDeviceReset. */
+	if (!*stream && !femur_stream_create(hip_device(), FEMUR_STREAM_BLOCKING,
+					     FEMUR_PRIORITY_NORMAL, stream))
+		femur_handle_revoke(&(*stream)->handle);
+	return *stream;
+}
