@@ -1,0 +1,19 @@
+EXTRA_DIST += examples/check.h examples/matmul.hip examples/reduce.hip examples/stencil.hip \
+	examples/module.c examples/module_kernels.hip
+
+HIP_EXAMPLES = examples/matmul examples/reduce examples/stencil examples/module
+EXAMPLES = $(HIP_EXAMPLES:=-O2) examples/module-O2.co
+EXAMPLES_O0 = $(subst -O2,-O0,$(EXAMPLES))
+
+if HAVE_HIPCC
+check_DATA += $(EXAMPLES) $(EXAMPLES_O0)
+endif
+
+$(EXAMPLES) $(EXAMPLES_O0): examples/check.h
+examples/module-O%.co: examples/module_kernels.hip
+	$(HIP_BUILD) -O$* --genco -o $@ $<
+examples/module-O0 examples/module-O2: examples/module-O%: examples/module.c
+	$(HIP_C_BUILD) -O$* -o $@ $< -lamdhip64
+
+.PHONY: examples
+examples: all $(EXAMPLES)
