@@ -65,7 +65,7 @@ lib_femur_libfemur_softgpu_so_CPPFLAGS = $(AM_CPPFLAGS) $(DRM_CFLAGS) \
 	-I$(srcdir)/src/softgpu/driver/include
 # Results must not depend on the compiler's choice to fuse. The rest lets it vectorise the lanes.
 lib_femur_libfemur_softgpu_so_CFLAGS = $(AM_CFLAGS) -ffp-contract=off \
-	-fopenmp-simd -fno-math-errno -fno-trapping-math
+	-fopenmp-simd -ftree-vectorize -funroll-loops -fno-math-errno -fno-trapping-math
 lib_femur_libfemur_softgpu_so_LDFLAGS = $(SHARED_LDFLAGS)
 lib_femur_libfemur_softgpu_so_LDADD = -lm
 EXTRA_DIST += src/softgpu/.clang-format

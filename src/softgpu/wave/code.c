@@ -10,12 +10,18 @@ enum {
 	PAGE_BYTES = 512
 };
 
+struct slot {
+	/* The next instruction in memory, once a wave has gone on to it. */
+	struct slot *following;
+	struct inst inst;
+};
+
 /* There is a slot for each word, so any jump is an index. A slot is decoded when first reached. */
 struct code_page {
 	u64 address;
 	const struct gpu *gpu;
 	struct code_page *next;
-	struct inst slots[PAGE_BYTES / sizeof(u32)];
+	struct slot slots[PAGE_BYTES / sizeof(u32)];
 };
 
 void code_refresh(struct code_cache *cache)
@@ -76,39 +82,51 @@ static inst_handler *choose_handler(struct inst *inst)
 }
 
 /* False means that the wave has faulted. */
-static bool fill_slot(struct inst *slot, struct wave *wave)
+static bool fill_slot(struct slot *slot, struct wave *wave)
 {
 	u64 pc = wave->pc & ~3ull;
 	const u32 *first = vm_translate(wave->tlb, pc, sizeof(u32), ACCESS_EXECUTE);
-	const u32 *second =
-		first ? vm_translate(wave->tlb, pc + 4, sizeof(u32), ACCESS_EXECUTE) : NULL;
+	const u32 *second = first ? vm_translate(wave->tlb, pc + 4, sizeof(u32), ACCESS_EXECUTE) : NULL;
 
 	if (first)
-		inst_decode(slot, *first, second ? *second : 0);
-	if (!first || (!second && slot->size > sizeof(u32))) {
+		inst_decode(&slot->inst, *first, second ? *second : 0);
+	if (!first || (!second && slot->inst.size > sizeof(u32))) {
 		wave_fault(wave);
 		return false;
 	}
-	slot->run = choose_handler(slot);
+	slot->inst.run = choose_handler(&slot->inst);
 	return true;
+}
+
+/* The instruction at the wave's program counter. NULL means that the wave has faulted. */
+static struct slot *fetch(struct code_cache *cache, struct wave *wave)
+{
+	struct code_page *page = find_page(cache, wave->tlb->gpu, wave->pc);
+	struct slot *slot = &page->slots[wave->pc % PAGE_BYTES / sizeof(u32)];
+
+	return slot->inst.run || fill_slot(slot, wave) ? slot : NULL;
 }
 
 u32 code_run(struct code_cache *cache, struct wave *wave, u32 limit)
 {
-	struct code_page *page = find_page(cache, wave->tlb->gpu, wave->pc);
+	struct slot *slot = fetch(cache, wave);
+	u64 pc = wave->pc;
 	u32 count = 0;
 
-	do {
-		u64 pc = wave->pc;
-		struct inst *inst;
-
-		if (pc - page->address >= PAGE_BYTES)
-			page = find_page(cache, wave->tlb->gpu, pc);
-		inst = &page->slots[pc % PAGE_BYTES / sizeof(u32)];
-		if (__builtin_expect(!inst->run, false) && !fill_slot(inst, wave))
+	while (slot) {
+		pc += slot->inst.size;
+		wave->pc = pc;
+		slot->inst.run(wave, &slot->inst);
+		if (++count == limit || wave->state != WAVE_RUNNING)
 			break;
-		wave->pc = pc + inst->size;
-		inst->run(wave, inst);
-	} while (++count < limit && wave->state == WAVE_RUNNING);
+		if (wave->pc != pc) {
+			pc = wave->pc;
+			slot = fetch(cache, wave);
+			continue;
+		}
+		if (!slot->following)
+			slot->following = fetch(cache, wave);
+		slot = slot->following;
+	}
 	return count;
 }

@@ -31,7 +31,7 @@ struct resource {
 #define LANES_WHERE(lane, condition) \
 	({ \
 		u64 set_ = 0; \
-		_Pragma("omp simd reduction(| : set_)") for (u64 lane = 0; lane < LANES; lane++) \
+		for (u64 lane = 0; lane < LANES; lane++) \
 			set_ |= (u64)(condition) << lane; \
 		set_; \
 	})
@@ -40,7 +40,7 @@ struct resource {
 #define UNION_OF(lane, value) \
 	({ \
 		u64 union_ = 0; \
-		_Pragma("omp simd reduction(| : union_)") for (u64 lane = 0; lane < LANES; lane++) \
+		for (u64 lane = 0; lane < LANES; lane++) \
 			union_ |= (value); \
 		union_; \
 	})

@@ -14,10 +14,10 @@ enum {
 
 #define ALL_LANES UINT64_MAX
 
-/* A function whose loops over lanes deserve AVX2 and FMA, where the host has them. */
+/* A function whose loops over lanes deserve AVX-512, or AVX2 and FMA, where the host has them. */
 #ifndef VECTOR_CODE
 #if defined(__x86_64__) && __GNUC__ >= 12
-#define VECTOR_CODE __attribute__((target_clones("arch=x86-64-v3", "default")))
+#define VECTOR_CODE __attribute__((target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")))
 #else
 #define VECTOR_CODE
 #endif
