@@ -1,0 +1,46 @@
+softgpu_test_scripts = \
+	tests/softgpu/decoder.sh \
+	tests/softgpu/failures.sh \
+	tests/softgpu/instructions.sh \
+	tests/softgpu/kernels.sh \
+	tests/softgpu/no-exec.sh \
+	tests/softgpu/peers.sh \
+	tests/softgpu/queues.sh \
+	tests/softgpu/semantics.sh \
+	tests/softgpu/topology.sh
+softgpu_test_headers = tests/softgpu/compare.hpp tests/softgpu/harness.hpp
+softgpu_hip_programs = \
+	tests/softgpu/semantics-O0 \
+	tests/softgpu/semantics-O2 \
+	tests/softgpu/instructions-O2 \
+	tests/softgpu/lanes-O2 \
+	tests/softgpu/kernels-O0 \
+	tests/softgpu/kernels-O2 \
+	tests/softgpu/failures-O2 \
+	tests/softgpu/modes-O2
+
+TESTS += $(softgpu_test_scripts)
+EXTRA_DIST += $(softgpu_test_scripts) $(softgpu_test_headers) \
+	tests/softgpu/common.sh \
+	tests/softgpu/failures.hip \
+	tests/softgpu/instructions.hip \
+	tests/softgpu/kernels.hip \
+	tests/softgpu/lanes.hip \
+	tests/softgpu/modes.hip \
+	tests/softgpu/semantics.hip
+
+check_PROGRAMS += tests/softgpu/decoder
+tests_softgpu_decoder_SOURCES = tests/softgpu/decoder.c src/softgpu/wave/decode.c
+tests_softgpu_decoder_CFLAGS = $(TEST_CFLAGS)
+
+if HAVE_CMOCKA
+check_PROGRAMS += tests/softgpu/queues
+tests_softgpu_queues_SOURCES = tests/softgpu/queues.c
+tests_softgpu_queues_CFLAGS = $(TEST_CFLAGS) $(CMOCKA_CFLAGS)
+tests_softgpu_queues_LDADD = $(CMOCKA_LIBS) -lhsa-runtime64
+endif
+
+if HAVE_HIPCC
+check_DATA += $(softgpu_hip_programs)
+$(softgpu_hip_programs): $(softgpu_test_headers)
+endif

@@ -86,7 +86,8 @@ static bool fill_slot(struct slot *slot, struct wave *wave)
 {
 	u64 pc = wave->pc & ~3ull;
 	const u32 *first = vm_translate(wave->tlb, pc, sizeof(u32), ACCESS_EXECUTE);
-	const u32 *second = first ? vm_translate(wave->tlb, pc + 4, sizeof(u32), ACCESS_EXECUTE) : NULL;
+	const u32 *second =
+		first ? vm_translate(wave->tlb, pc + 4, sizeof(u32), ACCESS_EXECUTE) : NULL;
 
 	if (first)
 		inst_decode(&slot->inst, *first, second ? *second : 0);

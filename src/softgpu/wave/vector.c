@@ -39,7 +39,7 @@ INLINE u64 compress_mask(const u32 *from)
 {
 	u32 low = 0, high = 0;
 
-for (u32 lane = 0; lane < 32; lane++) {
+	for (u32 lane = 0; lane < 32; lane++) {
 		low |= from[lane] << lane;
 		high |= (from + 32)[lane] << lane;
 	}

@@ -1,0 +1,136 @@
+/* Each case must end the process. failures.sh checks how. */
+#include "harness.hpp"
+
+namespace kernels
+{
+extern "C" {
+__global__ void multiply_matrices()
+{
+	asm volatile("v_mfma_f32_4x4x1f32 a[0:3], v0, v0, a[0:3]" ::: "a0", "a1", "a2", "a3");
+}
+
+__global__ void run_nonsense()
+{
+	asm volatile(".long 0xffffffff");
+}
+
+__global__ void use_gds()
+{
+	asm volatile(".long 0xd81b0000, 0");
+}
+
+__global__ void round_upward()
+{
+	asm volatile("s_setreg_imm32_b32 hwreg(HW_REG_MODE, 0, 2), 1\n"
+		     "v_add_f32 v0, v0, v0" ::
+			     : "v0");
+}
+
+__global__ void jump(u64 target)
+{
+	asm volatile("s_setpc_b64 %0" ::"s"(target));
+}
+
+__global__ void increment(u32 *word)
+{
+	++*word;
+}
+
+__global__ void trap()
+{
+	__builtin_trap();
+}
+
+__device__ __attribute__((noinline)) u32 descend(u32 depth)
+{
+	volatile u32 frame[256];
+
+	frame[depth % 256] = depth;
+	return depth ? descend(depth - 1) + frame[depth % 256] : 0;
+}
+
+__global__ void recurse(u32 *depth)
+{
+	*depth = descend(*depth);
+}
+}
+} // namespace kernels
+
+void multiply_matrices()
+{
+	kernels::multiply_matrices<<<1, 64>>>();
+}
+
+void run_nonsense()
+{
+	kernels::run_nonsense<<<1, 64>>>();
+}
+
+void use_gds()
+{
+	kernels::use_gds<<<1, 64>>>();
+}
+
+void round_upward()
+{
+	kernels::round_upward<<<1, 64>>>();
+}
+
+void store_wildly()
+{
+	kernels::increment<<<1000, 256>>>((u32 *)0x123456788);
+}
+
+void jump_wildly()
+{
+	kernels::jump<<<1, 64>>>(0x123456788);
+}
+
+/* Too large for ROCr to keep in its cache of blocks. */
+void read_freed()
+{
+	u32 *memory = on_device<u32>(16 << 20);
+
+	kernels::increment<<<1, 1>>>(memory);
+	finish();
+	CHECK(hipFree(memory));
+	kernels::increment<<<1, 1>>>(memory);
+}
+
+void read_pageable()
+{
+	static u32 word;
+
+	kernels::increment<<<1, 1>>>(&word);
+}
+
+void read_unshared_peer()
+{
+	u32 *memory = on_device<u32>(16 << 20);
+
+	CHECK(hipSetDevice(1));
+	kernels::increment<<<1, 1>>>(memory);
+}
+
+/* Deep enough to run through every other wave's scratch memory and off its end. */
+void overflow_stack()
+{
+	u32 *depth = pinned<u32>();
+
+	*depth = 1 << 20;
+	kernels::recurse<<<1, 1>>>(depth);
+}
+
+void trap()
+{
+	kernels::trap<<<4, 256>>>();
+}
+
+int main(int argc, char **argv)
+{
+	return run_cases(argc, argv,
+			 { CASE(multiply_matrices), CASE(run_nonsense), CASE(use_gds),
+			   CASE(round_upward), CASE(store_wildly), CASE(jump_wildly),
+			   CASE(read_freed), CASE(read_pageable), CASE(read_unshared_peer),
+			   CASE(overflow_stack), CASE(trap) });
+}

@@ -1,0 +1,78 @@
+/* What the HIP programs among these tests share. */
+#pragma once
+
+#include <hip/hip_runtime.h>
+
+#include <algorithm>
+#include <cstdint>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+#include <initializer_list>
+#include <string_view>
+
+using u8 = uint8_t;
+using u16 = uint16_t;
+using u32 = uint32_t;
+using u64 = unsigned long long;
+using i8 = int8_t;
+using i16 = int16_t;
+using i32 = int32_t;
+using i64 = long long;
+
+#define EXPECT(condition) \
+	do { \
+		if (!(condition)) { \
+			fprintf(stderr, "%s:%d: not true: %s\n", __FILE__, __LINE__, #condition); \
+			exit(1); \
+		} \
+	} while (0)
+
+#define CHECK(call) EXPECT((call) == hipSuccess)
+
+/* Zeroed memory that the host and the GPU both see, for the rest of the run. */
+template <class T> T *pinned(size_t count = 1)
+{
+	void *memory;
+
+	CHECK(hipHostMalloc(&memory, count * sizeof(T), hipHostMallocCoherent));
+	return (T *)memset(memory, 0, count * sizeof(T));
+}
+
+template <class T> T *on_device(size_t count = 1)
+{
+	T *memory;
+
+	CHECK(hipMalloc(&memory, count * sizeof(T)));
+	return memory;
+}
+
+inline void finish()
+{
+	CHECK(hipGetLastError());
+	CHECK(hipDeviceSynchronize());
+}
+
+struct test_case {
+	const char *name;
+	void (*run)();
+};
+
+#define CASE(name) (test_case{ #name, name })
+
+/* Runs the cases that the command line names, or all of them. */
+inline int run_cases(int argc, char **argv, std::initializer_list<test_case> cases)
+{
+	int ran = 0;
+
+	for (const test_case &one : cases) {
+		if (argc > 1 &&
+		    std::find(argv + 1, argv + argc, std::string_view(one.name)) == argv + argc)
+			continue;
+		fprintf(stderr, "running %s\n", one.name);
+		one.run();
+		finish();
+		ran++;
+	}
+	return ran ? 0 : 2;
+}

@@ -1,0 +1,346 @@
+/* Whole kernels: what a wave starts with, what it can reach, and whom it can wait for. */
+#include "harness.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <vector>
+
+__global__ void record_ids(u32 *ids)
+{
+	u32 x = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y * blockDim.y + threadIdx.y;
+	u32 z = blockIdx.z * blockDim.z + threadIdx.z;
+
+	ids[(z * gridDim.y * blockDim.y + y) * gridDim.x * blockDim.x + x] += x | y << 8 | z << 16;
+}
+
+void every_item_runs_once()
+{
+	constexpr u32 nx = 3 * 7, ny = 2 * 5, nz = 4 * 3;
+	u32 *ids = pinned<u32>(nx * ny * nz + 1);
+
+	record_ids<<<dim3(3, 2, 4), dim3(7, 5, 3)>>>(ids);
+	finish();
+	for (u32 i = 0; i < nx * ny * nz; i++)
+		EXPECT(ids[i] == (i % nx | i / nx % ny << 8 | i / nx / ny << 16));
+	EXPECT(ids[nx * ny * nz] == 0);
+}
+
+/* The first wave ends without coming to the barrier. */
+template <class T> __global__ void reverse(const T *in, T *out)
+{
+	extern __shared__ __attribute__((aligned(16))) char lds[];
+	u32 count = blockDim.x - warpSize, i = threadIdx.x - warpSize;
+
+	if (threadIdx.x < warpSize)
+		return;
+	((T *)lds)[i] = in[blockIdx.x * count + i];
+	__syncthreads();
+	out[blockIdx.x * count + i] = ((T *)lds)[count - 1 - i];
+}
+
+template <class T> void reverse_through_lds()
+{
+	constexpr u32 count = 1024 - 64, blocks = 3;
+	u8 *in = pinned<u8>(blocks * count * sizeof(T));
+	T *out = pinned<T>(blocks * count);
+
+	for (u32 i = 0; i < blocks * count * sizeof(T); i++)
+		in[i] = i * i / 7;
+	reverse<<<blocks, 1024, count * sizeof(T)>>>((T *)in, out);
+	finish();
+	for (u32 i = 0; i < blocks * count; i++)
+		EXPECT(!memcmp(&out[i], (T *)in + (i / count + 1) * count - 1 - i % count,
+			       sizeof(T)));
+}
+
+template <int n, int alignment> struct alignas(alignment) words {
+	u32 word[n];
+};
+
+void barriers_order_lds()
+{
+	reverse_through_lds<u8>();
+	reverse_through_lds<u16>();
+	reverse_through_lds<u32>();
+	reverse_through_lds<u64>();
+	reverse_through_lds<words<3, 4>>();
+	reverse_through_lds<words<4, 8>>();
+	reverse_through_lds<words<16, 16>>();
+}
+
+struct tally {
+	u32 sum, highest, bits, wrapped, swapped;
+	i32 lowest;
+	u64 wide;
+	float real;
+	double twice;
+};
+
+__device__ void count(tally *t, u32 i)
+{
+	u32 seen = 0;
+
+	atomicAdd(&t->sum, i);
+	atomicMax(&t->highest, i * 77 % 1000);
+	atomicXor(&t->bits, i * i);
+	atomicInc(&t->wrapped, 9);
+	atomicMin(&t->lowest, 50 - (i32)i);
+	atomicAdd(&t->wide, (u64)i << 30);
+	atomicAdd(&t->real, 0.5f);
+	atomicAdd(&t->twice, i);
+	for (u32 found; (found = atomicCAS(&t->swapped, seen, seen + 3)) != seen;)
+		seen = found;
+}
+
+__global__ void count_everywhere(tally *total, tally *of_block)
+{
+	__shared__ tally local;
+
+	if (threadIdx.x == 0)
+		local = {};
+	__syncthreads();
+	count(total, blockIdx.x * blockDim.x + threadIdx.x);
+	count(&local, threadIdx.x);
+	__syncthreads();
+	if (threadIdx.x == 0)
+		of_block[blockIdx.x] = local;
+}
+
+void expect_tally(const tally &t, u32 n)
+{
+	u32 highest = 0, bits = 0, sum = n * (n - 1) / 2;
+
+	for (u32 i = 0; i < n; i++) {
+		highest = std::max(highest, i * 77 % 1000);
+		bits ^= i * i;
+	}
+	EXPECT(t.sum == sum && t.highest == highest && t.bits == bits && t.wrapped == n % 10);
+	EXPECT(t.lowest == 51 - (i32)n && t.wide == (u64)sum << 30 && t.swapped == 3 * n);
+	EXPECT(t.real == n / 2.0f && t.twice == sum);
+}
+
+void atomics_lose_nothing()
+{
+	constexpr u32 blocks = 21, threads = 133;
+	tally *tallies = pinned<tally>(blocks + 1);
+
+	count_everywhere<<<blocks, threads>>>(tallies + blocks, tallies);
+	finish();
+	for (u32 i = 0; i <= blocks; i++)
+		expect_tally(tallies[i], i < blocks ? threads : blocks * threads);
+}
+
+__device__ __attribute__((noinline)) void triple(u64 *value)
+{
+	*value *= 3;
+}
+
+__global__ void triple_anywhere(u64 *out)
+{
+	__shared__ u64 local[64];
+	u64 own = 0x100000001 * threadIdx.x;
+	u64 *place = threadIdx.x % 3 == 0   ? &own
+		     : threadIdx.x % 3 == 1 ? &local[threadIdx.x]
+					    : &out[threadIdx.x];
+
+	*place = own;
+	triple(place);
+	out[threadIdx.x] = *place;
+}
+
+void one_access_reaches_three_memories()
+{
+	u64 *out = pinned<u64>(64);
+
+	triple_anywhere<<<1, 64>>>(out);
+	finish();
+	for (u64 i = 0; i < 64; i++)
+		EXPECT(out[i] == 0x300000003 * i);
+}
+
+__host__ __device__ __attribute__((noinline)) u32 fibonacci(u32 n)
+{
+	return n < 2 ? n : fibonacci(n - 1) + fibonacci(n - 2);
+}
+
+__host__ __device__ __attribute__((noinline)) u32 square(u32 n)
+{
+	return n * n;
+}
+
+__global__ void call_by_pointer(u32 *out)
+{
+	u32 (*volatile function)(u32) = threadIdx.x % 2 ? fibonacci : square;
+
+	out[blockIdx.x * blockDim.x + threadIdx.x] = function(threadIdx.x % 6);
+}
+
+void calls_return()
+{
+	u32 *out = pinned<u32>(3 * 128);
+
+	call_by_pointer<<<3, 128>>>(out);
+	finish();
+	for (u32 i = 0; i < 3 * 128; i++)
+		EXPECT(out[i] == (i % 2 ? fibonacci : square)(i % 128 % 6));
+}
+
+template <u32 n> __global__ void keep_secrets(u32 *wrong, u32 step)
+{
+	u32 id = blockIdx.x * blockDim.x + threadIdx.x, secrets[n];
+
+	for (u32 i = 0; i < n; i += step)
+		secrets[i] = id * n + i;
+	/* Lets the other groups in, so that many hold scratch memory at once. */
+	__builtin_amdgcn_s_sleep(1);
+	for (u32 i = 0; i < n; i += step) {
+		if (secrets[i] != id * n + i)
+			atomicAdd(wrong, 1);
+	}
+	atomicAdd(wrong + 1, 1);
+}
+
+/* ROCr keeps a small scratch area with the queue, grows it, and takes a large one back each time.
+ */
+void scratch_is_private()
+{
+	u32 *counts = pinned<u32>(2);
+
+	for (int round = 0; round < 2; round++) {
+		keep_secrets<64><<<300, 128>>>(counts, 7);
+		keep_secrets<512><<<300, 128>>>(counts, 101);
+		keep_secrets<8192><<<300, 128>>>(counts, 2047);
+	}
+	finish();
+	EXPECT(counts[0] == 0 && counts[1] == 6 * 300 * 128);
+}
+
+__device__ void await(u32 *word, u32 value)
+{
+	while (__atomic_load_n(word, __ATOMIC_ACQUIRE) < value)
+		continue;
+}
+
+/* The last wave of the last group must move first. */
+__global__ void relay_backwards(u32 *baton)
+{
+	u32 waves = blockDim.x / warpSize;
+
+	if (threadIdx.x % warpSize == 0) {
+		await(baton, (gridDim.x - blockIdx.x) * waves - 1 - threadIdx.x / warpSize);
+		atomicAdd(baton, 1);
+	}
+}
+
+__global__ void take_turns(u32 *baton, u32 first)
+{
+	for (u32 turn = first; turn < 9; turn += 3) {
+		await(baton, turn);
+		__atomic_store_n(baton, turn + 1, __ATOMIC_RELEASE);
+	}
+}
+
+void waves_and_groups_wait_for_each_other()
+{
+	u32 *baton = pinned<u32>();
+
+	relay_backwards<<<16, 128>>>(baton);
+	finish();
+	EXPECT(*baton == 32);
+}
+
+void streams_and_the_host_wait_for_each_other()
+{
+	u32 *baton = pinned<u32>();
+	hipStream_t streams[2];
+
+	for (hipStream_t &stream : streams)
+		CHECK(hipStreamCreateWithFlags(&stream, hipStreamNonBlocking));
+	take_turns<<<1, 1, 0, streams[0]>>>(baton, 1);
+	take_turns<<<1, 1, 0, streams[1]>>>(baton, 0);
+	for (u32 turn = 2; turn < 9; turn += 3) {
+		while (__atomic_load_n(baton, __ATOMIC_ACQUIRE) < turn)
+			continue;
+		__atomic_store_n(baton, turn + 1, __ATOMIC_RELEASE);
+	}
+	finish();
+	EXPECT(*baton == 9);
+}
+
+void copies_are_exact()
+{
+	constexpr size_t size = 9 << 20;
+	std::vector<u8> source(size), wanted(size), got(size);
+	u8 *first = on_device<u8>(size), *second = on_device<u8>(size);
+
+	for (size_t i = 0; i < size; i++)
+		source[i] = i * i >> 5;
+	for (size_t length : { size_t(1), size_t(4099), size - 8 }) {
+		CHECK(hipMemset(second, 0x5a, length + 8));
+		CHECK(hipMemcpy(first + 1, source.data() + 2, length, hipMemcpyHostToDevice));
+		CHECK(hipMemcpy(second + 3, first + 1, length, hipMemcpyDeviceToDevice));
+		CHECK(hipMemcpy(got.data(), second, length + 8, hipMemcpyDeviceToHost));
+		memset(wanted.data(), 0x5a, length + 8);
+		memcpy(wanted.data() + 3, source.data() + 2, length);
+		EXPECT(got == wanted);
+	}
+}
+
+void rectangles_are_exact()
+{
+	constexpr size_t pitch = 512, rows = 37, width = 100;
+	u8 *from = pinned<u8>(pitch * rows), *to = pinned<u8>(pitch * rows);
+	u8 *middle = on_device<u8>(pitch * rows);
+
+	for (size_t i = 0; i < pitch * rows; i++)
+		from[i] = i % 251 + 1;
+	CHECK(hipMemcpy2D(middle + 4, 256, from + 8, pitch, width, rows, hipMemcpyHostToDevice));
+	CHECK(hipMemcpy2D(to, pitch, middle + 4, 256, width, rows, hipMemcpyDeviceToHost));
+	for (size_t i = 0; i < pitch * rows; i++)
+		EXPECT(to[i] == (i % pitch < width ? from[i + 8] : 0));
+}
+
+__global__ void double_all(u32 *values)
+{
+	values[blockIdx.x * blockDim.x + threadIdx.x] *= 2;
+}
+
+/* The GPU sees registered memory at an address of its own. */
+void registered_memory_is_shared()
+{
+	std::vector<u32> values(4096);
+	u32 *for_gpu;
+
+	std::iota(values.begin(), values.end(), 0);
+	CHECK(hipHostRegister(values.data(), values.size() * sizeof(u32), hipHostRegisterMapped));
+	CHECK(hipHostGetDevicePointer((void **)&for_gpu, values.data(), 0));
+	double_all<<<16, 256>>>(for_gpu);
+	finish();
+	CHECK(hipHostUnregister(values.data()));
+	for (u32 i = 0; i < values.size(); i++)
+		EXPECT(values[i] == 2 * i);
+}
+
+__global__ void speak(double value)
+{
+	if (threadIdx.x == 65)
+		printf("lane %d has %g and %s\n", (int)threadIdx.x, value, "text");
+}
+
+void prints()
+{
+	speak<<<1, 128>>>(2.5);
+}
+
+int main(int argc, char **argv)
+{
+	/* HIP 5.2 stops listening to one stream's printf once another may print, so that is first.
+	 */
+	return run_cases(argc, argv,
+			 { CASE(prints), CASE(every_item_runs_once), CASE(barriers_order_lds),
+			   CASE(atomics_lose_nothing), CASE(one_access_reaches_three_memories),
+			   CASE(calls_return), CASE(scratch_is_private),
+			   CASE(waves_and_groups_wait_for_each_other),
+			   CASE(streams_and_the_host_wait_for_each_other), CASE(copies_are_exact),
+			   CASE(rectangles_are_exact), CASE(registered_memory_is_shared) });
+}

@@ -1,0 +1,221 @@
+/*
+ * Instructions that involve several lanes or an address, in assembly, against the definitions of
+ * AMD's MI200 ISA guide.
+ */
+#include "harness.hpp"
+
+/* Two lanes are switched off. */
+constexpr u64 ACTIVE = ~(1ull << 5 | 1ull << 47);
+constexpr u32 UNTOUCHED = 0xdead, NOTHING = -1;
+
+template <class F> __global__ void on_one_wave(F function, u32 *out, u32 *memory)
+{
+	__shared__ u32 lds[128];
+	u32 lane = threadIdx.x;
+
+	for (u32 i = lane; i < 128; i += 64)
+		((volatile u32 *)lds)[i] = 0x80808080 + i;
+	if (ACTIVE >> lane & 1)
+		out[lane] = function(lane, memory);
+}
+
+/* LDS and the memory both hold 128 words that count up from 0x80808080. */
+template <class Gpu, class Cpu> void check(const char *text, Gpu on_gpu, Cpu on_cpu)
+{
+	static u32 *out = pinned<u32>(64), *memory = pinned<u32>(128);
+
+	for (u32 i = 0; i < 128; i++)
+		memory[i] = 0x80808080 + i;
+	on_one_wave<<<1, 64>>>(on_gpu, out, memory);
+	finish();
+	for (u32 lane = 0; lane < 64; lane++) {
+		if (!(ACTIVE >> lane & 1) || out[lane] == on_cpu(lane))
+			continue;
+		fprintf(stderr, "%s: lane %u has %x, not %x\n", text, lane, out[lane],
+			on_cpu(lane));
+		exit(1);
+	}
+}
+
+/*
+ * %0 is the result, which starts as UNTOUCHED; %1 is 100 + lane; %2 is 4 * lane; %3 points to the
+ * memory. v[20:23] and s[20:23] are free.
+ */
+#define LANES(text, ...) \
+	check( \
+		text, \
+		[] __device__(u32 lane, u32 *memory) { \
+			u32 result = UNTOUCHED; \
+			asm volatile("s_nop 4\n" text "\ns_waitcnt 0" \
+				     : "+&v"(result) \
+				     : "v"(100 + lane), "v"(4 * lane), "s"(memory) \
+				     : "memory", "vcc", "scc", "v20", "v21", "v22", "v23", "s20", \
+				       "s21", "s22", "s23", "a0", "a1"); \
+			return result; \
+		}, \
+		[](u32 lane) -> u32 { return __VA_ARGS__; })
+
+u32 from(u32 source, u32 otherwise)
+{
+	return source < 64 && (ACTIVE >> source & 1) ? 100 + source : otherwise;
+}
+
+#define DPP(control, source) \
+	LANES("v_mov_b32_dpp %0, %1 " control, from(source, UNTOUCHED)); \
+	LANES("v_sub_u32_dpp %0, %1, %2 " control " bound_ctrl:0", from(source, 0) - 4 * lane)
+
+void dpp()
+{
+	DPP("quad_perm:[1,3,0,0]", lane / 4 * 4 + "\1\3\0\0"[lane % 4]);
+	DPP("row_shl:3", lane % 16 < 13 ? lane + 3 : NOTHING);
+	DPP("row_shr:2", lane % 16 > 1 ? lane - 2 : NOTHING);
+	DPP("row_ror:5", lane % 16 < 5 ? lane + 11 : lane - 5);
+	DPP("wave_shl:1", lane + 1);
+	DPP("wave_rol:1", lane == 63 ? 0 : lane + 1);
+	DPP("wave_shr:1", lane - 1);
+	DPP("wave_ror:1", lane == 0 ? 63 : lane - 1);
+	DPP("row_mirror", lane / 16 * 16 + 15 - lane % 16);
+	DPP("row_half_mirror", lane / 8 * 8 + 7 - lane % 8);
+	DPP("row_newbcast:7", lane / 16 * 16 + 7);
+	LANES("v_mov_b32_dpp %0, %1 row_bcast:15 row_mask:0xa",
+	      lane / 16 % 2 ? from(lane / 16 * 16 - 1, UNTOUCHED) : UNTOUCHED);
+	LANES("v_mov_b32_dpp %0, %1 row_bcast:31 row_mask:0xc bank_mask:0x2",
+	      lane >= 32 && lane % 16 / 4 == 1 ? 131 : UNTOUCHED);
+}
+
+void permutes()
+{
+	LANES("ds_bpermute_b32 %0, %2, %1 offset:12", from((lane + 3) % 64, 0));
+	LANES("ds_permute_b32 %0, %2, %1 offset:12", from((lane + 61) % 64, 0));
+	LANES("ds_swizzle_b32 %0, %1 offset:swizzle(SWAP,4)", from(lane ^ 4, 0));
+	LANES("ds_swizzle_b32 %0, %1 offset:swizzle(BROADCAST,8,5)", from(lane / 8 * 8 + 5, 0));
+	LANES("ds_swizzle_b32 %0, %1 offset:swizzle(QUAD_PERM,3,2,1,0)", from(lane ^ 3, 0));
+	LANES("v_readlane_b32 s20, %1, 40\nv_writelane_b32 %0, s20, 9",
+	      lane == 9 ? 140 : UNTOUCHED);
+	LANES("v_mbcnt_lo_u32_b32 %0, exec_lo, 0\nv_mbcnt_hi_u32_b32 %0, exec_hi, %0",
+	      lane - (lane > 5) - (lane > 47));
+	LANES("s_mov_b64 s[20:21], exec\nv_cmpx_lt_u32 vcc, 120, %1\nv_readfirstlane_b32 s22, %1\n"
+	      "v_mov_b32 %0, s22\ns_mov_b64 exec, s[20:21]",
+	      lane > 20 ? 121 : UNTOUCHED);
+	LANES("v_accvgpr_write_b32 a0, %1\nv_accvgpr_mov_b32 a1, a0\nv_accvgpr_read_b32 %0, a1",
+	      100 + lane);
+}
+
+u32 word(u32 index)
+{
+	return 0x80808080 + index;
+}
+
+#define WAIT "\ns_waitcnt 0\n"
+
+void lds()
+{
+	LANES("ds_read2st64_b32 v[20:21], %2 offset1:1" WAIT "v_sub_u32 %0, v21, v20", 64);
+	LANES("ds_write2_b32 %2, %1, %2 offset1:64\nds_read_b32 %0, %2 offset:256", 4 * lane);
+	LANES("ds_read_i8 %0, %2", 0xffffff80 + lane);
+	LANES("ds_read_i16 %0, %2", 0xffff8080 + lane);
+	LANES("ds_write_b16_d16_hi %2, %1\nds_read_b32 %0, %2", 0x80800000);
+	/* Past the group's allocation, a write is lost and a read gives 0. */
+	LANES("ds_write_b32 %2, %1 offset:384\nds_read_b32 %0, %2 offset:384",
+	      lane < 32 ? 100 + lane : 0);
+	LANES("ds_wrxchg_rtn_b32 %0, %2, %1", word(lane));
+}
+
+/* Each checks what the atomic returns, and what it leaves. */
+#define LDS_ATOMIC(text, left) \
+	LANES(text "\nds_read_b32 v21, %2" WAIT "v_xor_b32 %0, v20, v21", word(lane) ^ (left))
+#define ATOMIC(name, left) \
+	LANES("global_atomic_" name " v20, %2, %1, %3 glc" WAIT \
+	      "global_load_dword v21, %2, %3" WAIT "v_xor_b32 %0, v20, v21", \
+	      word(lane) ^ (left))
+#define BOTH_ATOMICS(name, lds_name, left) \
+	ATOMIC(name, left); \
+	LDS_ATOMIC("ds_" lds_name " v20, %2, %1", left)
+
+void atomics()
+{
+	BOTH_ATOMICS("swap", "wrxchg_rtn_b32", 100 + lane);
+	BOTH_ATOMICS("sub", "sub_rtn_u32", word(0) - 100);
+	BOTH_ATOMICS("smin", "min_rtn_i32", word(lane));
+	BOTH_ATOMICS("umin", "min_rtn_u32", 100 + lane);
+	BOTH_ATOMICS("smax", "max_rtn_i32", 100 + lane);
+	BOTH_ATOMICS("umax", "max_rtn_u32", word(lane));
+	BOTH_ATOMICS("and", "and_rtn_b32", word(lane) & (100 + lane));
+	BOTH_ATOMICS("or", "or_rtn_b32", word(lane) | (100 + lane));
+	BOTH_ATOMICS("inc", "inc_rtn_u32", 0);
+	BOTH_ATOMICS("dec", "dec_rtn_u32", 100 + lane);
+	LDS_ATOMIC("ds_rsub_rtn_u32 v20, %2, %1", 100 - word(0));
+	LDS_ATOMIC("ds_mskor_rtn_b32 v20, %2, %1, %2", (word(lane) & ~(100 + lane)) | 4 * lane);
+	LDS_ATOMIC("ds_max_rtn_f32 v20, %2, %1", 100 + lane);
+	LANES("v_mov_b32 v20, 2.0\nglobal_atomic_add_f32 %2, v20, %3" WAIT
+	      "global_load_dword %0, %2, %3",
+	      0x40000000);
+}
+
+/* A descriptor for the memory in s[20:23]. */
+#define BUFFER(stride, records) \
+	"s_mov_b64 s[20:21], %3\ns_or_b32 s21, s21, " #stride " << 16\ns_mov_b32 s22, " #records \
+	"\ns_mov_b32 s23, 0x20000\n"
+
+void buffers()
+{
+	LANES(BUFFER(0, 100) "buffer_load_dword %0, %2, s[20:23], 8 offen offset:4",
+	      lane < 24 ? word(lane + 3) : 0);
+	LANES(BUFFER(0, 100) "buffer_load_dwordx2 v[20:21], %2, s[20:23], 0 offen" WAIT
+			     "v_add_u32 %0, v20, v21",
+	      (lane < 25 ? word(lane) : 0) + (lane < 24 ? word(lane + 1) : 0));
+	LANES(BUFFER(0, 100) "buffer_store_dword %1, %2, s[20:23], 0 offen" WAIT
+			     "global_load_dword %0, %2, %3",
+	      lane < 25 ? 100 + lane : word(lane));
+	LANES(BUFFER(8,
+		     40) "v_lshrrev_b32 v20, 2, %2\nbuffer_load_dword %0, v20, s[20:23], 0 idxen",
+	      lane < 40 ? word(2 * lane) : 0);
+	LANES(BUFFER(0, 12) "s_buffer_load_dwordx2 s[20:21], s[20:23], 8" WAIT
+			    "v_mov_b32 %0, s20\nv_add_u32 %0, s21, %0",
+	      word(2));
+}
+
+void globals()
+{
+	LANES("global_load_sbyte %0, %2, %3", 0xffffff80 + lane);
+	LANES("global_load_sshort %0, %2, %3 offset:2", 0xffff8080);
+	LANES("global_load_dword %0, %2, %3 offset:1", word(lane + 1) << 24 | 0x808080);
+	LANES("v_add_u32 v20, 8, %2\nglobal_load_dword a0, v20, %3 offset:-4" WAIT
+	      "v_accvgpr_read_b32 %0, a0",
+	      word(lane + 1));
+	LANES("v_lshlrev_b32 v20, 16, %1\nglobal_store_byte_d16_hi %2, v20, %3" WAIT
+	      "global_load_dword %0, %2, %3",
+	      0x80808000 + 100 + lane);
+}
+
+/* The array makes the compiler set scratch memory up. */
+__global__ void use_scratch_instructions(u32 *out, u32 index)
+{
+	volatile u32 array[16];
+	u32 *place = (u32 *)&array[index];
+
+	asm volatile("" : "+v"(place)::"memory");
+	place[1] = threadIdx.x;
+	asm volatile("scratch_load_dword v20, %0, off offset:4" WAIT "v_lshlrev_b32 v20, 16, v20\n"
+		     "scratch_store_dword %0, v20, off offset:6" WAIT ::"v"((u32)(u64)place)
+		     : "v20", "memory");
+	out[threadIdx.x] = (u16)place[2] + place[1];
+}
+
+/* The store is not aligned, so it spans two of the lane's dwords. */
+void scratch()
+{
+	u32 *out = pinned<u32>(128);
+
+	use_scratch_instructions<<<1, 128>>>(out, 3);
+	finish();
+	for (u32 i = 0; i < 128; i++)
+		EXPECT(out[i] == 2 * i);
+}
+
+int main(int argc, char **argv)
+{
+	return run_cases(argc, argv,
+			 { CASE(dpp), CASE(permutes), CASE(lds), CASE(atomics), CASE(buffers),
+			   CASE(globals), CASE(scratch) });
+}
