@@ -37,10 +37,11 @@ if HAVE_CMOCKA
 check_PROGRAMS += tests/softgpu/queues
 tests_softgpu_queues_SOURCES = tests/softgpu/queues.c
 tests_softgpu_queues_CFLAGS = $(TEST_CFLAGS) $(CMOCKA_CFLAGS)
-tests_softgpu_queues_LDADD = $(CMOCKA_LIBS) -lhsa-runtime64
+tests_softgpu_queues_LDADD = $(CMOCKA_LIBS) $(HSA_LIBS)
 endif
 
 if HAVE_HIPCC
 check_DATA += $(softgpu_hip_programs)
 $(softgpu_hip_programs): $(softgpu_test_headers)
+tests/softgpu/failures-O2: HIPFLAGS += $(HSA_LIBS)
 endif

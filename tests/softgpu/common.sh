@@ -37,7 +37,7 @@ ends_with() {
 	local output status=0
 
 	output=$(soft "${@:3}" 2>&1) || status=$?
-	if [ "$status" != "$1" ] || ! grep -Eq -- "$2" <<<"$output"; then
+	if [[ ! $status =~ ^($1)$ ]] || ! grep -Eq -- "$2" <<<"$output"; then
 		fail "${*:3}: wanted status $1 and /$2/, but got status $status and:"$'\n'"$output"
 	fi
 }

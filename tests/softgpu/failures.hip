@@ -1,6 +1,9 @@
 /* Each case must end the process. failures.sh checks how. */
 #include "harness.hpp"
 
+#include <hsa/hsa_ext_amd.h>
+#include <unistd.h>
+
 namespace kernels
 {
 extern "C" {
@@ -126,8 +129,22 @@ void trap()
 	kernels::trap<<<4, 256>>>();
 }
 
+/* ROCr and HIP word a fault differently in each version, so this prints the event itself. */
+hsa_status_t report_fault(const hsa_amd_event_t *event, void *)
+{
+	const hsa_amd_gpu_memory_fault_info_t &fault = event->memory_fault;
+	u32 node;
+
+	hsa_agent_get_info(fault.agent, HSA_AGENT_INFO_NODE, &node);
+	fprintf(stderr, "fault: node %u, reasons %#x, address %#llx\n", node,
+		fault.fault_reason_mask, (u64)fault.virtual_address);
+	_exit(3);
+}
+
 int main(int argc, char **argv)
 {
+	EXPECT(hsa_init() == HSA_STATUS_SUCCESS);
+	hsa_amd_register_system_event_handler(report_fault, nullptr);
 	return run_cases(argc, argv,
 			 { CASE(multiply_matrices), CASE(run_nonsense), CASE(use_gds),
 			   CASE(round_upward), CASE(store_wildly), CASE(jump_wildly),

@@ -6,6 +6,7 @@
 program=$programs/failures-O2
 need "$program"
 aborted=134
+faulted=3
 
 ends_with $aborted 'instruction v_mfma_f32_4x4x1f32 is not implemented; kernel multiply_matrices ' \
 	"$program" multiply_matrices
@@ -13,10 +14,13 @@ ends_with $aborted 'instruction 0xffffffff is not implemented; kernel run_nonsen
 ends_with $aborted 'instruction ds_write_b32 with gds is not implemented; kernel use_gds ' "$program" use_gds
 ends_with $aborted 'instruction v_add_f32 with a rounding mode .* kernel round_upward ' "$program" round_upward
 
-ends_with $aborted 'Memory access fault .* address 0x123456000\. Reason: Page not present' "$program" store_wildly
-for mistake in jump_wildly read_freed read_pageable; do
-	ends_with $aborted 'Memory access fault by GPU node-1 ' "$program" $mistake
+not_present='^fault: node 1, reasons 0x1, address'
+ends_with $faulted "$not_present 0x123456000$" "$program" store_wildly
+ends_with $faulted "$not_present 0x123456000$" "$program" jump_wildly
+for mistake in read_freed read_pageable overflow_stack; do
+	ends_with $faulted "$not_present" "$program" $mistake
 done
-ends_with $aborted 'Memory access fault by GPU node-2 ' FEMUR_SOFT=gfx90a,gfx90a "$program" read_unshared_peer
-ends_with $aborted 'Memory access fault by GPU node-1 ' "$program" overflow_stack
-ends_with $aborted 'HSA_STATUS_ERROR_EXCEPTION' "$program" trap
+ends_with $faulted '^fault: node 2, ' FEMUR_SOFT=gfx90a,gfx90a "$program" read_unshared_peer
+
+# HIP 7 returns an error, where earlier versions abort.
+ends_with "$aborted|1" 'HSA_STATUS_ERROR_EXCEPTION|hipErrorLaunchFailure' "$program" trap

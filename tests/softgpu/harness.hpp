@@ -28,7 +28,14 @@ using i64 = long long;
 		} \
 	} while (0)
 
-#define CHECK(call) EXPECT((call) == hipSuccess)
+#define CHECK(call) \
+	do { \
+		if (hipError_t error = (call)) { \
+			fprintf(stderr, "%s:%d: %s\n", __FILE__, __LINE__, \
+				hipGetErrorName(error)); \
+			exit(1); \
+		} \
+	} while (0)
 
 /* Zeroed memory that the host and the GPU both see, for the rest of the run. */
 template <class T> T *pinned(size_t count = 1)

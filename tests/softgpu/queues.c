@@ -36,14 +36,14 @@ static hsa_status_t note_agent(hsa_agent_t agent, void *unused)
 }
 
 /* Each test starts HSA afresh, so all but the first show that it can be started again. */
-static int start(void **state)
+static int start_hsa(void **state)
 {
 	CHECK(hsa_init());
 	CHECK(hsa_iterate_agents(note_agent, NULL));
 	return 0;
 }
 
-static int stop(void **state)
+static int stop_hsa(void **state)
 {
 	return hsa_shut_down();
 }
@@ -282,7 +282,7 @@ static void a_forked_child_cannot_free_its_parents_memory(void **state)
 	assert_int_equal(value, 1234);
 }
 
-#define TEST(name) cmocka_unit_test_setup_teardown(name, start, stop)
+#define TEST(name) cmocka_unit_test_setup_teardown(name, start_hsa, stop_hsa)
 
 int main(void)
 {

@@ -44,7 +44,7 @@ template <class T> void bits()
 	SAME(T(__builtin_bswap64(a) >> (64 - 8 * sizeof(T))));
 	SAME(__builtin_rotateleft32(a, b) ^ __builtin_rotateright64(c, b));
 	SAME(u64((unsigned __int128)a * b >> 64));
-	SAME((a & 0xffffff) * (b & 0xffffff) + c);
+	SAME(u32(a & 0xffffff) * u32(b & 0xffffff) + u32(c));
 	SAME(i64(i32(a << 8) >> 8) * (i32(b << 8) >> 8));
 	SAME(u8(a >> 8) + i8(b >> 16) * u16(c >> 16));
 	SAME(f32(u8(a)) + f32(u8(a >> 8)) * f32(u8(b >> 16)) - f32(u8(c >> 24)));

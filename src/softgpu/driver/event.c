@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <pthread.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -42,6 +43,15 @@ struct event {
 	u64 age;
 	struct watch *watches;
 };
+
+/* The start of a queue's context save area. */
+struct save_area_header {
+	u32 saved_state[6];
+	u64 error_address;
+	u32 error_event;
+};
+
+static atomic_bool exceptions_enabled;
 
 /* Guards everything below, and all waiters and watches. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -270,4 +280,30 @@ void event_report_fault(const struct gpu *gpu, const struct fault *fault)
 			fire(&events[id]);
 	}
 	pthread_mutex_unlock(&lock);
+}
+
+void event_enable_exceptions(bool enable)
+{
+	exceptions_enabled = enable;
+}
+
+bool event_exceptions_enabled(void)
+{
+	return exceptions_enabled;
+}
+
+/* As kfd_send_exception_to_runtime does, in kfd_process.c. */
+bool event_report_exception(struct tlb *tlb, u64 save_area, unsigned int code)
+{
+	struct save_area_header header;
+	u64 *errors;
+
+	if (!vm_read(tlb, save_area, &header, sizeof(header)))
+		return false;
+	errors = vm_translate(tlb, header.error_address, sizeof(*errors), ACCESS_WRITE);
+	if (!errors)
+		return false;
+	__atomic_fetch_or(errors, 1ull << (code - 1), __ATOMIC_RELEASE);
+	apply(fire, header.error_event);
+	return true;
 }

@@ -18,4 +18,11 @@ void event_interrupt(u32 id);
 
 void event_report_fault(const struct gpu *gpu, const struct fault *fault);
 
+/* ROCr 6 and later ask to have a queue's errors delivered by the driver, as exceptions. */
+void event_enable_exceptions(bool enable);
+bool event_exceptions_enabled(void);
+
+/* Takes the address of the queue's context save area. False means tlb->fault. */
+bool event_report_exception(struct tlb *tlb, u64 save_area, unsigned int code);
+
 #endif

@@ -20,6 +20,16 @@ enum {
 	VERSION_MINOR = 14
 };
 
+/* From version 1.13, which is newer than Debian 12's header. */
+enum {
+	REQUEST_RUNTIME_ENABLE = 0x25
+};
+struct runtime_enable_args {
+	u64 r_debug;
+	u32 mode_mask;
+	u32 capabilities_mask;
+};
+
 static _Atomic enum {
 	UNOPENED,
 	OPEN,
@@ -110,6 +120,15 @@ static int set_xnack_mode(struct kfd_ioctl_set_xnack_mode_args *args)
 	return 0;
 }
 
+static int runtime_enable(struct runtime_enable_args *args)
+{
+	event_enable_exceptions(flag(args->mode_mask, 0));
+	/* Says that core dumps are the driver's job, or ROCr would attach a debugger to make one.
+	 */
+	args->capabilities_mask = 1u << 31;
+	return 0;
+}
+
 static int wait_events(struct kfd_ioctl_wait_events_args *args)
 {
 	/* Doorbells are polled, and a thread that goes to sleep has often just rung one. */
@@ -143,6 +162,8 @@ int kfd_ioctl(unsigned long request, void *argument)
 		return get_tile_config(argument);
 	case REQUEST(SET_XNACK_MODE):
 		return set_xnack_mode(argument);
+	case REQUEST_RUNTIME_ENABLE:
+		return runtime_enable(argument);
 	case REQUEST(ALLOC_MEMORY_OF_GPU):
 		return buffer_allocate(argument);
 	case REQUEST(FREE_MEMORY_OF_GPU):

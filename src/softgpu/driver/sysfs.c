@@ -34,7 +34,10 @@ enum {
 };
 enum {
 	CAPABILITY_AQL_DOORBELLS = 2 << 12,
-	CAPABILITY_SRAM_ECC = 1 << 26
+	CAPABILITY_SRAM_ECC = 1 << 26,
+	/* Without it, ROCr 6.4 and 7.2 leave the driver open at shutdown, and cannot start again.
+	 */
+	CAPABILITY_DEBUG_FIRMWARE = 1 << 29,
 };
 enum {
 	VENDOR_AMD = 0x1002
@@ -101,7 +104,8 @@ static void describe_gpu(struct text *text, const struct gpu *gpu)
 	put(text, "num_cp_queues", 24);
 	put(text, "max_engine_clk_fcompute", 1700);
 	put(text, "fw_version", 78);
-	put(text, "capability", CAPABILITY_AQL_DOORBELLS | CAPABILITY_SRAM_ECC);
+	put(text, "capability",
+	    CAPABILITY_AQL_DOORBELLS | CAPABILITY_SRAM_ECC | CAPABILITY_DEBUG_FIRMWARE);
 	put(text, "sdma_fw_version", 8);
 	put(text, "unique_id", HIVE_ID + gpu->id);
 	put(text, "num_xcc", 1);

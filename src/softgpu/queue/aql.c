@@ -13,16 +13,25 @@
 #include "softgpu/driver/event.h"
 #include "softgpu/host.h"
 
-/* What the packet processor can say to ROCr through queue_inactive_signal. */
-#define NOTICE_NEEDS_SCRATCH 0x1
-#define NOTICE_BAD_DIMENSIONS 0x2
-#define NOTICE_BAD_LDS_SIZE 0x4
-#define NOTICE_BAD_CODE 0x8
-#define NOTICE_BAD_PACKET 0x20
-#define NOTICE_GROUP_TOO_LARGE 0x40
-#define NOTICE_BAD_VENDOR_PACKET 0x100
-#define NOTICE_RETURNS_SCRATCH 0x200
-#define NOTICE_TRAP 0x80000000
+/* What the packet processor asks of ROCr through queue_inactive_signal. */
+enum {
+	NOTICE_NEEDS_SCRATCH = 0x1,
+	NOTICE_RETURNS_SCRATCH = 0x200
+};
+
+/* An error has one code for that signal, and another as an exception (EC_QUEUE_* in KFD). */
+struct error {
+	u32 notice;
+	u32 exception;
+};
+
+static const struct error bad_dimensions = { 0x2, 16 };
+static const struct error bad_lds_size = { 0x4, 17 };
+static const struct error bad_code = { 0x8, 18 };
+static const struct error bad_packet = { 0x20, 20 };
+static const struct error group_too_large = { 0x40, 21 };
+static const struct error bad_vendor_packet = { 0x100, 23 };
+static const struct error wave_trapped = { 0x80000000, 1 };
 
 enum {
 	VENDOR_PM4 = 1,
@@ -130,10 +139,14 @@ static void notify_runtime(const struct turn *turn, i64 notice)
 }
 
 /* Returns false, for a packet that does not complete. */
-static bool reject(const struct turn *turn, i64 notice)
+static bool reject(const struct turn *turn, const struct error *error)
 {
 	turn->queue->halted = true;
-	notify_runtime(turn, notice);
+	if (!event_exceptions_enabled())
+		notify_runtime(turn, error->notice);
+	else if (!event_report_exception(turn->tlb, turn->queue->save_area_address,
+					 error->exception))
+		queue_fault(turn->queue, &turn->tlb->fault);
 	return false;
 }
 
@@ -162,18 +175,19 @@ static bool is_runtime_shader(const struct kernel_descriptor *kernel)
 	return kernel->entry_offset == 256 && !kernel->group_segment_size && !kernel->kernarg_size;
 }
 
-static i64 check_dispatch(const hsa_kernel_dispatch_packet_t *packet, const struct gpu *gpu)
+static const struct error *check_dispatch(const hsa_kernel_dispatch_packet_t *packet,
+					  const struct gpu *gpu)
 {
 	u64 items =
 		(u64)packet->workgroup_size_x * packet->workgroup_size_y * packet->workgroup_size_z;
 
 	if (!field(packet->setup, 1, 0) || !items)
-		return NOTICE_BAD_DIMENSIONS;
+		return &bad_dimensions;
 	if (items > MAX_GROUP_SIZE)
-		return NOTICE_GROUP_TOO_LARGE;
+		return &group_too_large;
 	if (packet->group_segment_size > gpu->profile->lds_bytes)
-		return NOTICE_BAD_LDS_SIZE;
-	return packet->kernel_object ? 0 : NOTICE_BAD_CODE;
+		return &bad_lds_size;
+	return packet->kernel_object ? NULL : &bad_code;
 }
 
 static struct scratch current_scratch(const amd_queue_t *shared)
@@ -193,11 +207,11 @@ static bool begin_dispatch(const struct turn *turn, const union packet *packet)
 {
 	struct queue *queue = turn->queue;
 	struct launch *launch = &turn->aql->dispatch.launch;
-	i64 notice = check_dispatch(&packet->dispatch, queue->gpu);
+	const struct error *error = check_dispatch(&packet->dispatch, queue->gpu);
 	const struct kernel_descriptor *kernel;
 
-	if (notice)
-		return reject(turn, notice);
+	if (error)
+		return reject(turn, error);
 	kernel = queue_reach(queue, turn->tlb, packet->dispatch.kernel_object, sizeof(*kernel),
 			     ACCESS_READ);
 	if (!kernel)
@@ -240,7 +254,7 @@ static bool end_dispatch(const struct turn *turn)
 		queue_fault(turn->queue, &dispatch->stop.fault);
 		return false;
 	case STOP_TRAP:
-		return reject(turn, NOTICE_TRAP);
+		return reject(turn, &wave_trapped);
 	case STOP_LACKING:
 		turn->queue->halted = true;
 		diagnose_and_abort(dispatch);
@@ -290,7 +304,7 @@ static bool value_barrier_is_open(const struct turn *turn, const union packet *p
 	case HSA_SIGNAL_CONDITION_GTE:
 		return value >= packet->barrier_value.value;
 	default:
-		return reject(turn, NOTICE_BAD_VENDOR_PACKET);
+		return reject(turn, &bad_vendor_packet);
 	}
 }
 
@@ -335,9 +349,9 @@ static bool run_packet(const struct turn *turn, const union packet *packet)
 			return run_pm4(turn, packet);
 		if (packet->vendor_format == VENDOR_BARRIER_VALUE)
 			return value_barrier_is_open(turn, packet);
-		return reject(turn, NOTICE_BAD_VENDOR_PACKET);
+		return reject(turn, &bad_vendor_packet);
 	default:
-		return reject(turn, NOTICE_BAD_PACKET);
+		return reject(turn, &bad_packet);
 	}
 }
 

@@ -64,6 +64,7 @@ static void set_up(struct queue *queue, const struct gpu *gpu, u64 *doorbell,
 	queue->ring_size = args->ring_size;
 	queue->read_pointer_address = args->read_pointer_address;
 	queue->write_pointer_address = args->write_pointer_address;
+	queue->save_area_address = args->ctx_save_restore_address;
 	release(queue);
 }
 

@@ -25,6 +25,7 @@ struct queue {
 	u64 ring_size;
 	u64 read_pointer_address;
 	u64 write_pointer_address;
+	u64 save_area_address;
 	/* Packets for AQL and bytes for SDMA; they never wrap. write is as of the last doorbell. */
 	u64 read;
 	u64 write;
