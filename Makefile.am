@@ -24,7 +24,7 @@ check_DATA =
 TESTS =
 BUILT_SOURCES =
 CLEANFILES = $(BUILT_SOURCES) $(check_DATA)
-EXTRA_DIST = LICENSE
+EXTRA_DIST = LICENSE docs tests/common.sh
 
 TEST_EXTENSIONS = .sh
 SH_LOG_COMPILER = bash
@@ -33,6 +33,7 @@ AM_TESTS_ENVIRONMENT = export SRCDIR='$(abs_srcdir)' BUILDDIR='$(abs_builddir)';
 # NAME-O0 and NAME-O2 are NAME.hip, built as a user would build it.
 HIP_ARCH = gfx90a
 HIP_BUILD = $(AM_V_GEN)$(MKDIR_P) $(@D) && $(HIPCC) -std=c++17 --offload-arch=$(HIP_ARCH) $(HIPFLAGS)
+BARE_CODE_OBJECT = --cuda-device-only --no-gpu-bundle-output -c
 # For a host program in C, against AMD's headers and library.
 HIP_C_BUILD = $(AM_V_GEN)$(MKDIR_P) $(@D) && $(CC) $(TEST_CFLAGS) -D_GNU_SOURCE \
 	-D__HIP_PLATFORM_AMD__ $(CPPFLAGS) $(LDFLAGS)
@@ -45,12 +46,15 @@ PKGCONFIG_GENERATE = $(AM_V_GEN)sed -e 's|@libdir[@]|$(libdir)|' \
 	-e 's|@includedir[@]|$(includedir)|' -e 's|@VERSION[@]|$(VERSION)|' $< >$@
 
 .DELETE_ON_ERROR:
+.PRECIOUS: test-suite.log
 
 include include/Makefile.inc
 include src/Makefile.inc
 include examples/Makefile.inc
 include bench/Makefile.inc
+include tests/unit/Makefile.inc
 include tests/hip/Makefile.inc
+include tests/cli/Makefile.inc
 include tests/abi/Makefile.inc
 include tests/softgpu/Makefile.inc
 

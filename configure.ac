@@ -8,6 +8,8 @@ AC_PROG_CC
 AC_PROG_AWK
 AC_PROG_LN_S
 AM_PROG_AR
+: ${ARFLAGS=cr}
+AC_SUBST([ARFLAGS])
 AC_PROG_RANLIB
 
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [make compiler warnings errors])])
@@ -60,6 +62,7 @@ AS_IF([test -n "$missing"], [AC_MSG_ERROR([Femur needs these, which are not inst
 AC_ARG_VAR([HIPCC], [HIP compiler, for the examples, tests and benchmarks only])
 AC_PATH_PROG([HIPCC], [hipcc], [], [$rocm/bin:$PATH])
 AM_CONDITIONAL([HAVE_HIPCC], [test -n "$HIPCC"])
+AM_CONDITIONAL([OLD_HIPCC], [$HIPCC --version 2>/dev/null | grep -q "HIP version: 5"])
 AC_CHECK_LIB([rocrand], [rocrand_create_generator], [have_rocrand=yes])
 AM_CONDITIONAL([HAVE_ROCRAND], [test "$have_rocrand" = yes])
 

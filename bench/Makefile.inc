@@ -12,7 +12,7 @@ EXTRA_DIST += bench/run bench/table.awk bench/hip.hip bench/kernel.hip
 bench/hip-O2: bench/kernel.hip bench/measure.h examples/check.h
 # A bare code object, which ROCr can load as it is.
 bench/kernel.co: bench/kernel.hip
-	$(HIP_BUILD) -O2 --cuda-device-only --no-gpu-bundle-output -c -o $@ $<
+	$(HIP_BUILD) -O2 $(BARE_CODE_OBJECT) -o $@ $<
 
 .PHONY: bench
 bench: all $(BENCH_FILES)

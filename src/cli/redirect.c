@@ -16,6 +16,7 @@
 
 #define EXPORT __attribute__((visibility("default")))
 #define HIP "libamdhip64.so"
+#define CORE "libfemur.so.0"
 #define NEWEST_ABI '7'
 
 static char loaded_abi;
@@ -94,6 +95,10 @@ EXPORT char *la_objsearch(const char *path, uintptr_t *cookie, unsigned int step
 	char versioned[] = HIP ".0";
 
 	(void)cookie;
+	/* A library that is swapped in mid-search keeps the other's path, and with it its $ORIGIN.
+	 */
+	if (!strcmp(path, CORE) && own_library(CORE))
+		return own_library(CORE);
 	if (!abi)
 		return (char *)path;
 	versioned[strlen(HIP ".")] = abi;

@@ -3,9 +3,10 @@
 /* HIP's defaults. */
 #define DEFAULT_STACK_BYTES KIB(1)
 #define DEFAULT_HEAP_BYTES MIB(8)
-/* COMPUTE_TMPRING_SIZE.WAVESIZE has 13 bits, in units of 16 bytes for each of 64 lanes. */
+/* COMPUTE_TMPRING_SIZE.WAVESIZE counts up to 8191 such units; AMD's runtime stays a little below.
+ */
 #define STACK_UNIT 16
-#define MAX_STACK_BYTES (0x1fff * STACK_UNIT)
+#define MAX_STACK_BYTES 131004
 
 enum femur_status femur_device_start(struct femur_device *device, int ordinal, hsa_agent_t agent)
 {
@@ -18,13 +19,6 @@ enum femur_status femur_device_start(struct femur_device *device, int ordinal, h
 		.fences_lock = PTHREAD_MUTEX_INITIALIZER,
 	};
 	return femur_device_read(device);
-}
-
-bool femur_device_set_fault(struct femur_device *device, enum femur_status fault)
-{
-	enum femur_status none = FEMUR_OK;
-
-	return atomic_compare_exchange_strong(&device->fault, &none, fault);
 }
 
 enum femur_status femur_device_set_stack_limit(struct femur_device *device, size_t bytes)

@@ -62,8 +62,6 @@ FEMUR_API enum femur_status femur_device_set_scratch_limit(struct femur_device *
 FEMUR_API size_t femur_device_scratch_limit(const struct femur_device *device);
 
 enum femur_status femur_device_start(struct femur_device *device, int ordinal, hsa_agent_t agent);
-/* Makes every later wait and launch return `fault`. Returns false if one came before. */
-bool femur_device_set_fault(struct femur_device *device, enum femur_status fault);
 
 static inline enum femur_status femur_device_fault(const struct femur_device *device)
 {

@@ -59,10 +59,15 @@ static inline int femur_cus_per_multiprocessor(const struct femur_device_info *i
 	return info->major >= 10 ? 2 : 1;
 }
 
-/* gfx90a and its successors: one file of 512 vector and accumulation registers. */
-static inline bool femur_has_unified_registers(const struct femur_device_info *info)
+/* Vector registers for each lane of a SIMD. HSA does not say (LLVM, getTotalNumVGPRs). */
+static inline int femur_registers_per_simd(const struct femur_device_info *info)
 {
-	return info->major == 9 && (info->minor >= 4 || info->stepping == 10);
+	if (info->major < 10)
+		return info->minor >= 4 || info->stepping == 10 ? 512 : 256;
+	if (info->major == 11)
+		return info->stepping == 1 || (info->minor == 0 && info->stepping == 0) ? 1536
+											: 1024;
+	return info->major == 10 ? 1024 : 1536;
 }
 
 /* Fills in everything about the device that follows from device->agent. */

@@ -94,6 +94,15 @@ static enum femur_status find_devices(void)
 	return FEMUR_OK;
 }
 
+void femur_set_fault(enum femur_status fault)
+{
+	for (int i = 0; i < femur_machine.device_count; i++) {
+		enum femur_status none = FEMUR_OK;
+
+		atomic_compare_exchange_strong(&femur_machine.devices[i].fault, &none, fault);
+	}
+}
+
 /* Runs on ROCr's thread. ROCr aborts the process unless a handler returns success. */
 static hsa_status_t on_system_event(const hsa_amd_event_t *event, void *data)
 {
@@ -108,7 +117,7 @@ static hsa_status_t on_system_event(const hsa_amd_event_t *event, void *data)
 			  event->memory_fault.fault_reason_mask & HSA_AMD_MEMORY_FAULT_READ_ONLY
 				  ? "read-only"
 				  : "not mapped for it");
-		femur_device_set_fault(&femur_machine.devices[i], FEMUR_FAULT_ADDRESS);
+		femur_set_fault(FEMUR_FAULT_ADDRESS);
 		return HSA_STATUS_SUCCESS;
 	}
 	return HSA_STATUS_ERROR;

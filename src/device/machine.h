@@ -41,6 +41,12 @@ static inline struct femur_device *femur_device_at(int ordinal)
 	return &femur_machine.devices[ordinal];
 }
 
+/*
+ * Makes every later wait and launch return `fault`, unless one came before. That goes for all
+ * devices, since any of them may be waiting for the one that stopped.
+ */
+void femur_set_fault(enum femur_status fault);
+
 /* True in a child that was forked after the start, and while the process exits. */
 FEMUR_API bool femur_ending(void);
 

@@ -17,7 +17,7 @@ static void on_queue_error(hsa_status_t error, hsa_queue_t *source, void *data)
 	if (!femur_device_fault(device))
 		femur_say("device %d stopped a kernel: %s", device->ordinal,
 			  femur_hsa_describe(error));
-	femur_device_set_fault(device, address ? FEMUR_FAULT_ADDRESS : FEMUR_FAULT_QUEUE);
+	femur_set_fault(address ? FEMUR_FAULT_ADDRESS : FEMUR_FAULT_QUEUE);
 }
 
 /*

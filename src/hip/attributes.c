@@ -10,7 +10,6 @@
 	X(AsyncEngineCount, p->asyncEngineCount) \
 	X(CanMapHostMemory, p->canMapHostMemory) \
 	X(CanUseHostPointerForRegisteredMem, p->canUseHostPointerForRegisteredMem) \
-	X(ClockInstructionRate, p->clockInstructionRate) \
 	X(ClockRate, p->clockRate) \
 	X(ComputeCapabilityMajor, p->major) \
 	X(ComputeCapabilityMinor, p->minor) \
@@ -89,7 +88,7 @@
 	X(FineGrainSupport, info->fine_grained) \
 	X(HostNumaId, device->host->node) \
 	X(ImageSupport, BUILT_hipCreateTextureObject && p->maxTexture1D) \
-	X(MaxAvailableVgprsPerThread, femur_has_unified_registers(info) ? 512 : 256) \
+	X(MaxAvailableVgprsPerThread, info->major >= 10 ? 256 : femur_registers_per_simd(info)) \
 	X(NumberOfXccs, info->xccs) \
 	X(PciChipId, info->chip_id) \
 	X(PhysicalMultiProcessorCount, info->compute_units / femur_cus_per_multiprocessor(info)) \

@@ -10,7 +10,6 @@
 #define INSTRUCTION_CLOCK_KHZ 1000000
 #define TEXTURE_ALIGNMENT 256
 #define LARGEST_TEXEL_BYTES 16
-#define REGISTERS_PER_SIMD (256 * 64)
 
 const hipDeviceProp_t *_Atomic hip_known_properties[FEMUR_MAX_DEVICES];
 
@@ -39,10 +38,12 @@ static void add_image_limits(hipDeviceProp_t *p, const struct femur_device *devi
 	p->maxTexture1DLayered[1] = p->maxSurface1DLayered[1] = saturate(limits.layers);
 	p->maxTexture2DLayered[2] = p->maxSurface2DLayered[2] = saturate(limits.layers);
 	for (int i = 0; i < 2; i++) {
-		p->maxTexture2D[i] = p->maxSurface2D[i] = saturate(limits.plane[i]);
+		p->maxTexture2D[i] = p->maxSurface2D[i] = p->maxTexture2DLinear[i] =
+			saturate(limits.plane[i]);
 		p->maxTexture2DLayered[i] = p->maxSurface2DLayered[i] =
 			saturate(limits.plane_array[i]);
 	}
+	p->maxTexture2DLinear[2] = saturate((uint64_t)limits.plane[0] * LARGEST_TEXEL_BYTES);
 	for (int i = 0; i < 3; i++)
 		p->maxTexture3D[i] = p->maxSurface3D[i] = saturate(limits.volume[i]);
 	p->textureAlignment = p->texturePitchAlignment = p->surfaceAlignment =
@@ -72,8 +73,9 @@ static void describe(hipDeviceProp_t *p, const struct femur_device *device)
 {
 	const struct femur_device_info *info = &device->info;
 	int cus_per_multiprocessor = femur_cus_per_multiprocessor(info);
-	int resident_threads = info->waves_per_cu * info->wave_size * cus_per_multiprocessor;
-	int registers = info->simds_per_cu * cus_per_multiprocessor * REGISTERS_PER_SIMD;
+	int resident_waves = info->waves_per_cu * cus_per_multiprocessor;
+	int registers = info->simds_per_cu * cus_per_multiprocessor *
+			femur_registers_per_simd(info) * info->wave_size;
 
 	*p = (hipDeviceProp_t){
 		.uuid = hip_uuid(device),
@@ -93,8 +95,8 @@ static void describe(hipDeviceProp_t *p, const struct femur_device *device)
 		.maxThreadsPerBlock = info->max_block_threads,
 		.maxThreadsDim = { info->max_block[0], info->max_block[1], info->max_block[2] },
 		.maxGridSize = { INT32_MAX, MAX_GRID_YZ, MAX_GRID_YZ },
-		.maxThreadsPerMultiProcessor = resident_threads,
-		.maxBlocksPerMultiProcessor = resident_threads / MAX(info->max_block_threads, 1),
+		.maxThreadsPerMultiProcessor = resident_waves * info->wave_size,
+		.maxBlocksPerMultiProcessor = resident_waves,
 		.regsPerBlock = registers,
 		.regsPerMultiprocessor = registers,
 		.sharedMemPerBlock = info->lds_bytes,

@@ -132,15 +132,24 @@ static enum femur_status dma_on_stream(struct femur_stream *stream, struct place
 	return FEMUR_OK;
 }
 
+/* ROCr may use the engine of either end's GPU, so each must reach the other's memory. */
+static bool suits_dma(const struct femur_stream *stream, struct place to, struct place from)
+{
+	struct femur_device *receiver = on_host(to) ? NULL : to.allocation->device;
+	struct femur_device *sender = on_host(from) ? NULL : from.allocation->device;
+
+	if (receiver == sender || (receiver != stream->device && sender != stream->device))
+		return false;
+	return !receiver || !sender ||
+	       (femur_memory_reach(to.allocation, sender) &&
+		femur_memory_reach(from.allocation, receiver));
+}
+
 /* Both ends are known to the GPU and in reach of the stream's device. */
 static enum femur_status enqueue(struct femur_stream *stream, struct place to, struct place from,
 				 size_t size, bool awaited)
 {
-	bool crosses_a_link = owner_of(to).handle != owner_of(from).handle;
-	bool has_engine = (!on_host(to) && to.allocation->device == stream->device) ||
-			  (!on_host(from) && from.allocation->device == stream->device);
-
-	if (size >= DMA_FROM_BYTES && crosses_a_link && has_engine)
+	if (size >= DMA_FROM_BYTES && suits_dma(stream, to, from))
 		return dma_on_stream(stream, to, from, size);
 	return run_builtin(stream, FEMUR_BUILTIN_COPY, (uintptr_t)for_gpu(from), NULL, for_gpu(to),
 			   size, awaited);

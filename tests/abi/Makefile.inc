@@ -6,7 +6,6 @@ ABI_TESTS = \
 
 TESTS += $(ABI_TESTS)
 EXTRA_DIST += $(ABI_TESTS) \
-	tests/abi/common.sh \
 	tests/abi/differences.txt \
 	tests/abi/headers.py \
 	tests/abi/usage.cc

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Our library has the soname, version nodes and versioned symbols of AMD's, and no others.
-# shellcheck source=tests/abi/common.sh
-. "$SRCDIR/tests/abi/common.sh"
+# shellcheck source=tests/common.sh
+. "$SRCDIR/tests/common.sh"
 
 # Whether a symbol is weak is left out: the dynamic linker treats both kinds alike.
 interface() {

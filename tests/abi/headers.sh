@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Our headers say what AMD's installed ones do, apart from what differences.txt lists.
-# shellcheck source=tests/abi/common.sh
-. "$SRCDIR/tests/abi/common.sh"
+# shellcheck source=tests/common.sh
+. "$SRCDIR/tests/common.sh"
 
 need_commands g++ python3 readelf
 find_amd

@@ -1,8 +1,8 @@
 #!/usr/bin/env bash
 # The headers need nothing of ROCm and compile without a warning, and every function in them has a
 # comment and a row in api.txt.
-# shellcheck source=tests/abi/common.sh
-. "$SRCDIR/tests/abi/common.sh"
+# shellcheck source=tests/common.sh
+. "$SRCDIR/tests/common.sh"
 
 need_commands gcc g++
 include=$SRCDIR/include

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # api.awk keeps the ABIs apart and refuses a bad row.
-# shellcheck source=tests/abi/common.sh
-. "$SRCDIR/tests/abi/common.sh"
+# shellcheck source=tests/common.sh
+. "$SRCDIR/tests/common.sh"
 
 # generate WHAT ABI [TABLE]
 generate() {

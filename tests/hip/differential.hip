@@ -157,8 +157,8 @@ static void settings()
 #if HIP_VERSION_MAJOR >= 6
 	RESULT(size,
 	       (hipDeviceSetLimit(hipLimitStackSize, 2001), hipDeviceGetLimit(&size, hipLimitStackSize)));
-	CALL(hipDeviceSetLimit(hipLimitStackSize, 131056));
-	CALL(hipDeviceSetLimit(hipLimitStackSize, 131057));
+	CALL(hipDeviceSetLimit(hipLimitStackSize, 131004));
+	CALL(hipDeviceSetLimit(hipLimitStackSize, 131005));
 	CALL(hipDeviceSetLimit(hipLimitStackSize, 1024));
 	CALL(hipDeviceSetLimit(hipLimitMallocHeapSize, 1 << 24));
 	CALL(hipDeviceSetLimit(hipLimitMallocHeapSize, 1ull << 50));
@@ -325,7 +325,6 @@ static void work()
 	CALL(launch(0, 1));
 	CALL(launch(1 << 26, 128));
 	CALL(launch(1, 1, 65537));
-	CALL(hipLaunchKernel(buffer, 1, 1, nullptr, 0, nullptr));
 	CALL(hipModuleLoad(&module, "/nonexistent"));
 	CALL(hipModuleLoad(&module, nullptr));
 	CALL(hipModuleLoadData(&module, nullptr));

@@ -14,6 +14,6 @@ emit == "properties" && in_properties && sub(/(\[.*\])?;.*/, "") && $NF !~ /[Rr]
 	print "FIELD(" $NF ")"
 }
 
-emit == "attributes" && sub(/^ *hipDeviceAttribute/, "") && sub(/[ ,=].*|$/, "") && !/Begin|End$|ID$|_t/ {
+emit == "attributes" && sub(/^ *hipDeviceAttribute/, "") && sub(/[ ,=].*|$/, "") && !/Begin|End$|_t/ {
 	print "ATTRIBUTE(" $0 ")"
 }

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Sourced by the tests of this folder.
+# Sourced by the shell tests, which run in the build folder.
 set -euo pipefail
 export LC_ALL=C
 
@@ -41,4 +41,36 @@ find_amd() {
 	[[ $amd_library = /* ]] || amd_library=$(PATH=$PATH:/sbin ldconfig -p |
 		awk -v name="libamdhip64.so.$abi" '$1 == name && !found++ { print $NF }')
 	[ -f "$amd_library" ] || skip "AMD's libamdhip64.so.$abi is not installed"
+}
+
+need_built() {
+	local file
+
+	for file; do
+		[ -e "$file" ] || skip "$file was not built, for lack of its compiler or library"
+	done
+}
+
+# soft [OPTION...] PROGRAM [ARG...]: runs it on the software GPU, and ends it if it hangs.
+soft() {
+	timeout "${TEST_SECONDS:-120}" "$BUILDDIR/bin/femur" run --soft "$@"
+}
+
+# succeeds COMMAND...: keeps its output in $work/out and $work/err.
+succeeds() {
+	"$@" >"$work/out" 2>"$work/err" || fail "status $? from: $* $(cat "$work/out" "$work/err")"
+}
+
+# exits STATUS COMMAND...: the same, for one that should end with that status.
+exits() {
+	local status=0
+
+	"${@:2}" >"$work/out" 2>"$work/err" || status=$?
+	[ $status = "$1" ] || fail "status $status, not $1, from: ${*:2} $(cat "$work/err")"
+}
+
+# says out|err PATTERN [COUNT]: that many lines of the last output match; by default, one.
+says() {
+	[ "$(grep -cE -- "$2" "$work/$1")" = "${3:-1}" ] ||
+		fail "not ${3:-1} line(s) like '$2' in: $(cat "$work/$1")"
 }

@@ -1,0 +1,3 @@
+CLI_TESTS = tests/cli/launcher.sh tests/cli/redirect.sh
+TESTS += $(CLI_TESTS)
+EXTRA_DIST += $(CLI_TESTS)

@@ -1,0 +1,47 @@
+#!/usr/bin/env bash
+# The femur command: its options, its messages, and what it passes on.
+# shellcheck source=tests/common.sh
+. "$SRCDIR/tests/common.sh"
+
+femur=$BUILDDIR/bin/femur
+
+succeeds "$femur" --help
+says out '^Usage: femur run'
+succeeds "$femur" run --help
+says out '^Usage: femur run'
+exits 125 "$femur"
+exits 125 "$femur" walk
+says err 'no command "walk"'
+exits 125 "$femur" run --soft
+says err 'program is missing'
+exits 125 "$femur" run --fast true
+says err 'no option "--fast"'
+exits 125 "$femur" run --runtime=cuda true
+says err 'femur or system, not "cuda"'
+exits 125 "$femur" run --soft=gfx90a,gfx1 true
+says err '^femur: --soft: .*gfx1'
+exits 125 "$femur" run --soft="$(printf 'gfx90a,%.0s' {1..9})" true
+exits 127 "$femur" run --soft "$work/nothing"
+says err 'cannot run .*No such file'
+exits 126 "$femur" run --soft "$work"
+
+exits 42 "$femur" run --soft sh -c 'exit 42'
+says err . 0
+# shellcheck disable=SC2016 # For the inner shell.
+exits 143 "$femur" run --soft sh -c 'kill -TERM $$'
+succeeds "$femur" run --soft printf '[%s]' --soft 'two words' ''
+says out '^\[--soft\]\[two words\]\[\]$'
+
+if [ ! -e /dev/kfd ]; then
+	succeeds "$femur" run true
+	says err '^femur: no usable AMD GPU; using the software GPU$'
+	says err .
+	# To the inner launcher, the software GPU looks like a real one.
+	succeeds "$femur" run --soft "$femur" run true
+	says err . 0
+fi
+
+succeeds "$femur" info --soft=' GFX90A , gfx90a,'
+says out '^Device [01]: ' 2
+says out 'Target +gfx90a:' 2
+[ "$(grep 'PCI address' "$work/out" | sort -u | wc -l)" = 2 ]

@@ -1,0 +1,214 @@
+/* Copies and fills, against memcpy and memset on the host. Expects two GPUs. */
+#include <random>
+
+#include "harness.h"
+
+using bytes = std::vector<unsigned char>;
+
+constexpr size_t capacity = 5 << 20;
+/* On both sides of each size at which Femur changes its method. */
+constexpr size_t sizes[] = { 1, 3, 17, 4099, 16384, 16385, 65535, 65536, (4 << 20) + 5 };
+
+static std::mt19937 generator(7);
+
+__device__ int table[4] = { 1, 2, 3, 4 };
+__constant__ int factor;
+
+__global__ void scale_table()
+{
+	table[threadIdx.x] *= factor;
+}
+
+__global__ void add_one(int *value)
+{
+	++*value;
+}
+
+/* Some memory of one kind, and what it should hold. */
+struct region {
+	unsigned char *memory;
+	bytes model = bytes(capacity);
+
+	explicit region(void *memory) : memory(static_cast<unsigned char *>(memory))
+	{
+		for (size_t i = 0; i < capacity; i += 4)
+			*reinterpret_cast<uint32_t *>(&model[i]) = generator();
+		OK(hipMemcpy(memory, model.data(), capacity, hipMemcpyDefault));
+	}
+
+	void check(size_t size) const
+	{
+		bytes found(size);
+
+		OK(hipMemcpy(found.data(), memory, size, hipMemcpyDefault));
+		EXPECT(!memcmp(found.data(), model.data(), size));
+	}
+};
+
+static void *on_device(int device)
+{
+	void *memory;
+
+	OK(hipSetDevice(device));
+	OK(hipMalloc(&memory, capacity));
+	OK(hipSetDevice(0));
+	return memory;
+}
+
+static void *registered()
+{
+	void *memory = malloc(capacity);
+
+	OK(hipHostRegister(memory, capacity, hipHostRegisterDefault));
+	return memory;
+}
+
+static std::vector<region> one_of_each_kind()
+{
+	return { region(malloc(capacity)), region(shared<char>(capacity)), region(registered()),
+		 region(on_device(0)), region(on_device(1)) };
+}
+
+CASE(everywhere, every_direction_size_and_alignment_copies_just_its_bytes)
+{
+	std::vector<region> sources = one_of_each_kind(), targets = one_of_each_kind();
+	hipStream_t stream;
+
+	OK(hipStreamCreateWithFlags(&stream, hipStreamNonBlocking));
+	for (const region &from : sources) {
+		for (region &to : targets) {
+			for (size_t size : sizes) {
+				/* Large copies by single bytes would take the software GPU long. */
+				const size_t in = generator() % 32;
+				const size_t out = size > 65536 ? in : generator() % 32;
+
+				if (generator() % 2) {
+					OK(hipMemcpy(to.memory + out, from.memory + in, size,
+						     hipMemcpyDefault));
+				} else {
+					OK(hipMemcpyAsync(to.memory + out, from.memory + in, size,
+							  hipMemcpyDefault, stream));
+					OK(hipStreamSynchronize(stream));
+				}
+				memcpy(&to.model[out], &from.model[in], size);
+				to.check(size + 64);
+			}
+		}
+	}
+}
+
+CASE(on_femur, fills_of_every_width_write_just_their_elements)
+{
+	std::vector<region> targets = one_of_each_kind();
+
+	GIVES(hipErrorInvalidValue, hipMemset(targets[0].memory, 0, 1));
+	for (region *to = &targets[1]; to <= &targets.back(); to++) {
+		for (size_t width : { 1, 2, 4 }) {
+			for (size_t count : { 1, 2, 7, 1000, 70001 }) {
+				const size_t offset = generator() % 32;
+				const uint32_t value = generator();
+				unsigned char *start = to->memory + offset;
+
+				OK(width == 1	? hipMemset(start, value, count)
+				   : width == 2 ? hipMemsetD16(start, value, count)
+						: hipMemsetD32Async(start, value, count, nullptr));
+				for (size_t i = 0; i < count; i++)
+					memcpy(&to->model[offset + i * width], &value, width);
+				to->check(count * width + 64);
+			}
+		}
+	}
+}
+
+CASE(on_femur, a_pageable_source_may_change_as_soon_as_the_call_returns)
+{
+	char *device = static_cast<char *>(on_device(0));
+	const size_t piece = capacity / 20;
+	bytes source(piece), expected, found(capacity);
+
+	for (size_t size : { size_t(100), piece }) {
+		expected.clear();
+		for (int i = 0; i < 20; i++) {
+			std::fill(source.begin(), source.end(), i + 1);
+			expected.insert(expected.end(), size, i + 1);
+			OK(hipMemcpyAsync(device + i * size, source.data(), size,
+					  hipMemcpyHostToDevice));
+		}
+		OK(hipMemcpy(found.data(), device, 20 * size, hipMemcpyDeviceToHost));
+		EXPECT(!memcmp(found.data(), expected.data(), 20 * size));
+	}
+}
+
+CASE(everywhere, each_device_has_its_own_variables)
+{
+	for (int device = 0; device < 2; device++) {
+		const int chosen = 10 + device, last = 9;
+		int found[4];
+		void *address;
+
+		OK(hipSetDevice(device));
+		OK(hipMemcpyToSymbol(HIP_SYMBOL(factor), &chosen, sizeof(int)));
+		OK(hipMemcpyToSymbolAsync(HIP_SYMBOL(table), &last, sizeof(int), 3 * sizeof(int),
+					  hipMemcpyHostToDevice));
+		scale_table<<<1, 4>>>();
+		OK(hipGetSymbolAddress(&address, HIP_SYMBOL(table)));
+		OK(hipMemcpy(found, address, sizeof(found), hipMemcpyDeviceToHost));
+		EXPECT(found[0] == chosen && found[2] == 3 * chosen && found[3] == 9 * chosen);
+	}
+	OK(hipSetDevice(0));
+}
+
+CASE(on_femur, a_variable_of_another_device_can_be_filled_and_copied)
+{
+	void *far, *near = on_device(0);
+	int found = 0;
+
+	OK(hipSetDevice(1));
+	OK(hipGetSymbolAddress(&far, HIP_SYMBOL(table)));
+	OK(hipSetDevice(0));
+	OK(hipMemset(far, 5, sizeof(int)));
+	OK(hipMemcpy(near, far, sizeof(int), hipMemcpyDeviceToDevice));
+	OK(hipMemcpy(&found, near, sizeof(int), hipMemcpyDeviceToHost));
+	EXPECT(found == 0x05050505);
+}
+
+CASE(everywhere, kernels_reach_registered_memory_and_old_and_new_memory_of_a_peer)
+{
+	int *host = static_cast<int *>(registered()), *old = static_cast<int *>(on_device(1));
+	int *mapped, found;
+
+	OK(hipDeviceEnablePeerAccess(1, 0));
+	OK(hipHostGetDevicePointer(reinterpret_cast<void **>(&mapped), host, 0));
+	for (int *memory : { mapped, old, static_cast<int *>(on_device(1)) }) {
+		found = 41;
+		OK(hipMemcpy(memory, &found, sizeof(int), hipMemcpyDefault));
+		add_one<<<1, 1>>>(memory);
+		OK(hipDeviceSynchronize());
+		OK(hipMemcpy(&found, memory, sizeof(int), hipMemcpyDefault));
+		EXPECT(found == 42);
+	}
+	EXPECT(*host == 42);
+	OK(hipHostUnregister(host));
+	GIVES(hipErrorHostMemoryNotRegistered, hipHostUnregister(host));
+}
+
+CASE(on_femur, a_reset_frees_memory_and_keeps_kernels_and_variables)
+{
+	void *memory = on_device(0);
+	size_t before, after, total;
+	int found[4];
+
+	OK(hipMemGetInfo(&before, &total));
+	OK(hipDeviceReset());
+	OK(hipMemGetInfo(&after, &total));
+	EXPECT(after >= before + capacity);
+	GIVES(hipErrorInvalidValue, hipFree(memory));
+	scale_table<<<1, 4>>>();
+	OK(hipMemcpyFromSymbol(found, HIP_SYMBOL(table), sizeof(found)));
+	EXPECT(found[1] == 2 * 10 * 10);
+}
+
+int main(int argc, char **argv)
+{
+	return run_cases(argc, argv);
+}

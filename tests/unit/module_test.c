@@ -1,0 +1,201 @@
+/* Bundles, code objects, registration, and the small formats that programs hand over. */
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+#include <zlib.h>
+#include <zstd.h>
+
+#include "harness.h"
+#include "hip/compiler.h"
+#include "module/module.h"
+#include "module/target.h"
+#include "stream/printf.h"
+
+static char bundle[1 << 16];
+static size_t bundle_size;
+
+static void put(const void *bytes, size_t size)
+{
+	memcpy(bundle + bundle_size, bytes, size);
+	bundle_size += size;
+}
+
+/* As clang's documentation lays it out. An entry holds 8 bytes: its own index. */
+static struct femur_bytes make_bundle(const char *const *targets, uint64_t count)
+{
+	bundle_size = 0;
+	put("__CLANG_OFFLOAD_BUNDLE__", 24);
+	put(&count, 8);
+	for (uint64_t i = 0; i < count; i++) {
+		char id[80];
+		uint64_t length = sprintf(id, "hipv4-amdgcn-amd-amdhsa--%s", targets[i]);
+
+		put((uint64_t[]){ 4096 + 8 * i, 8, length }, 24);
+		put(id, length);
+		memcpy(bundle + 4096 + 8 * i, &i, 8);
+	}
+	return (struct femur_bytes){ bundle, 4096 + 8 * count };
+}
+
+/* The index of the entry for a gfx90a:sramecc+:xnack-, or minus the status. */
+static int select_from(struct femur_bytes image)
+{
+	static const struct femur_device device = { .info.target = "gfx90a:sramecc+:xnack-" };
+	struct femur_bytes code;
+	void *buffer;
+	enum femur_status status = femur_bundle_select(image, &device, &code, &buffer);
+	int index = status ? -(int)status : code.data[0];
+
+	free(buffer);
+	return index;
+}
+
+#define BUNDLE(...) \
+	make_bundle((const char *[]){ __VA_ARGS__ }, COUNT_OF(((const char *[]){ __VA_ARGS__ })))
+
+static void the_closest_target_wins(void)
+{
+	assert_int_equal(select_from(BUNDLE("gfx906", "gfx90a", "gfx90a:xnack-", "gfx90c")), 2);
+	assert_int_equal(select_from(BUNDLE("gfx90a:xnack+", "gfx90a")), 1);
+	assert_int_equal(select_from(BUNDLE("gfx90a:sramecc-:xnack-", "gfx9-generic")),
+			 -FEMUR_NO_BINARY);
+	assert_non_null(strstr(errors_said(), "for gfx90a:sramecc-:xnack-, gfx9-generic, but"));
+	assert_in_range(femur_target_fit("gfx11-generic", "gfx1151"), 1,
+			femur_target_fit("gfx1151", "gfx1151") - 1);
+	assert_false(femur_target_fit("gfx10-3-generic", "gfx1010"));
+}
+
+static void compressed_bundles_open_and_absurd_ones_are_refused(void)
+{
+	struct femur_bytes plain = BUNDLE("gfx906", "gfx90a");
+	char packed[8192] = "CCOB\3\0\1\0";
+	uLongf length = sizeof(packed) - 24;
+
+	memcpy(packed + 16, &plain.size, 8);
+	ZSTD_compress(packed + 32, sizeof(packed) - 32, plain.data, plain.size, 1);
+	assert_int_equal(select_from((struct femur_bytes){ packed, sizeof(packed) }), 1);
+	assert_int_equal(select_from((struct femur_bytes){ packed, 50 }), -FEMUR_BAD_IMAGE);
+	packed[16 + 5] = 1;
+	assert_int_equal(select_from((struct femur_bytes){ packed, sizeof(packed) }),
+			 -FEMUR_BAD_IMAGE);
+	assert_non_null(strstr(errors_said(), "the limit is 16 GiB"));
+
+	packed[4] = 2;
+	packed[6] = 0;
+	memcpy(packed + 12, &plain.size, 4);
+	assert_ok(compress((Bytef *)packed + 24, &length, (const Bytef *)plain.data, plain.size));
+	assert_int_equal(select_from((struct femur_bytes){ packed, sizeof(packed) }), 1);
+}
+
+static void a_damaged_code_object_loads_or_is_refused_and_leaks_nothing(void)
+{
+	unsigned seed = 1, refused = 0;
+
+	for (int round = 0; round < 3000; round++) {
+		hipFunction_t function;
+		hipModule_t module;
+		size_t size;
+		char *image = read_code_object("gfx90a", &size);
+
+		for (int i = 0; i < 3; i++)
+			image[rand_r(&seed) % size] = rand_r(&seed);
+		if (hipModuleLoadData(&module, image)) {
+			refused++;
+			continue;
+		}
+		hipModuleGetFunction(&function, module, "femur_copy");
+		assert_ok(hipModuleUnload(module));
+	}
+	assert_in_range(refused, 100, 2900);
+	assert_int_equal(mock.executables, 0);
+}
+
+static void registering_only_records_and_code_loads_once_for_each_device(void)
+{
+	static const char stubs[5000], shadow;
+	size_t size;
+	struct hip_fat_binary wrapper = { HIP_FAT_BINARY_MAGIC, 1,
+					  read_code_object("gfx90a", &size) };
+	void *binary = __hipRegisterFatBinary(&wrapper), *address;
+	void *arguments[] = { &size, &size, &size, &size };
+	const dim3 one = { 1, 1, 1 };
+
+	for (size_t i = 0; i < sizeof(stubs); i++)
+		__hipRegisterFunction(binary, &stubs[i], "", i ? "femur_copy" : "missing");
+	__hipRegisterVar(binary, &shadow, "", "variable");
+	assert_false(mock.started);
+	for (size_t i = 0; i < sizeof(stubs); i++)
+		assert_int_equal(hipLaunchKernel(&stubs[i], one, one, arguments, 0, NULL),
+				 i ? hipSuccess : hipErrorInvalidDeviceFunction);
+	assert_int_equal(hipGetSymbolAddress(&address, &stubs[1]), hipErrorInvalidSymbol);
+	assert_gives(mock.executables, 1, hipGetSymbolAddress(&address, &shadow));
+	assert_int_equal(hipFree(address), hipErrorInvalidValue);
+
+	assert_ok(hipSetDevice(1));
+	for (int i = 1; i < 3; i++) {
+		assert_int_equal(hipLaunchKernel(&stubs[i], one, one, arguments, 0, NULL),
+				 hipErrorNoBinaryForGpu);
+		assert_int_equal(strstr(errors_said(), "needs gfx1100") != NULL, i == 1);
+	}
+	__hipUnregisterFatBinary(binary);
+	assert_int_equal(mock.executables, 0);
+	assert_int_equal(hipGetSymbolAddress(&address, &shadow), hipErrorInvalidSymbol);
+}
+
+static void assert_prints(const char *expected, const char *format, const uint64_t *words,
+			  int count)
+{
+	uint64_t message[32] = { 0 };
+	size_t length = strlen(format) / 8 + 1;
+	char text[128] = "";
+	FILE *stream = fmemopen(text, sizeof(text), "w");
+
+	memcpy(message, format, strlen(format) + 1);
+	for (int i = 0; i < count; i++)
+		message[length++] = words[i];
+	assert_int_equal(femur_printf_format(stream, message, length), strlen(expected));
+	fclose(stream);
+	assert_string_equal(text, expected);
+}
+
+static void printf_takes_only_the_arguments_that_were_sent(void)
+{
+	assert_prints("[  -1|ffffffffffffffff|0.50]", "[%*hd|%zx|%.*Lf]",
+		      (uint64_t[]){ 4, 0xffff, UINT64_MAX, 2, 0x3fe0000000000000 }, 5);
+	assert_prints("a7 b", "a%n%d b%d c", (uint64_t[]){ 8, 7 }, 2);
+	assert_prints("x", "x%s", (uint64_t[]){ 0x6161616161616161 }, 1);
+	assert_prints("x", "x%9$s", (uint64_t[]){ 0 }, 1);
+	assert_prints("100% ", "100%% %", NULL, 0);
+}
+
+static void half_conversions_follow_ieee_754(void)
+{
+	for (uint32_t half = 0; half < 0x7c00; half++) {
+		int exponent = half >> 10;
+		float value =
+			ldexpf((half & 0x3ff) + (exponent ? 0x400 : 0), MAX(exponent, 1) - 25);
+		float middle = value + ldexpf(0.5f, MAX(exponent, 1) - 25);
+
+		assert_true(__gnu_h2f_ieee(half | 0x8000) == -value);
+		assert_int_equal(__gnu_f2h_ieee(-value), half | 0x8000);
+		assert_int_equal(__gnu_f2h_ieee(middle), half + half % 2);
+		assert_int_equal(__gnu_f2h_ieee(nextafterf(middle, 0)), half);
+		assert_int_equal(__gnu_f2h_ieee(nextafterf(middle, INFINITY)), half + 1);
+	}
+	assert_true(isinf(__gnu_h2f_ieee(__gnu_f2h_ieee(1e9f))));
+	assert_true(isnan(__gnu_h2f_ieee(__gnu_f2h_ieee(NAN))));
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		ON_GPUS(0, the_closest_target_wins),
+		ON_GPUS(0, compressed_bundles_open_and_absurd_ones_are_refused),
+		ON_GPUS(1, a_damaged_code_object_loads_or_is_refused_and_leaks_nothing),
+		ON_GPUS(4, registering_only_records_and_code_loads_once_for_each_device),
+		ON_GPUS(0, printf_takes_only_the_arguments_that_were_sent),
+		ON_GPUS(0, half_conversions_follow_ieee_754),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
