@@ -41,6 +41,9 @@ struct event {
 	u8 type;
 	/* One more than the number of times that it was set. */
 	u64 age;
+	/* The thread that last learnt the age from event_wait, and the age that it learnt. */
+	pthread_t informed;
+	u64 informed_age;
 	struct watch *watches;
 };
 
@@ -162,14 +165,27 @@ static u64 age_seen(const struct kfd_event_data *data, const struct event *event
 	return event->type == KFD_IOC_EVENT_SIGNAL ? age : 0;
 }
 
+/*
+ * Whether the event has been set since the caller last looked at its signal. Here we are stricter
+ * than Linux: the handler thread of ROCr 6.4 and 7.2 forgets ages and passes 1 again and again, so
+ * it spins, on a core that waves need. A thread that has been told the present age has looked since.
+ */
+static bool was_missed(const struct kfd_event_data *data, const struct event *event)
+{
+	u64 age = age_seen(data, event);
+
+	if (event->informed_age == event->age && pthread_equal(event->informed, pthread_self()))
+		return false;
+	return age && age != event->age;
+}
+
 static void begin_watch(struct watch *watch, struct waiter *waiter,
 			const struct kfd_event_data *data)
 {
 	struct event *event = &events[data->event_id];
-	u64 age = age_seen(data, event);
 
 	*watch = (struct watch){ waiter, event->watches,
-				 event->is_set || (age && age != event->age) };
+				 event->is_set || was_missed(data, event) };
 	if (event->auto_reset)
 		event->is_set = false;
 	if (!watch->fired)
@@ -192,6 +208,8 @@ static void end_watch(struct watch *watch, struct kfd_event_data *data)
 		data->memory_exception_data = last_fault;
 	} else if (age_seen(data, event)) {
 		memcpy(data, &event->age, sizeof(event->age));
+event->informed = pthread_self();
+event->informed_age = event->age;
 	}
 }
 

@@ -17,7 +17,7 @@ enum {
 	SPIN_NS = 20 * NS_PER_US,
 	YIELD_NS = 500 * NS_PER_US,
 	DOZE_SHARE = 16,
-	LONGEST_DOZE_NS = 10 * NS_PER_MS,
+	LONGEST_DOZE_NS = 25 * NS_PER_MS,
 };
 
 /* Guards the counts, which may be read without it. */
