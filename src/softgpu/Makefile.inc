@@ -55,6 +55,8 @@ lib_femur_libfemur_softgpu_so_SOURCES = \
 	src/softgpu/wave/real.h \
 	src/softgpu/wave/real_width.h \
 	src/softgpu/wave/scalar.c \
+	src/softgpu/wave/simd.c \
+	src/softgpu/wave/simd.h \
 	src/softgpu/wave/transfer.c \
 	src/softgpu/wave/transfer.h \
 	src/softgpu/wave/units.h \

@@ -4,3 +4,7 @@
 . "$SRCDIR/tests/softgpu/common.sh"
 
 at_both_levels semantics
+# The wave machine has code for each level of the host's vector unit.
+for without in -AVX512F -AVX2; do
+	soft GLIBC_TUNABLES=glibc.cpu.hwcaps=$without "$programs/semantics-O2"
+done

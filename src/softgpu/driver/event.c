@@ -168,7 +168,8 @@ static u64 age_seen(const struct kfd_event_data *data, const struct event *event
 /*
  * Whether the event has been set since the caller last looked at its signal. Here we are stricter
  * than Linux: the handler thread of ROCr 6.4 and 7.2 forgets ages and passes 1 again and again, so
- * it spins, on a core that waves need. A thread that has been told the present age has looked since.
+ * it spins, on a core that waves need. A thread that has been told the present age has looked
+ * since.
  */
 static bool was_missed(const struct kfd_event_data *data, const struct event *event)
 {
@@ -184,8 +185,7 @@ static void begin_watch(struct watch *watch, struct waiter *waiter,
 {
 	struct event *event = &events[data->event_id];
 
-	*watch = (struct watch){ waiter, event->watches,
-				 event->is_set || was_missed(data, event) };
+	*watch = (struct watch){ waiter, event->watches, event->is_set || was_missed(data, event) };
 	if (event->auto_reset)
 		event->is_set = false;
 	if (!watch->fired)
@@ -208,8 +208,8 @@ static void end_watch(struct watch *watch, struct kfd_event_data *data)
 		data->memory_exception_data = last_fault;
 	} else if (age_seen(data, event)) {
 		memcpy(data, &event->age, sizeof(event->age));
-event->informed = pthread_self();
-event->informed_age = event->age;
+		event->informed = pthread_self();
+		event->informed_age = event->age;
 	}
 }
 

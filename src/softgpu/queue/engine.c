@@ -96,6 +96,8 @@ static void start_first(void)
 {
 	cpu_set_t cores;
 
+	simd_detect();
+
 	limit = sched_getaffinity(0, sizeof(cores), &cores) == 0 ? CPU_COUNT(&cores) : CPU_SETSIZE;
 	engine_recruit();
 }

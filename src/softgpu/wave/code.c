@@ -66,7 +66,7 @@ static void run_lacking(struct wave *wave, const struct inst *inst)
 
 static inst_handler *choose_handler(struct inst *inst)
 {
-	switch (inst->opcode && !inst->obstacle ? inst->opcode->kind : KIND_LACKING) {
+	switch (inst->opcode ? inst->opcode->kind : KIND_LACKING) {
 	case KIND_SCALAR:
 		return scalar_handler(inst);
 	case KIND_VECTOR:
@@ -96,6 +96,8 @@ static bool fill_slot(struct slot *slot, struct wave *wave)
 		return false;
 	}
 	slot->inst.run = choose_handler(&slot->inst);
+	if (slot->inst.obstacle)
+		slot->inst.run = run_lacking;
 	return true;
 }
 

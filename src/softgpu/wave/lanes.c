@@ -77,7 +77,7 @@ INLINE i64 saturate(enum type type, i64 exact)
 	}
 
 #define VECTOR(encoding, number, name, traits, D, A, B, C, expression) \
-	static VECTOR_CODE void name(const struct lanes *lanes) \
+	INLINE void name(const struct lanes *lanes) \
 	{ \
 		const struct lanes in = *lanes; \
 \
@@ -86,7 +86,8 @@ INLINE i64 saturate(enum type type, i64 exact)
 		} else { \
 			LOOP(traits, D, A, B, C, expression) \
 		} \
-	}
+	} \
+	CLONE_FOR_SIMD(name, (const struct lanes *lanes), (lanes))
 #include "isa_rows.h"
 
 lanes_function *lanes_for(enum opcode_id id)
@@ -94,7 +95,7 @@ lanes_function *lanes_for(enum opcode_id id)
 	switch (id) {
 #define VECTOR(encoding, number, name, ...) \
 	case OP_##name: \
-		return name;
+		return BEST(name);
 #include "isa_rows.h"
 	default:
 		return NULL;

@@ -129,7 +129,7 @@ static bool check_alignment(struct transfer *transfer, u64 lanes)
 }
 
 /* Serves together all the lanes that fall into one buffer, which usually is all of them. */
-static VECTOR_CODE void reach_linear(struct transfer *transfer, u64 lanes)
+INLINE void reach_linear(struct transfer *transfer, u64 lanes)
 {
 	const u64 *address = transfer->address;
 	u32 bytes = bytes_of(transfer);
@@ -168,9 +168,10 @@ static VECTOR_CODE void reach_linear(struct transfer *transfer, u64 lanes)
 		lanes &= ~inside;
 	}
 }
+CLONE_FOR_SIMD(reach_linear, (struct transfer * transfer, u64 lanes), (transfer, lanes))
 
 /* The low words of the addresses are offsets into each lane's private segment. */
-static VECTOR_CODE void reach_swizzled(struct transfer *transfer, u64 lanes, u64 base)
+INLINE void reach_swizzled(struct transfer *transfer, u64 lanes, u64 base)
 {
 	u64 *address = transfer->address;
 	u32 bytes = bytes_of(transfer);
@@ -189,11 +190,13 @@ static VECTOR_CODE void reach_swizzled(struct transfer *transfer, u64 lanes, u64
 			return;
 	}
 	if (lanes != awkward)
-		reach_linear(transfer, lanes & ~awkward);
+		BEST(reach_linear)(transfer, lanes & ~awkward);
 }
+CLONE_FOR_SIMD(reach_swizzled, (struct transfer * transfer, u64 lanes, u64 base),
+	       (transfer, lanes, base))
 
 /* Beyond the group's allocation, reads give 0 and writes are lost (the ISA, "Out-of-Range"). */
-static VECTOR_CODE void reach_lds(struct transfer *transfer, u64 lanes)
+INLINE void reach_lds(struct transfer *transfer, u64 lanes)
 {
 	const struct wave *wave = transfer->wave;
 	u64 *address = transfer->address;
@@ -211,6 +214,7 @@ static VECTOR_CODE void reach_lds(struct transfer *transfer, u64 lanes)
 		run_scattered(transfer, lane, homes);
 	}
 }
+CLONE_FOR_SIMD(reach_lds, (struct transfer * transfer, u64 lanes), (transfer, lanes))
 
 INLINE void set_offsets(struct transfer *transfer, u64 base, const u32 *offsets, u32 more)
 {
@@ -234,7 +238,7 @@ INLINE u64 flat_scratch(const struct wave *wave)
 
 static const row zeros;
 
-static VECTOR_CODE void run_global(struct wave *wave, const struct inst *inst)
+INLINE void run_global(struct wave *wave, const struct inst *inst)
 {
 	struct transfer transfer;
 
@@ -244,8 +248,9 @@ static VECTOR_CODE void run_global(struct wave *wave, const struct inst *inst)
 	else
 		set_offsets(&transfer, load_pair(&wave->s[inst->base]) + inst->offset,
 			    wave->v[inst->src[0].reg], 0);
-	reach_linear(&transfer, wave_exec(wave));
+	BEST(reach_linear)(&transfer, wave_exec(wave));
 }
+CLONE_HANDLER(run_global)
 
 static void run_scratch(struct wave *wave, const struct inst *inst)
 {
@@ -256,11 +261,11 @@ static void run_scratch(struct wave *wave, const struct inst *inst)
 		set_offsets(&transfer, 0, wave->v[inst->src[0].reg], inst->offset);
 	else
 		set_offsets(&transfer, 0, zeros, wave->s[inst->base] + inst->offset);
-	reach_swizzled(&transfer, wave_exec(wave), flat_scratch(wave));
+	BEST(reach_swizzled)(&transfer, wave_exec(wave), flat_scratch(wave));
 }
 
 /* Each lane's address decides which memory it means. */
-static VECTOR_CODE void run_flat(struct wave *wave, const struct inst *inst)
+INLINE void run_flat(struct wave *wave, const struct inst *inst)
 {
 	u64 exec = wave_exec(wave), shared = 0, private = 0;
 	struct transfer transfer;
@@ -273,16 +278,17 @@ static VECTOR_CODE void run_flat(struct wave *wave, const struct inst *inst)
 		private = exec & LANES_WHERE(lane, address[lane] >> 32 == SCRATCH_APERTURE >> 32);
 	}
 	if (exec & ~(shared | private))
-		reach_linear(&transfer, exec & ~(shared | private));
+		BEST(reach_linear)(&transfer, exec & ~(shared | private));
 	if (shared) {
 		FOR_ALL_LANES (lane)
 			address[lane] = (u32)address[lane];
 		transfer.consecutive = false;
-		reach_lds(&transfer, shared);
+		BEST(reach_lds)(&transfer, shared);
 	}
 	if (private)
-		reach_swizzled(&transfer, private, flat_scratch(wave));
+		BEST(reach_swizzled)(&transfer, private, flat_scratch(wave));
 }
+CLONE_HANDLER(run_flat)
 
 INLINE struct resource resource_at(const u32 *words)
 {
@@ -316,10 +322,10 @@ static void reach_records(struct transfer *transfer, const struct resource *reso
 		else if (!run_bytewise(transfer, lane, room - room % unit, 0))
 			return;
 	}
-	reach_linear(transfer, inside);
+	BEST(reach_linear)(transfer, inside);
 }
 
-static VECTOR_CODE void run_buffer(struct wave *wave, const struct inst *inst)
+INLINE void run_buffer(struct wave *wave, const struct inst *inst)
 {
 	struct resource resource = resource_at(&wave->s[inst->base]);
 	u32 reg = inst->src[0].reg;
@@ -333,21 +339,23 @@ static VECTOR_CODE void run_buffer(struct wave *wave, const struct inst *inst)
 		reach_records(&transfer, &resource, inst->indexed ? wave->v[reg] : zeros);
 	else if (resource.swizzled && resource.adds_lane && resource.index_stride == LANES &&
 		 !inst->indexed)
-		reach_swizzled(&transfer, wave_exec(wave), resource.base);
+		BEST(reach_swizzled)(&transfer, wave_exec(wave), resource.base);
 	else if (wave_exec(wave))
 		wave_lacks(wave, inst, "a buffer swizzled otherwise than scratch memory");
 }
+CLONE_HANDLER(run_buffer)
 
-static VECTOR_CODE void run_lds(struct wave *wave, const struct inst *inst)
+INLINE void run_lds(struct wave *wave, const struct inst *inst)
 {
 	struct transfer transfer;
 
 	begin(&transfer, wave, inst);
 	set_offsets(&transfer, 0, wave->v[inst->src[0].reg], inst->offset);
-	reach_lds(&transfer, wave_exec(wave));
+	BEST(reach_lds)(&transfer, wave_exec(wave));
 }
+CLONE_HANDLER(run_lds)
 
-static VECTOR_CODE void run_lds_pair(struct wave *wave, const struct inst *inst)
+INLINE void run_lds_pair(struct wave *wave, const struct inst *inst)
 {
 	u32 bytes = inst->opcode->bytes, unit = inst->opcode->traits & BY_64 ? 64 * bytes : bytes;
 	struct transfer transfers[2];
@@ -361,8 +369,9 @@ static VECTOR_CODE void run_lds_pair(struct wave *wave, const struct inst *inst)
 			    field(inst->offset, 8 * i + 7, 8 * i) * unit);
 	}
 	for (u32 i = 0; i < 2; i++)
-		reach_lds(&transfers[i], wave_exec(wave));
+		BEST(reach_lds)(&transfers[i], wave_exec(wave));
 }
+CLONE_HANDLER(run_lds_pair)
 
 /* The two lowest bits of a scalar address are ignored (the ISA, "Scalar Memory Addressing"). */
 static void run_scalar_load(struct wave *wave, const struct inst *inst)
@@ -388,15 +397,15 @@ inst_handler *memory_handler(const struct inst *inst)
 	if (inst->encoding == ENC_SMEM)
 		return run_scalar_load;
 	if (inst->encoding == ENC_DS)
-		return inst->opcode->traits & PAIR ? run_lds_pair : run_lds;
+		return inst->opcode->traits & PAIR ? BEST(run_lds_pair) : BEST(run_lds);
 	switch (inst->space) {
 	case SPACE_FLAT:
-		return run_flat;
+		return BEST(run_flat);
 	case SPACE_SCRATCH:
 		return run_scratch;
 	case SPACE_GLOBAL:
-		return run_global;
+		return BEST(run_global);
 	default:
-		return run_buffer;
+		return BEST(run_buffer);
 	}
 }

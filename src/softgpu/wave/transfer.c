@@ -159,7 +159,7 @@ INLINE void move(const struct transfer *transfer, u64 lanes, u64 to_host, u32 fi
 	}
 }
 
-static VECTOR_CODE void run(const struct transfer *transfer, u64 lanes, u64 to_host)
+INLINE void run(const struct transfer *transfer, u64 lanes, u64 to_host)
 {
 	const struct opcode *opcode = transfer->inst->opcode;
 
@@ -174,9 +174,10 @@ static VECTOR_CODE void run(const struct transfer *transfer, u64 lanes, u64 to_h
 	else
 		move(transfer, lanes, to_host, transfer->data, false);
 }
+CLONE_FOR_SIMD(run, (const struct transfer *transfer, u64 lanes, u64 to_host),
+	       (transfer, lanes, to_host))
 
-/* Cloning a function that other files can see would export it from the library. */
 void transfer_run(const struct transfer *transfer, u64 lanes, u64 to_host)
 {
-	run(transfer, lanes, to_host);
+	BEST(run)(transfer, lanes, to_host);
 }

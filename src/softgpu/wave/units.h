@@ -5,6 +5,7 @@
 #include "wave.h"
 
 inst_handler *scalar_handler(const struct inst *inst);
+/* Also prepares the instruction for its handler, and may find an obstacle to it. */
 inst_handler *vector_handler(struct inst *inst);
 inst_handler *crosslane_handler(const struct inst *inst);
 inst_handler *memory_handler(const struct inst *inst);

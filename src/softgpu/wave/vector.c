@@ -56,6 +56,11 @@ INLINE void write_row(u32 *to, const u32 *from, u64 lanes)
 {
 	row enabled;
 
+	if (lanes == ALL_LANES) {
+		FOR_ALL_LANES (lane)
+			to[lane] = from[lane];
+		return;
+	}
 	expand_mask(lanes, enabled);
 	FOR_ALL_LANES (lane)
 		to[lane] ^= (to[lane] ^ from[lane]) & -enabled[lane];
@@ -117,7 +122,7 @@ INLINE u32 *top_row(u32 *rows, enum type type)
 	return type_is_64_bit(type) ? rows + LANES : rows;
 }
 
-static VECTOR_CODE void flush_denormals(u32 *rows, enum type type)
+INLINE void flush_denormals(u32 *rows, enum type type)
 {
 	struct format format = format_of(type);
 	u32 *top = top_row(rows, type);
@@ -129,6 +134,7 @@ static VECTOR_CODE void flush_denormals(u32 *rows, enum type type)
 	FOR_ALL_LANES (lane)
 		top[lane] &= top[lane] & format.exponent ? UINT32_MAX : format.sign;
 }
+CLONE_FOR_SIMD(flush_denormals, (u32 * rows, enum type type), (rows, type))
 
 static void clamp_to_unit(u32 *rows, enum type type, bool nan_to_zero)
 {
@@ -194,7 +200,7 @@ INLINE const u32 *modify(const u32 *from, enum type type, struct modifiers modif
 		FOR_ALL_LANES (lane)
 			top[lane] = (old_top[lane] & keep) ^ invert;
 		if (flush)
-			flush_denormals(spare, type);
+			BEST(flush_denormals)(spare, type);
 		from = spare;
 	}
 	return from;
@@ -214,27 +220,22 @@ INLINE void place_part(const struct inst *inst, u32 *result, const u32 *old)
 	}
 }
 
-INLINE u32 index_for(const struct wave *wave, u32 operand_bit)
+INLINE u32 *vector_register(struct wave *wave, u32 reg, bool may_be_indexed, u32 operand_bit)
 {
 	u32 m0 = wave->s[REG_M0];
 
-	return flag(wave->mode, MODE_GPR_INDEXING) && flag(m0, operand_bit) ? field(m0, 7, 0) : 0;
+	if (may_be_indexed && flag(wave->mode, MODE_GPR_INDEXING) && flag(m0, operand_bit))
+		reg = (reg + field(m0, 7, 0)) % VECTOR_REGS;
+	return wave->v[reg];
 }
 
-/* What would make the result differ from the one that we can give, or NULL. */
-INLINE const char *find_obstacle(const struct wave *wave, const struct inst *inst)
+/* What in the mode would make the result differ from the one that we can give, or NULL. */
+static const char *obstacle_in_mode(const struct wave *wave, const struct inst *inst)
 {
 	enum type type = inst->opcode->dst_type;
 
-	if (inst->dpp && !dpp_is_known(inst->dpp_control))
-		return "that DPP control";
-	if (!type_is_float(type)) {
-		/* With a real source, clamp only decides which exceptions are signalled. */
-		bool may_clamp =
-			(inst->opcode->traits & SATURATES) || type_is_float(inst->src[0].type);
-
-		return inst->clamp && !may_clamp ? "clamp" : NULL;
-	}
+	if (!type_is_float(type))
+		return NULL;
 	if (wave->mode >> (MODE_ROUNDING + (type == TYPE_f32 ? 0 : 2)) & 3)
 		return "a rounding mode other than to nearest";
 	if (type == TYPE_f16 && flag(wave->mode, MODE_F16_OVERFLOW))
@@ -246,11 +247,19 @@ INLINE const char *find_obstacle(const struct wave *wave, const struct inst *ins
 	return NULL;
 }
 
-static VECTOR_CODE void run_general(struct wave *wave, const struct inst *inst)
+/* With a real source, clamp only decides which exceptions are signalled. */
+static bool can_clamp(const struct opcode *opcode)
+{
+	return (opcode->traits & SATURATES) || type_is_float(opcode->dst_type) ||
+	       type_is_float(opcode->src_types[0]);
+}
+
+/* The usual mode gets a copy of its own, in which all that depends on the mode folds away. */
+INLINE void run_stages(struct wave *wave, const struct inst *inst, bool unusual)
 {
 	const struct opcode *opcode = inst->opcode;
-	const char *obstacle = find_obstacle(wave, inst);
-	u32 *target = wave->v[(inst->dst + index_for(wave, INDEXES_DESTINATION)) % VECTOR_REGS];
+	const char *obstacle = unusual ? obstacle_in_mode(wave, inst) : NULL;
+	u32 *target = vector_register(wave, inst->dst, unusual, INDEXES_DESTINATION);
 	u32 passes = opcode->traits & PACKED ? 2 : 1;
 	u64 exec = wave_exec(wave), written = exec;
 	row fetched[3][2], modified[3][2], result[2], carry;
@@ -268,10 +277,11 @@ static VECTOR_CODE void run_general(struct wave *wave, const struct inst *inst)
 	}
 	for (int i = 0; i < 3; i++) {
 		const struct operand *source = &inst->src[i];
-		u32 indexed = (source->reg + index_for(wave, INDEXES_SOURCE_0 + i)) % VECTOR_REGS;
 
-		sources[i] = source->kind == OPERAND_VGPR ? wave->v[indexed]
-							  : fetch(wave, source, (u32 *)fetched[i]);
+		sources[i] =
+			source->kind == OPERAND_VGPR
+				? vector_register(wave, source->reg, unusual, INDEXES_SOURCE_0 + i)
+				: fetch(wave, source, (u32 *)fetched[i]);
 	}
 	if (inst->dpp) {
 		for (int half = 0; half <= inst->src[0].wide; half++)
@@ -285,14 +295,14 @@ static VECTOR_CODE void run_general(struct wave *wave, const struct inst *inst)
 			const struct operand *source = &inst->src[i];
 
 			lanes.src[i] = modify(sources[i], source->type, source->modifiers[pass],
-					      flushes(wave, opcode, source->type, false),
+					      unusual && flushes(wave, opcode, source->type, false),
 					      (u32 *)modified[i]);
 		}
 		lanes.dst = (u32 *)result + pass * LANES;
 		lanes.second = pass;
 		inst->compute(&lanes);
-		if (flushes(wave, opcode, opcode->dst_type, true))
-			flush_denormals(lanes.dst, opcode->dst_type);
+		if (unusual && flushes(wave, opcode, opcode->dst_type, true))
+			BEST(flush_denormals)(lanes.dst, opcode->dst_type);
 		if (inst->clamp && type_is_float(opcode->dst_type))
 			clamp_to_unit(lanes.dst, opcode->dst_type,
 				      flag(wave->mode, MODE_NAN_CLAMPS_TO_ZERO));
@@ -313,8 +323,23 @@ static VECTOR_CODE void run_general(struct wave *wave, const struct inst *inst)
 		write_mask(wave, inst, carry, written);
 }
 
+INLINE void run_in_any_mode(struct wave *wave, const struct inst *inst)
+{
+	run_stages(wave, inst, true);
+}
+CLONE_HANDLER(run_in_any_mode)
+
+INLINE void run_modified(struct wave *wave, const struct inst *inst)
+{
+	if (wave->unusual_mode)
+		BEST(run_in_any_mode)(wave, inst);
+	else
+		run_stages(wave, inst, false);
+}
+CLONE_HANDLER(run_modified)
+
 /* For an instruction with no modifiers. With all lanes on, it computes into its destination. */
-static VECTOR_CODE void run_plain(struct wave *wave, const struct inst *inst)
+INLINE void run_plain(struct wave *wave, const struct inst *inst)
 {
 	const struct opcode *opcode = inst->opcode;
 	bool compares = opcode->dst_type == TYPE_mask;
@@ -323,7 +348,7 @@ static VECTOR_CODE void run_plain(struct wave *wave, const struct inst *inst)
 	struct lanes lanes;
 
 	if (wave->unusual_mode) {
-		run_general(wave, inst);
+		BEST(run_in_any_mode)(wave, inst);
 		return;
 	}
 	lanes = (struct lanes){
@@ -343,17 +368,23 @@ static VECTOR_CODE void run_plain(struct wave *wave, const struct inst *inst)
 	if (opcode->traits & CARRIES)
 		write_mask(wave, inst, carry, exec);
 }
+CLONE_HANDLER(run_plain)
 
 inst_handler *vector_handler(struct inst *inst)
 {
 	const struct opcode *opcode = inst->opcode;
-	bool general = inst->dpp || inst->clamp || inst->output_scale ||
-		       inst->dst_part != PART_DWORD || (opcode->traits & PACKED) ||
-		       ((opcode->traits & FLUSHES) && opcode->dst_type == TYPE_f16);
+	bool modified = inst->dpp || inst->clamp || inst->dst_part != PART_DWORD ||
+			(opcode->traits & PACKED);
 
-	for (int i = 0; i < 3; i++)
-		general |=
-			inst->src[i].kind != OPERAND_NONE && is_modified(inst->src[i].modifiers[0]);
+	if (inst->dpp && !dpp_is_known(inst->dpp_control))
+		inst->obstacle = "that DPP control";
+	if (inst->clamp && !can_clamp(opcode))
+		inst->obstacle = "clamp";
 	inst->compute = lanes_for(inst->id);
-	return general ? run_general : run_plain;
+	if (inst->output_scale || ((opcode->traits & FLUSHES) && opcode->dst_type == TYPE_f16))
+		return BEST(run_in_any_mode);
+	for (int i = 0; i < 3; i++)
+		modified |=
+			inst->src[i].kind != OPERAND_NONE && is_modified(inst->src[i].modifiers[0]);
+	return modified ? BEST(run_modified) : BEST(run_plain);
 }

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "inst.h"
+#include "simd.h"
 #include "softgpu/driver/vm.h"
 
 /* The width of the machine. A narrower wave leaves the upper bits of EXEC clear. */
@@ -13,15 +14,6 @@ enum {
 };
 
 #define ALL_LANES UINT64_MAX
-
-/* A function whose loops over lanes deserve AVX-512, or AVX2 and FMA, where the host has them. */
-#ifndef VECTOR_CODE
-#if defined(__x86_64__) && __GNUC__ >= 12
-#define VECTOR_CODE __attribute__((target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")))
-#else
-#define VECTOR_CODE
-#endif
-#endif
 
 /* No lane of the body may depend on another. */
 #define FOR_ALL_LANES(lane) _Pragma("omp simd") for (u32 lane = 0; lane < LANES; lane++)

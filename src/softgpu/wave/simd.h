@@ -1,0 +1,52 @@
+/*
+ * Functions that loop over lanes are compiled once for each level of the host's vector unit. All
+ * levels give the same bits. The compiler's own cloning would choose as the library loads, which
+ * every process under the preload would pay for.
+ */
+#ifndef SOFTGPU_WAVE_SIMD_H
+#define SOFTGPU_WAVE_SIMD_H
+
+/* Must come before the first use of BEST. */
+void simd_detect(void);
+
+#ifdef __x86_64__
+
+enum simd_level {
+	SIMD_BASELINE,
+	SIMD_AVX2,
+	SIMD_AVX512
+};
+
+extern enum simd_level simd_level;
+
+#define AVX2_FEATURES "avx2,fma,bmi,bmi2,popcnt"
+#define AVX512_FEATURES AVX2_FEATURES ",avx512f,avx512bw,avx512dq,avx512vl"
+
+#define CLONE(name, suffix, features, parameters, arguments) \
+	__attribute__((target(features))) static void name##suffix parameters \
+	{ \
+		name arguments; \
+	}
+
+/* Follows the definition of an INLINE function that returns nothing. */
+#define CLONE_FOR_SIMD(name, parameters, arguments) \
+	CLONE(name, _baseline, "sse2", parameters, arguments) \
+	CLONE(name, _avx2, AVX2_FEATURES, parameters, arguments) \
+	CLONE(name, _avx512, AVX512_FEATURES, parameters, arguments)
+
+#define BEST(name) \
+	(simd_level == SIMD_AVX512 ? name##_avx512 \
+	 : simd_level == SIMD_AVX2 ? name##_avx2 \
+				   : name##_baseline)
+
+#else
+
+#define CLONE_FOR_SIMD(name, parameters, arguments)
+#define BEST(name) (&name)
+
+#endif
+
+#define CLONE_HANDLER(name) \
+	CLONE_FOR_SIMD(name, (struct wave * wave, const struct inst *inst), (wave, inst))
+
+#endif
