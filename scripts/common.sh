@@ -45,3 +45,33 @@ need_commands() {
 	done
 	[ ${#missing[@]} -eq 0 ] || die "these programs are needed, and not installed: ${missing[*]}"
 }
+
+# What Femur itself and its examples are built with.
+need_build_packages() {
+	need gcc make autoconf automake pkg-config libelf-dev libmsgpack-dev libzstd-dev zlib1g-dev \
+		libdrm-dev libhsa-runtime-dev clang-19 lld-19 hipcc libamdhip64-dev g++ libomp-19-dev clang-tools-19
+	need_commands make autoreconf pkg-config
+}
+
+# quietly LOG COMMAND...: shows the command's output only if it fails.
+quietly() {
+	"${@:2}" >"$1" 2>&1 || {
+		tail -n 40 "$1" >&2
+		die "${*:2} failed; the log is $1"
+	}
+}
+
+# build_in FOLDER [TARGET...]: configures and builds there, and stays there.
+build_in() {
+	local strict=()
+
+	say "building in $1"
+	mkdir -p "$1"
+	cd "$1" || exit
+	[ -f "$srcdir/configure" ] || quietly autoreconf.log autoreconf -i "$srcdir"
+	# Another system's compiler may warn of things that ours do not.
+	[ ! -f /etc/debian_version ] || strict=(--enable-werror)
+	# Each time, because a package may have been installed since the last.
+	quietly configure.log "$srcdir/configure" "${strict[@]}"
+	quietly make.log make -j"$(nproc)" "${@:2}"
+}

@@ -63,8 +63,9 @@ static hipError_t give_attribute(int *value, hipDeviceP2PAttr attribute, int ord
 	case hipDevP2PAttrNativeAtomicSupported:
 		return GIVE(value, link.atomics);
 	case hipDevP2PAttrHipArrayAccessSupported:
-		return GIVE(value, link.accessible && !strcmp(femur_device_at(ordinal)->info.target,
-							      femur_device_at(peer)->info.target));
+		return GIVE(value,
+			    link.accessible && !strcmp(femur_machine.devices[ordinal].info.target,
+						       femur_machine.devices[peer].info.target));
 	}
 	return hipErrorInvalidValue;
 }

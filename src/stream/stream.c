@@ -114,7 +114,7 @@ static enum femur_status follow_locked(struct femur_stream *stream, struct femur
 
 	if (fence && fence->queue == queue) {
 		own_position = fence->position;
-	} else if (femur_fence_poll(fence) == FEMUR_NOT_READY) {
+	} else if (fence && femur_fence_poll(fence) == FEMUR_NOT_READY) {
 		/* A DMA copy is as good as always followed by the host's wait or another copy. */
 		status = femur_queue_append_wait(queue, fence, !fence->queue);
 		own_position = queue->written;

@@ -13,6 +13,9 @@ expect() {
 	diff -u <(printf '%s\n' "$@") -
 }
 
+generate coverage 7 "$SRCDIR/src/hip/api.txt" | cmp - "$SRCDIR/docs/coverage.md" ||
+	fail "docs/coverage.md is out of date: run make coverage-page"
+
 cat >"$work/table" <<'END'
 answer error fails
 [Family]

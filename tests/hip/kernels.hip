@@ -49,7 +49,7 @@ CASE(everywhere, each_thread_of_a_three_dimensional_grid_runs_once)
 }
 
 /* Out of line, so that the pointers are generic and need the apertures. */
-__device__ __noinline__ static int read_through(const int *pointer)
+__device__ __noinline__ static int read_through(const volatile int *pointer)
 {
 	return *pointer;
 }

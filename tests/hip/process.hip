@@ -185,7 +185,8 @@ CASE(when_named, module_from_a_buffer_that_is_then_overwritten)
 /* Each piece ends where readable memory does, and is also tried as a file. */
 CASE(when_named, truncated_modules)
 {
-	const std::string image = read_module(), path = getenv("SCRATCH_FILE");
+	const std::string image = read_module();
+	const char *path = getenv("SCRATCH_FILE");
 	const size_t room = (image.size() / 4096 + 1) * 4096;
 	char *memory = static_cast<char *>(mmap(nullptr, room + 4096, PROT_READ | PROT_WRITE,
 						MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
@@ -196,7 +197,7 @@ CASE(when_named, truncated_modules)
 		memcpy(memory + room - size, image.data(), size);
 		GIVES(hipErrorInvalidImage, hipModuleLoadData(&module, memory + room - size));
 		std::ofstream(path, std::ios::binary).write(image.data(), size);
-		GIVES(hipErrorInvalidImage, hipModuleLoad(&module, path.c_str()));
+		GIVES(hipErrorInvalidImage, hipModuleLoad(&module, path));
 	}
 }
 

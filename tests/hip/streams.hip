@@ -253,10 +253,10 @@ CASE(everywhere, a_chain_across_many_streams_keeps_its_order)
 /* Enough launches for both rings to wrap, from more threads than there are queues. */
 CASE(on_femur, threads_keep_their_own_order_while_the_rings_wrap)
 {
-	std::vector<std::thread> threads;
+	std::thread threads[6];
 
 	for (int i = 0; i < 6; i++) {
-		threads.emplace_back([i] {
+		threads[i] = std::thread([i] {
 			hipStream_t stream = i == 0   ? nullptr
 					     : i == 1 ? hipStreamPerThread
 						      : new_stream();

@@ -371,7 +371,7 @@ static void synchronizing_covers_every_stream_of_the_current_device(void)
 
 static void a_reset_ends_the_objects_of_one_device_and_leaves_it_usable(void)
 {
-	void *memory[4];
+	void *memory[4] = { 0 };
 	hipStream_t stream;
 	hipEvent_t event;
 

@@ -212,6 +212,22 @@ static void a_signal_is_not_reused_under_a_waiting_packet(void)
 	assert_in_range(mock.signals, 2, 1000);
 }
 
+static void a_signal_is_not_reused_under_a_waiting_dma_copy(void)
+{
+	hipEvent_t before = new_event(hipEventDisableTiming);
+	void *pinned;
+
+	mock.polls_per_packet = 10;
+	assert_ok(hipHostMalloc(&pinned, 1 << 20, 0));
+	assert_ok(launch_marked(NULL, 1));
+	assert_ok(hipEventRecord(before, NULL));
+	assert_ok(hipMemcpyAsync(new_memory(1 << 20), pinned, 1 << 20, hipMemcpyDefault, NULL));
+	assert_ok(hipEventSynchronize(before));
+	mock.stalled = true;
+	assert_ok(hipEventDestroy(before));
+	assert_gives(mock.signals, 4, hipEventRecord(new_event(0), NULL));
+}
+
 static void small_copies_are_kernels_and_large_ones_fenced_dma(void)
 {
 	const size_t large = 1 << 20;
@@ -283,6 +299,7 @@ int main(void)
 		ON_GPUS(1, rings_wrap_behind_a_slow_gpu_with_a_few_signals),
 		ON_GPUS(1, a_chunk_of_arguments_waits_for_its_fence),
 		ON_GPUS(1, a_signal_is_not_reused_under_a_waiting_packet),
+		ON_GPUS(1, a_signal_is_not_reused_under_a_waiting_dma_copy),
 		ON_GPUS(1, small_copies_are_kernels_and_large_ones_fenced_dma),
 		ON_GPUS(4, a_copy_between_devices_with_no_link_goes_through_the_host),
 		ON_GPUS(4, a_fault_ends_every_wait_and_lasts),
