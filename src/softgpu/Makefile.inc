@@ -70,4 +70,14 @@ lib_femur_libfemur_softgpu_so_CFLAGS = $(AM_CFLAGS) -ffp-contract=off \
 	-fopenmp-simd -ftree-vectorize -funroll-loops -fno-math-errno -fno-trapping-math
 lib_femur_libfemur_softgpu_so_LDFLAGS = $(SHARED_LDFLAGS)
 lib_femur_libfemur_softgpu_so_LDADD = -lm
-EXTRA_DIST += src/softgpu/.clang-format
+EXTRA_DIST += src/softgpu/.clang-format src/softgpu/.clang-tidy docs/softgpu.md
+
+# A folder that holds this library alone, so that the launcher can put it on the search path.
+softgpu_link = lib/femur/softgpu/libfemur-softgpu.so
+all-local: $(softgpu_link)
+$(softgpu_link): | lib/femur/libfemur-softgpu.so
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && rm -f $@ && $(LN_S) ../$(@F) $@
+CLEANFILES += $(softgpu_link)
+INSTALLED_LINKS += softgpu/libfemur-softgpu.so=../libfemur-softgpu.so
+install-exec-local:
+	$(MKDIR_P) '$(DESTDIR)$(femurexecdir)/softgpu'
