@@ -8,7 +8,7 @@ softgpu_test_scripts = \
 	tests/softgpu/queues.sh \
 	tests/softgpu/semantics.sh \
 	tests/softgpu/topology.sh
-softgpu_test_headers = tests/softgpu/compare.hpp tests/softgpu/harness.hpp
+softgpu_test_headers = tests/softgpu/compare.h tests/softgpu/harness.h
 softgpu_hip_programs = \
 	tests/softgpu/semantics-O0 \
 	tests/softgpu/semantics-O2 \
@@ -21,6 +21,7 @@ softgpu_hip_programs = \
 
 TESTS += $(softgpu_test_scripts)
 EXTRA_DIST += $(softgpu_test_scripts) $(softgpu_test_headers) \
+	tests/softgpu/.clang-tidy \
 	tests/softgpu/common.sh \
 	tests/softgpu/failures.hip \
 	tests/softgpu/instructions.hip \

@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "harness.hpp"
+#include "harness.h"
 
 #include <cmath>
 #include <limits>
@@ -102,11 +102,11 @@ __global__ void apply(F function, R *out, const A *a, const B *b, const C *c)
 struct identical {
 	template <class R> bool operator()(R got, R wanted) const
 	{
-		if constexpr (is_real<R>) {
-			if (got != got && wanted != wanted)
-				return true;
-		}
-		return memcmp(&got, &wanted, sizeof(R)) == 0;
+		if constexpr (is_real<R>)
+			return bits_as<u64>(got) == bits_as<u64>(wanted) ||
+			       (got != got && wanted != wanted);
+		else
+			return got == wanted;
 	}
 };
 

@@ -1,5 +1,5 @@
 /* Each case must end the process. failures.sh checks how. */
-#include "harness.hpp"
+#include "harness.h"
 
 #include <hsa/hsa_ext_amd.h>
 #include <unistd.h>
@@ -37,6 +37,13 @@ __global__ void jump(u64 target)
 __global__ void increment(u32 *word)
 {
 	++*word;
+}
+
+__global__ void spin_on(volatile u32 *word, u32 *started)
+{
+	__atomic_store_n(started, 1, __ATOMIC_RELEASE);
+	for (;;)
+		++*word;
 }
 
 __global__ void trap()
@@ -100,6 +107,17 @@ void read_freed()
 	kernels::increment<<<1, 1>>>(memory);
 }
 
+/* HIP's own calls would wait for the kernel. */
+void free_under_kernel()
+{
+	u32 *memory = on_device<u32>(16 << 20), *started = pinned<u32>();
+
+	kernels::spin_on<<<4, 64>>>(memory, started);
+	while (!__atomic_load_n(started, __ATOMIC_ACQUIRE))
+		continue;
+	hsa_amd_memory_pool_free(memory);
+}
+
 void read_pageable()
 {
 	static u32 word;
@@ -148,6 +166,6 @@ int main(int argc, char **argv)
 	return run_cases(argc, argv,
 			 { CASE(multiply_matrices), CASE(run_nonsense), CASE(use_gds),
 			   CASE(round_upward), CASE(store_wildly), CASE(jump_wildly),
-			   CASE(read_freed), CASE(read_pageable), CASE(read_unshared_peer),
-			   CASE(overflow_stack), CASE(trap) });
+			   CASE(read_freed), CASE(free_under_kernel), CASE(read_pageable),
+			   CASE(read_unshared_peer), CASE(overflow_stack), CASE(trap) });
 }

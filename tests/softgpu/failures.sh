@@ -17,7 +17,7 @@ ends_with $aborted 'instruction v_add_f32 with a rounding mode .* kernel round_u
 not_present='^fault: node 1, reasons 0x1, address'
 ends_with $faulted "$not_present 0x123456000$" "$program" store_wildly
 ends_with $faulted "$not_present 0x123456000$" "$program" jump_wildly
-for mistake in read_freed read_pageable overflow_stack; do
+for mistake in read_freed free_under_kernel read_pageable overflow_stack; do
 	ends_with $faulted "$not_present" "$program" $mistake
 done
 ends_with $faulted '^fault: node 2, ' FEMUR_SOFT=gfx90a,gfx90a "$program" read_unshared_peer

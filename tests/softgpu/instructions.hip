@@ -2,7 +2,7 @@
  * Single instructions, in assembly, against the definitions of AMD's MI200 ISA guide written out
  * in plain C++. This is for what compilers seldom or never choose in semantics.hip.
  */
-#include "compare.hpp"
+#include "compare.h"
 
 #include <algorithm>
 
@@ -72,7 +72,7 @@ u32 distance_to(bool wanted, u64 value, int width, bool from_top)
 			asm(text "\ns_nop 4" \
 			    : "+&v"(d) \
 			    : "v"(a), "v"(b), "v"(c) \
-			    : "vcc", "s20", "s21"); \
+			    : "vcc", "s20", "s21", "v20", "v21"); \
 			return bits_as<R>(d); \
 		}, \
 		REFERENCE(Exact, A, B, C, __VA_ARGS__), agree)
@@ -324,6 +324,22 @@ void reals()
 	VECTOR(f16, f32, f32, f32, "v_fma_mixhi_f16 %0, %1, %2, %3\nv_lshrrev_b32 %0, 16, %0",
 	       fmaf(a, b, c));
 	VECTOR(f16, f16, i16, f16, "v_ldexp_f16 %0, %1, %2", (f32)std::ldexp((f64)a, b));
+	OP2(f32, "v_subrev_f32", b - a);
+	OP2(f16, "v_subrev_f16", b - a);
+	OP3(f32, "v_max3_f32", extreme(true, extreme(true, a, b), c));
+	OP3(f16, "v_min3_f16", extreme(false, extreme(false, a, b), c));
+	OP2(f16, "v_pk_min_f16", extreme(false, a, b));
+	OP2(f16, "v_pk_max_f16", extreme(true, a, b));
+	OP2(f16, "v_pk_fmac_f16", nearest_half(fmal(a, b, c)));
+	OP2(f16, "v_mac_f16", flushed<f16>(flushed<f16>(flushed(a) * flushed(b)) + flushed(c)));
+	VECTOR(f16, f32, f32, f32, "v_fma_mixlo_f16 %0, %1, %2, %3", fmaf(a, b, c));
+	VECTOR(f16, f16, f16, f16, "v_pack_b32_f16 %0, %1, -%2\nv_lshrrev_b32 %0, 16, %0", -b);
+	VECTOR(f32, u64, u64, u64,
+	       "v_pk_fma_f32 v[20:21], %1, %2, %3 op_sel_hi:[1,0,1] neg_hi:[0,0,1]\nv_mov_b32 %0, v21",
+	       fmaf(bits_as<f32>(a >> 32), bits_as<f32>(b), -bits_as<f32>(c >> 32)));
+	VECTOR(f32, f16, f16, u32,
+	       "v_pack_b32_f16 v20, %1, %1\nv_pack_b32_f16 v21, %2, %2\nv_dot2_f32_f16 %0, v20, v21, 1.0",
+	       2.0 * flushed(a) * flushed(b) + 1);
 	OP1(f16, f16, "v_rndne_f16", nearbyintf(a));
 	OP1(f16, f16, "v_floor_f16", floorf(a));
 	OP1(f16, f16, "v_ceil_f16", ceilf(a));
@@ -395,6 +411,11 @@ template <class T> __device__ T uniform(T value)
 
 struct scalar_result {
 	u64 value, scc;
+
+	bool operator==(const scalar_result &other) const
+	{
+		return value == other.value && scc == other.scc;
+	}
 };
 
 /* %0 is the result, which starts as c; %2 and %3 are a and b. SCC starts as c's lowest bit. */
@@ -432,6 +453,7 @@ template <class T> T extracted(T value, u32 where)
 
 void scalars()
 {
+	SOP2(u32, u32, u32, "s_sub_u32", a - b, b > a);
 	SOP2(u32, u32, u32, "s_addc_u32", a + b + scc, (u64)a + b + scc > UINT32_MAX);
 	SOP2(u32, u32, u32, "s_subb_u32", a - b - scc, (u64)b + scc > a);
 	SOP2(i32, i32, i32, "s_add_i32", (u32)a + b, d != (i64)a + b);
@@ -444,6 +466,9 @@ void scalars()
 	SOP2(u32, u32, u32, "s_mul_hi_u32", (u64)a * b >> 32, scc);
 	SOP2(u32, u32, u32, "s_absdiff_i32", llabs(spart(a - b, 32)), d);
 	SOP2(u32, u32, u32, "s_lshl3_add_u32", a * 8 + b, a * 8ull + b > UINT32_MAX);
+	SOP2(u32, u32, u32, "s_lshl1_add_u32", a * 2 + b, a * 2ull + b > UINT32_MAX);
+	SOP2(u32, u32, u32, "s_lshl2_add_u32", a * 4 + b, a * 4ull + b > UINT32_MAX);
+	SOP2(u32, u32, u32, "s_lshl4_add_u32", a * 16 + b, a * 16ull + b > UINT32_MAX);
 	SOP2(u32, u32, u32, "s_orn2_b32", a | ~b, d);
 	SOP2(u64, u64, u64, "s_nand_b64", ~a | ~b, d);
 	SOP2(u32, u32, u32, "s_nor_b32", ~a & ~b, d);
@@ -481,6 +506,13 @@ void scalars()
 	SOP1(u32, u32, "s_bitset0_b32", c & ~(1u << a % 32), scc);
 	SOP1(u64, u32, "s_bitset1_b64", c | 1ull << a % 64, scc);
 
+	SCALAR(u32, i32, i32, "s_cmp_ge_i32 %2, %3", c, a >= b);
+	SCALAR(u32, u32, u32, "s_cmp_le_u32 %2, %3", c, a <= b);
+	SCALAR(u32, u32, u32,
+	       "s_call_b64 s[20:21], 2\ns_mov_b32 %0, %2\ns_branch 1\ns_setpc_b64 s[20:21]", a,
+	       scc);
+	/* With no debugger attached, a debug trap does nothing. */
+	SCALAR(u32, u32, u32, "s_trap 3\ns_mov_b32 %0, %3", b, scc);
 	SCALAR(u32, u64, u32, "s_bitcmp0_b64 %2, %3", c, !part(a, 1, b % 64));
 	SCALAR(u32, i32, u32, "s_cmpk_lt_i32 %2, 0xfff0", c, a < -16);
 	SCALAR(u32, u32, u32, "s_cmpk_le_u32 %2, 0xffff", c, a <= 65535);

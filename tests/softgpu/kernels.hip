@@ -1,5 +1,5 @@
 /* Whole kernels: what a wave starts with, what it can reach, and whom it can wait for. */
-#include "harness.hpp"
+#include "harness.h"
 
 #include <algorithm>
 #include <numeric>

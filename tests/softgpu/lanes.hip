@@ -2,7 +2,7 @@
  * Instructions that involve several lanes or an address, in assembly, against the definitions of
  * AMD's MI200 ISA guide.
  */
-#include "harness.hpp"
+#include "harness.h"
 
 /* Two lanes are switched off. */
 constexpr u64 ACTIVE = ~(1ull << 5 | 1ull << 47);
@@ -118,6 +118,8 @@ void lds()
 	/* Past the group's allocation, a write is lost and a read gives 0. */
 	LANES("ds_write_b32 %2, %1 offset:384\nds_read_b32 %0, %2 offset:384",
 	      lane < 32 ? 100 + lane : 0);
+	LANES("ds_read_i8_d16_hi %0, %2", (0xff80 + lane) << 16 | UNTOUCHED);
+	LANES("ds_read_b96 v[20:22], %2" WAIT "v_mov_b32 %0, v22", word(lane + 2));
 	LANES("ds_wrxchg_rtn_b32 %0, %2, %1", word(lane));
 }
 
@@ -152,6 +154,24 @@ void atomics()
 	      0x40000000);
 }
 
+/* The operand is 1.5 as an f64. Each checks the upper word that is left, where the sign is. */
+#define WIDE_ATOMIC(name, lds_name, left) \
+	LANES(WIDE_OPERANDS "global_atomic_" name " v22, v[20:21], %3" WAIT \
+			    "global_load_dword %0, v22, %3 offset:4", \
+	      left); \
+	LANES(WIDE_OPERANDS "ds_" lds_name " v22, v[20:21]\nds_read_b32 %0, v22 offset:4", left)
+#define WIDE_OPERANDS "v_mov_b32 v20, 0\nv_mov_b32 v21, 0x3ff80000\nv_add_u32 v22, %2, %2\n"
+
+void wide_atomics()
+{
+	WIDE_ATOMIC("sub_x2", "sub_u64", word(2 * lane + 1) - 0x3ff80000);
+	WIDE_ATOMIC("smin_x2", "min_i64", word(2 * lane + 1));
+	WIDE_ATOMIC("umin_x2", "min_u64", 0x3ff80000);
+	WIDE_ATOMIC("add_f64", "add_f64", 0x3ff80000);
+	WIDE_ATOMIC("min_f64", "min_f64", word(2 * lane + 1));
+	WIDE_ATOMIC("max_f64", "max_f64", 0x3ff80000);
+}
+
 /* A descriptor for the memory in s[20:23]. */
 #define BUFFER(stride, records) \
 	"s_mov_b64 s[20:21], %3\ns_or_b32 s21, s21, " #stride " << 16\ns_mov_b32 s22, " #records \
@@ -178,6 +198,11 @@ void buffers()
 void globals()
 {
 	LANES("global_load_sbyte %0, %2, %3", 0xffffff80 + lane);
+	LANES("global_load_ubyte_d16 %0, %2, %3", 0x80 + lane);
+	LANES("global_load_short_d16_hi %0, %2, %3", (0x8080 + lane) << 16 | UNTOUCHED);
+	LANES("v_mov_b32 v20, 0x40003c00\nglobal_atomic_pk_add_f16 %2, v20, %3" WAIT
+	      "global_load_dword %0, %2, %3",
+	      0x40003c00);
 	LANES("global_load_sshort %0, %2, %3 offset:2", 0xffff8080);
 	LANES("global_load_dword %0, %2, %3 offset:1", word(lane + 1) << 24 | 0x808080);
 	LANES("v_add_u32 v20, 8, %2\nglobal_load_dword a0, v20, %3 offset:-4" WAIT
@@ -186,6 +211,25 @@ void globals()
 	LANES("v_lshlrev_b32 v20, 16, %1\nglobal_store_byte_d16_hi %2, v20, %3" WAIT
 	      "global_load_dword %0, %2, %3",
 	      0x80808000 + 100 + lane);
+}
+
+__global__ void wait_for_clocks(u32 *done)
+{
+	u64 cycles = __builtin_readcyclecounter(), ticks = __builtin_amdgcn_s_memrealtime();
+
+	while (__builtin_readcyclecounter() < cycles + 1000 ||
+	       __builtin_amdgcn_s_memrealtime() < ticks + 1000)
+		continue;
+	*done = 1;
+}
+
+void clocks()
+{
+	u32 *done = pinned<u32>();
+
+	wait_for_clocks<<<1, 1>>>(done);
+	finish();
+	EXPECT(*done == 1);
 }
 
 /* The array makes the compiler set scratch memory up. */
@@ -216,6 +260,6 @@ void scratch()
 int main(int argc, char **argv)
 {
 	return run_cases(argc, argv,
-			 { CASE(dpp), CASE(permutes), CASE(lds), CASE(atomics), CASE(buffers),
-			   CASE(globals), CASE(scratch) });
+			 { CASE(dpp), CASE(permutes), CASE(lds), CASE(atomics), CASE(wide_atomics),
+			   CASE(clocks), CASE(buffers), CASE(globals), CASE(scratch) });
 }

@@ -1,5 +1,5 @@
 /* Programs whose outcome depends on how the software GPU is configured. */
-#include "harness.hpp"
+#include "harness.h"
 
 #include <vector>
 

@@ -2,7 +2,7 @@
  * One source, compiled for the GPU and for the CPU, must give the same bits. The device's maths
  * library must stay within OpenCL's error bounds of the host's long double.
  */
-#include "compare.hpp"
+#include "compare.h"
 
 template <class T, class F> void same(const char *what, F function)
 {

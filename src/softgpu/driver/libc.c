@@ -28,7 +28,7 @@
 		static __typeof__(name) *_Atomic next; \
 		if (!next) \
 			next = (__typeof__(name) *)dlsym(RTLD_NEXT, #name); \
-		next; \
+		(__typeof__(name) *)next; \
 	})
 
 /* On 64-bit Linux the large-file variant of a function is the function itself. */

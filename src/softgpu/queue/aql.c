@@ -406,6 +406,8 @@ bool aql_advance(struct queue *queue, struct tlb *tlb)
 	};
 	const u64 first = queue->read, end = MIN(queue->write, first + PACKETS_PER_TURN);
 
+	if (!turn.shared || !turn.ring)
+		return false;
 	while (queue->read < end && !queue->halted) {
 		union packet *packet = &turn.ring[queue->read & (turn.slots - 1)];
 

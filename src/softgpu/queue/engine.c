@@ -10,12 +10,12 @@
 #include "softgpu/host.h"
 
 /*
- * A doorbell is a plain store, so the last engine awake has to poll. It spins, then yields, then
- * dozes for a fixed share of the time that it has been idle.
+ * A doorbell is a plain store, so the last engine awake has to poll. It spins, then dozes for a
+ * fixed share of the time that it has been idle. It does not yield: on a core that it shares with a
+ * spinning waiter, that would cost it a whole time slice.
  */
 enum {
-	SPIN_NS = 20 * NS_PER_US,
-	YIELD_NS = 500 * NS_PER_US,
+	SPIN_NS = 100 * NS_PER_US,
 	DOZE_SHARE = 16,
 	LONGEST_DOZE_NS = 25 * NS_PER_MS,
 };
@@ -61,10 +61,8 @@ static void doze(u64 ns)
 
 static void back_off(u64 idle_ns)
 {
-	if (idle_ns >= YIELD_NS)
+	if (idle_ns >= SPIN_NS)
 		doze(MIN(idle_ns / DOZE_SHARE, LONGEST_DOZE_NS));
-	else if (idle_ns >= SPIN_NS)
-		sched_yield();
 }
 
 static void *run(void *unused)

@@ -89,11 +89,14 @@ INLINE f32 fma_for_half(f32 a, f32 b, f32 c)
 	return islessgreater(lost, 0) ? as_f32((bits - ((lost < 0) != (sum < 0))) | 1) : sum;
 }
 
+INLINE f32 from_flushed_half(u32 half)
+{
+	return from_half(half & HALF_INFINITY ? half : half & HALF_SIGN);
+}
+
 INLINE f32 mad_for_half(f32 a, f32 b, f32 c)
 {
-	f32 product = from_half(to_half(a * b));
-
-	return (fabsf(product) < HALF_MIN ? copysignf(0, product) : product) + c;
+	return from_flushed_half(to_half(a * b)) + c;
 }
 
 INLINE u32 add_halves(u32 a, u32 b)
@@ -102,9 +105,11 @@ INLINE u32 add_halves(u32 a, u32 b)
 		    to_half(from_half(a >> 16) + from_half(b >> 16)));
 }
 
+/* MI200's dot products flush denormal halves (PyTorch's notes, "Numerical accuracy"). */
 INLINE f32 dot_halves(u32 a, u32 b, f32 c)
 {
-	return (f64)(from_half(a) * from_half(b)) + from_half(a >> 16) * from_half(b >> 16) + c;
+	return (f64)(from_flushed_half(a) * from_flushed_half(b)) +
+	       from_flushed_half(a >> 16) * from_flushed_half(b >> 16) + c;
 }
 
 INLINE f32 flush_f32(f32 value)
@@ -115,7 +120,7 @@ INLINE f32 flush_f32(f32 value)
 /* Zero times anything is zero. */
 INLINE f32 multiply_legacy(f32 a, f32 b)
 {
-	return (a == 0) | (b == 0) ? 0 : a * b;
+	return ((a == 0) | (b == 0)) ? 0 : a * b;
 }
 
 /* Beyond these powers every f32 overflows or vanishes; within them the f64 product is exact. */
@@ -138,7 +143,7 @@ INLINE f32 med3(f32 a, f32 b, f32 c, bool ieee)
 {
 	f32 median = max_f32(min_f32(a, b, false), min_f32(max_f32(a, b, false), c, false), false);
 
-	return (a != a) | (b != b) | (c != c) ? min3(a, b, c, ieee) : median;
+	return ((a != a) | (b != b) | (c != c)) ? min3(a, b, c, ieee) : median;
 }
 
 /* These truncate and saturate, and turn a NaN into 0. */

@@ -49,8 +49,8 @@ INLINE REAL NAMED(settle_nans)(REAL chosen, REAL a, REAL b, bool ieee)
 {
 	chosen = a != a ? b : chosen;
 	chosen = b != b ? a : chosen;
-	chosen = ieee & NAMED(is_signalling)(b) ? NAMED(quieten)(b) : chosen;
-	return ieee & NAMED(is_signalling)(a) ? NAMED(quieten)(a) : chosen;
+	chosen = (ieee & NAMED(is_signalling)(b)) ? NAMED(quieten)(b) : chosen;
+	return (ieee & NAMED(is_signalling)(a)) ? NAMED(quieten)(a) : chosen;
 }
 
 /* Of equal values only zeros differ, and there the sign decides. */
@@ -123,7 +123,7 @@ INLINE REAL NAMED(div_scale)(REAL value, REAL denominator, REAL numerator, u32 *
 	REAL factor = NAMED(exponent)(numerator) <= TINY_NUMERATOR ? up : 1;
 
 	factor = tiny_quotient ? (value == numerator ? up : 1) : factor;
-	factor = huge_denominator ? (tiny_quotient & (value != denominator) ? 1 : down) : factor;
+	factor = huge_denominator ? ((tiny_quotient & (value != denominator)) ? 1 : down) : factor;
 	factor = NAMED(exponent)(denominator) == 0 ? up : factor;
 	factor = huge_quotient ? (value == denominator ? up : 1) : factor;
 	*scaled = (huge_quotient | tiny_quotient) & !has_zero;
@@ -153,10 +153,11 @@ INLINE REAL NAMED(div_fixup)(REAL quotient, REAL denominator, REAL numerator)
 	i32 spread = NAMED(exponent)(numerator) - NAMED(exponent)(denominator);
 	REAL result = quotient != quotient ? INFINITY : LIBM(fabs)(quotient);
 
-	result = (spread < -BIAS - MANTISSA_BITS) | (below == INFINITY) | (above == 0) ? 0 : result;
-	result = (below == 0) | (above == INFINITY) ? INFINITY : result;
+	result = ((spread < -BIAS - MANTISSA_BITS) | (below == INFINITY) | (above == 0)) ? 0
+											 : result;
+	result = ((below == 0) | (above == INFINITY)) ? INFINITY : result;
 	result *= LIBM(copysign)(1, numerator) * LIBM(copysign)(1, denominator);
-	result = (above == below) & ((above == 0) | (above == INFINITY)) ? -NAN : result;
+	result = ((above == below) & ((above == 0) | (above == INFINITY))) ? -NAN : result;
 	result = denominator != denominator ? NAMED(quieten)(denominator) : result;
 	return numerator != numerator ? NAMED(quieten)(numerator) : result;
 }

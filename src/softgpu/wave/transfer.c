@@ -50,10 +50,19 @@ static bool exchange(void *memory, bool wide, u64 *expected, u64 value)
 	return done;
 }
 
+static u32 flushed(u32 bits)
+{
+	return bits_of_f32(flush_f32(as_f32(bits)));
+}
+
 static void run_atomic(const struct transfer *transfer, u64 lanes, u64 to_host)
 {
 	const struct inst *inst = transfer->inst;
 	const u32 bytes = inst->opcode->bytes, second = inst->src[2].reg;
+	/* Unlike that of global memory, the LDS addition follows the wave's denormal mode.
+	 */
+	const bool flushes = (inst->id == OP_ds_add_f32 || inst->id == OP_ds_add_rtn_f32) &&
+			     !flag(transfer->wave->mode, MODE_DENORMALS_32);
 	row *v = transfer->wave->v;
 
 	FOR_LANES_IN (lane, lanes) {
@@ -65,7 +74,8 @@ static void run_atomic(const struct transfer *transfer, u64 lanes, u64 to_host)
 		memcpy(&old, memory, bytes);
 		if (inst->encoding == ENC_DS) {
 			/* No other thread can reach a group's LDS. */
-			value = combine(inst->id, old, a, b);
+			value = flushes ? flushed(combine(inst->id, flushed(old), flushed(a), b))
+					: combine(inst->id, old, a, b);
 			memcpy(memory, &value, bytes);
 		} else {
 			while (!exchange(memory, bytes == 8, &old, combine(inst->id, old, a, b)))
