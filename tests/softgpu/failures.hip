@@ -66,6 +66,15 @@ __global__ void recurse(u32 *depth)
 }
 } // namespace kernels
 
+/* What the case goes on to touch. */
+const void *culprit;
+
+void touch(u32 *word)
+{
+	culprit = word;
+	kernels::increment<<<1000, 256>>>(word);
+}
+
 void multiply_matrices()
 {
 	kernels::multiply_matrices<<<1, 64>>>();
@@ -88,12 +97,13 @@ void round_upward()
 
 void store_wildly()
 {
-	kernels::increment<<<1000, 256>>>((u32 *)0x123456788);
+	touch((u32 *)0x123456788);
 }
 
 void jump_wildly()
 {
-	kernels::jump<<<1, 64>>>(0x123456788);
+	culprit = (void *)0x123456788;
+	kernels::jump<<<1, 64>>>((u64)culprit);
 }
 
 /* Too large for ROCr to keep in its cache of blocks. */
@@ -101,10 +111,10 @@ void read_freed()
 {
 	u32 *memory = on_device<u32>(16 << 20);
 
-	kernels::increment<<<1, 1>>>(memory);
+	touch(memory);
 	finish();
 	CHECK(hipFree(memory));
-	kernels::increment<<<1, 1>>>(memory);
+	touch(memory);
 }
 
 /* HIP's own calls would wait for the kernel. */
@@ -112,6 +122,7 @@ void free_under_kernel()
 {
 	u32 *memory = on_device<u32>(16 << 20), *started = pinned<u32>();
 
+	culprit = memory;
 	kernels::spin_on<<<4, 64>>>(memory, started);
 	while (!__atomic_load_n(started, __ATOMIC_ACQUIRE))
 		continue;
@@ -122,7 +133,7 @@ void read_pageable()
 {
 	static u32 word;
 
-	kernels::increment<<<1, 1>>>(&word);
+	touch(&word);
 }
 
 void read_unshared_peer()
@@ -130,7 +141,7 @@ void read_unshared_peer()
 	u32 *memory = on_device<u32>(16 << 20);
 
 	CHECK(hipSetDevice(1));
-	kernels::increment<<<1, 1>>>(memory);
+	touch(memory);
 }
 
 /* Deep enough to run through every other wave's scratch memory and off its end. */
@@ -154,8 +165,8 @@ hsa_status_t report_fault(const hsa_amd_event_t *event, void *)
 	u32 node;
 
 	hsa_agent_get_info(fault.agent, HSA_AGENT_INFO_NODE, &node);
-	fprintf(stderr, "fault: node %u, reasons %#x, address %#llx\n", node,
-		fault.fault_reason_mask, (u64)fault.virtual_address);
+	fprintf(stderr, "fault: node %u, reasons %#x, at %s page\n", node, fault.fault_reason_mask,
+		fault.virtual_address == (u64)culprit / 4096 * 4096 ? "that" : "another");
 	_exit(3);
 }
 

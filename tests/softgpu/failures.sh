@@ -14,13 +14,13 @@ ends_with $aborted 'instruction 0xffffffff is not implemented; kernel run_nonsen
 ends_with $aborted 'instruction ds_write_b32 with gds is not implemented; kernel use_gds ' "$program" use_gds
 ends_with $aborted 'instruction v_add_f32 with a rounding mode .* kernel round_upward ' "$program" round_upward
 
-not_present='^fault: node 1, reasons 0x1, address'
-ends_with $faulted "$not_present 0x123456000$" "$program" store_wildly
-ends_with $faulted "$not_present 0x123456000$" "$program" jump_wildly
-for mistake in read_freed free_under_kernel read_pageable overflow_stack; do
-	ends_with $faulted "$not_present" "$program" $mistake
+# Reason 1 is a page that is not present.
+for mistake in store_wildly jump_wildly read_freed free_under_kernel read_pageable; do
+	ends_with $faulted '^fault: node 1, reasons 0x1, at that page' "$program" $mistake
 done
-ends_with $faulted '^fault: node 2, ' FEMUR_SOFT=gfx90a,gfx90a "$program" read_unshared_peer
+ends_with $faulted '^fault: node 2, reasons 0x1, at that page' FEMUR_SOFT=gfx90a,gfx90a \
+	"$program" read_unshared_peer
+ends_with $faulted '^fault: node 1, reasons 0x1' "$program" overflow_stack
 
 # HIP 7 returns an error, where earlier versions abort.
 ends_with "$aborted|1" 'HSA_STATUS_ERROR_EXCEPTION|hipErrorLaunchFailure' "$program" trap

@@ -25,7 +25,7 @@ void every_item_runs_once()
 	EXPECT(ids[nx * ny * nz] == 0);
 }
 
-/* The first wave ends without coming to the barrier. */
+/* The first wave ends without coming to the barrier, and the second comes very late. */
 template <class T> __global__ void reverse(const T *in, T *out)
 {
 	extern __shared__ __attribute__((aligned(16))) char lds[];
@@ -33,6 +33,8 @@ template <class T> __global__ void reverse(const T *in, T *out)
 
 	if (threadIdx.x < warpSize)
 		return;
+	for (u32 delay = 0; i < warpSize && delay < 5000; delay++)
+		asm volatile("s_nop 0" ::: "memory");
 	((T *)lds)[i] = in[blockIdx.x * count + i];
 	__syncthreads();
 	out[blockIdx.x * count + i] = ((T *)lds)[count - 1 - i];

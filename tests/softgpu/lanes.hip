@@ -97,6 +97,8 @@ void permutes()
 	LANES("s_mov_b64 s[20:21], exec\nv_cmpx_lt_u32 vcc, 120, %1\nv_readfirstlane_b32 s22, %1\n"
 	      "v_mov_b32 %0, s22\ns_mov_b64 exec, s[20:21]",
 	      lane > 20 ? 121 : UNTOUCHED);
+	LANES("v_mov_b32 v22, %1\ns_set_gpr_idx_on 2, gpr_idx(SRC0)\nv_readlane_b32 s20, v20, 3\ns_set_gpr_idx_off\nv_mov_b32 %0, s20",
+	      103);
 	LANES("v_accvgpr_write_b32 a0, %1\nv_accvgpr_mov_b32 a1, a0\nv_accvgpr_read_b32 %0, a1",
 	      100 + lane);
 }
@@ -118,7 +120,7 @@ void lds()
 	/* Past the group's allocation, a write is lost and a read gives 0. */
 	LANES("ds_write_b32 %2, %1 offset:384\nds_read_b32 %0, %2 offset:384",
 	      lane < 32 ? 100 + lane : 0);
-	LANES("ds_read_i8_d16_hi %0, %2", (0xff80 + lane) << 16 | UNTOUCHED);
+	LANES("ds_read_i8_d16_hi %0, %2", (0xff80 + lane) << 16);
 	LANES("ds_read_b96 v[20:22], %2" WAIT "v_mov_b32 %0, v22", word(lane + 2));
 	LANES("ds_wrxchg_rtn_b32 %0, %2, %1", word(lane));
 }
@@ -198,8 +200,9 @@ void buffers()
 void globals()
 {
 	LANES("global_load_sbyte %0, %2, %3", 0xffffff80 + lane);
-	LANES("global_load_ubyte_d16 %0, %2, %3", 0x80 + lane);
-	LANES("global_load_short_d16_hi %0, %2, %3", (0x8080 + lane) << 16 | UNTOUCHED);
+	/* With ECC on, these clear the other half. */
+	LANES("global_load_sbyte_d16 %0, %2, %3", 0xff80 + lane);
+	LANES("global_load_short_d16_hi %0, %2, %3", (0x8080 + lane) << 16);
 	LANES("v_mov_b32 v20, 0x40003c00\nglobal_atomic_pk_add_f16 %2, v20, %3" WAIT
 	      "global_load_dword %0, %2, %3",
 	      0x40003c00);

@@ -2,7 +2,7 @@
 
 #include "units.h"
 
-/* The values of DPP_CTRL (the ISA, "Data Parallel Primitives"). Some add a count from 1 to 15. */
+/* The values of DPP_CTRL (the ISA, "Microcode Formats"). Some add a count from 1 to 15. */
 enum {
 	DPP_ROW_SHL = 0x100,
 	DPP_ROW_SHR = 0x110,
@@ -92,10 +92,10 @@ u64 dpp_apply(const struct inst *inst, u64 exec, const u32 *from, u32 *to)
 	return written & exec;
 }
 
-static u32 value_in_lane(const struct wave *wave, const struct operand *operand, u32 lane)
+static u32 value_in_lane(struct wave *wave, const struct operand *operand, u32 lane)
 {
 	if (operand->kind == OPERAND_VGPR)
-		return wave->v[operand->reg][lane];
+		return wave_vector(wave, operand->reg, true, INDEXES_SOURCE_0)[lane];
 	return wave_scalar(wave, operand, false);
 }
 
@@ -118,7 +118,9 @@ static void read_lane(struct wave *wave, const struct inst *inst)
 
 static void write_lane(struct wave *wave, const struct inst *inst)
 {
-	wave->v[inst->dst][chosen_lane(wave, inst)] = wave_scalar(wave, &inst->src[0], false);
+	u32 *target = wave_vector(wave, inst->dst, true, INDEXES_DESTINATION);
+
+	target[chosen_lane(wave, inst)] = wave_scalar(wave, &inst->src[0], false);
 }
 
 static void swap_registers(struct wave *wave, const struct inst *inst)

@@ -114,7 +114,7 @@ static bool run_bytewise(struct transfer *transfer, u32 lane, u32 count, u32 pla
 	return true;
 }
 
-/* Hardware raises a memory violation for a misaligned atomic, and hosts have no kinder answer. */
+/* A misaligned atomic is a memory violation (AMD's RDNA3 ISA guide, "Alignment"). */
 static bool check_alignment(struct transfer *transfer, u64 lanes)
 {
 	FOR_LANES_IN (lane, lanes) {
@@ -308,7 +308,8 @@ static void reach_records(struct transfer *transfer, const struct resource *reso
 {
 	bool counts_bytes = !transfer->inst->indexed || !resource->stride;
 	u64 exec = wave_exec(transfer->wave), inside = 0;
-	u32 bytes = bytes_of(transfer), unit = MIN(bytes, sizeof(u32));
+	u32 bytes = bytes_of(transfer),
+	    unit = transfer->inst->opcode->kind == KIND_ATOMIC ? bytes : MIN(bytes, sizeof(u32));
 
 	FOR_LANES_IN (lane, exec) {
 		u64 offset = transfer->address[lane];

@@ -105,7 +105,7 @@ INLINE u32 add_halves(u32 a, u32 b)
 		    to_half(from_half(a >> 16) + from_half(b >> 16)));
 }
 
-/* MI200's dot products flush denormal halves (PyTorch's notes, "Numerical accuracy"). */
+/* It always flushes denormals (the ISA, "Denormalized and Rounding Modes"). */
 INLINE f32 dot_halves(u32 a, u32 b, f32 c)
 {
 	return (f64)(from_flushed_half(a) * from_flushed_half(b)) +

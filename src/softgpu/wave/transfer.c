@@ -50,19 +50,27 @@ static bool exchange(void *memory, bool wide, u64 *expected, u64 value)
 	return done;
 }
 
-static u32 flushed(u32 bits)
+static u32 flush_unless(bool keeps, u32 bits)
 {
-	return bits_of_f32(flush_f32(as_f32(bits)));
+	return keeps ? bits : bits_of_f32(flush_f32(as_f32(bits)));
+}
+
+/* In LDS, the f32 addition follows the wave's mode (the ISA, "Float Memory Atomics"). */
+static u64 combine_in_lds(enum opcode_id id, u32 mode, u64 in_memory, u64 first, u64 second)
+{
+	bool keeps_inputs = flag(mode, MODE_DENORMALS_32);
+
+	if (id != OP_ds_add_f32 && id != OP_ds_add_rtn_f32)
+		return combine(id, in_memory, first, second);
+	return flush_unless(flag(mode, MODE_DENORMALS_32 + 1),
+			    combine(id, flush_unless(keeps_inputs, in_memory),
+				    flush_unless(keeps_inputs, first), 0));
 }
 
 static void run_atomic(const struct transfer *transfer, u64 lanes, u64 to_host)
 {
 	const struct inst *inst = transfer->inst;
 	const u32 bytes = inst->opcode->bytes, second = inst->src[2].reg;
-	/* Unlike that of global memory, the LDS addition follows the wave's denormal mode.
-	 */
-	const bool flushes = (inst->id == OP_ds_add_f32 || inst->id == OP_ds_add_rtn_f32) &&
-			     !flag(transfer->wave->mode, MODE_DENORMALS_32);
 	row *v = transfer->wave->v;
 
 	FOR_LANES_IN (lane, lanes) {
@@ -74,8 +82,7 @@ static void run_atomic(const struct transfer *transfer, u64 lanes, u64 to_host)
 		memcpy(&old, memory, bytes);
 		if (inst->encoding == ENC_DS) {
 			/* No other thread can reach a group's LDS. */
-			value = flushes ? flushed(combine(inst->id, flushed(old), flushed(a), b))
-					: combine(inst->id, old, a, b);
+			value = combine_in_lds(inst->id, transfer->wave->mode, old, a, b);
 			memcpy(memory, &value, bytes);
 		} else {
 			while (!exchange(memory, bytes == 8, &old, combine(inst->id, old, a, b)))
@@ -90,7 +97,9 @@ INLINE void move_small(const struct transfer *transfer, u64 lanes, u64 to_host, 
 {
 	u32 traits = transfer->inst->opcode->traits;
 	u32 shift = traits & HIGH_HALF ? 16 : 0;
-	u32 written = traits & (LOW_HALF | HIGH_HALF) ? 0xffffu << shift : UINT32_MAX;
+	/* With ECC on, a 16-bit load clears the other half (the ISA, "16-bit Memory Operations").
+	 */
+	u32 kept = traits & LOW_HALF ? 0xffff : UINT32_MAX;
 	u32 sign = traits & EXTENDS_SIGN ? 1u << (8 * bytes - 1) : 0;
 	u32 *reg = transfer->wave->v[traits & LOADS ? transfer->dst : transfer->data];
 
@@ -99,8 +108,7 @@ INLINE void move_small(const struct transfer *transfer, u64 lanes, u64 to_host, 
 
 		if (traits & LOADS) {
 			memcpy(&value, pointer(transfer, lane, to_host), bytes);
-			reg[lane] = (reg[lane] & ~written) |
-				    (((value ^ sign) - sign) << shift & written);
+			reg[lane] = ((value ^ sign) - sign) << shift & kept;
 		} else {
 			value = reg[lane] >> shift;
 			memcpy(pointer(transfer, lane, to_host), &value, bytes);

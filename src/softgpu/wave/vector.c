@@ -7,12 +7,6 @@
 #include "real.h"
 #include "units.h"
 
-/* Which operands M0 indexes, from its bit 12 up (the ISA, "GPR Indexing"). */
-enum {
-	INDEXES_SOURCE_0 = 12,
-	INDEXES_DESTINATION = 15
-};
-
 /* The bits of a floating-point type's most significant word. */
 struct format {
 	u32 sign;
@@ -220,15 +214,6 @@ INLINE void place_part(const struct inst *inst, u32 *result, const u32 *old)
 	}
 }
 
-INLINE u32 *vector_register(struct wave *wave, u32 reg, bool may_be_indexed, u32 operand_bit)
-{
-	u32 m0 = wave->s[REG_M0];
-
-	if (may_be_indexed && flag(wave->mode, MODE_GPR_INDEXING) && flag(m0, operand_bit))
-		reg = (reg + field(m0, 7, 0)) % VECTOR_REGS;
-	return wave->v[reg];
-}
-
 /* What in the mode would make the result differ from the one that we can give, or NULL. */
 static const char *obstacle_in_mode(const struct wave *wave, const struct inst *inst)
 {
@@ -240,7 +225,8 @@ static const char *obstacle_in_mode(const struct wave *wave, const struct inst *
 		return "a rounding mode other than to nearest";
 	if (type == TYPE_f16 && flag(wave->mode, MODE_F16_OVERFLOW))
 		return "saturating f16 overflow";
-	/* It is ignored in IEEE mode and where denormals are kept (the ISA, "Output Modifiers"). */
+	/* It is ignored in IEEE mode and where denormals are kept (the ISA, "Instruction Outputs").
+	 */
 	if (inst->output_scale && !flag(wave->mode, MODE_IEEE) &&
 	    flushes(wave, inst->opcode, type, true))
 		return "an output modifier";
@@ -259,7 +245,7 @@ INLINE void run_stages(struct wave *wave, const struct inst *inst, bool unusual)
 {
 	const struct opcode *opcode = inst->opcode;
 	const char *obstacle = unusual ? obstacle_in_mode(wave, inst) : NULL;
-	u32 *target = vector_register(wave, inst->dst, unusual, INDEXES_DESTINATION);
+	u32 *target = wave_vector(wave, inst->dst, unusual, INDEXES_DESTINATION);
 	u32 passes = opcode->traits & PACKED ? 2 : 1;
 	u64 exec = wave_exec(wave), written = exec;
 	row fetched[3][2], modified[3][2], result[2], carry;
@@ -277,10 +263,12 @@ INLINE void run_stages(struct wave *wave, const struct inst *inst, bool unusual)
 	}
 	for (int i = 0; i < 3; i++) {
 		const struct operand *source = &inst->src[i];
+		bool is_dst = i == 2 && (opcode->traits & ACCUMULATES);
 
 		sources[i] =
 			source->kind == OPERAND_VGPR
-				? vector_register(wave, source->reg, unusual, INDEXES_SOURCE_0 + i)
+				? wave_vector(wave, source->reg, unusual,
+					      is_dst ? INDEXES_DESTINATION : INDEXES_SOURCE_0 + i)
 				: fetch(wave, source, (u32 *)fetched[i]);
 	}
 	if (inst->dpp) {

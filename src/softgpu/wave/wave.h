@@ -105,6 +105,21 @@ INLINE u64 wave_vcc(const struct wave *wave)
 	return load_pair(&wave->s[REG_VCC]);
 }
 
+/* Which operands M0 indexes, from its bit 12 up (the ISA, "VGPR Indexing"). */
+enum {
+	INDEXES_SOURCE_0 = 12,
+	INDEXES_DESTINATION = 15
+};
+
+INLINE u32 *wave_vector(struct wave *wave, u32 reg, bool may_be_indexed, u32 operand_bit)
+{
+	u32 m0 = wave->s[REG_M0];
+
+	if (may_be_indexed && flag(wave->mode, MODE_GPR_INDEXING) && flag(m0, operand_bit))
+		reg = (reg + field(m0, 7, 0)) % VECTOR_REGS;
+	return wave->v[reg];
+}
+
 u64 wave_status(const struct wave *wave, unsigned int reg);
 
 /* The value of an operand that is the same for all lanes. */
