@@ -23,5 +23,6 @@ include src/memory/Makefile.inc
 include src/module/Makefile.inc
 include src/stream/Makefile.inc
 include src/hip/Makefile.inc
+include src/omp/Makefile.inc
 include src/cli/Makefile.inc
 include src/softgpu/Makefile.inc

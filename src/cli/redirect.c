@@ -1,7 +1,8 @@
 /*
- * An audit library (rtld-audit(7)) that hands the dynamic loader Femur's libamdhip64 whenever it
- * looks for one. Unlike a search path, that also covers an RPATH and dlopen with a full path;
- * unlike a preload, it needs no guess at the ABI, and costs processes that use no GPU no library.
+ * An audit library (rtld-audit(7)) that hands the dynamic loader Femur's libamdhip64 or
+ * libomptarget whenever it looks for one. Unlike a search path, that also covers an RPATH and
+ * dlopen with a full path; unlike a preload, it needs no guess at the ABI, and costs processes that
+ * use no GPU no library.
  */
 #include <ctype.h>
 #include <dlfcn.h>
@@ -16,6 +17,7 @@
 
 #define EXPORT __attribute__((visibility("default")))
 #define HIP "libamdhip64.so"
+#define OPENMP "libomptarget.so"
 #define CORE "libfemur.so.0"
 #define NEWEST_ABI '7'
 
@@ -88,6 +90,16 @@ EXPORT unsigned int la_version(unsigned int version)
 	return version < LAV_CURRENT ? version : LAV_CURRENT;
 }
 
+/* Our library of that name in place of `path`, or else `path` with a word of warning. */
+static char *swap(const char *path, const char *name, unsigned int step)
+{
+	char *own = own_library(name);
+
+	if (!own && step == LA_SER_ORIG)
+		fprintf(stderr, "femur: Femur has no %s; the system's is used\n", name);
+	return own ? own : (char *)path;
+}
+
 EXPORT char *la_objsearch(const char *path, uintptr_t *cookie, unsigned int step)
 {
 	const char *name = basename(path);
@@ -95,22 +107,11 @@ EXPORT char *la_objsearch(const char *path, uintptr_t *cookie, unsigned int step
 	char versioned[] = HIP ".0";
 
 	(void)cookie;
-	/* A library that is swapped in mid-search keeps the other's path, and with it its $ORIGIN.
-	 */
-	if (!strcmp(path, CORE) && own_library(CORE))
-		return own_library(CORE);
+	/* A library swapped in mid-search keeps the other's $ORIGIN, so the core needs help too. */
+	if (!strcmp(path, CORE) || !strncmp(name, OPENMP ".", strlen(OPENMP ".")))
+		return swap(path, name, step);
 	if (!abi)
 		return (char *)path;
-	versioned[strlen(HIP ".")] = abi;
-
-	char *own = own_library(versioned);
-
-	if (!own) {
-		if (step == LA_SER_ORIG)
-			fprintf(stderr, "femur: Femur has no %s; the system's is used\n",
-				versioned);
-		return (char *)path;
-	}
-	loaded_abi = abi;
-	return own;
+	versioned[strlen(HIP ".")] = loaded_abi = abi;
+	return swap(path, versioned, step);
 }

@@ -3,10 +3,7 @@
 /* HIP's defaults. */
 #define DEFAULT_STACK_BYTES KIB(1)
 #define DEFAULT_HEAP_BYTES MIB(8)
-/* COMPUTE_TMPRING_SIZE.WAVESIZE counts up to 8191 such units; AMD's runtime stays a little below.
- */
 #define STACK_UNIT 16
-#define MAX_STACK_BYTES 131004
 
 enum femur_status femur_device_start(struct femur_device *device, int ordinal, hsa_agent_t agent)
 {
@@ -23,9 +20,9 @@ enum femur_status femur_device_start(struct femur_device *device, int ordinal, h
 
 enum femur_status femur_device_set_stack_limit(struct femur_device *device, size_t bytes)
 {
-	if (bytes > MAX_STACK_BYTES)
+	if (bytes > FEMUR_MAX_STACK_BYTES)
 		return femur_fail(FEMUR_BAD_VALUE, "a stack of %zu bytes is over the limit of %d",
-				  bytes, MAX_STACK_BYTES);
+				  bytes, FEMUR_MAX_STACK_BYTES);
 	device->stack_bytes = ROUND_UP(bytes, STACK_UNIT);
 	return FEMUR_OK;
 }

@@ -8,6 +8,8 @@
 #include "device/info.h"
 #include "device/pools.h"
 
+/* COMPUTE_TMPRING_SIZE.WAVESIZE holds 8191 times 16 bytes; AMD's runtime stays a little below. */
+#define FEMUR_MAX_STACK_BYTES 131004
 #define FEMUR_MAX_QUEUES_PER_PRIORITY 32
 
 enum femur_priority {

@@ -28,10 +28,10 @@ extern _Atomic uint64_t femur_fence_epoch __attribute__((visibility("hidden")));
 enum femur_status femur_fence_create(struct femur_device *device, struct femur_fence **out_fence);
 
 /* In these four, NULL stands for a fence that fired long ago. */
-struct femur_fence *femur_fence_retain(struct femur_fence *fence);
-void femur_fence_release(struct femur_fence *fence);
+FEMUR_API struct femur_fence *femur_fence_retain(struct femur_fence *fence);
+FEMUR_API void femur_fence_release(struct femur_fence *fence);
 /* FEMUR_OK, FEMUR_NOT_READY or the device's fault. */
-enum femur_status femur_fence_poll(struct femur_fence *fence);
+FEMUR_API enum femur_status femur_fence_poll(struct femur_fence *fence);
 enum femur_status femur_fence_wait(struct femur_fence *fence, bool asleep);
 
 /* Waits or only polls, as `block` says, and releases the fence. */
@@ -41,6 +41,6 @@ enum femur_status femur_fence_finish(struct femur_fence *fence, bool block);
 enum femur_status femur_fence_time(const struct femur_fence *fence, uint64_t *out_ticks);
 
 /* One step of a loop that polls the device; `step` counts from 0. */
-void femur_device_pause(const struct femur_device *device, unsigned step);
+FEMUR_API void femur_device_pause(const struct femur_device *device, unsigned step);
 
 #endif

@@ -1,10 +1,11 @@
-/* Two libamdhip64 in a process share their symbols' versions, so calls would mix without a word. */
+/* What this library has to settle with others in the process, as it loads. */
 #include <dlfcn.h>
 #include <link.h>
 #include <string.h>
 
-#include "util/status.h"
+#include "device/machine.h"
 
+/* Two libamdhip64 share their symbols' versions, so calls would mix without a word. */
 static int check_object(struct dl_phdr_info *object, size_t size, void *data)
 {
 	const Dl_info *self = data;
@@ -23,6 +24,7 @@ __attribute__((constructor)) static void look_for_neighbours(void)
 {
 	Dl_info self;
 
+	femur_machine.numbers_are_shared = true;
 	if (dladdr((void *)look_for_neighbours, &self))
 		dl_iterate_phdr(check_object, &self);
 }

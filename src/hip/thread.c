@@ -8,10 +8,8 @@ static void on_thread_end(void *data)
 	struct hip_thread_extras *extras = data;
 
 	for (int i = 0; i < FEMUR_MAX_DEVICES && !femur_ending(); i++) {
-		if (!extras->streams[i])
-			continue;
-		femur_handle_publish(&extras->streams[i]->handle);
-		femur_stream_destroy(extras->streams[i]);
+		if (extras->streams[i])
+			femur_stream_destroy(extras->streams[i]);
 	}
 	free(extras);
 }
@@ -50,9 +48,7 @@ struct femur_stream *hip_per_thread_stream(void)
 
 	struct femur_stream **stream = &extras->streams[hip_thread.device];
 
-	/* The program never gets its address, so it is no handle, and outlives hipDeviceReset. */
-	if (!*stream && !femur_stream_create(hip_device(), FEMUR_STREAM_BLOCKING,
-					     FEMUR_PRIORITY_NORMAL, stream))
-		femur_handle_revoke(&(*stream)->handle);
+	if (!*stream)
+		femur_stream_create_private(hip_device(), FEMUR_STREAM_BLOCKING, stream);
 	return *stream;
 }

@@ -2,4 +2,6 @@ src_libcore_a_SOURCES += \
 	src/memory/map.c \
 	src/memory/map.h \
 	src/memory/memory.c \
-	src/memory/memory.h
+	src/memory/memory.h \
+	src/memory/slab.c \
+	src/memory/slab.h

@@ -1,33 +1,24 @@
 #include "memory/map.h"
 
-#include <search.h>
+#include "util/ordered.h"
 
 static pthread_rwlock_t lock = PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP;
-static void *tree;
+static struct femur_ordered allocations;
 
-/* Ranges that overlap are equal, so a one-byte key finds the range around it. */
-static int compare(const void *left, const void *right)
+/* The last allocation that has a byte in the range. */
+static struct femur_allocation *find_locked(const void *start, size_t size)
 {
-	const struct femur_allocation *a = left, *b = right;
+	struct femur_allocation *found =
+		femur_ordered_at_most(&allocations, (uintptr_t)start + size - 1).value;
 
-	if ((uintptr_t)a->base < (uintptr_t)b->base)
-		return (uintptr_t)b->base - (uintptr_t)a->base >= a->size ? -1 : 0;
-	return (uintptr_t)a->base - (uintptr_t)b->base >= b->size;
-}
-
-static struct femur_allocation *find_locked(const void *pointer)
-{
-	struct femur_allocation key = { .base = (char *)pointer, .size = 1 };
-	struct femur_allocation **node = tfind(&key, &tree, compare);
-
-	return node ? *node : NULL;
+	return found && (uintptr_t)found->base + found->size > (uintptr_t)start ? found : NULL;
 }
 
 struct femur_allocation *femur_map_find(const void *pointer)
 {
 	pthread_rwlock_rdlock(&lock);
 
-	struct femur_allocation *allocation = find_locked(pointer);
+	struct femur_allocation *allocation = find_locked(pointer, 1);
 
 	pthread_rwlock_unlock(&lock);
 	return allocation;
@@ -35,47 +26,37 @@ struct femur_allocation *femur_map_find(const void *pointer)
 
 enum femur_status femur_map_insert(struct femur_allocation *allocation)
 {
+	enum femur_status status = FEMUR_OK;
+
 	pthread_rwlock_wrlock(&lock);
-
-	struct femur_allocation **node = tsearch(allocation, &tree, compare);
-	bool inserted = node && *node == allocation;
-
+	if (find_locked(allocation->base, allocation->size))
+		status = FEMUR_BAD_VALUE;
+	else if (!femur_ordered_set(&allocations, (uintptr_t)allocation->base, allocation))
+		status = FEMUR_NO_MEMORY;
 	pthread_rwlock_unlock(&lock);
-	if (!node)
-		return FEMUR_NO_MEMORY;
-	return inserted ? FEMUR_OK : FEMUR_BAD_VALUE;
+	return status;
 }
 
 struct femur_allocation *femur_map_remove(const void *base, enum femur_memory_owner owner)
 {
 	pthread_rwlock_wrlock(&lock);
 
-	struct femur_allocation *allocation = find_locked(base);
+	struct femur_allocation *allocation = find_locked(base, 1);
 
 	if (allocation && allocation->base == base && allocation->owner == owner)
-		tdelete(allocation, &tree, compare);
+		femur_ordered_remove(&allocations, (uintptr_t)base);
 	else
 		allocation = NULL;
 	pthread_rwlock_unlock(&lock);
 	return allocation;
 }
 
-struct walk {
-	void (*visit)(struct femur_allocation *allocation, void *data);
-	void *data;
-};
-
-static void visit_node(const void *node, VISIT when, void *data)
-{
-	const struct walk *walk = data;
-
-	if (when == postorder || when == leaf)
-		walk->visit(*(struct femur_allocation *const *)node, walk->data);
-}
-
 void femur_map_walk(void (*visit)(struct femur_allocation *allocation, void *data), void *data)
 {
+	struct femur_pair pair = { 0 };
+
 	pthread_rwlock_rdlock(&lock);
-	twalk_r(tree, visit_node, &(struct walk){ visit, data });
+	while ((pair = femur_ordered_above(&allocations, pair.key)).key)
+		visit(pair.value, data);
 	pthread_rwlock_unlock(&lock);
 }

@@ -4,6 +4,7 @@
 
 #include "device/machine.h"
 #include "device/queues.h"
+#include "util/vector.h"
 
 #define PAGE_BYTES KIB(4)
 
@@ -219,8 +220,8 @@ enum femur_status femur_memory_free(void *base, enum femur_memory_owner owner)
 
 struct harvest {
 	const struct femur_device *device;
-	size_t count, capacity;
-	struct femur_allocation **found;
+	FEMUR_VECTOR(struct femur_allocation *) found;
+	enum femur_status status;
 };
 
 static void collect(struct femur_allocation *allocation, void *data)
@@ -229,25 +230,22 @@ static void collect(struct femur_allocation *allocation, void *data)
 
 	if (allocation->device == harvest->device &&
 	    (allocation->owner == FEMUR_OWNER_PROGRAM || allocation->owner == FEMUR_OWNER_PIN) &&
-	    harvest->count++ < harvest->capacity)
-		harvest->found[harvest->count - 1] = allocation;
+	    !FEMUR_PUSH(harvest->found, allocation))
+		harvest->status = FEMUR_NO_MEMORY;
 }
 
 enum femur_status femur_memory_reset(struct femur_device *device)
 {
 	struct harvest harvest = { .device = device };
-	enum femur_status status = FEMUR_OK;
 
 	femur_map_walk(collect, &harvest);
-	harvest.capacity = harvest.count;
-	harvest.count = 0;
-	harvest.found = calloc(harvest.capacity + 1, sizeof(*harvest.found));
-	if (!harvest.found)
-		return FEMUR_NO_MEMORY;
-	femur_map_walk(collect, &harvest);
-	for (size_t i = 0; harvest.found[i] && !status; i++)
-		status = femur_memory_free(harvest.found[i]->base, harvest.found[i]->owner);
-	free(harvest.found);
+
+	enum femur_status status = harvest.status;
+
+	for (size_t i = 0; i < harvest.found.count && !status; i++)
+		status = femur_memory_free(harvest.found.items[i]->base,
+					   harvest.found.items[i]->owner);
+	free(harvest.found.items);
 	for (int i = 0; i < femur_machine.device_count; i++)
 		accounts[i].peers &= ~mask_of(device);
 	return status;

@@ -15,7 +15,7 @@ FEMUR_API enum femur_status femur_memory_pin(struct femur_device *device, void *
 /* Frees or unpins, after all work that could be using the memory. */
 FEMUR_API enum femur_status femur_memory_free(void *base, enum femur_memory_owner owner);
 /* Frees at once: the caller knows that it is idle. */
-enum femur_status femur_memory_discard(void *base, enum femur_memory_owner owner);
+FEMUR_API enum femur_status femur_memory_discard(void *base, enum femur_memory_owner owner);
 /* Frees all that the program allocated on an idle device. */
 enum femur_status femur_memory_reset(struct femur_device *device);
 

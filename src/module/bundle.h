@@ -21,6 +21,6 @@ enum femur_status femur_bundle_select(struct femur_bytes image, const struct fem
 				      struct femur_bytes *out_code, void **out_buffer);
 
 /* Says on stderr that the code is for `held`, which the device cannot run. */
-enum femur_status femur_no_binary(const struct femur_device *device, const char *held);
+FEMUR_API enum femur_status femur_no_binary(const struct femur_device *device, const char *held);
 
 #endif

@@ -138,3 +138,18 @@ enum femur_status femur_code_object_read(struct femur_bytes code,
 	elf_end(reader.elf);
 	return status;
 }
+
+bool femur_code_object_target(struct femur_bytes code, char out_target[FEMUR_TARGET_BYTES])
+{
+	struct femur_code_object object;
+
+	if (code.size <= EI_OSABI || memcmp(code.data, ELFMAG, SELFMAG) != 0 ||
+	    code.data[EI_OSABI] != OSABI_AMDGPU_HSA)
+		return false;
+
+	bool readable = !femur_code_object_read(code, &object);
+
+	memcpy(out_target, object.metadata.target, FEMUR_TARGET_BYTES);
+	femur_metadata_finish(&object.metadata);
+	return readable;
+}

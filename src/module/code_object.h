@@ -19,4 +19,8 @@ struct femur_code_object {
 enum femur_status femur_code_object_read(struct femur_bytes code,
 					 struct femur_code_object *out_object);
 
+/* The target of a code object. False, silently, for code of another kind of processor. */
+FEMUR_API bool femur_code_object_target(struct femur_bytes code,
+					char out_target[FEMUR_TARGET_BYTES]);
+
 #endif

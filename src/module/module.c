@@ -258,6 +258,19 @@ static enum femur_status add_variable(struct femur_module *module, char *base, s
 	return FEMUR_OK;
 }
 
+enum femur_status femur_module_range(struct femur_module *module, char *base, size_t size,
+				     struct femur_allocation **out_variable)
+{
+	pthread_mutex_lock(&module->lock);
+	*out_variable = femur_map_find(base);
+
+	enum femur_status status =
+		*out_variable ? FEMUR_OK : add_variable(module, base, size, out_variable);
+
+	pthread_mutex_unlock(&module->lock);
+	return status;
+}
+
 enum femur_status femur_module_variable(struct femur_module *module, const char *name,
 					struct femur_allocation **out_variable)
 {
@@ -276,10 +289,5 @@ enum femur_status femur_module_variable(struct femur_module *module, const char 
 		return status;
 	if (!size)
 		return femur_fail(FEMUR_NO_SYMBOL, "the variable %s has no bytes", name);
-	pthread_mutex_lock(&module->lock);
-	*out_variable = femur_map_find(base);
-	if (!*out_variable)
-		status = add_variable(module, base, size, out_variable);
-	pthread_mutex_unlock(&module->lock);
-	return status;
+	return femur_module_range(module, base, size, out_variable);
 }

@@ -27,6 +27,10 @@ FEMUR_API enum femur_status femur_module_kernel(struct femur_module *module, con
 FEMUR_API enum femur_status femur_module_variable(struct femur_module *module, const char *name,
 						  struct femur_allocation **out_variable);
 
+/* The same for a variable that has no symbol, and whose address device code gave. */
+FEMUR_API enum femur_status femur_module_range(struct femur_module *module, char *base, size_t size,
+					       struct femur_allocation **out_variable);
+
 /* What the three loaders share. Unless the image is `lasting`, the module keeps a copy. */
 enum femur_status femur_module_create(struct femur_device *device, struct femur_bytes image,
 				      bool lasting, struct femur_module **out_module);

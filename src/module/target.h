@@ -10,6 +10,6 @@
 void femur_target_extract(const char *name, size_t length, char out_target[FEMUR_TARGET_BYTES]);
 
 /* 0 if code for `code` cannot run on `device`. Otherwise, higher for a closer fit. */
-int femur_target_fit(const char *code, const char *device);
+FEMUR_API int femur_target_fit(const char *code, const char *device);
 
 #endif

@@ -292,8 +292,8 @@ static enum femur_status fill_by_owner(struct femur_stream *stream, struct place
 	enum femur_status status = catch_up(stream);
 
 	if (!status)
-		status = femur_stream_create(to.allocation->device, FEMUR_STREAM_INDEPENDENT,
-					     FEMUR_PRIORITY_NORMAL, &helper);
+		status = femur_stream_create_private(to.allocation->device,
+						     FEMUR_STREAM_INDEPENDENT, &helper);
 	if (status)
 		return status;
 	status = run_builtin(helper, FEMUR_BUILTIN_FILL, pattern, NULL, for_gpu(to), size, true);

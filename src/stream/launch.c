@@ -111,7 +111,8 @@ static inline void write_packet(hsa_kernel_dispatch_packet_t *packet,
 				hsa_signal_t completion)
 {
 	const struct femur_kernel *kernel = launch->kernel;
-	uint32_t stack = kernel->dynamic_stack ? kernel->device->stack_bytes : 0;
+	uint32_t stack =
+		kernel->dynamic_stack ? MAX(kernel->device->stack_bytes, launch->stack_bytes) : 0;
 
 	packet->workgroup_size_x = launch->threads[0];
 	packet->workgroup_size_y = launch->threads[1];
@@ -140,7 +141,7 @@ enum femur_status femur_stream_launch(struct femur_stream *stream,
 		return explain_misfit(launch, &stream->device->info);
 	if (unlikely(!launch->arguments && !launch->data && kernel->argument_count))
 		return femur_fail(FEMUR_BAD_VALUE, "%s: its arguments are missing", kernel->name);
-	if (unlikely(kernel->needs_hostcall || kernel->needs_heap))
+	if (unlikely(kernel->needs_hostcall || kernel->needs_heap) && !launch->self_contained)
 		status = femur_services_prepare(stream, kernel);
 
 	/* A payload, padding for a stricter alignment than the ring's, the arguments, a spare byte.

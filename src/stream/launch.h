@@ -21,6 +21,9 @@ struct femur_launch {
 	 */
 	const void *data;
 	size_t data_bytes;
+	uint32_t stack_bytes; /* For a dynamic stack, if more than the device's limit. */
+	/* The kernel's runtime uses neither hostcalls nor the heap, whatever its metadata lists. */
+	bool self_contained;
 	/* The caller is about to wait, so the kernel's own packet is the fence. */
 	bool awaited;
 };

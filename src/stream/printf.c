@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "util/compiler.h"
+#include "util/vector.h"
 
 /* The first word of a piece (ockl, services.cl). */
 #define PIECE_BEGINS 1u
@@ -37,24 +37,80 @@ static const char *take_string(struct words *words)
 	return text;
 }
 
-/* Reads a width or precision, written out or given as `*`. False if its argument is missing. */
-static bool take_amount(const char **format, struct words *words, int *amount)
+/* A width or precision that is given as `*`. */
+#define FROM_ARGUMENT INT32_MIN
+
+struct conversion {
+	const char *flags;
+	int flag_count, width, precision, shorts, longs;
+	char letter;
+};
+
+static int read_amount(const char **format)
 {
-	uint64_t word;
-	char *end;
+	size_t digits = strspn(*format, "0123456789");
+	long value = digits ? strtol(*format, NULL, 10) : 0;
 
 	if (**format == '*') {
 		++*format;
-		if (!take_word(words, &word))
-			return false;
-		*amount = (int)word;
-	} else if (strspn(*format, "0123456789")) {
-		long value = strtol(*format, &end, 10);
-
-		*amount = MIN(value, INT32_MAX);
-		*format = end;
+		return FROM_ARGUMENT;
 	}
+	*format += digits;
+	return MIN(value, INT32_MAX);
+}
+
+/* Reads what follows a `%`. False if it is no conversion that we know. */
+static bool read_conversion(const char **format, struct conversion *out)
+{
+	out->flags = *format;
+	out->flag_count = strspn(*format, "-+ #0");
+	*format += out->flag_count;
+	out->width = read_amount(format);
+	out->precision = -1;
+	if (**format == '.') {
+		++*format;
+		out->precision = read_amount(format);
+	}
+	out->shorts = strspn(*format, "h");
+	out->longs = strspn(*format + out->shorts, "ljztL");
+	*format += out->shorts + out->longs;
+	out->letter = **format;
+	if (!out->letter || !strchr("diouxXfFeEgGaAcspn", out->letter))
+		return false;
+	++*format;
 	return true;
+}
+
+void femur_printf_list_arguments(const char *format, char *out_kinds)
+{
+	struct conversion next;
+
+	while ((format = strchr(format, '%'))) {
+		if (*++format == '%') {
+			format++;
+			continue;
+		}
+		if (!read_conversion(&format, &next))
+			break;
+		if (next.width == FROM_ARGUMENT)
+			*out_kinds++ = '4';
+		if (next.precision == FROM_ARGUMENT)
+			*out_kinds++ = '4';
+		*out_kinds++ = next.letter == 's'			       ? 's'
+			       : strchr("diouxXc", next.letter) && !next.longs ? '4'
+									       : '8';
+	}
+	*out_kinds = '\0';
+}
+
+/* False if the amount is an argument, and that is missing. */
+static bool take_amount(struct words *words, int *amount)
+{
+	uint64_t word = *amount;
+	bool there = *amount != FROM_ARGUMENT || take_word(words, &word);
+
+	*amount = (int)word;
+	return there;
 }
 
 /*
@@ -66,35 +122,25 @@ static bool take_amount(const char **format, struct words *words, int *amount)
 #pragma GCC diagnostic ignored "-Wformat-nonliteral"
 static int convert(FILE *stream, const char **format, struct words *words)
 {
-	const char *flags = *format;
-	int flag_count = strspn(flags, "-+ #0"), width = 0, precision = -1;
+	struct conversion next;
 	char specification[32];
 	uint64_t word;
 	double real;
 
-	*format += flag_count;
-	if (!take_amount(format, words, &width))
+	if (!read_conversion(format, &next) || !take_amount(words, &next.width) ||
+	    !take_amount(words, &next.precision))
 		return -1;
-	if (**format == '.') {
-		++*format;
-		precision = 0;
-		if (!take_amount(format, words, &precision))
-			return -1;
-	}
 
-	int shorts = strspn(*format, "h"), longs = strspn(*format + shorts, "ljztL");
-	char conversion = (*format)[shorts + longs];
-	bool integer = conversion && strchr("diouxX", conversion);
+	const int width = next.width, precision = next.precision, longs = next.longs;
+	const char conversion = next.letter;
+	const bool integer = strchr("diouxX", conversion);
 
-	if (!conversion || !strchr("diouxXfFeEgGaAcspn", conversion))
-		return -1;
-	*format += shorts + longs + 1;
-	snprintf(specification, sizeof(specification), "%%%.*s*.*%.*s%c", MIN(flag_count, 8), flags,
+	snprintf(specification, sizeof(specification), "%%%.*s*.*%.*s%c", MIN(next.flag_count, 8),
+		 next.flags,
 		 !integer ? 0
 		 : longs  ? 1
-			  : MIN(shorts, 2),
+			  : MIN(next.shorts, 2),
 		 longs ? "l" : "hh", conversion);
-
 	if (conversion == 's') {
 		const char *text = take_string(words);
 
@@ -144,50 +190,30 @@ int femur_printf_format(FILE *stream, const uint64_t *words, size_t count)
 	return MIN(total, INT32_MAX);
 }
 
-/* Messages under way, by id. A free one links to the next free id; ids start at 1. */
-static struct message {
-	uint64_t *words;
-	size_t count, capacity;
+/* A message under way. Its id is its index plus one. */
+struct message {
+	FEMUR_VECTOR(uint64_t) words;
 	size_t next_free;
 	bool open;
-} * messages;
-static size_t message_count, first_free;
+};
+
+static FEMUR_VECTOR(struct message) messages;
+static size_t first_free;
 
 /* Returns 0 if memory ran out. */
 static size_t open_message(void)
 {
+	if (!first_free && FEMUR_PUSH(messages, (struct message){ 0 }))
+		first_free = messages.count;
+
 	size_t id = first_free;
 
 	if (id) {
-		first_free = messages[id - 1].next_free;
-	} else {
-		struct message *more = reallocarray(messages, message_count + 1, sizeof(*more));
-
-		if (!more)
-			return 0;
-		messages = more;
-		id = ++message_count;
-		messages[id - 1] = (struct message){ 0 };
+		first_free = messages.items[id - 1].next_free;
+		messages.items[id - 1].open = true;
+		messages.items[id - 1].words.count = 0;
 	}
-	messages[id - 1].open = true;
-	messages[id - 1].count = 0;
 	return id;
-}
-
-/* Words that find no room are dropped; printing then stops where the arguments run out. */
-static void append(struct message *message, const uint64_t *words, size_t count)
-{
-	if (message->count + count > message->capacity) {
-		size_t capacity = 2 * (message->count + count);
-		uint64_t *more = reallocarray(message->words, capacity, sizeof(*more));
-
-		if (!more)
-			return;
-		message->words = more;
-		message->capacity = capacity;
-	}
-	for (size_t i = 0; i < count; i++)
-		message->words[message->count++] = words[i];
 }
 
 void femur_printf_receive(uint64_t slot[8])
@@ -196,18 +222,22 @@ void femur_printf_receive(uint64_t slot[8])
 	size_t id = descriptor & PIECE_BEGINS ? open_message() : descriptor >> PIECE_ID_SHIFT;
 
 	slot[0] = id << PIECE_ID_SHIFT | (descriptor & 0xff & ~PIECE_BEGINS);
-	if (!id || id > message_count || !messages[id - 1].open)
+	if (!id || id > messages.count || !messages.items[id - 1].open)
 		return;
 
-	struct message *message = &messages[id - 1];
+	struct message *message = &messages.items[id - 1];
 
-	append(message, slot + 1, PIECE_WORDS(descriptor));
+	/* Words that find no room are dropped; printing then stops where the arguments run out. */
+	for (size_t i = 1; i <= PIECE_WORDS(descriptor) && FEMUR_PUSH(message->words, slot[i]); i++)
+		continue;
 	if (!(descriptor & PIECE_ENDS))
 		return;
-	slot[0] = !message->count
-			  ? -1
-			  : femur_printf_format(message->words[0] & TO_STDERR ? stderr : stdout,
-						message->words + 1, message->count - 1);
+
+	const uint64_t *words = message->words.items;
+
+	slot[0] = message->words.count ? femur_printf_format(words[0] & TO_STDERR ? stderr : stdout,
+							     words + 1, message->words.count - 1)
+				       : -1;
 	message->open = false;
 	message->next_free = first_free;
 	first_free = id;

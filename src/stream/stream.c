@@ -29,19 +29,33 @@ static struct order *lock_order(const struct femur_device *device)
 	return order;
 }
 
-enum femur_status femur_stream_create(struct femur_device *device, enum femur_stream_kind kind,
-				      enum femur_priority priority,
-				      struct femur_stream **out_stream)
+enum femur_status femur_stream_create_private(struct femur_device *device,
+					      enum femur_stream_kind kind,
+					      struct femur_stream **out_stream)
 {
 	struct femur_stream *stream = femur_handles_take(&femur_streams);
 
 	if (!stream)
 		return femur_fail(FEMUR_NO_MEMORY, "no room for another stream");
 	stream->device = device;
+	stream->private = true;
 	stream->kind = kind;
-	stream->priority = priority;
-	femur_handle_publish(&stream->handle);
+	stream->priority = FEMUR_PRIORITY_NORMAL;
 	*out_stream = stream;
+	return FEMUR_OK;
+}
+
+enum femur_status femur_stream_create(struct femur_device *device, enum femur_stream_kind kind,
+				      enum femur_priority priority,
+				      struct femur_stream **out_stream)
+{
+	enum femur_status status = femur_stream_create_private(device, kind, out_stream);
+
+	if (status)
+		return status;
+	(*out_stream)->private = false;
+	(*out_stream)->priority = priority;
+	femur_handle_publish(&(*out_stream)->handle);
 	return FEMUR_OK;
 }
 
@@ -91,7 +105,7 @@ static void deactivate(struct order *order, struct femur_stream *stream)
 
 enum femur_status femur_stream_destroy(struct femur_stream *stream)
 {
-	if (!femur_handle_revoke(&stream->handle))
+	if (!stream->private && !femur_handle_revoke(&stream->handle))
 		return FEMUR_BAD_HANDLE;
 	if (stream->queue) {
 		struct order *order = lock_order(stream->device);

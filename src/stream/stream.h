@@ -23,6 +23,7 @@ struct femur_stream {
 	_Atomic uint64_t tail;
 	/* It is bound, and has nothing to wait for on the other side of the null stream's rule. */
 	atomic_bool ready;
+	bool private;
 	enum femur_stream_kind kind;
 	enum femur_priority priority;
 	/* Among the blocking streams that have submitted since the null stream did. */
@@ -36,6 +37,10 @@ FEMUR_API enum femur_status femur_stream_create(struct femur_device *device,
 						enum femur_stream_kind kind,
 						enum femur_priority priority,
 						struct femur_stream **out_stream);
+/* The same, for a stream that the program never gets: it is no handle, and outlives a reset. */
+FEMUR_API enum femur_status femur_stream_create_private(struct femur_device *device,
+							enum femur_stream_kind kind,
+							struct femur_stream **out_stream);
 /* Does not wait: what was submitted still runs, and in order with the null stream. */
 FEMUR_API enum femur_status femur_stream_destroy(struct femur_stream *stream);
 
@@ -95,9 +100,10 @@ static inline void femur_stream_end(struct femur_stream *stream, struct femur_qu
  * Gives a reference to a fence after all the work that the stream's next operation would follow, or
  * NULL if that is complete. A `fresh` fence is always a new packet, and so has a time of its own.
  */
-enum femur_status femur_stream_fence(struct femur_stream *stream, bool fresh,
-				     struct femur_fence **out_fence);
+FEMUR_API enum femur_status femur_stream_fence(struct femur_stream *stream, bool fresh,
+					       struct femur_fence **out_fence);
 /* Makes the stream's later work wait for the fence, which may be NULL. */
-enum femur_status femur_stream_await(struct femur_stream *stream, struct femur_fence *fence);
+FEMUR_API enum femur_status femur_stream_await(struct femur_stream *stream,
+					       struct femur_fence *fence);
 
 #endif

@@ -6,5 +6,8 @@ src_libcore_a_SOURCES += \
 	src/util/env.h \
 	src/util/handles.c \
 	src/util/handles.h \
+	src/util/ordered.c \
+	src/util/ordered.h \
 	src/util/status.c \
-	src/util/status.h
+	src/util/status.h \
+	src/util/vector.h

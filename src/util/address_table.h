@@ -8,6 +8,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "util/compiler.h"
+
 /* A slot with a key and no value is a removed entry, which searches must pass. */
 struct femur_address_slot {
 	const void *_Atomic key;
@@ -53,6 +55,7 @@ static inline void *femur_address_table_get(struct femur_address_table *table, c
 }
 
 /* A NULL value removes the entry. Returns false if memory ran out. */
-bool femur_address_table_set(struct femur_address_table *table, const void *key, void *value);
+FEMUR_API bool femur_address_table_set(struct femur_address_table *table, const void *key,
+				       void *value);
 
 #endif

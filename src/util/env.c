@@ -47,7 +47,7 @@ long femur_env_number(const char *name, long least, long most, long otherwise)
 
 	if (!length)
 		return otherwise;
-	long value = strtol(text, &end, 10);
+	long value = strtol(text, &end, strncasecmp(text, "0x", 2) ? 10 : 16);
 
 	if (end == text + length && value >= least && value <= most)
 		return value;

@@ -12,6 +12,6 @@ FEMUR_API bool femur_env_flag(const char *name, bool otherwise);
 FEMUR_API long femur_env_number(const char *name, long least, long most, long otherwise);
 
 /* Narrows text[0, *length) to what lies between its outer white space. */
-const char *femur_trim(const char *text, size_t *length);
+FEMUR_API const char *femur_trim(const char *text, size_t *length);
 
 #endif

@@ -1,0 +1,365 @@
+/*
+ * A construct changes the table in one step, under the lock, and notes the copies that follow from
+ * that. It makes them outside the lock, while the mappings concerned are marked busy. A construct
+ * that would meet a busy mapping waits before it starts, so each appears atomic to the others.
+ */
+#include "omp/mapping.h"
+
+#include <string.h>
+
+#include "memory/slab.h"
+#include "omp/report.h"
+#include "stream/copy.h"
+
+/* The strictest alignment of a struct's members, which the device's copy has to keep. */
+#define MEMBER_ALIGNMENT 16
+
+struct step {
+	enum {
+		COPY_IN,
+		COPY_OUT,
+		SET_DEVICE_POINTER,
+		SET_HOST_POINTER,
+		REMOVE
+	} kind;
+	struct mapping *mapping;
+	uintptr_t host;
+	uintptr_t amount; /* A size, or a pointer's value. */
+};
+
+struct construct {
+	struct offload_work *work;
+	struct mapping_table *table;
+	uint64_t id;
+	FEMUR_VECTOR(struct step) steps;
+};
+
+static bool meets_busy_mapping(const struct mapping_table *table, const offload_items *items)
+{
+	for (const struct item *item = items->items; item < items->items + items->count; item++) {
+		const struct mapping *object = offload_table_find(table, item->begin, item->size);
+		const struct mapping *pointer = item->type & MAP_POINTER_AND_OBJECT
+							? offload_table_find(table, item->base, 1)
+							: NULL;
+
+		if ((object && object->busy) || (pointer && pointer->busy))
+			return true;
+	}
+	return false;
+}
+
+static struct construct begin(struct offload_work *work, const offload_items *items)
+{
+	struct mapping_table *table = &work->device->table;
+
+	pthread_mutex_lock(&table->lock);
+	while (table->busy_constructs && meets_busy_mapping(table, items))
+		pthread_cond_wait(&table->settled, &table->lock);
+	return (struct construct){ .work = work, .table = table, .id = ++table->constructs };
+}
+
+static void plan(struct construct *construct, struct step step)
+{
+	step.mapping->busy = true;
+	if (!FEMUR_PUSH(construct->steps, step))
+		offload_insist(construct->work->where, FEMUR_NO_MEMORY, "mapping");
+}
+
+/* Plans a copy of the part of the item that is mapped. Attached pointers keep both their values. */
+static void plan_copy(struct construct *construct, struct mapping *mapping, const struct item *item,
+		      bool inwards)
+{
+	const uintptr_t first = MAX(item->begin, mapping->begin);
+	const uintptr_t end = MIN(item->begin + item->size, mapping->end);
+	struct femur_pair pointer = { .key = first - 1 };
+
+	if (first >= end)
+		return;
+	OFFLOAD_INFO(TOPIC_TRANSFER, "device %d: copying %zu bytes of %s %s the device",
+		     construct->work->device->number, end - first,
+		     offload_describe_item(item->name).text, inwards ? "to" : "from");
+	plan(construct, (struct step){ inwards ? COPY_IN : COPY_OUT, mapping, first, end - first });
+	while ((pointer = femur_ordered_above(&construct->table->attachments, pointer.key)).key &&
+	       pointer.key < end) {
+		if (!inwards)
+			memcpy(&pointer.value, (void *)pointer.key, sizeof(pointer.value));
+		plan(construct, (struct step){ inwards ? SET_DEVICE_POINTER : SET_HOST_POINTER,
+					       mapping, pointer.key, (uintptr_t)pointer.value });
+	}
+}
+
+static enum femur_status take_step(struct femur_stream *stream, const struct step *step)
+{
+	char *device = mapping_translate(step->mapping, step->host), *host = (char *)step->host;
+
+	switch (step->kind) {
+	case COPY_IN:
+		/* Pinned memory would be read later, by when the program may have changed it. */
+		return femur_stream_copy(stream, device, host, step->amount,
+					 femur_map_find(host) ? FEMUR_SYNCHRONOUS
+							      : FEMUR_ASYNCHRONOUS);
+	case COPY_OUT:
+		return femur_stream_copy(stream, host, device, step->amount, FEMUR_SYNCHRONOUS);
+	case SET_DEVICE_POINTER:
+		return femur_stream_copy(stream, device, &step->amount, sizeof(step->amount),
+					 FEMUR_ASYNCHRONOUS);
+	case SET_HOST_POINTER:
+		memcpy(host, &step->amount, sizeof(step->amount));
+		break;
+	case REMOVE:
+		break;
+	}
+	return FEMUR_OK;
+}
+
+static void remove_mapping(struct construct *construct, struct mapping *mapping)
+{
+	struct offload_device *device = construct->work->device;
+
+	OFFLOAD_INFO(TOPIC_MAPPING_CHANGED, "device %d: unmapped %zu bytes at %p, %s",
+		     device->number, mapping->end - mapping->begin, (void *)mapping->begin,
+		     offload_describe_item(mapping->name).text);
+	femur_slab_give(device->gpu, mapping->device - mapping->padding,
+			mapping->padding + (mapping->end - mapping->begin));
+	offload_table_remove(construct->table, mapping);
+}
+
+/* Takes the planned steps, and gives up the lock. */
+static void end(struct construct *construct)
+{
+	struct mapping_table *table = construct->table;
+	struct offload_work *work = construct->work;
+	const struct step *steps = construct->steps.items, *last = steps + construct->steps.count;
+	struct femur_fence *arrival = NULL;
+
+	if (steps) {
+		table->busy_constructs++;
+		pthread_mutex_unlock(&table->lock);
+		for (const struct step *step = steps; step < last; step++)
+			offload_insist(work->where, take_step(work->stream, step),
+				       "copying mapped data");
+		offload_insist(work->where, femur_stream_fence(work->stream, false, &arrival),
+			       "copying mapped data");
+		pthread_mutex_lock(&table->lock);
+		table->busy_constructs--;
+		pthread_cond_broadcast(&table->settled);
+	}
+	/* Removals were planned last. */
+	for (const struct step *step = steps; step < last; step++) {
+		step->mapping->busy = false;
+		femur_fence_release(step->mapping->arrival);
+		step->mapping->arrival = femur_fence_retain(arrival);
+		if (step->kind == REMOVE)
+			remove_mapping(construct, step->mapping);
+	}
+	if (unlikely(offload_topics & TOPIC_TABLE))
+		offload_table_print(table, work->device->number);
+	pthread_mutex_unlock(&table->lock);
+	femur_fence_release(arrival);
+	free(construct->steps.items);
+}
+
+/* Another thread's copy to the device may still be under way, on its stream. */
+static struct mapping *find(struct construct *construct, uintptr_t address, size_t size)
+{
+	struct mapping *mapping = offload_table_find(construct->table, address, size);
+
+	if (mapping && mapping->arrival)
+		offload_insist(construct->work->where,
+			       femur_stream_await(construct->work->stream, mapping->arrival),
+			       "waiting for mapped data");
+	return mapping;
+}
+
+/* The item's mapping, or NULL. Only an implicit item may be mapped in part. */
+static struct mapping *find_whole(struct construct *construct, const struct item *item)
+{
+	struct mapping *mapping = find(construct, item->begin, item->size);
+
+	if (mapping &&
+	    (item->type & MAP_IMPLICIT || mapping_contains(mapping, item->begin, item->size)))
+		return mapping;
+	if (item->type & MAP_PRESENT && !offload_settings.shared_memory)
+		offload_terminate(
+			construct->work->where,
+			"%s, %zu bytes at %p, has the present modifier, but is %s device %d",
+			offload_describe_item(item->name).text, item->size, (void *)item->begin,
+			mapping ? "only in part on" : "not on", construct->work->device->number);
+	return NULL;
+}
+
+static uint64_t *counter_for(struct mapping *mapping, const struct item *item)
+{
+	return item->type & MAP_HOLD ? &mapping->holds : &mapping->references;
+}
+
+/* `base` is the value of the item's base pointer, or the address of its base array or struct. */
+static struct mapping *create(struct construct *construct, const struct item *item, uintptr_t base,
+			      bool has_members)
+{
+	struct offload_work *work = construct->work;
+	const struct mapping *other = offload_table_find(construct->table, item->begin, item->size);
+	const uint8_t padding = has_members ? item->begin % MEMBER_ALIGNMENT : 0;
+	char *block;
+
+	if (other)
+		offload_terminate(
+			work->where,
+			"%s, %zu bytes at %p, overlaps the mapping of %s, %zu bytes at %p, "
+			"and a mapping cannot be extended",
+			offload_describe_item(item->name).text, item->size, (void *)item->begin,
+			offload_describe_item(other->name).text, other->end - other->begin,
+			(void *)other->begin);
+	if (!item->begin)
+		offload_terminate(work->where, "%s, %zu bytes, is at a null pointer",
+				  offload_describe_item(item->name).text, item->size);
+
+	struct mapping *mapping =
+		femur_slab_take(work->device->gpu, padding + item->size, &block)
+			? NULL
+			: offload_table_add(construct->table,
+					    (struct mapping){ .begin = item->begin,
+							      .end = item->begin + item->size,
+							      .base = base,
+							      .device = block + padding,
+							      .padding = padding,
+							      .made_by = construct->id,
+							      .name = item->name });
+
+	if (!mapping)
+		offload_terminate(work->where, "device %d has no room for the %zu bytes of %s",
+				  work->device->number, item->size,
+				  offload_describe_item(item->name).text);
+	OFFLOAD_INFO(TOPIC_MAPPING_CHANGED, "device %d: mapped %zu bytes at %p to %p, %s",
+		     work->device->number, item->size, (void *)item->begin, (void *)mapping->device,
+		     offload_describe_item(item->name).text);
+	return mapping;
+}
+
+/* If the pointer at `address` is itself mapped, gives its copy on the device that value. */
+static void attach(struct construct *construct, uintptr_t address, char *value)
+{
+	struct femur_ordered *attachments = &construct->table->attachments;
+	struct mapping *holder = find(construct, address, sizeof(value));
+	struct femur_pair known = femur_ordered_at_most(attachments, address);
+
+	if (!holder || !mapping_contains(holder, address, sizeof(value)) ||
+	    (known.key == address && known.value == value))
+		return;
+	if (!femur_ordered_set(attachments, address, value))
+		offload_insist(construct->work->where, FEMUR_NO_MEMORY, "attaching a pointer");
+	plan(construct, (struct step){ SET_DEVICE_POINTER, holder, address, (uintptr_t)value });
+}
+
+static void map_item(struct construct *construct, const struct item *item, bool has_members)
+{
+	struct mapping *mapping = find_whole(construct, item);
+	uintptr_t base = item->base;
+
+	if (item->type & MAP_POINTER_AND_OBJECT)
+		memcpy(&base, (void *)item->base, sizeof(base));
+	if (mapping)
+		OFFLOAD_INFO(TOPIC_MAPPING_FOUND, "device %d: %s is present already",
+			     construct->work->device->number,
+			     offload_describe_item(item->name).text);
+	else if (item->size && (!offload_settings.shared_memory || item->type & MAP_CLOSE))
+		mapping = create(construct, item, base, has_members);
+
+	if (mapping && mapping->counted_by != construct->id && mapping->references != PERMANENT) {
+		mapping->counted_by = construct->id;
+		++*counter_for(mapping, item);
+	}
+	if (mapping && item->type & MAP_TO &&
+	    (mapping->made_by == construct->id || item->type & MAP_ALWAYS))
+		plan_copy(construct, mapping, item, true);
+
+	/* A pointer to storage that is not mapped keeps its value. */
+	char *device_base = mapping ? mapping_translate(mapping, base) : (char *)base;
+
+	if (item->result)
+		*item->result = device_base;
+	if (item->type & MAP_POINTER_AND_OBJECT)
+		attach(construct, item->base, device_base);
+}
+
+void offload_map(struct offload_work *work, const offload_items *items)
+{
+	if (!items->count)
+		return;
+
+	struct construct construct = begin(work, items);
+
+	for (size_t i = 0; i < items->count; i++) {
+		const struct item *item = &items->items[i];
+
+		map_item(&construct, item, i + 1 < items->count && MAP_PARENT(item[1].type) >= 0);
+	}
+	end(&construct);
+}
+
+static bool is_unreferenced(const struct mapping *mapping)
+{
+	return !mapping->references && !mapping->holds;
+}
+
+void offload_unmap(struct offload_work *work, const offload_items *items)
+{
+	if (!items->count)
+		return;
+
+	struct construct construct = begin(work, items);
+	const struct item *const first = items->items, *const last = first + items->count;
+	struct mapping *mapping;
+
+	/* All counts come first: any item is copied back if this construct ends its mapping. */
+	for (const struct item *item = first; item < last; item++) {
+		mapping = find_whole(&construct, item);
+		if (!mapping || mapping->references == PERMANENT)
+			continue;
+
+		uint64_t *count = counter_for(mapping, item);
+
+		if (item->type & MAP_DELETE)
+			*count = 0;
+		else if (mapping->counted_by != construct.id && *count)
+			--*count;
+		mapping->counted_by = construct.id;
+	}
+	for (const struct item *item = first; item < last; item++) {
+		if (item->type & MAP_FROM && (mapping = find_whole(&construct, item)) &&
+		    (is_unreferenced(mapping) || item->type & MAP_ALWAYS))
+			plan_copy(&construct, mapping, item, false);
+	}
+	for (const struct item *item = first; item < last; item++) {
+		mapping = offload_table_find(construct.table, item->begin, item->size);
+		if (mapping && is_unreferenced(mapping) && mapping->counted_by == construct.id) {
+			mapping->counted_by = 0;
+			plan(&construct, (struct step){ .kind = REMOVE, .mapping = mapping });
+		}
+	}
+	end(&construct);
+}
+
+void offload_update(struct offload_work *work, const offload_items *items)
+{
+	struct construct construct = begin(work, items);
+
+	for (const struct item *item = items->items; item < items->items + items->count; item++) {
+		struct mapping *mapping = find_whole(&construct, item);
+
+		if (mapping && item->type & (MAP_TO | MAP_FROM))
+			plan_copy(&construct, mapping, item, item->type & MAP_TO);
+	}
+	end(&construct);
+}
+
+char *offload_translate(struct offload_device *device, const void *begin, size_t size)
+{
+	pthread_mutex_lock(&device->table.lock);
+
+	const struct mapping *mapping = offload_table_find(&device->table, (uintptr_t)begin, size);
+	char *address = mapping ? mapping_translate(mapping, (uintptr_t)begin) : NULL;
+
+	pthread_mutex_unlock(&device->table.lock);
+	return address;
+}

@@ -1,0 +1,36 @@
+/*
+ * An ordered map from addresses to pointers: a sorted array of sorted leaves, so that a search
+ * among a million keys touches few cache lines. The caller locks.
+ */
+#ifndef FEMUR_UTIL_ORDERED_H
+#define FEMUR_UTIL_ORDERED_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "util/compiler.h"
+
+/* Starts as all zeros. */
+struct femur_ordered {
+	size_t leaf_count, capacity;
+	uintptr_t *first_keys;
+	struct femur_leaf **leaves;
+};
+
+/* Where there is no such entry, the key is 0; so 0 cannot be stored. */
+struct femur_pair {
+	uintptr_t key;
+	void *value;
+};
+
+/* The entry with the greatest key that is at most `key`. */
+FEMUR_API struct femur_pair femur_ordered_at_most(const struct femur_ordered *map, uintptr_t key);
+/* The entry with the least key that is above `key`. */
+FEMUR_API struct femur_pair femur_ordered_above(const struct femur_ordered *map, uintptr_t key);
+/* Inserts or replaces. Returns false if memory ran out. */
+FEMUR_API bool femur_ordered_set(struct femur_ordered *map, uintptr_t key, void *value);
+/* The key must be there. */
+FEMUR_API void femur_ordered_remove(struct femur_ordered *map, uintptr_t key);
+
+#endif
