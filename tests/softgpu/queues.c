@@ -206,8 +206,8 @@ static hsa_status_t error_for(uint16_t type, hsa_kernel_dispatch_packet_t packet
 	hsa_queue_t *queue = new_queue(&report);
 
 	submit(queue, type, &packet);
+	/* The queue is left: destroying it would race with the end of ROCr's error handler. */
 	await_zero(report.pending);
-	CHECK(hsa_queue_destroy(queue));
 	return report.status;
 }
 

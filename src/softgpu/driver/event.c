@@ -157,27 +157,25 @@ int event_create(struct kfd_ioctl_create_event_args *args)
 }
 
 /* Older headers lack last_event_age, which lies at the start of the union. 0 means none. */
-static u64 age_seen(const struct kfd_event_data *data, const struct event *event)
+static u64 age_seen(const struct kfd_event_data *data)
 {
 	u64 age;
 
 	memcpy(&age, data, sizeof(age));
-	return event->type == KFD_IOC_EVENT_SIGNAL ? age : 0;
+	return age;
 }
 
 /*
- * Whether the event has been set since the caller last looked at its signal. Here we are stricter
- * than Linux: the handler thread of ROCr 6.4 and 7.2 forgets ages and passes 1 again and again, so
- * it spins, on a core that waves need. A thread that has been told the present age has looked
- * since.
+ * Whether the event may have been set since the caller last looked at its signal. Linux goes by the
+ * age that the caller passes; we also remember who has been told what, for two reasons. The handler
+ * thread of ROCr 6.4 and 7.2 forgets ages, and would spin on a core that waves need. ROCr 5.2 has
+ * none, and on a busy host would sleep for ever when another thread takes a shared event first.
  */
 static bool was_missed(const struct kfd_event_data *data, const struct event *event)
 {
-	u64 age = age_seen(data, event);
-
-	if (event->informed_age == event->age && pthread_equal(event->informed, pthread_self()))
+	if (event->type != KFD_IOC_EVENT_SIGNAL || event->age == MAX(age_seen(data), 1))
 		return false;
-	return age && age != event->age;
+	return event->informed_age != event->age || !pthread_equal(event->informed, pthread_self());
 }
 
 static void begin_watch(struct watch *watch, struct waiter *waiter,
@@ -206,8 +204,9 @@ static void end_watch(struct watch *watch, struct kfd_event_data *data)
 		*link = watch->next;
 	} else if (event->type == KFD_IOC_EVENT_MEMORY) {
 		data->memory_exception_data = last_fault;
-	} else if (age_seen(data, event)) {
-		memcpy(data, &event->age, sizeof(event->age));
+	} else if (event->type == KFD_IOC_EVENT_SIGNAL) {
+		if (age_seen(data))
+			memcpy(data, &event->age, sizeof(event->age));
 		event->informed = pthread_self();
 		event->informed_age = event->age;
 	}
