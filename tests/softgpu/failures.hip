@@ -174,9 +174,9 @@ int main(int argc, char **argv)
 {
 	EXPECT(hsa_init() == HSA_STATUS_SUCCESS);
 	hsa_amd_register_system_event_handler(report_fault, nullptr);
-	return run_cases(argc, argv,
-			 { CASE(multiply_matrices), CASE(run_nonsense), CASE(use_gds),
-			   CASE(round_upward), CASE(store_wildly), CASE(jump_wildly),
-			   CASE(read_freed), CASE(free_under_kernel), CASE(read_pageable),
-			   CASE(read_unshared_peer), CASE(overflow_stack), CASE(trap) });
+	run_cases(argc, argv,
+		  { CASE(multiply_matrices), CASE(run_nonsense), CASE(use_gds), CASE(round_upward),
+		    CASE(store_wildly), CASE(jump_wildly), CASE(read_freed),
+		    CASE(free_under_kernel), CASE(read_pageable), CASE(read_unshared_peer),
+		    CASE(overflow_stack), CASE(trap) });
 }

@@ -60,6 +60,13 @@ inline void finish()
 	CHECK(hipDeviceSynchronize());
 }
 
+/* Skips the exit handlers, in which HIP 7.2 races with its own thread and can corrupt the heap. */
+[[noreturn]] inline void leave(int status)
+{
+	fflush(stdout);
+	_Exit(status);
+}
+
 struct test_case {
 	const char *name;
 	void (*run)();
@@ -67,8 +74,8 @@ struct test_case {
 
 #define CASE(name) (test_case{ #name, name })
 
-/* Runs the cases that the command line names, or all of them. */
-inline int run_cases(int argc, char **argv, std::initializer_list<test_case> cases)
+/* Runs the cases that the command line names, or all of them, and exits. */
+[[noreturn]] inline void run_cases(int argc, char **argv, std::initializer_list<test_case> cases)
 {
 	int ran = 0;
 
@@ -81,5 +88,5 @@ inline int run_cases(int argc, char **argv, std::initializer_list<test_case> cas
 		finish();
 		ran++;
 	}
-	return ran ? 0 : 2;
+	leave(ran ? 0 : 2);
 }

@@ -538,5 +538,5 @@ int main()
 	conversions();
 	approximations();
 	scalars();
-	return mismatches != 0;
+	leave(mismatches != 0);
 }

@@ -338,11 +338,11 @@ int main(int argc, char **argv)
 {
 	/* HIP 5.2 stops listening to one stream's printf once another may print, so that is first.
 	 */
-	return run_cases(argc, argv,
-			 { CASE(prints), CASE(every_item_runs_once), CASE(barriers_order_lds),
-			   CASE(atomics_lose_nothing), CASE(one_access_reaches_three_memories),
-			   CASE(calls_return), CASE(scratch_is_private),
-			   CASE(waves_and_groups_wait_for_each_other),
-			   CASE(streams_and_the_host_wait_for_each_other), CASE(copies_are_exact),
-			   CASE(rectangles_are_exact), CASE(registered_memory_is_shared) });
+	run_cases(argc, argv,
+		  { CASE(prints), CASE(every_item_runs_once), CASE(barriers_order_lds),
+		    CASE(atomics_lose_nothing), CASE(one_access_reaches_three_memories),
+		    CASE(calls_return), CASE(scratch_is_private),
+		    CASE(waves_and_groups_wait_for_each_other),
+		    CASE(streams_and_the_host_wait_for_each_other), CASE(copies_are_exact),
+		    CASE(rectangles_are_exact), CASE(registered_memory_is_shared) });
 }

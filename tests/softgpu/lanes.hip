@@ -262,7 +262,7 @@ void scratch()
 
 int main(int argc, char **argv)
 {
-	return run_cases(argc, argv,
-			 { CASE(dpp), CASE(permutes), CASE(lds), CASE(atomics), CASE(wide_atomics),
-			   CASE(clocks), CASE(buffers), CASE(globals), CASE(scratch) });
+	run_cases(argc, argv,
+		  { CASE(dpp), CASE(permutes), CASE(lds), CASE(atomics), CASE(wide_atomics),
+		    CASE(clocks), CASE(buffers), CASE(globals), CASE(scratch) });
 }

@@ -248,7 +248,7 @@ static void timestamps_are_on_the_system_clock(void **state)
 	await_zero(done);
 	CHECK(hsa_amd_profiling_get_dispatch_time(gpu, done, &time));
 	/* ROCr fits one clock to the other, which is not exact. */
-	assert_in_range(time.start, before - second / 100, time.end);
+	assert_true(before - second / 100 <= time.start && time.start <= time.end);
 	assert_true(time.end <= now() + second / 100);
 	CHECK(hsa_queue_destroy(queue));
 }

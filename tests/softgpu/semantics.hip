@@ -202,5 +202,5 @@ int main()
 	approximate_functions<f64>();
 	vectors();
 	arrays();
-	return mismatches != 0;
+	leave(mismatches != 0);
 }
