@@ -10,7 +10,7 @@ AM_CFLAGS = $(BASE_CFLAGS) -fPIC -fvisibility=hidden -fno-plt \
 	-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wundef -Wvla \
 	-Wwrite-strings $(WERROR)
 TEST_CFLAGS = $(BASE_CFLAGS) -Wall
-SHARED_LDFLAGS = -shared -Wl,-z,defs,-z,nodelete,-Bsymbolic-functions,--as-needed
+LINK_SHARED = -shared -Wl,-z,defs,-z,nodelete,-Bsymbolic-functions,--as-needed
 
 bin_PROGRAMS =
 femurexec_PROGRAMS =
@@ -28,7 +28,8 @@ EXTRA_DIST = LICENSE docs scripts .clang-format .clang-tidy tests/common.sh
 
 TEST_EXTENSIONS = .sh
 SH_LOG_COMPILER = bash
-AM_TESTS_ENVIRONMENT = export SRCDIR='$(abs_srcdir)' BUILDDIR='$(abs_builddir)';
+AM_TESTS_ENVIRONMENT = export SRCDIR='$(abs_srcdir)' BUILDDIR='$(abs_builddir)' \
+	OMP_LIBDIR='$(OMP_LIBDIR)';
 
 # NAME-O0 and NAME-O2 are NAME.hip, built as a user would build it.
 HIP_ARCH = gfx90a
@@ -37,6 +38,7 @@ BARE_CODE_OBJECT = --cuda-device-only --no-gpu-bundle-output -c
 # For a host program in C, against AMD's headers and library.
 HIP_C_BUILD = $(AM_V_GEN)$(MKDIR_P) $(@D) && $(CC) $(TEST_CFLAGS) -D_GNU_SOURCE \
 	-D__HIP_PLATFORM_AMD__ $(CPPFLAGS) $(LDFLAGS)
+OMP_BUILD = $(AM_V_GEN)$(MKDIR_P) $(@D) && $(OMP_CC) $(OMP_CFLAGS) --offload-arch=$(HIP_ARCH)
 %-O0: %.hip
 	$(HIP_BUILD) -O0 -o $@ $<
 %-O2: %.hip
@@ -54,6 +56,7 @@ include examples/Makefile.inc
 include bench/Makefile.inc
 include tests/unit/Makefile.inc
 include tests/hip/Makefile.inc
+include tests/omp/Makefile.inc
 include tests/cli/Makefile.inc
 include tests/abi/Makefile.inc
 include tests/softgpu/Makefile.inc

@@ -63,6 +63,15 @@ AC_ARG_VAR([HIPCC], [HIP compiler, for the examples, tests and benchmarks only])
 AC_PATH_PROG([HIPCC], [hipcc], [], [$rocm/bin:$PATH])
 AM_CONDITIONAL([HAVE_HIPCC], [test -n "$HIPCC"])
 AM_CONDITIONAL([OLD_HIPCC], [$HIPCC --version 2>/dev/null | grep -q "HIP version: 5"])
+AC_ARG_VAR([OMP_CC], [clang 19 or 21, for the OpenMP examples, tests and benchmarks only])
+AC_PATH_PROGS([OMP_CC], [clang-21 clang-19])
+AC_SUBST([OMP_CFLAGS], ["-O2 -fopenmp -fopenmp-version=51"])
+dnl Debian 12 keeps ROCm's device library where clang does not look.
+bitcode=/usr/lib/x86_64-linux-gnu/amdgcn/bitcode
+AS_IF([test -d $bitcode], [OMP_CFLAGS="$OMP_CFLAGS --rocm-device-lib-path=$bitcode"])
+AS_IF([test -n "$OMP_CC"], [OMP_LIBDIR=$($OMP_CC -print-resource-dir)/../..])
+AC_SUBST([OMP_LIBDIR])
+AM_CONDITIONAL([HAVE_OMP_CC], [test -f "$OMP_LIBDIR/libomptarget.so"])
 AC_CHECK_LIB([rocrand], [rocrand_create_generator], [have_rocrand=yes])
 AM_CONDITIONAL([HAVE_ROCRAND], [test "$have_rocrand" = yes])
 

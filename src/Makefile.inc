@@ -9,7 +9,7 @@ CORE = lib/femur/libfemur.so.0
 femurexec_PROGRAMS += lib/femur/libfemur.so.0
 lib_femur_libfemur_so_0_SOURCES = src/hsa/rocr.c
 lib_femur_libfemur_so_0_DEPENDENCIES = src/libcore.a
-lib_femur_libfemur_so_0_LDFLAGS = $(SHARED_LDFLAGS) -Wl,-soname,libfemur.so.0 \
+lib_femur_libfemur_so_0_LDFLAGS = $(LINK_SHARED) -Wl,-soname,libfemur.so.0 \
 	-Wl,--whole-archive,src/libcore.a,--no-whole-archive
 lib_femur_libfemur_so_0_LDADD = $(HSA_LIBS) $(CORE_LIBS)
 

@@ -10,4 +10,4 @@ lib_femur_femur_info_LDADD = $(CORE)
 lib_femur_femur_info_DEPENDENCIES = $(CORE)
 
 lib_femur_libfemur_redirect_so_SOURCES = src/cli/redirect.c
-lib_femur_libfemur_redirect_so_LDFLAGS = $(SHARED_LDFLAGS)
+lib_femur_libfemur_redirect_so_LDFLAGS = $(LINK_SHARED)

@@ -26,7 +26,7 @@ HIP_SOURCE_FILES = \
 	src/hip/thread.c \
 	src/hip/thread.h
 HIP_LIBRARY_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/include
-HIP_LINK = $(SHARED_LDFLAGS) $(LINK_BESIDE_CORE) -Wl,--no-undefined-version
+HIP_LINK = $(LINK_SHARED) $(LINK_BESIDE_CORE) -Wl,--no-undefined-version
 
 femurexec_PROGRAMS += lib/femur/libamdhip64.so.5 lib/femur/libamdhip64.so.6 \
 	lib/femur/libamdhip64.so.7

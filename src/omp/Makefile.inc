@@ -31,7 +31,7 @@ src_omp_libomp_layer_a_SOURCES = \
 	src/omp/transfers.c
 
 OMP_INPUTS = $(CORE) src/omp/libomp-layer.a src/omp/exports.map
-OMP_LINK = $(SHARED_LDFLAGS) $(LINK_BESIDE_CORE) -Wl,--version-script,$(srcdir)/src/omp/exports.map \
+OMP_LINK = $(LINK_SHARED) $(LINK_BESIDE_CORE) -Wl,--version-script,$(srcdir)/src/omp/exports.map \
 	-Wl,--whole-archive,src/omp/libomp-layer.a,--no-whole-archive
 femurexec_PROGRAMS += lib/femur/libomptarget.so.19.1 lib/femur/libomptarget.so.21.1
 

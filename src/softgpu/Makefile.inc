@@ -68,7 +68,7 @@ lib_femur_libfemur_softgpu_so_CPPFLAGS = $(AM_CPPFLAGS) $(DRM_CFLAGS) \
 # Results must not depend on the compiler's choice to fuse. The rest lets it vectorise the lanes.
 lib_femur_libfemur_softgpu_so_CFLAGS = $(AM_CFLAGS) -ffp-contract=off \
 	-fopenmp-simd -ftree-vectorize -funroll-loops -fno-math-errno -fno-trapping-math
-lib_femur_libfemur_softgpu_so_LDFLAGS = $(SHARED_LDFLAGS)
+lib_femur_libfemur_softgpu_so_LDFLAGS = $(LINK_SHARED)
 lib_femur_libfemur_softgpu_so_LDADD = -lm
 EXTRA_DIST += src/softgpu/.clang-format src/softgpu/.clang-tidy docs/softgpu.md
 

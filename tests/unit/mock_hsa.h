@@ -1,4 +1,4 @@
-/* A machine of unlike GPUs behind the HSA table. It orders packets, and runs no kernel. */
+/* A machine of unlike GPUs behind the HSA table. It orders packets, and runs no code. */
 #ifndef TESTS_UNIT_MOCK_HSA_H
 #define TESTS_UNIT_MOCK_HSA_H
 
@@ -39,6 +39,7 @@ struct mock {
 	/* Set by tests. */
 	int gpu_count;
 	bool old_rocr; /* It lacks the attributes that came after 5.2. */
+	bool xnack;
 	/* The GPU takes one packet for every so many polls of the host; at 0, each as it comes. */
 	unsigned polls_per_packet;
 	bool stalled;
@@ -61,6 +62,9 @@ extern struct mock mock;
 hsa_status_t mock_raise_fault(int gpu);
 
 /* Between the mock's two files. */
+
+/* The one kernel whose effect the mock has. */
+#define MOCK_COPY_KERNEL 0xc0
 
 #define MOCK_ENTER() \
 	do { \

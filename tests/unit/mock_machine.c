@@ -126,7 +126,7 @@ hsa_status_t mock_system_get_info(hsa_system_info_t attribute, void *value)
 	if (attribute == HSA_SYSTEM_INFO_TIMESTAMP_FREQUENCY) {
 		ANSWER(uint64_t, 1000000);
 	}
-	ANSWER(bool, false);
+	ANSWER(bool, mock.xnack);
 }
 
 hsa_status_t mock_amd_register_system_event_handler(hsa_amd_system_event_callback_t handler,
@@ -370,10 +370,18 @@ PLAIN(executable_load_agent_code_object,
       (hsa_executable_t executable, hsa_agent_t agent, hsa_code_object_reader_t reader,
        const char *options, hsa_loaded_code_object_t *loaded), )
 PLAIN(executable_freeze, (hsa_executable_t executable, const char *options), )
-PLAIN(executable_get_symbol_by_name,
-      (hsa_executable_t executable, const char *name, const hsa_agent_t *agent,
-       hsa_executable_symbol_t *symbol), symbol->handle = strstr(name, ".kd") != NULL)
 /* clang-format on */
+
+/* Every module has every kernel, and one variable. */
+hsa_status_t mock_executable_get_symbol_by_name(hsa_executable_t executable, const char *name,
+						const hsa_agent_t *agent,
+						hsa_executable_symbol_t *symbol)
+{
+	MOCK_ENTER();
+	symbol->handle = !strcmp(name, "femur_copy.kd") ? MOCK_COPY_KERNEL : !!strstr(name, ".kd");
+	return symbol->handle || !strcmp(name, "variable") ? HSA_STATUS_SUCCESS
+							   : HSA_STATUS_ERROR_INVALID_SYMBOL_NAME;
+}
 
 hsa_status_t mock_executable_destroy(hsa_executable_t executable)
 {
@@ -394,7 +402,7 @@ hsa_status_t mock_executable_symbol_get_info(hsa_executable_symbol_t symbol,
 	if (attribute == HSA_EXECUTABLE_SYMBOL_INFO_VARIABLE_SIZE) {
 		ANSWER(uint32_t, sizeof(variable));
 	}
-	ANSWER(uint64_t, (uintptr_t)variable);
+	ANSWER(uint64_t, symbol.handle ? symbol.handle : (uintptr_t)variable);
 }
 
 const struct femur_hsa femur_hsa = { .amd_agent_set_async_scratch_limit = mock_set_scratch_limit,

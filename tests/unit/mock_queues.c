@@ -70,6 +70,9 @@ static bool step_queue(struct queue *queue)
 	if (type_of(record) == HSA_PACKET_TYPE_KERNEL_DISPATCH) {
 		assert_memory_equal(packet->dispatch.kernarg_address, record->arguments,
 				    sizeof(record->arguments));
+		if (packet->dispatch.kernel_object == MOCK_COPY_KERNEL)
+			memmove((void *)record->arguments[1], (void *)record->arguments[0],
+				record->arguments[2]);
 	} else if (packet->barrier.dep_signal[0].handle) {
 		if (signal_of(packet->barrier.dep_signal[0])->value)
 			return false;

@@ -121,7 +121,7 @@ static void registering_only_records_and_code_loads_once_for_each_device(void)
 	const dim3 one = { 1, 1, 1 };
 
 	for (size_t i = 0; i < sizeof(stubs); i++)
-		__hipRegisterFunction(binary, &stubs[i], "", i ? "femur_copy" : "missing");
+		__hipRegisterFunction(binary, &stubs[i], "", i ? "femur_fill" : "missing");
 	__hipRegisterVar(binary, &shadow, "", "variable");
 	assert_false(mock.started);
 	for (size_t i = 0; i < sizeof(stubs); i++)

@@ -1,0 +1,74 @@
+#!/usr/bin/env bash
+# OpenMP programs run on Femur, and LLVM's runtime agrees where it can.
+# shellcheck source=tests/common.sh
+. "$SRCDIR/tests/common.sh"
+
+need_built tests/omp/data
+export FEMUR_SOFT=gfx90a,gfx90a OMP_TARGET_OFFLOAD=mandatory
+own=$BUILDDIR/lib/femur
+regions=tests/omp/regions
+
+on_llvm() {
+	LD_LIBRARY_PATH=$OMP_LIBDIR soft --runtime=system "$@"
+}
+
+for program in tests/omp/data $regions; do
+	soft $program
+	succeeds soft $program --list
+	# One process each: LLVM's runtime leaves mappings behind that later cases would meet.
+	while read -r name; do
+		on_llvm $program "$name"
+	done <"$work/out"
+done
+
+succeeds on_llvm examples/solver
+says out 'on the GPU: the result agrees'
+for example in examples/solver examples/mixed; do
+	succeeds soft $example
+	says out 'agrees with the CPU'
+done
+
+# Preloaded, it comes before libomp, and so has to answer in libomp's place.
+soname=$(readelf -d $regions | grep -o 'libomptarget[.a-z0-9]*')
+LD_PRELOAD=$own/softgpu/libfemur-softgpu.so:$own/$soname $regions an_interop_object_describes_hip
+
+soft tests/hip/loader plugin tests/omp/plugin.so
+succeeds soft $regions destructor
+says out '^mark 2$'
+
+succeeds soft tests/omp/services
+for thread in 0 1; do
+	says out "^thread $thread: 0.50, a string .* takes two, short\$" 2
+done
+exits 1 soft tests/omp/services aborting
+says err 'error: device code called abort'
+
+# runs_on PATTERN SETTING...
+runs_on() {
+	succeeds soft env "${@:2}" $regions where
+	says out "^device $1"
+}
+
+runs_on '1 of 2' OMP_DEFAULT_DEVICE=1
+runs_on '-1 of 2' OMP_DEFAULT_DEVICE=2
+runs_on '0 of 2, 5 teams of 64' OMP_NUM_TEAMS=5 OMP_TEAMS_THREAD_LIMIT=64
+runs_on '-1 of 0' OMP_TARGET_OFFLOAD=' Disabled'
+runs_on '-1 of 0' OMP_TARGET_OFFLOAD=default HIP_VISIBLE_DEVICES=-1
+exits 1 soft env HIP_VISIBLE_DEVICES=-1 $regions where
+says err 'error: OMP_TARGET_OFFLOAD is mandatory, and no GPU'
+
+succeeds soft env OMP_TARGET_OFFLOAD=default tests/omp/foreign
+says out 'on the host: the result agrees'
+says err '^femur: the binary has code for gfx906, but device 0 needs gfx90a'
+
+exits 1 soft tests/omp/data absent
+says err '^femur: data.c:[0-9]+: error: samples \(data.c:[0-9]+\), 32 bytes .* present modifier'
+exits 1 soft tests/omp/data extended
+says err 'error: samples\[2:4\] .* overlaps the mapping of samples\[0:4\]'
+exits 1 soft $regions fault
+says err 'error: the device faulted in __omp_offloading_.*fault'
+
+succeeds soft env LIBOMPTARGET_INFO=0x18 tests/omp/data a_mapper_applies_to_each_element
+says err '^femur: device 0: mapped' 3
+says err '^femur: device 0: unmapped' 3
+says err '^femur: device 0: launching .* with 1 teams'
