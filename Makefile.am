@@ -24,7 +24,7 @@ check_DATA =
 TESTS =
 BUILT_SOURCES =
 CLEANFILES = $(BUILT_SOURCES) $(check_DATA)
-EXTRA_DIST = LICENSE docs scripts .clang-format .clang-tidy tests/common.sh
+EXTRA_DIST = LICENSE README.md docs scripts .clang-format .clang-tidy tests/common.sh
 
 TEST_EXTENSIONS = .sh
 SH_LOG_COMPILER = bash

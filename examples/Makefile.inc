@@ -9,7 +9,9 @@ EXAMPLES_O0 = $(subst -O2,-O0,$(EXAMPLES))
 if HAVE_HIPCC
 check_DATA += $(EXAMPLES) $(EXAMPLES_O0)
 if HAVE_OMP_CC
-check_DATA += examples/solver examples/mixed examples/mixed_kernel.o
+OMP_EXAMPLES = examples/solver examples/mixed
+check_DATA += $(OMP_EXAMPLES) examples/mixed_kernel.o
+OMP_COMMAND = $(OMP_CC) $(OMP_CFLAGS)
 endif
 endif
 
@@ -27,5 +29,7 @@ examples/mixed: examples/mixed.c examples/mixed_kernel.o examples/check.h
 	$(OMP_BUILD) -D__HIP_PLATFORM_AMD__ $(CPPFLAGS) $(LDFLAGS) -o $@ $< examples/mixed_kernel.o \
 		-lamdhip64
 
-.PHONY: examples
-examples: all $(EXAMPLES)
+.PHONY: examples print-openmp-compiler
+examples: all $(EXAMPLES) $(OMP_EXAMPLES)
+print-openmp-compiler:
+	@echo $(OMP_COMMAND)

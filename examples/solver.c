@@ -1,5 +1,4 @@
-/* Conjugate gradients with OpenMP offloading: the data stays on the device, and only sums return.
- */
+/* Conjugate gradients with OpenMP offloading: the data stays on the GPU, and only sums return. */
 #include <math.h>
 #include <omp.h>
 #include <stdio.h>

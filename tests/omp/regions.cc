@@ -3,7 +3,6 @@
 
 extern "C" {
 void *llvm_omp_target_alloc_host(size_t size, int device);
-void *llvm_omp_target_dynamic_shared_alloc();
 void *__llvm_omp_indirect_call_lookup(void *host_function);
 }
 
@@ -99,6 +98,7 @@ static void the_device_library_has_a_heap_shared_memory_and_indirect_calls()
 	void *function = reinterpret_cast<void *>(triple);
 	int found[4] = {};
 
+/* NOLINTNEXTLINE(clang-diagnostic-extra-tokens): the last clause is newer than the linter. */
 #pragma omp target map(from : found) is_device_ptr(function) ompx_dyn_cgroup_mem(4096)
 	{
 		volatile int *heap = static_cast<int *>(malloc(1 << 20));
@@ -109,6 +109,8 @@ static void the_device_library_has_a_heap_shared_memory_and_indirect_calls()
 #ifdef __AMDGPU__
 		found[2] = reinterpret_cast<int (*)(int)>(
 			__llvm_omp_indirect_call_lookup(function))(5);
+#else
+		(void)function;
 #endif
 		found[3] = traced.value;
 	}

@@ -89,6 +89,10 @@ static uint64_t ask(uint32_t number, uint64_t argument)
 	return own_slot()[0];
 }
 #pragma omp end declare target
+#else
+/* The host's copies of the regions never run, but must use the same variables. */
+#define print(format, arguments) 0
+#define ask(number, argument) ((uint64_t)(argument))
 #endif
 
 static void printing(void)
@@ -97,7 +101,6 @@ static void printing(void)
 
 #pragma omp target parallel num_threads(2) map(from : lengths)
 	{
-#ifdef __AMDGPU__
 		const struct __attribute__((packed)) {
 			int thread;
 			double half;
@@ -105,7 +108,6 @@ static void printing(void)
 		} arguments = { omp_get_thread_num(), 0.5, LONG_STRING, "short" };
 
 		lengths[arguments.thread] = print("thread %d: %.2f, %s, %s\n", &arguments);
-#endif
 	}
 	for (int i = 0; i < 2; i++)
 		EXPECT(printf("thread %d: %.2f, %s, %s\n", i, 0.5, LONG_STRING, "short") ==
@@ -118,13 +120,11 @@ static void allocating(void)
 
 #pragma omp target map(from : value)
 	{
-#ifdef __AMDGPU__
 		volatile int *memory = (int *)ask(10, 4000);
 
 		memory[999] = 6;
 		value = memory[999];
-		ask(11, (uint64_t)memory);
-#endif
+		(void)ask(11, (uint64_t)memory);
 	}
 	EXPECT(value == 6);
 }
@@ -132,11 +132,7 @@ static void allocating(void)
 static void aborting(void)
 {
 #pragma omp target
-	{
-#ifdef __AMDGPU__
-		ask(13, 0);
-#endif
-	}
+	(void)ask(13, 0);
 }
 
 int main(int argc, char **argv)
