@@ -56,10 +56,16 @@ include examples/Makefile.inc
 include bench/Makefile.inc
 include tests/unit/Makefile.inc
 include tests/hip/Makefile.inc
+include tests/copy/Makefile.inc
+include tests/graph/Makefile.inc
+include tests/memory/Makefile.inc
+include tests/module/Makefile.inc
 include tests/omp/Makefile.inc
 include tests/cli/Makefile.inc
 include tests/abi/Makefile.inc
 include tests/softgpu/Makefile.inc
+
+$(HIP_CASES): tests/hip/harness.h
 
 install-exec-hook:
 	cd '$(DESTDIR)$(femurexecdir)' && for pair in $(INSTALLED_LINKS); do \

@@ -22,6 +22,8 @@ include src/device/Makefile.inc
 include src/memory/Makefile.inc
 include src/module/Makefile.inc
 include src/stream/Makefile.inc
+include src/image/Makefile.inc
+include src/graph/Makefile.inc
 include src/hip/Makefile.inc
 include src/omp/Makefile.inc
 include src/cli/Makefile.inc

@@ -74,3 +74,15 @@ says() {
 	[ "$(grep -cE -- "$2" "$work/$1")" = "${3:-1}" ] ||
 		fail "not ${3:-1} line(s) like '$2' in: $(cat "$work/$1")"
 }
+
+# cases PROGRAM...: each passes on two GPUs, and AMD's runtime passes those cases that it should.
+cases() {
+	local program
+
+	need_built "$@"
+	for program; do
+		echo "$program"
+		soft --soft=gfx90a,gfx90a "$program"
+		soft --soft=gfx90a,gfx90a --runtime=system "$program" --peer
+	done
+}

@@ -4,27 +4,26 @@ HIP_SOURCE_FILES = \
 	src/hip/attributes.c \
 	src/hip/compiler.h \
 	src/hip/context.c \
-	src/hip/copy.c \
 	src/hip/device.c \
 	src/hip/entry.h \
 	src/hip/error.c \
 	src/hip/event.c \
 	src/hip/exports.c \
 	src/hip/host_helpers.c \
-	src/hip/launch.c \
-	src/hip/memory.c \
-	src/hip/module.c \
 	src/hip/neighbours.c \
 	src/hip/peer.c \
-	src/hip/per_thread.c \
 	src/hip/properties.c \
 	src/hip/properties.h \
-	src/hip/register.c \
 	src/hip/settings.c \
 	src/hip/settings.h \
 	src/hip/stream.c \
 	src/hip/thread.c \
 	src/hip/thread.h
+include src/hip/copy/Makefile.inc
+include src/hip/graph/Makefile.inc
+include src/hip/memory/Makefile.inc
+include src/hip/module/Makefile.inc
+include src/hip/texture/Makefile.inc
 HIP_LIBRARY_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/include
 HIP_LINK = $(LINK_SHARED) $(LINK_BESIDE_CORE) -Wl,--no-undefined-version
 

@@ -73,4 +73,10 @@ static inline struct femur_stream *hip_stream(hipStream_t handle)
 	return femur_handles_find(&femur_streams, handle);
 }
 
+/* What a handle means to the entry points for code built with -fgpu-default-stream=per-thread. */
+static inline hipStream_t hip_own(hipStream_t handle)
+{
+	return handle ? handle : hipStreamPerThread;
+}
+
 #endif

@@ -110,3 +110,13 @@ hipError_t hipEventElapsedTime(float *ms, hipEvent_t start, hipEvent_t stop)
 {
 	return WITH_GPU(give_elapsed(ms, find(start), find(stop)));
 }
+
+hipError_t hipStreamWaitEvent_spt(hipStream_t stream, hipEvent_t event, unsigned int flags)
+{
+	return hipStreamWaitEvent(hip_own(stream), event, flags);
+}
+
+hipError_t hipEventRecord_spt(hipEvent_t event, hipStream_t stream)
+{
+	return hipEventRecord(event, hip_own(stream));
+}

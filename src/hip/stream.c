@@ -110,3 +110,23 @@ int hipGetStreamDeviceId(hipStream_t handle)
 
 	return stream ? stream->device->ordinal : -1;
 }
+
+hipError_t hipStreamQuery_spt(hipStream_t stream)
+{
+	return hipStreamQuery(hip_own(stream));
+}
+
+hipError_t hipStreamSynchronize_spt(hipStream_t stream)
+{
+	return hipStreamSynchronize(hip_own(stream));
+}
+
+hipError_t hipStreamGetFlags_spt(hipStream_t stream, unsigned int *flags)
+{
+	return hipStreamGetFlags(hip_own(stream), flags);
+}
+
+hipError_t hipStreamGetPriority_spt(hipStream_t stream, int *priority)
+{
+	return hipStreamGetPriority(hip_own(stream), priority);
+}

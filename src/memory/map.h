@@ -15,6 +15,7 @@ enum femur_memory_kind {
 enum femur_memory_owner {
 	FEMUR_OWNER_PROGRAM,
 	FEMUR_OWNER_RUNTIME, /* Staging buffers, and the heap behind malloc in kernels. */
+	FEMUR_OWNER_GRAPH,   /* Made by a node of a graph. */
 	FEMUR_OWNER_MODULE,  /* A variable, inside a block of ROCr's loader. */
 	FEMUR_OWNER_PIN,     /* The program's own pages, pinned. */
 	FEMUR_OWNER_ALIAS,   /* The same, under the address that GPUs have for them. */

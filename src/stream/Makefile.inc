@@ -1,4 +1,6 @@
 src_libcore_a_SOURCES += \
+	src/stream/callback.c \
+	src/stream/callback.h \
 	src/stream/copy.c \
 	src/stream/copy.h \
 	src/stream/event.c \
@@ -7,6 +9,7 @@ src_libcore_a_SOURCES += \
 	src/stream/hostcall.h \
 	src/stream/launch.c \
 	src/stream/launch.h \
+	src/stream/operation.h \
 	src/stream/printf.c \
 	src/stream/printf.h \
 	src/stream/reset.c \
@@ -14,4 +17,6 @@ src_libcore_a_SOURCES += \
 	src/stream/staging.c \
 	src/stream/staging.h \
 	src/stream/stream.c \
-	src/stream/stream.h
+	src/stream/stream.h \
+	src/stream/value.c \
+	src/stream/value.h

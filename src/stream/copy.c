@@ -351,3 +351,21 @@ enum femur_status femur_memory_clear(struct femur_allocation *allocation)
 	femur_staging_give(buffer);
 	return status;
 }
+
+enum femur_status femur_stream_copy_box(struct femur_stream *stream, const struct femur_copy *copy,
+					enum femur_completion completion)
+{
+	if (copy->extent.height != 1 || copy->extent.depth != 1)
+		return FEMUR_UNSUPPORTED;
+	return femur_stream_copy(stream, copy->to.start, copy->from.start, copy->extent.width,
+				 completion);
+}
+
+enum femur_status femur_stream_fill_box(struct femur_stream *stream, const struct femur_fill *fill,
+					enum femur_completion completion)
+{
+	if (fill->extent.height != 1 || fill->extent.depth != 1)
+		return FEMUR_UNSUPPORTED;
+	return femur_stream_fill(stream, fill->to.start, fill->value, fill->element_bytes,
+				 fill->extent.width / fill->element_bytes, completion);
+}

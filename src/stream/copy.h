@@ -14,6 +14,35 @@ enum femur_completion {
 	FEMUR_SYNCHRONOUS,
 };
 
+/* Rows of `width` bytes, `height` of them in each of `depth` slices. Pitches are in bytes. */
+struct femur_extent {
+	size_t width, height, depth;
+};
+
+struct femur_pitched {
+	char *start;
+	size_t row_pitch, slice_pitch;
+};
+
+struct femur_copy {
+	struct femur_pitched to, from;
+	struct femur_extent extent;
+};
+
+struct femur_fill {
+	struct femur_pitched to;
+	struct femur_extent extent;
+	uint32_t value;
+	unsigned element_bytes; /* 1, 2 or 4 */
+};
+
+FEMUR_API enum femur_status femur_stream_copy_box(struct femur_stream *stream,
+						  const struct femur_copy *copy,
+						  enum femur_completion completion);
+FEMUR_API enum femur_status femur_stream_fill_box(struct femur_stream *stream,
+						  const struct femur_fill *fill,
+						  enum femur_completion completion);
+
 FEMUR_API enum femur_status femur_stream_copy(struct femur_stream *stream, void *to,
 					      const void *from, size_t size,
 					      enum femur_completion completion);

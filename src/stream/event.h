@@ -11,6 +11,7 @@ struct femur_event {
 	bool waits_asleep;
 	pthread_mutex_t lock;
 	struct femur_fence *fence; /* NULL before the first record, or after work long complete. */
+	struct femur_mark *mark;   /* Instead, its place in a capture. Under the lock too. */
 };
 
 extern FEMUR_API struct femur_handles femur_events;

@@ -28,6 +28,7 @@ struct femur_stream {
 	enum femur_priority priority;
 	/* Among the blocking streams that have submitted since the null stream did. */
 	struct femur_stream *next_active, **active_link;
+	struct femur_capture *_Atomic capture; /* While its work goes into a graph. */
 };
 
 extern FEMUR_API struct femur_handles femur_streams;

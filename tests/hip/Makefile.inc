@@ -1,15 +1,15 @@
 HIP_TESTS = tests/hip/cases.sh tests/hip/differential.sh tests/hip/examples.sh \
 	tests/hip/process.sh tests/hip/rocrand.sh tests/hip/visibility.sh
 TESTS += $(HIP_TESTS)
-EXTRA_DIST += $(HIP_TESTS) tests/hip/harness.h tests/hip/copies.hip tests/hip/differential.hip \
-	tests/hip/kernels.hip tests/hip/plugin.hip tests/hip/process.hip tests/hip/streams.hip \
+EXTRA_DIST += $(HIP_TESTS) tests/hip/harness.h tests/hip/differential.hip \
+	tests/hip/plugin.hip tests/hip/process.hip tests/hip/streams.hip \
 	tests/hip/rocrand.hip tests/hip/differential.awk tests/hip/list_facts.awk
 
 check_PROGRAMS += tests/hip/loader
 tests_hip_loader_CFLAGS = $(TEST_CFLAGS)
 
-HIP_CASES = tests/hip/copies-O2 tests/hip/streams-O2 tests/hip/process-O2 tests/hip/kernels-O0 \
-	tests/hip/kernels-O2 $(OTHER_CODE_VERSIONS:%=tests/hip/kernels-v%)
+# Programs of cases, on harness.h. The fragments of other folders add theirs.
+HIP_CASES = tests/hip/streams-O2 tests/hip/process-O2
 
 if HAVE_HIPCC
 check_DATA += $(HIP_CASES) tests/hip/differential-O2 tests/hip/foreign tests/hip/plugin.so \
@@ -19,22 +19,15 @@ check_DATA += tests/hip/rocrand
 endif
 endif
 
-# hipcc 5.2 builds version 4 and knows 5; later ones build 6, and can compress.
+# hipcc 5.2 cannot compress.
 if OLD_HIPCC
-OTHER_CODE_VERSIONS = 5
-# Left alone, Debian's may take an older lld from the PATH.
-tests/hip/kernels-v5: HIPFLAGS += -B/usr/lib/llvm-15/bin
 tests/hip/compressed.co:
 	$(AM_V_GEN)touch $@
 else
-OTHER_CODE_VERSIONS = 4 5
 tests/hip/compressed.co: examples/module_kernels.hip
 	$(HIP_BUILD) -O2 --genco --offload-compress -o $@ $<
 endif
 
-$(HIP_CASES): tests/hip/harness.h
-tests/hip/kernels-v%: tests/hip/kernels.hip
-	$(HIP_BUILD) -O2 -mcode-object-version=$* -o $@ $<
 tests/hip/foreign: HIP_ARCH = gfx906 --offload-arch=gfx1030
 tests/hip/foreign: examples/matmul.hip
 	$(HIP_BUILD) -O2 -o $@ $<

@@ -80,6 +80,9 @@ inline int run_cases(int argc, char **argv)
 		test->run();
 		count++;
 	}
+	/* AMD's 7.2 can corrupt the heap as it exits. */
+	if (on_peer && !fflush(stdout))
+		_Exit(!count);
 	return count ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 

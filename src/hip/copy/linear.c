@@ -221,9 +221,6 @@ hipError_t hipMemsetD32Async(hipDeviceptr_t dst, int value, size_t count, hipStr
 	return WITH_GPU(fill(dst, value, 4, count, stream, ASYNC));
 }
 
-/* The blocking forms for the per-thread stream; per_thread.c has those that only change a handle.
- */
-
 hipError_t hipMemcpy_spt(void *dst, const void *src, size_t size, hipMemcpyKind kind)
 {
 	return WITH_GPU(copy(dst, src, size, kind, hipStreamPerThread, BLOCKING));
@@ -246,4 +243,27 @@ hipError_t hipMemcpyFromSymbol_spt(void *dst, const void *symbol, size_t size, s
 hipError_t hipMemset_spt(void *dst, int value, size_t size)
 {
 	return WITH_GPU(fill(dst, value, 1, size, hipStreamPerThread, BLOCKING));
+}
+
+hipError_t hipMemcpyAsync_spt(void *dst, const void *src, size_t size, hipMemcpyKind kind,
+			      hipStream_t stream)
+{
+	return hipMemcpyAsync(dst, src, size, kind, hip_own(stream));
+}
+
+hipError_t hipMemcpyToSymbolAsync_spt(const void *symbol, const void *src, size_t size,
+				      size_t offset, hipMemcpyKind kind, hipStream_t stream)
+{
+	return hipMemcpyToSymbolAsync(symbol, src, size, offset, kind, hip_own(stream));
+}
+
+hipError_t hipMemcpyFromSymbolAsync_spt(void *dst, const void *symbol, size_t size, size_t offset,
+					hipMemcpyKind kind, hipStream_t stream)
+{
+	return hipMemcpyFromSymbolAsync(dst, symbol, size, offset, kind, hip_own(stream));
+}
+
+hipError_t hipMemsetAsync_spt(void *dst, int value, size_t size, hipStream_t stream)
+{
+	return hipMemsetAsync(dst, value, size, hip_own(stream));
 }

@@ -3,7 +3,7 @@
 
 #include <dlfcn.h>
 
-#include "harness.h"
+#include "../hip/harness.h"
 
 struct alignas(256) wide {
 	int values[300];

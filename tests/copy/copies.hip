@@ -1,7 +1,7 @@
 /* Copies and fills, against memcpy and memset on the host. Expects two GPUs. */
 #include <random>
 
-#include "harness.h"
+#include "../hip/harness.h"
 
 using bytes = std::vector<unsigned char>;
 

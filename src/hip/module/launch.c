@@ -126,3 +126,9 @@ hipError_t hipModuleLaunchKernel(hipFunction_t function, unsigned int grid_x, un
 
 	return WITH_GPU(launch_loaded(function, &launch, stream, extra));
 }
+
+hipError_t hipLaunchKernel_spt(const void *function, dim3 grid, dim3 block, void **args,
+			       size_t shared_size, hipStream_t stream)
+{
+	return hipLaunchKernel(function, grid, block, args, shared_size, hip_own(stream));
+}

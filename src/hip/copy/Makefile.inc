@@ -1,0 +1,2 @@
+HIP_SOURCE_FILES += \
+	src/hip/copy/linear.c

@@ -1,0 +1,2 @@
+HIP_SOURCE_FILES += \
+	src/hip/graph/capture.h

@@ -1,0 +1,1 @@
+HIP_SOURCE_FILES +=

@@ -1,0 +1,18 @@
+#!/usr/bin/env bash
+# Kernels, in each version of the code object.
+# shellcheck source=tests/common.sh
+. "$SRCDIR/tests/common.sh"
+
+need_built tests/module/kernels-O2
+find_amd
+
+for program in tests/module/kernels-{O0,O2,v*[0-9]}; do
+	# AMD's 5.2 loads version 5 code, but does not fill in its hidden arguments.
+	if [[ $abi = 5 && $program = *-v5 ]]; then
+		soft --soft=gfx90a,gfx90a "$program"
+	else
+		cases "$program"
+	fi
+	succeeds soft "$program" printf_prints_what_the_host_would
+	says out '^-7%  3\.14\|left  \|a \|   2 1099511627776 x ff$' 2
+done
