@@ -32,6 +32,9 @@
 	X(signal_silent_store_relaxed) \
 	X(signal_store_screlease) \
 	X(signal_wait_scacquire) \
+	X(amd_signal_create) \
+	X(amd_signal_value_pointer) \
+	X(amd_svm_attributes_set) \
 	X(queue_create) \
 	X(queue_destroy) \
 	X(queue_load_read_index_scacquire) \
@@ -68,6 +71,7 @@ enum {
 	FEMUR_HSA_AGENT_SCRATCH_LIMIT_CURRENT = 0xa117,
 	FEMUR_HSA_MEMORY_PROPERTY_APU = 1 << 1,
 	FEMUR_HSA_POOL_EXTENDED_SCOPE = 1 << 3,
+	FEMUR_HSA_POOL_CONTIGUOUS = 1 << 1, /* A flag of an allocation. */
 };
 
 /* ROCr's words for a status. */

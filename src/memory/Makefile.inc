@@ -1,4 +1,6 @@
 src_libcore_a_SOURCES += \
+	src/memory/managed.c \
+	src/memory/managed.h \
 	src/memory/map.c \
 	src/memory/map.h \
 	src/memory/memory.c \

@@ -4,6 +4,7 @@
 
 static pthread_rwlock_t lock = PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP;
 static struct femur_ordered allocations;
+static uint64_t insertions;
 
 /* The last allocation that has a byte in the range. */
 static struct femur_allocation *find_locked(const void *start, size_t size)
@@ -24,6 +25,22 @@ struct femur_allocation *femur_map_find(const void *pointer)
 	return allocation;
 }
 
+bool femur_map_continues(const struct femur_allocation *allocation, size_t bytes)
+{
+	pthread_rwlock_rdlock(&lock);
+	while (bytes && allocation->owner == FEMUR_OWNER_VIRTUAL) {
+		const struct femur_allocation *next =
+			find_locked(allocation->base + allocation->size, 1);
+
+		if (!next || next->owner != FEMUR_OWNER_VIRTUAL)
+			break;
+		bytes -= MIN(bytes, next->size);
+		allocation = next;
+	}
+	pthread_rwlock_unlock(&lock);
+	return !bytes;
+}
+
 enum femur_status femur_map_insert(struct femur_allocation *allocation)
 {
 	enum femur_status status = FEMUR_OK;
@@ -33,6 +50,7 @@ enum femur_status femur_map_insert(struct femur_allocation *allocation)
 		status = FEMUR_BAD_VALUE;
 	else if (!femur_ordered_set(&allocations, (uintptr_t)allocation->base, allocation))
 		status = FEMUR_NO_MEMORY;
+	allocation->serial = ++insertions;
 	pthread_rwlock_unlock(&lock);
 	return status;
 }

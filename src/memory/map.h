@@ -8,8 +8,11 @@ enum femur_memory_kind {
 	FEMUR_MEMORY_DEVICE,
 	FEMUR_MEMORY_DEVICE_FINE,
 	FEMUR_MEMORY_DEVICE_UNCACHED,
+	FEMUR_MEMORY_DEVICE_CONTIGUOUS, /* Uncached, and in one physical piece. */
 	FEMUR_MEMORY_HOST,
 	FEMUR_MEMORY_HOST_COARSE,
+	FEMUR_MEMORY_MANAGED, /* The driver moves it where it can; otherwise it is pinned. */
+	FEMUR_MEMORY_SIGNAL,  /* The 8 bytes of an HSA signal's value. */
 };
 
 enum femur_memory_owner {
@@ -19,6 +22,9 @@ enum femur_memory_owner {
 	FEMUR_OWNER_MODULE,  /* A variable, inside a block of ROCr's loader. */
 	FEMUR_OWNER_PIN,     /* The program's own pages, pinned. */
 	FEMUR_OWNER_ALIAS,   /* The same, under the address that GPUs have for them. */
+	FEMUR_OWNER_POOL,    /* A stream-ordered pool's. */
+	FEMUR_OWNER_IMPORT,  /* Another process's. */
+	FEMUR_OWNER_VIRTUAL, /* Physical memory that the program mapped into a reserved range. */
 };
 
 struct femur_allocation {
@@ -32,6 +38,9 @@ struct femur_allocation {
 	unsigned flags; /* The entry layer's. */
 	/* Masks of devices: those that can reach it, and those that we have had copy or fill it. */
 	_Atomic uint64_t mapped, users;
+	uint64_t serial;	 /* Counts insertions, so no other allocation ever has it. */
+	atomic_bool synchronous; /* The program wants blocking copies and fills of it to wait. */
+	hsa_signal_t signal;	 /* Of FEMUR_MEMORY_SIGNAL. */
 };
 
 static inline bool femur_allocation_on_host(const struct femur_allocation *allocation)
@@ -41,6 +50,18 @@ static inline bool femur_allocation_on_host(const struct femur_allocation *alloc
 
 /* NULL for pageable memory and anything else unknown. The result lives until it is freed. */
 FEMUR_API struct femur_allocation *femur_map_find(const void *pointer);
+
+FEMUR_API FEMUR_COLD bool femur_map_continues(const struct femur_allocation *allocation,
+					      size_t bytes);
+
+/* Whether `size` bytes from a pointer into the allocation exist. Virtual mappings may adjoin. */
+static inline bool femur_allocation_holds(const struct femur_allocation *allocation,
+					  const void *pointer, size_t size)
+{
+	size_t left = allocation->base + allocation->size - (const char *)pointer;
+
+	return likely(size <= left) || femur_map_continues(allocation, size - left);
+}
 
 /* FEMUR_BAD_VALUE if the range overlaps one in the map. */
 enum femur_status femur_map_insert(struct femur_allocation *allocation);

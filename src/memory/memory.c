@@ -4,6 +4,7 @@
 
 #include "device/machine.h"
 #include "device/queues.h"
+#include "memory/managed.h"
 #include "util/vector.h"
 
 #define PAGE_BYTES KIB(4)
@@ -51,8 +52,11 @@ static hsa_amd_memory_pool_t pool_for(const struct femur_device *device,
 	case FEMUR_MEMORY_DEVICE_FINE:
 		return device->pools.fine;
 	case FEMUR_MEMORY_DEVICE_UNCACHED:
+	case FEMUR_MEMORY_DEVICE_CONTIGUOUS:
 		return device->pools.uncached;
 	case FEMUR_MEMORY_HOST:
+	case FEMUR_MEMORY_MANAGED:
+	case FEMUR_MEMORY_SIGNAL:
 		return device->host->pools.fine;
 	case FEMUR_MEMORY_HOST_COARSE:
 		return device->host->pools.coarse;
@@ -70,9 +74,40 @@ static void destroy(struct femur_allocation *allocation)
 		free(femur_map_remove(allocation->base + allocation->gpu_shift, FEMUR_OWNER_ALIAS));
 	if (allocation->owner == FEMUR_OWNER_PIN)
 		femur_hsa.amd_memory_unlock(allocation->base);
+	else if (allocation->kind == FEMUR_MEMORY_SIGNAL)
+		femur_hsa.signal_destroy(allocation->signal);
+	else if (femur_managed_moves(allocation))
+		femur_managed_destroy(allocation);
 	else
 		femur_hsa.amd_memory_pool_free(allocation->base);
 	free(allocation);
+}
+
+/* Only a signal without an interrupt gives out the address of its value. */
+static enum femur_status create_signal(struct femur_allocation *allocation)
+{
+	enum femur_status status = FEMUR_HSA(amd_signal_create, 1, 0, NULL,
+					     HSA_AMD_SIGNAL_AMD_GPU_ONLY, &allocation->signal);
+	volatile hsa_signal_value_t *value;
+
+	if (status)
+		return status;
+	status = FEMUR_HSA(amd_signal_value_pointer, allocation->signal, &value);
+	if (status)
+		femur_hsa.signal_destroy(allocation->signal);
+	else
+		allocation->base = (char *)value;
+	return status;
+}
+
+static enum femur_status create_contiguous(hsa_amd_memory_pool_t pool, size_t size, void **out_base)
+{
+	hsa_status_t status =
+		femur_hsa.amd_memory_pool_allocate(pool, size, FEMUR_HSA_POOL_CONTIGUOUS, out_base);
+
+	if (status == HSA_STATUS_ERROR_INVALID_ARGUMENT)
+		return femur_fail(FEMUR_UNSUPPORTED, "this ROCr has no contiguous memory");
+	return femur_hsa_check(status, "hsa_amd_memory_pool_allocate");
 }
 
 static enum femur_status create(struct femur_allocation *allocation)
@@ -89,13 +124,19 @@ static enum femur_status create(struct femur_allocation *allocation)
 		return FEMUR_NO_MEMORY;
 	if (femur_allocation_on_host(allocation)) {
 		allocation->mapped = UINT64_MAX;
+		if (allocation->kind == FEMUR_MEMORY_SIGNAL)
+			return create_signal(allocation);
+		if (femur_managed_moves(allocation))
+			return femur_managed_create(allocation);
 		return femur_pool_allocate(pool, allocation->size, femur_machine.agents,
 					   femur_machine.device_count, base);
 	}
 
 	bool borrowed = pool.handle == device->host->pools.coarse.handle;
-	enum femur_status status =
-		femur_pool_allocate(pool, allocation->size, &device->agent, borrowed, base);
+	enum femur_status status = allocation->kind == FEMUR_MEMORY_DEVICE_CONTIGUOUS && !borrowed
+					   ? create_contiguous(pool, allocation->size, base)
+					   : femur_pool_allocate(pool, allocation->size,
+								 &device->agent, borrowed, base);
 
 	allocation->mapped = mask_of(device);
 	if (!status)
@@ -268,12 +309,19 @@ size_t femur_memory_available(const struct femur_device *device)
 	return device->info.memory_bytes - MIN(used, device->info.memory_bytes);
 }
 
+/* The loader decides who reaches a variable, and the program who reaches a virtual mapping. */
+static bool is_ours_to_map(const struct femur_allocation *allocation)
+{
+	return allocation->owner != FEMUR_OWNER_MODULE &&
+	       allocation->owner != FEMUR_OWNER_VIRTUAL && allocation->owner != FEMUR_OWNER_IMPORT;
+}
+
 bool femur_memory_reach(struct femur_allocation *allocation, const struct femur_device *device)
 {
 	uint64_t mask = mask_of(device);
 
 	if (!(allocation->mapped & mask) &&
-	    (allocation->owner == FEMUR_OWNER_MODULE ||
+	    (!is_ours_to_map(allocation) ||
 	     !femur_device_link(device, allocation->device).accessible ||
 	     map_for(allocation, mask)))
 		return false;
@@ -291,8 +339,7 @@ static void grant_access(struct femur_allocation *allocation, void *data)
 {
 	struct grant *grant = data;
 
-	if (!grant->status && allocation->device == grant->peer &&
-	    allocation->owner != FEMUR_OWNER_MODULE)
+	if (!grant->status && allocation->device == grant->peer && is_ours_to_map(allocation))
 		grant->status = map_for(allocation, mask_of(grant->device));
 }
 

@@ -1,7 +1,10 @@
 /* Allocating, pinning and identifying memory. */
 #include "memory/memory.h"
 
-#include "hip/entry.h"
+#include "hip/graph/capture.h"
+
+/* What images need of a row on every GPU, so that any pitched allocation can back a texture. */
+#define PITCH_BYTES 256
 
 #define HOST_FLAGS \
 	(hipHostMallocPortable | hipHostMallocMapped | hipHostMallocWriteCombined | \
@@ -10,6 +13,9 @@
 #define REGISTER_FLAGS \
 	(hipHostRegisterPortable | hipHostRegisterMapped | hipHostRegisterIoMemory | \
 	 hipExtHostRegisterCoarseGrained | hipExtHostRegisterUncached)
+
+/* The value of an entry point that a capture could not replay. */
+#define UNSAFE(result) WITH_GPU(hip_check_unsafe_call() ?: (result))
 
 static hipError_t allocate(void **pointer, size_t size, enum femur_memory_kind kind,
 			   unsigned int flags)
@@ -34,7 +40,7 @@ static hipError_t allocate(void **pointer, size_t size, enum femur_memory_kind k
 
 hipError_t hipMalloc(void **ptr, size_t size)
 {
-	return WITH_GPU(allocate(ptr, size, FEMUR_MEMORY_DEVICE, 0));
+	return UNSAFE(allocate(ptr, size, FEMUR_MEMORY_DEVICE, 0));
 }
 
 static hipError_t allocate_with_flags(void **pointer, size_t size, unsigned int flags)
@@ -46,9 +52,12 @@ static hipError_t allocate_with_flags(void **pointer, size_t size, unsigned int 
 		return allocate(pointer, size, FEMUR_MEMORY_DEVICE_FINE, flags);
 	case hipDeviceMallocUncached:
 		return allocate(pointer, size, FEMUR_MEMORY_DEVICE_UNCACHED, flags);
-	case hipMallocSignalMemory:
 	case hipDeviceMallocContiguous:
-		return femur_fail(hipErrorNotSupported, "no signal memory or contiguous memory");
+		return allocate(pointer, size, FEMUR_MEMORY_DEVICE_CONTIGUOUS, flags);
+	case hipMallocSignalMemory:
+		return size == sizeof(uint64_t)
+			       ? allocate(pointer, size, FEMUR_MEMORY_SIGNAL, flags)
+			       : hipErrorInvalidValue;
 	default:
 		return hipErrorInvalidValue;
 	}
@@ -57,6 +66,47 @@ static hipError_t allocate_with_flags(void **pointer, size_t size, unsigned int 
 hipError_t hipExtMallocWithFlags(void **ptr, size_t size, unsigned int flags)
 {
 	return WITH_GPU(allocate_with_flags(ptr, size, flags));
+}
+
+static hipError_t allocate_rows(void **pointer, size_t *out_pitch, hipExtent extent)
+{
+	size_t pitch = ROUND_UP(extent.width, PITCH_BYTES), size;
+
+	if (!pointer || !out_pitch || pitch < extent.width)
+		return hipErrorInvalidValue;
+	if (__builtin_mul_overflow(pitch, extent.height, &size) ||
+	    __builtin_mul_overflow(size, extent.depth, &size))
+		size = extent.depth ? SIZE_MAX : 0;
+	*out_pitch = size ? pitch : 0;
+	return allocate(pointer, size, FEMUR_MEMORY_DEVICE, 0);
+}
+
+hipError_t hipMallocPitch(void **ptr, size_t *pitch, size_t width, size_t height)
+{
+	return UNSAFE(allocate_rows(ptr, pitch, (hipExtent){ width, height, 1 }));
+}
+
+hipError_t hipMemAllocPitch(hipDeviceptr_t *ptr, size_t *pitch, size_t width, size_t height,
+			    unsigned int element_size)
+{
+	if (!width || !height || (element_size != 4 && element_size != 8 && element_size != 16))
+		return REPORT(hipErrorInvalidValue);
+	return hipMallocPitch(ptr, pitch, width, height);
+}
+
+hipError_t hipMalloc3D(hipPitchedPtr *ptr, hipExtent extent)
+{
+	if (!ptr)
+		return REPORT(hipErrorInvalidValue);
+	*ptr = (hipPitchedPtr){ .xsize = extent.width, .ysize = extent.height };
+	return UNSAFE(allocate_rows(&ptr->ptr, &ptr->pitch, extent));
+}
+
+hipError_t hipMallocManaged(void **ptr, size_t size, unsigned int flags)
+{
+	return UNSAFE(size && (flags == hipMemAttachGlobal || flags == hipMemAttachHost)
+			      ? allocate(ptr, size, FEMUR_MEMORY_MANAGED, 0)
+			      : hipErrorInvalidValue);
 }
 
 static hipError_t allocate_on_host(void **pointer, size_t size, unsigned int flags)
@@ -71,7 +121,7 @@ static hipError_t allocate_on_host(void **pointer, size_t size, unsigned int fla
 
 hipError_t hipHostMalloc(void **ptr, size_t size, unsigned int flags)
 {
-	return WITH_GPU(allocate_on_host(ptr, size, flags));
+	return UNSAFE(allocate_on_host(ptr, size, flags));
 }
 
 hipError_t hipHostAlloc(void **ptr, size_t size, unsigned int flags)
@@ -89,10 +139,18 @@ hipError_t hipMemAllocHost(void **ptr, size_t size)
 	return hipHostMalloc(ptr, size, hipHostMallocDefault);
 }
 
+static hipError_t release(void *pointer)
+{
+	const struct femur_allocation *allocation = femur_map_find(pointer);
+
+	if (allocation && allocation->owner == FEMUR_OWNER_GRAPH)
+		return hip_free_graph_memory(pointer, NULL);
+	return hip_translate(femur_memory_free(pointer, FEMUR_OWNER_PROGRAM));
+}
+
 hipError_t hipFree(void *ptr)
 {
-	return WITH_GPU(ptr ? hip_translate(femur_memory_free(ptr, FEMUR_OWNER_PROGRAM))
-			    : hipSuccess);
+	return UNSAFE(ptr ? release(ptr) : hipSuccess);
 }
 
 /* NULL unless the pointer is into pinned host memory. */
@@ -132,14 +190,14 @@ static hipError_t pin(void *host, size_t size, unsigned int flags)
 
 hipError_t hipHostRegister(void *host, size_t size, unsigned int flags)
 {
-	return WITH_GPU(pin(host, size, flags));
+	return UNSAFE(pin(host, size, flags));
 }
 
 hipError_t hipHostUnregister(void *host)
 {
-	return WITH_GPU(host ? hip_translate_as(femur_memory_free(host, FEMUR_OWNER_PIN),
-						FEMUR_BAD_VALUE, hipErrorHostMemoryNotRegistered)
-			     : hipErrorInvalidValue);
+	return UNSAFE(host ? hip_translate_as(femur_memory_free(host, FEMUR_OWNER_PIN),
+					      FEMUR_BAD_VALUE, hipErrorHostMemoryNotRegistered)
+			   : hipErrorInvalidValue);
 }
 
 static hipError_t give_device_pointer(void **pointer, char *host, unsigned int flags)
