@@ -36,7 +36,7 @@ struct femur_kernel {
 	uint32_t lds_bytes, private_bytes;
 	uint32_t max_block_threads;
 	bool dynamic_stack;
-	bool needs_hostcall, needs_heap;
+	bool needs_hostcall, needs_heap, prints_to_buffer;
 	char *name;
 };
 

@@ -153,15 +153,27 @@ static FEMUR_COLD enum femur_status resolve_slowly(const void *address, bool is_
 	return status;
 }
 
-static inline enum femur_status resolve(const void *address, bool is_kernel,
-					struct femur_device *device, void **out_loaded)
+static inline void *find_loaded(const void *address, bool is_kernel,
+				const struct femur_device *device)
 {
 	struct symbol *symbol = femur_address_table_get(&symbols, address);
 	void *_Atomic *loaded = symbol && symbol->is_kernel == is_kernel ? symbol->loaded : NULL;
 
-	*out_loaded = loaded ? loaded[device->ordinal] : NULL;
+	return loaded ? loaded[device->ordinal] : NULL;
+}
+
+static enum femur_status resolve(const void *address, bool is_kernel, struct femur_device *device,
+				 void **out_loaded)
+{
+	*out_loaded = find_loaded(address, is_kernel, device);
 	return likely(*out_loaded) ? FEMUR_OK
 				   : resolve_slowly(address, is_kernel, device, out_loaded);
+}
+
+struct femur_kernel *femur_registry_loaded_kernel(const void *address,
+						  const struct femur_device *device)
+{
+	return find_loaded(address, true, device);
 }
 
 enum femur_status femur_registry_kernel(const void *address, struct femur_device *device,

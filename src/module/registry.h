@@ -16,6 +16,9 @@ FEMUR_API enum femur_status femur_binary_add(struct femur_binary *binary, const 
 					     const char *name, bool is_kernel);
 FEMUR_API void femur_binary_unregister(struct femur_binary *binary);
 
+/* NULL unless femur_registry_kernel has succeeded for this address and device. */
+FEMUR_API struct femur_kernel *femur_registry_loaded_kernel(const void *address,
+							    const struct femur_device *device);
 /* After the first time for an address and a device, these take no lock. */
 FEMUR_API enum femur_status femur_registry_kernel(const void *address, struct femur_device *device,
 						  struct femur_kernel **out_kernel);

@@ -183,15 +183,20 @@ static enum femur_status create_heap(struct femur_device *device)
 	return status;
 }
 
-enum femur_status femur_services_prepare(struct femur_stream *stream,
+bool femur_services_ready(const struct femur_queue *queue, const struct femur_kernel *kernel)
+{
+	return (!kernel->needs_hostcall || queue->hostcall) &&
+	       (!kernel->needs_heap || heaps[queue->device->ordinal]);
+}
+
+enum femur_status femur_services_prepare(struct femur_queue *queue,
 					 const struct femur_kernel *kernel)
 {
-	struct femur_device *device = stream->device;
-	enum femur_status status = stream->queue ? FEMUR_OK : femur_stream_prepare(stream);
+	struct femur_device *device = queue->device;
+	enum femur_status status = FEMUR_OK;
 
-	if (status || ((!kernel->needs_hostcall || stream->queue->hostcall) &&
-		       (!kernel->needs_heap || heaps[device->ordinal])))
-		return status;
+	if (femur_services_ready(queue, kernel))
+		return FEMUR_OK;
 	if (kernel->needs_hostcall && !device->info.host_atomics)
 		return femur_fail_aloud(FEMUR_UNSUPPORTED,
 					"%s can call the host (for printf, assert or malloc, or "
@@ -199,8 +204,8 @@ enum femur_status femur_services_prepare(struct femur_stream *stream,
 					"the link to device %d has none",
 					kernel->name, device->ordinal);
 	pthread_mutex_lock(&lock);
-	if (kernel->needs_hostcall && !stream->queue->hostcall)
-		status = create_buffer(stream->queue);
+	if (kernel->needs_hostcall && !queue->hostcall)
+		status = create_buffer(queue);
 	if (!status && kernel->needs_heap && !heaps[device->ordinal])
 		status = create_heap(device);
 	pthread_mutex_unlock(&lock);

@@ -5,8 +5,9 @@
 #include "module/kernel.h"
 #include "stream/stream.h"
 
-/* Makes, at first need, the hostcall buffer of the stream's queue and the device's heap. */
-enum femur_status femur_services_prepare(struct femur_stream *stream,
+bool femur_services_ready(const struct femur_queue *queue, const struct femur_kernel *kernel);
+/* Makes the queue's hostcall buffer and the device's heap, if the kernel needs and lacks them. */
+enum femur_status femur_services_prepare(struct femur_queue *queue,
 					 const struct femur_kernel *kernel);
 
 /* The bookkeeping of the device library's malloc, once prepared. */

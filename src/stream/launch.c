@@ -72,6 +72,7 @@ static void write_hidden(char *block, const struct femur_launch *launch,
 	const struct femur_hidden hidden = {
 		.block_count = { launch->blocks[0], launch->blocks[1], launch->blocks[2] },
 		.group_size = { launch->threads[0], launch->threads[1], launch->threads[2] },
+		.remainder = { launch->remainder[0], launch->remainder[1], launch->remainder[2] },
 		.grid_dims = GRID_DIMENSIONS,
 		.dynamic_lds_size = launch->shared_bytes,
 		.private_base = descriptor->private_segment_aperture_base_hi,
@@ -118,9 +119,9 @@ static inline void write_packet(hsa_kernel_dispatch_packet_t *packet,
 	packet->workgroup_size_y = launch->threads[1];
 	packet->workgroup_size_z = launch->threads[2];
 	packet->reserved0 = 0;
-	packet->grid_size_x = launch->blocks[0] * launch->threads[0];
-	packet->grid_size_y = launch->blocks[1] * launch->threads[1];
-	packet->grid_size_z = launch->blocks[2] * launch->threads[2];
+	packet->grid_size_x = launch->blocks[0] * launch->threads[0] + launch->remainder[0];
+	packet->grid_size_y = launch->blocks[1] * launch->threads[1] + launch->remainder[1];
+	packet->grid_size_z = launch->blocks[2] * launch->threads[2] + launch->remainder[2];
 	packet->private_segment_size = MAX(kernel->private_bytes, stack);
 	packet->group_segment_size = kernel->lds_bytes + launch->shared_bytes;
 	packet->kernel_object = kernel->descriptor;
@@ -129,29 +130,75 @@ static inline void write_packet(hsa_kernel_dispatch_packet_t *packet,
 	packet->completion_signal = completion;
 }
 
-enum femur_status femur_stream_launch(struct femur_stream *stream,
-				      const struct femur_launch *launch)
+static inline enum femur_status check(const struct femur_launch *launch)
 {
 	const struct femur_kernel *kernel = launch->kernel;
-	enum femur_status status = FEMUR_OK;
+
+	if (unlikely(!fits(launch, &kernel->device->info)))
+		return explain_misfit(launch, &kernel->device->info);
+	if (unlikely(!launch->arguments && !launch->data && kernel->argument_count))
+		return femur_fail(FEMUR_BAD_VALUE, "%s: its arguments are missing", kernel->name);
+	return FEMUR_OK;
+}
+
+enum femur_status femur_launch_check(const struct femur_launch *launch)
+{
+	return check(launch);
+}
+
+enum femur_status femur_launch_prepare(const struct femur_launch *launch, struct femur_queue *queue)
+{
+	return launch->self_contained ? FEMUR_OK : femur_services_prepare(queue, launch->kernel);
+}
+
+void femur_launch_write_arguments(const struct femur_launch *launch,
+				  const struct femur_queue *queue, char *block)
+{
+	write_arguments(block, launch, queue);
+}
+
+void femur_launch_write_packet(const struct femur_launch *launch, void *block,
+			       hsa_kernel_dispatch_packet_t *packet)
+{
+	write_packet(packet, launch, block, (hsa_signal_t){ 0 });
+}
+
+/* Services belong to a queue, and only under its lock is it certain which the stream has. */
+static FEMUR_COLD enum femur_status begin_served(struct femur_stream *stream,
+						 const struct femur_kernel *kernel, size_t bytes,
+						 struct femur_queue **out_queue)
+{
+	for (;;) {
+		enum femur_status status = femur_stream_begin(stream, bytes, out_queue);
+
+		if (status || femur_services_ready(*out_queue, kernel))
+			return status;
+		femur_queue_end(*out_queue);
+		status = femur_services_prepare(*out_queue, kernel);
+		if (status)
+			return status;
+	}
+}
+
+__attribute__((flatten)) enum femur_status femur_stream_launch(struct femur_stream *stream,
+							       const struct femur_launch *launch)
+{
+	const struct femur_kernel *kernel = launch->kernel;
+	enum femur_status status = check(launch);
 	hsa_signal_t completion = { 0 };
 	struct femur_queue *queue;
 
-	if (unlikely(!fits(launch, &stream->device->info)))
-		return explain_misfit(launch, &stream->device->info);
-	if (unlikely(!launch->arguments && !launch->data && kernel->argument_count))
-		return femur_fail(FEMUR_BAD_VALUE, "%s: its arguments are missing", kernel->name);
-	if (unlikely(kernel->needs_hostcall || kernel->needs_heap) && !launch->self_contained)
-		status = femur_services_prepare(stream, kernel);
+	if (unlikely(status))
+		return status;
 
-	/* A payload, padding for a stricter alignment than the ring's, the arguments, a spare byte.
-	 */
+	/* A payload, padding for a stricter alignment than the ring's, and the arguments. */
 	size_t payload = launch->arguments ? ROUND_UP(launch->data_bytes, FEMUR_KERNARG_STEP) : 0;
-	size_t alignment = MAX(kernel->kernarg_alignment, FEMUR_KERNARG_STEP);
-	size_t bytes = payload + alignment - FEMUR_KERNARG_STEP +
-		       ROUND_UP(kernel->kernarg_bytes + 1, FEMUR_KERNARG_STEP);
+	size_t alignment = femur_launch_block_alignment(kernel);
+	size_t bytes = payload + alignment - FEMUR_KERNARG_STEP + femur_launch_block_bytes(kernel);
 
-	if (likely(!status))
+	if (unlikely(kernel->needs_hostcall || kernel->needs_heap) && !launch->self_contained)
+		status = begin_served(stream, kernel, bytes, &queue);
+	else
 		status = femur_stream_begin(stream, bytes, &queue);
 	if (unlikely(status))
 		return status;
@@ -171,8 +218,13 @@ enum femur_status femur_stream_launch(struct femur_stream *stream,
 	if (unlikely(queue->kernarg_in_vram))
 		femur_queue_flush_kernarg(block + kernel->kernarg_bytes);
 	write_packet(femur_queue_slot(queue), launch, block, completion);
-	femur_queue_publish(queue, femur_queue_kernel_header(queue, launch->awaited),
-			    GRID_DIMENSIONS << HSA_KERNEL_DISPATCH_PACKET_SETUP_DIMENSIONS);
+
+	uint16_t header = femur_queue_kernel_header(queue, launch->awaited);
+
+	/* The next packet has the barrier bit again, so a fence still vouches for this one. */
+	if (unlikely(launch->any_order))
+		header &= ~(1 << HSA_PACKET_HEADER_BARRIER);
+	femur_queue_publish(queue, header, FEMUR_LAUNCH_SETUP);
 	femur_stream_end(stream, queue);
 	return FEMUR_OK;
 }

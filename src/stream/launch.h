@@ -26,10 +26,48 @@ struct femur_launch {
 	bool self_contained;
 	/* The caller is about to wait, so the kernel's own packet is the fence. */
 	bool awaited;
+	bool any_order; /* It need not wait for the kernels before it. */
+	/* Along each axis, the threads of a last, partial block behind the whole `blocks`. */
+	uint16_t remainder[3];
 };
 
 /* The kernel must be of the stream's device. Nothing in `launch` is needed afterwards. */
 FEMUR_API enum femur_status femur_stream_launch(struct femur_stream *stream,
 						const struct femur_launch *launch);
+
+/* The parts of a launch, for packets that are made ahead. None of them carries a payload. */
+
+#define FEMUR_LAUNCH_SETUP (3 << HSA_KERNEL_DISPATCH_PACKET_SETUP_DIMENSIONS)
+
+/* Refuses what femur_stream_launch would: a bad shape, or missing arguments. */
+FEMUR_API enum femur_status femur_launch_check(const struct femur_launch *launch);
+
+/* False if a launch is more than one packet, and so has to go through femur_stream_launch. */
+static inline bool femur_launch_is_plain(const struct femur_launch *launch)
+{
+	return !launch->kernel->prints_to_buffer;
+}
+
+/* Starts the services that the kernel needs on that queue, whose lock must not be held. */
+enum femur_status femur_launch_prepare(const struct femur_launch *launch,
+				       struct femur_queue *queue);
+
+static inline size_t femur_launch_block_alignment(const struct femur_kernel *kernel)
+{
+	return MAX(kernel->kernarg_alignment, FEMUR_KERNARG_STEP);
+}
+
+/* Of the argument block, with the spare byte that femur_queue_flush_kernarg needs. */
+static inline size_t femur_launch_block_bytes(const struct femur_kernel *kernel)
+{
+	return ROUND_UP(kernel->kernarg_bytes + 1, FEMUR_KERNARG_STEP);
+}
+
+/* Writes all arguments, hidden ones included, for a queue that is prepared. */
+void femur_launch_write_arguments(const struct femur_launch *launch,
+				  const struct femur_queue *queue, char *block);
+/* Writes all but the header and setup, with no completion signal. */
+void femur_launch_write_packet(const struct femur_launch *launch, void *block,
+			       hsa_kernel_dispatch_packet_t *packet);
 
 #endif

@@ -1,7 +1,6 @@
-#include "stream/launch.h"
-
+#include "hip/graph/capture.h"
+#include "hip/module/function.h"
 #include "hip/thread.h"
-#include "module/registry.h"
 
 /* <<<...>>> pushes its configuration, evaluates the arguments (which may launch), and pops it. */
 static HIP_THREAD_LOCAL struct hip_call_configuration outermost;
@@ -40,7 +39,20 @@ hipError_t __hipPopCallConfiguration(dim3 *grid, dim3 *block, size_t *shared_siz
 	return likely(top != &none) ? hipSuccess : REPORT(hipErrorMissingConfiguration);
 }
 
-static inline hipError_t launch_registered(const void *function, struct femur_launch *launch,
+/* Only the launch is set: clearing the rest of the operation would cost more than it does. */
+static inline void describe(struct femur_operation *operation, dim3 grid, dim3 block,
+			    size_t shared_bytes, void **arguments)
+{
+	operation->kind = FEMUR_OPERATION_LAUNCH;
+	operation->launch = (struct femur_launch){
+		.blocks = { grid.x, grid.y, grid.z },
+		.threads = { block.x, block.y, block.z },
+		.shared_bytes = shared_bytes,
+		.arguments = arguments,
+	};
+}
+
+static inline hipError_t launch_registered(const void *function, struct femur_operation *operation,
 					   hipStream_t handle)
 {
 	struct femur_stream *stream = hip_stream(handle);
@@ -49,67 +61,42 @@ static inline hipError_t launch_registered(const void *function, struct femur_la
 	if (unlikely(!stream))
 		return hipErrorContextIsDestroyed;
 
-	enum femur_status status = femur_registry_kernel(function, stream->device, &kernel);
+	hipError_t error = hip_find_kernel(function, stream->device, &kernel);
 
-	if (unlikely(status))
-		return hip_translate_as(status, FEMUR_NO_SYMBOL, hipErrorInvalidDeviceFunction);
-	launch->kernel = kernel;
-	return hip_translate(femur_stream_launch(stream, launch));
+	if (unlikely(error))
+		return error;
+	operation->launch.kernel = kernel;
+	return hip_submit(stream, operation, &(struct hip_origin){ .function = function });
 }
 
 hipError_t hipLaunchKernel(const void *function, dim3 grid, dim3 block, void **args,
 			   size_t shared_size, hipStream_t stream)
 {
-	struct femur_launch launch = {
-		.blocks = { grid.x, grid.y, grid.z },
-		.threads = { block.x, block.y, block.z },
-		.shared_bytes = shared_size,
-		.arguments = args,
-	};
+	struct femur_operation operation;
 
-	return WITH_GPU(launch_registered(function, &launch, stream));
+	describe(&operation, grid, block, shared_size, args);
+	return WITH_GPU(launch_registered(function, &operation, stream));
 }
 
-/* `extra` is a list of keys and values that gives the arguments as one buffer. */
-static bool read_extra(void *const *extra, struct femur_launch *launch)
-{
-	const size_t *size = NULL;
-
-	for (; *extra != HIP_LAUNCH_PARAM_END && *extra; extra += 2) {
-		if (*extra == HIP_LAUNCH_PARAM_BUFFER_POINTER)
-			launch->data = extra[1];
-		else if (*extra == HIP_LAUNCH_PARAM_BUFFER_SIZE)
-			size = extra[1];
-		else
-			return false;
-	}
-	launch->data_bytes = size && launch->data ? *size : 0;
-	return !launch->arguments && (size || !launch->data);
-}
-
-static inline hipError_t launch_loaded(hipFunction_t function, struct femur_launch *launch,
+static inline hipError_t launch_loaded(hipFunction_t function, struct femur_operation *operation,
 				       hipStream_t handle, void **extra)
 {
 	struct femur_stream *stream = hip_stream(handle);
+	struct femur_kernel *kernel;
 
-	launch->kernel = femur_handles_find(&femur_kernels, function);
-	if (unlikely(!launch->kernel))
-		return hipErrorInvalidHandle;
 	if (unlikely(!stream))
 		return hipErrorContextIsDestroyed;
-	if (unlikely(launch->kernel->device != stream->device))
-		return femur_fail(hipErrorInvalidDevice, "%s is loaded on device %d, not on %d",
-				  launch->kernel->name, launch->kernel->device->ordinal,
-				  stream->device->ordinal);
-	if (extra && !read_extra(extra, launch))
+
+	hipError_t error = hip_loaded_kernel(function, stream->device, &kernel);
+
+	if (unlikely(error))
+		return error;
+	if (extra && !hip_read_extra(extra, &operation->launch))
 		return hipErrorInvalidValue;
-
-	enum femur_status status = femur_stream_launch(stream, launch);
-
+	operation->launch.kernel = kernel;
+	error = hip_submit(stream, operation, &(struct hip_origin){ .function = function });
 	/* The module API has one code for every bad shape. */
-	if (unlikely(status == FEMUR_BAD_GRID || status == FEMUR_BAD_BLOCK))
-		return hipErrorInvalidValue;
-	return hip_translate(status);
+	return unlikely(error == hipErrorInvalidConfiguration) ? hipErrorInvalidValue : error;
 }
 
 hipError_t hipModuleLaunchKernel(hipFunction_t function, unsigned int grid_x, unsigned int grid_y,
@@ -117,14 +104,11 @@ hipError_t hipModuleLaunchKernel(hipFunction_t function, unsigned int grid_x, un
 				 unsigned int block_z, unsigned int shared_size, hipStream_t stream,
 				 void **args, void **extra)
 {
-	struct femur_launch launch = {
-		.blocks = { grid_x, grid_y, grid_z },
-		.threads = { block_x, block_y, block_z },
-		.shared_bytes = shared_size,
-		.arguments = args,
-	};
+	struct femur_operation operation;
 
-	return WITH_GPU(launch_loaded(function, &launch, stream, extra));
+	describe(&operation, (dim3){ grid_x, grid_y, grid_z }, (dim3){ block_x, block_y, block_z },
+		 shared_size, args);
+	return WITH_GPU(launch_loaded(function, &operation, stream, extra));
 }
 
 hipError_t hipLaunchKernel_spt(const void *function, dim3 grid, dim3 block, void **args,
