@@ -42,6 +42,8 @@ lib_femur_libfemur_softgpu_so_SOURCES = \
 	src/softgpu/wave/decode.h \
 	src/softgpu/wave/group.c \
 	src/softgpu/wave/group.h \
+	src/softgpu/wave/gws.c \
+	src/softgpu/wave/gws.h \
 	src/softgpu/wave/inst.h \
 	src/softgpu/wave/integer.h \
 	src/softgpu/wave/isa.def \

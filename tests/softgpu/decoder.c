@@ -281,10 +281,10 @@ static void expect_lds(struct line *line, const struct inst *inst)
 	u32 traits = inst->opcode->traits;
 	bool is_swizzle = inst->id == OP_ds_swizzle_b32;
 
-	if ((traits & (LOADS | RETURNS)) || inst->opcode->kind == KIND_WAVE)
+	if ((traits & (LOADS | RETURNS)) || inst->opcode->dst_type != TYPE_none)
 		expect_register(line, VGPR_BASE + inst->dst);
 	expect_source(line, &inst->src[0], false);
-	if (!(traits & LOADS) && !is_swizzle)
+	if (!(traits & (LOADS | GLOBAL)) && !is_swizzle)
 		expect_source(line, &inst->src[1], false);
 	if (!(traits & LOADS) && (traits & (PAIR | TWO_DATA)))
 		expect_source(line, &inst->src[2], false);

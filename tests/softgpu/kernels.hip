@@ -1,6 +1,8 @@
 /* Whole kernels: what a wave starts with, what it can reach, and whom it can wait for. */
 #include "harness.h"
 
+#include <hip/hip_cooperative_groups.h>
+
 #include <algorithm>
 #include <numeric>
 #include <vector>
@@ -323,6 +325,59 @@ void registered_memory_is_shared()
 		EXPECT(values[i] == 2 * i);
 }
 
+/* In each round, every item takes the value that an item of the next group wrote in the last. */
+__global__ void rotate_grid(u32 *values, u32 rounds)
+{
+	cooperative_groups::grid_group grid = cooperative_groups::this_grid();
+	u32 me = blockIdx.x * blockDim.x + threadIdx.x;
+
+	for (u32 round = 0; round < rounds; round++) {
+		u32 taken = values[(me + blockDim.x) % (gridDim.x * blockDim.x)];
+
+		grid.sync();
+		values[me] = taken;
+		grid.sync();
+	}
+}
+
+void grids_meet_at_barriers()
+{
+	u32 *values = pinned<u32>(16 * 192), rounds = 3;
+	void *arguments[] = { &values, &rounds };
+
+	for (u32 groups : { 16, 1, 5 }) {
+		std::iota(values, values + groups * 192, 0);
+		CHECK(hipLaunchCooperativeKernel((void *)rotate_grid, groups, 192, arguments, 0,
+						 0));
+		finish();
+		for (u32 i = 0; i < groups * 192; i++)
+			EXPECT(values[i] == (i + rounds * 192) % (groups * 192));
+	}
+}
+
+/* HW_ID has the compute unit in bits 8 to 11. The sleep keeps several groups resident. */
+__global__ void note_unit(u32 *units)
+{
+	u32 unit;
+
+	asm volatile("s_sleep 1\n\ts_getreg_b32 %0, hwreg(HW_REG_HW_ID, 8, 4)" : "=s"(unit));
+	atomicOr(units, 1u << unit);
+}
+
+void masks_choose_compute_units()
+{
+	for (u32 mask : { 0x01, 0xa4, 0xff }) {
+		u32 *units = pinned<u32>();
+		hipStream_t stream;
+
+		CHECK(hipExtStreamCreateWithCUMask(&stream, 1, &mask));
+		note_unit<<<64, 1, 0, stream>>>(units);
+		CHECK(hipStreamSynchronize(stream));
+		CHECK(hipStreamDestroy(stream));
+		EXPECT(*units == mask);
+	}
+}
+
 __global__ void speak(double value)
 {
 	if (threadIdx.x == 65)
@@ -344,5 +399,6 @@ int main(int argc, char **argv)
 		    CASE(calls_return), CASE(scratch_is_private),
 		    CASE(waves_and_groups_wait_for_each_other),
 		    CASE(streams_and_the_host_wait_for_each_other), CASE(copies_are_exact),
-		    CASE(rectangles_are_exact), CASE(registered_memory_is_shared) });
+		    CASE(rectangles_are_exact), CASE(registered_memory_is_shared),
+		    CASE(grids_meet_at_barriers), CASE(masks_choose_compute_units) });
 }

@@ -104,7 +104,7 @@ static int get_clock_counters(struct kfd_ioctl_get_clock_counters_args *args)
 	return 0;
 }
 
-/* There are no images, so there are no tilings to describe. */
+/* Every image is stored row by row, so there are no tilings to describe. */
 static int get_tile_config(struct kfd_ioctl_get_tile_config_args *args)
 {
 	*args = (struct kfd_ioctl_get_tile_config_args){ .gpu_id = args->gpu_id };
@@ -188,6 +188,10 @@ int kfd_ioctl(unsigned long request, void *argument)
 		return queue_create(argument);
 	case REQUEST(UPDATE_QUEUE):
 		return queue_update(argument);
+	case REQUEST(SET_CU_MASK):
+		return queue_set_units(argument);
+	case REQUEST(ALLOC_QUEUE_GWS):
+		return queue_allocate_gws(argument);
 	case REQUEST(DESTROY_QUEUE):
 		return queue_destroy(argument);
 	/* These set up caches, registers and placement, none of which shows in a result. */
@@ -195,7 +199,6 @@ int kfd_ioctl(unsigned long request, void *argument)
 	case REQUEST(SET_MEMORY_POLICY):
 	case REQUEST(SET_SCRATCH_BACKING_VA):
 	case REQUEST(SET_TRAP_HANDLER):
-	case REQUEST(SET_CU_MASK):
 		return 0;
 	default:
 		return EINVAL;

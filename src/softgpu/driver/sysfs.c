@@ -14,6 +14,7 @@
 
 #include "render.h"
 #include "softgpu/machine.h"
+#include "softgpu/wave/gws.h"
 
 #define MODULE_STATE "/sys/module/amdgpu/initstate"
 
@@ -86,6 +87,7 @@ static void describe_gpu(struct text *text, const struct gpu *gpu)
 	put(text, "simd_id_base", FIRST_SIMD_ID);
 	put(text, "max_waves_per_simd", profile->waves_per_simd);
 	put(text, "lds_size_in_kb", profile->lds_bytes >> 10);
+	put(text, "num_gws", GWS_RESOURCES);
 	put(text, "wave_front_size", profile->wave_size);
 	put(text, "array_count", 1);
 	put(text, "simd_arrays_per_engine", 1);

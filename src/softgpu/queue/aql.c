@@ -228,6 +228,8 @@ static bool begin_dispatch(const struct turn *turn, const union packet *packet)
 		.queue_address =
 			queue->read_pointer_address - offsetof(amd_queue_t, read_dispatch_id),
 		.scratch = current_scratch(turn->shared),
+		.gws = queue->gws,
+		.units = queue->units,
 	};
 	if (launch_has_scratch(launch)) {
 		turn->aql->phase = AQL_DISPATCHING;

@@ -10,6 +10,7 @@
 #include "softgpu/driver/buffer.h"
 #include "softgpu/driver/event.h"
 #include "softgpu/host.h"
+#include "softgpu/wave/gws.h"
 
 /* A queue's id is also its place in the doorbell page. */
 enum {
@@ -24,6 +25,7 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct queue queues[MAX_QUEUES];
 /* No queue exists from this index on. */
 static atomic_uint queues_end;
+static struct gws gws_of_gpus[SOFTGPU_MAX_GPUS];
 
 static bool try_claim(struct queue *queue)
 {
@@ -47,6 +49,11 @@ static bool is_enabled(u32 percentage)
 	return field(percentage, 7, 0) != 0;
 }
 
+static u64 all_units(const struct gpu *gpu)
+{
+	return UINT64_MAX >> (64 - gpu->profile->compute_units);
+}
+
 static void set_up(struct queue *queue, const struct gpu *gpu, u64 *doorbell,
 		   const struct kfd_ioctl_create_queue_args *args)
 {
@@ -58,6 +65,7 @@ static void set_up(struct queue *queue, const struct gpu *gpu, u64 *doorbell,
 	queue->advance =
 		args->queue_type == KFD_IOC_QUEUE_TYPE_COMPUTE_AQL ? aql_advance : sdma_advance;
 	queue->gpu = gpu;
+	queue->units = all_units(gpu);
 	queue->doorbell = doorbell;
 	queue->last_rung = NEVER_RUNG;
 	queue->ring_address = args->ring_base_address;
@@ -123,6 +131,51 @@ int queue_update(const struct kfd_ioctl_update_queue_args *args)
 	queue->enabled = is_enabled(args->queue_percentage);
 	end_change(queue);
 	return 0;
+}
+
+/* As on hardware, a queue that is left with no unit never runs a kernel. */
+int queue_set_units(const struct kfd_ioctl_set_cu_mask_args *args)
+{
+	const u32 *words = (const u32 *)args->cu_mask_ptr;
+	struct queue *queue;
+
+	if (!args->num_cu_mask || args->num_cu_mask % 32)
+		return EINVAL;
+	queue = begin_change(args->queue_id);
+	if (!queue)
+		return EINVAL;
+	queue->units =
+		join(words[0], args->num_cu_mask > 32 ? words[1] : 0) & all_units(queue->gpu);
+	end_change(queue);
+	return 0;
+}
+
+/* Caller holds the lock. */
+static bool is_held(const struct gws *gws)
+{
+	for (unsigned int id = 0; id < queues_end; id++) {
+		if (queues[id].exists && queues[id].gws == gws)
+			return true;
+	}
+	return false;
+}
+
+/* A GPU's resources all go to one queue at a time (pqm_set_gws in Linux). */
+int queue_allocate_gws(struct kfd_ioctl_alloc_queue_gws_args *args)
+{
+	struct queue *queue = begin_change(args->queue_id);
+	struct gws *gws;
+	bool refused;
+
+	if (!queue)
+		return EINVAL;
+	gws = args->num_gws ? &gws_of_gpus[queue->gpu->index] : NULL;
+	refused = gws && is_held(gws);
+	if (!refused)
+		queue->gws = gws;
+	end_change(queue);
+	args->first_gws = 0;
+	return refused ? EINVAL : 0;
 }
 
 int queue_destroy(const struct kfd_ioctl_destroy_queue_args *args)

@@ -18,6 +18,9 @@ struct queue {
 	/* Consumes what it can without blocking, and says whether it got anywhere. */
 	bool (*advance)(struct queue *queue, struct tlb *tlb);
 	const struct gpu *gpu;
+	/* What its dispatches are given: see struct launch. */
+	struct gws *gws;
+	u64 units;
 
 	const u64 *doorbell;
 	u64 last_rung;
@@ -38,6 +41,8 @@ struct queue {
 /* The ioctls. Each returns 0 or an error number. */
 int queue_create(struct kfd_ioctl_create_queue_args *args);
 int queue_update(const struct kfd_ioctl_update_queue_args *args);
+int queue_set_units(const struct kfd_ioctl_set_cu_mask_args *args);
+int queue_allocate_gws(struct kfd_ioctl_alloc_queue_gws_args *args);
 int queue_destroy(const struct kfd_ioctl_destroy_queue_args *args);
 
 /* Gives each queue a turn, and says whether any got anywhere. Any thread may call it. */

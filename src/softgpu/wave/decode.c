@@ -407,10 +407,11 @@ static void decode_ds(struct inst *inst, struct words words)
 		return;
 	inst->offset = field(words.first, 15, 0);
 	inst->dst = file + field(words.second, 31, 24);
-	set_register(&inst->src[0], OPERAND_VGPR, field(words.second, 7, 0));
+	set_register(&inst->src[0], OPERAND_VGPR,
+		     (has(inst, GLOBAL) ? file : 0) + field(words.second, 7, 0));
 	set_register(&inst->src[1], OPERAND_VGPR, file + field(words.second, 15, 8));
 	set_register(&inst->src[2], OPERAND_VGPR, file + field(words.second, 23, 16));
-	if (flag(words.first, 16))
+	if (flag(words.first, 16) && !has(inst, GLOBAL))
 		inst->obstacle = "gds";
 }
 

@@ -41,7 +41,7 @@ static u32 run_round(struct group *group, struct core *core, u64 *spent)
 	for (u32 i = 0; i < group->wave_count && !flag(states, WAVE_STOPPED); i++) {
 		struct wave *wave = &group->waves[i];
 
-		if (wave->state == WAVE_RUNNING || wave->state == WAVE_ASLEEP) {
+		if (wave->state != WAVE_AT_BARRIER && wave->state != WAVE_ENDED) {
 			wave->state = WAVE_RUNNING;
 			wave->tlb = &core->tlb;
 			*spent += code_run(&core->code, wave, QUANTUM);
@@ -66,6 +66,8 @@ enum group_state group_run(struct group *group, struct core *core, u64 budget, u
 			continue;
 		if (flag(states, WAVE_ASLEEP))
 			return GROUP_ASLEEP;
+		if (flag(states, WAVE_AT_GWS))
+			return GROUP_PREEMPTED;
 		if (!flag(states, WAVE_AT_BARRIER))
 			return GROUP_DONE;
 		/* A barrier waits only for the waves that have not ended (the ISA, S_BARRIER). */

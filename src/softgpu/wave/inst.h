@@ -96,6 +96,9 @@ enum trait {
 	/* A 16-bit value lives in this half of its register. */
 	LOW_HALF = 1 << 23,
 	HIGH_HALF = 1 << 24,
+
+	/* A DS instruction that has the GDS bit set, and its data where others have an address. */
+	GLOBAL = 1 << 25,
 };
 
 /* One for each row of isa.def. */

@@ -71,7 +71,8 @@ bool launch_has_scratch(const struct launch *launch)
 u32 launch_occupancy(const struct launch *launch)
 {
 	const struct softgpu_profile *profile = launch->gpu->profile;
-	u32 waves = profile->compute_units * profile->simds_per_cu * profile->waves_per_simd;
+	u32 waves = __builtin_popcountll(launch->units) * profile->simds_per_cu *
+		    profile->waves_per_simd;
 
 	if (launch->packet.private_segment_size)
 		waves = MIN(waves, launch->scratch.waves);
@@ -169,10 +170,14 @@ static u32 initial_mode(u32 rsrc1)
 }
 
 /* HW_ID has the wave in its lowest bits, the SIMD from bit 4 and the compute unit from bit 8. */
-static u32 hardware_id(const struct softgpu_profile *profile, u32 slot, u32 index)
+static u32 hardware_id(const struct launch *launch, u32 slot, u32 index)
 {
-	return index / profile->simds_per_cu | index % profile->simds_per_cu << 4 |
-	       slot % profile->compute_units << 8;
+	u32 simds = launch->gpu->profile->simds_per_cu;
+	u64 units = launch->units;
+
+	for (u32 skip = slot % __builtin_popcountll(units); skip; skip--)
+		units &= units - 1;
+	return index / simds | index % simds << 4 | __builtin_ctzll(units) << 8;
 }
 
 void launch_wave(const struct launch *launch, const struct placement *placement, u32 index,
@@ -186,7 +191,9 @@ void launch_wave(const struct launch *launch, const struct placement *placement,
 	wave->pc = launch->packet.kernel_object + launch->kernel.entry_offset;
 	wave->state = WAVE_RUNNING;
 	wave->scc = false;
-	wave->hardware_id = hardware_id(profile, placement->slot, index);
+	wave->hardware_id = hardware_id(launch, placement->slot, index);
+	wave->gws = launch->gws;
+	wave->awaits_gws = false;
 	wave->lds_size = DIV_ROUND_UP(launch->packet.group_segment_size, LDS_GRANULE) * LDS_GRANULE;
 	wave_set_mode(wave, initial_mode(launch->kernel.rsrc1));
 	store_pair(&wave->s[REG_EXEC], ALL_LANES >> (LANES - lanes));

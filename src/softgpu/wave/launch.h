@@ -43,6 +43,10 @@ struct launch {
 	u64 packet_id;
 	u64 queue_address;
 	struct scratch scratch;
+	/* NULL unless the queue is cooperative. */
+	struct gws *gws;
+	/* The compute units that the queue may use, a bit each. */
+	u64 units;
 };
 
 /* A workgroup's place in the grid. Groups at the grid's far edges may be smaller than the rest. */

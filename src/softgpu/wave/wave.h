@@ -41,6 +41,7 @@ enum wave_state {
 	WAVE_RUNNING,
 	WAVE_ASLEEP,
 	WAVE_AT_BARRIER,
+	WAVE_AT_GWS,
 	WAVE_ENDED,
 	WAVE_STOPPED
 };
@@ -78,6 +79,10 @@ struct wave {
 	u8 *lds;
 	struct tlb *tlb;
 	struct stop *stop;
+	struct gws *gws;
+	/* While it waits at a GWS barrier, how often that had opened when it came. */
+	u32 gws_openings;
+	bool awaits_gws;
 	u32 s[SCALAR_REGS + LONGEST_OPERAND];
 	row v[VECTOR_REGS + LONGEST_OPERAND];
 };

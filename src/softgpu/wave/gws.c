@@ -1,0 +1,57 @@
+/* The ISA, DS_GWS_INIT and DS_GWS_BARRIER. Both act once for the wave, with its first lane's data.
+ */
+#include "gws.h"
+
+#include "wave.h"
+
+/* NULL if there is nothing to do, or if the wave has stopped. */
+static _Atomic u64 *resource_of(struct wave *wave, const struct inst *inst)
+{
+	u32 index = field(wave->s[REG_M0], 21, 16) + inst->offset;
+
+	if (!wave->gws) {
+		wave_lacks(wave, inst, "a queue that is not cooperative");
+		return NULL;
+	}
+	return wave_exec(wave) ? &wave->gws->resources[index % GWS_RESOURCES] : NULL;
+}
+
+static u32 data_of(const struct wave *wave, const struct inst *inst)
+{
+	return wave->v[inst->src[0].reg][__builtin_ctzll(wave_exec(wave))];
+}
+
+void gws_init(struct wave *wave, const struct inst *inst)
+{
+	_Atomic u64 *resource = resource_of(wave, inst);
+
+	if (resource)
+		*resource = join(data_of(wave, inst), *resource >> 32);
+}
+
+/* The last wave to arrive opens the barrier and sets the count for the next time. */
+static u32 arrive(_Atomic u64 *resource, u32 next_count)
+{
+	u64 old = *resource, new;
+
+	do
+		new = (u32)old ? old - 1 : join(next_count, (old >> 32) + 1);
+	while (!atomic_compare_exchange_weak(resource, &old, new));
+	return old >> 32;
+}
+
+/* A wave that must wait runs the instruction again in each of its turns. */
+void gws_barrier(struct wave *wave, const struct inst *inst)
+{
+	_Atomic u64 *resource = resource_of(wave, inst);
+
+	if (!resource)
+		return;
+	if (!wave->awaits_gws)
+		wave->gws_openings = arrive(resource, data_of(wave, inst));
+	wave->awaits_gws = *resource >> 32 == wave->gws_openings;
+	if (wave->awaits_gws) {
+		wave->pc -= inst->size;
+		wave->state = WAVE_AT_GWS;
+	}
+}
