@@ -19,7 +19,11 @@ enum femur_priority {
 	FEMUR_PRIORITIES,
 };
 
-#define FEMUR_MAX_QUEUES (FEMUR_PRIORITIES * FEMUR_MAX_QUEUES_PER_PRIORITY)
+/* Beyond these, streams that wait for the host share queues with each other. */
+#define FEMUR_MAX_HELD_QUEUES 32
+/* There is room for some with a mask of compute units, too. */
+#define FEMUR_MAX_QUEUES \
+	(FEMUR_PRIORITIES * FEMUR_MAX_QUEUES_PER_PRIORITY + 2 * FEMUR_MAX_HELD_QUEUES)
 
 enum femur_wait_mode {
 	FEMUR_WAIT_AUTO, /* Active, unless the GPUs could occupy every CPU that way. */

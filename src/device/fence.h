@@ -12,8 +12,9 @@ struct femur_fence {
 	hsa_signal_t signal;
 	atomic_uint references;
 	atomic_bool seen; /* The host knows that it has fired. */
+	bool late;	  /* It lies behind a wait for the host or for another process. */
 	struct femur_device *device;
-	struct femur_queue *queue; /* NULL for the fence of a DMA copy. */
+	struct femur_queue *queue; /* NULL if a DMA engine or the host fires it. */
 	uint64_t position;	   /* It covers this many packets of the queue. */
 	struct femur_fence *held;  /* The fence that a DMA copy waits on, released with this one. */
 	struct femur_fence *next;  /* Among the queue's pending fences, or the spare ones. */

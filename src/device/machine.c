@@ -117,6 +117,9 @@ static hsa_status_t on_system_event(const hsa_amd_event_t *event, void *data)
 			  event->memory_fault.fault_reason_mask & HSA_AMD_MEMORY_FAULT_READ_ONLY
 				  ? "read-only"
 				  : "not mapped for it");
+		if (femur_machine.explain_fault)
+			femur_machine.explain_fault(femur_device_at(i), NULL,
+						    event->memory_fault.virtual_address);
 		femur_set_fault(FEMUR_FAULT_ADDRESS);
 		return HSA_STATUS_SUCCESS;
 	}

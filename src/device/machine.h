@@ -20,6 +20,12 @@ struct femur_machine {
 	unsigned queues_per_priority;
 	uint64_t ticks_per_second; /* Of HSA's system clock. */
 	struct femur_device *devices;
+	/*
+	 * Says what a layer above knows of a fault, on ROCr's thread and before the fault is set.
+	 * The queue is NULL and the address 0 where they are not known.
+	 */
+	void (*explain_fault)(struct femur_device *device, struct femur_queue *queue,
+			      uint64_t address);
 	hsa_agent_t agents[FEMUR_MAX_DEVICES];
 	struct femur_host hosts[FEMUR_MAX_HOSTS];
 };

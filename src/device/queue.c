@@ -46,6 +46,7 @@ enum femur_status femur_queue_attach_fence(struct femur_queue *queue, hsa_signal
 		return status;
 	fence->queue = queue;
 	fence->position = queue->written + 1;
+	fence->late = queue->held_until > queue->completed;
 	*(queue->first_pending ? &queue->last_pending->next : &queue->first_pending) = fence;
 	queue->last_pending = fence;
 	queue->holds_since_fence = 0;
@@ -95,7 +96,7 @@ enum femur_status femur_queue_append_wait(struct femur_queue *queue, struct femu
 	*hold = (struct femur_hold){ femur_fence_retain(fence), queue->written, NULL };
 	*(queue->first_hold ? &queue->last_hold->next : &queue->first_hold) = hold;
 	queue->last_hold = hold;
-	/* What a DMA engine or another GPU wrote is not in this GPU's cache hierarchy. */
+	/* What the host, a DMA engine or another GPU wrote is not in this GPU's cache hierarchy. */
 	if (!fence->queue || fence->device != queue->device)
 		queue->epoch = 0;
 	return FEMUR_OK;
@@ -115,6 +116,25 @@ static struct femur_fence *find_fence(struct femur_queue *queue, uint64_t positi
 	return fence;
 }
 
+enum femur_status femur_queue_cover(struct femur_queue *queue, uint64_t position,
+				    struct femur_fence **out_fence)
+{
+	struct femur_fence *fence = find_fence(queue, position);
+
+	*out_fence = NULL;
+	if (position <= queue->completed)
+		return FEMUR_OK;
+	if (!fence) {
+		enum femur_status status = femur_queue_append_fence(queue);
+
+		if (status)
+			return status;
+		fence = queue->last_pending;
+	}
+	*out_fence = femur_fence_retain(fence);
+	return FEMUR_OK;
+}
+
 enum femur_status femur_queue_fence(struct femur_queue *queue, uint64_t position,
 				    struct femur_fence **out_fence)
 {
@@ -124,29 +144,55 @@ enum femur_status femur_queue_fence(struct femur_queue *queue, uint64_t position
 	if (position <= queue->completed)
 		return FEMUR_OK;
 	pthread_mutex_lock(&queue->lock);
-
 	/* Room is asked for only when needed: a query must not wait for a full ring in vain. */
-	struct femur_fence *fence = find_fence(queue, position);
-
-	if (!fence && position > queue->completed) {
-		if (queue->written == queue->writable)
-			status = femur_queue_make_room(queue, 0);
-		if (status)
-			return status;
-		status = femur_queue_append_fence(queue);
-		fence = status ? NULL : queue->last_pending;
-	}
-	*out_fence = femur_fence_retain(fence);
+	if (queue->written >= queue->writable && !find_fence(queue, position))
+		status = femur_queue_make_room(queue, 0);
+	if (status)
+		return status;
+	status = femur_queue_cover(queue, position, out_fence);
 	femur_queue_end(queue);
 	return status;
 }
 
-/* The read index says that a slot is free, never that its packet is complete. */
+uint64_t femur_queue_new_episode(void)
+{
+	static _Atomic uint64_t count;
+
+	return ++count;
+}
+
+bool femur_queue_held(struct femur_queue *queue)
+{
+	if (queue->held_until > queue->completed)
+		retire(queue);
+	return queue->held_until > queue->completed;
+}
+
+enum femur_status femur_queue_hold(struct femur_queue *queue)
+{
+	if (!femur_queue_held(queue)) {
+		struct femur_fence *fence;
+		enum femur_status status = femur_queue_cover(queue, queue->written, &fence);
+
+		if (status)
+			return status;
+		femur_fence_release(fence);
+		queue->held_from = queue->written;
+	}
+	queue->held_until = queue->written + 1;
+	queue->episode = femur_queue_new_episode();
+	return FEMUR_OK;
+}
+
+/*
+ * The read index says that a slot is free, never that its packet is complete. One slot always stays
+ * empty, as in clr, and one more is kept for femur_queue_hold.
+ */
 static bool has_slot(struct femur_queue *queue)
 {
-	if (queue->written == queue->writable)
-		queue->writable =
-			femur_hsa.queue_load_read_index_scacquire(queue->hsa) + queue->ring_mask;
+	if (queue->written >= queue->writable)
+		queue->writable = femur_hsa.queue_load_read_index_scacquire(queue->hsa) +
+				  queue->ring_mask - 1;
 	return queue->written < queue->writable;
 }
 

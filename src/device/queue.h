@@ -6,6 +6,8 @@
 #ifndef FEMUR_DEVICE_QUEUE_H
 #define FEMUR_DEVICE_QUEUE_H
 
+#include <string.h>
+
 #include "device/fence.h"
 
 #define FEMUR_QUEUE_PACKETS 4096
@@ -14,11 +16,29 @@
 #define FEMUR_KERNARG_CHUNKS 4
 #define FEMUR_KERNARG_CHUNK_BYTES KIB(256)
 
+#define FEMUR_CU_MASK_WORDS 16
+
+/* Streams share a queue only if they agree on these. */
+struct femur_queue_traits {
+	enum femur_priority priority;
+	bool cooperative;
+	/* A bit for each multiprocessor that it may use. All zeros stands for all. */
+	uint32_t mask[FEMUR_CU_MASK_WORDS];
+};
+
+static inline bool femur_queue_masked(const struct femur_queue_traits *traits)
+{
+	static const uint32_t none[FEMUR_CU_MASK_WORDS];
+
+	return memcmp(traits->mask, none, sizeof(none)) != 0;
+}
+
 struct femur_queue {
 	/* Guards everything but `completed`. Nobody waits for the GPU while holding it. */
 	pthread_mutex_t lock;
 	uint64_t written;
-	uint64_t writable; /* The ring has room up to this position. */
+	uint64_t writable; /* Below this position, the ring has room for two more packets. */
+	uint64_t episode;  /* Unique in the process, and new each time that the queue is held. */
 	char *kernarg_next;
 	size_t kernarg_left; /* In the open chunk. */
 	uint64_t epoch;	     /* femur_fence_epoch at the last system-scope acquire. */
@@ -35,16 +55,20 @@ struct femur_queue {
 	/* Fences that packets of this queue wait on. */
 	struct femur_hold *first_hold, *last_hold;
 	unsigned holds_since_fence;
+	/* Between these positions are packets that wait for the host or for another process. */
+	uint64_t held_from;
+	_Atomic uint64_t held_until;
+	struct femur_caller *caller; /* Runs its host functions. */
 
 	char *kernarg;
 	unsigned chunk;
 	uint64_t chunk_ends[FEMUR_KERNARG_CHUNKS]; /* The position that frees each for reuse. */
 
 	struct femur_device *device;
-	unsigned index; /* In device->queues. */
-	enum femur_priority priority;
-	unsigned users;		/* Under device->queues_lock. */
-	void *_Atomic hostcall; /* The buffer through which its kernels call the host. */
+	unsigned index;			  /* In device->queues. */
+	struct femur_queue_traits traits; /* Changes only while it has no users. */
+	unsigned users;			  /* Under device->queues_lock. */
+	void *_Atomic hostcall;		  /* The buffer through which its kernels call the host. */
 };
 
 #define FEMUR_PACKET_HEADER(type, acquire, release) \
@@ -138,9 +162,22 @@ enum femur_status femur_queue_append_wait(struct femur_queue *queue, struct femu
 					  bool fenced);
 
 /*
- * Gives a reference to a fence that covers `position`, appending one if there is none, or NULL if
- * that work is known to be complete. Takes the lock itself.
+ * Says that the next packet, which must be a fence, waits for something that may take for ever. The
+ * work before it gets a fence of its own, for which there is always room, so that nobody has to
+ * wait longer than for that.
  */
+enum femur_status femur_queue_hold(struct femur_queue *queue);
+/* Whether such a packet is still to be passed. */
+bool femur_queue_held(struct femur_queue *queue);
+uint64_t femur_queue_new_episode(void);
+
+/*
+ * Gives a reference to a fence that covers `position`, appending one if there is none, or NULL if
+ * that work is known to be complete.
+ */
+enum femur_status femur_queue_cover(struct femur_queue *queue, uint64_t position,
+				    struct femur_fence **out_fence);
+/* The same, taking the lock itself. */
 enum femur_status femur_queue_fence(struct femur_queue *queue, uint64_t position,
 				    struct femur_fence **out_fence);
 

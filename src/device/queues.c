@@ -1,22 +1,26 @@
 #include "device/queues.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "device/machine.h"
-#include "device/queue.h"
 #include "util/env.h"
 
 /* Runs on ROCr's thread. The queue is dead, and its signals will never fire. */
 static void on_queue_error(hsa_status_t error, hsa_queue_t *source, void *data)
 {
-	struct femur_device *device = data;
+	struct femur_queue *queue = data;
+	struct femur_device *device = queue->device;
 	bool address = (int)error == HSA_STATUS_ERROR_MEMORY_FAULT ||
 		       (int)error == HSA_STATUS_ERROR_MEMORY_APERTURE_VIOLATION;
 
 	(void)source;
-	if (!femur_device_fault(device))
+	if (!femur_device_fault(device)) {
 		femur_say("device %d stopped a kernel: %s", device->ordinal,
 			  femur_hsa_describe(error));
+		if (femur_machine.explain_fault)
+			femur_machine.explain_fault(device, queue, 0);
+	}
 	femur_set_fault(address ? FEMUR_FAULT_ADDRESS : FEMUR_FAULT_QUEUE);
 }
 
@@ -48,13 +52,42 @@ static enum femur_status allocate_kernarg(struct femur_queue *queue)
 				   queue->kernarg_in_vram ? 2 : 1, (void **)&queue->kernarg);
 }
 
+static bool alike(const struct femur_queue_traits *a, const struct femur_queue_traits *b)
+{
+	return a->priority == b->priority && a->cooperative == b->cooperative &&
+	       !memcmp(a->mask, b->mask, sizeof(a->mask));
+}
+
+/* ROCr counts compute units, and wants both of a multiprocessor that has two. */
+static enum femur_status apply_mask(struct femur_queue *queue, const uint32_t *mask)
+{
+	const struct femur_device_info *info = &queue->device->info;
+	uint32_t units[FEMUR_CU_MASK_WORDS] = { 0 };
+	uint32_t count = MIN(info->compute_units, 32 * FEMUR_CU_MASK_WORDS);
+
+	for (uint32_t unit = 0; unit < count; unit++) {
+		uint32_t bit = unit / femur_cus_per_multiprocessor(info);
+
+		units[unit / 32] |= (mask[bit / 32] >> bit % 32 & 1) << unit % 32;
+	}
+
+	hsa_status_t status =
+		femur_hsa.amd_queue_cu_set_mask(queue->hsa, ROUND_UP(count, 32), units);
+
+	/* That only says that HSA_CU_MASK took some away. */
+	if ((int)status == HSA_STATUS_CU_MASK_REDUCED)
+		return FEMUR_OK;
+	return femur_hsa_check(status, "hsa_amd_queue_cu_set_mask");
+}
+
 static enum femur_status create_ring(struct femur_queue *queue)
 {
 	struct femur_device *device = queue->device;
 	hsa_queue_t *hsa;
-	enum femur_status status =
-		FEMUR_HSA(queue_create, device->agent, FEMUR_QUEUE_PACKETS, HSA_QUEUE_TYPE_MULTI,
-			  on_queue_error, device, UINT32_MAX, UINT32_MAX, &hsa);
+	enum femur_status status = FEMUR_HSA(queue_create, device->agent, FEMUR_QUEUE_PACKETS,
+					     queue->traits.cooperative ? HSA_QUEUE_TYPE_COOPERATIVE
+								       : HSA_QUEUE_TYPE_MULTI,
+					     on_queue_error, queue, UINT32_MAX, UINT32_MAX, &hsa);
 
 	if (status)
 		return status;
@@ -67,29 +100,37 @@ static enum femur_status create_ring(struct femur_queue *queue)
 
 	/* Timed events read the timestamps of their fences. */
 	status = FEMUR_HSA(amd_profiling_set_profiler_enabled, hsa, 1);
-	if (!status && queue->priority != FEMUR_PRIORITY_NORMAL)
+	if (!status && queue->traits.priority != FEMUR_PRIORITY_NORMAL)
 		status = FEMUR_HSA(amd_queue_set_priority, hsa,
-				   queue->priority == FEMUR_PRIORITY_HIGH
+				   queue->traits.priority == FEMUR_PRIORITY_HIGH
 					   ? HSA_AMD_QUEUE_PRIORITY_HIGH
 					   : HSA_AMD_QUEUE_PRIORITY_LOW);
+	if (!status && femur_queue_masked(&queue->traits))
+		status = apply_mask(queue, queue->traits.mask);
 	return status;
 }
 
 /* Caller holds device->queues_lock. */
-static enum femur_status add_queue(struct femur_device *device, enum femur_priority priority,
+static enum femur_status add_queue(struct femur_device *device,
+				   const struct femur_queue_traits *traits,
 				   struct femur_queue **out_queue)
 {
+	if (device->queue_count == FEMUR_MAX_QUEUES)
+		return femur_fail(FEMUR_NO_MEMORY, "device %d has %d queues, which is the limit",
+				  device->ordinal, FEMUR_MAX_QUEUES);
+
 	struct femur_queue *queue = aligned_alloc(128, ROUND_UP(sizeof(*queue), 128));
 
 	if (!queue)
 		return FEMUR_NO_MEMORY;
 	*queue = (struct femur_queue){
 		.lock = PTHREAD_MUTEX_INITIALIZER,
+		.episode = femur_queue_new_episode(),
 		.safe = femur_machine.safe,
 		.chunk = FEMUR_KERNARG_CHUNKS - 1,
 		.device = device,
 		.index = device->queue_count,
-		.priority = priority,
+		.traits = *traits,
 	};
 
 	enum femur_status status = create_ring(queue);
@@ -109,31 +150,102 @@ static enum femur_status add_queue(struct femur_device *device, enum femur_prior
 	return FEMUR_OK;
 }
 
-enum femur_status femur_queue_acquire(struct femur_device *device, enum femur_priority priority,
-				      struct femur_queue **out_queue)
+static bool held(struct femur_queue *queue)
 {
-	enum femur_status status = FEMUR_OK;
-	struct femur_queue *best = NULL;
-	unsigned count = 0;
+	if (queue->held_until <= queue->completed)
+		return false;
+	pthread_mutex_lock(&queue->lock);
 
-	pthread_mutex_lock(&device->queues_lock);
-	for (unsigned i = 0; i < device->queue_count; i++) {
+	bool result = femur_queue_held(queue);
+
+	pthread_mutex_unlock(&queue->lock);
+	return result;
+}
+
+/* Caller holds device->queues_lock. Looks at no more than `limit` queues, and counts them. */
+static struct femur_queue *least_used(struct femur_device *device,
+				      const struct femur_queue_traits *traits, bool is_held,
+				      unsigned limit, unsigned *out_count)
+{
+	struct femur_queue *best = NULL;
+
+	*out_count = 0;
+	for (unsigned i = 0; i < device->queue_count && *out_count < limit; i++) {
 		struct femur_queue *queue = device->queues[i];
 
-		if (queue->priority != priority)
+		if (!alike(&queue->traits, traits) || held(queue) != is_held)
 			continue;
-		count++;
+		++*out_count;
 		if (!best || queue->users < best->users)
 			best = queue;
 	}
-	if (!best || (best->users && count < femur_machine.queues_per_priority))
-		status = add_queue(device, priority, &best);
+	return best;
+}
+
+/* Queues are never destroyed, so one whose mask nobody wants any more gets another. */
+static struct femur_queue *remask_spare(struct femur_device *device,
+					const struct femur_queue_traits *traits)
+{
+	for (unsigned i = 0; i < device->queue_count; i++) {
+		struct femur_queue *queue = device->queues[i];
+		struct femur_fence *fence;
+
+		if (queue->users || !femur_queue_masked(&queue->traits) ||
+		    femur_queue_fence(queue, femur_queue_written(queue), &fence) ||
+		    femur_fence_finish(fence, false) || apply_mask(queue, traits->mask))
+			continue;
+		queue->traits = *traits;
+		return queue;
+	}
+	return NULL;
+}
+
+enum femur_status femur_queue_acquire(struct femur_device *device,
+				      const struct femur_queue_traits *traits,
+				      struct femur_queue **out_queue)
+{
+	const unsigned limit = femur_machine.queues_per_priority;
+	enum femur_status status = FEMUR_OK;
+	unsigned count;
+
+	pthread_mutex_lock(&device->queues_lock);
+
+	struct femur_queue *best = least_used(device, traits, false, limit, &count);
+
+	if (!best && femur_queue_masked(traits))
+		best = remask_spare(device, traits);
+	if (!best || (best->users && count < limit))
+		status = add_queue(device, traits, &best);
+	/* If the driver has no more queues to give, sharing one has to do. */
+	if (!best)
+		best = least_used(device, traits, true, FEMUR_MAX_QUEUES, &count);
 	if (best)
 		best->users++;
 	pthread_mutex_unlock(&device->queues_lock);
 	*out_queue = best;
-	/* If the driver has no more queues to give, sharing one is as good. */
 	return best ? FEMUR_OK : status;
+}
+
+struct femur_queue *femur_queue_acquire_held(const struct femur_queue *queue)
+{
+	struct femur_device *device = queue->device;
+	unsigned count = 0;
+
+	if (device->queue_count <= FEMUR_MAX_HELD_QUEUES)
+		return NULL;
+	pthread_mutex_lock(&device->queues_lock);
+	for (unsigned i = 0; i < device->queue_count; i++)
+		count += held(device->queues[i]);
+
+	struct femur_queue *best =
+		count < FEMUR_MAX_HELD_QUEUES
+			? NULL
+			: least_used(device, &queue->traits, true, FEMUR_MAX_QUEUES, &count);
+
+	if (best)
+		best->users++;
+	pthread_mutex_unlock(&device->queues_lock);
+	return best;
 }
 
 void femur_queue_release(struct femur_queue *queue)

@@ -2,11 +2,17 @@
 #ifndef FEMUR_DEVICE_QUEUES_H
 #define FEMUR_DEVICE_QUEUES_H
 
-#include "device/device.h"
+#include "device/queue.h"
 
-/* Gives an unused queue, or else a new one, or else the one with the fewest users. */
-enum femur_status femur_queue_acquire(struct femur_device *device, enum femur_priority priority,
+/*
+ * Gives an unused queue, or else a new one, or else the one with the fewest users. One that is held
+ * comes only if there is no other.
+ */
+enum femur_status femur_queue_acquire(struct femur_device *device,
+				      const struct femur_queue_traits *traits,
 				      struct femur_queue **out_queue);
+/* Once no more queues may be held, gives one that is and is like `queue`. Otherwise NULL. */
+struct femur_queue *femur_queue_acquire_held(const struct femur_queue *queue);
 void femur_queue_release(struct femur_queue *queue);
 
 /* Waits, or only polls, until each queue has completed up to its entry in `positions`. */

@@ -2,6 +2,7 @@
 HIP_SOURCE_FILES = \
 	src/hip/abi.h \
 	src/hip/attributes.c \
+	src/hip/callback.c \
 	src/hip/compiler.h \
 	src/hip/context.c \
 	src/hip/device.c \
@@ -18,7 +19,9 @@ HIP_SOURCE_FILES = \
 	src/hip/settings.h \
 	src/hip/stream.c \
 	src/hip/thread.c \
-	src/hip/thread.h
+	src/hip/thread.h \
+	src/hip/values.c \
+	src/hip/values.h
 include src/hip/copy/Makefile.inc
 include src/hip/graph/Makefile.inc
 include src/hip/memory/Makefile.inc

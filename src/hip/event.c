@@ -1,6 +1,4 @@
-#include "stream/event.h"
-
-#include "hip/entry.h"
+#include "hip/graph/capture.h"
 
 /* Every event releases at system scope, which satisfies each of these. */
 #define RELEASE_FLAGS \
@@ -40,7 +38,10 @@ hipError_t hipEventCreateWithFlags(hipEvent_t *event, unsigned int flags)
 
 static hipError_t destroy(struct femur_event *event)
 {
-	return event ? hip_translate(femur_event_destroy(event)) : hipErrorInvalidHandle;
+	if (!event)
+		return hipErrorInvalidHandle;
+	hip_forget_event(event);
+	return hip_translate(femur_event_destroy(event));
 }
 
 hipError_t hipEventDestroy(hipEvent_t event)
@@ -48,22 +49,30 @@ hipError_t hipEventDestroy(hipEvent_t event)
 	return WITH_GPU(destroy(find(event)));
 }
 
-static hipError_t record(struct femur_event *event, struct femur_stream *stream)
+static hipError_t record(struct femur_event *event, struct femur_stream *stream, unsigned int flags)
 {
 	if (!event)
 		return hipErrorInvalidHandle;
-	return stream ? hip_translate(femur_event_record(event, stream))
-		      : hipErrorContextIsDestroyed;
+	if (flags > hipEventRecordExternal)
+		return hipErrorInvalidValue;
+	return stream ? hip_submit_record(stream, event, flags) : hipErrorContextIsDestroyed;
 }
 
 hipError_t hipEventRecord(hipEvent_t event, hipStream_t stream)
 {
-	return WITH_GPU(record(find(event), hip_stream(stream)));
+	return WITH_GPU(record(find(event), hip_stream(stream), hipEventRecordDefault));
+}
+
+hipError_t hipEventRecordWithFlags(hipEvent_t event, hipStream_t stream, unsigned int flags)
+{
+	return WITH_GPU(record(find(event), hip_stream(stream), flags));
 }
 
 static hipError_t finish(struct femur_event *event, bool block)
 {
-	return event ? hip_translate(femur_event_finish(event, block)) : hipErrorInvalidHandle;
+	hipError_t error = event ? hip_check_event_wait(event) : hipErrorInvalidHandle;
+
+	return error ? error : hip_translate(femur_event_finish(event, block));
 }
 
 hipError_t hipEventQuery(hipEvent_t event)
@@ -82,8 +91,7 @@ static hipError_t await(struct femur_stream *stream, struct femur_event *event, 
 		return hipErrorInvalidHandle;
 	if (flags > hipEventWaitExternal)
 		return hipErrorInvalidValue;
-	return stream ? hip_translate(femur_stream_await_event(stream, event))
-		      : hipErrorContextIsDestroyed;
+	return stream ? hip_submit_await(stream, event, flags) : hipErrorContextIsDestroyed;
 }
 
 hipError_t hipStreamWaitEvent(hipStream_t stream, hipEvent_t event, unsigned int flags)

@@ -2,6 +2,7 @@
 #include "hip/settings.h"
 
 #include "device/queues.h"
+#include "hip/graph/capture.h"
 #include "stream/reset.h"
 
 static atomic_uint schedules[FEMUR_MAX_DEVICES];
@@ -95,7 +96,7 @@ hipError_t hipDeviceGetCacheConfig(hipFuncCache_t *config)
 hipError_t hipDeviceSetCacheConfig(hipFuncCache_t config)
 {
 	return WITH_GPU((unsigned)config > hipFuncCachePreferEqual ? hipErrorInvalidValue
-								   : hipSuccess);
+								   : hip_check_unsafe_call());
 }
 
 hipError_t hipDeviceGetSharedMemConfig(hipSharedMemConfig *config)
@@ -106,12 +107,19 @@ hipError_t hipDeviceGetSharedMemConfig(hipSharedMemConfig *config)
 hipError_t hipDeviceSetSharedMemConfig(hipSharedMemConfig config)
 {
 	return WITH_GPU((unsigned)config > hipSharedMemBankSizeEightByte ? hipErrorInvalidValue
-									 : hipSuccess);
+									 : hip_check_unsafe_call());
+}
+
+static hipError_t synchronize(void)
+{
+	hipError_t error = hip_check_stream_wait(NULL, true);
+
+	return error ? error : hip_translate(femur_device_wait(hip_device()));
 }
 
 hipError_t hipDeviceSynchronize(void)
 {
-	return WITH_GPU(hip_translate(femur_device_wait(hip_device())));
+	return WITH_GPU(synchronize());
 }
 
 static hipError_t reset(struct femur_device *device)

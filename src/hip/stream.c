@@ -1,4 +1,4 @@
-#include "hip/entry.h"
+#include "hip/graph/capture.h"
 
 /* HIP counts priorities from -1, the highest, to 1. */
 #define HIP_PRIORITY(priority) ((int)(priority)-FEMUR_PRIORITY_NORMAL)
@@ -48,13 +48,73 @@ hipError_t hipStreamCreateWithPriority(hipStream_t *stream, unsigned int flags, 
 	return WITH_GPU(create(stream, flags, priority));
 }
 
+static uint32_t multiprocessors(const struct femur_device *device)
+{
+	return MIN(device->info.compute_units / femur_cus_per_multiprocessor(&device->info),
+		   32 * FEMUR_CU_MASK_WORDS);
+}
+
+/* The bits of one word of a mask that stand for a multiprocessor. */
+static uint32_t existing(const struct femur_device *device, uint32_t word)
+{
+	uint32_t count = multiprocessors(device) - 32 * word;
+
+	return count >= 32 ? UINT32_MAX : (1u << count) - 1;
+}
+
+static hipError_t create_masked(hipStream_t *handle, uint32_t words, const uint32_t *wanted)
+{
+	uint32_t mask[FEMUR_CU_MASK_WORDS] = { 0 };
+	struct femur_stream *stream;
+
+	if (!handle)
+		return hipErrorInvalidHandle;
+	if (!words || !wanted)
+		return hipErrorInvalidValue;
+	for (uint32_t i = 0; i < words && 32 * i < multiprocessors(hip_device()); i++)
+		mask[i] = wanted[i] & existing(hip_device(), i);
+
+	enum femur_status status = femur_stream_create_masked(hip_device(), mask, &stream);
+
+	return status ? hip_translate(status) : GIVE(handle, (hipStream_t)stream);
+}
+
+hipError_t hipExtStreamCreateWithCUMask(hipStream_t *stream, uint32_t words, const uint32_t *mask)
+{
+	return WITH_GPU(create_masked(stream, words, mask));
+}
+
+static hipError_t give_mask(const struct femur_stream *stream, uint32_t words, uint32_t *mask)
+{
+	if (!stream)
+		return hipErrorContextIsDestroyed;
+
+	const uint32_t needed = DIVIDE_UP(multiprocessors(stream->device), 32);
+	const struct femur_queue *queue = stream->queue;
+	bool masked = queue && femur_queue_masked(&queue->traits);
+
+	if (!mask || words < needed)
+		return hipErrorInvalidValue;
+	for (uint32_t i = 0; i < needed; i++)
+		mask[i] = masked ? queue->traits.mask[i] : existing(stream->device, i);
+	return hipSuccess;
+}
+
+hipError_t hipExtStreamGetCUMask(hipStream_t stream, uint32_t words, uint32_t *mask)
+{
+	return WITH_GPU(give_mask(hip_stream(stream), words, mask));
+}
+
 static hipError_t destroy(hipStream_t handle)
 {
 	struct femur_stream *stream = femur_handles_find(&femur_streams, handle);
 
 	if (!handle || handle == hipStreamLegacy || handle == hipStreamPerThread)
 		return hipErrorInvalidHandle;
-	return stream ? hip_translate(femur_stream_destroy(stream)) : hipErrorContextIsDestroyed;
+	if (!stream)
+		return hipErrorContextIsDestroyed;
+	hip_forget_stream(stream);
+	return hip_translate(femur_stream_destroy(stream));
 }
 
 hipError_t hipStreamDestroy(hipStream_t stream)
@@ -64,8 +124,10 @@ hipError_t hipStreamDestroy(hipStream_t stream)
 
 static hipError_t finish(struct femur_stream *stream, bool block)
 {
-	return stream ? hip_translate(femur_stream_finish(stream, block))
-		      : hipErrorContextIsDestroyed;
+	hipError_t error =
+		stream ? hip_check_stream_wait(stream, block) : hipErrorContextIsDestroyed;
+
+	return error ? error : hip_translate(femur_stream_finish(stream, block));
 }
 
 hipError_t hipStreamQuery(hipStream_t stream)
@@ -102,6 +164,67 @@ hipError_t hipStreamGetDevice(hipStream_t handle, hipDevice_t *device)
 	const struct femur_stream *stream;
 
 	return GIVE_OF_STREAM(handle, device, stream->device->ordinal);
+}
+
+hipError_t hipStreamGetId(hipStream_t handle, unsigned long long *id)
+{
+	const struct femur_stream *stream;
+
+	return GIVE_OF_STREAM(handle, id, stream->id);
+}
+
+static hipSynchronizationPolicy policy_of(const struct femur_stream *stream)
+{
+	return stream->wait_policy ? stream->wait_policy : hipSyncPolicyAuto;
+}
+
+static hipError_t give_attribute(const struct femur_stream *stream, hipLaunchAttributeID attribute,
+				 hipLaunchAttributeValue *value)
+{
+	if (!stream)
+		return hipErrorInvalidHandle;
+	if (value && attribute == hipLaunchAttributeSynchronizationPolicy)
+		value->syncPolicy = policy_of(stream);
+	else if (value && attribute == hipLaunchAttributePriority)
+		value->priority = HIP_PRIORITY(stream->priority);
+	else
+		return hipErrorInvalidValue;
+	return hipSuccess;
+}
+
+hipError_t hipStreamGetAttribute(hipStream_t stream, hipLaunchAttributeID attribute,
+				 hipLaunchAttributeValue *value)
+{
+	return WITH_GPU(give_attribute(hip_stream(stream), attribute, value));
+}
+
+static hipError_t set_policy(struct femur_stream *stream, hipSynchronizationPolicy policy)
+{
+	if (!stream)
+		return hipErrorInvalidHandle;
+	if (stream->capture)
+		return hipErrorStreamCaptureUnsupported;
+	if (policy < hipSyncPolicyAuto || policy > hipSyncPolicyBlockingSync)
+		return hipErrorInvalidValue;
+	stream->wait_policy = policy;
+	stream->waits_asleep = policy == hipSyncPolicyBlockingSync;
+	return hipSuccess;
+}
+
+hipError_t hipStreamSetAttribute(hipStream_t stream, hipLaunchAttributeID attribute,
+				 const hipLaunchAttributeValue *value)
+{
+	return WITH_GPU(value && attribute == hipLaunchAttributeSynchronizationPolicy
+				? set_policy(hip_stream(stream), value->syncPolicy)
+				: hipErrorInvalidValue);
+}
+
+hipError_t hipStreamCopyAttributes(hipStream_t dst, hipStream_t src)
+{
+	const struct femur_stream *from;
+
+	return WITH_GPU((from = hip_stream(src)) ? set_policy(hip_stream(dst), policy_of(from))
+						 : hipErrorInvalidHandle);
 }
 
 int hipGetStreamDeviceId(hipStream_t handle)

@@ -1,5 +1,7 @@
 #include "hip/thread.h"
 
+#include "hip/graph/capture.h"
+
 static pthread_key_t key;
 static bool have_key;
 
@@ -8,8 +10,10 @@ static void on_thread_end(void *data)
 	struct hip_thread_extras *extras = data;
 
 	for (int i = 0; i < FEMUR_MAX_DEVICES && !femur_ending(); i++) {
-		if (extras->streams[i])
-			femur_stream_destroy(extras->streams[i]);
+		if (!extras->streams[i])
+			continue;
+		hip_forget_stream(extras->streams[i]);
+		femur_stream_destroy(extras->streams[i]);
 	}
 	free(extras);
 }

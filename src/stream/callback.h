@@ -15,4 +15,8 @@ struct femur_call {
 FEMUR_API enum femur_status femur_stream_call(struct femur_stream *stream,
 					      const struct femur_call *call);
 
+/* The same, detached, once a queue's fence has fired. With NULL, the caller runs it at once. */
+FEMUR_API enum femur_status femur_fence_call(struct femur_fence *fence,
+					     const struct femur_call *call);
+
 #endif

@@ -1,5 +1,7 @@
 #include "stream/stream.h"
 
+#include <string.h>
+
 #include "device/queues.h"
 
 /*
@@ -13,6 +15,7 @@ struct order {
 	/* For each queue, where active streams that were destroyed had got to. */
 	uint64_t departed[FEMUR_MAX_QUEUES];
 	struct femur_stream null_stream;
+	struct femur_stream *cooperative;
 };
 
 FEMUR_DEFINE_HANDLES(femur_streams, struct femur_stream);
@@ -20,6 +23,8 @@ struct femur_stream *_Atomic femur_null_streams[FEMUR_MAX_DEVICES];
 
 /* All zeros is an unlocked mutex in glibc, and keeps this array out of the file. */
 static struct order orders[FEMUR_MAX_DEVICES];
+
+static _Atomic uint64_t last_id;
 
 static struct order *lock_order(const struct femur_device *device)
 {
@@ -38,11 +43,18 @@ enum femur_status femur_stream_create_private(struct femur_device *device,
 	if (!stream)
 		return femur_fail(FEMUR_NO_MEMORY, "no room for another stream");
 	stream->device = device;
+	stream->id = ++last_id;
 	stream->private = true;
 	stream->kind = kind;
 	stream->priority = FEMUR_PRIORITY_NORMAL;
 	*out_stream = stream;
 	return FEMUR_OK;
+}
+
+static void publish(struct femur_stream *stream)
+{
+	stream->private = false;
+	femur_handle_publish(&stream->handle);
 }
 
 enum femur_status femur_stream_create(struct femur_device *device, enum femur_stream_kind kind,
@@ -53,10 +65,58 @@ enum femur_status femur_stream_create(struct femur_device *device, enum femur_st
 
 	if (status)
 		return status;
-	(*out_stream)->private = false;
 	(*out_stream)->priority = priority;
-	femur_handle_publish(&(*out_stream)->handle);
+	publish(*out_stream);
 	return FEMUR_OK;
+}
+
+/* Only its queue remembers such traits, so the stream is bound at once. */
+static enum femur_status create_bound(struct femur_device *device, enum femur_stream_kind kind,
+				      const struct femur_queue_traits *traits,
+				      struct femur_stream **out_stream)
+{
+	struct femur_queue *queue;
+	enum femur_status status = femur_queue_acquire(device, traits, &queue);
+
+	if (status)
+		return status;
+	status = femur_stream_create_private(device, kind, out_stream);
+	if (status)
+		femur_queue_release(queue);
+	else
+		(*out_stream)->queue = queue;
+	return status;
+}
+
+enum femur_status femur_stream_create_masked(struct femur_device *device,
+					     const uint32_t mask[FEMUR_CU_MASK_WORDS],
+					     struct femur_stream **out_stream)
+{
+	struct femur_queue_traits traits = { .priority = FEMUR_PRIORITY_NORMAL };
+
+	memcpy(traits.mask, mask, sizeof(traits.mask));
+
+	enum femur_status status = create_bound(device, FEMUR_STREAM_BLOCKING, &traits, out_stream);
+
+	if (!status)
+		publish(*out_stream);
+	return status;
+}
+
+enum femur_status femur_stream_cooperative(struct femur_device *device,
+					   struct femur_stream **out_stream)
+{
+	const struct femur_queue_traits traits = { .priority = FEMUR_PRIORITY_NORMAL,
+						   .cooperative = true };
+	struct order *order = lock_order(device);
+	enum femur_status status = order->cooperative
+					   ? FEMUR_OK
+					   : create_bound(device, FEMUR_STREAM_INDEPENDENT, &traits,
+							  &order->cooperative);
+
+	*out_stream = order->cooperative;
+	pthread_mutex_unlock(&order->lock);
+	return status;
 }
 
 struct femur_stream *femur_stream_create_null(struct femur_device *device)
@@ -66,6 +126,7 @@ struct femur_stream *femur_stream_create_null(struct femur_device *device)
 
 	if (!stream->device) {
 		stream->device = device;
+		stream->id = ++last_id;
 		stream->kind = FEMUR_STREAM_NULL;
 		stream->priority = FEMUR_PRIORITY_NORMAL;
 		femur_null_streams[device->ordinal] = stream;
@@ -119,22 +180,45 @@ enum femur_status femur_stream_destroy(struct femur_stream *stream)
 	return FEMUR_OK;
 }
 
-/* Within one queue the order is given; the stream only has to count that work as its own. */
+enum femur_status femur_stream_hold(struct femur_stream *stream, struct femur_queue *queue)
+{
+	enum femur_status status = femur_queue_hold(queue);
+
+	if (!status)
+		stream->episode = queue->episode;
+	return status;
+}
+
+/*
+ * Between begin and end. Gives the position in `queue` from which on work follows the fence: within
+ * one queue that order is given. Waiting for what waits for the host holds this queue too.
+ */
+static enum femur_status append_wait(struct femur_stream *stream, struct femur_queue *queue,
+				     struct femur_fence *fence, uint64_t *out_position)
+{
+	*out_position = fence && fence->queue == queue ? fence->position : 0;
+	if (*out_position || femur_fence_poll(fence) != FEMUR_NOT_READY)
+		return FEMUR_OK;
+
+	enum femur_status status = fence->late ? femur_stream_hold(stream, queue) : FEMUR_OK;
+
+	/* A DMA copy is as good as always followed by the host's wait or another copy. */
+	if (!status)
+		status = femur_queue_append_wait(queue, fence, fence->late || !fence->queue);
+	*out_position = queue->written;
+	return status;
+}
+
+/* Makes the stream wait for the fence and for a position of its own queue, which it unlocks. */
 static enum femur_status follow_locked(struct femur_stream *stream, struct femur_fence *fence,
 				       uint64_t own_position)
 {
 	struct femur_queue *queue = stream->queue;
-	enum femur_status status = FEMUR_OK;
+	uint64_t position;
+	enum femur_status status = append_wait(stream, queue, fence, &position);
 
-	if (fence && fence->queue == queue) {
-		own_position = fence->position;
-	} else if (fence && femur_fence_poll(fence) == FEMUR_NOT_READY) {
-		/* A DMA copy is as good as always followed by the host's wait or another copy. */
-		status = femur_queue_append_wait(queue, fence, !fence->queue);
-		own_position = queue->written;
-	}
-	if (!status && own_position > stream->tail)
-		stream->tail = own_position;
+	if (!status)
+		stream->tail = MAX(stream->tail, MAX(position, own_position));
 	femur_queue_end(queue);
 	return status;
 }
@@ -155,6 +239,105 @@ static enum femur_status follow(struct femur_stream *stream, struct femur_queue 
 	if (!status)
 		status = follow_locked(stream, fence, other == stream->queue ? position : 0);
 	femur_fence_release(fence);
+	return status;
+}
+
+/*
+ * Takes the stream to a queue that the caller acquired. Only this holds two queues' locks at once,
+ * and the order's lock, which the caller holds, lets one thread do it at a time.
+ */
+static enum femur_status move(struct femur_stream *stream, struct femur_queue *to)
+{
+	struct femur_queue *from = stream->queue;
+	struct femur_fence *fence;
+	uint64_t position;
+	bool was_ready = stream->ready;
+	enum femur_status status = femur_queue_fence(from, stop(stream), &fence);
+
+	if (!status)
+		status = femur_queue_begin(to, 0);
+	if (!status) {
+		status = append_wait(stream, to, fence, &position);
+		pthread_mutex_lock(&from->lock);
+		if (!status) {
+			stream->tail = position;
+			stream->episode = to->episode;
+			stream->queue = to;
+		}
+		pthread_mutex_unlock(&from->lock);
+		femur_queue_end(to);
+	}
+	stream->ready = was_ready;
+	femur_fence_release(fence);
+	femur_queue_release(status ? to : from);
+	return status;
+}
+
+/* Whether the queue waits for the host on behalf of other streams only. If not, the stream stays.
+ */
+static bool held_by_others(struct femur_stream *stream)
+{
+	struct femur_queue *queue = stream->queue;
+
+	pthread_mutex_lock(&queue->lock);
+
+	bool held = stream->episode != queue->episode && !queue->traits.cooperative &&
+		    femur_queue_held(queue) && stream->tail <= queue->held_from;
+
+	if (!held)
+		stream->episode = queue->episode;
+	pthread_mutex_unlock(&queue->lock);
+	return held;
+}
+
+static enum femur_status take_queue(struct femur_stream *stream)
+{
+	const struct femur_queue_traits usual = { .priority = stream->priority };
+	struct femur_queue *queue = stream->queue;
+	enum femur_status status =
+		femur_queue_acquire(stream->device, queue ? &queue->traits : &usual, &queue);
+
+	if (status)
+		return status;
+	if (stream->queue && stream->queue != queue)
+		return move(stream, queue);
+	if (stream->queue)
+		femur_queue_release(queue);
+	pthread_mutex_lock(&queue->lock);
+	stream->queue = queue;
+	stream->episode = queue->episode;
+	pthread_mutex_unlock(&queue->lock);
+	return FEMUR_OK;
+}
+
+/* Caller holds the order's lock. */
+static enum femur_status find_queue(struct femur_stream *stream)
+{
+	enum femur_status status = FEMUR_OK;
+
+	while (!status && (!stream->queue || held_by_others(stream))) {
+		uint64_t now = femur_queue_new_episode();
+
+		status = take_queue(stream);
+		/* The choice holds for the queue as it was then, and it may have been held since.
+		 */
+		if (stream->episode > now)
+			stream->episode = 0;
+	}
+	return status;
+}
+
+/* Past the limit on held queues, the stream joins one, so that the others still find a free one. */
+enum femur_status femur_stream_prepare_hold(struct femur_stream *stream)
+{
+	struct order *order = lock_order(stream->device);
+	enum femur_status status = find_queue(stream);
+	struct femur_queue *queue = status ? NULL : stream->queue;
+
+	if (queue && queue->held_until <= queue->completed &&
+	    (queue = femur_queue_acquire_held(queue)))
+		status = move(stream, queue);
+	pthread_mutex_unlock(&order->lock);
 	return status;
 }
 
@@ -192,14 +375,8 @@ static enum femur_status join_null_stream(struct order *order, struct femur_stre
 enum femur_status femur_stream_prepare(struct femur_stream *stream)
 {
 	struct order *order = lock_order(stream->device);
-	enum femur_status status = FEMUR_OK;
+	enum femur_status status = find_queue(stream);
 
-	if (!stream->queue) {
-		struct femur_queue *queue;
-
-		status = femur_queue_acquire(stream->device, stream->priority, &queue);
-		stream->queue = queue;
-	}
 	if (!status && !stream->ready) {
 		if (stream->kind == FEMUR_STREAM_NULL)
 			status = join_blocking_streams(order, stream);
@@ -237,16 +414,35 @@ static enum femur_status finish_all_blocking(struct femur_stream *null_stream, b
 	return femur_queues_finish(device, positions, count, block);
 }
 
+/* Reads the queue and the tail as a pair, though the stream may be moving. */
+static struct femur_queue *last_work(struct femur_stream *stream, uint64_t *out_tail)
+{
+	struct femur_queue *queue = stream->queue, *locked = NULL;
+
+	while (queue != locked) {
+		locked = queue;
+		pthread_mutex_lock(&locked->lock);
+		queue = stream->queue;
+		*out_tail = stream->tail;
+		pthread_mutex_unlock(&locked->lock);
+	}
+	return queue;
+}
+
 enum femur_status femur_stream_finish(struct femur_stream *stream, bool block)
 {
-	struct femur_queue *queue = stream->queue;
+	if (stream->kind == FEMUR_STREAM_NULL && !stream->ready)
+		return finish_all_blocking(stream, block);
+
+	uint64_t tail;
+	struct femur_queue *queue = last_work(stream, &tail);
 	struct femur_fence *fence = NULL;
 	enum femur_status status = femur_device_fault(stream->device);
 
-	if (stream->kind == FEMUR_STREAM_NULL && !stream->ready)
-		return finish_all_blocking(stream, block);
 	if (!status && queue)
-		status = femur_queue_fence(queue, stream->tail, &fence);
+		status = femur_queue_fence(queue, tail, &fence);
+	if (!status && block && stream->waits_asleep)
+		femur_fence_wait(fence, true);
 	return status ? status : femur_fence_finish(fence, block);
 }
 
@@ -259,8 +455,9 @@ enum femur_status femur_stream_fence(struct femur_stream *stream, bool fresh,
 	if (status)
 		return status;
 	if (!fresh) {
+		status = femur_queue_cover(queue, stream->tail, out_fence);
 		femur_queue_end(queue);
-		return femur_queue_fence(queue, stream->tail, out_fence);
+		return status;
 	}
 	status = femur_queue_append_fence(queue);
 	if (!status)
@@ -276,6 +473,8 @@ enum femur_status femur_stream_await(struct femur_stream *stream, struct femur_f
 
 	if (status != FEMUR_NOT_READY)
 		return status;
-	status = femur_stream_begin(stream, 0, &queue);
+	status = fence->late ? femur_stream_prepare_hold(stream) : FEMUR_OK;
+	if (!status)
+		status = femur_stream_begin(stream, 0, &queue);
 	return status ? status : follow_locked(stream, fence, 0);
 }

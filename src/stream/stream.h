@@ -1,6 +1,7 @@
 /*
  * A stream is an order of work on one device. It is a small record: at its first submission it is
- * bound, for life, to one of the device's hardware queues.
+ * bound to one of the device's hardware queues, and it leaves that only if another stream makes the
+ * queue wait for the host.
  */
 #ifndef FEMUR_STREAM_STREAM_H
 #define FEMUR_STREAM_STREAM_H
@@ -18,12 +19,16 @@ enum femur_stream_kind {
 struct femur_stream {
 	struct femur_handle handle;
 	struct femur_device *device;
+	/* These three change under the lock of the queue that the stream has until then. */
 	struct femur_queue *_Atomic queue;
-	/* The queue's position after this stream's last packet. Written under the queue's lock. */
-	_Atomic uint64_t tail;
+	_Atomic uint64_t tail;	  /* The queue's position after this stream's last packet. */
+	_Atomic uint64_t episode; /* The queue's, when the stream last chose to stay on it. */
 	/* It is bound, and has nothing to wait for on the other side of the null stream's rule. */
 	atomic_bool ready;
 	bool private;
+	atomic_bool waits_asleep;
+	_Atomic uint8_t wait_policy; /* The entry layer's. */
+	uint64_t id;		     /* Unique in the process. */
 	enum femur_stream_kind kind;
 	enum femur_priority priority;
 	/* Among the blocking streams that have submitted since the null stream did. */
@@ -42,6 +47,13 @@ FEMUR_API enum femur_status femur_stream_create(struct femur_device *device,
 FEMUR_API enum femur_status femur_stream_create_private(struct femur_device *device,
 							enum femur_stream_kind kind,
 							struct femur_stream **out_stream);
+/* A blocking stream whose kernels run only on the multiprocessors of the mask. */
+FEMUR_API enum femur_status femur_stream_create_masked(struct femur_device *device,
+						       const uint32_t mask[FEMUR_CU_MASK_WORDS],
+						       struct femur_stream **out_stream);
+/* The device's one private stream on its cooperative queue. It is never destroyed. */
+FEMUR_API enum femur_status femur_stream_cooperative(struct femur_device *device,
+						     struct femur_stream **out_stream);
 /* Does not wait: what was submitted still runs, and in order with the null stream. */
 FEMUR_API enum femur_status femur_stream_destroy(struct femur_stream *stream);
 
@@ -59,7 +71,7 @@ static inline struct femur_stream *femur_null_stream(struct femur_device *device
 /* Waits, or only polls, for the stream's work; on the null stream, for all blocking streams too. */
 FEMUR_API enum femur_status femur_stream_finish(struct femur_stream *stream, bool block);
 
-/* Binds the stream and settles its order with the null stream. */
+/* Binds or moves the stream, and settles its order with the null stream. */
 FEMUR_COLD enum femur_status femur_stream_prepare(struct femur_stream *stream);
 
 /*
@@ -79,7 +91,8 @@ static inline enum femur_status femur_stream_begin(struct femur_stream *stream,
 		if (likely(queue && !status)) {
 			status = femur_queue_begin(queue, kernarg_bytes);
 			*out_queue = queue;
-			if (unlikely(status) || likely(stream->ready))
+			if (unlikely(status) ||
+			    likely(stream->ready && stream->episode == queue->episode))
 				return status;
 			femur_queue_end(queue);
 		}
@@ -89,6 +102,10 @@ static inline enum femur_status femur_stream_begin(struct femur_stream *stream,
 			return status;
 	}
 }
+
+/* For work that waits for the host: the first before femur_stream_begin, the second after it. */
+enum femur_status femur_stream_prepare_hold(struct femur_stream *stream);
+enum femur_status femur_stream_hold(struct femur_stream *stream, struct femur_queue *queue);
 
 /* Counts the queue's packets so far as the stream's work, and unlocks. */
 static inline void femur_stream_end(struct femur_stream *stream, struct femur_queue *queue)

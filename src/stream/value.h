@@ -25,6 +25,9 @@ struct femur_values {
 	size_t count;
 };
 
+/* The word must be aligned, and in device or pinned memory. */
+FEMUR_API enum femur_status femur_value_check(const struct femur_value *value);
+
 FEMUR_API enum femur_status femur_stream_values(struct femur_stream *stream,
 						const struct femur_values *values);
 

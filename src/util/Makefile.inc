@@ -10,4 +10,6 @@ src_libcore_a_SOURCES += \
 	src/util/ordered.h \
 	src/util/status.c \
 	src/util/status.h \
+	src/util/thread.c \
+	src/util/thread.h \
 	src/util/vector.h

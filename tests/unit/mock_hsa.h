@@ -74,7 +74,8 @@ hsa_status_t mock_raise_fault(int gpu);
 
 bool mock_fails(const char *function);
 
-#define X(name) __typeof__(hsa_##name) mock_##name;
+/* Those that the mock lacks are null. */
+#define X(name) __typeof__(hsa_##name) mock_##name __attribute__((weak));
 FEMUR_HSA_FUNCTIONS(X)
 #undef X
 

@@ -1,0 +1,23 @@
+#include "util/thread.h"
+
+#include <pthread.h>
+#include <signal.h>
+#include <string.h>
+
+enum femur_status femur_thread_start(const char *name, void *(*run)(void *), void *data)
+{
+	sigset_t all, before;
+	pthread_t thread;
+
+	sigfillset(&all);
+	pthread_sigmask(SIG_SETMASK, &all, &before);
+
+	int error = pthread_create(&thread, NULL, run, data);
+
+	pthread_sigmask(SIG_SETMASK, &before, NULL);
+	if (error)
+		return femur_fail(FEMUR_NO_MEMORY, "cannot start a thread: %s", strerror(error));
+	pthread_setname_np(thread, name);
+	pthread_detach(thread);
+	return FEMUR_OK;
+}
