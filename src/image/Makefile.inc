@@ -1,1 +1,4 @@
-src_libcore_a_SOURCES +=
+src_libcore_a_SOURCES += \
+	src/image/array.c \
+	src/image/array.h \
+	src/image/image.h

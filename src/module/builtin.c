@@ -21,7 +21,10 @@ static const struct image {
 #undef IMAGE
 };
 
-static const char *const names[FEMUR_BUILTINS] = { "femur_copy", "femur_fill" };
+static const char *const names[FEMUR_BUILTINS] = {
+	"femur_copy",	  "femur_fill",	 "femur_copy_box",
+	"femur_fill_box", "femur_value", "femur_start_barrier",
+};
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct femur_module *modules[FEMUR_MAX_DEVICES];

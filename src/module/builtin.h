@@ -5,8 +5,12 @@
 #include "module/kernel.h"
 
 enum femur_builtin {
-	FEMUR_BUILTIN_COPY, /* (source, destination, bytes, threads in the grid) */
-	FEMUR_BUILTIN_FILL, /* (pattern, destination, bytes, threads in the grid) */
+	FEMUR_BUILTIN_COPY,
+	FEMUR_BUILTIN_FILL,
+	FEMUR_BUILTIN_COPY_BOX,
+	FEMUR_BUILTIN_FILL_BOX,
+	FEMUR_BUILTIN_VALUE,
+	FEMUR_BUILTIN_START_BARRIER,
 	FEMUR_BUILTINS,
 };
 

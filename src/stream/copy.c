@@ -1,109 +1,52 @@
+/* Chooses who copies: a kernel, a DMA engine, the CPU, or two of them through staging buffers. */
 #include "stream/copy.h"
 
 #include <string.h>
 
 #include "memory/memory.h"
-#include "module/builtin.h"
-#include "module/builtin_shape.h"
-#include "stream/launch.h"
+#include "stream/box_kernel.h"
 #include "stream/staging.h"
 
 /*
  * Going from a queue to a DMA engine and back costs two signals and a cache flush, so smaller
- * copies are kernels. Neither figure has been tuned on hardware.
+ * copies are kernels. The figure has not been tuned on hardware.
  */
 #define DMA_FROM_BYTES KIB(64)
-#define BLOCKS_PER_COMPUTE_UNIT 4
 
-/* One end of a copy. Without an allocation, it is pageable memory. */
-struct place {
-	char *address;
-	struct femur_allocation *allocation;
-};
-
-static enum femur_status locate(const void *pointer, size_t size, struct place *out_place)
+static enum femur_status locate(const struct femur_copy *copy, struct femur_box *out_box)
 {
-	struct femur_allocation *allocation = femur_map_find(pointer);
+	enum femur_status status = femur_place_locate(copy->to, copy->extent, &out_box->to);
 
-	*out_place = (struct place){ (char *)pointer, allocation };
-	if (allocation && size > allocation->size - (size_t)(out_place->address - allocation->base))
-		return femur_fail(FEMUR_BAD_VALUE,
-				  "%zu bytes at %p run past the end of the %zu bytes at %p", size,
-				  pointer, allocation->size, (void *)allocation->base);
-	return FEMUR_OK;
+	if (!status)
+		status = femur_place_locate(copy->from, copy->extent, &out_box->from);
+	out_box->extent = copy->extent;
+	if (!status)
+		femur_box_collapse(out_box);
+	return status;
 }
 
-static struct place advanced(struct place place, size_t bytes)
+/* NULL for host memory. */
+static struct femur_device *gpu_of(const struct femur_place *place)
 {
-	return (struct place){ place.address + bytes, place.allocation };
+	return femur_place_on_host(place) ? NULL : place->allocation->device;
 }
 
-static struct place place_of(struct femur_allocation *allocation)
+static hsa_agent_t owner_of(const struct femur_place *place)
 {
-	return (struct place){ allocation->base, allocation };
-}
-
-static char *for_gpu(struct place place)
-{
-	return place.address + place.allocation->gpu_shift;
-}
-
-static char *for_cpu(struct place place)
-{
-	return place.address + (place.allocation ? place.allocation->cpu_shift : 0);
-}
-
-static bool on_host(struct place place)
-{
-	return !place.allocation || femur_allocation_on_host(place.allocation);
-}
-
-static bool in_reach(struct place place, const struct femur_stream *stream)
-{
-	return !place.allocation || femur_memory_reach(place.allocation, stream->device);
-}
-
-/* `first` is the pattern of a fill or the source of a copy, unless the source is a payload. */
-static enum femur_status run_builtin(struct femur_stream *stream, enum femur_builtin which,
-				     uint64_t first, const void *payload, void *to, uint64_t size,
-				     bool awaited)
-{
-	const size_t block_bytes = FEMUR_BUILTIN_BLOCK_THREADS * FEMUR_BUILTIN_STEP_BYTES;
-	uint64_t blocks = MIN(DIVIDE_UP(size, block_bytes),
-			      stream->device->info.compute_units * BLOCKS_PER_COMPUTE_UNIT);
-	uint64_t threads = blocks * FEMUR_BUILTIN_BLOCK_THREADS;
-	struct femur_launch launch = {
-		.blocks = { blocks, 1, 1 },
-		.threads = { FEMUR_BUILTIN_BLOCK_THREADS, 1, 1 },
-		.arguments = (void *[]){ &first, &to, &size, &threads },
-		.data = payload,
-		.data_bytes = payload ? size : 0,
-		.awaited = awaited,
-	};
-	enum femur_status status = femur_builtin_kernel(stream->device, which, &launch.kernel);
-
-	return status ? status : femur_stream_launch(stream, &launch);
-}
-
-static hsa_agent_t owner_of(struct place place)
-{
-	const struct femur_device *device = place.allocation->device;
-
-	return on_host(place) ? device->host->agent : device->agent;
+	return gpu_of(place) ? gpu_of(place)->agent : place->allocation->device->host->agent;
 }
 
 /* Starts a DMA copy that waits for `after`, which may be NULL and must be held until it ends. */
-static enum femur_status start_dma(struct femur_device *device, struct place to, struct place from,
-				   size_t size, const struct femur_fence *after,
-				   struct femur_fence **out_done)
+static enum femur_status start_dma(struct femur_device *device, const struct femur_box *box,
+				   const struct femur_fence *after, struct femur_fence **out_done)
 {
 	enum femur_status status = femur_fence_create(device, out_done);
 
 	if (status)
 		return status;
-	status = FEMUR_HSA(amd_memory_async_copy, for_gpu(to), owner_of(to), for_gpu(from),
-			   owner_of(from), size, after != NULL, after ? &after->signal : NULL,
-			   (*out_done)->signal);
+	status = FEMUR_HSA(amd_memory_async_copy, femur_place_for_gpu(&box->to), owner_of(&box->to),
+			   femur_place_for_gpu(&box->from), owner_of(&box->from), box->extent.width,
+			   after != NULL, after ? &after->signal : NULL, (*out_done)->signal);
 	if (status) {
 		femur_fence_release(*out_done);
 		*out_done = NULL;
@@ -111,15 +54,14 @@ static enum femur_status start_dma(struct femur_device *device, struct place to,
 	return status;
 }
 
-static enum femur_status dma_on_stream(struct femur_stream *stream, struct place to,
-				       struct place from, size_t size)
+static enum femur_status dma_on_stream(struct femur_stream *stream, const struct femur_box *box)
 {
 	struct femur_fence *before, *done;
 	enum femur_status status = femur_stream_fence(stream, false, &before);
 
 	if (status)
 		return status;
-	status = start_dma(stream->device, to, from, size, before, &done);
+	status = start_dma(stream->device, box, before, &done);
 	if (status) {
 		femur_fence_release(before);
 		return status;
@@ -132,66 +74,66 @@ static enum femur_status dma_on_stream(struct femur_stream *stream, struct place
 	return FEMUR_OK;
 }
 
-/* ROCr may use the engine of either end's GPU, so each must reach the other's memory. */
-static bool suits_dma(const struct femur_stream *stream, struct place to, struct place from)
+/* ROCr takes one run of bytes, and one owner for each end. */
+static bool fits_dma(const struct femur_box *box)
 {
-	struct femur_device *receiver = on_host(to) ? NULL : to.allocation->device;
-	struct femur_device *sender = on_host(from) ? NULL : from.allocation->device;
+	return femur_box_linear(box) && !box->to.overhang && !box->from.overhang;
+}
 
-	if (receiver == sender || (receiver != stream->device && sender != stream->device))
+/* ROCr may use the engine of either end's GPU, so each must reach the other's memory. */
+static bool suits_dma(const struct femur_box *box, const struct femur_device *device)
+{
+	struct femur_device *receiver = gpu_of(&box->to), *sender = gpu_of(&box->from);
+
+	if (box->extent.width < DMA_FROM_BYTES || !fits_dma(box) || receiver == sender ||
+	    (receiver != device && sender != device))
 		return false;
 	return !receiver || !sender ||
-	       (femur_memory_reach(to.allocation, sender) &&
-		femur_memory_reach(from.allocation, receiver));
+	       (femur_place_reach(&box->to, sender) && femur_place_reach(&box->from, receiver));
 }
 
 /* Both ends are known to the GPU and in reach of the stream's device. */
-static enum femur_status enqueue(struct femur_stream *stream, struct place to, struct place from,
-				 size_t size, bool awaited)
+static enum femur_status enqueue(struct femur_stream *stream, const struct femur_box *box,
+				 bool awaited)
 {
-	if (size >= DMA_FROM_BYTES && suits_dma(stream, to, from))
-		return dma_on_stream(stream, to, from, size);
-	return run_builtin(stream, FEMUR_BUILTIN_COPY, (uintptr_t)for_gpu(from), NULL, for_gpu(to),
-			   size, awaited);
+	return suits_dma(box, stream->device) ? dma_on_stream(stream, box)
+					      : femur_box_launch(box, NULL, stream, awaited);
 }
 
-/* Moves one piece into or out of a staging buffer: on a stream, or without one by DMA at once. */
-static enum femur_status move_piece(struct femur_stream *stream, struct place to, struct place from,
-				    size_t size, struct femur_staging *buffer)
+/*
+ * Moves a piece into or out of a staging buffer, in which it lies without gaps. A GPU does its part
+ * on the stream, or without one at once.
+ */
+static enum femur_status move_piece(struct femur_stream *stream, struct femur_box piece,
+				    struct femur_staging *buffer, bool inward)
 {
-	if (!stream)
-		return start_dma((on_host(to) ? from : to).allocation->device, to, from, size, NULL,
-				 &buffer->busy);
-
-	enum femur_status status = enqueue(stream, to, from, size, true);
-
-	return status ? status : femur_stream_fence(stream, false, &buffer->busy);
-}
-
-static enum femur_status fill_buffer(struct femur_stream *stream, struct femur_staging *buffer,
-				     struct place from, size_t size)
-{
+	const struct femur_place *other = inward ? &piece.from : &piece.to;
 	enum femur_status status = femur_staging_wait(buffer);
 
 	if (status)
 		return status;
-	if (!on_host(from))
-		return move_piece(stream, place_of(buffer->memory), from, size, buffer);
-	memcpy(buffer->memory->base, for_cpu(from), size);
-	return FEMUR_OK;
-}
+	*(inward ? &piece.to : &piece.from) = (struct femur_place){
+		.at = { buffer->memory->base, piece.extent.width,
+			piece.extent.width * piece.extent.height },
+		.allocation = buffer->memory,
+	};
+	femur_box_collapse(&piece);
+	if (femur_place_on_host(other)) {
+		femur_box_copy_by_cpu(&piece);
+		return FEMUR_OK;
+	}
+	if (stream) {
+		status = enqueue(stream, &piece, true);
+		return status ? status : femur_stream_fence(stream, false, &buffer->busy);
+	}
 
-static enum femur_status drain_buffer(struct femur_stream *stream, struct femur_staging *buffer,
-				      struct place to, size_t size)
-{
-	enum femur_status status = femur_staging_wait(buffer);
+	struct femur_device *worker = femur_place_worker(other);
 
-	if (status)
-		return status;
-	if (!on_host(to))
-		return move_piece(stream, to, place_of(buffer->memory), size, buffer);
-	memcpy(for_cpu(to), buffer->memory->base, size);
-	return FEMUR_OK;
+	if (!worker)
+		return FEMUR_BAD_VALUE;
+	if (worker == gpu_of(other) && fits_dma(&piece))
+		return start_dma(worker, &piece, NULL, &buffer->busy);
+	return femur_box_run(&piece, NULL, worker);
 }
 
 /*
@@ -199,11 +141,11 @@ static enum femur_status drain_buffer(struct femur_stream *stream, struct femur_
  * other. Without a stream, the copy starts at once and is complete on return.
  */
 static enum femur_status stage(struct femur_device *device, struct femur_stream *stream,
-			       struct place to, struct place from, size_t size)
+			       const struct femur_box *box)
 {
-	const size_t step = FEMUR_STAGING_BYTES, pieces = DIVIDE_UP(size, step);
+	const size_t step = FEMUR_STAGING_BYTES, pieces = femur_box_pieces(box, step);
 	/* When the GPU fills the buffers, it is kept one piece ahead. */
-	const size_t lead = !on_host(from);
+	const size_t lead = !femur_place_on_host(&box->from);
 	struct femur_staging *buffers[2] = { NULL, NULL };
 	enum femur_status status = femur_staging_take(device, &buffers[0]);
 
@@ -211,12 +153,11 @@ static enum femur_status stage(struct femur_device *device, struct femur_stream 
 		status = femur_staging_take(device, &buffers[1]);
 	for (size_t i = 0; i < pieces + lead && !status; i++) {
 		if (i < pieces)
-			status = fill_buffer(stream, buffers[i % 2], advanced(from, i * step),
-					     MIN(step, size - i * step));
+			status = move_piece(stream, femur_box_piece(box, step, i), buffers[i % 2],
+					    true);
 		if (i >= lead && !status)
-			status = drain_buffer(stream, buffers[(i - lead) % 2],
-					      advanced(to, (i - lead) * step),
-					      MIN(step, size - (i - lead) * step));
+			status = move_piece(stream, femur_box_piece(box, step, i - lead),
+					    buffers[(i - lead) % 2], false);
 	}
 	for (int i = 0; i < 2; i++) {
 		if (!stream && buffers[i] && !status)
@@ -226,146 +167,118 @@ static enum femur_status stage(struct femur_device *device, struct femur_stream 
 	return status;
 }
 
-/* For work that the host does itself, in the stream's order. */
-static enum femur_status catch_up(struct femur_stream *stream)
+static bool within_host(const struct femur_box *box)
 {
-	struct femur_fence *fence;
-
-	if (stream->kind != FEMUR_STREAM_BLOCKING)
-		return femur_stream_finish(stream, true);
-
-	enum femur_status status = femur_stream_fence(stream, false, &fence);
-
-	return status ? status : femur_fence_finish(fence, true);
+	return femur_place_on_host(&box->to) && femur_place_on_host(&box->from);
 }
 
-static enum femur_status copy_by_host(struct femur_stream *stream, struct place to,
-				      struct place from, size_t size)
+static bool has_pageable_end(const struct femur_box *box)
 {
-	enum femur_status status = catch_up(stream);
+	return !box->to.allocation || !box->from.allocation;
+}
+
+static bool in_reach(const struct femur_box *box, const struct femur_device *device)
+{
+	return femur_place_reach(&box->to, device) && femur_place_reach(&box->from, device);
+}
+
+static bool suits_payload(const struct femur_box *box)
+{
+	const struct femur_extent extent = box->extent;
+
+	return !box->from.allocation && femur_box_bytes(box) <= FEMUR_MAX_PAYLOAD_BYTES &&
+	       (extent.height == 1 || box->from.at.row_pitch == extent.width) &&
+	       (extent.depth == 1 || box->from.at.slice_pitch == extent.width * extent.height);
+}
+
+static enum femur_status copy_by_host(struct femur_stream *stream, const struct femur_box *box)
+{
+	enum femur_status status = femur_stream_catch_up(stream);
 
 	if (status)
 		return status;
-	if (!on_host(to) || !on_host(from))
-		return stage(stream->device, NULL, to, from, size);
-	memmove(for_cpu(to), for_cpu(from), size);
+	if (!within_host(box))
+		return stage(stream->device, NULL, box);
+	femur_box_copy_by_cpu(box);
 	femur_fence_epoch++;
 	return FEMUR_OK;
 }
 
-enum femur_status femur_stream_copy(struct femur_stream *stream, void *destination,
-				    const void *source, size_t size,
-				    enum femur_completion completion)
+enum femur_status femur_copy_check(const struct femur_copy *copy)
 {
-	struct place to, from;
-	enum femur_status status = locate(destination, size, &to);
+	struct femur_box box;
 
-	if (!status)
-		status = locate(source, size, &from);
-	if (status || !size)
-		return status;
-
-	bool pageable = !to.allocation || !from.allocation;
-	bool wait = completion == FEMUR_SYNCHRONOUS ||
-		    (completion == FEMUR_HOST_SYNCHRONOUS &&
-		     (on_host(to) || on_host(from) || to.allocation->device != stream->device ||
-		      from.allocation->device != stream->device));
-
-	if ((on_host(to) && on_host(from) && (pageable || wait)) || !in_reach(to, stream) ||
-	    !in_reach(from, stream))
-		return copy_by_host(stream, to, from, size);
-	if (!pageable)
-		status = enqueue(stream, to, from, size, wait);
-	else if (!from.allocation && size <= FEMUR_MAX_PAYLOAD_BYTES)
-		status =
-			run_builtin(stream, FEMUR_BUILTIN_COPY, 0, source, for_gpu(to), size, wait);
-	else
-		status = stage(stream->device, stream, to, from, size);
-	return status || !wait ? status : femur_stream_finish(stream, true);
+	return femur_extent_empty(copy->extent) ? FEMUR_OK : locate(copy, &box);
 }
 
-/* Memory that the stream's device cannot reach is filled by its own, after the stream's work. */
-static enum femur_status fill_by_owner(struct femur_stream *stream, struct place to,
-				       uint32_t pattern, size_t size)
+enum femur_status femur_copy_lower(const struct femur_copy *copy, struct femur_device *device,
+				   struct femur_builtin_launch *out_launch)
 {
-	struct femur_stream *helper;
-	enum femur_status status = catch_up(stream);
+	struct femur_box box;
 
-	if (!status)
-		status = femur_stream_create_private(to.allocation->device,
-						     FEMUR_STREAM_INDEPENDENT, &helper);
+	out_launch->launch.kernel = NULL;
+	if (femur_extent_empty(copy->extent))
+		return FEMUR_OK;
+
+	enum femur_status status = locate(copy, &box);
+
+	if (status || has_pageable_end(&box) || !in_reach(&box, device) || suits_dma(&box, device))
+		return status;
+	return femur_box_lower(&box, NULL, device, out_launch);
+}
+
+enum femur_status femur_stream_copy_box(struct femur_stream *stream, const struct femur_copy *copy,
+					enum femur_completion completion)
+{
+	struct femur_box box;
+
+	if (femur_extent_empty(copy->extent))
+		return FEMUR_OK;
+
+	enum femur_status status = locate(copy, &box);
+
 	if (status)
 		return status;
-	status = run_builtin(helper, FEMUR_BUILTIN_FILL, pattern, NULL, for_gpu(to), size, true);
-	if (!status)
-		status = femur_stream_finish(helper, true);
-	femur_stream_destroy(helper);
-	return status;
-}
 
-/* What each aligned 32-bit word holds, when elements of `width` bytes start at `address`. */
-static uint32_t word_pattern(uint32_t value, size_t width, uintptr_t address)
-{
-	uint32_t word = width == 1   ? (uint8_t)value * 0x01010101u
-			: width == 2 ? (uint16_t)value * 0x00010001u
-				     : value;
-
-	return (uint64_t)word * 0x100000001u >> (32 - address % 4 * 8);
-}
-
-enum femur_status femur_stream_fill(struct femur_stream *stream, void *destination, uint32_t value,
-				    size_t width, size_t count, enum femur_completion completion)
-{
-	size_t size = count <= SIZE_MAX / width ? count * width : SIZE_MAX;
-	uint32_t pattern = word_pattern(value, width, (uintptr_t)destination);
-	struct place to;
-	enum femur_status status = locate(destination, size, &to);
-
-	if (status || !size)
-		return status;
-	if (!to.allocation)
-		return femur_fail(FEMUR_BAD_VALUE, "%p is neither device nor pinned memory",
-				  destination);
-	if (!in_reach(to, stream))
-		return fill_by_owner(stream, to, pattern, size);
-
+	bool pageable = has_pageable_end(&box);
 	bool wait = completion == FEMUR_SYNCHRONOUS ||
 		    (completion == FEMUR_HOST_SYNCHRONOUS &&
-		     (on_host(to) || to.allocation->device != stream->device));
+		     (femur_place_needs_wait(&box.to, stream->device) ||
+		      femur_place_needs_wait(&box.from, stream->device)));
 
-	status = run_builtin(stream, FEMUR_BUILTIN_FILL, pattern, NULL, for_gpu(to), size, wait);
+	if ((within_host(&box) && (pageable || wait)) || !in_reach(&box, stream->device))
+		return copy_by_host(stream, &box);
+	if (!pageable)
+		status = enqueue(stream, &box, wait);
+	else if (suits_payload(&box))
+		status = femur_box_launch(&box, NULL, stream, wait);
+	else
+		status = stage(stream->device, stream, &box);
 	return status || !wait ? status : femur_stream_finish(stream, true);
+}
+
+enum femur_status femur_stream_copy(struct femur_stream *stream, void *to, const void *from,
+				    size_t size, enum femur_completion completion)
+{
+	const struct femur_copy copy = femur_linear_copy(to, from, size);
+
+	return femur_stream_copy_box(stream, &copy, completion);
 }
 
 enum femur_status femur_memory_clear(struct femur_allocation *allocation)
 {
+	const struct femur_box whole = { .to = { .at.start = allocation->base,
+						 .allocation = allocation },
+					 .extent = { allocation->size, 1, 1 } };
 	struct femur_staging *buffer;
 	enum femur_status status = femur_staging_take(allocation->device, &buffer);
 
 	if (status)
 		return status;
 	memset(buffer->memory->base, 0, allocation->size);
-	status = drain_buffer(NULL, buffer, place_of(allocation), allocation->size);
+	status = move_piece(NULL, whole, buffer, false);
 	if (!status)
 		status = femur_staging_wait(buffer);
 	femur_staging_give(buffer);
 	return status;
-}
-
-enum femur_status femur_stream_copy_box(struct femur_stream *stream, const struct femur_copy *copy,
-					enum femur_completion completion)
-{
-	if (copy->extent.height != 1 || copy->extent.depth != 1)
-		return FEMUR_UNSUPPORTED;
-	return femur_stream_copy(stream, copy->to.start, copy->from.start, copy->extent.width,
-				 completion);
-}
-
-enum femur_status femur_stream_fill_box(struct femur_stream *stream, const struct femur_fill *fill,
-					enum femur_completion completion)
-{
-	if (fill->extent.height != 1 || fill->extent.depth != 1)
-		return FEMUR_UNSUPPORTED;
-	return femur_stream_fill(stream, fill->to.start, fill->value, fill->element_bytes,
-				 fill->extent.width / fill->element_bytes, completion);
 }

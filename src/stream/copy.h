@@ -3,7 +3,7 @@
 #define FEMUR_STREAM_COPY_H
 
 #include "memory/map.h"
-#include "stream/stream.h"
+#include "stream/launch.h"
 
 enum femur_completion {
 	/* Pageable memory has been read or written when the call returns; the rest may still run.
@@ -35,6 +35,44 @@ struct femur_fill {
 	uint32_t value;
 	unsigned element_bytes; /* 1, 2 or 4 */
 };
+
+/* A launch of a built-in kernel. Its `data` points to `words`, so it must not be moved. */
+struct femur_builtin_launch {
+	struct femur_launch launch;
+	uint64_t words[13];
+};
+
+static inline struct femur_copy femur_linear_copy(void *to, const void *from, size_t size)
+{
+	return (struct femur_copy){ { to, size, size },
+				    { (char *)from, size, size },
+				    { size, 1, 1 } };
+}
+
+/* The product, or if that wraps, a size that nothing has. */
+static inline size_t femur_bytes_of(size_t count, size_t each)
+{
+	size_t bytes;
+
+	return __builtin_mul_overflow(count, each, &bytes) ? SIZE_MAX : bytes;
+}
+
+static inline bool femur_extent_empty(struct femur_extent extent)
+{
+	return !extent.width || !extent.height || !extent.depth;
+}
+
+/* The checks that running it would make: rows stay apart, and inside any allocation. */
+FEMUR_API enum femur_status femur_copy_check(const struct femur_copy *copy);
+FEMUR_API enum femur_status femur_fill_check(const struct femur_fill *fill);
+
+/* Each leaves the launch's kernel NULL unless one kernel on `device` is the way to do the job. */
+FEMUR_API enum femur_status femur_copy_lower(const struct femur_copy *copy,
+					     struct femur_device *device,
+					     struct femur_builtin_launch *out_launch);
+FEMUR_API enum femur_status femur_fill_lower(const struct femur_fill *fill,
+					     struct femur_device *device,
+					     struct femur_builtin_launch *out_launch);
 
 FEMUR_API enum femur_status femur_stream_copy_box(struct femur_stream *stream,
 						  const struct femur_copy *copy,

@@ -1,2 +1,8 @@
 HIP_SOURCE_FILES += \
-	src/hip/copy/linear.c
+	src/hip/copy/describe.c \
+	src/hip/copy/describe.h \
+	src/hip/copy/fill.c \
+	src/hip/copy/linear.c \
+	src/hip/copy/pitched.c \
+	src/hip/copy/submit.h \
+	src/hip/copy/symbol.c

@@ -1,0 +1,82 @@
+/* Device variables, named by the addresses of their shadows on the host. */
+#include "hip/copy/submit.h"
+
+static hipError_t give_variable(void **address, size_t *size, const void *symbol)
+{
+	struct femur_allocation *variable;
+	hipError_t error =
+		address || size ? hip_find_variable(symbol, &variable) : hipErrorInvalidValue;
+
+	if (error)
+		return error;
+	return address ? GIVE(address, variable->base) : GIVE(size, variable->size);
+}
+
+hipError_t hipGetSymbolAddress(void **ptr, const void *symbol)
+{
+	return WITH_GPU(give_variable(ptr, NULL, symbol));
+}
+
+hipError_t hipGetSymbolSize(size_t *size, const void *symbol)
+{
+	return WITH_GPU(give_variable(NULL, size, symbol));
+}
+
+static hipError_t copy_symbol(bool into, const void *symbol, size_t offset, void *other,
+			      size_t size, hipMemcpyKind kind, struct hip_route route)
+{
+	struct femur_copy copy;
+	hipError_t error = hip_describe_symbol(into, symbol, offset, other, size, kind, &copy);
+
+	return error ? error
+		     : hip_copy_linear(copy.to.start, copy.from.start, size, hipMemcpyDefault,
+				       route);
+}
+
+hipError_t hipMemcpyToSymbol(const void *symbol, const void *src, size_t size, size_t offset,
+			     hipMemcpyKind kind)
+{
+	return WITH_GPU(copy_symbol(true, symbol, offset, (void *)src, size, kind, BLOCKING));
+}
+
+hipError_t hipMemcpyToSymbolAsync(const void *symbol, const void *src, size_t size, size_t offset,
+				  hipMemcpyKind kind, hipStream_t stream)
+{
+	return WITH_GPU(copy_symbol(true, symbol, offset, (void *)src, size, kind, ASYNC(stream)));
+}
+
+hipError_t hipMemcpyFromSymbol(void *dst, const void *symbol, size_t size, size_t offset,
+			       hipMemcpyKind kind)
+{
+	return WITH_GPU(copy_symbol(false, symbol, offset, dst, size, kind, BLOCKING));
+}
+
+hipError_t hipMemcpyFromSymbolAsync(void *dst, const void *symbol, size_t size, size_t offset,
+				    hipMemcpyKind kind, hipStream_t stream)
+{
+	return WITH_GPU(copy_symbol(false, symbol, offset, dst, size, kind, ASYNC(stream)));
+}
+
+hipError_t hipMemcpyToSymbol_spt(const void *symbol, const void *src, size_t size, size_t offset,
+				 hipMemcpyKind kind)
+{
+	return WITH_GPU(copy_symbol(true, symbol, offset, (void *)src, size, kind, BLOCKING_SPT));
+}
+
+hipError_t hipMemcpyFromSymbol_spt(void *dst, const void *symbol, size_t size, size_t offset,
+				   hipMemcpyKind kind)
+{
+	return WITH_GPU(copy_symbol(false, symbol, offset, dst, size, kind, BLOCKING_SPT));
+}
+
+hipError_t hipMemcpyToSymbolAsync_spt(const void *symbol, const void *src, size_t size,
+				      size_t offset, hipMemcpyKind kind, hipStream_t stream)
+{
+	return hipMemcpyToSymbolAsync(symbol, src, size, offset, kind, hip_own(stream));
+}
+
+hipError_t hipMemcpyFromSymbolAsync_spt(void *dst, const void *symbol, size_t size, size_t offset,
+					hipMemcpyKind kind, hipStream_t stream)
+{
+	return hipMemcpyFromSymbolAsync(dst, symbol, size, offset, kind, hip_own(stream));
+}

@@ -1,0 +1,23 @@
+/* An array is an image that owns its memory. The layout is linear, so a copy of one is a box. */
+#ifndef FEMUR_IMAGE_ARRAY_H
+#define FEMUR_IMAGE_ARRAY_H
+
+#include "image/image.h"
+
+struct femur_array {
+	struct femur_handle handle;
+	/* The entry layer's, both. They lie where programs that look inside a handle expect. */
+	uint32_t face[13];
+	unsigned flags;
+	struct femur_image image;
+};
+
+extern FEMUR_API struct femur_handles femur_arrays;
+
+/* NULL if the handle is no array, or no longer one. */
+static inline struct femur_array *femur_array_find(const void *handle)
+{
+	return femur_handles_find(&femur_arrays, (void *)handle);
+}
+
+#endif

@@ -1,0 +1,44 @@
+/* An image is memory that the texture unit reads as a line, plane or volume of elements. */
+#ifndef FEMUR_IMAGE_IMAGE_H
+#define FEMUR_IMAGE_IMAGE_H
+
+#include "stream/copy.h"
+
+/* Of an image's start and of its rows' pitch, on every GPU from gfx9 on. */
+#define FEMUR_IMAGE_ALIGNMENT 256
+
+enum femur_geometry {
+	FEMUR_LINE,
+	FEMUR_PLANE,
+	FEMUR_VOLUME,
+	FEMUR_LAYERED_LINE,
+	FEMUR_LAYERED_PLANE,
+	FEMUR_BUFFER, /* A line that may be longer, and is fetched but not sampled. */
+};
+
+enum femur_number {
+	FEMUR_SIGNED,
+	FEMUR_UNSIGNED,
+	FEMUR_FLOAT
+};
+
+struct femur_format {
+	uint8_t number;	       /* enum femur_number */
+	uint8_t channel_bytes; /* 1, 2 or 4 */
+	uint8_t channels;      /* 1, 2 or 4 */
+};
+
+struct femur_image {
+	struct femur_device *device;
+	struct femur_pitched at;
+	struct femur_extent elements; /* None is 0. Layers count as slices. */
+	enum femur_geometry geometry;
+	struct femur_format format;
+};
+
+static inline size_t femur_element_bytes(struct femur_format format)
+{
+	return (size_t)format.channel_bytes * format.channels;
+}
+
+#endif

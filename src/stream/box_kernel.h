@@ -1,0 +1,22 @@
+/* Copies and fills as launches of the built-in kernels. */
+#ifndef FEMUR_STREAM_BOX_KERNEL_H
+#define FEMUR_STREAM_BOX_KERNEL_H
+
+#include "stream/box.h"
+
+/* In these three, `pattern` is the first four bytes of each row of a fill, or NULL for a copy. */
+
+enum femur_status femur_box_lower(const struct femur_box *box, const uint32_t *pattern,
+				  struct femur_device *device,
+				  struct femur_builtin_launch *out_launch);
+/* A pageable source travels as the launch's payload, so it must be small and have no gaps. */
+enum femur_status femur_box_launch(const struct femur_box *box, const uint32_t *pattern,
+				   struct femur_stream *stream, bool awaited);
+/* Runs on `device`, in no stream's order, and waits. */
+enum femur_status femur_box_run(const struct femur_box *box, const uint32_t *pattern,
+				struct femur_device *device);
+
+/* Waits for all that the stream's next operation would follow, for work done outside it. */
+enum femur_status femur_stream_catch_up(struct femur_stream *stream);
+
+#endif
