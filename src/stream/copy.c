@@ -61,6 +61,11 @@ static enum femur_status dma_on_stream(struct femur_stream *stream, const struct
 
 	if (status)
 		return status;
+	/* An engine serves all streams in order, so it is given nothing that may wait for long. */
+	if (before && before->late) {
+		femur_fence_release(before);
+		return femur_box_launch(box, NULL, stream, false);
+	}
 	status = start_dma(stream->device, box, before, &done);
 	if (status) {
 		femur_fence_release(before);

@@ -31,14 +31,17 @@ static enum femur_status create(struct femur_device *device, struct femur_stagin
 
 enum femur_status femur_staging_take(struct femur_device *device, struct femur_staging **out_buffer)
 {
-	struct femur_staging **link = &pools[device->ordinal];
+	struct femur_staging **link = &pools[device->ordinal], **oldest = NULL;
 	unsigned busy = 0;
 
 	pthread_mutex_lock(&lock);
-	for (; *link && femur_fence_poll((*link)->busy) != FEMUR_OK; link = &(*link)->next)
-		busy++;
+	for (; *link && femur_fence_poll((*link)->busy) != FEMUR_OK; link = &(*link)->next) {
+		/* A late fence may be waiting for this very thread. */
+		if (!(*link)->busy->late && !busy++)
+			oldest = link;
+	}
 	if (!*link && busy >= MAX_BUSY_BUFFERS)
-		link = &pools[device->ordinal];
+		link = oldest;
 
 	struct femur_staging *buffer = *link;
 
