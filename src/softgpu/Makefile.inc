@@ -44,6 +44,8 @@ lib_femur_libfemur_softgpu_so_SOURCES = \
 	src/softgpu/wave/group.h \
 	src/softgpu/wave/gws.c \
 	src/softgpu/wave/gws.h \
+	src/softgpu/wave/image.c \
+	src/softgpu/wave/image.h \
 	src/softgpu/wave/inst.h \
 	src/softgpu/wave/integer.h \
 	src/softgpu/wave/isa.def \
@@ -56,9 +58,12 @@ lib_femur_libfemur_softgpu_so_SOURCES = \
 	src/softgpu/wave/real.c \
 	src/softgpu/wave/real.h \
 	src/softgpu/wave/real_width.h \
+	src/softgpu/wave/resource.h \
 	src/softgpu/wave/scalar.c \
 	src/softgpu/wave/simd.c \
 	src/softgpu/wave/simd.h \
+	src/softgpu/wave/texel.c \
+	src/softgpu/wave/texel.h \
 	src/softgpu/wave/transfer.c \
 	src/softgpu/wave/transfer.h \
 	src/softgpu/wave/units.h \

@@ -7,6 +7,7 @@ softgpu_test_scripts = \
 	tests/softgpu/peers.sh \
 	tests/softgpu/queues.sh \
 	tests/softgpu/semantics.sh \
+	tests/softgpu/textures.sh \
 	tests/softgpu/topology.sh
 softgpu_test_headers = tests/softgpu/compare.h tests/softgpu/harness.h
 softgpu_hip_programs = \
@@ -17,7 +18,8 @@ softgpu_hip_programs = \
 	tests/softgpu/kernels-O0 \
 	tests/softgpu/kernels-O2 \
 	tests/softgpu/failures-O2 \
-	tests/softgpu/modes-O2
+	tests/softgpu/modes-O2 \
+	tests/softgpu/textures-O2
 
 TESTS += $(softgpu_test_scripts)
 EXTRA_DIST += $(softgpu_test_scripts) $(softgpu_test_headers) \
@@ -28,7 +30,8 @@ EXTRA_DIST += $(softgpu_test_scripts) $(softgpu_test_headers) \
 	tests/softgpu/kernels.hip \
 	tests/softgpu/lanes.hip \
 	tests/softgpu/modes.hip \
-	tests/softgpu/semantics.hip
+	tests/softgpu/semantics.hip \
+	tests/softgpu/textures.hip
 
 check_PROGRAMS += tests/softgpu/decoder
 tests_softgpu_decoder_SOURCES = tests/softgpu/decoder.c src/softgpu/wave/decode.c

@@ -331,6 +331,18 @@ static void expect_vector_memory(struct line *line, const struct inst *inst)
 	expect_flag(line, " glc", inst->coherent);
 }
 
+static void expect_image(struct line *line, const struct inst *inst)
+{
+	expect_register(line, VGPR_BASE + inst->dst);
+	expect_source(line, &inst->src[0], false);
+	expect_register(line, inst->base);
+	if (inst->id == OP_image_sample)
+		expect_register(line, inst->sampler);
+	expect_field(line, "dmask:", inst->components, 0);
+	expect_flag(line, " unorm", inst->unnormalized);
+	expect_flag(line, " da", inst->layered);
+}
+
 static void expect_scalar_load(struct line *line, const struct inst *inst)
 {
 	expect_register(line, inst->dst);
@@ -346,7 +358,10 @@ static void expect_operands(struct line *line, const struct inst *inst)
 {
 	if (inst->encoding == ENC_DS)
 		expect_lds(line, inst);
-	else if (inst->encoding == ENC_VMEM)
+	else if (inst->encoding == ENC_MIMG)
+		expect_image(line, inst);
+	else if (inst->encoding == ENC_VMEM ||
+		 (inst->encoding == ENC_MUBUF && inst->opcode->kind == KIND_WAVE))
 		expect_vector_memory(line, inst);
 	else if (inst->opcode->kind == KIND_MEMORY)
 		expect_scalar_load(line, inst);

@@ -1,6 +1,7 @@
 #include "crosslane.h"
 
 #include "gws.h"
+#include "image.h"
 #include "units.h"
 
 /* The values of DPP_CTRL (the ISA, "Microcode Formats"). Some add a count from 1 to 15. */

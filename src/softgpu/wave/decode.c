@@ -458,10 +458,27 @@ static void decode_mubuf(struct inst *inst, struct words words)
 	inst->indexed = flag(words.first, 13);
 	inst->coherent = flag(words.first, 14);
 	inst->base = 4 * field(words.second, 20, 16);
+	/* The formatted opcodes come in fours, for one component and up. */
+	inst->components = (2 << number % 4) - 1;
 	inst->scalar_offset.type = TYPE_u32;
 	decode_operand(inst, &inst->scalar_offset, field(words.second, 31, 24), NULL);
 	if (flag(words.first, 16))
 		inst->obstacle = "lds";
+}
+
+static void decode_mimg(struct inst *inst, struct words words)
+{
+	if (!look_up(inst, ENC_MIMG, field(words.first, 24, 18)))
+		return;
+	inst->dst = (flag(words.first, 16) ? FIRST_AGPR : 0) + field(words.second, 15, 8);
+	set_register(&inst->src[0], OPERAND_VGPR, field(words.second, 7, 0));
+	inst->base = 4 * field(words.second, 20, 16);
+	inst->sampler = 4 * field(words.second, 25, 21);
+	inst->components = field(words.first, 11, 8);
+	inst->unnormalized = flag(words.first, 12);
+	inst->layered = flag(words.first, 14);
+	if (flag(words.first, 15) || flag(words.first, 17) || flag(words.second, 31))
+		inst->obstacle = "a16, d16 or lwe";
 }
 
 static void decode_vector(struct inst *inst, struct words words)
@@ -518,7 +535,7 @@ static void decode_two_words(struct inst *inst, struct words words)
 		look_up(inst, ENC_MTBUF, field(words.first, 18, 15));
 		break;
 	case 0xc:
-		look_up(inst, ENC_MIMG, field(words.first, 24, 18));
+		decode_mimg(inst, words);
 		break;
 	default:
 		break;

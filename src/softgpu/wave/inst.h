@@ -99,6 +99,8 @@ enum trait {
 
 	/* A DS instruction that has the GDS bit set, and its data where others have an address. */
 	GLOBAL = 1 << 25,
+	/* An image's coordinates are followed by a mipmap level. */
+	LEVELLED = 1 << 26,
 };
 
 /* One for each row of isa.def. */
@@ -227,6 +229,11 @@ struct inst {
 			bool coherent;
 			bool indexed;
 			bool offset_in_vgpr;
+			/* Formatted data: which of the four components take part, a bit each. */
+			u8 components;
+			u8 sampler;
+			bool layered;
+			bool unnormalized;
 			struct operand scalar_offset;
 		};
 	};

@@ -4,6 +4,7 @@
  */
 #include <stdatomic.h>
 
+#include "resource.h"
 #include "transfer.h"
 #include "units.h"
 
@@ -15,16 +16,6 @@ enum {
 /* The most bytes that a lane moves. */
 enum {
 	LONGEST_ACCESS = 16
-};
-
-/* The ISA, "Buffer Resource". */
-struct resource {
-	u64 base;
-	u32 stride;
-	u32 records;
-	bool swizzled;
-	bool adds_lane;
-	u32 index_stride;
 };
 
 /* The set of lanes for which a condition holds. */
@@ -290,33 +281,18 @@ INLINE void run_flat(struct wave *wave, const struct inst *inst)
 }
 CLONE_HANDLER(run_flat)
 
-INLINE struct resource resource_at(const u32 *words)
-{
-	return (struct resource){
-		.base = join(words[0], field(words[1], 15, 0)),
-		.stride = field(words[1], 29, 16),
-		.swizzled = flag(words[1], 31),
-		.records = words[2],
-		.index_stride = 8 << field(words[3], 22, 21),
-		.adds_lane = flag(words[3], 23),
-	};
-}
-
-/* Beyond the last record, reads give 0 and writes are lost (the ISA, "Range Checking"). */
+/* Beyond the last record, reads give 0 and writes are lost. */
 static void reach_records(struct transfer *transfer, const struct resource *resource,
 			  const u32 *indices)
 {
-	bool counts_bytes = !transfer->inst->indexed || !resource->stride;
 	u64 exec = wave_exec(transfer->wave), inside = 0;
 	u32 bytes = bytes_of(transfer),
 	    unit = transfer->inst->opcode->kind == KIND_ATOMIC ? bytes : MIN(bytes, sizeof(u32));
 
 	FOR_LANES_IN (lane, exec) {
-		u64 offset = transfer->address[lane];
-		u64 room = indices[lane] < resource->records ? bytes : 0;
+		u64 room = resource_room(resource, transfer->inst, indices[lane],
+					 transfer->address[lane]);
 
-		if (counts_bytes)
-			room = offset < resource->records ? resource->records - offset : 0;
 		transfer->address[lane] += resource->base + (u64)indices[lane] * resource->stride;
 		if (room >= bytes)
 			inside |= 1ull << lane;

@@ -146,6 +146,20 @@ INLINE f32 med3(f32 a, f32 b, f32 c, bool ieee)
 	return ((a != a) | (b != b) | (c != c)) ? min3(a, b, c, ieee) : median;
 }
 
+/* Where a direction meets a cube map. Twice the major axis is what s and t are to be divided by. */
+struct cube_point {
+	f32 face, s, t, major;
+};
+
+INLINE struct cube_point on_cube(f32 x, f32 y, f32 z)
+{
+	if (fabsf(z) >= fabsf(x) && fabsf(z) >= fabsf(y))
+		return (struct cube_point){ 4 + (z < 0), z < 0 ? -x : x, -y, 2 * z };
+	if (fabsf(y) >= fabsf(x))
+		return (struct cube_point){ 2 + (y < 0), x, y < 0 ? -z : z, 2 * y };
+	return (struct cube_point){ x < 0, x < 0 ? z : -z, -y, 2 * x };
+}
+
 /* These truncate and saturate, and turn a NaN into 0. */
 INLINE i32 to_i32(f64 value)
 {

@@ -1,0 +1,317 @@
+/* The ISA, "Image Memory". Descriptors are laid out as in resource_ai.h in ROCr. */
+#include "image.h"
+
+#include "real.h"
+#include "resource.h"
+#include "texel.h"
+#include "wave.h"
+
+enum {
+	IMAGE_1D = 8,
+	IMAGE_2D = 9,
+	IMAGE_3D = 10,
+	IMAGE_1D_ARRAY = 12,
+	IMAGE_2D_ARRAY = 13,
+};
+
+/* What a coordinate beyond the edge means. */
+enum {
+	EDGE_WRAP = 0,
+	EDGE_MIRROR = 1,
+	EDGE_CLAMP = 2,
+	EDGE_BORDER = 6
+};
+
+enum {
+	AXES = 3,
+	/* Sampling places a point to this many bits within a texel. */
+	FRACTION_BITS = 8
+};
+
+/* Layers lie along the last axis. An image with no descriptor has no texels. */
+struct image {
+	u64 base;
+	struct format format;
+	u32 texel_size;
+	u32 size[AXES];
+	u32 pitch;
+	u32 dimensions;
+	bool layered;
+	bool tiled;
+};
+
+struct sampler {
+	u32 edges[AXES];
+	bool linear;
+	bool normalized;
+};
+
+/* The two texels between which a point lies on one axis, and the weight of the second. */
+struct span {
+	u32 places[2];
+	f32 weight;
+};
+
+/* False means that the wave has stopped. */
+static bool read_image(struct wave *wave, const struct inst *inst, struct image *image)
+{
+	static const u8 dimensions[16] = { [IMAGE_1D] = 1,
+					   [IMAGE_2D] = 2,
+					   [IMAGE_3D] = 3,
+					   [IMAGE_1D_ARRAY] = 1,
+					   [IMAGE_2D_ARRAY] = 2 };
+	const u32 *words = &wave->s[inst->base];
+	u32 type = field(words[3], 31, 28);
+
+	*image = (struct image){ 0 };
+	if (type < IMAGE_1D || !wave_exec(wave))
+		return true;
+	*image = (struct image){
+		.base = join(words[0], field(words[1], 7, 0)) << 8,
+		.format = { field(words[1], 25, 20), field(words[1], 29, 26), words[3] },
+		.size = { field(words[2], 13, 0) + 1,
+			  dimensions[type] > 1 ? field(words[2], 27, 14) + 1 : 1,
+			  type >= IMAGE_3D ? field(words[4], 12, 0) + 1 : 1 },
+		.pitch = field(words[4], 28, 13) + 1,
+		.dimensions = dimensions[type],
+		.layered = type >= IMAGE_1D_ARRAY,
+		.tiled = field(words[3], 24, 20),
+	};
+	image->texel_size = texel_size(&image->format);
+	if (!image->texel_size)
+		wave_lacks(wave, inst, "that format");
+	else if (!image->dimensions || field(words[3], 19, 12) || field(words[5], 12, 0))
+		wave_lacks(wave, inst, "mipmaps, a cube, several samples or a range of layers");
+	return wave->state != WAVE_STOPPED;
+}
+
+/* NULL means that the wave has faulted. */
+static void *reach(struct wave *wave, u64 address, u32 size, enum access access)
+{
+	void *texel = vm_translate(wave->tlb, address, size, access);
+
+	if (!texel)
+		wave_fault(wave);
+	return texel;
+}
+
+/*
+ * Only the GPU knows where a tiled image's texels are, so any order will do. Rows run backwards,
+ * so that code which takes such an image for a linear one goes wrong here too.
+ */
+static void *reach_texel(struct wave *wave, const struct image *image, const u32 place[AXES],
+			 enum access access)
+{
+	u64 line = (u64)place[2] * image->size[1] + place[1];
+	u64 column = image->tiled ? image->pitch - 1 - place[0] : place[0];
+
+	for (int axis = 0; axis < AXES; axis++) {
+		if (place[axis] >= image->size[axis])
+			return NULL;
+	}
+	return reach(wave, image->base + (line * image->pitch + column) * image->texel_size,
+		     image->texel_size, access);
+}
+
+/* The components that the instruction names lie in consecutive registers. */
+static void give(struct wave *wave, const struct inst *inst, u32 lane, const u32 *components)
+{
+	for (u32 i = 0, reg = inst->dst; i < COMPONENTS; i++) {
+		if (flag(inst->components, i))
+			wave->v[reg++][lane] = components[i];
+	}
+}
+
+static enum access access_of(const struct inst *inst)
+{
+	return inst->opcode->traits & LOADS ? ACCESS_READ : ACCESS_WRITE;
+}
+
+static void load_or_store(struct wave *wave, const struct inst *inst, u32 lane,
+			  const struct format *format, void *texel)
+{
+	u32 components[COMPONENTS];
+
+	if (access_of(inst) == ACCESS_READ) {
+		texel_unpack(format, texel, components);
+		give(wave, inst, lane, components);
+	} else if (texel) {
+		for (u32 i = 0, reg = inst->dst; i < COMPONENTS; i++)
+			components[i] = flag(inst->components, i) ? wave->v[reg++][lane] : 0;
+		texel_pack(format, components, texel);
+	}
+}
+
+void formatted_access(struct wave *wave, const struct inst *inst)
+{
+	const u32 *words = &wave->s[inst->base];
+	struct resource resource = resource_at(words);
+	struct format format = { field(words[3], 18, 15), field(words[3], 14, 12), words[3] };
+	u32 size = texel_size(&format), reg = inst->src[0].reg;
+
+	if (wave_exec(wave) &&
+	    ((format.data && !size) || resource.swizzled || resource.adds_lane)) {
+		wave_lacks(wave, inst, "that format or swizzle");
+		return;
+	}
+	resource.base += (u32)wave_scalar(wave, &inst->scalar_offset, false);
+	FOR_LANES_IN (lane, wave_exec(wave)) {
+		u64 index = inst->indexed ? wave->v[reg][lane] : 0;
+		u64 offset = inst->offset +
+			     (inst->offset_in_vgpr ? wave->v[reg + inst->indexed][lane] : 0);
+		void *texel = NULL;
+
+		if (size && resource_room(&resource, inst, index, offset) >= size)
+			texel = reach(wave, resource.base + index * resource.stride + offset, size,
+				      access_of(inst));
+		load_or_store(wave, inst, lane, &format, texel);
+	}
+}
+
+/* The registers hold the coordinates, the layer if the instruction says so, and then the level. */
+static u32 read_place(const struct wave *wave, const struct inst *inst, const struct image *image,
+		      u32 lane, u32 place[AXES])
+{
+	u32 reg = inst->src[0].reg;
+
+	for (u32 axis = 0; axis < AXES; axis++)
+		place[axis] = axis < image->dimensions ? wave->v[reg++][lane] : 0;
+	if (inst->layered && image->dimensions < AXES)
+		place[2] = wave->v[reg++][lane] * image->layered;
+	return inst->opcode->traits & LEVELLED ? wave->v[reg][lane] : 0;
+}
+
+void image_access(struct wave *wave, const struct inst *inst)
+{
+	struct image image;
+
+	if (!read_image(wave, inst, &image))
+		return;
+	FOR_LANES_IN (lane, wave_exec(wave)) {
+		u32 place[AXES], level = read_place(wave, inst, &image, lane, place);
+
+		load_or_store(wave, inst, lane, &image.format,
+			      level ? NULL : reach_texel(wave, &image, place, access_of(inst)));
+	}
+}
+
+/* The width, height and depth or layers, and the number of levels. */
+void image_describe(struct wave *wave, const struct inst *inst)
+{
+	struct image image;
+	u32 facts[COMPONENTS];
+
+	if (!read_image(wave, inst, &image))
+		return;
+	memcpy(facts, image.size, sizeof(image.size));
+	if (image.layered)
+		facts[image.dimensions] = image.size[2];
+	facts[3] = image.dimensions != 0;
+	FOR_LANES_IN (lane, wave_exec(wave))
+		give(wave, inst, lane, facts);
+}
+
+/* False means that the wave has stopped. Integers are never blended. */
+static bool read_sampler(struct wave *wave, const struct inst *inst, const struct image *image,
+			 struct sampler *sampler)
+{
+	const u32 *words = &wave->s[inst->sampler];
+	bool known = !field(words[3], 31, 30);
+
+	sampler->linear = flag(words[2], 20) && !texel_is_integer(&image->format);
+	sampler->normalized = !inst->unnormalized && !flag(words[0], 15);
+	for (u32 axis = 0; axis < AXES; axis++) {
+		sampler->edges[axis] = field(words[0], 3 * axis + 2, 3 * axis);
+		known &= sampler->edges[axis] <= EDGE_CLAMP || sampler->edges[axis] == EDGE_BORDER;
+	}
+	if (!known && image->dimensions)
+		wave_lacks(wave, inst, "that address mode or border colour");
+	/* AMD's HIP refuses this on gfx90a, which cannot do it. */
+	if (sampler->linear && image->dimensions == AXES)
+		wave_lacks(wave, inst, "a linear filter in three dimensions");
+	return wave->state != WAVE_STOPPED;
+}
+
+/* The border is anywhere outside the image. */
+static u32 bring_inside(i64 place, i64 size, u32 edge)
+{
+	i64 turn = (place % (2 * size) + 2 * size) % (2 * size);
+
+	switch (edge) {
+	case EDGE_WRAP:
+		return turn % size;
+	case EDGE_MIRROR:
+		return turn < size ? turn : 2 * size - 1 - turn;
+	case EDGE_CLAMP:
+		return MIN(MAX(place, 0), size - 1);
+	default:
+		return MIN(MAX(place, -1), size);
+	}
+}
+
+static struct span span_at(f64 point, u32 size, const struct sampler *sampler, u32 axis)
+{
+	const i64 unit = 1 << FRACTION_BITS;
+	f64 scaled = isnan(point) ? 0 : point * unit * (sampler->normalized ? size : 1);
+	i64 fixed = llrint(fmin(fmax(scaled, -0x1p60), 0x1p60));
+	struct span span = { 0 };
+
+	if (sampler->linear) {
+		fixed -= unit / 2;
+		span.weight = (f32)(fixed & (unit - 1)) / unit;
+	}
+	for (int i = 0; i < 2; i++)
+		span.places[i] =
+			bring_inside((fixed >> FRACTION_BITS) + i, size, sampler->edges[axis]);
+	return span;
+}
+
+/* A texel that has all the weight keeps its bits, which need not be those of a number. */
+static void blend(struct wave *wave, const struct image *image, const struct span spans[AXES],
+		  u32 components[COMPONENTS])
+{
+	f64 sums[COMPONENTS] = { 0 };
+
+	for (u32 corner = 0; corner < 1 << AXES; corner++) {
+		u32 place[AXES];
+		f64 weight = 1;
+
+		for (u32 axis = 0; axis < AXES; axis++) {
+			place[axis] = spans[axis].places[flag(corner, axis)];
+			weight *= flag(corner, axis) ? spans[axis].weight : 1 - spans[axis].weight;
+		}
+		if (weight == 0)
+			continue;
+		texel_unpack(&image->format, reach_texel(wave, image, place, ACCESS_READ),
+			     components);
+		if (weight == 1)
+			return;
+		for (u32 i = 0; i < COMPONENTS; i++)
+			sums[i] += weight * as_f32(components[i]);
+	}
+	for (u32 i = 0; i < COMPONENTS; i++)
+		components[i] = bits_of_f32(sums[i]);
+}
+
+void image_sample(struct wave *wave, const struct inst *inst)
+{
+	struct sampler sampler;
+	struct image image;
+
+	if (!read_image(wave, inst, &image) || !read_sampler(wave, inst, &image, &sampler))
+		return;
+	FOR_LANES_IN (lane, wave_exec(wave)) {
+		u32 point[AXES], components[COMPONENTS];
+		struct span spans[AXES] = { 0 };
+
+		read_place(wave, inst, &image, lane, point);
+		for (u32 axis = 0; axis < image.dimensions; axis++)
+			spans[axis] =
+				span_at(as_f32(point[axis]), image.size[axis], &sampler, axis);
+		if (image.layered)
+			spans[2].places[0] =
+				MIN(to_u32(rintf(as_f32(point[2]))), image.size[2] - 1);
+		blend(wave, &image, spans, components);
+		give(wave, inst, lane, components);
+	}
+}

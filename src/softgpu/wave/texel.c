@@ -1,0 +1,128 @@
+/* The ISA, "Buffer Data" and "Image Resource". Numbers are those of resource_ai.h in ROCr. */
+#include "texel.h"
+
+#include "real.h"
+
+enum {
+	NUMBER_UNORM = 0,
+	NUMBER_SNORM = 1,
+	NUMBER_UINT = 4,
+	NUMBER_SINT = 5,
+	NUMBER_FLOAT = 7,
+	NUMBER_SRGB = 9,
+};
+
+enum {
+	SELECT_ONE = 1,
+	SELECT_FIRST_CHANNEL = 4
+};
+
+/* The data formats whose channels are all alike. */
+static const struct shape {
+	u8 channels;
+	u8 bytes;
+} shapes[] = {
+	[1] = { 1, 1 },	 [2] = { 1, 2 },  [3] = { 2, 1 },  [4] = { 1, 4 },  [5] = { 2, 2 },
+	[10] = { 4, 1 }, [11] = { 2, 4 }, [12] = { 4, 2 }, [13] = { 3, 4 }, [14] = { 4, 4 },
+};
+
+bool texel_is_integer(const struct format *format)
+{
+	return format->number == NUMBER_UINT || format->number == NUMBER_SINT;
+}
+
+u32 texel_size(const struct format *format)
+{
+	struct shape shape = shapes[format->data < ARRAY_SIZE(shapes) ? format->data : 0];
+	bool known = texel_is_integer(format) ||
+		     (format->number <= NUMBER_SNORM && shape.bytes < 4) ||
+		     (format->number == NUMBER_FLOAT && shape.bytes > 1) ||
+		     (format->number == NUMBER_SRGB && shape.bytes == 1);
+
+	return known ? shape.channels * shape.bytes : 0;
+}
+
+static u32 select_of(const struct format *format, u32 component)
+{
+	return field(format->selects, 3 * component + 2, 3 * component);
+}
+
+/* IEC 61966-2-1. */
+static f32 from_srgb(f32 value)
+{
+	return value <= 0.04045f ? value / 12.92f : powf((value + 0.055f) / 1.055f, 2.4f);
+}
+
+static u32 widen(u32 number, u32 stored, u32 bits, bool is_alpha)
+{
+	f32 fraction = (f32)stored / ones(bits);
+	i32 extended = signed_field(stored, bits - 1, 0);
+
+	switch (number) {
+	case NUMBER_UNORM:
+		return bits_of_f32(fraction);
+	case NUMBER_SRGB:
+		return bits_of_f32(is_alpha ? fraction : from_srgb(fraction));
+	case NUMBER_SNORM:
+		return bits_of_f32(fmaxf((f32)extended / ones(bits - 1), -1));
+	case NUMBER_SINT:
+		return extended;
+	case NUMBER_FLOAT:
+		return bits == 16 ? bits_of_f32(from_half(stored)) : stored;
+	default:
+		return stored;
+	}
+}
+
+/* Values saturate. Nothing is encoded as sRGB on the way out; ROCr's shaders do that themselves. */
+static u32 narrow(u32 number, u32 value, u32 bits)
+{
+	f32 real = isnan(as_f32(value)) ? 0 : as_f32(value);
+	i32 largest = ones(bits - 1);
+
+	switch (number) {
+	case NUMBER_UINT:
+		return MIN(value, ones(bits));
+	case NUMBER_SINT:
+		return MIN(MAX((i32)value, -largest - 1), largest);
+	case NUMBER_FLOAT:
+		return bits == 16 ? to_half(as_f32(value)) : value;
+	case NUMBER_SNORM:
+		return lrintf(fminf(fmaxf(real, -1), 1) * largest);
+	default:
+		return lrintf(fminf(fmaxf(real, 0), 1) * ones(bits));
+	}
+}
+
+void texel_unpack(const struct format *format, const void *texel, u32 components[COMPONENTS])
+{
+	const struct shape shape = shapes[format->data];
+	u32 one = texel_is_integer(format) ? 1 : bits_of_f32(1);
+
+	for (u32 i = 0; i < COMPONENTS; i++) {
+		u32 select = select_of(format, i), stored = 0;
+		size_t channel = select - SELECT_FIRST_CHANNEL;
+
+		components[i] = select == SELECT_ONE ? one : 0;
+		if (!texel || channel >= shape.channels)
+			continue;
+		memcpy(&stored, (const u8 *)texel + channel * shape.bytes, shape.bytes);
+		components[i] = widen(format->number, stored, 8 * shape.bytes, channel == 3);
+	}
+}
+
+/* A channel takes the first component that a load would fill from it. */
+void texel_pack(const struct format *format, const u32 components[COMPONENTS], void *texel)
+{
+	const struct shape shape = shapes[format->data];
+
+	for (size_t channel = 0; channel < shape.channels; channel++) {
+		u32 stored = 0;
+
+		for (u32 i = COMPONENTS; i--;) {
+			if (select_of(format, i) == SELECT_FIRST_CHANNEL + channel)
+				stored = narrow(format->number, components[i], 8 * shape.bytes);
+		}
+		memcpy((u8 *)texel + channel * shape.bytes, &stored, shape.bytes);
+	}
+}

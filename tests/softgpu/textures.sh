@@ -1,0 +1,7 @@
+#!/usr/bin/env bash
+# Textures and surfaces: formats, filters, address modes and shapes.
+# shellcheck source=tests/softgpu/common.sh
+. "$SRCDIR/tests/softgpu/common.sh"
+
+need "$programs/textures-O2"
+soft "$programs/textures-O2"
