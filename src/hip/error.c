@@ -37,6 +37,24 @@ hipError_t hip_translate_failure(enum femur_status status)
 		return hipErrorLaunchFailure;
 	case FEMUR_FAULT_ADDRESS:
 		return hipErrorIllegalAddress;
+	case FEMUR_BAD_STATE:
+		return hipErrorIllegalState;
+	case FEMUR_CAPTURE_FORBIDS:
+		return hipErrorStreamCaptureUnsupported;
+	case FEMUR_CAPTURE_SPOILT:
+		return hipErrorStreamCaptureInvalidated;
+	case FEMUR_CAPTURE_MERGED:
+		return hipErrorStreamCaptureMerge;
+	case FEMUR_CAPTURE_NOT_ORIGIN:
+		return hipErrorStreamCaptureUnmatched;
+	case FEMUR_CAPTURE_UNJOINED:
+		return hipErrorStreamCaptureUnjoined;
+	case FEMUR_CAPTURE_NULL_STREAM:
+		return hipErrorStreamCaptureImplicit;
+	case FEMUR_CAPTURE_EVENT:
+		return hipErrorCapturedEvent;
+	case FEMUR_CAPTURE_WRONG_THREAD:
+		return hipErrorStreamCaptureWrongThread;
 	case FEMUR_HSA_FAILED:
 		break;
 	}

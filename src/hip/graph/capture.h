@@ -72,6 +72,12 @@ static inline hipError_t hip_check_unsafe_call(void)
 	return hipSuccess;
 }
 
+/* A copy or fill that names no stream, such as hipMemcpy. */
+static inline hipError_t hip_check_blocking_copy(void)
+{
+	return hipSuccess;
+}
+
 /* Waiting for, or only polling, the stream; with none, the current device. */
 static inline hipError_t hip_check_stream_wait(struct femur_stream *stream, bool block)
 {
@@ -94,6 +100,12 @@ static inline void hip_forget_stream(struct femur_stream *stream)
 static inline void hip_forget_event(struct femur_event *event)
 {
 	(void)event;
+}
+
+/* The device is about to be reset. */
+static inline void hip_forget_device(struct femur_device *device)
+{
+	(void)device;
 }
 
 #endif
