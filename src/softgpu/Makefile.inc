@@ -11,6 +11,8 @@ lib_femur_libfemur_softgpu_so_SOURCES = \
 	src/softgpu/driver/buffer.h \
 	src/softgpu/driver/event.c \
 	src/softgpu/driver/event.h \
+	src/softgpu/driver/gem.c \
+	src/softgpu/driver/gem.h \
 	src/softgpu/driver/include/drm/drm.h \
 	src/softgpu/driver/interpose.h \
 	src/softgpu/driver/kfd.c \
@@ -18,6 +20,12 @@ lib_femur_libfemur_softgpu_so_SOURCES = \
 	src/softgpu/driver/libc.c \
 	src/softgpu/driver/render.c \
 	src/softgpu/driver/render.h \
+	src/softgpu/driver/share.c \
+	src/softgpu/driver/share.h \
+	src/softgpu/driver/storage.c \
+	src/softgpu/driver/storage.h \
+	src/softgpu/driver/svm.c \
+	src/softgpu/driver/svm.h \
 	src/softgpu/driver/sysfs.c \
 	src/softgpu/driver/sysfs.h \
 	src/softgpu/driver/vm.c \

@@ -1,33 +1,29 @@
-/*
- * Buffers, and the one sparse file that holds them. Every device descriptor is a duplicate of that
- * file and every mmap offset a position in it, so the program's mmap calls need no wrapper.
- */
+/* Buffers: storage, or pages of the program's, at an address in the GPUs' address spaces. */
 #ifndef SOFTGPU_DRIVER_BUFFER_H
 #define SOFTGPU_DRIVER_BUFFER_H
 
 #include <linux/kfd_ioctl.h>
 
-#include "softgpu/machine.h"
-
-enum {
-	DOORBELL_PAGE_SIZE = 8192
-};
+#include "storage.h"
 
 struct buffer {
 	u64 address;
 	u64 size;
 	u32 flags;
-	const struct gpu *owner;
-	u64 file_offset;
-	/* See buffer_view. */
-	u8 *_Atomic view;
+	/* It begins `offset` bytes into the storage or, with none, at the pointer `offset`. */
+	struct storage *storage;
+	u64 offset;
 	/* Whether a wave has fetched instructions from it. The lock in vm.c guards this. */
 	bool executed;
+	/* Among the mappings of one libdrm object. */
+	struct buffer *next;
 };
 
-/* Sets errno on failure. */
-bool buffer_create_file(void);
-int buffer_file(void);
+/* All of the storage, open to every access. Takes over the reference, also when it gives NULL. */
+struct buffer *buffer_create(struct storage *storage, u64 address);
+void buffer_destroy(struct buffer *buffer);
+
+bool buffer_host_range_exists(u64 start, u64 size);
 
 /* The ioctls. Each returns 0 or an error number. */
 int buffer_allocate(struct kfd_ioctl_alloc_memory_of_gpu_args *args);

@@ -9,15 +9,20 @@
 
 #include "buffer.h"
 #include "event.h"
+#include "share.h"
 #include "softgpu/host.h"
 #include "softgpu/machine.h"
 #include "softgpu/queue/engine.h"
 #include "softgpu/queue/queue.h"
+#include "svm.h"
 
-/* 1.14 brought event ages, without which ROCr 6 lets only one thread sleep on a signal. */
+/*
+ * ROCr 6 needs 1.14 to let several threads sleep on a signal, 1.15 for virtual memory and 1.16 for
+ * contiguous memory.
+ */
 enum {
 	VERSION_MAJOR = 1,
-	VERSION_MINOR = 14
+	VERSION_MINOR = 16
 };
 
 /* From version 1.13, which is newer than Debian 12's header. */
@@ -39,13 +44,14 @@ static _Atomic enum {
 static void mark_inherited(void)
 {
 	state = INHERITED;
+	svm_abandon();
 }
 
 static void start(void)
 {
 	if (!machine_configure())
 		return;
-	if (!buffer_create_file()) {
+	if (!storage_create_file()) {
 		host_report("cannot create its memory: %s", strerror(errno));
 		return;
 	}
@@ -60,7 +66,7 @@ int kfd_open(const char *path)
 	(void)path;
 	pthread_once(&once, start);
 	if (state == OPEN)
-		return fcntl(buffer_file(), F_DUPFD_CLOEXEC, 0);
+		return fcntl(storage_file(), F_DUPFD_CLOEXEC, 0);
 	if (state == INHERITED)
 		host_report("a process forked after the GPU was opened must exec before using it");
 	errno = ENODEV;
@@ -174,6 +180,18 @@ int kfd_ioctl(unsigned long request, void *argument)
 		return buffer_unmap(argument);
 	case REQUEST(AVAILABLE_MEMORY):
 		return buffer_available(argument);
+	case REQUEST_EXPORT_DMABUF:
+		return share_export_dmabuf(argument);
+	case REQUEST(GET_DMABUF_INFO):
+		return share_describe_dmabuf(argument);
+	case REQUEST(IMPORT_DMABUF):
+		return share_import_dmabuf(argument);
+	case REQUEST_IPC_EXPORT:
+		return share_export_ipc(argument);
+	case REQUEST_IPC_IMPORT:
+		return share_import_ipc(argument);
+	case REQUEST(SVM):
+		return svm_ioctl(argument);
 	case REQUEST(CREATE_EVENT):
 		return event_create(argument);
 	case REQUEST(DESTROY_EVENT):

@@ -16,10 +16,14 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/ioctl.h>
+#include <sys/mman.h>
 
+#include "gem.h"
 #include "interpose.h"
 #include "kfd.h"
 #include "render.h"
+#include "storage.h"
+#include "svm.h"
 #include "sysfs.h"
 
 /* The definition that ours hides. */
@@ -87,13 +91,36 @@ EXPORT int ioctl(int fd, unsigned long request, ...)
 	va_start(arguments, request);
 	argument = va_arg(arguments, void *);
 	va_end(arguments);
-	if (!kfd_owns(request))
+	if (kfd_owns(request))
+		error = kfd_ioctl(request, argument);
+	else if (gem_owns(fd, request))
+		error = gem_ioctl(argument);
+	else
 		return NEXT(ioctl)(fd, request, argument);
-	error = kfd_ioctl(request, argument);
 	if (!error)
 		return 0;
 	errno = error;
 	return -1;
+}
+
+/* libc's own munmap calls go unseen, so an SVM range may outlast its pages until they are replaced.
+ */
+EXPORT void *mmap(void *address, size_t size, int protection, int flags, int fd, off_t offset)
+{
+	if ((u64)offset >= STORAGE_FOREIGN)
+		storage_locate(&fd, &offset);
+	address = NEXT(mmap)(address, size, protection, flags, fd, offset);
+	if (address != MAP_FAILED && svm_forget((u64)address, size))
+		vm_expire_tlbs();
+	return address;
+}
+ALSO_AS(mmap64, mmap);
+
+EXPORT int munmap(void *address, size_t size)
+{
+	if (svm_forget((u64)address, size))
+		vm_shoot_down_tlbs();
+	return NEXT(munmap)(address, size);
 }
 
 /* The listing of topology nodes that this thread has open. A real stream lends it an identity. */

@@ -7,11 +7,11 @@
 #include <string.h>
 #include <xf86drm.h>
 
-#include "buffer.h"
 #include "interpose.h"
 #include "kfd.h"
 #include "softgpu/host.h"
 #include "softgpu/machine.h"
+#include "storage.h"
 
 #define RENDER_PATH "/dev/dri/renderD"
 
@@ -23,9 +23,9 @@ struct amdgpu_device {
 
 static struct amdgpu_device devices[SOFTGPU_MAX_GPUS];
 
-static const struct softgpu_profile *profile_of(amdgpu_device_handle device)
+const struct gpu *render_gpu(const struct amdgpu_device *device)
 {
-	return machine.gpus[device - devices].profile;
+	return &machine.gpus[device - devices];
 }
 
 bool render_owns(const char *path)
@@ -80,19 +80,19 @@ EXPORT int amdgpu_device_deinitialize(amdgpu_device_handle device)
 EXPORT int amdgpu_device_get_fd(amdgpu_device_handle device)
 {
 	(void)device;
-	return buffer_file();
+	return storage_file();
 }
 
 EXPORT const char *amdgpu_get_marketing_name(amdgpu_device_handle device)
 {
-	return profile_of(device)->marketing_name;
+	return render_gpu(device)->profile->marketing_name;
 }
 
 EXPORT int amdgpu_query_gpu_info(amdgpu_device_handle device, struct amdgpu_gpu_info *info)
 {
 	*info = (struct amdgpu_gpu_info){
-		.asic_id = profile_of(device)->device_id,
-		.family_id = profile_of(device)->family_id,
+		.asic_id = render_gpu(device)->profile->device_id,
+		.family_id = render_gpu(device)->profile->family_id,
 		.gpu_counter_freq = GPU_CLOCK_HZ / 1000,
 	};
 	return 0;

@@ -2,7 +2,7 @@
 #ifndef SOFTGPU_DRIVER_RENDER_H
 #define SOFTGPU_DRIVER_RENDER_H
 
-#include <stdbool.h>
+#include "softgpu/machine.h"
 
 enum {
 	RENDER_FIRST_MINOR = 128
@@ -11,5 +11,8 @@ enum {
 bool render_owns(const char *path);
 /* A descriptor, or -1 with errno set. */
 int render_open(const char *path);
+
+struct amdgpu_device;
+const struct gpu *render_gpu(const struct amdgpu_device *device);
 
 #endif

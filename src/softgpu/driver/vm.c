@@ -8,6 +8,7 @@
 #include <string.h>
 
 #include "buffer.h"
+#include "svm.h"
 
 /* Guards the trees, and additions to the list of TLBs. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -40,7 +41,24 @@ int vm_map(const struct gpu *gpu, struct buffer *buffer)
 	return error;
 }
 
-static void shoot_down_tlbs(void)
+bool vm_overlaps_buffer(u64 start, u64 size)
+{
+	const struct buffer key = { .address = start, .size = size };
+	bool found = false;
+
+	pthread_mutex_lock(&lock);
+	for (unsigned int i = 0; i < machine.gpu_count && !found; i++)
+		found = tfind(&key, &trees[i], compare);
+	pthread_mutex_unlock(&lock);
+	return found;
+}
+
+void vm_expire_tlbs(void)
+{
+	epoch++;
+}
+
+void vm_shoot_down_tlbs(void)
 {
 	u64 current = ++epoch;
 
@@ -66,7 +84,7 @@ int vm_unmap(const struct gpu *gpu, struct buffer *buffer)
 	pthread_mutex_unlock(&lock);
 	if (!mapped)
 		return EINVAL;
-	shoot_down_tlbs();
+	vm_shoot_down_tlbs();
 	return 0;
 }
 
@@ -105,29 +123,40 @@ static unsigned int allowed_by(u32 flags)
 	       (flags & KFD_IOC_ALLOC_MEM_FLAGS_EXECUTABLE ? ACCESS_EXECUTE : 0);
 }
 
-const struct range *vm_walk(struct tlb *tlb, u64 address, enum access access)
+static bool find_buffer(const struct gpu *gpu, u64 address, enum access access, struct range *out)
 {
 	const struct buffer key = { .address = address, .size = 1 };
-	struct range *range = NULL;
 	struct buffer **node;
 
 	pthread_mutex_lock(&lock);
-	node = tfind(&key, &trees[tlb->gpu->index], compare);
-	if (node && (allowed_by((*node)->flags) & access)) {
+	node = tfind(&key, &trees[gpu->index], compare);
+	if (node) {
 		struct buffer *buffer = *node;
 
 		buffer->executed |= access == ACCESS_EXECUTE;
-		range = &tlb->ranges[tlb->victim++ % TLB_RANGES];
-		range->start = buffer->address;
-		range->size = buffer->size;
-		range->to_host = (u64)buffer_view(buffer) - buffer->address;
+		out->start = buffer->address;
+		out->size = buffer->size;
+		out->to_host = (u64)buffer_view(buffer) - buffer->address;
 		/* The first fetch from a buffer has to come here, to be noted. */
-		range->allowed =
+		out->allowed =
 			allowed_by(buffer->flags) & (buffer->executed ? ~0 : ~ACCESS_EXECUTE);
-	} else {
-		tlb->fault = (struct fault){ address, access, node != NULL };
 	}
 	pthread_mutex_unlock(&lock);
+	return node;
+}
+
+const struct range *vm_walk(struct tlb *tlb, u64 address, enum access access)
+{
+	struct range found, *range;
+	bool present = find_buffer(tlb->gpu, address, access, &found) ||
+		       svm_find(tlb->gpu, address, &found);
+
+	if (!present || !(found.allowed & access)) {
+		tlb->fault = (struct fault){ address, access, present };
+		return NULL;
+	}
+	range = &tlb->ranges[tlb->victim++ % TLB_RANGES];
+	*range = found;
 	return range;
 }
 

@@ -28,6 +28,7 @@ struct fault {
 };
 
 enum {
+	PAGE_SIZE = 4096,
 	TLB_RANGES = 16
 };
 
@@ -47,6 +48,13 @@ struct tlb {
 /* Both return 0 or an error number. Once vm_unmap returns, the GPU is done with the buffer. */
 int vm_map(const struct gpu *gpu, struct buffer *buffer);
 int vm_unmap(const struct gpu *gpu, struct buffer *buffer);
+
+/* Whether any GPU has a buffer with a byte in the range. */
+bool vm_overlaps_buffer(u64 start, u64 size);
+
+/* Makes each thread drop what it has cached at its next vm_enter. The second waits for that. */
+void vm_expire_tlbs(void);
+void vm_shoot_down_tlbs(void);
 
 /* Takes a zeroed TLB, which must never be freed. */
 void vm_add_tlb(struct tlb *tlb);

@@ -1,0 +1,287 @@
+/* Pages never move: a location is only remembered. Faults are not retried, as without XNACK. */
+#include "svm.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <string.h>
+
+#include "buffer.h"
+
+#define ATTRIBUTE(name) KFD_IOCTL_SVM_ATTR_##name
+#define NOWHERE KFD_IOCTL_SVM_LOCATION_UNDEFINED
+
+enum {
+	MAX_SPANS = 1 << 16,
+	MAX_GRANULARITY = 0x3f
+};
+
+struct traits {
+	u32 preferred, prefetched, flags, granularity;
+	u32 accessible, in_place; /* Masks of GPUs. */
+};
+
+struct span {
+	u64 start, end;
+	struct traits traits;
+};
+
+static const struct traits defaults = {
+	.preferred = NOWHERE,
+	.prefetched = NOWHERE,
+	.flags = KFD_IOCTL_SVM_FLAG_HOST_ACCESS | KFD_IOCTL_SVM_FLAG_COHERENT,
+	.granularity = 9,
+};
+
+/* Sorted. An allocator may call munmap, which takes the lock, so nothing is allocated under it. */
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct span spans[MAX_SPANS];
+static _Atomic u32 count;
+
+/* The index of the first span that ends after the address. */
+static u32 search(u64 address)
+{
+	u32 low = 0, high = count;
+
+	while (low < high) {
+		u32 middle = (low + high) / 2;
+
+		if (spans[middle].end > address)
+			high = middle;
+		else
+			low = middle + 1;
+	}
+	return low;
+}
+
+static bool insert(u32 index, struct span span)
+{
+	if (count == MAX_SPANS)
+		return false;
+	memmove(&spans[index + 1], &spans[index], (count++ - index) * sizeof(span));
+	spans[index] = span;
+	return true;
+}
+
+static void erase(u32 first, u32 end)
+{
+	memmove(&spans[first], &spans[end], (count - end) * sizeof(*spans));
+	count -= end - first;
+}
+
+/* Makes sure that no span lies on both sides of the address. */
+static bool cut(u64 address)
+{
+	u32 index = search(address);
+
+	if (index == count || spans[index].start >= address)
+		return true;
+	if (!insert(index, spans[index]))
+		return false;
+	spans[index].end = spans[index + 1].start = address;
+	return true;
+}
+
+static u32 mask_of(u32 gpu_id)
+{
+	const struct gpu *gpu = machine_find_gpu(gpu_id);
+
+	return gpu ? 1u << gpu->index : 0;
+}
+
+static bool is_access(u32 type)
+{
+	return type == ATTRIBUTE(ACCESS) || type == ATTRIBUTE(ACCESS_IN_PLACE) ||
+	       type == ATTRIBUTE(NO_ACCESS);
+}
+
+static bool is_valid(struct kfd_ioctl_svm_attribute attribute, bool setting)
+{
+	if (is_access(attribute.type))
+		return mask_of(attribute.value);
+	if (setting && attribute.type <= ATTRIBUTE(PREFETCH_LOC))
+		return attribute.value == KFD_IOCTL_SVM_LOCATION_SYSMEM ||
+		       mask_of(attribute.value) ||
+		       (attribute.value == NOWHERE && attribute.type == ATTRIBUTE(PREFERRED_LOC));
+	return attribute.type <= ATTRIBUTE(GRANULARITY);
+}
+
+static void apply(struct traits *traits, struct kfd_ioctl_svm_attribute attribute)
+{
+	if (is_access(attribute.type)) {
+		traits->accessible &= ~mask_of(attribute.value);
+		traits->in_place &= ~mask_of(attribute.value);
+	}
+	switch (attribute.type) {
+	case ATTRIBUTE(PREFERRED_LOC):
+		traits->preferred = attribute.value;
+		break;
+	case ATTRIBUTE(PREFETCH_LOC):
+		traits->prefetched = attribute.value;
+		break;
+	case ATTRIBUTE(ACCESS):
+		traits->accessible |= mask_of(attribute.value);
+		break;
+	case ATTRIBUTE(ACCESS_IN_PLACE):
+		traits->in_place |= mask_of(attribute.value);
+		break;
+	case ATTRIBUTE(SET_FLAGS):
+		traits->flags |= attribute.value;
+		break;
+	case ATTRIBUTE(CLR_FLAGS):
+		traits->flags &= ~attribute.value;
+		break;
+	case ATTRIBUTE(GRANULARITY):
+		traits->granularity = MIN(attribute.value, MAX_GRANULARITY);
+		break;
+	default:
+		break;
+	}
+}
+
+/* Joins the span to the one before it if nothing tells them apart. */
+static bool merge(u32 index)
+{
+	if (!index || index >= count || spans[index - 1].end != spans[index].start ||
+	    memcmp(&spans[index - 1].traits, &spans[index].traits, sizeof(struct traits)) != 0)
+		return false;
+	spans[index - 1].end = spans[index].end;
+	erase(index, index + 1);
+	return true;
+}
+
+static int set(const struct kfd_ioctl_svm_args *args)
+{
+	u64 at = args->start_addr, end = at + args->size;
+	u32 index;
+
+	if (!cut(at) || !cut(end))
+		return ENOMEM;
+	for (index = search(at); at < end; index += !merge(index)) {
+		u64 next = index < count ? MIN(spans[index].start, end) : end;
+
+		if (at < next && !insert(index, (struct span){ at, next, defaults }))
+			return ENOMEM;
+		for (u32 i = 0; i < args->nattr; i++)
+			apply(&spans[index].traits, args->attrs[i]);
+		at = spans[index].end;
+	}
+	merge(index);
+	return 0;
+}
+
+static void answer(struct kfd_ioctl_svm_attribute *attribute, const struct traits *all,
+		   u32 any_flags)
+{
+	const u32 values[] = {
+		[ATTRIBUTE(PREFERRED_LOC)] = all->preferred,
+		[ATTRIBUTE(PREFETCH_LOC)] = all->prefetched,
+		[ATTRIBUTE(SET_FLAGS)] = all->flags,
+		[ATTRIBUTE(CLR_FLAGS)] = ~any_flags,
+		[ATTRIBUTE(GRANULARITY)] = all->granularity,
+	};
+
+	if (!is_access(attribute->type))
+		attribute->value = values[attribute->type];
+	else if (all->accessible & mask_of(attribute->value))
+		attribute->type = ATTRIBUTE(ACCESS);
+	else if (all->in_place & mask_of(attribute->value))
+		attribute->type = ATTRIBUTE(ACCESS_IN_PLACE);
+	else
+		attribute->type = ATTRIBUTE(NO_ACCESS);
+}
+
+/* Gives what the spans in the range have in common. As in Linux, gaps between them do not count. */
+static int get(struct kfd_ioctl_svm_args *args)
+{
+	u64 end = args->start_addr + args->size;
+	u32 index = search(args->start_addr);
+	struct traits all =
+		index < count && spans[index].start < end ? spans[index].traits : defaults;
+	u32 any_flags = all.flags;
+
+	for (; index < count && spans[index].start < end; index++) {
+		const struct traits *traits = &spans[index].traits;
+
+		if (all.preferred != traits->preferred)
+			all.preferred = NOWHERE;
+		if (all.prefetched != traits->prefetched)
+			all.prefetched = NOWHERE;
+		all.granularity = MIN(all.granularity, traits->granularity);
+		all.accessible &= traits->accessible;
+		all.in_place &= traits->in_place;
+		all.flags &= traits->flags;
+		any_flags |= traits->flags;
+	}
+	for (u32 i = 0; i < args->nattr; i++)
+		answer(&args->attrs[i], &all, any_flags);
+	return 0;
+}
+
+int svm_ioctl(struct kfd_ioctl_svm_args *args)
+{
+	bool setting = args->op == KFD_IOCTL_SVM_OP_SET_ATTR;
+	int error;
+
+	if (!args->start_addr || !args->size || (args->start_addr | args->size) % PAGE_SIZE ||
+	    (!setting && args->op != KFD_IOCTL_SVM_OP_GET_ATTR))
+		return EINVAL;
+	for (u32 i = 0; i < args->nattr; i++) {
+		if (!is_valid(args->attrs[i], setting))
+			return EINVAL;
+	}
+	if (!buffer_host_range_exists(args->start_addr, args->size))
+		return EFAULT;
+	if (vm_overlaps_buffer(args->start_addr, args->size))
+		return EADDRINUSE;
+	pthread_mutex_lock(&lock);
+	error = setting ? set(args) : get(args);
+	pthread_mutex_unlock(&lock);
+	if (setting)
+		vm_expire_tlbs();
+	return error;
+}
+
+bool svm_find(const struct gpu *gpu, u64 address, struct range *out)
+{
+	const struct span *span;
+	bool found;
+
+	pthread_mutex_lock(&lock);
+	span = &spans[search(address)];
+	found = span < spans + count && span->start <= address &&
+		flag(span->traits.accessible | span->traits.in_place, gpu->index);
+	if (found) {
+		*out = (struct range){ .start = span->start,
+				       .size = span->end - span->start,
+				       .allowed = ACCESS_READ };
+		if (!(span->traits.flags & KFD_IOCTL_SVM_FLAG_GPU_RO))
+			out->allowed |= ACCESS_WRITE;
+	}
+	pthread_mutex_unlock(&lock);
+	return found;
+}
+
+bool svm_forget(u64 start, u64 size)
+{
+	u64 end = start + DIV_ROUND_UP(size, PAGE_SIZE) * PAGE_SIZE;
+	u32 first, last;
+
+	if (!count || start % PAGE_SIZE || end <= start)
+		return false;
+	pthread_mutex_lock(&lock);
+	/* Without room to cut a span, all of it goes. */
+	cut(start);
+	cut(end);
+	first = last = search(start);
+	while (last < count && spans[last].start < end)
+		last++;
+	if (first != last)
+		erase(first, last);
+	pthread_mutex_unlock(&lock);
+	return first != last;
+}
+
+void svm_abandon(void)
+{
+	count = 0;
+}
