@@ -36,6 +36,7 @@
 	X(amd_signal_value_pointer) \
 	X(amd_svm_attributes_set) \
 	X(amd_queue_cu_set_mask) \
+	X(memory_copy) \
 	X(queue_create) \
 	X(queue_destroy) \
 	X(queue_load_read_index_scacquire) \

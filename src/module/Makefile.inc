@@ -8,14 +8,18 @@ src_libcore_a_SOURCES += \
 	src/module/code_object.h \
 	src/module/kernel.h \
 	src/module/load.c \
+	src/module/loaded.h \
 	src/module/metadata.c \
 	src/module/metadata.h \
 	src/module/module.c \
 	src/module/module.h \
+	src/module/occupancy.c \
+	src/module/occupancy.h \
 	src/module/registry.c \
 	src/module/registry.h \
 	src/module/target.c \
-	src/module/target.h
+	src/module/target.h \
+	src/module/variable.c
 
 # The built-in kernels, for each target that configure found this clang to know.
 BUILTIN_IMAGES = $(BUILTIN_TARGETS:%=src/module/builtin-%.co)

@@ -55,6 +55,17 @@ enum femur_status femur_no_binary(const struct femur_device *device, const char 
 				(int)strcspn(device->info.target, ":"), device->info.target);
 }
 
+struct entry {
+	uint64_t offset, size, name_length;
+};
+
+/* The entry's name is what lies just before `index` afterwards. */
+static bool take_entry(struct femur_bytes *index, struct entry *out)
+{
+	return take(index, 8, &out->offset) && take(index, 8, &out->size) &&
+	       take(index, 8, &out->name_length) && skip(index, out->name_length);
+}
+
 /* `index` is what follows the magic in `bundle`. */
 static enum femur_status select_entry(struct femur_bytes bundle, struct femur_bytes index,
 				      const struct femur_device *device,
@@ -68,13 +79,12 @@ static enum femur_status select_entry(struct femur_bytes bundle, struct femur_by
 		return cut_short();
 	for (uint64_t i = 0; i < count; i++) {
 		char target[FEMUR_TARGET_BYTES];
-		uint64_t offset, size, name_length;
+		struct entry entry;
 
-		if (!take(&index, 8, &offset) || !take(&index, 8, &size) ||
-		    !take(&index, 8, &name_length) || !skip(&index, name_length) ||
-		    offset > bundle.size || size > bundle.size - offset)
+		if (!take_entry(&index, &entry) || entry.offset > bundle.size ||
+		    entry.size > bundle.size - entry.offset)
 			return cut_short();
-		femur_target_extract(index.data - name_length, name_length, target);
+		femur_target_extract(index.data - entry.name_length, entry.name_length, target);
 		if (!*target)
 			continue;
 
@@ -84,7 +94,7 @@ static enum femur_status select_entry(struct femur_bytes bundle, struct femur_by
 		snprintf(held + used, sizeof(held) - used, "%s%s", used ? ", " : "", target);
 		if (fit > best) {
 			best = fit;
-			*out_code = (struct femur_bytes){ bundle.data + offset, size };
+			*out_code = (struct femur_bytes){ bundle.data + entry.offset, entry.size };
 		}
 	}
 	return best ? FEMUR_OK : femur_no_binary(device, *held ? held : "no AMD GPU");
@@ -152,4 +162,17 @@ enum femur_status femur_bundle_select(struct femur_bytes image, const struct fem
 		*out_buffer = NULL;
 	}
 	return status;
+}
+
+size_t femur_bundle_size(const char *bundle)
+{
+	struct femur_bytes index = { bundle, SIZE_MAX };
+	uint64_t count, size = 0;
+	struct entry entry;
+
+	if (!skip_magic(&index, BUNDLE_MAGIC) || !take(&index, 8, &count))
+		return 0;
+	while (count-- && take_entry(&index, &entry))
+		size = MAX(size, entry.offset + entry.size);
+	return MAX(size, (size_t)(index.data - bundle));
 }

@@ -19,6 +19,8 @@ struct femur_bytes {
  */
 enum femur_status femur_bundle_select(struct femur_bytes image, const struct femur_device *device,
 				      struct femur_bytes *out_code, void **out_buffer);
+/* Of an image or buffer that femur_bundle_select has passed. 0 for a bare code object. */
+size_t femur_bundle_size(const char *bundle);
 
 /* Says on stderr that the code is for `held`, which the device cannot run. */
 FEMUR_API enum femur_status femur_no_binary(const struct femur_device *device, const char *held);

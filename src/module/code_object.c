@@ -34,6 +34,34 @@ static bool claim(struct reader *reader, uint64_t offset, uint64_t size)
 	return true;
 }
 
+static bool ends_with(const char *name, const char *suffix)
+{
+	size_t length = strlen(name);
+
+	return length > strlen(suffix) && !strcmp(name + length - strlen(suffix), suffix);
+}
+
+static enum femur_status note_variable(struct reader *reader, const GElf_Sym *symbol,
+				       const char *name)
+{
+	struct femur_code_object *object = reader->object;
+	GElf_Shdr home;
+
+	/* Kernel descriptors are constants too, but not the program's. */
+	if (gelf_getshdr(elf_getscn(reader->elf, symbol->st_shndx), &home) &&
+	    !(home.sh_flags & SHF_WRITE) && !ends_with(name, ".kd"))
+		object->constant_bytes += symbol->st_size;
+	if (!ends_with(name, FEMUR_MANAGED_SUFFIX))
+		return FEMUR_OK;
+
+	char *stem = strndup(name, strlen(name) - strlen(FEMUR_MANAGED_SUFFIX));
+
+	if (stem && FEMUR_PUSH(object->managed, stem))
+		return FEMUR_OK;
+	free(stem);
+	return FEMUR_NO_MEMORY;
+}
+
 static enum femur_status check_symbols(struct reader *reader, Elf_Scn *section,
 				       const GElf_Shdr *header)
 {
@@ -43,9 +71,14 @@ static enum femur_status check_symbols(struct reader *reader, Elf_Scn *section,
 	if (!data || header->sh_entsize != sizeof(Elf64_Sym))
 		return damaged("symbols");
 	for (int i = 0; gelf_getsym(data, i, &symbol); i++) {
-		if (!elf_strptr(reader->elf, header->sh_link, symbol.st_name) ||
+		const char *name = elf_strptr(reader->elf, header->sh_link, symbol.st_name);
+
+		if (!name ||
 		    (symbol.st_shndx >= reader->header->e_shnum && symbol.st_shndx < SHN_LORESERVE))
 			return damaged("symbols");
+		if (header->sh_type == SHT_DYNSYM && GELF_ST_TYPE(symbol.st_info) == STT_OBJECT &&
+		    note_variable(reader, &symbol, name))
+			return FEMUR_NO_MEMORY;
 	}
 	reader->has_symbols = true;
 	return FEMUR_OK;
@@ -139,6 +172,14 @@ enum femur_status femur_code_object_read(struct femur_bytes code,
 	return status;
 }
 
+void femur_code_object_finish(struct femur_code_object *object)
+{
+	for (size_t i = 0; i < object->managed.count; i++)
+		free(object->managed.items[i]);
+	free(object->managed.items);
+	femur_metadata_finish(&object->metadata);
+}
+
 bool femur_code_object_target(struct femur_bytes code, char out_target[FEMUR_TARGET_BYTES])
 {
 	struct femur_code_object object;
@@ -150,6 +191,6 @@ bool femur_code_object_target(struct femur_bytes code, char out_target[FEMUR_TAR
 	bool readable = !femur_code_object_read(code, &object);
 
 	memcpy(out_target, object.metadata.target, FEMUR_TARGET_BYTES);
-	femur_metadata_finish(&object.metadata);
+	femur_code_object_finish(&object);
 	return readable;
 }

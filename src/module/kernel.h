@@ -36,10 +36,29 @@ struct femur_kernel {
 	uint32_t lds_bytes, private_bytes;
 	uint32_t max_block_threads;
 	bool dynamic_stack;
-	bool needs_hostcall, needs_heap, prints_to_buffer;
+	bool needs_hostcall, needs_heap;
 	char *name;
+	struct femur_module *module;
+
+	/* Where the hidden arguments lie that few launches give; 0 if the kernel has none. */
+	uint32_t grid_offset, printf_offset;
+	uint16_t vector_registers, scalar_registers;
+	uint8_t wave_size;
+	bool on_one_cu; /* Each block, where a multiprocessor has two. */
+	bool whole_blocks_only;
+	/* The program's hints. They are only read back: the hardware has no such settings. */
+	_Atomic int8_t shared_carveout;
+	_Atomic uint32_t max_shared_bytes;
 };
 
 extern FEMUR_API struct femur_handles femur_kernels;
+
+/* The most dynamic shared memory that a block can have. */
+static inline uint32_t femur_kernel_spare_lds(const struct femur_kernel *kernel)
+{
+	uint32_t total = kernel->device->info.lds_bytes;
+
+	return total - MIN(kernel->lds_bytes, total);
+}
 
 #endif

@@ -8,12 +8,12 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "module/module.h"
+#include "module/loaded.h"
 
 enum femur_status femur_module_load_static(struct femur_device *device, struct femur_bytes image,
 					   struct femur_module **out_module)
 {
-	return femur_module_create(device, image, true, out_module);
+	return femur_module_create(device, image, FEMUR_IMAGE_STATIC, out_module);
 }
 
 /*
@@ -37,15 +37,8 @@ static size_t readable_bytes(const void *start)
 	return end - (uintptr_t)start;
 }
 
-enum femur_status femur_module_load_data(struct femur_device *device, const void *image,
-					 struct femur_module **out_module)
-{
-	return femur_module_create(device, (struct femur_bytes){ image, readable_bytes(image) },
-				   false, out_module);
-}
-
-enum femur_status femur_module_load_file(struct femur_device *device, const char *path,
-					 struct femur_module **out_module)
+static enum femur_status load_file(struct femur_device *device, const char *path,
+				   enum femur_image_use use, struct femur_module **out_module)
 {
 	int file = open(path, O_RDONLY | O_CLOEXEC);
 	void *image = MAP_FAILED;
@@ -60,8 +53,20 @@ enum femur_status femur_module_load_file(struct femur_device *device, const char
 		return femur_fail_aloud(FEMUR_BAD_IMAGE, "%s is empty, or no regular file", path);
 
 	enum femur_status status = femur_module_create(
-		device, (struct femur_bytes){ image, facts.st_size }, false, out_module);
+		device, (struct femur_bytes){ image, facts.st_size }, use, out_module);
 
 	munmap(image, facts.st_size);
 	return status;
+}
+
+enum femur_status femur_module_load(struct femur_device *device, const char *path,
+				    const void *image, bool as_library,
+				    struct femur_module **out_module)
+{
+	enum femur_image_use use = as_library ? FEMUR_IMAGE_LIBRARY : FEMUR_IMAGE_MODULE;
+
+	if (!image)
+		return load_file(device, path, use, out_module);
+	return femur_module_create(device, (struct femur_bytes){ image, readable_bytes(image) },
+				   use, out_module);
 }

@@ -1,6 +1,8 @@
 #include "module/metadata.h"
 
+#include <inttypes.h>
 #include <msgpack.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -37,10 +39,9 @@ static const struct hidden_kind {
 	{ "global_offset_y", ALWAYS_ZERO },
 	{ "global_offset_z", ALWAYS_ZERO },
 	{ "none", ALWAYS_ZERO },
-	/* Only OpenCL's enqueue from the device, and cooperative launches, have these. */
+	/* Only OpenCL's enqueue from the device has these. */
 	{ "default_queue", ALWAYS_ZERO },
 	{ "completion_action", ALWAYS_ZERO },
-	{ "multigrid_sync_arg", ALWAYS_ZERO },
 };
 
 static bool equals(msgpack_object_str text, const char *word)
@@ -48,18 +49,24 @@ static bool equals(msgpack_object_str text, const char *word)
 	return text.size == strlen(word) && !memcmp(text.ptr, word, text.size);
 }
 
-/* The value under `key`, if it has the right type; otherwise all zeros. */
-static msgpack_object_union field(const msgpack_object *map, const char *key,
-				  msgpack_object_type type)
+static const msgpack_object *member(const msgpack_object *map, const char *key)
 {
 	for (uint32_t i = 0; map->type == MSGPACK_OBJECT_MAP && i < map->via.map.size; i++) {
 		const msgpack_object_kv *pair = &map->via.map.ptr[i];
 
-		if (pair->key.type == MSGPACK_OBJECT_STR && equals(pair->key.via.str, key) &&
-		    pair->val.type == type)
-			return pair->val.via;
+		if (pair->key.type == MSGPACK_OBJECT_STR && equals(pair->key.via.str, key))
+			return &pair->val;
 	}
-	return (msgpack_object_union){ .ext = { 0 } };
+	return NULL;
+}
+
+/* The value under `key`, if it has the right type; otherwise all zeros. */
+static msgpack_object_union field(const msgpack_object *map, const char *key,
+				  msgpack_object_type type)
+{
+	const msgpack_object *value = member(map, key);
+
+	return value && value->type == type ? value->via : (msgpack_object_union){ .ext = { 0 } };
 }
 
 static uint32_t number(const msgpack_object *map, const char *key)
@@ -74,6 +81,16 @@ static msgpack_object_str text(const msgpack_object *map, const char *key)
 	msgpack_object_str value = field(map, key, MSGPACK_OBJECT_STR).str;
 
 	return value.size ? value : (msgpack_object_str){ 0, "" };
+}
+
+/* Compilers have written flags both as booleans and as numbers. */
+static bool flag(const msgpack_object *map, const char *key, bool otherwise)
+{
+	const msgpack_object *value = member(map, key);
+
+	if (!value)
+		return otherwise;
+	return value->type == MSGPACK_OBJECT_BOOLEAN ? value->via.boolean : number(map, key);
 }
 
 static int compare_entries(const void *left, const void *right)
@@ -117,13 +134,37 @@ enum femur_status femur_metadata_add(struct femur_metadata *metadata, const char
 	}
 	qsort(entries, metadata->count, sizeof(*entries), compare_entries);
 	femur_target_extract(target.ptr, target.size, metadata->target);
+
+	msgpack_object_array formats = field(&root, "amdhsa.printf", MSGPACK_OBJECT_ARRAY).array;
+
+	for (uint32_t i = 0; i < formats.size; i++) {
+		if (formats.ptr[i].type == MSGPACK_OBJECT_STR &&
+		    !FEMUR_PUSH(metadata->formats, &formats.ptr[i]))
+			return FEMUR_NO_MEMORY;
+	}
 	return FEMUR_OK;
+}
+
+/* An entry reads "0:0:HASH,FORMAT" (LLVM, AMDGPUEmitPrintf.cpp). */
+struct femur_bytes femur_metadata_format(const struct femur_metadata *metadata, uint64_t hash)
+{
+	char key[32];
+	size_t length = snprintf(key, sizeof(key), "0:0:%" PRIx64 ",", hash);
+
+	for (size_t i = 0; i < metadata->formats.count; i++) {
+		msgpack_object_str entry = metadata->formats.items[i]->via.str;
+
+		if (entry.size >= length && !memcmp(entry.ptr, key, length))
+			return (struct femur_bytes){ entry.ptr + length, entry.size - length };
+	}
+	return (struct femur_bytes){ 0 };
 }
 
 void femur_metadata_finish(struct femur_metadata *metadata)
 {
 	msgpack_zone_free(metadata->zone);
 	free(metadata->entries);
+	free(metadata->formats.items);
 }
 
 struct femur_metadata_entry *femur_metadata_find(const struct femur_metadata *metadata,
@@ -146,7 +187,14 @@ static enum femur_status add_hidden(struct femur_kernel *kernel, msgpack_object_
 				    struct femur_step step)
 {
 	const struct hidden_kind *kind = hidden_kinds;
+	uint32_t *offset = equals(name, "multigrid_sync_arg") ? &kernel->grid_offset
+			   : equals(name, "printf_buffer")    ? &kernel->printf_offset
+							      : NULL;
 
+	if (offset) {
+		*offset = step.to;
+		return step.size == sizeof(void *) ? FEMUR_OK : bad_argument(kernel);
+	}
 	while (!equals(name, kind->name)) {
 		if (++kind == hidden_kinds + COUNT_OF(hidden_kinds))
 			return femur_fail_aloud(FEMUR_UNSUPPORTED,
@@ -210,7 +258,12 @@ enum femur_status femur_metadata_describe(const struct femur_metadata_entry *ent
 	kernel->private_bytes = number(map, ".private_segment_fixed_size");
 	kernel->max_block_threads = number(map, ".max_flat_workgroup_size");
 	/* ROCr 5.2 reports no kernel as having one, so the metadata is the place to ask. */
-	kernel->dynamic_stack = field(map, ".uses_dynamic_stack", MSGPACK_OBJECT_BOOLEAN).boolean;
+	kernel->dynamic_stack = flag(map, ".uses_dynamic_stack", false);
+	kernel->vector_registers = number(map, ".vgpr_count");
+	kernel->scalar_registers = number(map, ".sgpr_count");
+	kernel->wave_size = number(map, ".wavefront_size") == 32 ? 32 : 64;
+	kernel->on_one_cu = !flag(map, ".workgroup_processor_mode", true);
+	kernel->whole_blocks_only = flag(map, ".uniform_work_group_size", false);
 
 	kernel->name = strndup(entry->name, entry->name_length);
 	kernel->steps = calloc((size_t)arguments.size + 1, sizeof(*kernel->steps));

@@ -2,7 +2,8 @@
 #ifndef FEMUR_MODULE_METADATA_H
 #define FEMUR_MODULE_METADATA_H
 
-#include "device/info.h"
+#include "module/bundle.h"
+#include "util/vector.h"
 
 struct femur_kernel;
 
@@ -17,6 +18,7 @@ struct femur_metadata {
 	struct msgpack_zone *zone; /* Holds the parsed notes and their text. */
 	struct femur_metadata_entry *entries;
 	size_t count;
+	FEMUR_VECTOR(const struct msgpack_object *) formats;
 	char target[FEMUR_TARGET_BYTES]; /* Empty in version 3. */
 };
 
@@ -27,6 +29,8 @@ void femur_metadata_finish(struct femur_metadata *metadata);
 
 struct femur_metadata_entry *femur_metadata_find(const struct femur_metadata *metadata,
 						 const char *name);
+/* The format that a buffered printf gives by its hash. Its data is NULL if there is none. */
+struct femur_bytes femur_metadata_format(const struct femur_metadata *metadata, uint64_t hash);
 
 /*
  * Works out the kernel's limits and the recipe for its arguments. The caller frees kernel->steps,

@@ -4,26 +4,8 @@
 #include <string.h>
 
 #include "device/queues.h"
-#include "module/code_object.h"
+#include "module/loaded.h"
 #include "module/target.h"
-
-struct variable {
-	struct femur_allocation allocation;
-	struct variable *next;
-};
-
-struct femur_module {
-	struct femur_handle handle;
-	struct femur_device *device;
-	hsa_executable_t executable;
-	/* Debuggers read the image through ROCr, so it and its reader last as long as the module.
-	 */
-	hsa_code_object_reader_t reader;
-	void *copy;
-	struct femur_code_object *object;
-	pthread_mutex_t lock; /* For the look-ups, which make kernels and variables. */
-	struct variable *variables;
-};
 
 FEMUR_DEFINE_HANDLES(femur_modules, struct femur_module);
 FEMUR_DEFINE_HANDLES(femur_kernels, struct femur_kernel);
@@ -41,13 +23,7 @@ static void destroy_kernel(struct femur_kernel *kernel)
 /* Also cleans up a half-built module. */
 static void destroy(struct femur_module *module)
 {
-	while (module->variables) {
-		struct variable *variable = module->variables;
-
-		module->variables = variable->next;
-		femur_map_remove(variable->allocation.base, FEMUR_OWNER_MODULE);
-		free(variable);
-	}
+	femur_module_end_variables(module);
 	if (module->executable.handle)
 		femur_hsa.executable_destroy(module->executable);
 	if (module->reader.handle)
@@ -55,10 +31,10 @@ static void destroy(struct femur_module *module)
 	if (module->object) {
 		for (size_t i = 0; i < module->object->metadata.count; i++)
 			destroy_kernel(module->object->metadata.entries[i].kernel);
-		femur_metadata_finish(&module->object->metadata);
+		femur_code_object_finish(module->object);
 	}
 	free(module->object);
-	free(module->copy);
+	free((char *)module->copy.data);
 	femur_handles_give(&femur_modules, module);
 }
 
@@ -99,7 +75,24 @@ static enum femur_status hand_to_rocr(struct femur_module *module, const char *c
 	return result == HSA_STATUS_SUCCESS ? FEMUR_OK : refused(module, result);
 }
 
-static enum femur_status load(struct femur_module *module, struct femur_bytes code, bool lasting)
+/* `bundle` is NULL, or the one that holds the code and is to be kept whole. */
+static bool keep_copy(struct femur_module *module, const char *bundle, struct femur_bytes *code)
+{
+	size_t bundle_size = bundle ? femur_bundle_size(bundle) : 0;
+	struct femur_bytes kept =
+		bundle_size ? (struct femur_bytes){ bundle, bundle_size }
+			    : (struct femur_bytes){ code->data, module->object->size };
+	char *copy = malloc(kept.size);
+
+	if (!copy)
+		return false;
+	module->copy = (struct femur_bytes){ memcpy(copy, kept.data, kept.size), kept.size };
+	code->data = copy + (code->data - kept.data);
+	return true;
+}
+
+static enum femur_status load(struct femur_module *module, struct femur_bytes code, bool lasting,
+			      const char *bundle)
 {
 	struct femur_device *device = module->device;
 
@@ -114,12 +107,8 @@ static enum femur_status load(struct femur_module *module, struct femur_bytes co
 		return status;
 	if (*target && !femur_target_fit(target, device->info.target))
 		return femur_no_binary(device, target);
-	if (!lasting) {
-		module->copy = malloc(module->object->size);
-		if (!module->copy)
-			return FEMUR_NO_MEMORY;
-		code.data = memcpy(module->copy, code.data, module->object->size);
-	}
+	if (!lasting && !keep_copy(module, bundle, &code))
+		return FEMUR_NO_MEMORY;
 	femur_log("device %d: loading %zu bytes of version %d code for %s", device->ordinal,
 		  module->object->size, module->object->version, target);
 	/* ROCr's loader would wait for a dead GPU without end. */
@@ -128,7 +117,7 @@ static enum femur_status load(struct femur_module *module, struct femur_bytes co
 }
 
 enum femur_status femur_module_create(struct femur_device *device, struct femur_bytes image,
-				      bool lasting, struct femur_module **out_module)
+				      enum femur_image_use use, struct femur_module **out_module)
 {
 	struct femur_module *module = femur_handles_take(&femur_modules);
 	struct femur_bytes code;
@@ -137,13 +126,18 @@ enum femur_status femur_module_create(struct femur_device *device, struct femur_
 	if (!module)
 		return FEMUR_NO_MEMORY;
 	module->device = device;
+	module->library = use == FEMUR_IMAGE_LIBRARY ? module : NULL;
 	pthread_mutex_init(&module->lock, NULL);
 
 	enum femur_status status = femur_bundle_select(image, device, &code, &expanded);
+	const char *bundle = expanded ? expanded : image.data;
 
 	if (!status)
-		status = load(module, code, lasting && !expanded);
+		status = load(module, code, use == FEMUR_IMAGE_STATIC && !expanded,
+			      module->library ? bundle : NULL);
 	free(expanded);
+	if (!status && use != FEMUR_IMAGE_STATIC)
+		status = femur_module_start_variables(module, module);
 	if (status) {
 		destroy(module);
 		return status;
@@ -158,16 +152,60 @@ enum femur_status femur_module_unload(struct femur_module *module)
 	if (!femur_handle_revoke(&module->handle))
 		return FEMUR_BAD_HANDLE;
 
-	enum femur_status status = femur_device_wait(module->device);
+	enum femur_status status =
+		module->next_sibling ? femur_module_unload(module->next_sibling) : FEMUR_OK;
 
+	if (!status)
+		status = femur_device_wait(module->device);
 	/* If we cannot know that its kernels have ended, their code has to stay. */
 	if (!status)
 		destroy(module);
 	return status;
 }
 
-static enum femur_status find_symbol(const struct femur_module *module, const char *name,
-				     hsa_symbol_kind_t wanted, hsa_executable_symbol_t *out_symbol)
+struct femur_module *femur_module_library(const struct femur_module *module)
+{
+	return module->library;
+}
+
+/* Caller holds the library's lock. */
+static enum femur_status add_sibling(struct femur_module *library, struct femur_device *device,
+				     struct femur_module **out_module)
+{
+	enum femur_status status =
+		femur_module_create(device, library->copy, FEMUR_IMAGE_STATIC, out_module);
+
+	if (status)
+		return status;
+	status = femur_module_start_variables(*out_module, library);
+	if (status) {
+		femur_handle_revoke(&(*out_module)->handle);
+		destroy(*out_module);
+		return status;
+	}
+	(*out_module)->library = library;
+	(*out_module)->next_sibling = library->next_sibling;
+	library->next_sibling = *out_module;
+	return FEMUR_OK;
+}
+
+enum femur_status femur_library_kernel(struct femur_module *library, struct femur_device *device,
+				       const char *name, struct femur_kernel **out_kernel)
+{
+	struct femur_module *module = library;
+
+	pthread_mutex_lock(&library->lock);
+	while (module && module->device != device)
+		module = module->next_sibling;
+
+	enum femur_status status = module ? FEMUR_OK : add_sibling(library, device, &module);
+
+	pthread_mutex_unlock(&library->lock);
+	return status ? status : femur_module_kernel(module, name, out_kernel);
+}
+
+enum femur_status femur_module_symbol(const struct femur_module *module, const char *name,
+				      hsa_symbol_kind_t wanted, hsa_executable_symbol_t *out_symbol)
 {
 	hsa_symbol_kind_t kind;
 
@@ -195,7 +233,7 @@ static enum femur_status create_kernel(struct femur_module *module,
 	enum femur_status status = femur_metadata_describe(entry, kernel, &symbol_name);
 
 	if (!status)
-		status = find_symbol(module, symbol_name, HSA_SYMBOL_KIND_KERNEL, &symbol);
+		status = femur_module_symbol(module, symbol_name, HSA_SYMBOL_KIND_KERNEL, &symbol);
 	if (!status)
 		status = FEMUR_HSA(executable_symbol_get_info, symbol,
 				   HSA_EXECUTABLE_SYMBOL_INFO_KERNEL_OBJECT, &kernel->descriptor);
@@ -205,6 +243,8 @@ static enum femur_status create_kernel(struct femur_module *module,
 		return status;
 	}
 	kernel->device = module->device;
+	kernel->module = module;
+	kernel->max_shared_bytes = femur_kernel_spare_lds(kernel);
 	if (!kernel->max_block_threads ||
 	    kernel->max_block_threads > module->device->info.max_block_threads)
 		kernel->max_block_threads = module->device->info.max_block_threads;
@@ -213,13 +253,10 @@ static enum femur_status create_kernel(struct femur_module *module,
 	return FEMUR_OK;
 }
 
-enum femur_status femur_module_kernel(struct femur_module *module, const char *name,
-				      struct femur_kernel **out_kernel)
+static enum femur_status give_kernel(struct femur_module *module,
+				     struct femur_metadata_entry *entry,
+				     struct femur_kernel **out_kernel)
 {
-	struct femur_metadata_entry *entry = femur_metadata_find(&module->object->metadata, name);
-
-	if (!entry)
-		return femur_fail(FEMUR_NO_SYMBOL, "the module has no kernel called %s", name);
 	pthread_mutex_lock(&module->lock);
 
 	enum femur_status status = entry->kernel ? FEMUR_OK : create_kernel(module, entry);
@@ -230,64 +267,32 @@ enum femur_status femur_module_kernel(struct femur_module *module, const char *n
 	return status;
 }
 
-/* Variables enter the address map, so that copies know them for device memory. */
-static enum femur_status add_variable(struct femur_module *module, char *base, size_t size,
-				      struct femur_allocation **out_variable)
+enum femur_status femur_module_kernel(struct femur_module *module, const char *name,
+				      struct femur_kernel **out_kernel)
 {
-	struct variable *variable = malloc(sizeof(*variable));
+	struct femur_metadata_entry *entry = femur_metadata_find(&module->object->metadata, name);
 
-	if (!variable)
-		return FEMUR_NO_MEMORY;
-	*variable = (struct variable){
-		.allocation = { .base = base,
-				.size = size,
-				.device = module->device,
-				.owner = FEMUR_OWNER_MODULE,
-				.mapped = UINT64_C(1) << module->device->ordinal },
-		.next = module->variables,
-	};
-
-	enum femur_status status = femur_map_insert(&variable->allocation);
-
-	if (status) {
-		free(variable);
-		return status;
-	}
-	module->variables = variable;
-	*out_variable = &variable->allocation;
-	return FEMUR_OK;
+	return entry ? give_kernel(module, entry, out_kernel)
+		     : femur_fail(FEMUR_NO_SYMBOL, "the module has no kernel called %s", name);
 }
 
-enum femur_status femur_module_range(struct femur_module *module, char *base, size_t size,
-				     struct femur_allocation **out_variable)
+size_t femur_module_kernel_count(const struct femur_module *module)
 {
-	pthread_mutex_lock(&module->lock);
-	*out_variable = femur_map_find(base);
-
-	enum femur_status status =
-		*out_variable ? FEMUR_OK : add_variable(module, base, size, out_variable);
-
-	pthread_mutex_unlock(&module->lock);
-	return status;
+	return module->object->metadata.count;
 }
 
-enum femur_status femur_module_variable(struct femur_module *module, const char *name,
-					struct femur_allocation **out_variable)
+enum femur_status femur_module_kernel_at(struct femur_module *module, size_t index,
+					 struct femur_kernel **out_kernel)
 {
-	hsa_executable_symbol_t symbol;
-	char *base = NULL;
-	uint32_t size = 0;
-	enum femur_status status = find_symbol(module, name, HSA_SYMBOL_KIND_VARIABLE, &symbol);
+	return give_kernel(module, &module->object->metadata.entries[index], out_kernel);
+}
 
-	if (!status)
-		status = FEMUR_HSA(executable_symbol_get_info, symbol,
-				   HSA_EXECUTABLE_SYMBOL_INFO_VARIABLE_ADDRESS, &base);
-	if (!status)
-		status = FEMUR_HSA(executable_symbol_get_info, symbol,
-				   HSA_EXECUTABLE_SYMBOL_INFO_VARIABLE_SIZE, &size);
-	if (status)
-		return status;
-	if (!size)
-		return femur_fail(FEMUR_NO_SYMBOL, "the variable %s has no bytes", name);
-	return femur_module_range(module, base, size, out_variable);
+size_t femur_module_constant_bytes(const struct femur_module *module)
+{
+	return module->object->constant_bytes;
+}
+
+struct femur_bytes femur_module_format(const struct femur_module *module, uint64_t hash)
+{
+	return femur_metadata_format(&module->object->metadata, hash);
 }

@@ -14,25 +14,39 @@ extern FEMUR_API struct femur_handles femur_modules;
 FEMUR_API enum femur_status femur_module_load_static(struct femur_device *device,
 						     struct femur_bytes image,
 						     struct femur_module **out_module);
-/* The image's length is not known, and the caller may free it afterwards. */
-FEMUR_API enum femur_status femur_module_load_data(struct femur_device *device, const void *image,
-						   struct femur_module **out_module);
-FEMUR_API enum femur_status femur_module_load_file(struct femur_device *device, const char *path,
-						   struct femur_module **out_module);
+/*
+ * Loads `image`, whose length is not known and which the caller may free afterwards; or with none,
+ * the file. A library is a module that also loads itself on other devices, as they need it.
+ */
+FEMUR_API enum femur_status femur_module_load(struct femur_device *device, const char *path,
+					      const void *image, bool as_library,
+					      struct femur_module **out_module);
 /* Waits for the device first. The module's kernels and variables end with it. */
 FEMUR_API enum femur_status femur_module_unload(struct femur_module *module);
 
 FEMUR_API enum femur_status femur_module_kernel(struct femur_module *module, const char *name,
 						struct femur_kernel **out_kernel);
+FEMUR_API size_t femur_module_kernel_count(const struct femur_module *module);
+/* `index` is below the count. */
+FEMUR_API enum femur_status femur_module_kernel_at(struct femur_module *module, size_t index,
+						   struct femur_kernel **out_kernel);
+
+/* The library that the module is, or is a part of; or NULL. */
+FEMUR_API struct femur_module *femur_module_library(const struct femur_module *module);
+FEMUR_API enum femur_status femur_library_kernel(struct femur_module *library,
+						 struct femur_device *device, const char *name,
+						 struct femur_kernel **out_kernel);
+
 FEMUR_API enum femur_status femur_module_variable(struct femur_module *module, const char *name,
 						  struct femur_allocation **out_variable);
-
 /* The same for a variable that has no symbol, and whose address device code gave. */
 FEMUR_API enum femur_status femur_module_range(struct femur_module *module, char *base, size_t size,
 					       struct femur_allocation **out_variable);
+/* Tells the code of a static image where one of its managed variables lives. */
+enum femur_status femur_module_bind(struct femur_module *module, const char *name, void *memory);
 
-/* What the three loaders share. Unless the image is `lasting`, the module keeps a copy. */
-enum femur_status femur_module_create(struct femur_device *device, struct femur_bytes image,
-				      bool lasting, struct femur_module **out_module);
+FEMUR_API size_t femur_module_constant_bytes(const struct femur_module *module);
+/* The format that a buffered printf gives by its hash. Its data is NULL if there is none. */
+struct femur_bytes femur_module_format(const struct femur_module *module, uint64_t hash);
 
 #endif

@@ -1,9 +1,12 @@
 #include "module/registry.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "device/machine.h"
+#include "memory/memory.h"
 #include "util/address_table.h"
+#include "util/env.h"
 
 struct symbol {
 	/* For each device, its kernel or variable. Made at first use. */
@@ -13,6 +16,16 @@ struct symbol {
 	const char *name;
 	struct femur_binary *binary;
 	struct symbol *next;
+	struct femur_allocation *managed;
+};
+
+struct managed {
+	const char *name;
+	void **pointer; /* Through which host code reaches the variable. */
+	void *home;	/* The program's own storage for it. */
+	/* NULL if another binary registered the variable first, as for an inline one. */
+	struct femur_allocation *memory;
+	struct managed *next;
 };
 
 struct placement {
@@ -22,8 +35,10 @@ struct placement {
 
 struct femur_binary {
 	const void *image;
+	bool eager;
 	struct symbol *symbols;
-	pthread_mutex_t lock;	      /* Held while it loads. */
+	pthread_mutex_t lock; /* Held while it loads. */
+	struct managed *managed;
 	struct placement *placements; /* For each device. Made at first use. */
 };
 
@@ -35,37 +50,45 @@ struct femur_binary *femur_binary_register(const void *image)
 	struct femur_binary *binary = malloc(sizeof(*binary));
 
 	if (binary)
-		*binary =
-			(struct femur_binary){ .image = image, .lock = PTHREAD_MUTEX_INITIALIZER };
+		*binary = (struct femur_binary){
+			.image = image,
+			.eager = !femur_env_flag("HIP_ENABLE_DEFERRED_LOADING", true),
+			.lock = PTHREAD_MUTEX_INITIALIZER,
+		};
 	return binary;
 }
 
 static enum femur_status add_symbol(struct symbol wanted)
 {
 	struct symbol *symbol = malloc(sizeof(*symbol));
+	enum femur_status status = FEMUR_OK;
 
 	if (!symbol)
 		return FEMUR_NO_MEMORY;
-	*symbol = wanted;
-	if (!femur_address_table_set(&symbols, symbol->address, symbol)) {
-		free(symbol);
-		return FEMUR_NO_MEMORY;
-	}
-	symbol->binary->symbols = symbol;
-	return FEMUR_OK;
-}
-
-enum femur_status femur_binary_add(struct femur_binary *binary, const void *address,
-				   const char *name, bool is_kernel)
-{
-	enum femur_status status = FEMUR_OK;
-
 	pthread_mutex_lock(&lock);
-	if (!femur_address_table_get(&symbols, address))
-		status = add_symbol(
-			(struct symbol){ NULL, is_kernel, address, name, binary, binary->symbols });
+	*symbol = wanted;
+	symbol->next = symbol->binary->symbols;
+	if (femur_address_table_get(&symbols, symbol->address)) {
+		free(symbol);
+	} else if (femur_address_table_set(&symbols, symbol->address, symbol)) {
+		symbol->binary->symbols = symbol;
+	} else {
+		free(symbol);
+		status = FEMUR_NO_MEMORY;
+	}
 	pthread_mutex_unlock(&lock);
 	return status;
+}
+
+/* Destructors that run after the binary's own may still read the variable. */
+static void forget_managed(struct managed *managed)
+{
+	if (managed->memory) {
+		*managed->pointer =
+			memcpy(managed->home, managed->memory->base, managed->memory->size);
+		femur_memory_free(managed->memory->base, FEMUR_OWNER_RUNTIME);
+	}
+	free(managed);
 }
 
 void femur_binary_unregister(struct femur_binary *binary)
@@ -87,17 +110,45 @@ void femur_binary_unregister(struct femur_binary *binary)
 		if (binary->placements[i].module)
 			femur_module_unload(binary->placements[i].module);
 	}
+	while (binary->managed) {
+		struct managed *managed = binary->managed;
+
+		binary->managed = managed->next;
+		forget_managed(managed);
+	}
 	free(binary->placements);
 	free(binary);
+}
+
+/* The device's code lacks a variable that it never uses, if the linker dropped it. */
+static enum femur_status bind(struct femur_module *module, const struct managed *managed)
+{
+	enum femur_status status = femur_module_bind(module, managed->name, *managed->pointer);
+
+	return status == FEMUR_NO_SYMBOL ? FEMUR_OK : status;
+}
+
+static enum femur_status load_binary(struct femur_binary *binary, struct femur_device *device,
+				     struct femur_module **out_module)
+{
+	/* The compiler wrote the image and the loader mapped it, so its headers give its length. */
+	struct femur_bytes image = { binary->image, PTRDIFF_MAX - (uintptr_t)binary->image };
+	struct femur_module *module = NULL;
+	enum femur_status status = femur_module_load_static(device, image, &module);
+
+	for (struct managed *each = binary->managed; each && !status; each = each->next)
+		status = bind(module, each);
+	if (!status)
+		*out_module = module;
+	else if (module)
+		femur_module_unload(module);
+	return status;
 }
 
 /* Caller holds binary->lock. */
 static enum femur_status place(struct femur_binary *binary, struct femur_device *device,
 			       struct femur_module **out_module)
 {
-	/* The compiler wrote the image and the loader mapped it, so its headers give its length. */
-	struct femur_bytes image = { binary->image, PTRDIFF_MAX - (uintptr_t)binary->image };
-
 	if (!binary->placements)
 		binary->placements = calloc(femur_machine.device_count, sizeof(struct placement));
 	if (!binary->placements)
@@ -107,7 +158,7 @@ static enum femur_status place(struct femur_binary *binary, struct femur_device 
 	enum femur_status status = placement->refusal;
 
 	if (!status && !placement->module)
-		status = femur_module_load_static(device, image, &placement->module);
+		status = load_binary(binary, device, &placement->module);
 	if (status == FEMUR_NO_BINARY || status == FEMUR_BAD_IMAGE)
 		placement->refusal = status;
 	*out_module = placement->module;
@@ -117,7 +168,7 @@ static enum femur_status place(struct femur_binary *binary, struct femur_device 
 /* Caller holds the binary's lock. */
 static enum femur_status load_symbol(struct symbol *symbol, struct femur_device *device)
 {
-	struct femur_allocation *variable = NULL;
+	struct femur_allocation *variable = symbol->managed;
 	struct femur_kernel *kernel = NULL;
 	struct femur_module *module;
 	enum femur_status status = place(symbol->binary, device, &module);
@@ -128,8 +179,10 @@ static enum femur_status load_symbol(struct symbol *symbol, struct femur_device 
 		symbol->loaded = calloc(femur_machine.device_count, sizeof(*symbol->loaded));
 	if (!symbol->loaded)
 		return FEMUR_NO_MEMORY;
-	status = symbol->is_kernel ? femur_module_kernel(module, symbol->name, &kernel)
-				   : femur_module_variable(module, symbol->name, &variable);
+	if (symbol->is_kernel)
+		status = femur_module_kernel(module, symbol->name, &kernel);
+	else if (!variable)
+		status = femur_module_variable(module, symbol->name, &variable);
 	if (!status)
 		symbol->loaded[device->ordinal] = kernel ? (void *)kernel : variable;
 	return status;
@@ -193,5 +246,71 @@ enum femur_status femur_registry_variable(const void *address, struct femur_devi
 	enum femur_status status = resolve(address, false, device, &loaded);
 
 	*out_variable = loaded;
+	return status;
+}
+
+const char *femur_registry_kernel_name(const void *address)
+{
+	struct symbol *symbol = femur_address_table_get(&symbols, address);
+
+	return symbol && symbol->is_kernel ? symbol->name : NULL;
+}
+
+enum femur_status femur_binary_add(struct femur_binary *binary, const void *address,
+				   const char *name, bool is_kernel)
+{
+	enum femur_status status = add_symbol((struct symbol){
+		.is_kernel = is_kernel, .address = address, .name = name, .binary = binary });
+	void *loaded;
+
+	/* What cannot be loaded now fails again when it is used. */
+	if (!status && is_kernel && binary->eager && !femur_start()) {
+		for (int i = 0; i < femur_machine.device_count; i++)
+			resolve(address, true, &femur_machine.devices[i], &loaded);
+	}
+	return status;
+}
+
+static enum femur_status move_to_managed_memory(struct femur_binary *binary,
+						struct managed *managed, size_t size)
+{
+	enum femur_status status =
+		femur_memory_allocate(femur_device_at(0), FEMUR_MEMORY_MANAGED, FEMUR_OWNER_RUNTIME,
+				      size, &managed->memory);
+
+	if (status)
+		return status;
+	*managed->pointer = memcpy(managed->memory->base, managed->home, size);
+	return add_symbol((struct symbol){ .address = *managed->pointer,
+					   .name = managed->name,
+					   .binary = binary,
+					   .managed = managed->memory });
+}
+
+enum femur_status femur_binary_add_managed(struct femur_binary *binary, void **pointer, void *home,
+					   const char *name, size_t size)
+{
+	bool known = femur_address_table_get(&symbols, *pointer);
+
+	if (!known)
+		*pointer = home;
+	if (!size || femur_start())
+		return FEMUR_OK;
+
+	struct managed *managed = malloc(sizeof(*managed));
+
+	if (!managed)
+		return FEMUR_NO_MEMORY;
+	pthread_mutex_lock(&binary->lock);
+	*managed = (struct managed){ name, pointer, home, NULL, binary->managed };
+	binary->managed = managed;
+
+	enum femur_status status = known ? FEMUR_OK : move_to_managed_memory(binary, managed, size);
+
+	for (int i = 0; binary->placements && i < femur_machine.device_count && !status; i++) {
+		if (binary->placements[i].module)
+			status = bind(binary->placements[i].module, managed);
+	}
+	pthread_mutex_unlock(&binary->lock);
 	return status;
 }

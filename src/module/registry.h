@@ -1,6 +1,7 @@
 /*
  * The images, kernels and variables that a program registers as it starts, under the addresses that
- * stand for them on the host. Registering only records pointers; code loads at first use.
+ * stand for them on the host. Registering only records pointers; code loads at first use,
+ * unless HIP_ENABLE_DEFERRED_LOADING is 0.
  */
 #ifndef FEMUR_MODULE_REGISTRY_H
 #define FEMUR_MODULE_REGISTRY_H
@@ -14,7 +15,16 @@ FEMUR_API struct femur_binary *femur_binary_register(const void *image);
 /* Of several binaries that register one address, as for an inline kernel, the first counts. */
 FEMUR_API enum femur_status femur_binary_add(struct femur_binary *binary, const void *address,
 					     const char *name, bool is_kernel);
+/*
+ * Host code may read a managed variable at any time, so this starts HSA. It sets *pointer to the
+ * variable's memory, whose address then stands for it; with no GPU, to `home`, its first value.
+ */
+FEMUR_API enum femur_status femur_binary_add_managed(struct femur_binary *binary, void **pointer,
+						     void *home, const char *name, size_t size);
 FEMUR_API void femur_binary_unregister(struct femur_binary *binary);
+
+/* Loads nothing. NULL if the address stands for no kernel. */
+FEMUR_API const char *femur_registry_kernel_name(const void *address);
 
 /* NULL unless femur_registry_kernel has succeeded for this address and device. */
 FEMUR_API struct femur_kernel *femur_registry_loaded_kernel(const void *address,

@@ -5,10 +5,13 @@ src_libcore_a_SOURCES += \
 	src/stream/box_kernel.h \
 	src/stream/callback.c \
 	src/stream/callback.h \
+	src/stream/cooperative.c \
+	src/stream/cooperative.h \
 	src/stream/copy.c \
 	src/stream/copy.h \
 	src/stream/event.c \
 	src/stream/event.h \
+	src/stream/fault.c \
 	src/stream/fill.c \
 	src/stream/hostcall.c \
 	src/stream/hostcall.h \
@@ -17,6 +20,8 @@ src_libcore_a_SOURCES += \
 	src/stream/operation.h \
 	src/stream/printf.c \
 	src/stream/printf.h \
+	src/stream/printf_buffer.c \
+	src/stream/printf_buffer.h \
 	src/stream/reset.c \
 	src/stream/reset.h \
 	src/stream/staging.c \

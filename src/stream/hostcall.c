@@ -1,13 +1,13 @@
 /* The layouts and numbers here are fixed by ROCm's device library (ockl, hostcall_impl.cl). */
 #include "stream/hostcall.h"
 
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "memory/memory.h"
 #include "stream/copy.h"
 #include "stream/printf.h"
+#include "util/thread.h"
 
 #define LANES 64
 #define SLOT_WORDS 8
@@ -109,26 +109,12 @@ static void *serve(void *unused)
 static enum femur_status start_server(void)
 {
 	enum femur_status status = FEMUR_HSA(signal_create, 0, 0, NULL, &doorbell);
-	sigset_t all, before;
-	pthread_t thread;
 
-	if (status)
-		return status;
-	/* The program's signal handlers must not run on our thread. */
-	sigfillset(&all);
-	pthread_sigmask(SIG_SETMASK, &all, &before);
-
-	int error = pthread_create(&thread, NULL, serve, NULL);
-
-	pthread_sigmask(SIG_SETMASK, &before, NULL);
-	if (error) {
+	if (!status && (status = femur_thread_start("femur-hostcall", serve, NULL))) {
 		femur_hsa.signal_destroy(doorbell);
 		doorbell.handle = 0;
-		return femur_fail(FEMUR_NO_MEMORY, "cannot start a thread: %s", strerror(error));
 	}
-	pthread_setname_np(thread, "femur-hostcall");
-	pthread_detach(thread);
-	return FEMUR_OK;
+	return status;
 }
 
 /* Device code assumes that a request is always free, so there is one for each possible wave. */

@@ -3,12 +3,17 @@
 #include <hsa/amd_hsa_queue.h>
 #include <string.h>
 
+#include "stream/cooperative.h"
 #include "stream/hostcall.h"
+#include "stream/printf_buffer.h"
 
 #define GRID_DIMENSIONS 3
+/* From gfx12 on, a block's numbers along y and z share one register. */
+#define NARROW_GRID_BLOCKS 65536
 
-/* A packet that the hardware refuses would stop the whole queue, so all is checked here. */
-static inline bool fits(const struct femur_launch *launch, const struct femur_device_info *info)
+/* True for nearly all good launches, and for no bad one. */
+static inline bool surely_fits(const struct femur_launch *launch,
+			       const struct femur_device_info *info)
 {
 	const struct femur_kernel *kernel = launch->kernel;
 	bool fine = launch->shared_bytes <= info->lds_bytes &&
@@ -21,11 +26,12 @@ static inline bool fits(const struct femur_launch *launch, const struct femur_de
 		fine &= (uint64_t)launch->blocks[i] * launch->threads[i] - 1 < UINT32_MAX;
 		threads *= launch->threads[i];
 	}
-	return fine && threads <= kernel->max_block_threads;
+	return fine && threads <= kernel->max_block_threads &&
+	       (launch->blocks[1] | launch->blocks[2]) <= NARROW_GRID_BLOCKS;
 }
 
-static FEMUR_COLD enum femur_status explain_misfit(const struct femur_launch *launch,
-						   const struct femur_device_info *info)
+static FEMUR_COLD enum femur_status check_shape(const struct femur_launch *launch,
+						const struct femur_device_info *info)
 {
 	const struct femur_kernel *kernel = launch->kernel;
 	const uint32_t *blocks = launch->blocks, *threads = launch->threads;
@@ -49,8 +55,15 @@ static FEMUR_COLD enum femur_status explain_misfit(const struct femur_launch *la
 		return femur_fail(FEMUR_OVER_LAUNCH_BOUNDS,
 				  "%s: a block of %.0f threads; its launch bounds allow %u",
 				  kernel->name, block_threads, kernel->max_block_threads);
-	return femur_fail(FEMUR_BAD_VALUE, "%s: %u + %zu bytes of shared memory; the device has %u",
-			  kernel->name, kernel->lds_bytes, launch->shared_bytes, info->lds_bytes);
+	if (launch->shared_bytes > info->lds_bytes ||
+	    launch->shared_bytes + kernel->lds_bytes > info->lds_bytes)
+		return femur_fail(
+			FEMUR_BAD_VALUE, "%s: %u + %zu bytes of shared memory; the device has %u",
+			kernel->name, kernel->lds_bytes, launch->shared_bytes, info->lds_bytes);
+	if (info->major >= 12 && MAX(blocks[1], blocks[2]) > NARROW_GRID_BLOCKS)
+		return femur_fail(FEMUR_BAD_GRID, "%s: the device takes %d blocks along y and z",
+				  kernel->name, NARROW_GRID_BLOCKS);
+	return FEMUR_OK;
 }
 
 /* The two usual sizes become single moves. */
@@ -130,20 +143,24 @@ static inline void write_packet(hsa_kernel_dispatch_packet_t *packet,
 	packet->completion_signal = completion;
 }
 
+/* A packet that the hardware refuses would stop the whole queue, so all is checked here. */
 static inline enum femur_status check(const struct femur_launch *launch)
 {
 	const struct femur_kernel *kernel = launch->kernel;
+	enum femur_status status = FEMUR_OK;
 
-	if (unlikely(!fits(launch, &kernel->device->info)))
-		return explain_misfit(launch, &kernel->device->info);
-	if (unlikely(!launch->arguments && !launch->data && kernel->argument_count))
+	if (unlikely(!surely_fits(launch, &kernel->device->info)))
+		status = check_shape(launch, &kernel->device->info);
+	if (unlikely(!launch->arguments && !launch->data && kernel->argument_count) && !status)
 		return femur_fail(FEMUR_BAD_VALUE, "%s: its arguments are missing", kernel->name);
-	return FEMUR_OK;
+	return status;
 }
 
 enum femur_status femur_launch_check(const struct femur_launch *launch)
 {
-	return check(launch);
+	enum femur_status status = check(launch);
+
+	return !status && launch->cooperative ? femur_cooperative_check(launch) : status;
 }
 
 enum femur_status femur_launch_prepare(const struct femur_launch *launch, struct femur_queue *queue)
@@ -180,19 +197,40 @@ static FEMUR_COLD enum femur_status begin_served(struct femur_stream *stream,
 	}
 }
 
-__attribute__((flatten)) enum femur_status femur_stream_launch(struct femur_stream *stream,
-							       const struct femur_launch *launch)
+static enum femur_status make_fence(struct femur_stream *stream, const struct femur_launch *launch,
+				    struct femur_queue *queue, hsa_signal_t *out_signal)
+{
+	enum femur_status status = launch->holds ? femur_stream_hold(stream, queue) : FEMUR_OK;
+
+	return status ? status : femur_queue_attach_fence(queue, out_signal);
+}
+
+static void attach(char *block, char *grid, const struct femur_kernel *kernel,
+		   const struct femur_attachments *attachments)
+{
+	if (attachments->grid && kernel->grid_offset) {
+		memcpy(grid, attachments->grid, attachments->grid_bytes);
+		memcpy(block + kernel->grid_offset, &grid, sizeof(grid));
+	}
+	if (kernel->printf_offset)
+		memcpy(block + kernel->printf_offset, &attachments->printf_buffer, sizeof(void *));
+}
+
+/* `attachments` is NULL for a plain launch, and only such a one may have a payload. */
+static inline enum femur_status dispatch(struct femur_stream *stream,
+					 const struct femur_launch *launch,
+					 const struct femur_attachments *attachments)
 {
 	const struct femur_kernel *kernel = launch->kernel;
-	enum femur_status status = check(launch);
 	hsa_signal_t completion = { 0 };
 	struct femur_queue *queue;
-
-	if (unlikely(status))
-		return status;
+	enum femur_status status;
 
 	/* A payload, padding for a stricter alignment than the ring's, and the arguments. */
-	size_t payload = launch->arguments ? ROUND_UP(launch->data_bytes, FEMUR_KERNARG_STEP) : 0;
+	size_t payload = ROUND_UP(attachments	      ? attachments->grid_bytes
+				  : launch->arguments ? launch->data_bytes
+						      : 0,
+				  FEMUR_KERNARG_STEP);
 	size_t alignment = femur_launch_block_alignment(kernel);
 	size_t bytes = payload + alignment - FEMUR_KERNARG_STEP + femur_launch_block_bytes(kernel);
 
@@ -202,7 +240,7 @@ __attribute__((flatten)) enum femur_status femur_stream_launch(struct femur_stre
 		status = femur_stream_begin(stream, bytes, &queue);
 	if (unlikely(status))
 		return status;
-	if (launch->awaited && (status = femur_queue_attach_fence(queue, &completion))) {
+	if (launch->awaited && (status = make_fence(stream, launch, queue, &completion))) {
 		femur_queue_end(queue);
 		return status;
 	}
@@ -211,7 +249,9 @@ __attribute__((flatten)) enum femur_status femur_stream_launch(struct femur_stre
 	char *block = start + payload + (-(uintptr_t)(start + payload) & (alignment - 1));
 
 	write_arguments(block, launch, queue);
-	if (payload) {
+	if (attachments) {
+		attach(block, start, kernel, attachments);
+	} else if (payload) {
 		memcpy(start, launch->data, launch->data_bytes);
 		memcpy(block, &start, sizeof(start));
 	}
@@ -227,4 +267,39 @@ __attribute__((flatten)) enum femur_status femur_stream_launch(struct femur_stre
 	femur_queue_publish(queue, header, FEMUR_LAUNCH_SETUP);
 	femur_stream_end(stream, queue);
 	return FEMUR_OK;
+}
+
+enum femur_status femur_stream_dispatch(struct femur_stream *stream,
+					const struct femur_launch *launch,
+					const struct femur_attachments *attachments)
+{
+	return dispatch(stream, launch, attachments);
+}
+
+static FEMUR_COLD enum femur_status launch_in_steps(struct femur_stream *stream,
+						    const struct femur_launch *launch)
+{
+	struct femur_attachments attachments = { 0 };
+	enum femur_status status = femur_launch_check(launch);
+
+	if (!status)
+		status = femur_printf_buffer_take(launch->kernel, &attachments.printf_buffer);
+	if (status)
+		return status;
+	status = launch->cooperative
+			 ? femur_cooperative_launch(stream, launch, attachments.printf_buffer)
+			 : femur_stream_dispatch(stream, launch, &attachments);
+	return femur_printf_buffer_finish(stream, launch->kernel, attachments.printf_buffer,
+					  status);
+}
+
+__attribute__((flatten)) enum femur_status femur_stream_launch(struct femur_stream *stream,
+							       const struct femur_launch *launch)
+{
+	if (unlikely(!femur_launch_is_plain(launch)))
+		return launch_in_steps(stream, launch);
+
+	enum femur_status status = check(launch);
+
+	return unlikely(status) ? status : dispatch(stream, launch, NULL);
 }

@@ -26,7 +26,9 @@ struct femur_launch {
 	bool self_contained;
 	/* The caller is about to wait, so the kernel's own packet is the fence. */
 	bool awaited;
-	bool any_order; /* It need not wait for the kernels before it. */
+	bool holds;	  /* It waits for the host. Only with `awaited`. */
+	bool cooperative; /* Its blocks all run at once, and may wait for each other. */
+	bool any_order;	  /* It need not wait for the kernels before it. */
 	/* Along each axis, the threads of a last, partial block behind the whole `blocks`. */
 	uint16_t remainder[3];
 };
@@ -34,6 +36,18 @@ struct femur_launch {
 /* The kernel must be of the stream's device. Nothing in `launch` is needed afterwards. */
 FEMUR_API enum femur_status femur_stream_launch(struct femur_stream *stream,
 						const struct femur_launch *launch);
+
+/* What a launch that is not plain is given besides. */
+struct femur_attachments {
+	const void *grid; /* Travels in the argument ring. */
+	size_t grid_bytes;
+	void *printf_buffer;
+};
+
+/* Appends the one packet of a launch that has passed its check. */
+enum femur_status femur_stream_dispatch(struct femur_stream *stream,
+					const struct femur_launch *launch,
+					const struct femur_attachments *attachments);
 
 /* The parts of a launch, for packets that are made ahead. None of them carries a payload. */
 
@@ -45,7 +59,7 @@ FEMUR_API enum femur_status femur_launch_check(const struct femur_launch *launch
 /* False if a launch is more than one packet, and so has to go through femur_stream_launch. */
 static inline bool femur_launch_is_plain(const struct femur_launch *launch)
 {
-	return !launch->kernel->prints_to_buffer;
+	return !(launch->cooperative | launch->kernel->printf_offset);
 }
 
 /* Starts the services that the kernel needs on that queue, whose lock must not be held. */

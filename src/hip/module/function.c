@@ -7,11 +7,17 @@ hipError_t hip_find_kernel_slowly(const void *function, struct femur_device *dev
 	if (!*out_kernel)
 		return hip_translate_as(femur_registry_kernel(function, device, out_kernel),
 					FEMUR_NO_SYMBOL, hipErrorInvalidDeviceFunction);
-	if ((*out_kernel)->device != device)
-		return femur_fail(hipErrorInvalidDevice, "%s is loaded on device %d, not on %d",
-				  (*out_kernel)->name, (*out_kernel)->device->ordinal,
-				  device->ordinal);
-	return hipSuccess;
+
+	const struct femur_kernel *kernel = *out_kernel;
+	struct femur_module *library = femur_module_library(kernel->module);
+
+	if (kernel->device == device)
+		return hipSuccess;
+	if (library)
+		return hip_translate(
+			femur_library_kernel(library, device, kernel->name, out_kernel));
+	return femur_fail(hipErrorInvalidDevice, "%s is loaded on device %d, not on %d",
+			  kernel->name, kernel->device->ordinal, device->ordinal);
 }
 
 bool hip_read_extra(void *const *extra, struct femur_launch *launch)

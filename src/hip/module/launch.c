@@ -1,102 +1,23 @@
-#include "hip/graph/capture.h"
-#include "hip/module/function.h"
-#include "hip/thread.h"
+/* Launches on one device. */
+#include "hip/module/launch.h"
 
-/* <<<...>>> pushes its configuration, evaluates the arguments (which may launch), and pops it. */
-static HIP_THREAD_LOCAL struct hip_call_configuration outermost;
-static HIP_THREAD_LOCAL unsigned depth;
-
-static FEMUR_COLD struct hip_call_configuration *nested_configuration(void)
-{
-	struct hip_thread_extras *extras = hip_thread_extras();
-
-	return extras && depth <= HIP_MAX_NESTING ? &extras->configurations[depth - 1] : NULL;
-}
-
-hipError_t __hipPushCallConfiguration(dim3 grid, dim3 block, size_t shared_size, hipStream_t stream)
-{
-	struct hip_call_configuration *top = likely(!depth) ? &outermost : nested_configuration();
-
-	if (unlikely(!top))
-		return REPORT(hipErrorOutOfMemory);
-	*top = (struct hip_call_configuration){ grid, block, shared_size, stream };
-	depth++;
-	return hipSuccess;
-}
-
-hipError_t __hipPopCallConfiguration(dim3 *grid, dim3 *block, size_t *shared_size,
-				     hipStream_t *stream)
-{
-	static const struct hip_call_configuration none;
-	const struct hip_call_configuration *top = &none;
-
-	if (likely(depth))
-		top = likely(!--depth) ? &outermost : nested_configuration();
-	*grid = top->grid;
-	*block = top->block;
-	*shared_size = top->shared_bytes;
-	*stream = top->stream;
-	return likely(top != &none) ? hipSuccess : REPORT(hipErrorMissingConfiguration);
-}
-
-/* Only the launch is set: clearing the rest of the operation would cost more than it does. */
-static inline void describe(struct femur_operation *operation, dim3 grid, dim3 block,
-			    size_t shared_bytes, void **arguments)
-{
-	operation->kind = FEMUR_OPERATION_LAUNCH;
-	operation->launch = (struct femur_launch){
-		.blocks = { grid.x, grid.y, grid.z },
-		.threads = { block.x, block.y, block.z },
-		.shared_bytes = shared_bytes,
-		.arguments = arguments,
-	};
-}
-
-static inline hipError_t launch_registered(const void *function, struct femur_operation *operation,
-					   hipStream_t handle)
-{
-	struct femur_stream *stream = hip_stream(handle);
-	struct femur_kernel *kernel;
-
-	if (unlikely(!stream))
-		return hipErrorContextIsDestroyed;
-
-	hipError_t error = hip_find_kernel(function, stream->device, &kernel);
-
-	if (unlikely(error))
-		return error;
-	operation->launch.kernel = kernel;
-	return hip_submit(stream, operation, &(struct hip_origin){ .function = function });
-}
+/* From 6 on, hipModuleLaunchKernel keeps to the limits that the device's properties give. */
+#define ABI_LIMITS_MODULE_GRID (HIP_ABI >= 6)
+#define MAX_BLOCKS_ALONG_Y_AND_Z 65536
 
 hipError_t hipLaunchKernel(const void *function, dim3 grid, dim3 block, void **args,
 			   size_t shared_size, hipStream_t stream)
 {
-	struct femur_operation operation;
+	struct hip_launch launch;
 
-	describe(&operation, grid, block, shared_size, args);
-	return WITH_GPU(launch_registered(function, &operation, stream));
+	hip_describe_launch(&launch, function, grid, block, shared_size, args);
+	return WITH_GPU(hip_launch(&launch, false, stream, NULL));
 }
 
-static inline hipError_t launch_loaded(hipFunction_t function, struct femur_operation *operation,
-				       hipStream_t handle, void **extra)
+hipError_t hipLaunchKernel_spt(const void *function, dim3 grid, dim3 block, void **args,
+			       size_t shared_size, hipStream_t stream)
 {
-	struct femur_stream *stream = hip_stream(handle);
-	struct femur_kernel *kernel;
-
-	if (unlikely(!stream))
-		return hipErrorContextIsDestroyed;
-
-	hipError_t error = hip_loaded_kernel(function, stream->device, &kernel);
-
-	if (unlikely(error))
-		return error;
-	if (extra && !hip_read_extra(extra, &operation->launch))
-		return hipErrorInvalidValue;
-	operation->launch.kernel = kernel;
-	error = hip_submit(stream, operation, &(struct hip_origin){ .function = function });
-	/* The module API has one code for every bad shape. */
-	return unlikely(error == hipErrorInvalidConfiguration) ? hipErrorInvalidValue : error;
+	return hipLaunchKernel(function, grid, block, args, shared_size, hip_own(stream));
 }
 
 hipError_t hipModuleLaunchKernel(hipFunction_t function, unsigned int grid_x, unsigned int grid_y,
@@ -104,15 +25,114 @@ hipError_t hipModuleLaunchKernel(hipFunction_t function, unsigned int grid_x, un
 				 unsigned int block_z, unsigned int shared_size, hipStream_t stream,
 				 void **args, void **extra)
 {
-	struct femur_operation operation;
+	struct hip_launch launch;
 
-	describe(&operation, (dim3){ grid_x, grid_y, grid_z }, (dim3){ block_x, block_y, block_z },
-		 shared_size, args);
-	return WITH_GPU(launch_loaded(function, &operation, stream, extra));
+	if (ABI_LIMITS_MODULE_GRID &&
+	    unlikely(grid_x > INT32_MAX || MAX(grid_y, grid_z) > MAX_BLOCKS_ALONG_Y_AND_Z))
+		return REPORT(femur_fail(hipErrorInvalidValue,
+					 "a grid of %u x %u x %u blocks is "
+					 "beyond the device's limits",
+					 grid_x, grid_y, grid_z));
+	hip_describe_launch(&launch, function, (dim3){ grid_x, grid_y, grid_z },
+			    (dim3){ block_x, block_y, block_z }, shared_size, args);
+	return WITH_GPU(hip_as_module_error(hip_launch(&launch, true, stream, extra)));
 }
 
-hipError_t hipLaunchKernel_spt(const void *function, dim3 grid, dim3 block, void **args,
-			       size_t shared_size, hipStream_t stream)
+static hipError_t launch_as(struct hip_launch *launch, bool cooperative, bool loaded,
+			    hipStream_t stream, void **extra)
 {
-	return hipLaunchKernel(function, grid, block, args, shared_size, hip_own(stream));
+	struct femur_launch *core = &launch->operation.launch;
+	hipError_t error = hip_resolve_launch(launch, loaded, stream, extra);
+
+	if (error)
+		return error;
+	core->cooperative = launch->origin.cooperative = cooperative;
+	if (cooperative && !loaded && core->shared_bytes > femur_kernel_spare_lds(core->kernel))
+		return femur_fail(hipErrorCooperativeLaunchTooLarge,
+				  "%s: no block fits with %zu bytes of dynamic shared memory",
+				  core->kernel->name, core->shared_bytes);
+	return hip_submit(launch->stream, &launch->operation, &launch->origin);
+}
+
+hipError_t hipLaunchCooperativeKernel(const void *function, dim3 grid, dim3 block, void **args,
+				      unsigned int shared_size, hipStream_t stream)
+{
+	struct hip_launch launch;
+
+	hip_describe_launch(&launch, function, grid, block, shared_size, args);
+	return WITH_GPU(launch_as(&launch, true, false, stream, NULL));
+}
+
+hipError_t hipLaunchCooperativeKernel_spt(const void *function, dim3 grid, dim3 block, void **args,
+					  unsigned int shared_size, hipStream_t stream)
+{
+	return hipLaunchCooperativeKernel(function, grid, block, args, shared_size,
+					  hip_own(stream));
+}
+
+hipError_t hipModuleLaunchCooperativeKernel(hipFunction_t function, unsigned int grid_x,
+					    unsigned int grid_y, unsigned int grid_z,
+					    unsigned int block_x, unsigned int block_y,
+					    unsigned int block_z, unsigned int shared_size,
+					    hipStream_t stream, void **args)
+{
+	struct hip_launch launch;
+
+	hip_describe_launch(&launch, function, (dim3){ grid_x, grid_y, grid_z },
+			    (dim3){ block_x, block_y, block_z }, shared_size, args);
+	return WITH_GPU(hip_as_module_error(launch_as(&launch, true, true, stream, NULL)));
+}
+
+/* The attributes that are passed over are hints about hardware that AMD GPUs lack. */
+static hipError_t launch_with(struct hip_launch *launch, const hipLaunchAttribute *attributes,
+			      unsigned count, bool loaded, hipStream_t stream, void **extra)
+{
+	bool cooperative = false;
+
+	if (count && !attributes)
+		return hipErrorInvalidValue;
+	for (unsigned i = 0; i < count; i++) {
+		switch (attributes[i].id) {
+		case hipLaunchAttributeCooperative:
+			cooperative = attributes[i].val.cooperative;
+			break;
+		case hipLaunchAttributeAccessPolicyWindow:
+		case hipLaunchAttributePriority:
+		case hipLaunchAttributeMemSyncDomainMap:
+		case hipLaunchAttributeMemSyncDomain:
+			break;
+		default:
+			return femur_fail(hipErrorInvalidValue, "a launch has no attribute %d",
+					  attributes[i].id);
+		}
+	}
+	return launch_as(launch, cooperative, loaded, stream, extra);
+}
+
+hipError_t hipLaunchKernelExC(const hipLaunchConfig_t *config, const void *function, void **args)
+{
+	struct hip_launch launch;
+
+	if (!config)
+		return REPORT(function ? hipErrorInvalidConfiguration
+				       : hipErrorInvalidDeviceFunction);
+	hip_describe_launch(&launch, function, config->gridDim, config->blockDim,
+			    config->dynamicSmemBytes, args);
+	return WITH_GPU(
+		launch_with(&launch, config->attrs, config->numAttrs, false, config->stream, NULL));
+}
+
+hipError_t hipDrvLaunchKernelEx(const HIP_LAUNCH_CONFIG *config, hipFunction_t function,
+				void **args, void **extra)
+{
+	struct hip_launch launch;
+
+	if (!config)
+		return REPORT(function ? hipErrorInvalidValue : hipErrorInvalidHandle);
+	hip_describe_launch(&launch, function,
+			    (dim3){ config->gridDimX, config->gridDimY, config->gridDimZ },
+			    (dim3){ config->blockDimX, config->blockDimY, config->blockDimZ },
+			    config->sharedMemBytes, args);
+	return WITH_GPU(hip_as_module_error(launch_with(&launch, config->attrs, config->numAttrs,
+							true, config->hStream, extra)));
 }

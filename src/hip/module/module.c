@@ -15,8 +15,7 @@ static hipError_t load(hipModule_t *handle, const char *path, const void *image)
 	if (!handle || (!image && (!path || !*path)))
 		return hipErrorInvalidValue;
 
-	enum femur_status status = image ? femur_module_load_data(hip_device(), image, &module)
-					 : femur_module_load_file(hip_device(), path, &module);
+	enum femur_status status = femur_module_load(hip_device(), path, image, false, &module);
 
 	return status ? hip_translate(status) : GIVE(handle, (hipModule_t)module);
 }
@@ -29,6 +28,11 @@ hipError_t hipModuleLoad(hipModule_t *module, const char *path)
 hipError_t hipModuleLoadData(hipModule_t *module, const void *image)
 {
 	return WITH_GPU(load(module, NULL, image));
+}
+
+hipError_t hipModuleLoadFatBinary(hipModule_t *module, const void *fatbin)
+{
+	return WITH_GPU(load(module, NULL, fatbin));
 }
 
 /* The options steer a compiler, and code objects are compiled already. */
@@ -69,6 +73,16 @@ static hipError_t give_function(hipFunction_t *function, struct femur_module *mo
 hipError_t hipModuleGetFunction(hipFunction_t *function, hipModule_t module, const char *name)
 {
 	return WITH_GPU(give_function(function, find(module), name));
+}
+
+static hipError_t count_functions(unsigned int *count, const struct femur_module *module)
+{
+	return module ? GIVE(count, femur_module_kernel_count(module)) : hipErrorInvalidHandle;
+}
+
+hipError_t hipModuleGetFunctionCount(unsigned int *count, hipModule_t module)
+{
+	return WITH_GPU(count_functions(count, find(module)));
 }
 
 static hipError_t give_global(void **address, size_t *size, struct femur_module *module,

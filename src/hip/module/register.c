@@ -35,3 +35,16 @@ void __hipRegisterVar(void *binary, const void *shadow, const char *host_name, c
 	(void)host_name;
 	add(binary, shadow, name, false);
 }
+
+FEMUR_API void __hipRegisterManagedVar(void *binary, void **pointer, void *first_value,
+				       const char *name, size_t size);
+
+/* A further argument gives the alignment, and managed memory starts on a page. */
+void __hipRegisterManagedVar(void *binary, void **pointer, void *first_value, const char *name,
+			     size_t size)
+{
+	if (!binary)
+		*pointer = first_value;
+	else if (femur_binary_add_managed(binary, pointer, first_value, name, size))
+		femur_say("cannot make managed memory for %s", name);
+}

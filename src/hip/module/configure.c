@@ -1,0 +1,128 @@
+/* Launches that are given in steps: by <<<...>>>, or by hipConfigureCall and its kin. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "hip/module/launch.h"
+#include "hip/thread.h"
+
+/* <<<...>>> pushes its configuration, evaluates the arguments (which may launch), and pops it. */
+static HIP_THREAD_LOCAL struct hip_call_configuration outermost;
+static HIP_THREAD_LOCAL unsigned depth;
+
+static FEMUR_COLD struct hip_call_configuration *nested_configuration(void)
+{
+	struct hip_thread_extras *extras = hip_thread_extras();
+
+	return extras && depth <= HIP_MAX_NESTING ? &extras->configurations[depth - 1] : NULL;
+}
+
+hipError_t __hipPushCallConfiguration(dim3 grid, dim3 block, size_t shared_size, hipStream_t stream)
+{
+	struct hip_call_configuration *top = likely(!depth) ? &outermost : nested_configuration();
+
+	if (unlikely(!top))
+		return REPORT(hipErrorOutOfMemory);
+	*top = (struct hip_call_configuration){ grid, block, shared_size, stream };
+	depth++;
+	return hipSuccess;
+}
+
+hipError_t __hipPopCallConfiguration(dim3 *grid, dim3 *block, size_t *shared_size,
+				     hipStream_t *stream)
+{
+	static const struct hip_call_configuration none;
+	const struct hip_call_configuration *top = &none;
+
+	if (likely(depth))
+		top = likely(!--depth) ? &outermost : nested_configuration();
+	*grid = top->grid;
+	*block = top->block;
+	*shared_size = top->shared_bytes;
+	*stream = top->stream;
+	return likely(top != &none) ? hipSuccess : REPORT(hipErrorMissingConfiguration);
+}
+
+hipError_t hipConfigureCall(dim3 grid, dim3 block, size_t shared_size, hipStream_t stream)
+{
+	return REPORT(__hipPushCallConfiguration(grid, block, shared_size, stream));
+}
+
+/* A thread has one set: a stub gives its arguments only once all have been evaluated. */
+struct arguments {
+	size_t size;
+	char bytes[FEMUR_MAX_KERNARG_BYTES];
+};
+
+static pthread_key_t key;
+static bool have_key;
+
+static void create_key(void)
+{
+	have_key = !pthread_key_create(&key, free);
+}
+
+/* NULL if memory ran out. */
+static struct arguments *own_arguments(void)
+{
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
+
+	pthread_once(&once, create_key);
+
+	struct arguments *arguments = have_key ? pthread_getspecific(key) : NULL;
+
+	if (have_key && !arguments) {
+		arguments = calloc(1, sizeof(*arguments));
+		if (pthread_setspecific(key, arguments)) {
+			free(arguments);
+			return NULL;
+		}
+	}
+	return arguments;
+}
+
+static hipError_t add_argument(struct arguments *arguments, const void *value, size_t size,
+			       size_t offset)
+{
+	if (!arguments)
+		return hipErrorOutOfMemory;
+	if (!depth)
+		return hipErrorMissingConfiguration;
+	if (!value || size > sizeof(arguments->bytes) || offset > sizeof(arguments->bytes) - size)
+		return hipErrorInvalidValue;
+	memcpy(arguments->bytes + offset, value, size);
+	arguments->size = MAX(arguments->size, offset + size);
+	return hipSuccess;
+}
+
+hipError_t hipSetupArgument(const void *arg, size_t size, size_t offset)
+{
+	return REPORT(add_argument(own_arguments(), arg, size, offset));
+}
+
+static hipError_t launch_configured(const void *function, struct arguments *arguments)
+{
+	struct hip_call_configuration call;
+	struct hip_launch launch;
+	hipError_t error = __hipPopCallConfiguration(&call.grid, &call.block, &call.shared_bytes,
+						     &call.stream);
+
+	if (error || !arguments)
+		return error ? error : hipErrorOutOfMemory;
+
+	struct femur_launch *core = hip_describe_launch(&launch, function, call.grid, call.block,
+							call.shared_bytes, NULL);
+
+	core->data = arguments->size ? arguments->bytes : NULL;
+	core->data_bytes = arguments->size;
+	error = hip_translate(femur_start());
+	if (!error)
+		error = hip_launch(&launch, false, call.stream, NULL);
+	memset(arguments->bytes, 0, arguments->size);
+	arguments->size = 0;
+	return error;
+}
+
+hipError_t hipLaunchByPtr(const void *function)
+{
+	return REPORT(launch_configured(function, own_arguments()));
+}

@@ -1,0 +1,137 @@
+/* AMD's own launches: with events, in any order, and with a grid that is counted in threads. */
+#include "hip/module/launch.h"
+
+struct bracket {
+	hipEvent_t start, stop;
+	unsigned flags;
+};
+
+static hipError_t find_event(hipEvent_t handle, const struct femur_stream *stream,
+			     struct femur_event **out_event)
+{
+	*out_event = femur_handles_find(&femur_events, handle);
+	if (handle && !*out_event)
+		return hipErrorInvalidValue;
+	if (handle && (*out_event)->device != stream->device)
+		return femur_fail(hipErrorInvalidHandle, "the event is not of the stream's device");
+	return hipSuccess;
+}
+
+/* Nothing is recorded for a launch that is refused. */
+static hipError_t submit_between(struct hip_launch *launch, struct bracket bracket)
+{
+	struct femur_stream *stream = launch->stream;
+	struct femur_event *start, *stop;
+	hipError_t error = find_event(bracket.start, stream, &start);
+
+	launch->operation.launch.any_order = bracket.flags & hipExtAnyOrderLaunch;
+	if (!error)
+		error = find_event(bracket.stop, stream, &stop);
+	if (!error && start)
+		error = hip_translate(femur_launch_check(&launch->operation.launch));
+	if (!error && start)
+		error = hip_submit_record(stream, start, false);
+	if (!error)
+		error = hip_submit(stream, &launch->operation, &launch->origin);
+	return !error && stop ? hip_submit_record(stream, stop, false) : error;
+}
+
+static hipError_t launch_in_blocks(struct hip_launch *launch, hipStream_t stream,
+				   struct bracket bracket)
+{
+	hipError_t error = hip_resolve_launch(launch, false, stream, NULL);
+
+	return error ? error : submit_between(launch, bracket);
+}
+
+hipError_t hipExtLaunchKernel(const void *function, dim3 grid, dim3 block, void **args,
+			      size_t shared_size, hipStream_t stream, hipEvent_t start,
+			      hipEvent_t stop, int flags)
+{
+	struct hip_launch launch;
+
+	hip_describe_launch(&launch, function, grid, block, shared_size, args);
+	return WITH_GPU(launch_in_blocks(&launch, stream, (struct bracket){ start, stop, flags }));
+}
+
+/* Turns `blocks` from threads into blocks. A grid that is smaller than a block becomes one. */
+static hipError_t divide_grid(struct femur_launch *launch)
+{
+	struct femur_launch one = *launch;
+	bool shrunk = false, partial = false;
+
+	for (int i = 0; i < 3; i++) {
+		uint32_t total = launch->blocks[i], threads = MIN(launch->threads[i], total);
+
+		shrunk |= threads != launch->threads[i];
+		one.blocks[i] = 1;
+		launch->threads[i] = threads;
+		launch->blocks[i] = threads ? total / threads : 0;
+		launch->remainder[i] = threads ? total % threads : 0;
+		partial |= launch->remainder[i] != 0;
+	}
+	if (partial && launch->kernel->whole_blocks_only)
+		return femur_fail(hipErrorInvalidValue,
+				  "%s is built for whole blocks; see -fno-offload-uniform-block",
+				  launch->kernel->name);
+	/* The block has to be good as it was given. */
+	return shrunk ? hip_translate(femur_launch_check(&one)) : hipSuccess;
+}
+
+static hipError_t launch_in_threads(struct hip_launch *launch, hipStream_t stream, void **extra,
+				    struct bracket bracket)
+{
+	hipError_t error = hip_resolve_launch(launch, true, stream, extra);
+
+	if (!error)
+		error = divide_grid(&launch->operation.launch);
+	return hip_as_module_error(error ? error : submit_between(launch, bracket));
+}
+
+hipError_t hipExtModuleLaunchKernel(hipFunction_t function, uint32_t global_x, uint32_t global_y,
+				    uint32_t global_z, uint32_t block_x, uint32_t block_y,
+				    uint32_t block_z, size_t shared_size, hipStream_t stream,
+				    void **args, void **extra, hipEvent_t start, hipEvent_t stop,
+				    uint32_t flags)
+{
+	struct hip_launch launch;
+
+	hip_describe_launch(&launch, function, (dim3){ global_x, global_y, global_z },
+			    (dim3){ block_x, block_y, block_z }, shared_size, args);
+	return WITH_GPU(
+		launch_in_threads(&launch, stream, extra, (struct bracket){ start, stop, flags }));
+}
+
+hipError_t hipHccModuleLaunchKernel(hipFunction_t function, uint32_t global_x, uint32_t global_y,
+				    uint32_t global_z, uint32_t block_x, uint32_t block_y,
+				    uint32_t block_z, size_t shared_size, hipStream_t stream,
+				    void **args, void **extra, hipEvent_t start, hipEvent_t stop)
+{
+	return hipExtModuleLaunchKernel(function, global_x, global_y, global_z, block_x, block_y,
+					block_z, shared_size, stream, args, extra, start, stop, 0);
+}
+
+/* Older headers declare these for C++ only. */
+#define MANGLED(function, name) \
+	FEMUR_API __typeof__(function) mangled_##function __asm__(name) \
+		__attribute__((alias(#function)))
+
+MANGLED(hipExtModuleLaunchKernel,
+	"_Z24hipExtModuleLaunchKernelP18ihipModuleSymbol_tjjjjjjmP12ihipStream_tPPvS4_P11ihipEvent_tS6_j");
+MANGLED(hipHccModuleLaunchKernel,
+	"_Z24hipHccModuleLaunchKernelP18ihipModuleSymbol_tjjjjjjmP12ihipStream_tPPvS4_P11ihipEvent_tS6_");
+
+/* hip_impl::hipLaunchKernelGGLImpl, which the headers of the HCC compiler called. */
+FEMUR_API void hip_launch_for_hcc(
+	const void *function, const dim3 *grid, const dim3 *block, uint32_t shared_size,
+	hipStream_t stream,
+	void **extra) __asm__("_ZN8hip_impl22hipLaunchKernelGGLImplEmRK4dim3S2_jP12ihipStream_tPPv");
+
+void hip_launch_for_hcc(const void *function, const dim3 *grid, const dim3 *block,
+			uint32_t shared_size, hipStream_t stream, void **extra)
+{
+	struct hip_launch launch;
+
+	hip_describe_launch(&launch, function, *grid, *block, shared_size, NULL);
+	WITH_GPU(hip_launch(&launch, false, stream, extra));
+}

@@ -1,0 +1,68 @@
+/* What the many ways to launch have in common. */
+#ifndef FEMUR_HIP_MODULE_LAUNCH_H
+#define FEMUR_HIP_MODULE_LAUNCH_H
+
+#include "hip/graph/capture.h"
+#include "hip/module/function.h"
+
+struct hip_launch {
+	struct femur_operation operation;
+	struct hip_origin origin;
+	struct femur_stream *stream;
+};
+
+/* Sets only what a launch reads: clearing the whole operation would be a good part of its cost. */
+static inline struct femur_launch *hip_describe_launch(struct hip_launch *launch,
+						       const void *function, dim3 grid, dim3 block,
+						       size_t shared_bytes, void **arguments)
+{
+	launch->origin = (struct hip_origin){ .function = function };
+	launch->operation.kind = FEMUR_OPERATION_LAUNCH;
+	launch->operation.launch = (struct femur_launch){
+		.blocks = { grid.x, grid.y, grid.z },
+		.threads = { block.x, block.y, block.z },
+		.shared_bytes = shared_bytes,
+		.arguments = arguments,
+	};
+	return &launch->operation.launch;
+}
+
+/* Finds the stream and the kernel. `loaded` is true for the calls that take only a handle. */
+static inline hipError_t hip_resolve_launch(struct hip_launch *launch, bool loaded,
+					    hipStream_t stream, void **extra)
+{
+	const void *function = launch->origin.function;
+	struct femur_kernel *kernel;
+
+	launch->stream = hip_stream(stream);
+	if (unlikely(!launch->stream))
+		return hipErrorContextIsDestroyed;
+
+	struct femur_device *device = launch->stream->device;
+	hipError_t error = loaded ? hip_loaded_kernel((hipFunction_t)function, device, &kernel)
+				  : hip_find_kernel(function, device, &kernel);
+
+	if (unlikely(error))
+		return error;
+	launch->operation.launch.kernel = kernel;
+	if (extra && !hip_read_extra(extra, &launch->operation.launch))
+		return hipErrorInvalidValue;
+	return hipSuccess;
+}
+
+static inline hipError_t hip_launch(struct hip_launch *launch, bool loaded, hipStream_t stream,
+				    void **extra)
+{
+	hipError_t error = hip_resolve_launch(launch, loaded, stream, extra);
+
+	return unlikely(error) ? error
+			       : hip_submit(launch->stream, &launch->operation, &launch->origin);
+}
+
+/* The module API has one code for every bad shape. */
+static inline hipError_t hip_as_module_error(hipError_t error)
+{
+	return unlikely(error == hipErrorInvalidConfiguration) ? hipErrorInvalidValue : error;
+}
+
+#endif

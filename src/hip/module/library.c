@@ -1,0 +1,112 @@
+/* Libraries: modules whose kernels run on any device. A kernel's handle is also a function's. */
+#include "hip/entry.h"
+#include "module/module.h"
+
+static struct femur_module *find(hipLibrary_t handle)
+{
+	struct femur_module *module = femur_handles_find(&femur_modules, handle);
+
+	return module && femur_module_library(module) == module ? module : NULL;
+}
+
+static hipError_t load(hipLibrary_t *handle, const char *path, const void *image)
+{
+	struct femur_module *library;
+
+	if (!handle || (!image && !path))
+		return hipErrorInvalidValue;
+
+	enum femur_status status = femur_module_load(hip_device(), path, image, true, &library);
+
+	return status ? hip_translate_as(status, FEMUR_NO_FILE, hipErrorInvalidValue)
+		      : GIVE(handle, (hipLibrary_t)library);
+}
+
+/* The options steer a compiler, or allow savings that we do not make. */
+hipError_t hipLibraryLoadData(hipLibrary_t *library, const void *code, hipJitOption *jit_options,
+			      void **jit_values, unsigned int num_jit_options,
+			      hipLibraryOption *library_options, void **library_values,
+			      unsigned int num_library_options)
+{
+	(void)jit_options, (void)jit_values, (void)num_jit_options;
+	(void)library_options, (void)library_values, (void)num_library_options;
+	return WITH_GPU(load(library, NULL, code));
+}
+
+hipError_t hipLibraryLoadFromFile(hipLibrary_t *library, const char *path,
+				  hipJitOption *jit_options, void **jit_values,
+				  unsigned int num_jit_options, hipLibraryOption *library_options,
+				  void **library_values, unsigned int num_library_options)
+{
+	(void)jit_options, (void)jit_values, (void)num_jit_options;
+	(void)library_options, (void)library_values, (void)num_library_options;
+	return WITH_GPU(load(library, path, NULL));
+}
+
+hipError_t hipLibraryUnload(hipLibrary_t library)
+{
+	return find(library) ? hipModuleUnload((hipModule_t)library) : REPORT(hipErrorInvalidValue);
+}
+
+static hipError_t give_kernel(hipKernel_t *handle, struct femur_module *library, const char *name)
+{
+	struct femur_kernel *kernel;
+
+	if (!handle || !library || !name)
+		return hipErrorInvalidValue;
+
+	enum femur_status status = femur_library_kernel(library, hip_device(), name, &kernel);
+
+	return status ? hip_translate(status) : GIVE(handle, (hipKernel_t)kernel);
+}
+
+hipError_t hipLibraryGetKernel(hipKernel_t *kernel, hipLibrary_t library, const char *name)
+{
+	return WITH_GPU(give_kernel(kernel, find(library), name));
+}
+
+hipError_t hipLibraryGetKernelCount(unsigned int *count, hipLibrary_t library)
+{
+	return WITH_GPU(find(library) ? GIVE(count, femur_module_kernel_count(find(library)))
+				      : hipErrorInvalidValue);
+}
+
+static hipError_t list_kernels(hipKernel_t *handles, size_t count, struct femur_module *library)
+{
+	hipError_t error = handles && library ? hipSuccess : hipErrorInvalidValue;
+
+	for (size_t i = 0; !error && i < MIN(count, femur_module_kernel_count(library)); i++) {
+		struct femur_kernel *kernel;
+
+		error = hip_translate(femur_module_kernel_at(library, i, &kernel));
+		if (!error)
+			error = give_kernel(&handles[i], library, kernel->name);
+	}
+	return error;
+}
+
+hipError_t hipLibraryEnumerateKernels(hipKernel_t *kernels, unsigned int num_kernels,
+				      hipLibrary_t library)
+{
+	return WITH_GPU(list_kernels(kernels, num_kernels, find(library)));
+}
+
+static hipError_t give_library(hipLibrary_t *handle, const struct femur_kernel *kernel)
+{
+	if (!kernel || !handle)
+		return hipErrorInvalidValue;
+	*handle = (hipLibrary_t)femur_module_library(kernel->module);
+	return *handle ? hipSuccess : hipErrorInvalidHandle;
+}
+
+hipError_t hipKernelGetLibrary(hipLibrary_t *library, hipKernel_t kernel)
+{
+	return WITH_GPU(give_library(library, femur_handles_find(&femur_kernels, kernel)));
+}
+
+hipError_t hipKernelGetName(const char **name, hipKernel_t kernel)
+{
+	const char *found = hipKernelNameRef((hipFunction_t)kernel);
+
+	return WITH_GPU(found ? GIVE(name, found) : hipErrorInvalidValue);
+}

@@ -1,0 +1,110 @@
+#include "module/occupancy.h"
+
+#include "hip/module/function.h"
+
+/* `loaded` is true for the calls that take only a handle. The one flag concerns no AMD GPU. */
+static hipError_t find(const void *function, bool loaded, unsigned flags,
+		       struct femur_kernel **out_kernel)
+{
+	if (flags & ~hipOccupancyDisableCachingOverride)
+		return hipErrorInvalidValue;
+	if (!loaded)
+		return hip_find_kernel(function, hip_device(), out_kernel);
+	*out_kernel = femur_handles_find(&femur_kernels, (void *)function);
+	return *out_kernel ? hipSuccess : hipErrorInvalidValue;
+}
+
+static hipError_t count_blocks(int *count, const void *function, bool loaded, int threads,
+			       size_t shared_bytes, unsigned flags)
+{
+	struct femur_kernel *kernel;
+	hipError_t error = count ? find(function, loaded, flags, &kernel) : hipErrorInvalidValue;
+
+	if (error)
+		return error;
+	*count = femur_occupancy(kernel, threads, shared_bytes);
+	return threads > 0 ? hipSuccess : hipErrorInvalidValue;
+}
+
+hipError_t hipOccupancyMaxActiveBlocksPerMultiprocessor(int *num_blocks, const void *function,
+							int block_size, size_t shared_size)
+{
+	return WITH_GPU(count_blocks(num_blocks, function, false, block_size, shared_size, 0));
+}
+
+hipError_t hipOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int *num_blocks,
+								 const void *function,
+								 int block_size, size_t shared_size,
+								 unsigned int flags)
+{
+	return WITH_GPU(count_blocks(num_blocks, function, false, block_size, shared_size, flags));
+}
+
+hipError_t hipModuleOccupancyMaxActiveBlocksPerMultiprocessor(int *num_blocks,
+							      hipFunction_t function,
+							      int block_size, size_t shared_size)
+{
+	return WITH_GPU(count_blocks(num_blocks, function, true, block_size, shared_size, 0));
+}
+
+hipError_t hipModuleOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int *num_blocks,
+								       hipFunction_t function,
+								       int block_size,
+								       size_t shared_size,
+								       unsigned int flags)
+{
+	return WITH_GPU(count_blocks(num_blocks, function, true, block_size, shared_size, flags));
+}
+
+static hipError_t suggest(int *blocks, int *threads, const void *function, bool loaded,
+			  size_t shared_bytes, int limit, unsigned flags)
+{
+	struct femur_kernel *kernel;
+	hipError_t error =
+		blocks && threads ? find(function, loaded, flags, &kernel) : hipErrorInvalidValue;
+
+	if (error)
+		return error;
+	*threads = femur_occupancy_best_block(kernel, limit > 0 ? limit : INT32_MAX, shared_bytes);
+	*blocks = femur_occupancy_of_device(kernel, *threads, shared_bytes);
+	return hipSuccess;
+}
+
+hipError_t hipOccupancyMaxPotentialBlockSize(int *grid_size, int *block_size, const void *function,
+					     size_t shared_size, int block_limit)
+{
+	return WITH_GPU(
+		suggest(grid_size, block_size, function, false, shared_size, block_limit, 0));
+}
+
+hipError_t hipModuleOccupancyMaxPotentialBlockSize(int *grid_size, int *block_size,
+						   hipFunction_t function, size_t shared_size,
+						   int block_limit)
+{
+	return WITH_GPU(
+		suggest(grid_size, block_size, function, true, shared_size, block_limit, 0));
+}
+
+hipError_t hipModuleOccupancyMaxPotentialBlockSizeWithFlags(int *grid_size, int *block_size,
+							    hipFunction_t function,
+							    size_t shared_size, int block_limit,
+							    unsigned int flags)
+{
+	return WITH_GPU(
+		suggest(grid_size, block_size, function, true, shared_size, block_limit, flags));
+}
+
+static hipError_t give_room(size_t *bytes, const void *function, int blocks, int threads)
+{
+	struct femur_kernel *kernel;
+	hipError_t error = bytes && blocks > 0 && threads > 0 ? find(function, false, 0, &kernel)
+							      : hipErrorInvalidValue;
+
+	return error ? error : GIVE(bytes, femur_occupancy_shared_bytes(kernel, threads, blocks));
+}
+
+hipError_t hipOccupancyAvailableDynamicSMemPerBlock(size_t *shared_size, const void *function,
+						    int num_blocks, int block_size)
+{
+	return WITH_GPU(give_room(shared_size, function, num_blocks, block_size));
+}

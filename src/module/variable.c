@@ -1,0 +1,186 @@
+/* A module's variables: those in its own segments, and the managed ones that it points to. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "device/fence.h"
+#include "memory/memory.h"
+#include "module/loaded.h"
+
+struct femur_variable {
+	struct femur_allocation range;
+	/* Instead of the range, for a managed variable whose memory the module owns. */
+	struct femur_allocation *managed;
+	const char *name;
+	struct femur_variable *next;
+};
+
+static enum femur_status locate(const struct femur_module *module, const char *name,
+				char **out_base, uint32_t *out_size)
+{
+	hsa_executable_symbol_t symbol;
+	enum femur_status status =
+		femur_module_symbol(module, name, HSA_SYMBOL_KIND_VARIABLE, &symbol);
+
+	if (!status)
+		status = FEMUR_HSA(executable_symbol_get_info, symbol,
+				   HSA_EXECUTABLE_SYMBOL_INFO_VARIABLE_ADDRESS, out_base);
+	if (!status)
+		status = FEMUR_HSA(executable_symbol_get_info, symbol,
+				   HSA_EXECUTABLE_SYMBOL_INFO_VARIABLE_SIZE, out_size);
+	if (!status && !*out_size)
+		return femur_fail(FEMUR_NO_SYMBOL, "the variable %s has no bytes", name);
+	return status;
+}
+
+/* Variables enter the address map, so that copies know them for device memory. */
+static enum femur_status add_range(struct femur_module *module, char *base, size_t size,
+				   struct femur_allocation **out_variable)
+{
+	struct femur_variable *variable = malloc(sizeof(*variable));
+
+	if (!variable)
+		return FEMUR_NO_MEMORY;
+	*variable = (struct femur_variable){
+		.range = { .base = base,
+			   .size = size,
+			   .device = module->device,
+			   .owner = FEMUR_OWNER_MODULE,
+			   .mapped = UINT64_C(1) << module->device->ordinal },
+		.next = module->variables,
+	};
+
+	enum femur_status status = femur_map_insert(&variable->range);
+
+	if (status) {
+		free(variable);
+		return status;
+	}
+	module->variables = variable;
+	*out_variable = &variable->range;
+	return FEMUR_OK;
+}
+
+enum femur_status femur_module_range(struct femur_module *module, char *base, size_t size,
+				     struct femur_allocation **out_variable)
+{
+	pthread_mutex_lock(&module->lock);
+	*out_variable = femur_map_find(base);
+
+	enum femur_status status =
+		*out_variable ? FEMUR_OK : add_range(module, base, size, out_variable);
+
+	pthread_mutex_unlock(&module->lock);
+	return status;
+}
+
+/* Caller holds the module's lock, or is the only one to know the module. */
+static struct femur_allocation *find_managed(const struct femur_module *module, const char *name)
+{
+	for (struct femur_variable *each = module->variables; each; each = each->next) {
+		if (each->managed && !strcmp(each->name, name))
+			return each->managed;
+	}
+	return NULL;
+}
+
+enum femur_status femur_module_variable(struct femur_module *module, const char *name,
+					struct femur_allocation **out_variable)
+{
+	uint32_t size;
+	char *base;
+
+	pthread_mutex_lock(&module->lock);
+	*out_variable = module->object->managed.count ? find_managed(module, name) : NULL;
+	pthread_mutex_unlock(&module->lock);
+	if (*out_variable)
+		return FEMUR_OK;
+
+	enum femur_status status = locate(module, name, &base, &size);
+
+	return status ? status : femur_module_range(module, base, size, out_variable);
+}
+
+/* Like loading, the copies here block on a queue of ROCr's own. */
+enum femur_status femur_module_bind(struct femur_module *module, const char *name, void *memory)
+{
+	uint32_t size;
+	char *pointer;
+	enum femur_status status = locate(module, name, &pointer, &size);
+
+	if (!status && size != sizeof(memory))
+		return femur_fail_aloud(FEMUR_BAD_IMAGE, "the managed variable %s is no pointer",
+					name);
+	if (!status)
+		status = femur_device_fault(module->device);
+	if (!status)
+		status = FEMUR_HSA(memory_copy, pointer, &memory, sizeof(memory));
+	/* The copy went past the GPU's caches, so the next kernel must acquire. */
+	femur_fence_epoch++;
+	return status;
+}
+
+/* The value takes a detour, since not every ROCr can copy into every kind of managed memory. */
+static enum femur_status add_managed(struct femur_module *module, const char *name)
+{
+	char *symbol, *first_value;
+	uint32_t size;
+
+	if (asprintf(&symbol, "%s" FEMUR_MANAGED_SUFFIX, name) < 0)
+		return FEMUR_NO_MEMORY;
+
+	enum femur_status status = locate(module, symbol, &first_value, &size);
+
+	free(symbol);
+	if (status)
+		return status;
+
+	struct femur_variable *variable = calloc(1, sizeof(*variable));
+	void *value = malloc(size);
+
+	status = variable && value ? FEMUR_HSA(memory_copy, value, first_value, size)
+				   : FEMUR_NO_MEMORY;
+	if (!status)
+		status = femur_memory_allocate(module->device, FEMUR_MEMORY_MANAGED,
+					       FEMUR_OWNER_RUNTIME, size, &variable->managed);
+	if (status) {
+		free(variable);
+	} else {
+		memcpy(variable->managed->base, value, size);
+		variable->name = name;
+		variable->next = module->variables;
+		module->variables = variable;
+	}
+	free(value);
+	return status;
+}
+
+enum femur_status femur_module_start_variables(struct femur_module *module,
+					       struct femur_module *first)
+{
+	enum femur_status status = FEMUR_OK;
+
+	for (size_t i = 0; i < first->object->managed.count && !status; i++) {
+		const char *name = first->object->managed.items[i];
+
+		if (module == first)
+			status = add_managed(module, name);
+		if (!status)
+			status = femur_module_bind(module, name, find_managed(first, name)->base);
+	}
+	return status;
+}
+
+void femur_module_end_variables(struct femur_module *module)
+{
+	while (module->variables) {
+		struct femur_variable *variable = module->variables;
+
+		module->variables = variable->next;
+		if (variable->managed)
+			femur_memory_free(variable->managed->base, FEMUR_OWNER_RUNTIME);
+		else
+			femur_map_remove(variable->range.base, FEMUR_OWNER_MODULE);
+		free(variable);
+	}
+}
