@@ -37,6 +37,10 @@
 	X(amd_svm_attributes_set) \
 	X(amd_queue_cu_set_mask) \
 	X(memory_copy) \
+	X(ext_image_create_with_layout) \
+	X(ext_image_destroy) \
+	X(ext_sampler_create) \
+	X(ext_sampler_destroy) \
 	X(queue_create) \
 	X(queue_destroy) \
 	X(queue_load_read_index_scacquire) \

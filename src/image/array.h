@@ -20,4 +20,11 @@ static inline struct femur_array *femur_array_find(const void *handle)
 	return femur_handles_find(&femur_arrays, (void *)handle);
 }
 
+/* `shape` gives all of the image but its place. */
+FEMUR_API enum femur_status femur_array_create(const struct femur_image *shape, unsigned flags,
+					       struct femur_array **out_array);
+/* Waits for all work that could be using it. */
+FEMUR_API enum femur_status femur_array_destroy(struct femur_array *array);
+FEMUR_API void femur_arrays_reset(const struct femur_device *device);
+
 #endif

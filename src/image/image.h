@@ -41,4 +41,22 @@ static inline size_t femur_element_bytes(struct femur_format format)
 	return (size_t)format.channel_bytes * format.channels;
 }
 
+/* The size of a descriptor in words, which AMD's device library fixes. */
+#define FEMUR_IMAGE_WORDS 12
+
+FEMUR_API bool femur_device_has_images(const struct femur_device *device);
+
+/* Whether the device takes this format and size. FEMUR_UNSUPPORTED if it has no images at all. */
+enum femur_status femur_image_check(const struct femur_image *image);
+
+/* Sets the pitches that the hardware assumes, or needs at least. */
+void femur_image_lay_out(struct femur_image *image);
+
+/*
+ * Has ROCr write the hardware's descriptor. With `normalized`, integers of up to 16 bits read as
+ * fractions; with `srgb` too, the colours among four such bytes are made linear.
+ */
+enum femur_status femur_image_describe(const struct femur_image *image, bool normalized, bool srgb,
+				       uint32_t out_words[FEMUR_IMAGE_WORDS]);
+
 #endif

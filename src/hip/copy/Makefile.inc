@@ -1,4 +1,6 @@
 HIP_SOURCE_FILES += \
+	src/hip/copy/array.c \
+	src/hip/copy/batch.c \
 	src/hip/copy/describe.c \
 	src/hip/copy/describe.h \
 	src/hip/copy/fill.c \

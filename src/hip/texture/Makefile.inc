@@ -1,1 +1,11 @@
-HIP_SOURCE_FILES +=
+HIP_SOURCE_FILES += \
+	src/hip/texture/array.c \
+	src/hip/texture/driver.c \
+	src/hip/texture/format.c \
+	src/hip/texture/format.h \
+	src/hip/texture/mipmap.c \
+	src/hip/texture/object.c \
+	src/hip/texture/object.h \
+	src/hip/texture/reference.c \
+	src/hip/texture/reference.h \
+	src/hip/texture/settings.c

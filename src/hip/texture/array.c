@@ -1,0 +1,188 @@
+/* Making, freeing and asking about arrays. */
+#include "image/array.h"
+
+#include <string.h>
+
+#include "hip/graph/capture.h"
+#include "hip/texture/format.h"
+
+/* In 5, struct hipArray is public, and programs read it. Its first member is not for them. */
+#define ABI_SHOWS_ARRAYS (HIP_ABI == 5)
+
+struct face {
+	hipChannelFormatDesc desc;
+	unsigned type, width, height, depth;
+	hipArray_Format format;
+	unsigned channels;
+};
+
+_Static_assert(offsetof(struct femur_array, face) == 8 && offsetof(struct femur_array, flags) == 60,
+	       "an array no longer has the layout of HIP 5's");
+
+/* An axis that the array does not have counts 0. */
+static HIP_ARRAY3D_DESCRIPTOR describe(const struct femur_array *array)
+{
+	const struct femur_image *image = &array->image;
+	bool line = image->geometry == FEMUR_LINE || image->geometry == FEMUR_LAYERED_LINE;
+	bool flat = image->geometry == FEMUR_LINE || image->geometry == FEMUR_PLANE;
+
+	return (HIP_ARRAY3D_DESCRIPTOR){ image->elements.width,
+					 line ? 0 : image->elements.height,
+					 flat ? 0 : image->elements.depth,
+					 hip_driver_format_of(image->format),
+					 image->format.channels,
+					 array->flags };
+}
+
+static void show(struct femur_array *array)
+{
+	const HIP_ARRAY3D_DESCRIPTOR d = describe(array);
+	const struct face face = { hip_channels_of(array->image.format),
+				   0,
+				   d.Width,
+				   d.Height,
+				   d.Depth,
+				   d.Format,
+				   d.NumChannels };
+
+	memcpy(array->face, &face, sizeof(face));
+}
+
+static hipError_t create(hipArray_t *handle, struct femur_format format, hipExtent extent,
+			 unsigned flags)
+{
+	struct femur_image shape = {
+		.device = hip_device(),
+		.elements = { extent.width, MAX(extent.height, 1), MAX(extent.depth, 1) },
+		.format = format,
+	};
+	struct femur_array *array;
+	hipError_t error = hip_check_unsafe_call();
+
+	if (error)
+		return error;
+	if (!handle || !format.channels)
+		return hipErrorInvalidValue;
+	if (flags & hipArrayLayered)
+		shape.geometry = extent.height ? FEMUR_LAYERED_PLANE : FEMUR_LAYERED_LINE;
+	else
+		shape.geometry = extent.depth	 ? FEMUR_VOLUME
+				 : extent.height ? FEMUR_PLANE
+						 : FEMUR_LINE;
+	if (flags & ~(hipArrayLayered | hipArraySurfaceLoadStore | hipArrayTextureGather) ||
+	    (flags & hipArrayLayered ? !extent.depth : extent.depth && !extent.height) ||
+	    (flags & hipArrayTextureGather && shape.geometry != FEMUR_PLANE))
+		return femur_fail(hipErrorInvalidValue, "no array of %zu x %zu x %zu has flags %#x",
+				  extent.width, extent.height, extent.depth, flags);
+	error = hip_translate(femur_array_create(&shape, flags, &array));
+	if (error)
+		return error;
+	if (ABI_SHOWS_ARRAYS)
+		show(array);
+	*handle = (hipArray_t)array;
+	return hipSuccess;
+}
+
+hipError_t hipMalloc3DArray(hipArray_t *array, const hipChannelFormatDesc *desc, hipExtent extent,
+			    unsigned int flags)
+{
+	return WITH_GPU(desc ? create(array, hip_format_of_channels(*desc), extent, flags)
+			     : hipErrorInvalidValue);
+}
+
+hipError_t hipMallocArray(hipArray_t *array, const hipChannelFormatDesc *desc, size_t width,
+			  size_t height, unsigned int flags)
+{
+	return hipMalloc3DArray(array, desc, (hipExtent){ width, height, 0 }, flags);
+}
+
+hipError_t hipArray3DCreate(hipArray_t *array, const HIP_ARRAY3D_DESCRIPTOR *desc)
+{
+	if (!desc)
+		return WITH_GPU(hipErrorInvalidValue);
+	return WITH_GPU(create(array, hip_format_of_driver(desc->Format, desc->NumChannels),
+			       (hipExtent){ desc->Width, desc->Height, desc->Depth }, desc->Flags));
+}
+
+hipError_t hipArrayCreate(hipArray_t *array, const HIP_ARRAY_DESCRIPTOR *desc)
+{
+	if (!desc)
+		return WITH_GPU(hipErrorInvalidValue);
+	return hipArray3DCreate(array,
+				&(HIP_ARRAY3D_DESCRIPTOR){ desc->Width, desc->Height, 0,
+							   desc->Format, desc->NumChannels, 0 });
+}
+
+static hipError_t destroy(hipArray_t handle)
+{
+	struct femur_array *array = femur_array_find(handle);
+	hipError_t error = hip_check_unsafe_call();
+
+	if (error)
+		return error;
+	if (!array)
+		return handle ? hipErrorContextIsDestroyed : hipErrorInvalidValue;
+	return hip_translate_as(femur_array_destroy(array), FEMUR_BAD_HANDLE,
+				hipErrorContextIsDestroyed);
+}
+
+hipError_t hipFreeArray(hipArray_t array)
+{
+	return WITH_GPU(destroy(array));
+}
+
+hipError_t hipArrayDestroy(hipArray_t array)
+{
+	return hipFreeArray(array);
+}
+
+static hipError_t give_info(hipChannelFormatDesc *desc, hipExtent *extent, unsigned *flags,
+			    const struct femur_array *array)
+{
+	if (!array)
+		return hipErrorInvalidHandle;
+
+	const HIP_ARRAY3D_DESCRIPTOR whole = describe(array);
+
+	if (desc)
+		*desc = hip_channels_of(array->image.format);
+	if (extent)
+		*extent = (hipExtent){ whole.Width, whole.Height, whole.Depth };
+	if (flags)
+		*flags = whole.Flags;
+	return hipSuccess;
+}
+
+hipError_t hipArrayGetInfo(hipChannelFormatDesc *desc, hipExtent *extent, unsigned int *flags,
+			   hipArray_t array)
+{
+	return WITH_GPU(give_info(desc, extent, flags, femur_array_find(array)));
+}
+
+hipError_t hipGetChannelDesc(hipChannelFormatDesc *desc, hipArray_const_t array)
+{
+	return WITH_GPU(desc ? give_info(desc, NULL, NULL, femur_array_find(array))
+			     : hipErrorInvalidValue);
+}
+
+static hipError_t give_descriptor(HIP_ARRAY_DESCRIPTOR *flat, HIP_ARRAY3D_DESCRIPTOR *full,
+				  const struct femur_array *array)
+{
+	if (!array)
+		return hipErrorInvalidHandle;
+
+	const HIP_ARRAY3D_DESCRIPTOR d = describe(array);
+	const HIP_ARRAY_DESCRIPTOR part = { d.Width, d.Height, d.Format, d.NumChannels };
+
+	return flat ? GIVE(flat, part) : GIVE(full, d);
+}
+
+hipError_t hipArrayGetDescriptor(HIP_ARRAY_DESCRIPTOR *desc, hipArray_t array)
+{
+	return WITH_GPU(give_descriptor(desc, NULL, femur_array_find(array)));
+}
+
+hipError_t hipArray3DGetDescriptor(HIP_ARRAY3D_DESCRIPTOR *desc, hipArray_t array)
+{
+	return WITH_GPU(give_descriptor(NULL, desc, femur_array_find(array)));
+}

@@ -1,0 +1,111 @@
+/* Texture objects in the driver's form. */
+#include <string.h>
+
+#include "hip/texture/object.h"
+
+/* The driver's view is the runtime's, followed by reserved words. */
+_Static_assert(offsetof(HIP_RESOURCE_VIEW_DESC, reserved) == sizeof(struct hipResourceViewDesc),
+	       "the views differ");
+
+static hipResourceDesc runtime_resource(const HIP_RESOURCE_DESC *driver)
+{
+	const __typeof__(driver->res.pitch2D) *rows = &driver->res.pitch2D;
+	hipResourceDesc resource = { .resType = (hipResourceType)driver->resType };
+
+	/* Linear memory begins as rows do, with its size in place of the width, in both forms. */
+	if (driver->resType == HIP_RESOURCE_TYPE_LINEAR ||
+	    driver->resType == HIP_RESOURCE_TYPE_PITCH2D)
+		resource.res.pitch2D = (__typeof__(resource.res.pitch2D)){
+			rows->devPtr,
+			hip_channels_of(hip_format_of_driver(rows->format, rows->numChannels)),
+			rows->width, rows->height, rows->pitchInBytes
+		};
+	else
+		resource.res.array.array = driver->res.array.hArray;
+	return resource;
+}
+
+static HIP_RESOURCE_DESC driver_resource(const hipResourceDesc *resource)
+{
+	const __typeof__(resource->res.pitch2D) *rows = &resource->res.pitch2D;
+	HIP_RESOURCE_DESC driver = { .resType = (HIPresourcetype)resource->resType,
+				     .res.reserved = { { 0 } } };
+
+	if (resource->resType == hipResourceTypeArray) {
+		driver.res.array.hArray = resource->res.array.array;
+		return driver;
+	}
+
+	const struct femur_format format = hip_format_of_channels(rows->desc);
+
+	driver.res.pitch2D =
+		(__typeof__(driver.res.pitch2D)){ rows->devPtr,	   hip_driver_format_of(format),
+						  format.channels, rows->width,
+						  rows->height,	   rows->pitchInBytes };
+	return driver;
+}
+
+static HIP_TEXTURE_DESC driver_sampler(const hipTextureDesc *sampler)
+{
+	HIP_TEXTURE_DESC driver = { .flags = hip_texture_flags(sampler->readMode,
+							       sampler->normalizedCoords,
+							       sampler->sRGB) };
+
+	HIP_COPY_SAMPLER(driver, *sampler);
+	memcpy(driver.borderColor, sampler->borderColor, sizeof(driver.borderColor));
+	return driver;
+}
+
+static HIP_RESOURCE_VIEW_DESC driver_view(const struct hipResourceViewDesc *view)
+{
+	HIP_RESOURCE_VIEW_DESC driver = { 0 };
+
+	memcpy(&driver, view, sizeof(*view));
+	return driver;
+}
+
+hipError_t hipTexObjectCreate(hipTextureObject_t *texture, const HIP_RESOURCE_DESC *resource,
+			      const HIP_TEXTURE_DESC *sampler, const HIP_RESOURCE_VIEW_DESC *view)
+{
+	if (!texture || !resource || !sampler)
+		return WITH_GPU(hipErrorInvalidValue);
+
+	struct hip_texture_notes notes = { .resource = runtime_resource(resource) };
+	hipTextureDesc *desc = &notes.sampler;
+
+	HIP_COPY_SAMPLER(*desc, *sampler);
+	memcpy(desc->borderColor, sampler->borderColor, sizeof(desc->borderColor));
+	hip_take_texture_flags(sampler->flags, &desc->readMode, &desc->normalizedCoords,
+			       &desc->sRGB);
+	if (view)
+		memcpy(&notes.view, view, sizeof(notes.view));
+	return hipCreateTextureObject(texture, &notes.resource, desc, view ? &notes.view : NULL);
+}
+
+hipError_t hipTexObjectDestroy(hipTextureObject_t texture)
+{
+	return hipDestroyTextureObject(texture);
+}
+
+hipError_t hipTexObjectGetResourceDesc(HIP_RESOURCE_DESC *resource, hipTextureObject_t texture)
+{
+	const struct hip_texture_notes *notes = hip_texture_notes(texture);
+
+	return WITH_GPU(notes ? GIVE(resource, driver_resource(&notes->resource))
+			      : hipErrorInvalidValue);
+}
+
+hipError_t hipTexObjectGetResourceViewDesc(HIP_RESOURCE_VIEW_DESC *view, hipTextureObject_t texture)
+{
+	const struct hip_texture_notes *notes = hip_texture_notes(texture);
+
+	return WITH_GPU(notes ? GIVE(view, driver_view(&notes->view)) : hipErrorInvalidValue);
+}
+
+hipError_t hipTexObjectGetTextureDesc(HIP_TEXTURE_DESC *sampler, hipTextureObject_t texture)
+{
+	const struct hip_texture_notes *notes = hip_texture_notes(texture);
+
+	return WITH_GPU(notes ? GIVE(sampler, driver_sampler(&notes->sampler))
+			      : hipErrorInvalidValue);
+}

@@ -1,0 +1,195 @@
+/* Texture objects in the runtime's form, and surface objects. */
+#include "hip/texture/object.h"
+
+#include "image/array.h"
+#include "image/texture.h"
+
+/* 5 has the two functions of surfaces only under their C++ names. */
+#define ABI_MANGLES_SURFACES (HIP_ABI == 5)
+
+_Static_assert(offsetof(struct femur_texture, sampler) ==
+		       HIP_SAMPLER_OBJECT_OFFSET_DWORD * sizeof(uint32_t),
+	       "device code would not find the sampler");
+
+static hipError_t image_of_array(hipArray_const_t handle, const struct femur_format *as,
+				 struct femur_image *out_image)
+{
+	const struct femur_array *array = femur_array_find(handle);
+
+	if (!array)
+		return femur_fail(hipErrorInvalidValue, "%p is not an array", (void *)handle);
+	*out_image = array->image;
+	if (as && femur_element_bytes(*as) != femur_element_bytes(array->image.format))
+		return femur_fail(hipErrorInvalidValue,
+				  "a view's elements must have the size of the array's");
+	if (as)
+		out_image->format = *as;
+	out_image->device = hip_device();
+	return hipSuccess;
+}
+
+static hipError_t image_of(const hipResourceDesc *resource, const struct femur_format *as,
+			   struct femur_image *out_image)
+{
+	const __typeof__(resource->res) *res = &resource->res;
+
+	switch (resource->resType) {
+	case hipResourceTypeArray:
+		return image_of_array(res->array.array, as, out_image);
+	case hipResourceTypeMipmappedArray:
+		return hipErrorNotSupported;
+	case hipResourceTypeLinear: {
+		struct femur_format format = hip_format_of_channels(res->linear.desc);
+		size_t size = res->linear.sizeInBytes;
+
+		*out_image =
+			(struct femur_image){ hip_device(),
+					      { res->linear.devPtr, size, 0 },
+					      { size / MAX(femur_element_bytes(format), 1), 1, 1 },
+					      FEMUR_BUFFER,
+					      format };
+		return hipSuccess;
+	}
+	case hipResourceTypePitch2D:
+		*out_image =
+			(struct femur_image){ hip_device(),
+					      { res->pitch2D.devPtr, res->pitch2D.pitchInBytes, 0 },
+					      { res->pitch2D.width, res->pitch2D.height, 1 },
+					      FEMUR_PLANE,
+					      hip_format_of_channels(res->pitch2D.desc) };
+		return hipSuccess;
+	default:
+		return hipErrorInvalidValue;
+	}
+}
+
+/* Only normalized coordinates can wrap or be mirrored. */
+static enum femur_edge edge_of(enum hipTextureAddressMode mode, bool normalized)
+{
+	if (mode == hipAddressModeBorder)
+		return FEMUR_EDGE_BORDER;
+	if (normalized && mode == hipAddressModeWrap)
+		return FEMUR_EDGE_WRAP;
+	return normalized && mode == hipAddressModeMirror ? FEMUR_EDGE_MIRROR : FEMUR_EDGE_CLAMP;
+}
+
+hipError_t hip_create_texture(const struct hip_texture_notes *notes, const struct femur_format *as,
+			      hipTextureObject_t *out_texture)
+{
+	const hipTextureDesc *desc = &notes->sampler;
+	struct femur_sampler sampler = {
+		.linear = desc->filterMode == hipFilterModeLinear,
+		.normalized_coordinates = desc->normalizedCoords,
+		.normalized_values = desc->readMode == hipReadModeNormalizedFloat,
+		.srgb = desc->sRGB,
+	};
+	struct femur_image image;
+	struct femur_texture *texture;
+	hipError_t error = image_of(&notes->resource, as, &image);
+
+	if (error)
+		return error;
+	if (desc->maxAnisotropy > 1)
+		return femur_fail(hipErrorNotSupported, "ROCr's samplers are not anisotropic");
+	for (size_t i = 0; i < COUNT_OF(sampler.edges); i++)
+		sampler.edges[i] = edge_of(desc->addressMode[i], desc->normalizedCoords);
+	error = hip_translate(
+		femur_texture_create(&image, &sampler, notes, sizeof(*notes), &texture));
+	return error ? error : GIVE(out_texture, (hipTextureObject_t)texture);
+}
+
+static hipError_t create(hipTextureObject_t *texture, const hipResourceDesc *resource,
+			 const hipTextureDesc *sampler, const struct hipResourceViewDesc *view)
+{
+	if (!texture || !resource || !sampler ||
+	    (view && resource->resType != hipResourceTypeArray &&
+	     resource->resType != hipResourceTypeMipmappedArray))
+		return hipErrorInvalidValue;
+
+	const struct hip_texture_notes notes = { *resource, *sampler,
+						 view ? *view : (struct hipResourceViewDesc){ 0 } };
+	const struct femur_format as = hip_format_of_view(notes.view.format);
+
+	return hip_create_texture(&notes, notes.view.format == hipResViewFormatNone ? NULL : &as,
+				  texture);
+}
+
+hipError_t hipCreateTextureObject(hipTextureObject_t *texture, const hipResourceDesc *resource,
+				  const hipTextureDesc *sampler,
+				  const struct hipResourceViewDesc *view)
+{
+	return WITH_IMAGES(create(texture, resource, sampler, view));
+}
+
+hipError_t hipDestroyTextureObject(hipTextureObject_t texture)
+{
+	return WITH_GPU(texture ? hip_translate(femur_texture_destroy(texture, true)) : hipSuccess);
+}
+
+const struct hip_texture_notes *hip_texture_notes(hipTextureObject_t handle)
+{
+	const struct femur_texture *texture = femur_texture_find(handle, true);
+
+	return texture ? (const void *)texture->notes : NULL;
+}
+
+hipError_t hipGetTextureObjectResourceDesc(hipResourceDesc *resource, hipTextureObject_t texture)
+{
+	const struct hip_texture_notes *notes = hip_texture_notes(texture);
+
+	return WITH_GPU(notes ? GIVE(resource, notes->resource) : hipErrorInvalidValue);
+}
+
+hipError_t hipGetTextureObjectResourceViewDesc(struct hipResourceViewDesc *view,
+					       hipTextureObject_t texture)
+{
+	const struct hip_texture_notes *notes = hip_texture_notes(texture);
+
+	return WITH_GPU(notes ? GIVE(view, notes->view) : hipErrorInvalidValue);
+}
+
+hipError_t hipGetTextureObjectTextureDesc(hipTextureDesc *sampler, hipTextureObject_t texture)
+{
+	const struct hip_texture_notes *notes = hip_texture_notes(texture);
+
+	return WITH_GPU(notes ? GIVE(sampler, notes->sampler) : hipErrorInvalidValue);
+}
+
+static hipError_t create_surface(hipSurfaceObject_t *handle, const hipResourceDesc *resource)
+{
+	struct femur_image image;
+	struct femur_texture *surface;
+
+	if (!handle || !resource || resource->resType != hipResourceTypeArray)
+		return hipErrorInvalidValue;
+
+	const struct femur_array *array = femur_array_find(resource->res.array.array);
+	hipError_t error = image_of(resource, NULL, &image);
+
+	if (error)
+		return error;
+	if (array->flags && !(array->flags & hipArraySurfaceLoadStore))
+		return femur_fail(hipErrorInvalidValue, "the array lacks hipArraySurfaceLoadStore");
+	error = hip_translate(femur_texture_create(&image, NULL, NULL, 0, &surface));
+	return error ? error : GIVE(handle, (hipSurfaceObject_t)surface);
+}
+
+hipError_t hipCreateSurfaceObject(hipSurfaceObject_t *surface, const hipResourceDesc *resource)
+{
+	return WITH_IMAGES(create_surface(surface, resource));
+}
+
+hipError_t hipDestroySurfaceObject(hipSurfaceObject_t surface)
+{
+	return WITH_GPU(surface ? hip_translate(femur_texture_destroy(surface, false))
+				: hipSuccess);
+}
+
+#if ABI_MANGLES_SURFACES
+FEMUR_API __typeof__(hipCreateSurfaceObject) hip_mangled_create_surface __asm__(
+	"_Z22hipCreateSurfaceObjectPP13__hip_surfacePK15hipResourceDesc")
+	__attribute__((alias("hipCreateSurfaceObject")));
+FEMUR_API __typeof__(hipDestroySurfaceObject)
+	hip_mangled_destroy_surface __asm__("_Z23hipDestroySurfaceObjectP13__hip_surface")
+		__attribute__((alias("hipDestroySurfaceObject")));
+#endif

@@ -1,0 +1,164 @@
+#include "image/image.h"
+
+#include <string.h>
+
+#include "stream/box.h"
+
+#define GFX12_ROW_ALIGNMENT 128
+
+bool femur_device_has_images(const struct femur_device *device)
+{
+	struct femur_image_limits limits;
+
+	femur_device_read_image_limits(device, &limits);
+	return limits.line;
+}
+
+static bool is_width(unsigned count)
+{
+	return count == 1 || count == 2 || count == 4;
+}
+
+enum femur_status femur_image_check(const struct femur_image *image)
+{
+	const struct femur_format format = image->format;
+	const struct femur_extent size = image->elements;
+	struct femur_image_limits limits;
+
+	femur_device_read_image_limits(image->device, &limits);
+	if (!limits.line)
+		return femur_fail(FEMUR_UNSUPPORTED, "device %d has no images",
+				  image->device->ordinal);
+	if (!is_width(format.channels) || !is_width(format.channel_bytes) ||
+	    (format.number == FEMUR_FLOAT && format.channel_bytes == 1))
+		return femur_fail(FEMUR_BAD_VALUE, "no image has such elements");
+
+	const struct femur_extent largest[] = {
+		[FEMUR_LINE] = { limits.line, 1, 1 },
+		[FEMUR_PLANE] = { limits.plane[0], limits.plane[1], 1 },
+		[FEMUR_VOLUME] = { limits.volume[0], limits.volume[1], limits.volume[2] },
+		[FEMUR_LAYERED_LINE] = { limits.line_array, 1, limits.layers },
+		[FEMUR_LAYERED_PLANE] = { limits.plane_array[0], limits.plane_array[1],
+					  limits.layers },
+		[FEMUR_BUFFER] = { limits.buffer / femur_element_bytes(format), 1, 1 },
+	};
+	const struct femur_extent limit = largest[image->geometry];
+
+	if (femur_extent_empty(size) || size.width > limit.width || size.height > limit.height ||
+	    size.depth > limit.depth)
+		return femur_fail(
+			FEMUR_BAD_VALUE,
+			"an image of %zu x %zu x %zu; the device takes 1 to %zu x %zu x %zu",
+			size.width, size.height, size.depth, limit.width, limit.height,
+			limit.depth);
+	return FEMUR_OK;
+}
+
+static bool is_layered(const struct femur_image *image)
+{
+	return image->geometry == FEMUR_LAYERED_LINE || image->geometry == FEMUR_LAYERED_PLANE;
+}
+
+/*
+ * From gfx10 on, the descriptor of an image with slices holds no pitch, so the layout must be the
+ * one that the hardware works out. On gfx12 its rows are closer together than its slices suggest
+ * (ROCr, Gfx12Lib::GetMipOffset).
+ */
+void femur_image_lay_out(struct femur_image *image)
+{
+	size_t row_bytes = image->elements.width * femur_element_bytes(image->format);
+
+	image->at.row_pitch = ROUND_UP(row_bytes, FEMUR_IMAGE_ALIGNMENT);
+	image->at.slice_pitch = image->at.row_pitch * image->elements.height;
+	if (image->device->info.major >= 12 &&
+	    (is_layered(image) || image->geometry == FEMUR_VOLUME))
+		image->at.row_pitch = ROUND_UP(row_bytes, GFX12_ROW_ALIGNMENT);
+}
+
+static hsa_ext_image_format_t hsa_format(struct femur_format format, bool normalized, bool srgb)
+{
+#define TYPE(name) HSA_EXT_IMAGE_CHANNEL_TYPE_##name
+#define ORDER(name) HSA_EXT_IMAGE_CHANNEL_ORDER_##name
+	static const hsa_ext_image_channel_type32_t types[][2][3] = {
+		[FEMUR_SIGNED] = { { TYPE(SIGNED_INT8), TYPE(SIGNED_INT16), TYPE(SIGNED_INT32) },
+				   { TYPE(SNORM_INT8), TYPE(SNORM_INT16), TYPE(SIGNED_INT32) } },
+		[FEMUR_UNSIGNED] = { { TYPE(UNSIGNED_INT8), TYPE(UNSIGNED_INT16),
+				       TYPE(UNSIGNED_INT32) },
+				     { TYPE(UNORM_INT8), TYPE(UNORM_INT16),
+				       TYPE(UNSIGNED_INT32) } },
+		[FEMUR_FLOAT] = { { 0, TYPE(HALF_FLOAT), TYPE(FLOAT) },
+				  { 0, TYPE(HALF_FLOAT), TYPE(FLOAT) } },
+	};
+	const hsa_ext_image_channel_order32_t orders[] = { ORDER(R), ORDER(RG),
+							   srgb ? ORDER(SRGBA) : ORDER(RGBA) };
+#undef TYPE
+#undef ORDER
+
+	return (hsa_ext_image_format_t){ types[format.number][normalized][format.channel_bytes / 2],
+					 orders[format.channels / 2] };
+}
+
+/* Gives the start as the GPU knows it. */
+static enum femur_status locate(const struct femur_image *image, char **out_start)
+{
+	struct femur_extent bytes = image->elements;
+	struct femur_place place;
+
+	bytes.width *= femur_element_bytes(image->format);
+
+	enum femur_status status = femur_place_locate(image->at, bytes, &place);
+
+	if (status)
+		return status;
+	*out_start = femur_place_for_gpu(&place);
+	if (!place.allocation || !femur_place_reach(&place, image->device))
+		return femur_fail(FEMUR_BAD_VALUE, "%p is not in reach of device %d",
+				  (void *)image->at.start, image->device->ordinal);
+	if ((uintptr_t)*out_start % FEMUR_IMAGE_ALIGNMENT ||
+	    (image->geometry == FEMUR_PLANE &&
+	     (image->at.row_pitch % FEMUR_IMAGE_ALIGNMENT || image->at.row_pitch < bytes.width)))
+		return femur_fail(
+			FEMUR_BAD_VALUE,
+			"an image at %p with a pitch of %zu; both must be multiples of %d",
+			(void *)image->at.start, image->at.row_pitch, FEMUR_IMAGE_ALIGNMENT);
+	return FEMUR_OK;
+}
+
+enum femur_status femur_image_describe(const struct femur_image *image, bool normalized, bool srgb,
+				       uint32_t out_words[FEMUR_IMAGE_WORDS])
+{
+	static const hsa_ext_image_geometry_t geometries[] = {
+		[FEMUR_LINE] = HSA_EXT_IMAGE_GEOMETRY_1D,
+		[FEMUR_PLANE] = HSA_EXT_IMAGE_GEOMETRY_2D,
+		[FEMUR_VOLUME] = HSA_EXT_IMAGE_GEOMETRY_3D,
+		[FEMUR_LAYERED_LINE] = HSA_EXT_IMAGE_GEOMETRY_1DA,
+		[FEMUR_LAYERED_PLANE] = HSA_EXT_IMAGE_GEOMETRY_2DA,
+		[FEMUR_BUFFER] = HSA_EXT_IMAGE_GEOMETRY_1DB,
+	};
+	enum femur_status status = femur_image_check(image);
+	char *start;
+
+	if (!status)
+		status = locate(image, &start);
+	if (status)
+		return status;
+
+	const hsa_ext_image_descriptor_t descriptor = {
+		.geometry = geometries[image->geometry],
+		.width = image->elements.width,
+		.height = image->elements.height,
+		.depth = image->geometry == FEMUR_VOLUME ? image->elements.depth : 0,
+		.array_size = is_layered(image) ? image->elements.depth : 0,
+		.format = hsa_format(image->format, normalized, srgb),
+	};
+	hsa_ext_image_t handle;
+
+	/* ROCr refuses a format or a pitch that this GPU cannot have. */
+	if (FEMUR_HSA(ext_image_create_with_layout, image->device->agent, &descriptor, start,
+		      HSA_ACCESS_PERMISSION_RW, HSA_EXT_IMAGE_DATA_LAYOUT_LINEAR,
+		      ROUND_UP(image->at.row_pitch, FEMUR_IMAGE_ALIGNMENT), 0, &handle))
+		return FEMUR_BAD_VALUE;
+	/* A handle is the address of its descriptor, which refers to nothing else of ROCr's. */
+	memcpy(out_words, (const void *)handle.handle, FEMUR_IMAGE_WORDS * sizeof(*out_words));
+	return FEMUR_HSA(ext_image_destroy, image->device->agent, handle);
+}

@@ -1,0 +1,132 @@
+#include "image/texture.h"
+
+#include <string.h>
+
+#include "memory/memory.h"
+#include "util/ordered.h"
+
+#define EDGE_BITS 3
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct femur_ordered textures;
+
+static enum femur_status describe_sampler(const struct femur_device *device,
+					  const struct femur_sampler *sampler, uint32_t *out_words)
+{
+	/* SQ_IMG_SAMP_WORD0.CLAMP_X, _Y and _Z, which every GPU has in the same place. */
+	static const uint32_t clamps[] = { [FEMUR_EDGE_WRAP] = 0,
+					   [FEMUR_EDGE_MIRROR] = 1,
+					   [FEMUR_EDGE_CLAMP] = 2,
+					   [FEMUR_EDGE_BORDER] = 6 };
+	const hsa_ext_sampler_descriptor_t descriptor = {
+		.coordinate_mode = sampler->normalized_coordinates
+					   ? HSA_EXT_SAMPLER_COORDINATE_MODE_NORMALIZED
+					   : HSA_EXT_SAMPLER_COORDINATE_MODE_UNNORMALIZED,
+		.filter_mode = sampler->linear ? HSA_EXT_SAMPLER_FILTER_MODE_LINEAR
+					       : HSA_EXT_SAMPLER_FILTER_MODE_NEAREST,
+		.address_mode = HSA_EXT_SAMPLER_ADDRESSING_MODE_CLAMP_TO_EDGE,
+	};
+	hsa_ext_sampler_t handle;
+	enum femur_status status =
+		FEMUR_HSA(ext_sampler_create, device->agent, &descriptor, &handle);
+
+	if (status)
+		return status;
+	memcpy(out_words, (const void *)handle.handle, FEMUR_SAMPLER_WORDS * sizeof(*out_words));
+	/* Before 6.4, ROCr takes one mode for all three axes. */
+	out_words[0] &= ~0u << COUNT_OF(sampler->edges) * EDGE_BITS;
+	for (size_t i = 0; i < COUNT_OF(sampler->edges); i++)
+		out_words[0] |= clamps[sampler->edges[i]] << i * EDGE_BITS;
+	return FEMUR_HSA(ext_sampler_destroy, device->agent, handle);
+}
+
+/* Of the GPUs with images, gfx90a alone cannot blend between slices. */
+static bool filters(const struct femur_image *image)
+{
+	const struct femur_device_info *info = &image->device->info;
+
+	return image->geometry != FEMUR_VOLUME || info->major != 9 || info->minor != 0 ||
+	       info->stepping != 10;
+}
+
+enum femur_status femur_texture_create(const struct femur_image *image,
+				       const struct femur_sampler *sampler, const void *notes,
+				       size_t notes_bytes, struct femur_texture **out_texture)
+{
+	struct femur_texture model = { .device = image->device, .sampled = sampler };
+	struct femur_allocation *memory;
+
+	if (sampler && sampler->linear && !filters(image))
+		return femur_fail(FEMUR_UNSUPPORTED, "gfx90a has no linear filter for a volume");
+
+	enum femur_status status =
+		femur_image_describe(image, sampler && sampler->normalized_values,
+				     sampler && sampler->srgb, model.image);
+
+	if (!status && sampler)
+		status = describe_sampler(image->device, sampler, model.sampler);
+	if (!status)
+		status =
+			femur_memory_allocate(image->device, FEMUR_MEMORY_HOST, FEMUR_OWNER_RUNTIME,
+					      sizeof(model) + notes_bytes, &memory);
+	if (status)
+		return status;
+
+	struct femur_texture *texture = (struct femur_texture *)memory->base;
+
+	*texture = model;
+	if (notes_bytes)
+		memcpy(texture->notes, notes, notes_bytes);
+	/* A GPU may have cached an earlier descriptor at this address. */
+	femur_fence_epoch++;
+	pthread_mutex_lock(&lock);
+	status = femur_ordered_set(&textures, (uintptr_t)texture, texture) ? FEMUR_OK
+									   : FEMUR_NO_MEMORY;
+	pthread_mutex_unlock(&lock);
+	if (status)
+		femur_memory_discard(texture, FEMUR_OWNER_RUNTIME);
+	else
+		*out_texture = texture;
+	return status;
+}
+
+static struct femur_texture *look_up(const void *handle, bool sampled, bool remove)
+{
+	pthread_mutex_lock(&lock);
+
+	struct femur_texture *texture = femur_ordered_at_most(&textures, (uintptr_t)handle).value;
+
+	if (!texture || texture != handle || texture->sampled != sampled)
+		texture = NULL;
+	else if (remove)
+		femur_ordered_remove(&textures, (uintptr_t)handle);
+	pthread_mutex_unlock(&lock);
+	return texture;
+}
+
+struct femur_texture *femur_texture_find(const void *handle, bool sampled)
+{
+	return look_up(handle, sampled, false);
+}
+
+enum femur_status femur_texture_destroy(void *handle, bool sampled)
+{
+	if (!look_up(handle, sampled, true))
+		return femur_fail(FEMUR_BAD_VALUE, "%p is not a %s", handle,
+				  sampled ? "texture" : "surface");
+	return femur_memory_free(handle, FEMUR_OWNER_RUNTIME);
+}
+
+void femur_textures_reset(const struct femur_device *device)
+{
+	struct femur_pair pair = { 0 };
+
+	pthread_mutex_lock(&lock);
+	while ((pair = femur_ordered_above(&textures, pair.key)).key) {
+		if (((struct femur_texture *)pair.value)->device == device) {
+			femur_ordered_remove(&textures, pair.key);
+			femur_memory_free(pair.value, FEMUR_OWNER_RUNTIME);
+		}
+	}
+	pthread_mutex_unlock(&lock);
+}
