@@ -20,7 +20,7 @@ static inline hipError_t hip_open_route(struct hip_route route, struct femur_str
 	*out_stream = hip_stream(route.stream);
 	if (!*out_stream)
 		return hipErrorContextIsDestroyed;
-	return hipSuccess;
+	return route.completion == FEMUR_HOST_SYNCHRONOUS ? hip_check_blocking_copy() : hipSuccess;
 }
 
 hipError_t hip_copy_linear(void *to, const void *from, size_t size, hipMemcpyKind kind,
