@@ -49,6 +49,11 @@ template <class F> void for_items(u32 count, F function)
 	finish();
 }
 
+bool same_bits(const void *a, const void *b, size_t size)
+{
+	return memcmp(a, b, size) == 0;
+}
+
 constexpr int sizes[3] = { 5, 3, 4 };
 
 float texel_at(const int place[3], hipTextureAddressMode mode)
@@ -154,8 +159,8 @@ void reads_as(Stored stored, hipTextureReadMode mode, Read wanted)
 		read[0] = tex2D<Read>(image, 1.5f, 0.5f);
 		read[1] = tex1Dfetch<Read>(buffer, 1);
 	});
-	EXPECT(!memcmp(&read[0], &wanted, sizeof(wanted)));
-	EXPECT(!memcmp(&read[1], &wanted, sizeof(wanted)));
+	EXPECT(same_bits(&read[0], &wanted, sizeof(wanted)));
+	EXPECT(same_bits(&read[1], &wanted, sizeof(wanted)));
 }
 
 void formats_convert()
@@ -202,7 +207,11 @@ void pitched_memory_is_row_by_row()
 	CHECK(hipMemcpy(memory.res.pitch2D.devPtr, texels, sizeof(texels), hipMemcpyHostToDevice));
 	hipTextureObject_t texture = texture_of(memory);
 
-	for_items(3 * 70, [=] __device__(u32 i) { read[i] = tex2D<u32>(texture, i % 70, i / 70); });
+	for_items(3 * 70, [=] __device__(u32 i) {
+		u32 x = i % 70, y = i / 70;
+
+		read[i] = tex2D<u32>(texture, x, y);
+	});
 	for (u32 i = 0; i < 3 * 70; i++)
 		EXPECT(read[i] == i / 70 * pitch + i % 70);
 }
@@ -305,7 +314,7 @@ void directions_meet_the_cube()
 		row[5] = __builtin_amdgcn_cubetc(row[0], row[1], row[2]);
 		row[6] = __builtin_amdgcn_cubema(row[0], row[1], row[2]);
 	});
-	EXPECT(!memcmp(found, rows, sizeof(rows)));
+	EXPECT(same_bits(found, rows, sizeof(rows)));
 }
 
 int main(int argc, char **argv)

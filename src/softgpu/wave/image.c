@@ -174,8 +174,8 @@ static u32 read_place(const struct wave *wave, const struct inst *inst, const st
 {
 	u32 reg = inst->src[0].reg;
 
-	for (u32 axis = 0; axis < AXES; axis++)
-		place[axis] = axis < image->dimensions ? wave->v[reg++][lane] : 0;
+	for (u32 axis = 0; axis < image->dimensions; axis++)
+		place[axis] = wave->v[reg++][lane];
 	if (inst->layered && image->dimensions < AXES)
 		place[2] = wave->v[reg++][lane] * image->layered;
 	return inst->opcode->traits & LEVELLED ? wave->v[reg][lane] : 0;
@@ -188,7 +188,7 @@ void image_access(struct wave *wave, const struct inst *inst)
 	if (!read_image(wave, inst, &image))
 		return;
 	FOR_LANES_IN (lane, wave_exec(wave)) {
-		u32 place[AXES], level = read_place(wave, inst, &image, lane, place);
+		u32 place[AXES] = { 0 }, level = read_place(wave, inst, &image, lane, place);
 
 		load_or_store(wave, inst, lane, &image.format,
 			      level ? NULL : reach_texel(wave, &image, place, access_of(inst)));
@@ -301,7 +301,7 @@ void image_sample(struct wave *wave, const struct inst *inst)
 	if (!read_image(wave, inst, &image) || !read_sampler(wave, inst, &image, &sampler))
 		return;
 	FOR_LANES_IN (lane, wave_exec(wave)) {
-		u32 point[AXES], components[COMPONENTS];
+		u32 point[AXES] = { 0 }, components[COMPONENTS];
 		struct span spans[AXES] = { 0 };
 
 		read_place(wave, inst, &image, lane, point);
