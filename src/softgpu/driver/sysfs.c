@@ -36,6 +36,7 @@ enum {
 enum {
 	CAPABILITY_AQL_DOORBELLS = 2 << 12,
 	CAPABILITY_SRAM_ECC = 1 << 26,
+	CAPABILITY_SVM = 1 << 27,
 	/* Without it, ROCr 6.4 and 7.2 leave the driver open at shutdown, and cannot start again.
 	 */
 	CAPABILITY_DEBUG_FIRMWARE = 1 << 29,
@@ -107,7 +108,8 @@ static void describe_gpu(struct text *text, const struct gpu *gpu)
 	put(text, "max_engine_clk_fcompute", 1700);
 	put(text, "fw_version", 78);
 	put(text, "capability",
-	    CAPABILITY_AQL_DOORBELLS | CAPABILITY_SRAM_ECC | CAPABILITY_DEBUG_FIRMWARE);
+	    CAPABILITY_AQL_DOORBELLS | CAPABILITY_SRAM_ECC | CAPABILITY_SVM |
+		    CAPABILITY_DEBUG_FIRMWARE);
 	put(text, "sdma_fw_version", 8);
 	put(text, "unique_id", HIVE_ID + gpu->id);
 	put(text, "num_xcc", 1);
