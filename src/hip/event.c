@@ -1,3 +1,5 @@
+#include <string.h>
+
 #include "hip/graph/capture.h"
 
 /* Every event releases at system scope, which satisfies each of these. */
@@ -12,7 +14,7 @@ static struct femur_event *find(hipEvent_t handle)
 
 static hipError_t create(hipEvent_t *handle, unsigned int flags)
 {
-	bool timed = !(flags & hipEventDisableTiming);
+	bool timed = !(flags & hipEventDisableTiming), asleep = flags & hipEventBlockingSync;
 	unsigned int release = flags & RELEASE_FLAGS;
 	struct femur_event *event;
 
@@ -21,7 +23,7 @@ static hipError_t create(hipEvent_t *handle, unsigned int flags)
 		return hipErrorInvalidValue;
 
 	enum femur_status status =
-		femur_event_create(hip_device(), timed, flags & hipEventBlockingSync, &event);
+		flags & hipEventInterprocess ? femur_event_create_shared(hip_device(), asleep, NULL, &event) : femur_event_create(hip_device(), timed, asleep, &event);
 
 	return status ? hip_translate(status) : GIVE(handle, (hipEvent_t)event);
 }
@@ -34,6 +36,47 @@ hipError_t hipEventCreate(hipEvent_t *event)
 hipError_t hipEventCreateWithFlags(hipEvent_t *event, unsigned int flags)
 {
 	return WITH_GPU(create(event, flags));
+}
+
+static hipError_t give_name(hipIpcEventHandle_t *handle, hipEvent_t event)
+{
+	if (!handle || !event)
+		return hipErrorInvalidValue;
+	if (!find(event))
+		return hipErrorInvalidHandle;
+	if (!find(event)->share)
+		return femur_fail(hipErrorInvalidConfiguration, "the event lacks hipEventInterprocess");
+
+	const struct femur_share_name name = femur_share_name(find(event)->share);
+
+	memset(handle, 0, sizeof(*handle));
+	memcpy(handle, &name, sizeof(name));
+	return hipSuccess;
+}
+
+hipError_t hipIpcGetEventHandle(hipIpcEventHandle_t *handle, hipEvent_t event)
+{
+	return WITH_GPU(give_name(handle, event));
+}
+
+static hipError_t open_named(hipEvent_t *handle, const hipIpcEventHandle_t *bytes)
+{
+	struct femur_share_name name;
+	struct femur_event *event;
+
+	if (!handle)
+		return hipErrorInvalidValue;
+	memcpy(&name, bytes, sizeof(name));
+
+	enum femur_status status = femur_event_create_shared(hip_device(), false, &name, &event);
+
+	return status ? hip_translate_as(status, FEMUR_BAD_HANDLE, hipErrorInvalidContext)
+		      : GIVE(handle, (hipEvent_t)event);
+}
+
+hipError_t hipIpcOpenEventHandle(hipEvent_t *event, hipIpcEventHandle_t handle)
+{
+	return WITH_GPU(open_named(event, &handle));
 }
 
 static hipError_t destroy(struct femur_event *event)

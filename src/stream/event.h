@@ -2,7 +2,7 @@
 #ifndef FEMUR_STREAM_EVENT_H
 #define FEMUR_STREAM_EVENT_H
 
-#include "stream/stream.h"
+#include "stream/event_share.h"
 
 struct femur_event {
 	struct femur_handle handle;
@@ -12,12 +12,17 @@ struct femur_event {
 	pthread_mutex_t lock;
 	struct femur_fence *fence; /* NULL before the first record, or after work long complete. */
 	struct femur_mark *mark;   /* Instead, its place in a capture. Under the lock too. */
+	struct femur_share *share; /* If other processes can see it. */
 };
 
 extern FEMUR_API struct femur_handles femur_events;
 
 FEMUR_API enum femur_status femur_event_create(struct femur_device *device, bool timed,
 					       bool waits_asleep, struct femur_event **out_event);
+/* An untimed event that other processes can open; or with a name, one of theirs. */
+FEMUR_API enum femur_status femur_event_create_shared(struct femur_device *device, bool waits_asleep,
+						      const struct femur_share_name *name,
+						      struct femur_event **out_event);
 FEMUR_API enum femur_status femur_event_destroy(struct femur_event *event);
 FEMUR_API enum femur_status femur_event_record(struct femur_event *event,
 					       struct femur_stream *stream);

@@ -2,15 +2,16 @@
 #ifndef FEMUR_STREAM_VALUE_H
 #define FEMUR_STREAM_VALUE_H
 
+#include "module/builtin_shape.h"
 #include "stream/stream.h"
 
 /* Each wait is for the word, under the mask, to stand in that relation to the value. */
 enum femur_value_action {
-	FEMUR_VALUE_AWAIT_AT_LEAST,
-	FEMUR_VALUE_AWAIT_EQUAL,
-	FEMUR_VALUE_AWAIT_AND,
-	FEMUR_VALUE_AWAIT_NOR,
-	FEMUR_VALUE_WRITE,
+	FEMUR_VALUE_AWAIT_AT_LEAST = FEMUR_BUILTIN_AWAIT_AT_LEAST,
+	FEMUR_VALUE_AWAIT_EQUAL = FEMUR_BUILTIN_AWAIT_EQUAL,
+	FEMUR_VALUE_AWAIT_AND = FEMUR_BUILTIN_AWAIT_AND,
+	FEMUR_VALUE_AWAIT_NOR = FEMUR_BUILTIN_AWAIT_NOR,
+	FEMUR_VALUE_WRITE = FEMUR_BUILTIN_STORE,
 };
 
 struct femur_value {

@@ -4,6 +4,8 @@
 #include <thread>
 
 #include <sys/resource.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "harness.h"
@@ -272,6 +274,228 @@ CASE(on_femur, threads_keep_their_own_order_while_the_rings_wrap)
 	}
 	for (std::thread &thread : threads)
 		thread.join();
+}
+
+/* Holds its stream in a host function, as `gate` does in a kernel. */
+static void host_gate(void *flags)
+{
+	while (!__atomic_load_n(static_cast<int *>(flags), __ATOMIC_ACQUIRE))
+		std::this_thread::sleep_for(1ms);
+	static_cast<int *>(flags)[1] = 1;
+}
+
+static void gate_in_callback(hipStream_t, hipError_t status, void *flags)
+{
+	OK(status);
+	host_gate(flags);
+}
+
+CASE(everywhere, a_callback_runs_between_the_work_around_it)
+{
+	static hipStream_t stream = new_stream();
+	unsigned int *state = shared<unsigned int>(), expected = 0;
+	const hipStreamCallback_t step = [](hipStream_t given, hipError_t status, void *state) {
+		EXPECT(given == stream && status == hipSuccess);
+		*static_cast<unsigned int *>(state) = mix(*static_cast<unsigned int *>(state), 7);
+	};
+
+	for (unsigned int i = 0; i < 50; i++) {
+		mix_into<<<1, 1, 0, stream>>>(state, i);
+		OK(hipStreamAddCallback(stream, step, state, 0));
+		expected = mix(mix(expected, i), 7);
+	}
+	OK(hipStreamSynchronize(stream));
+	EXPECT(*state == expected);
+	GIVES(hipErrorInvalidValue, hipStreamAddCallback(stream, nullptr, state, 0));
+	GIVES(hipErrorInvalidValue, hipStreamAddCallback(stream, step, state, 1));
+}
+
+/* More of each kind than there can be queues. Waiting is catching, through events. */
+CASE(on_femur, streams_that_wait_for_the_host_stall_no_others)
+{
+	const size_t bytes = 1 << 20;
+	std::vector<hipStream_t> free, waiting;
+	unsigned int *states = shared<unsigned int>(10), expected = 0;
+	int *flags = shared<int>(2), *seen = shared<int>(90);
+	char *host = shared<char>(bytes), *device;
+	hipEvent_t event = new_event();
+
+	OK(hipMalloc(&device, bytes));
+	for (int i = 0; i < 10; i++)
+		free.push_back(new_stream(hipStreamNonBlocking));
+	for (int i = 0; i < 90; i++) {
+		hipStream_t stream = new_stream(hipStreamNonBlocking);
+
+		for (int j = 0; j < 10; j++)
+			mix_into<<<1, 1, 0, free[j]>>>(&states[j], i);
+		expected = mix(expected, i);
+		if (i % 3 == 0)
+			OK(hipStreamAddCallback(stream, gate_in_callback, flags, 0));
+		else if (i % 3 == 1)
+			OK(hipStreamWaitValue32(stream, &flags[1], 1, hipStreamWaitValueEq));
+		else
+			OK(hipStreamWaitEvent(stream, event, 0));
+		OK(hipEventRecord(event, stream));
+		OK(hipMemcpyAsync(device, host, bytes, hipMemcpyHostToDevice, stream));
+		copy_value<<<1, 1, 0, stream>>>(&flags[1], &seen[i]);
+		waiting.push_back(stream);
+	}
+	for (int j = 0; j < 10; j++) {
+		OK(hipStreamSynchronize(free[j]));
+		EXPECT(states[j] == expected);
+		OK(hipMemcpyAsync(host, device, bytes, hipMemcpyDeviceToHost, free[j]));
+		OK(hipStreamSynchronize(free[j]));
+	}
+	for (hipStream_t stream : waiting)
+		GIVES(hipErrorNotReady, hipStreamQuery(stream));
+	__atomic_store_n(flags, 1, __ATOMIC_RELEASE);
+	OK(hipDeviceSynchronize());
+	EXPECT(std::count(seen, seen + 90, 1) == 90);
+	for (hipStream_t stream : waiting)
+		OK(hipStreamDestroy(stream));
+}
+
+CASE(on_femur, ten_thousand_streams_each_keep_their_order)
+{
+	std::vector<hipStream_t> streams(10000);
+	unsigned int *states = shared<unsigned int>(streams.size());
+
+	for (hipStream_t &stream : streams)
+		stream = new_stream();
+	for (unsigned int step : { 1, 2 })
+		for (size_t i = 0; i < streams.size(); i++)
+			mix_into<<<1, 1, 0, streams[i]>>>(&states[i], step);
+	for (size_t i = 0; i < streams.size(); i++) {
+		OK(hipStreamSynchronize(streams[i]));
+		EXPECT(states[i] == mix(1, 2));
+		OK(hipStreamDestroy(streams[i]));
+	}
+}
+
+CASE(everywhere, a_stream_waits_until_another_writes_a_word_that_meets_its_condition)
+{
+	const struct {
+		unsigned int condition;
+		uint64_t value, mask, misses, meets;
+	} rows[] = {
+		{ hipStreamWaitValueGte, 5, 0xff, 0x104, 5 },
+		{ hipStreamWaitValueEq, 5, 0xff, 6, 0x105 },
+		{ hipStreamWaitValueAnd, 0x16, 0xf, 0x19, 2 },
+		{ hipStreamWaitValueNor, 1, 7, 6, 4 },
+	};
+	hipStream_t waiter = new_stream(hipStreamNonBlocking, -1);
+	hipStream_t writer = new_stream(hipStreamNonBlocking);
+
+	for (const auto &row : rows) {
+		for (int shift : { 0, 32 }) {
+			uint64_t *word = shared<uint64_t>();
+
+			*word = row.misses << shift;
+			OK(shift ? hipStreamWaitValue64(waiter, word, row.value << shift,
+							row.condition, row.mask << shift)
+				 : hipStreamWaitValue32(waiter, word, row.value, row.condition,
+							row.mask));
+			std::this_thread::sleep_for(10ms);
+			GIVES(hipErrorNotReady, hipStreamQuery(waiter));
+			OK(shift ? hipStreamWriteValue64(writer, word, row.meets << shift, 0)
+				 : hipStreamWriteValue32(writer, word, row.meets, 0));
+			OK(hipStreamSynchronize(waiter));
+			EXPECT(*word == row.meets << shift);
+		}
+	}
+
+	uint32_t pageable;
+
+	GIVES(hipErrorInvalidValue, hipStreamWriteValue32(writer, &pageable, 0, 0));
+	GIVES(hipErrorInvalidValue, hipStreamWaitValue32(writer, shared<int>(), 0, 4));
+}
+
+/* Bits 8 to 11 of HW_ID are the compute unit. */
+__global__ void note_unit(unsigned int *units)
+{
+	atomicOr(units, 1u << __builtin_amdgcn_s_getreg(4 | 8 << 6 | 3 << 11));
+}
+
+CASE(everywhere, a_mask_confines_a_stream_to_its_compute_units)
+{
+	for (uint32_t mask = 1; mask < 256; mask += 19) {
+		unsigned int *units = shared<unsigned int>();
+		const uint32_t wanted = mask | 1 << 20;
+		uint32_t found[2] = {};
+		hipStream_t stream;
+
+		OK(hipExtStreamCreateWithCUMask(&stream, 1, &wanted));
+		OK(hipExtStreamGetCUMask(stream, 2, found));
+		note_unit<<<64, 1, 0, stream>>>(units);
+		OK(hipStreamSynchronize(stream));
+		EXPECT(found[0] == mask && *units && !(*units & ~mask));
+		OK(hipStreamDestroy(stream));
+	}
+}
+
+/* The second process of the next case. It gets a handle, and then a byte for each step. */
+CASE(when_named, partner)
+{
+	hipIpcEventHandle_t handle;
+	hipEvent_t event;
+	char step;
+
+	EXPECT(read(0, &handle, sizeof(handle)) == sizeof(handle));
+	OK(hipIpcOpenEventHandle(&event, handle));
+	GIVES(hipErrorNotReady, hipEventQuery(event));
+	EXPECT(write(0, "", 1) == 1);
+	OK(hipEventSynchronize(event));
+	while (true) {
+		gate held(nullptr);
+
+		OK(hipEventRecord(event, nullptr));
+		EXPECT(write(0, "", 1) == 1);
+		if (read(0, &step, 1) != 1)
+			_Exit(EXIT_SUCCESS);
+		held.release();
+		EXPECT(read(0, &step, 1) == 1);
+	}
+}
+
+CASE(on_femur, an_event_orders_two_processes_and_outlives_one)
+{
+	hipEvent_t event = new_event(hipEventDisableTiming | hipEventInterprocess), same;
+	hipStream_t stream = new_stream(hipStreamNonBlocking);
+	hipIpcEventHandle_t handle;
+	int ends[2], status;
+	gate held(stream);
+	char step;
+
+	OK(hipEventRecord(event, stream));
+	OK(hipIpcGetEventHandle(&handle, event));
+	GIVES(hipErrorInvalidContext, hipIpcOpenEventHandle(&same, handle));
+	GIVES(hipErrorInvalidValue, hipIpcOpenEventHandle(&same, {}));
+	EXPECT(!socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends));
+
+	const pid_t child = fork();
+
+	if (!child && dup2(ends[1], 0) == 0)
+		_Exit(execl("/proc/self/exe", "streams", "partner", nullptr));
+	close(ends[1]);
+	EXPECT(write(ends[0], &handle, sizeof(handle)) == sizeof(handle));
+	EXPECT(read(ends[0], &step, 1) == 1);
+	held.release();
+
+	/* The partner passes the first of its two records, and ends before the second. */
+	for (bool last : { false, true }) {
+		EXPECT(read(ends[0], &step, 1) == 1);
+		OK(hipStreamWaitEvent(stream, event, 0));
+		std::this_thread::sleep_for(20ms);
+		GIVES(hipErrorNotReady, hipStreamQuery(stream));
+		EXPECT(last ? !close(ends[0]) : write(ends[0], "", 1) == 1);
+		OK(hipStreamSynchronize(stream));
+		EXPECT(last || write(ends[0], "", 1) == 1);
+	}
+	EXPECT(waitpid(child, &status, 0) == child && !status);
+	for (int i = 0; i < 1200; i++)
+		OK(hipEventRecord(event, stream));
+	OK(hipEventDestroy(event));
+	OK(hipStreamSynchronize(stream));
 }
 
 int main(int argc, char **argv)
