@@ -44,3 +44,10 @@ tests/hip/properties.inc tests/hip/attributes.inc: tests/hip/%.inc: tests/hip/li
 		$(CC) -D__HIP_PLATFORM_AMD__ $(CPPFLAGS) -E -P - | $(AWK) -v emit=$* -f $< >$@
 tests/hip/differential-O2: tests/hip/properties.inc tests/hip/attributes.inc
 tests/hip/differential-O2: HIPFLAGS += -Itests/hip
+
+if HAVE_CMOCKA
+check_PROGRAMS += tests/hip/newest
+endif
+tests_hip_newest_CFLAGS = $(TEST_CFLAGS) -I$(srcdir)/include $(CMOCKA_CFLAGS)
+tests_hip_newest_LDFLAGS = -Wl,-rpath-link,lib/femur
+tests_hip_newest_LDADD = lib/femur/libamdhip64.so.7 $(CMOCKA_LIBS)

@@ -4,3 +4,5 @@
 . "$SRCDIR/tests/common.sh"
 
 cases tests/hip/streams-O2
+need_built tests/hip/newest
+soft --soft=gfx90a,gfx90a tests/hip/newest
