@@ -453,6 +453,8 @@ static void only_linked_devices_are_peers(void)
 static void contexts_stack_and_stand_for_devices(void)
 {
 	hipCtx_t first, second, popped;
+	hipSharedMemConfig banks;
+	hipFuncCache_t cache;
 
 	assert_gives(number, 0, hipDevicePrimaryCtxGetState(2, &flags, &number));
 	assert_ok(hipCtxCreate(&first, hipDeviceScheduleYield, 2));
@@ -466,6 +468,12 @@ static void contexts_stack_and_stand_for_devices(void)
 	assert_int_equal(hipCtxEnablePeerAccess(first, 0), hipErrorInvalidDevice);
 	assert_gives(popped, second, hipCtxPopCurrent(&popped));
 	assert_gives(number, 2, hipCtxGetDevice(&number));
+	assert_int_equal(hipCtxDisablePeerAccess(first), hipErrorInvalidDevice);
+	assert_gives(flags, HIP_VERSION, hipCtxGetApiVersion(first, &flags));
+	assert_ok(hipCtxSetCacheConfig(hipFuncCachePreferShared));
+	assert_gives(cache, hipFuncCachePreferNone, hipCtxGetCacheConfig(&cache));
+	assert_ok(hipCtxSetSharedMemConfig(hipSharedMemBankSizeEightByte));
+	assert_gives(banks, hipSharedMemBankSizeFourByte, hipCtxGetSharedMemConfig(&banks));
 	assert_int_equal(hipCtxSetCurrent((hipCtx_t)text), hipErrorInvalidContext);
 	assert_ok(hipCtxDestroy(first));
 	assert_int_equal(hipCtxPopCurrent(NULL), hipErrorInvalidContext);
