@@ -23,7 +23,9 @@ static hipError_t create(hipEvent_t *handle, unsigned int flags)
 		return hipErrorInvalidValue;
 
 	enum femur_status status =
-		flags & hipEventInterprocess ? femur_event_create_shared(hip_device(), asleep, NULL, &event) : femur_event_create(hip_device(), timed, asleep, &event);
+		flags & hipEventInterprocess
+			? femur_event_create_shared(hip_device(), asleep, NULL, &event)
+			: femur_event_create(hip_device(), timed, asleep, &event);
 
 	return status ? hip_translate(status) : GIVE(handle, (hipEvent_t)event);
 }
@@ -45,7 +47,8 @@ static hipError_t give_name(hipIpcEventHandle_t *handle, hipEvent_t event)
 	if (!find(event))
 		return hipErrorInvalidHandle;
 	if (!find(event)->share)
-		return femur_fail(hipErrorInvalidConfiguration, "the event lacks hipEventInterprocess");
+		return femur_fail(hipErrorInvalidConfiguration,
+				  "the event lacks hipEventInterprocess");
 
 	const struct femur_share_name name = femur_share_name(find(event)->share);
 

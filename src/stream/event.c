@@ -76,7 +76,8 @@ enum femur_status femur_event_record(struct femur_event *event, struct femur_str
 		return femur_fail(FEMUR_BAD_HANDLE, "the event is of device %d, the stream of %d",
 				  event->device->ordinal, stream->device->ordinal);
 
-	enum femur_status status = event->share ? femur_share_record(event->share, stream, &fence) : femur_stream_fence(stream, event->timed, &fence);
+	enum femur_status status = event->share ? femur_share_record(event->share, stream, &fence)
+						: femur_stream_fence(stream, event->timed, &fence);
 
 	if (!status)
 		set_fence(event, fence);

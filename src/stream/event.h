@@ -20,7 +20,8 @@ extern FEMUR_API struct femur_handles femur_events;
 FEMUR_API enum femur_status femur_event_create(struct femur_device *device, bool timed,
 					       bool waits_asleep, struct femur_event **out_event);
 /* An untimed event that other processes can open; or with a name, one of theirs. */
-FEMUR_API enum femur_status femur_event_create_shared(struct femur_device *device, bool waits_asleep,
+FEMUR_API enum femur_status femur_event_create_shared(struct femur_device *device,
+						      bool waits_asleep,
 						      const struct femur_share_name *name,
 						      struct femur_event **out_event);
 FEMUR_API enum femur_status femur_event_destroy(struct femur_event *event);
