@@ -11,6 +11,8 @@ src_libcore_a_SOURCES += \
 	src/stream/copy.h \
 	src/stream/event.c \
 	src/stream/event.h \
+	src/stream/event_share.c \
+	src/stream/event_share.h \
 	src/stream/fault.c \
 	src/stream/fill.c \
 	src/stream/hostcall.c \
