@@ -84,7 +84,7 @@
 	X(TotalGlobalMem, p->totalGlobalMem) \
 	X(UnifiedAddressing, p->unifiedAddressing) \
 	X(WarpSize, p->warpSize) \
-	X(CanUseStreamWaitValue, BUILT_hipStreamWaitValue32) \
+	X(CanUseStreamWaitValue, true) \
 	X(FineGrainSupport, info->fine_grained) \
 	X(HostNumaId, device->host->node) \
 	X(ImageSupport, BUILT_hipCreateTextureObject && p->maxTexture1D) \

@@ -82,17 +82,19 @@ hipError_t hipIpcOpenEventHandle(hipEvent_t *event, hipIpcEventHandle_t handle)
 	return WITH_GPU(open_named(event, &handle));
 }
 
-static hipError_t destroy(struct femur_event *event)
+static hipError_t destroy(hipEvent_t handle)
 {
+	struct femur_event *event = find(handle);
+
 	if (!event)
-		return hipErrorInvalidHandle;
+		return handle ? hipErrorContextIsDestroyed : hipErrorInvalidHandle;
 	hip_forget_event(event);
 	return hip_translate(femur_event_destroy(event));
 }
 
 hipError_t hipEventDestroy(hipEvent_t event)
 {
-	return WITH_GPU(destroy(find(event)));
+	return WITH_GPU(destroy(event));
 }
 
 static hipError_t record(struct femur_event *event, struct femur_stream *stream, unsigned int flags)

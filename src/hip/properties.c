@@ -66,7 +66,7 @@ static void add_features(hipDeviceProp_t *p, const struct femur_device_info *inf
 	p->memoryPoolsSupported = BUILT_hipMallocAsync;
 	p->memoryPoolSupportedHandleTypes =
 		BUILT_hipMemPoolExportToShareableHandle ? hipMemHandleTypePosixFileDescriptor : 0;
-	p->ipcEventSupported = BUILT_hipIpcGetEventHandle;
+	p->ipcEventSupported = true;
 }
 
 static void describe(hipDeviceProp_t *p, const struct femur_device *device)

@@ -43,7 +43,7 @@ static hipError_t get_limit(size_t *value, enum hipLimit_t limit)
 {
 	const struct femur_device *device = hip_device();
 
-	if (!value || (unsigned)limit >= hipLimitRange)
+	if (!value || (int)limit >= hipLimitRange)
 		return hipErrorInvalidValue;
 	switch (limit) {
 	case hipLimitStackSize:
@@ -76,8 +76,8 @@ static hipError_t set_limit(enum hipLimit_t limit, size_t value)
 	case hipExtLimitScratchCurrent:
 		return hip_translate(femur_device_set_scratch_limit(hip_device(), value));
 	default:
-		return (unsigned)limit >= hipLimitRange ? hipErrorInvalidValue
-							: hipErrorUnsupportedLimit;
+		return (int)limit >= hipLimitRange ? hipErrorInvalidValue
+						   : hipErrorUnsupportedLimit;
 	}
 }
 

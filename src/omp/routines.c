@@ -100,9 +100,18 @@ void *omp_get_mapped_ptr(const void *pointer, int number)
 	return pointer ? offload_translate(device, pointer, 1) : NULL;
 }
 
-int omp_target_is_present(const void *pointer, int device)
+int omp_target_is_present(const void *pointer, int number)
 {
-	return omp_get_mapped_ptr(pointer, device) != NULL;
+	struct offload_device *device = loaded_device(number);
+
+	if (!device)
+		return pointer && offload_is_host(number);
+	pthread_mutex_lock(&device->table.lock);
+
+	bool present = femur_ordered_covers(&device->table.mappings, (uintptr_t)pointer);
+
+	pthread_mutex_unlock(&device->table.lock);
+	return present;
 }
 
 int omp_target_is_accessible(const void *pointer, size_t size, int number)

@@ -25,7 +25,7 @@ int omp_get_initial_device(void);
 
 void *omp_target_alloc(size_t size, int device);
 void omp_target_free(void *pointer, int device);
-int omp_target_is_present(const void *pointer, int device);
+int omp_target_is_present(const void *pointer, int number);
 int omp_target_is_accessible(const void *pointer, size_t size, int device);
 void *omp_get_mapped_ptr(const void *pointer, int device);
 int omp_target_associate_ptr(const void *host, const void *storage, size_t size, size_t offset,

@@ -21,7 +21,8 @@ struct mapping *offload_table_add(struct mapping_table *table, struct mapping mo
 {
 	struct mapping *mapping = malloc(sizeof(*mapping));
 
-	if (!mapping || !femur_ordered_set(&table->mappings, model.begin, mapping)) {
+	if (!mapping || !femur_ordered_set_range(&table->mappings, model.begin,
+						 model.end - model.begin, mapping)) {
 		free(mapping);
 		return NULL;
 	}

@@ -9,6 +9,7 @@
 struct femur_leaf {
 	size_t count;
 	uintptr_t keys[LEAF_KEYS];
+	size_t sizes[LEAF_KEYS];
 	void *values[LEAF_KEYS];
 };
 
@@ -36,7 +37,7 @@ static inline size_t leaf_for(const struct femur_ordered *map, uintptr_t key)
 	size_t index = rank(map->first_keys, map->leaf_count, key) - 1;
 
 	/* The search would otherwise wait for these lines one after the other. */
-	for (size_t offset = 0; offset < sizeof(struct femur_leaf); offset += 64)
+	for (size_t offset = 0; offset < offsetof(struct femur_leaf, values); offset += 64)
 		__builtin_prefetch((const char *)map->leaves[index] + offset);
 	return index;
 }
@@ -55,6 +56,17 @@ struct femur_pair femur_ordered_at_most(const struct femur_ordered *map, uintptr
 	size_t place = rank(leaf->keys, leaf->count, key);
 
 	return place ? pair_at(leaf, place - 1) : (struct femur_pair){ 0 };
+}
+
+bool femur_ordered_covers(const struct femur_ordered *map, uintptr_t address)
+{
+	if (!map->leaf_count)
+		return false;
+
+	const struct femur_leaf *leaf = map->leaves[leaf_for(map, address)];
+	size_t place = rank(leaf->keys, leaf->count, address);
+
+	return place && address - leaf->keys[place - 1] < leaf->sizes[place - 1];
 }
 
 struct femur_pair femur_ordered_above(const struct femur_ordered *map, uintptr_t key)
@@ -99,21 +111,25 @@ static struct femur_leaf *add_leaf(struct femur_ordered *map, size_t index, uint
 	return leaf;
 }
 
-static bool split(struct femur_ordered *map, size_t index)
+/* Makes room for `key` in a full leaf. Keys that arrive in rising order leave the leaves full. */
+static bool split(struct femur_ordered *map, size_t index, uintptr_t key)
 {
-	const size_t half = LEAF_KEYS / 2;
 	struct femur_leaf *low = map->leaves[index];
-	struct femur_leaf *high = add_leaf(map, index + 1, low->keys[half]);
+	const bool rising = index + 1 == map->leaf_count && key > low->keys[LEAF_KEYS - 1];
+	const size_t kept = rising ? LEAF_KEYS - 1 : LEAF_KEYS / 2;
+	struct femur_leaf *high = add_leaf(map, index + 1, low->keys[kept]);
 
 	if (!high)
 		return false;
-	memcpy(high->keys, low->keys + half, half * sizeof(*low->keys));
-	memcpy(high->values, low->values + half, half * sizeof(*low->values));
-	low->count = high->count = half;
+	low->count = kept;
+	high->count = LEAF_KEYS - kept;
+	memcpy(high->keys, low->keys + kept, high->count * sizeof(*low->keys));
+	memcpy(high->sizes, low->sizes + kept, high->count * sizeof(*low->sizes));
+	memcpy(high->values, low->values + kept, high->count * sizeof(*low->values));
 	return true;
 }
 
-bool femur_ordered_set(struct femur_ordered *map, uintptr_t key, void *value)
+bool femur_ordered_set_range(struct femur_ordered *map, uintptr_t key, size_t size, void *value)
 {
 	if (!map->leaf_count && !add_leaf(map, 0, 0))
 		return false;
@@ -123,16 +139,18 @@ bool femur_ordered_set(struct femur_ordered *map, uintptr_t key, void *value)
 	size_t place = rank(leaf->keys, leaf->count, key);
 
 	if (place && leaf->keys[place - 1] == key) {
-		leaf->values[place - 1] = value;
-		return true;
+		place--;
+	} else if (leaf->count == LEAF_KEYS) {
+		return split(map, index, key) && femur_ordered_set_range(map, key, size, value);
+	} else {
+		OPEN_GAP(leaf->keys, place, leaf->count);
+		OPEN_GAP(leaf->sizes, place, leaf->count);
+		OPEN_GAP(leaf->values, place, leaf->count);
+		leaf->count++;
 	}
-	if (leaf->count == LEAF_KEYS)
-		return split(map, index) && femur_ordered_set(map, key, value);
-	OPEN_GAP(leaf->keys, place, leaf->count);
-	OPEN_GAP(leaf->values, place, leaf->count);
 	leaf->keys[place] = key;
+	leaf->sizes[place] = size;
 	leaf->values[place] = value;
-	leaf->count++;
 	return true;
 }
 
@@ -143,6 +161,7 @@ void femur_ordered_remove(struct femur_ordered *map, uintptr_t key)
 	size_t place = rank(leaf->keys, leaf->count, key) - 1;
 
 	CLOSE_GAP(leaf->keys, place, leaf->count);
+	CLOSE_GAP(leaf->sizes, place, leaf->count);
 	CLOSE_GAP(leaf->values, place, leaf->count);
 	if (--leaf->count) {
 		map->first_keys[index] = leaf->keys[0];

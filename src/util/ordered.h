@@ -28,8 +28,17 @@ struct femur_pair {
 FEMUR_API struct femur_pair femur_ordered_at_most(const struct femur_ordered *map, uintptr_t key);
 /* The entry with the least key that is above `key`. */
 FEMUR_API struct femur_pair femur_ordered_above(const struct femur_ordered *map, uintptr_t key);
-/* Inserts or replaces. Returns false if memory ran out. */
-FEMUR_API bool femur_ordered_set(struct femur_ordered *map, uintptr_t key, void *value);
+/* Whether the address is in the range of the entry at or below it. It reads no value. */
+FEMUR_API bool femur_ordered_covers(const struct femur_ordered *map, uintptr_t address);
+/* Inserts or replaces an entry that covers `size` addresses. Returns false if memory ran out. */
+FEMUR_API bool femur_ordered_set_range(struct femur_ordered *map, uintptr_t key, size_t size,
+				       void *value);
+
+static inline bool femur_ordered_set(struct femur_ordered *map, uintptr_t key, void *value)
+{
+	return femur_ordered_set_range(map, key, 1, value);
+}
+
 /* The key must be there. */
 FEMUR_API void femur_ordered_remove(struct femur_ordered *map, uintptr_t key);
 

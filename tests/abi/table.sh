@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# api.awk keeps the ABIs apart and refuses a bad row.
+# The table agrees with the docs and the tests; api.awk keeps the ABIs apart and refuses a bad row.
 # shellcheck source=tests/common.sh
 . "$SRCDIR/tests/common.sh"
 
@@ -15,6 +15,13 @@ expect() {
 
 generate coverage 7 "$SRCDIR/src/hip/api.txt" | cmp - "$SRCDIR/docs/coverage.md" ||
 	fail "docs/coverage.md is out of date: run make coverage-page"
+
+# A C++ symbol counts by the name inside it. The __hip functions are called by the compiler's code.
+grep -rohE '\w+' --include='*.[ch]' --include='*.cc' --include='*.hip' "$SRCDIR"/{tests,examples} |
+	sort -u >"$work/named"
+untested=$(awk '$4 == "yes" && $1 !~ /^__hip/ { print $1 }' "$SRCDIR/src/hip/api.txt" |
+	c++filt -p | sed 's/.*:://' | sort -u | comm -23 - "$work/named")
+[ -z "$untested" ] || fail "built, and in no test: $untested"
 
 cat >"$work/table" <<'END'
 answer error fails

@@ -1,5 +1,6 @@
 /* Cases that need a process to themselves. process.sh checks what they print. */
 #include <cassert>
+#include <filesystem>
 #include <fstream>
 #include <iterator>
 
@@ -137,6 +138,48 @@ CASE(when_named, work_at_exit)
 		puts("worked at exit");
 	});
 	store_works();
+}
+
+/* The state of each of the runtime's threads, and how often it has been scheduled. */
+static std::vector<std::string> runs_of_threads()
+{
+	std::vector<std::string> lines;
+
+	for (const auto &task : std::filesystem::directory_iterator("/proc/self/task")) {
+		std::ifstream comm(task.path() / "comm"), status(task.path() / "status");
+		std::string line;
+
+		comm >> line;
+		if (line.rfind("femur-", 0) || line == "femur-softgpu")
+			continue;
+		lines.emplace_back();
+		while (getline(status, line)) {
+			if (!line.rfind("State", 0) || line.find("ctxt_switches") != line.npos)
+				lines.back() += line;
+		}
+	}
+	return lines;
+}
+
+/* The assertion starts the thread that serves kernels, and the callback another. */
+CASE(when_named, no_thread_wakes_while_the_program_is_idle)
+{
+	std::vector<std::string> before, after;
+
+	insist<<<1, 1>>>(1);
+	OK(hipStreamAddCallback(
+		nullptr, [](hipStream_t, hipError_t, void *) {}, nullptr, 0));
+	OK(hipDeviceSynchronize());
+	/* On a busy machine they may take a while to get to sleep. */
+	for (int tries = 0; !tries || before != after; tries++) {
+		EXPECT(tries < 20);
+		before = runs_of_threads();
+		usleep(300000);
+		after = runs_of_threads();
+	}
+	EXPECT(after.size() == 2);
+	for (const std::string &thread : after)
+		EXPECT(thread.find("sleeping") != thread.npos);
 }
 
 CASE(when_named, stub)

@@ -31,6 +31,7 @@ succeeds soft $program wild_address
 says err '^femur: device 0: a kernel touched address 0x12345000'
 succeeds soft $program failed_assertion
 says err 'value == 1'
+succeeds soft $program no_thread_wakes_while_the_program_is_idle
 succeeds soft $program forks
 says err '^femur: this process was forked'
 succeeds soft $program work_at_exit

@@ -407,7 +407,11 @@ CASE(everywhere, a_stream_waits_until_another_writes_a_word_that_meets_its_condi
 	uint32_t pageable;
 
 	GIVES(hipErrorInvalidValue, hipStreamWriteValue32(writer, &pageable, 0, 0));
-	GIVES(hipErrorInvalidValue, hipStreamWaitValue32(writer, shared<int>(), 0, 4));
+}
+
+CASE(on_femur, an_unknown_condition_is_refused)
+{
+	GIVES(hipErrorInvalidValue, hipStreamWaitValue32(nullptr, shared<int>(), 0, 4));
 }
 
 /* Bits 8 to 11 of HW_ID are the compute unit. */

@@ -292,6 +292,8 @@ static void limits_belong_to_a_device_and_a_refused_value_changes_nothing(void)
 	assert_int_equal(hipDeviceSetLimit(hipLimitRange, 1), hipErrorInvalidValue);
 	assert_int_equal(hipDeviceGetLimit(&size, hipLimitPrintfFifoSize),
 			 hipErrorUnsupportedLimit);
+	assert_int_equal(hipDeviceGetLimit(&size, -1), hipErrorUnsupportedLimit);
+	assert_int_equal(hipDeviceSetLimit(-1, 1), hipErrorUnsupportedLimit);
 	assert_int_equal(hipDeviceSetLimit(hipExtLimitScratchMax, 1), hipErrorUnsupportedLimit);
 
 	assert_ok(hipSetDevice(last_device()));

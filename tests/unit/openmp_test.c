@@ -343,11 +343,13 @@ static void the_ordered_map_agrees_with_an_array_as_it_grows_and_shrinks(void)
 	unsigned seed = 9;
 
 	for (int round = 0; round < 200000; round++) {
-		uintptr_t key = 1 + rand_r(&seed) % KEYS, below = rand_r(&seed) % KEYS;
+		/* The first keys come in rising order, which splits leaves in another way. */
+		uintptr_t key = 1 + (round < KEYS / 3 ? 2 * round : rand_r(&seed) % KEYS);
+		uintptr_t below = rand_r(&seed) % KEYS;
 		uintptr_t probe = below, above = probe + 1;
 
 		if (round / 40000 % 2 == 0) {
-			present[key] = femur_ordered_set(&map, key, &present[key]);
+			present[key] = femur_ordered_set_range(&map, key, key % 4, &present[key]);
 		} else if (present[key]) {
 			femur_ordered_remove(&map, key);
 			present[key] = false;
@@ -358,6 +360,7 @@ static void the_ordered_map_agrees_with_an_array_as_it_grows_and_shrinks(void)
 			above++;
 		assert_ptr_equal(femur_ordered_at_most(&map, probe).value,
 				 below ? &present[below] : NULL);
+		assert_int_equal(femur_ordered_covers(&map, probe), probe - below < below % 4);
 		assert_int_equal(femur_ordered_above(&map, probe).key, above <= KEYS ? above : 0);
 	}
 }

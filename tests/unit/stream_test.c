@@ -283,7 +283,7 @@ static void stale_and_foreign_handles_are_errors(void)
 	assert_ok(hipEventDestroy(event));
 	new_stream(0);
 	assert_int_equal(hipStreamDestroy(stream), hipErrorContextIsDestroyed);
-	assert_int_equal(hipEventDestroy(event), hipErrorInvalidHandle);
+	assert_int_equal(hipEventDestroy(event), hipErrorContextIsDestroyed);
 }
 
 int main(void)
