@@ -32,7 +32,8 @@ static uint64_t tidy(struct femur_capture *capture)
 	size_t kept = 0;
 
 	for (size_t i = 0; i < tips->count; i++) {
-		struct femur_node *node = femur_graph_find(capture->recording->graph, tips->items[i]);
+		struct femur_node *node =
+			femur_graph_find(capture->recording->graph, tips->items[i]);
 
 		if (node && node->visit != visit) {
 			node->visit = visit;
@@ -80,8 +81,8 @@ enum femur_status femur_capture_of(struct femur_stream *stream, struct femur_cap
 static enum femur_status join(struct femur_recording *recording, struct femur_stream *stream)
 {
 	struct femur_capture *capture = calloc(1, sizeof(*capture));
-	struct femur_capture **link = recording->origin ? &recording->origin->next
-							: &recording->origin;
+	struct femur_capture **link =
+		recording->origin ? &recording->origin->next : &recording->origin;
 
 	if (!capture)
 		return FEMUR_NO_MEMORY;
@@ -215,8 +216,8 @@ enum femur_status femur_capture_add(struct femur_stream *stream, struct femur_wo
 		return status;
 	if (!FEMUR_RESERVE(capture->tips, 1))
 		return FEMUR_NO_MEMORY;
-	status = femur_graph_add(capture->recording->graph, work, (void *const *)capture->tips.items,
-				 capture->tips.count, &node);
+	status = femur_graph_add(capture->recording->graph, work,
+				 (void *const *)capture->tips.items, capture->tips.count, &node);
 	if (status)
 		return status;
 	capture->tips.items[0] = node;
@@ -355,13 +356,15 @@ void femur_capture_forget_stream(struct femur_stream *stream)
 
 void femur_capture_forget_device(const struct femur_device *device)
 {
-	for (struct femur_recording *recording = femur_recordings, *next; recording; recording = next) {
+	for (struct femur_recording *recording = femur_recordings, *next; recording;
+	     recording = next) {
 		next = recording->next;
 		for (struct femur_mark *mark = recording->marks; mark; mark = mark->next) {
 			if (mark->event && mark->event->device == device)
 				femur_capture_forget_event(mark->event);
 		}
-		for (struct femur_capture *part = recording->origin->next; part; part = part->next) {
+		for (struct femur_capture *part = recording->origin->next; part;
+		     part = part->next) {
 			if (part->stream && part->stream->device == device) {
 				recording->spoilt = true;
 				femur_capture_forget_stream(part->stream);

@@ -39,7 +39,6 @@ struct femur_capture {
 	FEMUR_VECTOR(struct femur_block *) freed;
 };
 
-extern FEMUR_API atomic_uint femur_recording_count;
 extern struct femur_recording *femur_recordings;
 
 /* Into a new graph, if `graph` is NULL. */
@@ -68,6 +67,7 @@ FEMUR_API enum femur_status femur_capture_await(struct femur_stream *stream,
 
 /* Each says whether a thread in that mode may do so now, and if not, spoils what forbids it. */
 FEMUR_API enum femur_status femur_capture_allow_unsafe(enum femur_capture_mode mode);
+FEMUR_API enum femur_status femur_capture_allow_direct_work(struct femur_stream *stream);
 FEMUR_API enum femur_status femur_capture_allow_stream_wait(struct femur_stream *stream,
 							    enum femur_capture_mode mode);
 FEMUR_API enum femur_status femur_capture_allow_event_wait(struct femur_event *event);

@@ -66,7 +66,7 @@ static enum femur_status make_plan(struct femur_graph *graph, const femur_order 
 	plan->id_count = graph->nodes.count;
 	plan->task_count = order->count;
 	for (uint32_t i = 0; i < plan->task_count; i++) {
-		const struct femur_place *place = &order->items[i];
+		const struct femur_rank *place = &order->items[i];
 
 		plan->tasks[i] = (struct femur_task){
 			.work = femur_work_retain(place->node->work),
@@ -76,7 +76,7 @@ static enum femur_status make_plan(struct femur_graph *graph, const femur_order 
 			.parent = place->parent,
 			.in_count = place->node->in_count,
 		};
-		if (place->parent == FEMUR_NO_PLACE)
+		if (place->parent == FEMUR_NO_PARENT)
 			plan->task_of[place->node->id] = i;
 	}
 	return gather_shares(&plan->shares, graph, order);
@@ -180,7 +180,7 @@ static size_t select_tasks(struct femur_plan *plan, const struct femur_task *par
 	for (uint32_t i = 0; i < plan->task_count; i++) {
 		struct femur_task *task = &plan->tasks[i];
 		const struct femur_task *holder =
-			task->parent == FEMUR_NO_PLACE ? NULL : &plan->tasks[task->parent];
+			task->parent == FEMUR_NO_PARENT ? NULL : &plan->tasks[task->parent];
 
 		task->selected = holder == parent || (holder && holder->selected);
 		count += task->selected;
@@ -198,7 +198,7 @@ static struct femur_verdict judge(struct femur_plan *plan, const struct femur_ta
 	if (select_tasks(plan, parent) != order->count)
 		return (struct femur_verdict){ FEMUR_MISMATCH_SHAPE, NULL };
 	for (size_t i = 0; i < order->count; i++, task++) {
-		const struct femur_place *place = &order->items[i];
+		const struct femur_rank *place = &order->items[i];
 
 		while (!task->selected)
 			task++;

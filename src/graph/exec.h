@@ -1,6 +1,6 @@
 /*
  * An executable graph: the work of a graph in one fixed order, which outlives the graph. The caller
- * holds its lock, and but for launching and uploading, the graphs' lock too.
+ * holds its lock, and but for launching, uploading and destroying, the graphs' lock too.
  */
 #ifndef FEMUR_GRAPH_EXEC_H
 #define FEMUR_GRAPH_EXEC_H

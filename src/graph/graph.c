@@ -17,7 +17,7 @@ enum femur_status femur_graph_create(struct femur_graph **out_graph)
 
 static enum femur_status add_edge(struct femur_node *from, struct femur_node *to)
 {
-	struct femur_edge *edge = malloc(sizeof(*edge));
+	struct femur_graph_edge *edge = malloc(sizeof(*edge));
 
 	if (!edge)
 		return FEMUR_NO_MEMORY;
@@ -29,7 +29,7 @@ static enum femur_status add_edge(struct femur_node *from, struct femur_node *to
 	return FEMUR_OK;
 }
 
-static void remove_edge(struct femur_edge *edge)
+static void remove_edge(struct femur_graph_edge *edge)
 {
 	TAILQ_REMOVE(&edge->from->out, edge, among_out);
 	TAILQ_REMOVE(&edge->to->in, edge, among_in);
@@ -38,9 +38,10 @@ static void remove_edge(struct femur_edge *edge)
 }
 
 /* An edge is on both lists, so the search ends with the shorter. */
-static struct femur_edge *find_edge(const struct femur_node *from, const struct femur_node *to)
+static struct femur_graph_edge *find_edge(const struct femur_node *from,
+					  const struct femur_node *to)
 {
-	struct femur_edge *out = TAILQ_FIRST(&from->out), *in = TAILQ_FIRST(&to->in);
+	struct femur_graph_edge *out = TAILQ_FIRST(&from->out), *in = TAILQ_FIRST(&to->in);
 
 	for (; out && in; out = TAILQ_NEXT(out, among_out), in = TAILQ_NEXT(in, among_in)) {
 		if (out->to == to)
@@ -76,7 +77,7 @@ static enum femur_status add_node(struct femur_graph *graph, struct femur_work *
 static void remove_node(struct femur_node *node)
 {
 	femur_node_list *nodes = &node->graph->nodes;
-	struct femur_edge *edge, *next;
+	struct femur_graph_edge *edge, *next;
 
 	for (edge = TAILQ_FIRST(&node->out); edge; edge = next) {
 		next = TAILQ_NEXT(edge, among_out);
@@ -164,7 +165,6 @@ static enum femur_status copy_contents(struct femur_graph *clone, const struct f
 {
 	enum femur_status status = femur_shares_copy(&clone->shares, &graph->shares);
 
-	clone->has_memory_nodes = graph->has_memory_nodes;
 	for (size_t i = 0; i < graph->nodes.count && !status; i++) {
 		const struct femur_node *node = graph->nodes.items[i];
 		struct femur_node *copy;
@@ -179,7 +179,7 @@ static enum femur_status copy_contents(struct femur_graph *clone, const struct f
 	for (size_t i = 0; i < graph->nodes.count && !status; i++) {
 		const struct femur_node *node = graph->nodes.items[i];
 
-		for (struct femur_edge *edge = node ? TAILQ_FIRST(&node->out) : NULL;
+		for (struct femur_graph_edge *edge = node ? TAILQ_FIRST(&node->out) : NULL;
 		     edge && !status; edge = TAILQ_NEXT(edge, among_out))
 			status = add_edge(clone->nodes.items[i], clone->nodes.items[edge->to->id]);
 	}
@@ -191,6 +191,9 @@ static enum femur_status copy_contents(struct femur_graph *clone, const struct f
 
 enum femur_status femur_graph_clone(const struct femur_graph *graph, struct femur_graph **out_clone)
 {
+	if (graph->has_memory_nodes)
+		return femur_fail(FEMUR_UNSUPPORTED, "a copy would share the graph's allocations");
+
 	struct femur_graph *clone, *child;
 	enum femur_status status = femur_graph_create(&clone);
 
@@ -239,6 +242,8 @@ static enum femur_status adopt_block(struct femur_graph *graph, const struct fem
 	struct femur_block *block = work->block;
 	bool frees = work->kind == FEMUR_WORK_FREE;
 
+	if (graph->parent)
+		return femur_fail(FEMUR_UNSUPPORTED, "a child graph cannot have memory nodes");
 	if (frees && (block->freed_by == graph->serial || block->freed_by == block->allocated_by))
 		return femur_fail(FEMUR_BAD_VALUE, "a node frees %p already",
 				  (void *)block->allocation->base);
@@ -311,7 +316,7 @@ enum femur_status femur_graph_unlink(struct femur_graph *graph, void *const *fro
 	size_t done = 0;
 
 	while (!status && done < count) {
-		struct femur_edge *edge = find_edge(from[done], to[done]);
+		struct femur_graph_edge *edge = find_edge(from[done], to[done]);
 
 		if (edge) {
 			remove_edge(edge);

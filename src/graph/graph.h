@@ -9,9 +9,9 @@
 
 #include "graph/work.h"
 
-struct femur_edge {
+struct femur_graph_edge {
 	struct femur_node *from, *to;
-	TAILQ_ENTRY(femur_edge) among_out, among_in;
+	TAILQ_ENTRY(femur_graph_edge) among_out, among_in;
 };
 
 struct femur_node {
@@ -19,7 +19,7 @@ struct femur_node {
 	struct femur_graph *graph;
 	struct femur_work *work;
 	struct femur_graph *child; /* The node's own copy. */
-	TAILQ_HEAD(, femur_edge) out, in;
+	TAILQ_HEAD(, femur_graph_edge) out, in;
 	uint32_t id; /* Its place in graph->nodes, and that of its copy in a clone. */
 	uint32_t in_count;
 	uint64_t serial;

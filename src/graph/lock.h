@@ -14,6 +14,9 @@ struct femur_chore {
 	struct femur_chore *next;
 };
 
+/* Of captures that are under way. While it is 0, no call on a stream needs the lock. */
+extern FEMUR_API atomic_uint femur_recording_count;
+
 FEMUR_API void femur_graphs_lock(void);
 /* The outermost one then runs the chores. */
 FEMUR_API void femur_graphs_unlock(void);

@@ -4,7 +4,7 @@
 
 static bool append(femur_order *order, struct femur_node *node, uint32_t level)
 {
-	return FEMUR_PUSH(*order, (struct femur_place){ node, level, node->graph->entry });
+	return FEMUR_PUSH(*order, (struct femur_rank){ node, level, node->graph->entry });
 }
 
 static bool enter(femur_order *order, struct femur_graph *graph, uint32_t entry, uint32_t level)
@@ -28,22 +28,22 @@ static bool enter(femur_order *order, struct femur_graph *graph, uint32_t entry,
 static bool finish(femur_order *order, struct femur_node *node, uint32_t level)
 {
 	for (;; node = node->graph->parent) {
-		for (struct femur_edge *edge = TAILQ_FIRST(&node->out); edge;
+		for (struct femur_graph_edge *edge = TAILQ_FIRST(&node->out); edge;
 		     edge = TAILQ_NEXT(edge, among_out)) {
 			if (!--edge->to->waiting && !append(order, edge->to, level + 1))
 				return false;
 		}
-		if (--node->graph->unfinished || node->graph->entry == FEMUR_NO_PLACE)
+		if (--node->graph->unfinished || node->graph->entry == FEMUR_NO_PARENT)
 			return true;
 	}
 }
 
 enum femur_status femur_graph_order(struct femur_graph *graph, femur_order *order)
 {
-	bool fine = enter(order, graph, FEMUR_NO_PLACE, 0);
+	bool fine = enter(order, graph, FEMUR_NO_PARENT, 0);
 
 	for (size_t i = 0; i < order->count && fine; i++) {
-		struct femur_place place = order->items[i];
+		struct femur_rank place = order->items[i];
 		struct femur_graph *child = place.node->child;
 
 		if (child && child->nodes.count)

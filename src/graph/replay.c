@@ -80,8 +80,8 @@ static enum femur_status lay_out(struct femur_replay *replay, const struct femur
 	replay->version = 0;
 	for (uint32_t i = 0; i < plan->task_count; i++) {
 		struct femur_ready *step = &replay->steps[i];
-		enum femur_status status =
-			lower(&plan->tasks[i], replay->queue->device, &builtin, &launch, &step->way);
+		enum femur_status status = lower(&plan->tasks[i], replay->queue->device, &builtin,
+						 &launch, &step->way);
 
 		if (status)
 			return status;

@@ -16,16 +16,24 @@ enum femur_status femur_capture_allow_unsafe(enum femur_capture_mode mode)
 			 : FEMUR_OK;
 }
 
-enum femur_status femur_capture_allow_stream_wait(struct femur_stream *stream,
-						  enum femur_capture_mode mode)
+enum femur_status femur_capture_allow_direct_work(struct femur_stream *stream)
 {
 	struct femur_capture *capture = stream->capture;
 
+	if (stream->kind == FEMUR_STREAM_NULL)
+		return femur_capture_allow_null_stream(stream->device, true);
 	if (!capture)
-		return stream->kind == FEMUR_STREAM_NULL ? FEMUR_OK
-							 : femur_capture_allow_unsafe(mode);
+		return FEMUR_OK;
 	capture->recording->spoilt = true;
 	return femur_fail(FEMUR_CAPTURE_FORBIDS, "the stream is capturing");
+}
+
+enum femur_status femur_capture_allow_stream_wait(struct femur_stream *stream,
+						  enum femur_capture_mode mode)
+{
+	return stream->capture || stream->kind == FEMUR_STREAM_NULL
+		       ? femur_capture_allow_direct_work(stream)
+		       : femur_capture_allow_unsafe(mode);
 }
 
 /* Whether a stream of the device, or only a blocking one, is capturing. */

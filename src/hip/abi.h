@@ -25,6 +25,10 @@
 #define ABI_MEMORY_TYPE_DEVICE (HIP_ABI >= 6 ? hipMemoryTypeDevice : 1)
 /* HIP 5.2's value is a slip that overlaps two scheduling flags. */
 #define ABI_LMEM_RESIZE_TO_MAX (HIP_ABI >= 6 ? hipDeviceLmemResizeToMax : 0x16)
+/* HIP 5.2 counts the types of graph node from 1. */
+#define ABI_FIRST_NODE_TYPE (HIP_ABI == 5)
+/* Before 7, the driver's calls for fill nodes take the same fields in another order. */
+#define ABI_HAS_DRIVER_MEMSET_PARAMS (HIP_ABI < 7)
 
 /* BUILT_hipMalloc and so on: whether an entry point is more than a stub. */
 enum {

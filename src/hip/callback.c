@@ -48,9 +48,12 @@ static hipError_t add_callback(hipStream_t handle, hipStreamCallback_t function,
 		return hipErrorInvalidValue;
 	if (!stream)
 		return hipErrorContextIsDestroyed;
-	/* It runs once, so a capture refuses it as it does a wait. */
-	if (hip_diverted(stream))
-		return hip_check_stream_wait(stream, true);
+
+	/* It runs once, so no graph can hold it. */
+	hipError_t error = hip_check_direct_work(stream);
+
+	if (error)
+		return error;
 
 	struct callback *callback = malloc(sizeof(*callback));
 

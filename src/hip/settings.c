@@ -112,7 +112,7 @@ hipError_t hipDeviceSetSharedMemConfig(hipSharedMemConfig config)
 
 static hipError_t synchronize(void)
 {
-	hipError_t error = hip_check_stream_wait(NULL, true);
+	hipError_t error = hip_check_stream_wait(NULL);
 
 	return error ? error : hip_translate(femur_device_wait(hip_device()));
 }
@@ -125,6 +125,7 @@ hipError_t hipDeviceSynchronize(void)
 static hipError_t reset(struct femur_device *device)
 {
 	hip_set_device_flags(device, hipDeviceScheduleAuto);
+	hip_forget_device(device);
 	return hip_translate(femur_device_reset(device));
 }
 

@@ -124,8 +124,7 @@ hipError_t hipStreamDestroy(hipStream_t stream)
 
 static hipError_t finish(struct femur_stream *stream, bool block)
 {
-	hipError_t error =
-		stream ? hip_check_stream_wait(stream, block) : hipErrorContextIsDestroyed;
+	hipError_t error = stream ? hip_check_stream_wait(stream) : hipErrorContextIsDestroyed;
 
 	return error ? error : hip_translate(femur_stream_finish(stream, block));
 }

@@ -18,9 +18,7 @@ struct hip_route {
 static inline hipError_t hip_open_route(struct hip_route route, struct femur_stream **out_stream)
 {
 	*out_stream = hip_stream(route.stream);
-	if (!*out_stream)
-		return hipErrorContextIsDestroyed;
-	return route.completion == FEMUR_HOST_SYNCHRONOUS ? hip_check_blocking_copy() : hipSuccess;
+	return *out_stream ? hipSuccess : hipErrorContextIsDestroyed;
 }
 
 hipError_t hip_copy_linear(void *to, const void *from, size_t size, hipMemcpyKind kind,

@@ -1,2 +1,14 @@
 HIP_SOURCE_FILES += \
-	src/hip/graph/capture.h
+	src/hip/graph/batch.c \
+	src/hip/graph/capture.c \
+	src/hip/graph/capture.h \
+	src/hip/graph/copy.c \
+	src/hip/graph/divert.c \
+	src/hip/graph/dot.c \
+	src/hip/graph/exec.c \
+	src/hip/graph/graph.c \
+	src/hip/graph/kernel.c \
+	src/hip/graph/memory.c \
+	src/hip/graph/node.c \
+	src/hip/graph/node.h \
+	src/hip/graph/object.c

@@ -44,8 +44,8 @@ static hipError_t resolve_part(const struct request *request, hipLaunchParams pa
 	hipError_t error = hip_resolve_launch(out_launch, request->loaded, part.stream, NULL);
 
 	/* A graph has no node for this, so it spoils a capture as a wait would. */
-	if (!error && hip_diverted(out_launch->stream))
-		error = hip_check_stream_wait(out_launch->stream, true);
+	if (!error)
+		error = hip_check_direct_work(out_launch->stream);
 	return error;
 }
 

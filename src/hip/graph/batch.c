@@ -1,0 +1,75 @@
+/* Nodes that wait for words in memory, and write them. */
+#include "hip/graph/node.h"
+#include "hip/values.h"
+
+static hipError_t put_batch(const struct hip_target *target, const hipBatchMemOpNodeParams *params)
+{
+	if (!params)
+		return hipErrorInvalidValue;
+
+	struct femur_value items[HIP_MAX_BATCH];
+	const struct femur_operation operation = { .kind = FEMUR_OPERATION_VALUES,
+						   .values = { items, params->count } };
+	hipError_t error =
+		hip_describe_batch(params->paramArray, params->count, params->flags, items);
+
+	return error ? error : hip_place_operation(target, &operation, NULL);
+}
+
+hipError_t hipGraphAddBatchMemOpNode(hipGraphNode_t *node, hipGraph_t graph,
+				     const hipGraphNode_t *deps, size_t num_deps,
+				     const hipBatchMemOpNodeParams *params)
+{
+	return WITH_GPU(put_batch(ADD(node, graph, deps, num_deps), params));
+}
+
+hipError_t hipGraphBatchMemOpNodeSetParams(hipGraphNode_t node, hipBatchMemOpNodeParams *params)
+{
+	return WITH_GPU(put_batch(SET(node), params));
+}
+
+hipError_t hipGraphExecBatchMemOpNodeSetParams(hipGraphExec_t exec, hipGraphNode_t node,
+					       const hipBatchMemOpNodeParams *params)
+{
+	return WITH_GPU(put_batch(SET_EXEC(exec, node), params));
+}
+
+/* A write has the same members as a wait. */
+static hipStreamBatchMemOpParams describe(const struct femur_value *item)
+{
+	static const hipStreamBatchMemOpType types[2][2] = {
+		{ hipStreamMemOpWaitValue32, hipStreamMemOpWaitValue64 },
+		{ hipStreamMemOpWriteValue32, hipStreamMemOpWriteValue64 },
+	};
+	const bool writes = item->action == FEMUR_VALUE_WRITE;
+
+	return (hipStreamBatchMemOpParams){ .waitValue = { .operation = types[writes][item->wide],
+							   .address = item->address,
+							   .value64 = item->value,
+							   .flags = writes ? 0 : item->action } };
+}
+
+static hipError_t give_batch(hipGraphNode_t handle, hipBatchMemOpNodeParams *params)
+{
+	const struct femur_work *work = hip_work(handle, FEMUR_WORK_VALUES);
+
+	if (!work || !params)
+		return hipErrorInvalidValue;
+
+	const struct femur_values *values = &work->operation.values;
+	hipStreamBatchMemOpParams *batch =
+		hip_node_view(hip_node(handle), values->count * sizeof(*batch));
+
+	if (!batch)
+		return hipErrorOutOfMemory;
+	for (size_t i = 0; i < values->count; i++)
+		batch[i] = describe(&values->items[i]);
+	/* Any device can run it, so the caller's context is as good as any. */
+	*params = (hipBatchMemOpNodeParams){ (hipCtx_t)hip_device(), values->count, batch, 0 };
+	return hipSuccess;
+}
+
+hipError_t hipGraphBatchMemOpNodeGetParams(hipGraphNode_t node, hipBatchMemOpNodeParams *params)
+{
+	return WITH_GPU(LOCKED(give_batch(node, params)));
+}

@@ -1,0 +1,150 @@
+/* Beginning, ending and asking about stream capture. */
+#include "hip/graph/node.h"
+
+static hipError_t begin(struct femur_stream *stream, hipStreamCaptureMode mode,
+			struct femur_graph *graph, const hipGraphNode_t *deps, size_t count)
+{
+	if (!stream)
+		return hipErrorContextIsDestroyed;
+	if (!hip_is_capture_mode(mode))
+		return hipErrorInvalidValue;
+	return hip_translate(
+		femur_capture_begin(stream, (int)mode, graph, (void *const *)deps, count));
+}
+
+hipError_t hipStreamBeginCapture(hipStream_t stream, hipStreamCaptureMode mode)
+{
+	return WITH_GPU(LOCKED(begin(hip_stream(stream), mode, NULL, NULL, 0)));
+}
+
+hipError_t hipStreamBeginCaptureToGraph(hipStream_t stream, hipGraph_t graph,
+					const hipGraphNode_t *deps, const hipGraphEdgeData *edges,
+					size_t num_deps, hipStreamCaptureMode mode)
+{
+	if (edges)
+		return REPORT(femur_fail(hipErrorNotSupported, "edges carry no data"));
+	return WITH_GPU(
+		LOCKED(hip_graph(graph) && !deps == !num_deps
+			       ? begin(hip_stream(stream), mode, hip_graph(graph), deps, num_deps)
+			       : hipErrorInvalidValue));
+}
+
+static hipError_t end(struct femur_stream *stream, hipGraph_t *handle)
+{
+	struct femur_graph *graph = NULL;
+
+	if (!handle)
+		return hipErrorInvalidValue;
+
+	hipError_t error = stream ? hip_translate(femur_capture_end(stream, &graph))
+				  : hipErrorContextIsDestroyed;
+
+	*handle = (hipGraph_t)graph;
+	return error;
+}
+
+hipError_t hipStreamEndCapture(hipStream_t stream, hipGraph_t *graph)
+{
+	return WITH_GPU(LOCKED(end(hip_stream(stream), graph)));
+}
+
+/* Where the program wants each answer. All but the first may be NULL. */
+struct questions {
+	hipStreamCaptureStatus *status;
+	unsigned long long *id;
+	hipGraph_t *graph;
+	const hipGraphNode_t **tips;
+	size_t *tip_count;
+};
+
+static hipError_t answer(struct femur_stream *stream, const struct questions *ask)
+{
+	struct femur_capture *capture;
+
+	if (stream->kind == FEMUR_STREAM_NULL)
+		return hip_translate(femur_capture_allow_null_stream(stream->device, false));
+	if (!stream->capture)
+		return hipSuccess;
+	if (femur_capture_of(stream, &capture))
+		return GIVE(ask->status, hipStreamCaptureStatusInvalidated);
+	(void)GIVE(ask->id, capture->recording->id);
+	(void)GIVE(ask->graph, (hipGraph_t)capture->recording->graph);
+	(void)GIVE(ask->tips,
+		   capture->tips.count ? (const hipGraphNode_t *)capture->tips.items : NULL);
+	(void)GIVE(ask->tip_count, capture->tips.count);
+	return GIVE(ask->status, hipStreamCaptureStatusActive);
+}
+
+/* Allocators ask at every call, so a stream that cannot be concerned takes no lock. */
+static hipError_t describe(struct femur_stream *stream, const struct questions *ask)
+{
+	if (!ask->status)
+		return hipErrorInvalidValue;
+	if (!stream)
+		return hipErrorContextIsDestroyed;
+	*ask->status = hipStreamCaptureStatusNone;
+	return hip_diverted(stream) ? LOCKED(answer(stream, ask)) : hipSuccess;
+}
+
+hipError_t hipStreamIsCapturing(hipStream_t stream, hipStreamCaptureStatus *status)
+{
+	return WITH_GPU(describe(hip_stream(stream), &(struct questions){ .status = status }));
+}
+
+hipError_t hipStreamGetCaptureInfo(hipStream_t stream, hipStreamCaptureStatus *status,
+				   unsigned long long *id)
+{
+	return WITH_GPU(describe(hip_stream(stream), &(struct questions){ status, .id = id }));
+}
+
+hipError_t hipStreamGetCaptureInfo_v2(hipStream_t stream, hipStreamCaptureStatus *status,
+				      unsigned long long *id, hipGraph_t *graph,
+				      const hipGraphNode_t **deps, size_t *num_deps)
+{
+	return WITH_GPU(describe(hip_stream(stream),
+				 &(struct questions){ status, id, graph, deps, num_deps }));
+}
+
+static hipError_t set_tips(struct femur_stream *stream, hipGraphNode_t *deps, size_t count,
+			   unsigned int flags)
+{
+	if (!stream)
+		return hipErrorContextIsDestroyed;
+	if (stream->capture && flags > hipStreamSetCaptureDependencies)
+		return hipErrorInvalidValue;
+	return hip_translate(femur_capture_set_tips(stream, (void *const *)deps, count, flags));
+}
+
+hipError_t hipStreamUpdateCaptureDependencies(hipStream_t stream, hipGraphNode_t *deps,
+					      size_t num_deps, unsigned int flags)
+{
+	return WITH_GPU(LOCKED(set_tips(hip_stream(stream), deps, num_deps, flags)));
+}
+
+hipError_t hipStreamBeginCapture_spt(hipStream_t stream, hipStreamCaptureMode mode)
+{
+	return hipStreamBeginCapture(hip_own(stream), mode);
+}
+
+hipError_t hipStreamEndCapture_spt(hipStream_t stream, hipGraph_t *graph)
+{
+	return hipStreamEndCapture(hip_own(stream), graph);
+}
+
+hipError_t hipStreamIsCapturing_spt(hipStream_t stream, hipStreamCaptureStatus *status)
+{
+	return hipStreamIsCapturing(hip_own(stream), status);
+}
+
+hipError_t hipStreamGetCaptureInfo_spt(hipStream_t stream, hipStreamCaptureStatus *status,
+				       unsigned long long *id)
+{
+	return hipStreamGetCaptureInfo(hip_own(stream), status, id);
+}
+
+hipError_t hipStreamGetCaptureInfo_v2_spt(hipStream_t stream, hipStreamCaptureStatus *status,
+					  unsigned long long *id, hipGraph_t *graph,
+					  const hipGraphNode_t **deps, size_t *num_deps)
+{
+	return hipStreamGetCaptureInfo_v2(hip_own(stream), status, id, graph, deps, num_deps);
+}

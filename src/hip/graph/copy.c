@@ -1,0 +1,305 @@
+/* Nodes that copy or fill. */
+#include "hip/copy/describe.h"
+#include "hip/graph/node.h"
+
+static hipError_t place_copy(const struct hip_target *target, const struct femur_copy *copy,
+			     const hipMemcpy3DParms *params)
+{
+	const struct femur_operation operation = { .kind = FEMUR_OPERATION_COPY, .copy = *copy };
+
+	return hip_place_operation(target, &operation, &(struct hip_origin){ .copy = params });
+}
+
+hipError_t hip_put_copy(const struct hip_target *target, const hipMemcpy3DParms *params)
+{
+	struct femur_copy copy;
+	hipError_t error = hip_describe_box(params, &copy);
+
+	return error ? error : place_copy(target, &copy, params);
+}
+
+hipError_t hipGraphAddMemcpyNode(hipGraphNode_t *node, hipGraph_t graph, const hipGraphNode_t *deps,
+				 size_t num_deps, const hipMemcpy3DParms *params)
+{
+	return WITH_GPU(hip_put_copy(ADD(node, graph, deps, num_deps), params));
+}
+
+hipError_t hipGraphMemcpyNodeSetParams(hipGraphNode_t node, const hipMemcpy3DParms *params)
+{
+	return WITH_GPU(hip_put_copy(SET(node), params));
+}
+
+hipError_t hipGraphExecMemcpyNodeSetParams(hipGraphExec_t exec, hipGraphNode_t node,
+					   hipMemcpy3DParms *params)
+{
+	return WITH_GPU(hip_put_copy(SET_EXEC(exec, node), params));
+}
+
+static hipError_t give_copy(const struct femur_work *work, hipMemcpy3DParms *params)
+{
+	return work ? GIVE(params, *NOTE(hipMemcpy3DParms, work)) : hipErrorInvalidValue;
+}
+
+hipError_t hipGraphMemcpyNodeGetParams(hipGraphNode_t node, hipMemcpy3DParms *params)
+{
+	return WITH_GPU(LOCKED(give_copy(hip_work(node, FEMUR_WORK_COPY), params)));
+}
+
+static hipError_t put_driver_copy(const struct hip_target *target, const HIP_MEMCPY3D *params)
+{
+	hipMemcpy3DParms same;
+	struct femur_copy copy;
+	hipError_t error = hip_describe_driver(params, &same, &copy);
+
+	return error ? error : place_copy(target, &copy, &same);
+}
+
+hipError_t hipDrvGraphAddMemcpyNode(hipGraphNode_t *node, hipGraph_t graph,
+				    const hipGraphNode_t *deps, size_t num_deps,
+				    const HIP_MEMCPY3D *params, hipCtx_t ctx)
+{
+	return WITH_GPU(ctx ? put_driver_copy(ADD(node, graph, deps, num_deps), params)
+			    : hipErrorInvalidValue);
+}
+
+hipError_t hipDrvGraphMemcpyNodeSetParams(hipGraphNode_t node, const HIP_MEMCPY3D *params)
+{
+	return WITH_GPU(put_driver_copy(SET(node), params));
+}
+
+hipError_t hipDrvGraphExecMemcpyNodeSetParams(hipGraphExec_t exec, hipGraphNode_t node,
+					      const HIP_MEMCPY3D *params, hipCtx_t ctx)
+{
+	(void)ctx;
+	return WITH_GPU(put_driver_copy(SET_EXEC(exec, node), params));
+}
+
+#define GIVE_END(params, side, end) \
+	do { \
+		(params)->side##XInBytes = (end).at.x; \
+		(params)->side##Y = (end).at.y; \
+		(params)->side##Z = (end).at.z; \
+		(params)->side##MemoryType = (end).type; \
+		(params)->side##Array = (hipArray_t)(end).array; \
+		(params)->side##Pitch = (end).memory.pitch; \
+		(params)->side##Height = (end).memory.ysize; \
+		if ((end).type == hipMemoryTypeHost) \
+			(params)->side##Host = (end).memory.ptr; \
+		else \
+			(params)->side##Device = (end).memory.ptr; \
+	} while (0)
+
+static hipError_t give_driver_copy(const struct femur_work *work, HIP_MEMCPY3D *params)
+{
+	struct hip_box box;
+	hipError_t error = work && params ? hip_box_of_params(NOTE(hipMemcpy3DParms, work), &box)
+					  : hipErrorInvalidValue;
+
+	if (error)
+		return error;
+	*params = (HIP_MEMCPY3D){ .WidthInBytes = box.extent.width,
+				  .Height = box.extent.height,
+				  .Depth = box.extent.depth };
+	GIVE_END(params, src, box.from);
+	GIVE_END(params, dst, box.to);
+	return hipSuccess;
+}
+
+hipError_t hipDrvGraphMemcpyNodeGetParams(hipGraphNode_t node, HIP_MEMCPY3D *params)
+{
+	return WITH_GPU(LOCKED(give_driver_copy(hip_work(node, FEMUR_WORK_COPY), params)));
+}
+
+/* Whether the direction calls an end a device's that is pageable. */
+static bool misnames(const struct femur_copy *copy, hipMemcpyKind kind)
+{
+	return (hip_pointer_end(NULL, 0, kind, true).type == hipMemoryTypeDevice &&
+		!femur_map_find(copy->from.start)) ||
+	       (hip_pointer_end(NULL, 0, kind, false).type == hipMemoryTypeDevice &&
+		!femur_map_find(copy->to.start));
+}
+
+static hipError_t place_run(const struct hip_target *target, const struct femur_copy *copy,
+			    hipMemcpyKind kind)
+{
+	const hipMemcpy3DParms params = hip_params_of_run(copy, kind);
+
+	if (!copy->extent.width)
+		return femur_fail(hipErrorInvalidValue, "a node cannot copy 0 bytes");
+	if (target->kind != HIP_NEW_NODE && copy->to.start == copy->from.start)
+		return femur_fail(hipErrorInvalidValue, "the copy is onto itself");
+	return place_copy(target, copy, &params);
+}
+
+static hipError_t put_linear(const struct hip_target *target, void *to, const void *from,
+			     size_t size, hipMemcpyKind kind)
+{
+	struct femur_copy copy;
+	hipError_t error = hip_describe_linear(to, from, size, kind, &copy);
+
+	if (!error && misnames(&copy, kind))
+		return femur_fail(hipErrorInvalidValue, "the direction does not fit the pointers");
+	return error ? error : place_run(target, &copy, kind);
+}
+
+hipError_t hipGraphAddMemcpyNode1D(hipGraphNode_t *node, hipGraph_t graph,
+				   const hipGraphNode_t *deps, size_t num_deps, void *dst,
+				   const void *src, size_t count, hipMemcpyKind kind)
+{
+	return WITH_GPU(put_linear(ADD(node, graph, deps, num_deps), dst, src, count, kind));
+}
+
+hipError_t hipGraphMemcpyNodeSetParams1D(hipGraphNode_t node, void *dst, const void *src,
+					 size_t count, hipMemcpyKind kind)
+{
+	return WITH_GPU(put_linear(SET(node), dst, src, count, kind));
+}
+
+hipError_t hipGraphExecMemcpyNodeSetParams1D(hipGraphExec_t exec, hipGraphNode_t node, void *dst,
+					     const void *src, size_t count, hipMemcpyKind kind)
+{
+	return WITH_GPU(put_linear(SET_EXEC(exec, node), dst, src, count, kind));
+}
+
+static hipError_t put_symbol(const struct hip_target *target, bool into, const void *symbol,
+			     size_t offset, const void *other, size_t size, hipMemcpyKind kind)
+{
+	struct femur_allocation *variable;
+	struct femur_copy copy;
+	hipError_t error =
+		hip_describe_symbol(into, symbol, offset, (void *)other, size, kind, &copy);
+
+	if (error)
+		return error;
+	if (!hip_find_variable(other, &variable))
+		return femur_fail(hipErrorInvalidValue, "%p is a symbol, not an address", other);
+	if (target->kind != HIP_NEW_NODE && misnames(&copy, kind))
+		return hipErrorInvalidMemcpyDirection;
+	return place_run(target, &copy, kind);
+}
+
+hipError_t hipGraphAddMemcpyNodeToSymbol(hipGraphNode_t *node, hipGraph_t graph,
+					 const hipGraphNode_t *deps, size_t num_deps,
+					 const void *symbol, const void *src, size_t count,
+					 size_t offset, hipMemcpyKind kind)
+{
+	return WITH_GPU(put_symbol(ADD(node, graph, deps, num_deps), true, symbol, offset, src,
+				   count, kind));
+}
+
+hipError_t hipGraphMemcpyNodeSetParamsToSymbol(hipGraphNode_t node, const void *symbol,
+					       const void *src, size_t count, size_t offset,
+					       hipMemcpyKind kind)
+{
+	return WITH_GPU(put_symbol(SET(node), true, symbol, offset, src, count, kind));
+}
+
+hipError_t hipGraphExecMemcpyNodeSetParamsToSymbol(hipGraphExec_t exec, hipGraphNode_t node,
+						   const void *symbol, const void *src,
+						   size_t count, size_t offset, hipMemcpyKind kind)
+{
+	return WITH_GPU(put_symbol(SET_EXEC(exec, node), true, symbol, offset, src, count, kind));
+}
+
+hipError_t hipGraphAddMemcpyNodeFromSymbol(hipGraphNode_t *node, hipGraph_t graph,
+					   const hipGraphNode_t *deps, size_t num_deps, void *dst,
+					   const void *symbol, size_t count, size_t offset,
+					   hipMemcpyKind kind)
+{
+	return WITH_GPU(put_symbol(ADD(node, graph, deps, num_deps), false, symbol, offset, dst,
+				   count, kind));
+}
+
+hipError_t hipGraphMemcpyNodeSetParamsFromSymbol(hipGraphNode_t node, void *dst, const void *symbol,
+						 size_t count, size_t offset, hipMemcpyKind kind)
+{
+	return WITH_GPU(put_symbol(SET(node), false, symbol, offset, dst, count, kind));
+}
+
+hipError_t hipGraphExecMemcpyNodeSetParamsFromSymbol(hipGraphExec_t exec, hipGraphNode_t node,
+						     void *dst, const void *symbol, size_t count,
+						     size_t offset, hipMemcpyKind kind)
+{
+	return WITH_GPU(put_symbol(SET_EXEC(exec, node), false, symbol, offset, dst, count, kind));
+}
+
+hipError_t hip_put_fill(const struct hip_target *target, const hipMemsetParams *params)
+{
+	struct femur_operation operation = { .kind = FEMUR_OPERATION_FILL };
+	hipError_t error = hip_describe_memset(params, &operation.fill);
+
+	return error ? error : hip_place_operation(target, &operation, NULL);
+}
+
+hipError_t hipGraphAddMemsetNode(hipGraphNode_t *node, hipGraph_t graph, const hipGraphNode_t *deps,
+				 size_t num_deps, const hipMemsetParams *params)
+{
+	return WITH_GPU(hip_put_fill(ADD(node, graph, deps, num_deps), params));
+}
+
+hipError_t hipGraphMemsetNodeSetParams(hipGraphNode_t node, const hipMemsetParams *params)
+{
+	return WITH_GPU(hip_put_fill(SET(node), params));
+}
+
+hipError_t hipGraphExecMemsetNodeSetParams(hipGraphExec_t exec, hipGraphNode_t node,
+					   const hipMemsetParams *params)
+{
+	return WITH_GPU(hip_put_fill(SET_EXEC(exec, node), params));
+}
+
+static hipError_t give_fill(const struct femur_work *work, hipMemsetParams *params)
+{
+	if (!work || !params)
+		return hipErrorInvalidValue;
+
+	const struct femur_fill *fill = &work->operation.fill;
+
+	*params = (hipMemsetParams){ .dst = fill->to.start,
+				     .elementSize = fill->element_bytes,
+				     .height = fill->extent.height,
+				     .pitch = fill->to.row_pitch,
+				     .value = fill->value,
+				     .width = fill->extent.width / fill->element_bytes };
+	return hipSuccess;
+}
+
+hipError_t hipGraphMemsetNodeGetParams(hipGraphNode_t node, hipMemsetParams *params)
+{
+	return WITH_GPU(LOCKED(give_fill(hip_work(node, FEMUR_WORK_FILL), params)));
+}
+
+#if ABI_HAS_DRIVER_MEMSET_PARAMS
+typedef struct {
+	void *dst;
+	size_t pitch;
+	unsigned int value, elementSize;
+	size_t width, height;
+} driver_fill;
+#else
+typedef hipMemsetParams driver_fill;
+#endif
+
+static hipError_t put_driver_fill(const struct hip_target *target, const void *params)
+{
+	const driver_fill *p = params;
+
+	return p ? hip_put_fill(target, &(hipMemsetParams){ p->dst, p->elementSize, p->height,
+							    p->pitch, p->value, p->width })
+		 : hipErrorInvalidValue;
+}
+
+hipError_t hipDrvGraphAddMemsetNode(hipGraphNode_t *node, hipGraph_t graph,
+				    const hipGraphNode_t *deps, size_t num_deps,
+				    const hipMemsetParams *params, hipCtx_t ctx)
+{
+	(void)ctx;
+	return WITH_GPU(put_driver_fill(ADD(node, graph, deps, num_deps), params));
+}
+
+hipError_t hipDrvGraphExecMemsetNodeSetParams(hipGraphExec_t exec, hipGraphNode_t node,
+					      const hipMemsetParams *params, hipCtx_t ctx)
+{
+	(void)ctx;
+	return WITH_GPU(put_driver_fill(SET_EXEC(exec, node), params));
+}

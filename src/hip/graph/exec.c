@@ -1,0 +1,209 @@
+/* Executable graphs. */
+#include "hip/graph/node.h"
+
+/* The flags that every call takes. A graph runs at the priority of its stream in any case. */
+#define COMMON_FLAGS \
+	(hipGraphInstantiateFlagAutoFreeOnLaunch | hipGraphInstantiateFlagUseNodePriority)
+
+static hipError_t unlock(struct femur_exec *exec, hipError_t error)
+{
+	femur_exec_unlock(exec);
+	return error;
+}
+
+/* Evaluates `result` with the variable `exec` found and locked. */
+#define WITH_EXEC(handle, result) \
+	WITH_GPU((exec = femur_exec_lock(handle)) ? unlock(exec, result) : hipErrorInvalidValue)
+
+static hipError_t instantiate(hipGraphExec_t *handle, struct femur_graph *graph, uint64_t flags,
+			      uint64_t allowed)
+{
+	struct femur_exec *exec;
+
+	if (!handle || !graph || flags & ~allowed)
+		return hipErrorInvalidValue;
+
+	enum femur_status status =
+		femur_exec_create(graph, flags & hipGraphInstantiateFlagAutoFreeOnLaunch, &exec);
+
+	if (status)
+		return hip_translate(status);
+	exec->flags = flags;
+	return GIVE(handle, (hipGraphExec_t)exec);
+}
+
+hipError_t hipGraphInstantiateWithFlags(hipGraphExec_t *exec, hipGraph_t graph,
+					unsigned long long flags)
+{
+	return WITH_GPU(LOCKED(instantiate(exec, hip_graph(graph), flags, COMMON_FLAGS)));
+}
+
+hipError_t hipGraphInstantiate(hipGraphExec_t *exec, hipGraph_t graph, hipGraphNode_t *error_node,
+			       char *log, size_t log_size)
+{
+	/* Nodes are checked as they are made, so none is ever at fault here. */
+	if (error_node)
+		*error_node = NULL;
+	if (log && log_size)
+		*log = '\0';
+	return hipGraphInstantiateWithFlags(exec, graph, 0);
+}
+
+static hipError_t instantiate_with(hipGraphExec_t *handle, hipGraph_t graph,
+				   hipGraphInstantiateParams *params)
+{
+	const uint64_t allowed =
+		COMMON_FLAGS | hipGraphInstantiateFlagUpload | hipGraphInstantiateFlagDeviceLaunch;
+	hipError_t error = LOCKED(instantiate(handle, hip_graph(graph), params->flags, allowed));
+
+	if (!error && params->flags & hipGraphInstantiateFlagUpload &&
+	    (error = hipGraphUpload(*handle, params->uploadStream))) {
+		hipGraphExecDestroy(*handle);
+		*handle = NULL;
+	}
+	params->errNode_out = NULL;
+	params->result_out = error ? hipGraphInstantiateError : hipGraphInstantiateSuccess;
+	return error;
+}
+
+hipError_t hipGraphInstantiateWithParams(hipGraphExec_t *exec, hipGraph_t graph,
+					 hipGraphInstantiateParams *params)
+{
+	return WITH_GPU(params ? instantiate_with(exec, graph, params) : hipErrorInvalidValue);
+}
+
+hipError_t hipGraphExecGetFlags(hipGraphExec_t handle, unsigned long long *flags)
+{
+	struct femur_exec *exec;
+
+	return WITH_EXEC(handle, GIVE(flags, exec->flags));
+}
+
+static hipError_t destroy(struct femur_exec *exec)
+{
+	if (exec)
+		femur_exec_destroy(exec);
+	return exec ? hipSuccess : hipErrorInvalidValue;
+}
+
+hipError_t hipGraphExecDestroy(hipGraphExec_t exec)
+{
+	return WITH_GPU(destroy(femur_exec_lock(exec)));
+}
+
+static hipError_t submit(struct femur_exec *exec, struct femur_stream *stream, bool runs)
+{
+	hipError_t error = stream ? hip_check_direct_work(stream) : hipErrorContextIsDestroyed;
+
+	if (error)
+		return error;
+	return hip_translate(runs ? femur_exec_launch(exec, stream)
+				  : femur_exec_upload(exec, stream));
+}
+
+hipError_t hipGraphUpload(hipGraphExec_t handle, hipStream_t stream)
+{
+	struct femur_exec *exec;
+
+	return WITH_EXEC(handle, submit(exec, hip_stream(stream), false));
+}
+
+hipError_t hipGraphLaunch(hipGraphExec_t handle, hipStream_t stream)
+{
+	struct femur_exec *exec;
+
+	return WITH_EXEC(handle, submit(exec, hip_stream(stream), true));
+}
+
+hipError_t hipGraphLaunch_spt(hipGraphExec_t exec, hipStream_t stream)
+{
+	return hipGraphLaunch(exec, hip_own(stream));
+}
+
+static hipError_t update(struct femur_exec *exec, struct femur_graph *graph,
+			 hipGraphNode_t *error_node, hipGraphExecUpdateResult *result)
+{
+	static const hipGraphExecUpdateResult results[] = {
+		[FEMUR_MISMATCH_NONE] = hipGraphExecUpdateSuccess,
+		[FEMUR_MISMATCH_SHAPE] = hipGraphExecUpdateErrorTopologyChanged,
+		[FEMUR_MISMATCH_KIND] = hipGraphExecUpdateErrorNodeTypeChanged,
+		[FEMUR_MISMATCH_VARIANT] = hipGraphExecUpdateErrorParametersChanged,
+		[FEMUR_MISMATCH_DEVICE] = hipGraphExecUpdateErrorUnsupportedFunctionChange,
+	};
+	struct femur_verdict verdict = { FEMUR_MISMATCH_NONE, NULL };
+
+	if (!graph || !error_node || !result)
+		return hipErrorInvalidValue;
+
+	enum femur_status status = femur_exec_update(exec, NULL, graph, &verdict);
+
+	*error_node = (hipGraphNode_t)verdict.node;
+	*result = status ? hipGraphExecUpdateError : results[verdict.mismatch];
+	return verdict.mismatch ? hipErrorGraphExecUpdateFailure : hip_translate(status);
+}
+
+hipError_t hipGraphExecUpdate(hipGraphExec_t handle, hipGraph_t graph, hipGraphNode_t *error_node,
+			      hipGraphExecUpdateResult *result)
+{
+	struct femur_exec *exec;
+
+	return WITH_EXEC(handle, LOCKED(update(exec, hip_graph(graph), error_node, result)));
+}
+
+static hipError_t update_child(struct femur_exec *exec, const struct femur_node *node,
+			       struct femur_graph *graph)
+{
+	struct femur_task *task = node && node->child ? femur_exec_task(exec, node) : NULL;
+	struct femur_verdict verdict;
+	enum femur_status status =
+		task && graph ? femur_exec_update(exec, task, graph, &verdict) : FEMUR_BAD_VALUE;
+
+	/* It is the code that AMD's runtime gives. */
+	if (!status && verdict.mismatch)
+		return femur_fail(hipErrorUnknown, "the graph differs in shape from the child");
+	return hip_translate(status);
+}
+
+hipError_t hipGraphExecChildGraphNodeSetParams(hipGraphExec_t handle, hipGraphNode_t node,
+					       hipGraph_t child)
+{
+	struct femur_exec *exec;
+
+	return WITH_EXEC(handle, LOCKED(update_child(exec, hip_node(node), hip_graph(child))));
+}
+
+/* NULL unless it is a task of a kind that can be switched off. */
+static struct femur_task *switchable(struct femur_exec *exec, const struct femur_node *node)
+{
+	enum femur_work_kind kind = node ? node->work->kind : FEMUR_WORK_NOTHING;
+
+	return kind == FEMUR_WORK_LAUNCH || kind == FEMUR_WORK_COPY || kind == FEMUR_WORK_FILL
+		       ? femur_exec_task(exec, node)
+		       : NULL;
+}
+
+static hipError_t give_enabled(const struct femur_task *task, unsigned int *enabled)
+{
+	return task ? GIVE(enabled, !task->disabled) : hipErrorInvalidValue;
+}
+
+hipError_t hipGraphNodeGetEnabled(hipGraphExec_t handle, hipGraphNode_t node, unsigned int *enabled)
+{
+	struct femur_exec *exec;
+
+	return WITH_EXEC(handle, LOCKED(give_enabled(switchable(exec, hip_node(node)), enabled)));
+}
+
+static hipError_t enable(struct femur_exec *exec, struct femur_task *task, bool enabled)
+{
+	if (task)
+		femur_exec_enable(exec, task, enabled);
+	return task ? hipSuccess : hipErrorInvalidValue;
+}
+
+hipError_t hipGraphNodeSetEnabled(hipGraphExec_t handle, hipGraphNode_t node, unsigned int enabled)
+{
+	struct femur_exec *exec;
+
+	return WITH_EXEC(handle, LOCKED(enable(exec, switchable(exec, hip_node(node)), enabled)));
+}

@@ -1,0 +1,76 @@
+/* User objects. As in AMD's runtime, counting the references of one that is gone does nothing. */
+#include <limits.h>
+
+#include "hip/graph/node.h"
+
+static bool is_count(unsigned int count)
+{
+	return count && count <= INT_MAX;
+}
+
+static hipError_t create(hipUserObject_t *handle, void *data, hipHostFn_t destroy,
+			 unsigned int count, unsigned int flags)
+{
+	struct femur_object *object;
+
+	if (!handle || !destroy || !is_count(count) || flags != hipUserObjectNoDestructorSync)
+		return hipErrorInvalidValue;
+
+	enum femur_status status = femur_object_create(destroy, data, count, &object);
+
+	return status ? hip_translate(status) : GIVE(handle, (hipUserObject_t)object);
+}
+
+hipError_t hipUserObjectCreate(hipUserObject_t *object, void *ptr, hipHostFn_t destroy,
+			       unsigned int count, unsigned int flags)
+{
+	return WITH_GPU(LOCKED(create(object, ptr, destroy, count, flags)));
+}
+
+static hipError_t count_own(hipUserObject_t handle, unsigned int count, bool retains)
+{
+	struct femur_object *object = femur_handles_find(&femur_objects, handle);
+
+	if (!handle || !is_count(count))
+		return hipErrorInvalidValue;
+	if (object && retains)
+		object->references += count;
+	else if (object)
+		femur_object_release(object, count);
+	return hipSuccess;
+}
+
+hipError_t hipUserObjectRetain(hipUserObject_t object, unsigned int count)
+{
+	return WITH_GPU(LOCKED(count_own(object, count, true)));
+}
+
+hipError_t hipUserObjectRelease(hipUserObject_t object, unsigned int count)
+{
+	return WITH_GPU(LOCKED(count_own(object, count, false)));
+}
+
+static hipError_t count_shares(struct femur_graph *graph, hipUserObject_t handle,
+			       unsigned int count, bool retains, unsigned int flags)
+{
+	struct femur_object *object = femur_handles_find(&femur_objects, handle);
+
+	if (!graph || !handle || !is_count(count) || flags > hipGraphUserObjectMove)
+		return hipErrorInvalidValue;
+	if (object && retains)
+		return hip_translate(femur_shares_add(&graph->shares, object, count, flags));
+	if (object)
+		femur_shares_drop(&graph->shares, object, count);
+	return hipSuccess;
+}
+
+hipError_t hipGraphRetainUserObject(hipGraph_t graph, hipUserObject_t object, unsigned int count,
+				    unsigned int flags)
+{
+	return WITH_GPU(LOCKED(count_shares(hip_graph(graph), object, count, true, flags)));
+}
+
+hipError_t hipGraphReleaseUserObject(hipGraph_t graph, hipUserObject_t object, unsigned int count)
+{
+	return WITH_GPU(LOCKED(count_shares(hip_graph(graph), object, count, false, 0)));
+}
