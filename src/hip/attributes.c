@@ -87,7 +87,7 @@
 	X(CanUseStreamWaitValue, true) \
 	X(FineGrainSupport, info->fine_grained) \
 	X(HostNumaId, device->host->node) \
-	X(ImageSupport, BUILT_hipCreateTextureObject && p->maxTexture1D) \
+	X(ImageSupport, p->maxTexture1D > 0) \
 	X(MaxAvailableVgprsPerThread, info->major >= 10 ? 256 : femur_registers_per_simd(info)) \
 	X(NumberOfXccs, info->xccs) \
 	X(PciChipId, info->chip_id) \

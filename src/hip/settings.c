@@ -3,6 +3,7 @@
 
 #include "device/queues.h"
 #include "hip/graph/capture.h"
+#include "hip/texture/reference.h"
 #include "stream/reset.h"
 
 static atomic_uint schedules[FEMUR_MAX_DEVICES];
@@ -126,6 +127,7 @@ static hipError_t reset(struct femur_device *device)
 {
 	hip_set_device_flags(device, hipDeviceScheduleAuto);
 	hip_forget_device(device);
+	hip_reset_images(device);
 	return hip_translate(femur_device_reset(device));
 }
 

@@ -6,8 +6,9 @@
 
 struct femur_array {
 	struct femur_handle handle;
-	/* The entry layer's, both. They lie where programs that look inside a handle expect. */
-	uint32_t face[13];
+	/* `face` and `flags` are the entry layer's, and lie where programs look for them. */
+	uint32_t face[12];
+	bool is_level; /* Of a mipmap, with which it ends. */
 	unsigned flags;
 	struct femur_image image;
 };
@@ -25,6 +26,6 @@ FEMUR_API enum femur_status femur_array_create(const struct femur_image *shape, 
 					       struct femur_array **out_array);
 /* Waits for all work that could be using it. */
 FEMUR_API enum femur_status femur_array_destroy(struct femur_array *array);
-FEMUR_API void femur_arrays_reset(const struct femur_device *device);
+void femur_arrays_reset(const struct femur_device *device);
 
 #endif

@@ -37,6 +37,6 @@ FEMUR_API enum femur_status femur_texture_create(const struct femur_image *image
 FEMUR_API struct femur_texture *femur_texture_find(const void *handle, bool sampled);
 /* Waits for all work that could be using it. FEMUR_BAD_VALUE where finding it would fail. */
 FEMUR_API enum femur_status femur_texture_destroy(void *handle, bool sampled);
-FEMUR_API void femur_textures_reset(const struct femur_device *device);
+void femur_textures_reset(const struct femur_device *device);
 
 #endif

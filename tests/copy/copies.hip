@@ -12,6 +12,7 @@ constexpr size_t sizes[] = { 1, 3, 17, 4099, 16384, 16385, 65535, 65536, (4 << 2
 static std::mt19937 generator(7);
 
 __device__ int table[4] = { 1, 2, 3, 4 };
+__device__ int spare[2];
 __constant__ int factor;
 
 __global__ void scale_table()
@@ -156,6 +157,24 @@ CASE(everywhere, each_device_has_its_own_variables)
 		EXPECT(found[0] == chosen && found[2] == 3 * chosen && found[3] == 9 * chosen);
 	}
 	OK(hipSetDevice(0));
+}
+
+CASE(on_femur, every_form_of_a_symbol_copy_moves_its_bytes)
+{
+	const void *symbol = HIP_SYMBOL(spare);
+	const int values[] = { 5, 6 };
+	int found[3] = {};
+
+	OK(hipMemcpyToSymbol_spt(symbol, values, 4, 4, hipMemcpyHostToDevice));
+	OK(hipMemcpyFromSymbol_spt(found, symbol, 4, 4, hipMemcpyDeviceToHost));
+	OK(hipMemcpyFromSymbolAsync(found + 1, symbol, 4, 4, hipMemcpyDeviceToHost, nullptr));
+#if HIP_VERSION_MAJOR >= 6
+	OK(hipMemcpyToSymbolAsync_spt(symbol, values + 1, 4, 0, hipMemcpyDefault, nullptr));
+	OK(hipMemcpyFromSymbolAsync_spt(found + 2, symbol, 4, 0, hipMemcpyDefault, nullptr));
+#endif
+	OK(hipDeviceSynchronize());
+	EXPECT(found[0] == 5 && found[1] == 5 && found[2] == (HIP_VERSION_MAJOR >= 6 ? 6 : 0));
+	GIVES(hipErrorInvalidValue, hipMemcpyToSymbol(symbol, values, 8, 4));
 }
 
 CASE(on_femur, a_variable_of_another_device_can_be_filled_and_copied)

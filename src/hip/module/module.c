@@ -1,5 +1,6 @@
 /* Code objects that the program loads itself. */
 #include "hip/entry.h"
+#include "hip/texture/reference.h"
 #include "module/registry.h"
 
 static struct femur_module *find(hipModule_t handle)
@@ -47,7 +48,10 @@ static hipError_t unload(hipModule_t handle)
 {
 	if (!find(handle))
 		return handle ? hipErrorNotFound : hipErrorInvalidHandle;
-	return femur_ending() ? hipSuccess : hip_translate(femur_module_unload(find(handle)));
+	if (femur_ending())
+		return hipSuccess;
+	hip_forget_references(find(handle));
+	return hip_translate(femur_module_unload(find(handle)));
 }
 
 hipError_t hipModuleUnload(hipModule_t module)

@@ -1,10 +1,9 @@
 /* Making, freeing and asking about arrays. */
-#include "image/array.h"
+#include "hip/texture/array.h"
 
 #include <string.h>
 
 #include "hip/graph/capture.h"
-#include "hip/texture/format.h"
 
 /* In 5, struct hipArray is public, and programs read it. Its first member is not for them. */
 #define ABI_SHOWS_ARRAYS (HIP_ABI == 5)
@@ -19,8 +18,7 @@ struct face {
 _Static_assert(offsetof(struct femur_array, face) == 8 && offsetof(struct femur_array, flags) == 60,
 	       "an array no longer has the layout of HIP 5's");
 
-/* An axis that the array does not have counts 0. */
-static HIP_ARRAY3D_DESCRIPTOR describe(const struct femur_array *array)
+HIP_ARRAY3D_DESCRIPTOR hip_describe_array(const struct femur_array *array)
 {
 	const struct femur_image *image = &array->image;
 	bool line = image->geometry == FEMUR_LINE || image->geometry == FEMUR_LAYERED_LINE;
@@ -34,9 +32,12 @@ static HIP_ARRAY3D_DESCRIPTOR describe(const struct femur_array *array)
 					 array->flags };
 }
 
-static void show(struct femur_array *array)
+void hip_show_array(struct femur_array *array)
 {
-	const HIP_ARRAY3D_DESCRIPTOR d = describe(array);
+	if (!ABI_SHOWS_ARRAYS)
+		return;
+
+	const HIP_ARRAY3D_DESCRIPTOR d = hip_describe_array(array);
 	const struct face face = { hip_channels_of(array->image.format),
 				   0,
 				   d.Width,
@@ -48,37 +49,44 @@ static void show(struct femur_array *array)
 	memcpy(array->face, &face, sizeof(face));
 }
 
+hipError_t hip_shape_array(struct femur_format format, hipExtent extent, unsigned flags,
+			   struct femur_image *out_shape)
+{
+	enum femur_geometry geometry = extent.height ? FEMUR_PLANE : FEMUR_LINE;
+
+	if (flags & hipArrayLayered)
+		geometry = extent.height ? FEMUR_LAYERED_PLANE : FEMUR_LAYERED_LINE;
+	else if (extent.depth)
+		geometry = FEMUR_VOLUME;
+	*out_shape = (struct femur_image){
+		.device = hip_device(),
+		.elements = { extent.width, MAX(extent.height, 1), MAX(extent.depth, 1) },
+		.geometry = geometry,
+		.format = format,
+	};
+	if (!format.channels)
+		return femur_fail(hipErrorInvalidValue, "no array has such elements");
+	if (flags & ~(hipArrayLayered | hipArraySurfaceLoadStore | hipArrayTextureGather) ||
+	    (flags & hipArrayLayered ? !extent.depth : extent.depth && !extent.height) ||
+	    (flags & hipArrayTextureGather && geometry != FEMUR_PLANE))
+		return femur_fail(hipErrorInvalidValue, "no array of %zu x %zu x %zu has flags %#x",
+				  extent.width, extent.height, extent.depth, flags);
+	return hip_check_unsafe_call();
+}
+
 static hipError_t create(hipArray_t *handle, struct femur_format format, hipExtent extent,
 			 unsigned flags)
 {
-	struct femur_image shape = {
-		.device = hip_device(),
-		.elements = { extent.width, MAX(extent.height, 1), MAX(extent.depth, 1) },
-		.format = format,
-	};
+	struct femur_image shape;
 	struct femur_array *array;
-	hipError_t error = hip_check_unsafe_call();
+	hipError_t error =
+		handle ? hip_shape_array(format, extent, flags, &shape) : hipErrorInvalidValue;
 
+	if (!error)
+		error = hip_translate(femur_array_create(&shape, flags, &array));
 	if (error)
 		return error;
-	if (!handle || !format.channels)
-		return hipErrorInvalidValue;
-	if (flags & hipArrayLayered)
-		shape.geometry = extent.height ? FEMUR_LAYERED_PLANE : FEMUR_LAYERED_LINE;
-	else
-		shape.geometry = extent.depth	 ? FEMUR_VOLUME
-				 : extent.height ? FEMUR_PLANE
-						 : FEMUR_LINE;
-	if (flags & ~(hipArrayLayered | hipArraySurfaceLoadStore | hipArrayTextureGather) ||
-	    (flags & hipArrayLayered ? !extent.depth : extent.depth && !extent.height) ||
-	    (flags & hipArrayTextureGather && shape.geometry != FEMUR_PLANE))
-		return femur_fail(hipErrorInvalidValue, "no array of %zu x %zu x %zu has flags %#x",
-				  extent.width, extent.height, extent.depth, flags);
-	error = hip_translate(femur_array_create(&shape, flags, &array));
-	if (error)
-		return error;
-	if (ABI_SHOWS_ARRAYS)
-		show(array);
+	hip_show_array(array);
 	*handle = (hipArray_t)array;
 	return hipSuccess;
 }
@@ -122,6 +130,9 @@ static hipError_t destroy(hipArray_t handle)
 		return error;
 	if (!array)
 		return handle ? hipErrorContextIsDestroyed : hipErrorInvalidValue;
+	/* AMD's runtime has programs free each level that they ask for. */
+	if (array->is_level)
+		return hipSuccess;
 	return hip_translate_as(femur_array_destroy(array), FEMUR_BAD_HANDLE,
 				hipErrorContextIsDestroyed);
 }
@@ -142,7 +153,7 @@ static hipError_t give_info(hipChannelFormatDesc *desc, hipExtent *extent, unsig
 	if (!array)
 		return hipErrorInvalidHandle;
 
-	const HIP_ARRAY3D_DESCRIPTOR whole = describe(array);
+	const HIP_ARRAY3D_DESCRIPTOR whole = hip_describe_array(array);
 
 	if (desc)
 		*desc = hip_channels_of(array->image.format);
@@ -171,7 +182,7 @@ static hipError_t give_descriptor(HIP_ARRAY_DESCRIPTOR *flat, HIP_ARRAY3D_DESCRI
 	if (!array)
 		return hipErrorInvalidHandle;
 
-	const HIP_ARRAY3D_DESCRIPTOR d = describe(array);
+	const HIP_ARRAY3D_DESCRIPTOR d = hip_describe_array(array);
 	const HIP_ARRAY_DESCRIPTOR part = { d.Width, d.Height, d.Format, d.NumChannels };
 
 	return flat ? GIVE(flat, part) : GIVE(full, d);

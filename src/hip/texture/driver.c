@@ -31,7 +31,9 @@ static HIP_RESOURCE_DESC driver_resource(const hipResourceDesc *resource)
 	HIP_RESOURCE_DESC driver = { .resType = (HIPresourcetype)resource->resType,
 				     .res.reserved = { { 0 } } };
 
-	if (resource->resType == hipResourceTypeArray) {
+	/* A mipmap's handle lies where an array's does. */
+	if (resource->resType == hipResourceTypeArray ||
+	    resource->resType == hipResourceTypeMipmappedArray) {
 		driver.res.array.hArray = resource->res.array.array;
 		return driver;
 	}

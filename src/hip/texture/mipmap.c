@@ -1,32 +1,82 @@
-/*
- * ROCr has no images with several levels. As in AMD's runtime on Linux, none can be made, and so no
- * handle is one.
- */
-#include "hip/entry.h"
+/* Making and freeing mipmaps, and finding their levels. */
+#include "image/mipmap.h"
 
-static hipError_t refuse(void)
+#include <string.h>
+
+#include "hip/graph/capture.h"
+#include "hip/texture/array.h"
+
+/* The structure behind a handle is public. Its first member is not for programs. */
+_Static_assert(offsetof(struct femur_mipmap, face) == offsetof(hipMipmappedArray, desc) &&
+		       offsetof(struct femur_mipmap, count) == sizeof(hipMipmappedArray),
+	       "a mipmap no longer has the layout of HIP's");
+
+static void show(struct femur_mipmap *mipmap)
 {
-	return femur_fail(hipErrorNotSupported, "ROCr has no mipmapped images");
+	const HIP_ARRAY3D_DESCRIPTOR first = hip_describe_array(mipmap->levels[0]);
+	const hipMipmappedArray face = { .desc = hip_channels_of(mipmap->levels[0]->image.format),
+					 .width = first.Width,
+					 .height = first.Height,
+					 .depth = first.Depth,
+					 .max_mipmap_level = mipmap->count - 1,
+					 .flags = first.Flags,
+					 .format = first.Format,
+					 .num_channels = first.NumChannels };
+
+	memcpy(mipmap->face, (const char *)&face + offsetof(hipMipmappedArray, desc),
+	       sizeof(mipmap->face));
+	for (unsigned i = 0; i < mipmap->count; i++)
+		hip_show_array(mipmap->levels[i]);
+}
+
+static hipError_t create(hipMipmappedArray_t *handle, struct femur_format format, hipExtent extent,
+			 unsigned flags, unsigned levels)
+{
+	struct femur_image shape;
+	struct femur_mipmap *mipmap;
+	hipError_t error =
+		handle ? hip_shape_array(format, extent, flags, &shape) : hipErrorInvalidValue;
+
+	/* CUDA documents that too few levels become one. */
+	if (!error)
+		error = hip_translate(femur_mipmap_create(&shape, flags, MAX(levels, 1), &mipmap));
+	if (error)
+		return error;
+	show(mipmap);
+	*handle = (hipMipmappedArray_t)mipmap;
+	return hipSuccess;
 }
 
 hipError_t hipMallocMipmappedArray(hipMipmappedArray_t *mipmap, const hipChannelFormatDesc *desc,
 				   hipExtent extent, unsigned int num_levels, unsigned int flags)
 {
-	(void)extent, (void)num_levels, (void)flags;
-	return WITH_GPU(mipmap && desc ? refuse() : hipErrorInvalidValue);
+	return WITH_GPU(
+		desc ? create(mipmap, hip_format_of_channels(*desc), extent, flags, num_levels)
+		     : hipErrorInvalidValue);
 }
 
 hipError_t hipMipmappedArrayCreate(hipMipmappedArray_t *mipmap, HIP_ARRAY3D_DESCRIPTOR *desc,
 				   unsigned int num_levels)
 {
-	(void)mipmap, (void)desc, (void)num_levels;
-	return WITH_GPU(refuse());
+	if (!desc)
+		return WITH_GPU(hipErrorInvalidValue);
+	return WITH_GPU(create(mipmap, hip_format_of_driver(desc->Format, desc->NumChannels),
+			       (hipExtent){ desc->Width, desc->Height, desc->Depth }, desc->Flags,
+			       num_levels));
+}
+
+static hipError_t destroy(struct femur_mipmap *mipmap)
+{
+	hipError_t error = mipmap ? hip_check_unsafe_call() : hipErrorInvalidValue;
+
+	return error ? error
+		     : hip_translate_as(femur_mipmap_destroy(mipmap), FEMUR_BAD_HANDLE,
+					hipErrorInvalidValue);
 }
 
 hipError_t hipFreeMipmappedArray(hipMipmappedArray_t mipmap)
 {
-	(void)mipmap;
-	return WITH_GPU(hipErrorInvalidValue);
+	return WITH_GPU(destroy(femur_mipmap_find(mipmap)));
 }
 
 hipError_t hipMipmappedArrayDestroy(hipMipmappedArray_t mipmap)
@@ -34,35 +84,22 @@ hipError_t hipMipmappedArrayDestroy(hipMipmappedArray_t mipmap)
 	return hipFreeMipmappedArray(mipmap);
 }
 
+static hipError_t give_level(hipArray_t *array, const struct femur_mipmap *mipmap, unsigned level)
+{
+	if (!mipmap)
+		return array ? hipErrorInvalidHandle : hipErrorInvalidValue;
+	return level < mipmap->count ? GIVE(array, (hipArray_t)mipmap->levels[level])
+				     : hipErrorInvalidValue;
+}
+
 hipError_t hipGetMipmappedArrayLevel(hipArray_t *array, hipMipmappedArray_const_t mipmap,
 				     unsigned int level)
 {
-	(void)mipmap, (void)level;
-	return WITH_GPU(array ? hipErrorInvalidHandle : hipErrorInvalidValue);
+	return WITH_GPU(give_level(array, femur_mipmap_find(mipmap), level));
 }
 
 hipError_t hipMipmappedArrayGetLevel(hipArray_t *array, hipMipmappedArray_t mipmap,
 				     unsigned int level)
 {
 	return hipGetMipmappedArrayLevel(array, mipmap, level);
-}
-
-hipError_t hipBindTextureToMipmappedArray(const textureReference *ref,
-					  hipMipmappedArray_const_t mipmap,
-					  const hipChannelFormatDesc *desc)
-{
-	return WITH_GPU(ref && mipmap && desc ? refuse() : hipErrorInvalidValue);
-}
-
-hipError_t hipTexRefSetMipmappedArray(textureReference *ref, hipMipmappedArray *mipmap,
-				      unsigned int flags)
-{
-	return WITH_GPU(ref && mipmap && flags == HIP_TRSA_OVERRIDE_FORMAT ? refuse()
-									   : hipErrorInvalidValue);
-}
-
-hipError_t hipTexRefGetMipMappedArray(hipMipmappedArray_t *mipmap, const textureReference *ref)
-{
-	(void)mipmap, (void)ref;
-	return WITH_GPU(hipErrorInvalidValue);
 }

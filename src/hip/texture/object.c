@@ -1,7 +1,7 @@
 /* Texture objects in the runtime's form, and surface objects. */
 #include "hip/texture/object.h"
 
-#include "image/array.h"
+#include "image/mipmap.h"
 #include "image/texture.h"
 
 /* 5 has the two functions of surfaces only under their C++ names. */
@@ -28,16 +28,47 @@ static hipError_t image_of_array(hipArray_const_t handle, const struct femur_for
 	return hipSuccess;
 }
 
-static hipError_t image_of(const hipResourceDesc *resource, const struct femur_format *as,
+/* A descriptor covers one level, so the view and the sampler's clamps must leave only one. */
+static hipError_t image_of_mipmap(const struct hip_texture_notes *notes,
+				  const struct femur_format *as, struct femur_image *out_image)
+{
+	const struct femur_mipmap *mipmap = femur_mipmap_find(notes->resource.res.mipmap.mipmap);
+	const hipTextureDesc *sampler = &notes->sampler;
+	const unsigned first = notes->view.firstMipmapLevel;
+
+	if (!mipmap || !sampler->normalizedCoords)
+		return femur_fail(hipErrorInvalidValue,
+				  "the texture needs a mipmap and normalized coordinates");
+
+	const unsigned last = notes->has_view ? notes->view.lastMipmapLevel : mipmap->count - 1;
+
+	if (first > last || last >= mipmap->count)
+		return femur_fail(hipErrorInvalidValue, "a view of levels %u to %u, among %u",
+				  first, last, mipmap->count);
+
+	const float top = (float)(last - first);
+	const float high = MIN(MAX(sampler->maxMipmapLevelClamp, 0), top);
+	const float low = MIN(MAX(sampler->minMipmapLevelClamp, 0), high);
+	unsigned level = 0;
+
+	while (level < last - first && (float)level < low)
+		level++;
+	if (low != high || (float)level != low)
+		return femur_fail(hipErrorNotSupported,
+				  "ROCr cannot sample across levels; clamp the texture to one");
+	return image_of_array((hipArray_const_t)mipmap->levels[first + level], as, out_image);
+}
+
+static hipError_t image_of(const struct hip_texture_notes *notes, const struct femur_format *as,
 			   struct femur_image *out_image)
 {
-	const __typeof__(resource->res) *res = &resource->res;
+	const __typeof__(notes->resource.res) *res = &notes->resource.res;
 
-	switch (resource->resType) {
+	switch (notes->resource.resType) {
 	case hipResourceTypeArray:
 		return image_of_array(res->array.array, as, out_image);
 	case hipResourceTypeMipmappedArray:
-		return hipErrorNotSupported;
+		return image_of_mipmap(notes, as, out_image);
 	case hipResourceTypeLinear: {
 		struct femur_format format = hip_format_of_channels(res->linear.desc);
 		size_t size = res->linear.sizeInBytes;
@@ -85,7 +116,7 @@ hipError_t hip_create_texture(const struct hip_texture_notes *notes, const struc
 	};
 	struct femur_image image;
 	struct femur_texture *texture;
-	hipError_t error = image_of(&notes->resource, as, &image);
+	hipError_t error = image_of(notes, as, &image);
 
 	if (error)
 		return error;
@@ -107,7 +138,8 @@ static hipError_t create(hipTextureObject_t *texture, const hipResourceDesc *res
 		return hipErrorInvalidValue;
 
 	const struct hip_texture_notes notes = { *resource, *sampler,
-						 view ? *view : (struct hipResourceViewDesc){ 0 } };
+						 view ? *view : (struct hipResourceViewDesc){ 0 },
+						 view };
 	const struct femur_format as = hip_format_of_view(notes.view.format);
 
 	return hip_create_texture(&notes, notes.view.format == hipResViewFormatNone ? NULL : &as,
@@ -164,7 +196,7 @@ static hipError_t create_surface(hipSurfaceObject_t *handle, const hipResourceDe
 		return hipErrorInvalidValue;
 
 	const struct femur_array *array = femur_array_find(resource->res.array.array);
-	hipError_t error = image_of(resource, NULL, &image);
+	hipError_t error = image_of_array(resource->res.array.array, NULL, &image);
 
 	if (error)
 		return error;

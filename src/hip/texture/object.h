@@ -9,6 +9,7 @@ struct hip_texture_notes {
 	hipResourceDesc resource;
 	hipTextureDesc sampler;
 	struct hipResourceViewDesc view;
+	bool has_view;
 };
 
 /* An array's elements are read in the format `as`, unless that is NULL. */

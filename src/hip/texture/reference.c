@@ -11,7 +11,8 @@
 #include "hip/copy/describe.h"
 #include "hip/graph/capture.h"
 #include "hip/texture/object.h"
-#include "image/array.h"
+#include "image/mipmap.h"
+#include "image/reset.h"
 #include "image/texture.h"
 #include "util/ordered.h"
 
@@ -157,8 +158,7 @@ void hip_reset_images(const struct femur_device *device)
 	while ((pair = femur_ordered_above(&records, pair.key)).key)
 		((struct record *)pair.value)->bindings[device->ordinal] = (struct binding){ 0 };
 	pthread_mutex_unlock(&lock);
-	femur_textures_reset(device);
-	femur_arrays_reset(device);
+	femur_images_reset(device);
 }
 
 /* Ends the current device's binding, which waits for the kernels that may use it. */
@@ -287,23 +287,42 @@ static hipResourceDesc resource_of(hipArray_const_t array)
 				  .res.array.array = (hipArray_t)array };
 }
 
-hipError_t hipBindTextureToArray(const textureReference *ref, hipArray_const_t array,
-				 const hipChannelFormatDesc *desc)
+static hipResourceDesc resource_of_mipmap(hipMipmappedArray_const_t mipmap)
+{
+	return (hipResourceDesc){ .resType = hipResourceTypeMipmappedArray,
+				  .res.mipmap.mipmap = (hipMipmappedArray_t)mipmap };
+}
+
+static hipError_t bind_as(const textureReference *ref, hipResourceDesc resource,
+			  const hipChannelFormatDesc *desc)
 {
 	if (!desc)
-		return WITH_IMAGES(hipErrorInvalidValue);
+		return hipErrorInvalidValue;
 
 	const struct femur_format as = hip_format_of_channels(*desc);
 
-	return WITH_IMAGES(bind(ref, resource_of(array), &as, 0));
+	return bind(ref, resource, &as, 0);
 }
 
-static hipError_t set_array(textureReference *ref, hipArray_const_t handle, unsigned flags)
+hipError_t hipBindTextureToArray(const textureReference *ref, hipArray_const_t array,
+				 const hipChannelFormatDesc *desc)
 {
-	const struct femur_array *array = femur_array_find(handle);
-	hipError_t error = array && flags == HIP_TRSA_OVERRIDE_FORMAT
-				   ? bind(ref, resource_of(handle), NULL, 0)
-				   : hipErrorInvalidValue;
+	return WITH_IMAGES(bind_as(ref, resource_of(array), desc));
+}
+
+hipError_t hipBindTextureToMipmappedArray(const textureReference *ref,
+					  hipMipmappedArray_const_t mipmap,
+					  const hipChannelFormatDesc *desc)
+{
+	return WITH_IMAGES(bind_as(ref, resource_of_mipmap(mipmap), desc));
+}
+
+/* The reference takes the format of `array`. */
+static hipError_t set_array(textureReference *ref, hipResourceDesc resource,
+			    const struct femur_array *array, unsigned flags)
+{
+	hipError_t error = array && flags == HIP_TRSA_OVERRIDE_FORMAT ? bind(ref, resource, NULL, 0)
+								      : hipErrorInvalidValue;
 
 	if (error)
 		return error;
@@ -314,7 +333,16 @@ static hipError_t set_array(textureReference *ref, hipArray_const_t handle, unsi
 
 hipError_t hipTexRefSetArray(textureReference *ref, hipArray_const_t array, unsigned int flags)
 {
-	return WITH_IMAGES(set_array(ref, array, flags));
+	return WITH_IMAGES(set_array(ref, resource_of(array), femur_array_find(array), flags));
+}
+
+hipError_t hipTexRefSetMipmappedArray(textureReference *ref, hipMipmappedArray *handle,
+				      unsigned int flags)
+{
+	const struct femur_mipmap *mipmap = femur_mipmap_find(handle);
+
+	return WITH_IMAGES(set_array(ref, resource_of_mipmap(handle),
+				     mipmap ? mipmap->levels[0] : NULL, flags));
 }
 
 hipError_t hipUnbindTexture(const textureReference *ref)
@@ -338,28 +366,43 @@ hipError_t hipGetTextureAlignmentOffset(size_t *offset, const textureReference *
 	return WITH_IMAGES(ref ? GIVE(offset, binding_of(ref).offset) : hipErrorInvalidValue);
 }
 
-/* NULL unless the reference is bound: to an array, or else to memory. */
-static const hipResourceDesc *bound_resource(const textureReference *ref, bool array)
+/* What the reference is bound to, if that is of the type. Rows count as linear memory. */
+static const hipResourceDesc *bound_resource(const textureReference *ref, hipResourceType type)
 {
 	const struct hip_texture_notes *notes = hip_texture_notes(binding_of(ref).texture);
 
-	return notes && (notes->resource.resType == hipResourceTypeArray) == array
+	if (!notes)
+		return NULL;
+
+	const hipResourceType found = notes->resource.resType;
+
+	return (found == hipResourceTypePitch2D ? hipResourceTypeLinear : found) == type
 		       ? &notes->resource
 		       : NULL;
 }
 
 hipError_t hipTexRefGetAddress(hipDeviceptr_t *ptr, const textureReference *ref)
 {
-	const hipResourceDesc *resource = bound_resource(ref, false);
+	const hipResourceDesc *resource = bound_resource(ref, hipResourceTypeLinear);
 
-	return WITH_GPU(resource ? GIVE(ptr, resource->res.linear.devPtr) : hipErrorInvalidValue);
+	return WITH_IMAGES(resource ? GIVE(ptr, resource->res.linear.devPtr)
+				    : hipErrorInvalidValue);
 }
 
 hipError_t hipTexRefGetArray(hipArray_t *array, const textureReference *ref)
 {
-	const hipResourceDesc *resource = bound_resource(ref, true);
+	const hipResourceDesc *resource = bound_resource(ref, hipResourceTypeArray);
 
-	return WITH_GPU(resource ? GIVE(array, resource->res.array.array) : hipErrorInvalidValue);
+	return WITH_IMAGES(resource ? GIVE(array, resource->res.array.array)
+				    : hipErrorInvalidValue);
+}
+
+hipError_t hipTexRefGetMipMappedArray(hipMipmappedArray_t *mipmap, const textureReference *ref)
+{
+	const hipResourceDesc *resource = bound_resource(ref, hipResourceTypeMipmappedArray);
+
+	return WITH_IMAGES(resource ? GIVE(mipmap, resource->res.mipmap.mipmap)
+				    : hipErrorInvalidValue);
 }
 
 static hipError_t move_border(const textureReference *ref, float *color, bool set)
