@@ -3,5 +3,9 @@ src_libcore_a_SOURCES += \
 	src/image/array.h \
 	src/image/image.c \
 	src/image/image.h \
+	src/image/mipmap.c \
+	src/image/mipmap.h \
+	src/image/reset.c \
+	src/image/reset.h \
 	src/image/texture.c \
 	src/image/texture.h

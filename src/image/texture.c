@@ -59,10 +59,11 @@ enum femur_status femur_texture_create(const struct femur_image *image,
 	if (sampler && sampler->linear && !filters(image))
 		return femur_fail(FEMUR_UNSUPPORTED, "gfx90a has no linear filter for a volume");
 
-	enum femur_status status =
-		femur_image_describe(image, sampler && sampler->normalized_values,
-				     sampler && sampler->srgb, model.image);
+	enum femur_status status = FEMUR_OK;
 
+	if (!femur_extent_empty(image->elements))
+		status = femur_image_describe(image, sampler && sampler->normalized_values,
+					      sampler && sampler->srgb, model.image);
 	if (!status && sampler)
 		status = describe_sampler(image->device, sampler, model.sampler);
 	if (!status)

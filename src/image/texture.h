@@ -28,7 +28,7 @@ struct femur_texture {
 	max_align_t notes[]; /* The entry layer's. */
 };
 
-/* Without a sampler, it is a surface. */
+/* Without a sampler, it is a surface. An image of no elements gets a descriptor of zeros. */
 FEMUR_API enum femur_status femur_texture_create(const struct femur_image *image,
 						 const struct femur_sampler *sampler,
 						 const void *notes, size_t notes_bytes,

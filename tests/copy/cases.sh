@@ -4,10 +4,13 @@
 . "$SRCDIR/tests/common.sh"
 
 cases tests/copy/copies-O2 tests/copy/textures-O2
-for runtime in femur system; do
-	HSA_DISABLE_IMAGE=1 soft --runtime=$runtime tests/copy/textures-O2 \
-		a_device_without_images_says_so
-done
+
+without_images=(tests/copy/textures-O2 a_device_without_images_says_so)
+HSA_DISABLE_IMAGE=1 soft "${without_images[@]}"
+# AMD's 7.2 claims images even then.
+find_amd
+[ "$abi" = 7 ] || HSA_DISABLE_IMAGE=1 soft --runtime=system "${without_images[@]}"
+
 need_built tests/copy/boxes tests/copy/arrays
 soft --soft=gfx90a,gfx90a tests/copy/boxes
 soft --soft=gfx90a,gfx90a tests/copy/arrays tests/copy/picture.co

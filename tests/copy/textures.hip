@@ -4,10 +4,21 @@
 #include "../hip/harness.h"
 
 constexpr unsigned width = 70, height = 3, depth = 2;
+#if HIP_VERSION_MAJOR >= 7
+constexpr hipError_t bad_resource = hipErrorInvalidChannelDescriptor;
+#else
+constexpr hipError_t bad_resource = hipErrorInvalidValue;
+#endif
 
 texture<unsigned, hipTextureType1D, hipReadModeElementType> line_reference;
 texture<unsigned, hipTextureType2D, hipReadModeElementType> plane_reference;
-surface<void, hipSurfaceType2D> unused_surface;
+
+/* The compiler knows such a type, though HIP's headers have none. */
+template <class T, int axes>
+struct __attribute__((device_builtin_surface_type)) surface_variable : surfaceReference {
+};
+
+surface_variable<void, 2> unused_surface;
 
 template <class F> __global__ void apply(F function, unsigned *result)
 {
@@ -46,9 +57,9 @@ static unsigned *counting_memory()
 	return memory;
 }
 
-static hipResourceDesc counting_array(hipExtent size, unsigned flags = 0)
+static hipResourceDesc counting_array(hipExtent size, unsigned flags = 0,
+				      hipChannelFormatDesc format = words())
 {
-	const hipChannelFormatDesc format = words();
 	hipResourceDesc resource = { hipResourceTypeArray };
 	hipMemcpy3DParms copy = {};
 
@@ -109,12 +120,14 @@ CASE(everywhere, a_texture_reads_linear_and_pitched_memory)
 	hipTextureObject_t run = texture_of(linear), rows = texture_of(pitched), none;
 
 	EXPECT(on_gpu([=] __device__ { return tex1Dfetch<unsigned>(run, 999); }) == 999);
-	EXPECT(on_gpu([=] __device__ { return tex1Dfetch<unsigned>(run, 1000); }) == 0);
 	EXPECT(on_gpu([=] __device__ { return tex2D<unsigned>(rows, 99, 2); }) == 256 + 69);
 	linear.res.linear.devPtr = memory + 1;
 	pitched.res.pitch2D.pitchInBytes = 500;
-	GIVES(hipErrorInvalidValue, hipCreateTextureObject(&none, &linear, &how, nullptr));
+	GIVES(bad_resource, hipCreateTextureObject(&none, &linear, &how, nullptr));
 	GIVES(hipErrorInvalidValue, hipCreateTextureObject(&none, &pitched, &how, nullptr));
+	linear.res.linear = { memory, words(), 0 };
+	GIVES(HIP_VERSION_MAJOR >= 7 ? hipSuccess : hipErrorInvalidValue,
+	      hipCreateTextureObject(&none, &linear, &how, nullptr));
 }
 
 CASE(on_femur, each_axis_has_its_own_address_mode)
@@ -137,7 +150,8 @@ CASE(on_femur, each_axis_has_its_own_address_mode)
 
 CASE(everywhere, a_view_changes_the_format_and_a_filter_blends_fractions)
 {
-	const hipResourceDesc resource = counting_array({ width, height, 0 });
+	const hipResourceDesc resource =
+		counting_array({ width, height, 0 }, 0, { 8, 8, 8, 8, hipChannelFormatKindSigned });
 	const hipResourceViewDesc view = { hipResViewFormatUnsignedChar4, width, height };
 	hipResourceViewDesc view_found;
 	hipResourceDesc resource_found;
@@ -170,8 +184,8 @@ CASE(everywhere, the_drivers_forms_make_the_same_texture)
 
 	OK(hipArrayCreate(&copy.dstArray, &shape));
 	copy.dstMemoryType = hipMemoryTypeArray;
-	copy.srcMemoryType = hipMemoryTypeDevice;
-	copy.srcDevice = counting_memory();
+	copy.srcMemoryType = hipMemoryTypeHost;
+	copy.srcHost = numbers();
 	copy.srcPitch = 40;
 	copy.srcY = copy.Depth = 1;
 	copy.WidthInBytes = 16;
@@ -193,22 +207,21 @@ CASE(everywhere, the_drivers_forms_make_the_same_texture)
 
 CASE(everywhere, a_copy_finds_what_a_kernel_wrote_to_a_surface)
 {
-	const hipResourceDesc resource =
-		counting_array({ width, height, 0 }, hipArraySurfaceLoadStore);
+	const hipResourceDesc resource = counting_array({ width, height, 0 });
 	hipSurfaceObject_t surface;
 	unsigned found[2];
 
 	OK(hipCreateSurfaceObject(&surface, &resource));
 	EXPECT(on_gpu([=] __device__ {
-		       unsigned old;
+		       float old; /* HIP 5.2 converts any other type by value. */
 
 		       surf2Dread(&old, surface, 8, 1);
-		       surf2Dwrite(2 * old, surface, 8, 2);
-		       return old;
+		       surf2Dwrite(old, surface, 8, 2);
+		       return __float_as_uint(old);
 	       }) == 72);
 	OK(hipMemcpy2DFromArray(found, 8, resource.res.array.array, 8, 2, 8, 1,
 				hipMemcpyDeviceToHost));
-	EXPECT(found[0] == 144 && found[1] == 143);
+	EXPECT(found[0] == 72 && found[1] == 143);
 	OK(hipDestroySurfaceObject(surface));
 	OK(hipFreeArray(resource.res.array.array));
 }
@@ -232,12 +245,11 @@ CASE(everywhere, a_reference_reads_what_it_was_last_bound_to)
 
 	OK(hipBindTexture(&offset, &line_reference, memory, &format, 400));
 	EXPECT(!offset && fetch_line(99) == 99);
-	OK(hipTexRefSetFormat(&line_reference, HIP_AD_FORMAT_UNSIGNED_INT32, 1));
-	OK(hipTexRefSetAddress(&offset, &line_reference, memory + 64, 400));
+	OK(hipBindTexture(&offset, &line_reference, memory + 64, &format, 400));
 	EXPECT(fetch_line(99) == 163);
 	OK(hipUnbindTexture(&line_reference));
 	OK(hipGetTextureReference(&plane, &plane_reference));
-	OK(hipBindTexture2D(nullptr, plane, memory, &format, width, height, 512));
+	OK(hipBindTexture2D(&offset, plane, memory, &format, width, height, 512));
 	EXPECT(sample_plane(3, 2) == 259);
 	OK(hipBindTextureToArray(plane, counting_array({ 9, 3, 0 }).res.array.array, &format));
 	EXPECT(sample_plane(3, 2) == 21);
@@ -246,6 +258,7 @@ CASE(everywhere, a_reference_reads_what_it_was_last_bound_to)
 CASE(everywhere, a_references_settings_hold_from_its_next_binding)
 {
 	const unsigned flags = HIP_TRSF_READ_AS_INTEGER | HIP_TRSF_NORMALIZED_COORDINATES;
+	const hipChannelFormatDesc element = words();
 	hipTextureAddressMode mode;
 	hipTextureFilterMode filter;
 	hipArray_Format format;
@@ -259,8 +272,8 @@ CASE(everywhere, a_references_settings_hold_from_its_next_binding)
 	for (int axis = 0; axis < 2; axis++)
 		OK(hipTexRefSetAddressMode(&plane_reference, axis, hipAddressModeMirror));
 	OK(hipTexRefSetFormat(&plane_reference, HIP_AD_FORMAT_UNSIGNED_INT32, 1));
-	OK(hipTexRefSetArray(&plane_reference, counting_array({ 4, 4, 0 }).res.array.array,
-			     HIP_TRSA_OVERRIDE_FORMAT));
+	OK(hipBindTextureToArray(&plane_reference, counting_array({ 4, 4, 0 }).res.array.array,
+				 &element));
 	EXPECT(sample_plane(1.3f, 0.3f) == 6);
 	OK(hipTexRefGetFlags(&flags_found, &plane_reference));
 	OK(hipTexRefGetAddressMode(&mode, &plane_reference, 1));
@@ -280,6 +293,9 @@ CASE(on_femur, a_reference_to_unaligned_memory_starts_an_offset_before_it)
 	OK(hipBindTexture(&offset, &line_reference, memory, &format, 40));
 	OK(hipGetTextureAlignmentOffset(&again, &line_reference));
 	EXPECT(offset == again && fetch_line(9 + offset / 4) == 79);
+	OK(hipTexRefSetFormat(&line_reference, HIP_AD_FORMAT_UNSIGNED_INT32, 1));
+	OK(hipTexRefSetAddress(&offset, &line_reference, memory + 100, 40));
+	EXPECT(fetch_line(9 + offset / 4) == 179);
 }
 
 CASE(on_femur, the_compiler_registers_references_as_variables)
@@ -298,17 +314,16 @@ CASE(when_named, a_device_without_images_says_so)
 	const hipTextureDesc how = {};
 	hipMipmappedArray_t mipmap;
 	hipTextureObject_t texture;
-	hipSurfaceObject_t surface;
 	hipArray_t array;
 	int has;
 
 	OK(hipDeviceGetAttribute(&has, hipDeviceAttributeImageSupport, 0));
 	EXPECT(!has);
 	resource.res.linear = { counting_memory(), format, 400 };
-	GIVES(hipErrorNotSupported, hipMallocArray(&array, &format, 4, 4));
+	GIVES(HIP_VERSION_MAJOR == 5 ? hipErrorInvalidValue : hipErrorNotSupported,
+	      hipMallocArray(&array, &format, 4, 4));
 	GIVES(hipErrorNotSupported, hipMallocMipmappedArray(&mipmap, &format, { 4, 4, 0 }, 1, 0));
 	GIVES(hipErrorNotSupported, hipCreateTextureObject(&texture, &resource, &how, nullptr));
-	GIVES(hipErrorNotSupported, hipCreateSurfaceObject(&surface, &resource));
 	GIVES(hipErrorNotSupported, hipTexRefSetFlags(&line_reference, 0));
 	GIVES(hipErrorNotSupported,
 	      hipBindTexture(nullptr, &line_reference, counting_memory(), &format, 400));

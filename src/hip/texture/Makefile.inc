@@ -1,5 +1,6 @@
 HIP_SOURCE_FILES += \
 	src/hip/texture/array.c \
+	src/hip/texture/array.h \
 	src/hip/texture/driver.c \
 	src/hip/texture/format.c \
 	src/hip/texture/format.h \

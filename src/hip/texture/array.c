@@ -7,6 +7,7 @@
 
 /* In 5, struct hipArray is public, and programs read it. Its first member is not for them. */
 #define ABI_SHOWS_ARRAYS (HIP_ABI == 5)
+#define ABI_NO_IMAGES_FOR_ARRAY (HIP_ABI == 5 ? hipErrorInvalidValue : hipErrorNotSupported)
 
 struct face {
 	hipChannelFormatDesc desc;
@@ -83,7 +84,8 @@ static hipError_t create(hipArray_t *handle, struct femur_format format, hipExte
 		handle ? hip_shape_array(format, extent, flags, &shape) : hipErrorInvalidValue;
 
 	if (!error)
-		error = hip_translate(femur_array_create(&shape, flags, &array));
+		error = hip_translate_as(femur_array_create(&shape, flags, &array),
+					 FEMUR_UNSUPPORTED, ABI_NO_IMAGES_FOR_ARRAY);
 	if (error)
 		return error;
 	hip_show_array(array);

@@ -6,6 +6,10 @@
 
 /* 5 has the two functions of surfaces only under their C++ names. */
 #define ABI_MANGLES_SURFACES (HIP_ABI == 5)
+/* 7 has codes of its own for some mistakes, and textures of no elements. */
+#define ABI_BAD_RESOURCE (HIP_ABI >= 7 ? hipErrorInvalidChannelDescriptor : hipErrorInvalidValue)
+#define ABI_NEEDLESS_VIEW (HIP_ABI >= 7 ? hipErrorUnknown : hipErrorInvalidValue)
+#define ABI_EMPTY_TEXTURES (HIP_ABI >= 7)
 
 _Static_assert(offsetof(struct femur_texture, sampler) ==
 		       HIP_SAMPLER_OBJECT_OFFSET_DWORD * sizeof(uint32_t),
@@ -73,6 +77,11 @@ static hipError_t image_of(const struct hip_texture_notes *notes, const struct f
 		struct femur_format format = hip_format_of_channels(res->linear.desc);
 		size_t size = res->linear.sizeInBytes;
 
+		if (!res->linear.devPtr || (uintptr_t)res->linear.devPtr % FEMUR_IMAGE_ALIGNMENT ||
+		    size > UINT32_MAX || !res->linear.desc.x)
+			return femur_fail(ABI_BAD_RESOURCE,
+					  "no texture can be over %zu bytes at %p", size,
+					  res->linear.devPtr);
 		*out_image =
 			(struct femur_image){ hip_device(),
 					      { res->linear.devPtr, size, 0 },
@@ -120,6 +129,8 @@ hipError_t hip_create_texture(const struct hip_texture_notes *notes, const struc
 
 	if (error)
 		return error;
+	if (!ABI_EMPTY_TEXTURES && femur_extent_empty(image.elements))
+		return femur_fail(hipErrorInvalidValue, "the texture has no elements");
 	if (desc->maxAnisotropy > 1)
 		return femur_fail(hipErrorNotSupported, "ROCr's samplers are not anisotropic");
 	for (size_t i = 0; i < COUNT_OF(sampler.edges); i++)
@@ -132,10 +143,11 @@ hipError_t hip_create_texture(const struct hip_texture_notes *notes, const struc
 static hipError_t create(hipTextureObject_t *texture, const hipResourceDesc *resource,
 			 const hipTextureDesc *sampler, const struct hipResourceViewDesc *view)
 {
-	if (!texture || !resource || !sampler ||
-	    (view && resource->resType != hipResourceTypeArray &&
-	     resource->resType != hipResourceTypeMipmappedArray))
-		return hipErrorInvalidValue;
+	if (!texture || !resource || !sampler)
+		return ABI_BAD_RESOURCE;
+	if (view && resource->resType != hipResourceTypeArray &&
+	    resource->resType != hipResourceTypeMipmappedArray)
+		return femur_fail(ABI_NEEDLESS_VIEW, "only an array can have a view");
 
 	const struct hip_texture_notes notes = { *resource, *sampler,
 						 view ? *view : (struct hipResourceViewDesc){ 0 },

@@ -16,6 +16,8 @@
 #include "image/texture.h"
 #include "util/ordered.h"
 
+#define ABI_NO_REFERENCE (HIP_ABI >= 7 ? hipErrorInvalidTexture : hipErrorInvalidValue)
+
 /* What a shadow has no room for. */
 struct record {
 	struct binding {
@@ -222,6 +224,8 @@ static hipError_t bind_memory(size_t *offset, const textureReference *ref, const
 	const size_t unit = height ? femur_element_bytes(format) : 1;
 	const struct femur_allocation *allocation = femur_map_find(pointer);
 
+	if (!ref)
+		return hipErrorInvalidSymbol;
 	if (!allocation || !format.channels || (lead && !offset) || width > PTRDIFF_MAX)
 		return hipErrorInvalidValue;
 	/* The size that C++ gives by default. */
@@ -272,7 +276,7 @@ hipError_t hipTexRefSetAddress(size_t *offset, textureReference *ref, hipDevicep
 hipError_t hipTexRefSetAddress2D(textureReference *ref, const HIP_ARRAY_DESCRIPTOR *desc,
 				 hipDeviceptr_t ptr, size_t pitch)
 {
-	if (!desc)
+	if (!ref || !desc)
 		return WITH_IMAGES(hipErrorInvalidValue);
 
 	const hipChannelFormatDesc channels =
@@ -363,7 +367,7 @@ static struct binding binding_of(const textureReference *ref)
 
 hipError_t hipGetTextureAlignmentOffset(size_t *offset, const textureReference *ref)
 {
-	return WITH_IMAGES(ref ? GIVE(offset, binding_of(ref).offset) : hipErrorInvalidValue);
+	return WITH_IMAGES(ref ? GIVE(offset, binding_of(ref).offset) : ABI_NO_REFERENCE);
 }
 
 /* What the reference is bound to, if that is of the type. Rows count as linear memory. */
