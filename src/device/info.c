@@ -228,6 +228,8 @@ void femur_device_read_image_limits(const struct femur_device *device,
 {
 	uint8_t extensions[128];
 
+	/* For a GPU without images, ROCr writes only the first number of each answer. */
+	*out_limits = (struct femur_image_limits){ 0 };
 	if (FEMUR_HSA(agent_get_info, device->agent, HSA_AGENT_INFO_EXTENSIONS, extensions) ||
 	    !(extensions[0] & 1 << HSA_EXTENSION_IMAGES) ||
 	    ask(device->agent, images, COUNT_OF(images), out_limits) != HSA_STATUS_SUCCESS)

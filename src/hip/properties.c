@@ -31,15 +31,14 @@ static void add_image_limits(hipDeviceProp_t *p, const struct femur_device *devi
 	struct femur_image_limits limits;
 
 	femur_device_read_image_limits(device, &limits);
-	p->maxTexture1D = p->maxSurface1D = saturate(limits.line);
-	p->maxTexture1DLinear = p->maxTexture1DMipmap =
-		saturate((uint64_t)limits.buffer * LARGEST_TEXEL_BYTES);
+	p->maxTexture1D = p->maxTexture1DMipmap = p->maxSurface1D = saturate(limits.line);
+	p->maxTexture1DLinear = saturate((uint64_t)limits.buffer * LARGEST_TEXEL_BYTES);
 	p->maxTexture1DLayered[0] = p->maxSurface1DLayered[0] = saturate(limits.line_array);
 	p->maxTexture1DLayered[1] = p->maxSurface1DLayered[1] = saturate(limits.layers);
 	p->maxTexture2DLayered[2] = p->maxSurface2DLayered[2] = saturate(limits.layers);
 	for (int i = 0; i < 2; i++) {
 		p->maxTexture2D[i] = p->maxSurface2D[i] = p->maxTexture2DLinear[i] =
-			saturate(limits.plane[i]);
+			p->maxTexture2DMipmap[i] = saturate(limits.plane[i]);
 		p->maxTexture2DLayered[i] = p->maxSurface2DLayered[i] =
 			saturate(limits.plane_array[i]);
 	}

@@ -121,6 +121,10 @@ static enum femur_status locate(const struct femur_image *image, char **out_star
 			FEMUR_BAD_VALUE,
 			"an image at %p with a pitch of %zu; both must be multiples of %d",
 			(void *)image->at.start, image->at.row_pitch, FEMUR_IMAGE_ALIGNMENT);
+	/* Its descriptors hold no pitch (ROCr, ImageManagerNv::PopulateImageSrd). */
+	if (image->device->info.major == 10 && image->device->info.minor < 3 && bytes.height > 1 &&
+	    image->at.row_pitch != ROUND_UP(bytes.width, FEMUR_IMAGE_ALIGNMENT))
+		return femur_fail(FEMUR_UNSUPPORTED, "gfx10.1 takes only the smallest pitch");
 	return FEMUR_OK;
 }
 

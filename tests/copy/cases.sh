@@ -11,6 +11,14 @@ HSA_DISABLE_IMAGE=1 soft "${without_images[@]}"
 find_amd
 [ "$abi" = 7 ] || HSA_DISABLE_IMAGE=1 soft --runtime=system "${without_images[@]}"
 
+# Those cases reach some entry points only through the compiler, or HIP 5's C++ headers.
+succeeds nm -D --undefined-only tests/copy/textures-O2
+says out ' (__hipRegisterTexture|__hipRegisterSurface)@' 2
+if [ "$abi" = 5 ]; then
+	says out ' _Z22hipCreateSurfaceObjectPP13__hip_surfacePK15hipResourceDesc'
+	says out ' _Z23hipDestroySurfaceObjectP13__hip_surface'
+fi
+
 need_built tests/copy/boxes tests/copy/arrays
 soft --soft=gfx90a,gfx90a tests/copy/boxes
 soft --soft=gfx90a,gfx90a tests/copy/arrays tests/copy/picture.co
