@@ -405,9 +405,13 @@ static void a_linear_texture_is_as_wide_as_its_format_allows(void)
 	assert_int_equal(hipDeviceGetTexture1DLinearMaxWidth(&size, NULL, 0), hipErrorInvalidValue);
 	assert_int_equal(hipDeviceGetTexture1DLinearMaxWidth(&size, &empty, 0),
 			 hipErrorInvalidValue);
-	for (int device = 0; device < mock.gpu_count; device++)
+	for (int device = 0; device < mock.gpu_count; device++) {
 		assert_gives(size, mock_gpus[device].images ? (16 << 20) / 8 : 0,
 			     hipDeviceGetTexture1DLinearMaxWidth(&size, &pair, device));
+		assert_gives(number, mock_gpus[device].images ? 512 : 0,
+			     hipDeviceGetAttribute(&number, hipDeviceAttributeMaxTexture3DDepth,
+						   device));
+	}
 }
 
 static void entry_points_are_found_by_name(void)

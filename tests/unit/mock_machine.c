@@ -172,6 +172,9 @@ static hsa_status_t newer_gpu_info(const struct mock_gpu *gpu, int attribute, vo
 
 static hsa_status_t gpu_info(const struct mock_gpu *gpu, int attribute, void *value)
 {
+	if (!gpu->images && attribute >= HSA_EXT_AGENT_INFO_IMAGE_1D_MAX_ELEMENTS &&
+	    attribute <= HSA_EXT_AGENT_INFO_IMAGE_ARRAY_MAX_LAYERS)
+		ANSWER(uint32_t, 0);
 	switch (attribute) {
 	case HSA_AGENT_INFO_ISA:
 		ANSWER(uint64_t, gpu - mock_gpus);
@@ -186,7 +189,7 @@ static hsa_status_t gpu_info(const struct mock_gpu *gpu, int attribute, void *va
 	case HSA_AGENT_INFO_CACHE_SIZE:
 		ANSWER(four, 16384, gpu->l2_bytes);
 	case HSA_AGENT_INFO_EXTENSIONS:
-		ANSWER(extension_bytes, gpu->images << HSA_EXTENSION_IMAGES);
+		ANSWER(extension_bytes, 1 << HSA_EXTENSION_IMAGES);
 	case HSA_AMD_AGENT_INFO_PRODUCT_NAME:
 		return answer_text(value, gpu->name);
 	case HSA_AMD_AGENT_INFO_UUID:
