@@ -59,6 +59,12 @@ static inline int femur_cus_per_multiprocessor(const struct femur_device_info *i
 	return info->major >= 10 ? 2 : 1;
 }
 
+/* The grids of several devices meet through atomics on host memory. */
+static inline bool femur_joins_teams(const struct femur_device_info *info)
+{
+	return info->cooperative && info->host_atomics;
+}
+
 /* Vector registers for each lane of a SIMD. HSA does not say (LLVM, getTotalNumVGPRs). */
 static inline int femur_registers_per_simd(const struct femur_device_info *info)
 {

@@ -103,24 +103,42 @@ void femur_set_fault(enum femur_status fault)
 	}
 }
 
+static void report_memory_fault(struct femur_device *device,
+				const hsa_amd_gpu_memory_fault_info_t *fault)
+{
+	const uint32_t reasons = fault->fault_reason_mask;
+	const char *what = "not mapped for it";
+
+	if (reasons & (HSA_AMD_MEMORY_FAULT_DRAMECC | HSA_AMD_MEMORY_FAULT_SRAMECC))
+		what = "damaged beyond what ECC can correct";
+	else if (reasons & HSA_AMD_MEMORY_FAULT_READ_ONLY)
+		what = "read-only";
+	else if (reasons & HSA_AMD_MEMORY_FAULT_NX)
+		what = "not executable";
+	femur_say("device %d: a kernel touched address %#" PRIx64 ", which is %s", device->ordinal,
+		  fault->virtual_address, what);
+}
+
 /* Runs on ROCr's thread. ROCr aborts the process unless a handler returns success. */
 static hsa_status_t on_system_event(const hsa_amd_event_t *event, void *data)
 {
+	/* Every kind of event starts with its agent. */
+	const hsa_amd_gpu_memory_fault_info_t *fault = &event->memory_fault;
+	const bool touched = event->event_type == HSA_AMD_GPU_MEMORY_FAULT_EVENT;
+	const bool reset = (int)event->event_type == FEMUR_HSA_EVENT_GPU_RESET;
+
 	(void)data;
-	if (event->event_type != HSA_AMD_GPU_MEMORY_FAULT_EVENT)
-		return HSA_STATUS_ERROR;
-	for (int i = 0; i < femur_machine.device_count; i++) {
-		if (femur_machine.agents[i].handle != event->memory_fault.agent.handle)
+	for (int i = 0; (touched || reset) && i < femur_machine.device_count; i++) {
+		if (femur_machine.agents[i].handle != fault->agent.handle)
 			continue;
-		femur_say("device %d: a kernel touched address %#" PRIx64 ", which is %s", i,
-			  event->memory_fault.virtual_address,
-			  event->memory_fault.fault_reason_mask & HSA_AMD_MEMORY_FAULT_READ_ONLY
-				  ? "read-only"
-				  : "not mapped for it");
+		if (touched)
+			report_memory_fault(femur_device_at(i), fault);
+		else
+			femur_say("device %d was reset by its driver, after a hang or an ECC error", i);
 		if (femur_machine.explain_fault)
 			femur_machine.explain_fault(femur_device_at(i), NULL,
-						    event->memory_fault.virtual_address);
-		femur_set_fault(FEMUR_FAULT_ADDRESS);
+						    touched ? fault->virtual_address : 0);
+		femur_set_fault(touched ? FEMUR_FAULT_ADDRESS : FEMUR_FAULT_QUEUE);
 		return HSA_STATUS_SUCCESS;
 	}
 	return HSA_STATUS_ERROR;

@@ -32,6 +32,8 @@ hipError_t hip_translate_failure(enum femur_status status)
 	case FEMUR_BAD_GRID:
 	case FEMUR_BAD_BLOCK:
 		return hipErrorInvalidConfiguration;
+	case FEMUR_GRID_NOT_RESIDENT:
+		return hipErrorCooperativeLaunchTooLarge;
 	case FEMUR_OVER_LAUNCH_BOUNDS:
 	case FEMUR_FAULT_QUEUE:
 		return hipErrorLaunchFailure;

@@ -53,13 +53,12 @@ static void add_image_limits(hipDeviceProp_t *p, const struct femur_device *devi
  */
 static void add_features(hipDeviceProp_t *p, const struct femur_device_info *info)
 {
-	p->cooperativeLaunch = BUILT_hipLaunchCooperativeKernel && info->cooperative;
+	p->cooperativeLaunch = info->cooperative;
 	p->cooperativeMultiDeviceLaunch = p->cooperativeMultiDeviceUnmatchedFunc =
 		p->cooperativeMultiDeviceUnmatchedGridDim =
 			p->cooperativeMultiDeviceUnmatchedBlockDim =
 				p->cooperativeMultiDeviceUnmatchedSharedMem =
-					BUILT_hipLaunchCooperativeKernelMultiDevice &&
-					info->cooperative;
+					femur_joins_teams(info);
 	p->managedMemory = p->concurrentManagedAccess = BUILT_hipMallocManaged && info->svm;
 	p->directManagedMemAccessFromHost = BUILT_hipMallocManaged && info->svm_host_access;
 	p->memoryPoolsSupported = BUILT_hipMallocAsync;

@@ -42,7 +42,7 @@ enum femur_status femur_cooperative_check(const struct femur_launch *launch)
 		return femur_fail(FEMUR_UNSUPPORTED, "device %d has no cooperative launch",
 				  kernel->device->ordinal);
 	if (product(launch->blocks) > most)
-		return femur_fail(FEMUR_OVER_LAUNCH_BOUNDS,
+		return femur_fail(FEMUR_GRID_NOT_RESIDENT,
 				  "%s: %u x %u x %u blocks; the device holds %u of them at once",
 				  kernel->name, launch->blocks[0], launch->blocks[1],
 				  launch->blocks[2], most);
@@ -143,6 +143,25 @@ static uint64_t thread_count(const struct femur_launch *launch)
 	return product(launch->blocks) * product(launch->threads);
 }
 
+/* What could fail is tried first: a part that has started would wait for the others for ever. */
+static enum femur_status prepare_part(const struct femur_launch *launch)
+{
+	struct femur_device *device = launch->kernel->device;
+	const struct femur_kernel *builtin;
+	struct femur_stream *shared;
+
+	if (!femur_joins_teams(&device->info))
+		return femur_fail(FEMUR_UNSUPPORTED,
+				  "device %d needs PCIe atomics to wait for other devices",
+				  device->ordinal);
+
+	enum femur_status status = femur_stream_cooperative(device, &shared);
+
+	if (!status && has_global_barrier(&device->info))
+		status = femur_builtin_kernel(device, FEMUR_BUILTIN_START_BARRIER, &builtin);
+	return status ? status : femur_launch_prepare(launch, shared->queue);
+}
+
 /* Caller holds team_lock. */
 static enum femur_status visit_all(const struct femur_team *team, void *const *printf_buffers)
 {
@@ -161,7 +180,9 @@ static enum femur_status visit_all(const struct femur_team *team, void *const *p
 	grid.team_barrier = team_barrier;
 	for (unsigned i = 0; i < team->count && !status; i++) {
 		grid.threads_in_all += thread_count(&team->launches[i]);
-		status = await_all(team->streams[i], team_ends, femur_machine.device_count);
+		status = prepare_part(&team->launches[i]);
+		if (!status)
+			status = await_all(team->streams[i], team_ends, femur_machine.device_count);
 	}
 	if (!status)
 		release_all(team_ends, femur_machine.device_count);

@@ -1,5 +1,6 @@
 /* What is said about a GPU's fault, beyond that it happened. All of it is worked out only then. */
 #include <inttypes.h>
+#include <stdlib.h>
 
 #include "device/machine.h"
 #include "device/queue.h"
@@ -9,8 +10,11 @@
 /* The packet that a queue has just taken, and the one that it may not have let go of yet. */
 #define SUSPECTS_PER_QUEUE 2
 
+/* The driver gives only the page of a fault. */
+#define PAGE_BYTES 4096
+
 struct search {
-	uint64_t address, distance;
+	uint64_t page, gap;
 	uintptr_t base;
 	size_t size;
 	int device;
@@ -31,38 +35,36 @@ static const char *describe(const struct femur_allocation *allocation)
 static void keep_nearest(struct femur_allocation *allocation, void *data)
 {
 	struct search *search = data;
-	uintptr_t first = (uintptr_t)allocation->base, last = first + allocation->size - 1;
-	uint64_t address = search->address;
-	uint64_t distance = address < first ? first - address : address - MIN(address, last);
+	uint64_t base = (uintptr_t)allocation->base, page = search->page;
+	uint64_t later_start = MAX(base, page);
+	uint64_t gap = later_start - MIN(later_start, MIN(base + allocation->size, page + PAGE_BYTES));
 
-	if (distance < search->distance)
-		*search = (struct search){ address,
-					   distance,
-					   first,
+	/* A neighbour's gap is 0 too, and an allocation that holds the page matters more. */
+	if (gap < search->gap || page - base < allocation->size)
+		*search = (struct search){ page,
+					   gap,
+					   base,
 					   allocation->size,
 					   allocation->device ? allocation->device->ordinal : 0,
 					   describe(allocation) };
 }
 
-static void name_nearest_allocation(uint64_t address)
+static void name_nearest_allocation(uint64_t page)
 {
-	struct search found = { .address = address, .distance = UINT64_MAX };
+	struct search found = { .page = page, .gap = UINT64_MAX };
 
 	femur_map_walk(keep_nearest, &found);
 	if (!found.kind)
 		return;
 
-	bool before = address < found.base;
-	uint64_t offset = before	   ? found.distance
-			  : found.distance ? found.distance - 1
-					   : address - found.base;
+	bool inside = page - found.base < found.size;
 
-	femur_say("  that is %" PRIu64 " bytes %s the nearest allocation: %zu bytes of %s at "
+	femur_say("  that page is %" PRIu64 " bytes %s the nearest allocation: %zu bytes of %s at "
 		  "%#" PRIxPTR ", made on device %d",
-		  offset,
-		  before	   ? "before"
-		  : found.distance ? "past the end of"
-				   : "into",
+		  inside ? page - found.base : found.gap,
+		  inside	      ? "into"
+		  : page < found.base ? "before"
+				      : "past the end of",
 		  found.size, found.kind, found.base, found.device);
 }
 
@@ -78,6 +80,29 @@ static const struct femur_kernel *kernel_of(const hsa_kernel_dispatch_packet_t *
 	return kernel;
 }
 
+/* ROCr has brought the C++ library into the process, unless it was linked with a copy. */
+char *__cxa_demangle(const char *name, char *buffer, size_t *size, int *status)
+	__attribute__((weak, visibility("default")));
+
+static void name_kernel(const struct femur_queue *queue, const hsa_kernel_dispatch_packet_t *packet)
+{
+	const struct femur_kernel *kernel = kernel_of(packet);
+
+	if (!kernel)
+		return;
+
+	/* A short name in C, such as f, could pass for a mangled type. */
+	char *readable = __cxa_demangle && !strncmp(kernel->name, "_Z", 2)
+				 ? __cxa_demangle(kernel->name, NULL, NULL, NULL)
+				 : NULL;
+
+	femur_say("  in flight on queue %u, with %u x %u x %u threads in blocks of %u x %u x %u: %s",
+		  queue->index, packet->grid_size_x, packet->grid_size_y, packet->grid_size_z,
+		  packet->workgroup_size_x, packet->workgroup_size_y, packet->workgroup_size_z,
+		  readable ? readable : kernel->name);
+	free(readable);
+}
+
 /* A queue runs one packet after another, so the read index tells how far it has got. */
 static void name_kernels_in_flight(struct femur_queue *queue)
 {
@@ -85,18 +110,8 @@ static void name_kernels_in_flight(struct femur_queue *queue)
 	uint64_t read = femur_hsa.queue_load_read_index_scacquire(queue->hsa);
 	uint64_t first = MAX(read ? read - 1 : 0, queue->completed);
 
-	for (uint64_t at = first; at < MIN(written, first + SUSPECTS_PER_QUEUE); at++) {
-		const hsa_kernel_dispatch_packet_t *packet = &queue->ring[at & queue->ring_mask];
-		const struct femur_kernel *kernel = kernel_of(packet);
-
-		if (kernel)
-			femur_say(
-				"  in flight on queue %u: %s, with %u x %u x %u threads in blocks "
-				"of %u x %u x %u",
-				queue->index, kernel->name, packet->grid_size_x,
-				packet->grid_size_y, packet->grid_size_z, packet->workgroup_size_x,
-				packet->workgroup_size_y, packet->workgroup_size_z);
-	}
+	for (uint64_t at = first; at < MIN(written, first + SUSPECTS_PER_QUEUE); at++)
+		name_kernel(queue, &queue->ring[at & queue->ring_mask]);
 }
 
 static void explain(struct femur_device *device, struct femur_queue *queue, uint64_t address)

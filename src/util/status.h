@@ -21,6 +21,7 @@ enum femur_status {
 	FEMUR_BAD_GRID,
 	FEMUR_BAD_BLOCK,
 	FEMUR_OVER_LAUNCH_BOUNDS,
+	FEMUR_GRID_NOT_RESIDENT,
 	FEMUR_BAD_STATE,
 	/* The rules of stream capture. */
 	FEMUR_CAPTURE_FORBIDS,

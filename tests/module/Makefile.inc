@@ -1,16 +1,46 @@
-TESTS += tests/module/cases.sh
-EXTRA_DIST += tests/module/cases.sh tests/module/kernels.hip
-HIP_CASES += tests/module/kernels-O0 tests/module/kernels-O2 \
+MODULE_TESTS = tests/module/cases.sh tests/module/faults.sh tests/module/loading.sh
+TESTS += $(MODULE_TESTS)
+EXTRA_DIST += $(MODULE_TESTS) tests/module/cooperative.hip tests/module/faults.hip \
+	tests/module/features.hip tests/module/kernels.hip tests/module/launches.hip \
+	tests/module/linked.hip tests/module/linked_part.hip tests/module/module.hip
+HIP_CASES += tests/module/cooperative-O2 tests/module/faults-O2 tests/module/launches-O2 \
+	tests/module/kernels-O0 tests/module/kernels-O2 \
 	$(OTHER_CODE_VERSIONS:%=tests/module/kernels-v%)
 
-# hipcc 5.2 builds version 4 and knows 5; later ones build 6.
+if HAVE_HIPCC
+check_DATA += tests/module/features.co tests/module/linked.so tests/module/module.co
+endif
+if HAVE_CMOCKA
+check_PROGRAMS += tests/module/by_name tests/module/modules
+endif
+
+# hipcc 5.2 builds version 4 and knows 5; later ones build 6, and have more options.
 if OLD_HIPCC
 OTHER_CODE_VERSIONS = 5
 # Left alone, Debian's may take an older lld from the PATH.
-tests/module/kernels-v5: HIPFLAGS += -B/usr/lib/llvm-15/bin
+tests/module/kernels-v5 tests/module/linked.so: HIPFLAGS += -B/usr/lib/llvm-15/bin
 else
 OTHER_CODE_VERSIONS = 4 5
+tests/module/kernels-v4: HIPFLAGS += --offload-compress
+tests/module/kernels-v5: HIPFLAGS += -mprintf-kind=buffered -DBUFFERED
+tests/module/module.co: HIPFLAGS += -fno-offload-uniform-block
 endif
 
 tests/module/kernels-v%: tests/module/kernels.hip
 	$(HIP_BUILD) -O2 -mcode-object-version=$* -o $@ $<
+tests/module/linked.so: tests/module/linked.hip tests/module/linked_part.hip
+	$(HIP_BUILD) -O2 -fgpu-rdc -shared -fPIC -o $@ $^
+tests/module/%.co: tests/module/%.hip
+	$(HIP_BUILD) -O2 --genco -o $@ $<
+tests/module/features.co: HIPFLAGS += -nogpuinc -nogpulib
+tests/module/features.co: HIP_ARCH = gfx90a:sramecc+:xnack+ \
+	--offload-arch=gfx90a:sramecc+:xnack- --offload-arch=gfx90a:sramecc-:xnack-
+
+MODULE_TEST_CFLAGS = $(TEST_CFLAGS) -I$(srcdir)/include $(CMOCKA_CFLAGS)
+tests_module_by_name_SOURCES = tests/module/by_name.c tests/module/common.h
+tests_module_by_name_CFLAGS = $(MODULE_TEST_CFLAGS)
+tests_module_by_name_LDADD = $(CMOCKA_LIBS)
+tests_module_modules_SOURCES = tests/module/modules.c tests/module/common.h
+tests_module_modules_CFLAGS = $(MODULE_TEST_CFLAGS)
+tests_module_modules_LDFLAGS = -Wl,-rpath-link,lib/femur
+tests_module_modules_LDADD = lib/femur/libamdhip64.so.7 $(CMOCKA_LIBS)

@@ -1,5 +1,5 @@
 /* What a kernel is given: arguments, geometry, memory and services. Built for each code version. */
-#include <cassert>
+#include <utility>
 
 #include <dlfcn.h>
 
@@ -166,6 +166,39 @@ CASE(on_femur, kernels_can_allocate)
 		EXPECT(out[i] == i + 1);
 }
 
+__global__ void allocate(int **out, size_t size)
+{
+	*out = static_cast<int *>(malloc(size));
+	if (*out)
+		**out = 42;
+}
+
+__global__ void release(int *memory, int *out_value)
+{
+	*out_value = *memory;
+	free(memory);
+}
+
+CASE(on_femur, an_allocation_outlives_its_kernel_and_too_large_a_one_is_null)
+{
+	int **memory = shared<int *>(), *value = shared<int>();
+
+	allocate<<<1, 1>>>(memory, size_t(1) << 40);
+	OK(hipDeviceSynchronize());
+	EXPECT(!*memory);
+	for (size_t size : { 4, 100000, 4 }) {
+		allocate<<<1, 1>>>(memory, size);
+		OK(hipDeviceSynchronize());
+		release<<<1, 1>>>(*memory, value);
+		OK(hipDeviceSynchronize());
+		EXPECT(std::exchange(*value, 0) == 42);
+	}
+}
+
+#ifndef BUFFERED
+#define BUFFERED false
+#endif
+
 #define LINE \
 	"%d%% %5.2f|%-6s|%.2s|%*d %lld %c %hhx\n", -7, 3.14159, "left", \
 		"a string that takes more than one hostcall to arrive, and is then cut short", 4, \
@@ -183,7 +216,29 @@ CASE(when_named, printf_prints_what_the_host_would)
 
 	print<<<1, 1>>>(length);
 	OK(hipDeviceSynchronize());
-	EXPECT(printf(LINE) == *length);
+	/* A buffered printf is formatted too late to know its length. */
+	EXPECT(printf(LINE) == *length || (BUFFERED && *length == 0));
+}
+
+__global__ void print_own_number(const char *format, int device)
+{
+	if (threadIdx.x % 3 == 0)
+		printf(format, device, blockIdx.x * blockDim.x + threadIdx.x);
+}
+
+/* The format is not known to the compiler. The caller counts the lines. */
+CASE(when_named, many_waves_print_whole_lines_before_the_wait_returns)
+{
+	char *format = strcpy(shared<char>(100), "device %d, thread %d of many\n");
+
+	for (int device = 0; device < 2; device++) {
+		OK(hipSetDevice(device));
+		print_own_number<<<5, 150>>>(format, device);
+	}
+	OK(hipDeviceSynchronize());
+	OK(hipSetDevice(0));
+	OK(hipDeviceSynchronize());
+	puts("done");
 }
 
 int main(int argc, char **argv)

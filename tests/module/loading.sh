@@ -1,0 +1,11 @@
+#!/usr/bin/env bash
+# Code that comes and goes while the program runs.
+# shellcheck source=tests/common.sh
+. "$SRCDIR/tests/common.sh"
+
+need_built tests/module/{modules,module.co}
+
+soft --soft=gfx90a,gfx90a tests/module/modules
+soft --soft=gfx90a,gfx90a tests/hip/loader plugin tests/module/linked.so
+soft tests/module/by_name /opt/rocm/lib/libamdhip64.so.7
+soft tests/module/by_name
