@@ -173,8 +173,9 @@ static hsa_status_t newer_gpu_info(const struct mock_gpu *gpu, int attribute, vo
 static hsa_status_t gpu_info(const struct mock_gpu *gpu, int attribute, void *value)
 {
 	if (!gpu->images && attribute >= HSA_EXT_AGENT_INFO_IMAGE_1D_MAX_ELEMENTS &&
-	    attribute <= HSA_EXT_AGENT_INFO_IMAGE_ARRAY_MAX_LAYERS)
+	    attribute <= HSA_EXT_AGENT_INFO_IMAGE_ARRAY_MAX_LAYERS) {
 		ANSWER(uint32_t, 0);
+	}
 	switch (attribute) {
 	case HSA_AGENT_INFO_ISA:
 		ANSWER(uint64_t, gpu - mock_gpus);
