@@ -1,14 +1,17 @@
-MODULE_TESTS = tests/module/cases.sh tests/module/faults.sh tests/module/loading.sh
+MODULE_TESTS = tests/module/cases.sh tests/module/faults.sh tests/module/loading.sh \
+	tests/module/rtc.sh
 TESTS += $(MODULE_TESTS)
 EXTRA_DIST += $(MODULE_TESTS) tests/module/cooperative.hip tests/module/faults.hip \
 	tests/module/features.hip tests/module/kernels.hip tests/module/launches.hip \
-	tests/module/linked.hip tests/module/linked_part.hip tests/module/module.hip
+	tests/module/linked.hip tests/module/linked_part.hip tests/module/module.hip \
+	tests/module/rtc.c
 HIP_CASES += tests/module/cooperative-O2 tests/module/faults-O2 tests/module/launches-O2 \
 	tests/module/kernels-O0 tests/module/kernels-O2 \
 	$(OTHER_CODE_VERSIONS:%=tests/module/kernels-v%)
 
 if HAVE_HIPCC
-check_DATA += tests/module/features.co tests/module/linked.so tests/module/module.co
+check_DATA += tests/module/features.co tests/module/linked.so tests/module/module.co \
+	tests/module/rtc
 endif
 if HAVE_CMOCKA
 check_PROGRAMS += tests/module/by_name tests/module/modules
@@ -21,6 +24,7 @@ OTHER_CODE_VERSIONS = 5
 tests/module/kernels-v5 tests/module/linked.so: HIPFLAGS += -B/usr/lib/llvm-15/bin
 else
 OTHER_CODE_VERSIONS = 4 5
+RTC_LIBS = -lhiprtc
 tests/module/kernels-v4: HIPFLAGS += --offload-compress
 tests/module/kernels-v5: HIPFLAGS += -mprintf-kind=buffered -DBUFFERED
 tests/module/module.co: HIPFLAGS += -fno-offload-uniform-block
@@ -30,6 +34,9 @@ tests/module/kernels-v%: tests/module/kernels.hip
 	$(HIP_BUILD) -O2 -mcode-object-version=$* -o $@ $<
 tests/module/linked.so: tests/module/linked.hip tests/module/linked_part.hip
 	$(HIP_BUILD) -O2 -fgpu-rdc -shared -fPIC -o $@ $^
+# In this order the calls of hiprtc bind to libamdhip64, where that has them.
+tests/module/rtc: tests/module/rtc.c
+	$(HIP_C_BUILD) -o $@ $< -Wl,--as-needed -lamdhip64 $(RTC_LIBS)
 tests/module/%.co: tests/module/%.hip
 	$(HIP_BUILD) -O2 --genco -o $@ $<
 tests/module/features.co: HIPFLAGS += -nogpuinc -nogpulib

@@ -91,6 +91,16 @@ static void binaries_from_old_compilers_find_their_names_in_cpp(void **state)
 	assert_int_equal(*buffer.total, 123);
 }
 
+static void there_is_no_precompiled_header(void **state)
+{
+	void (*give)(const char **, unsigned int *) = dlsym(library, "__hipGetPCH");
+	const char *header = "";
+	unsigned int size = 1;
+
+	give(&header, &size);
+	assert_true(!header && !size);
+}
+
 /* With a path, the first case. Each needs a process of its own, for their ABIs differ. */
 int main(int argc, char **argv)
 {
@@ -99,6 +109,7 @@ int main(int argc, char **argv)
 	};
 	const struct CMUnitTest oldest[] = {
 		cmocka_unit_test(binaries_from_old_compilers_find_their_names_in_cpp),
+		cmocka_unit_test(there_is_no_precompiled_header),
 	};
 
 	return argc > 1 ? cmocka_run_group_tests(newest, NULL, NULL)
