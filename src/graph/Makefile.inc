@@ -1,4 +1,6 @@
 src_libcore_a_SOURCES += \
+	src/graph/arguments.c \
+	src/graph/arguments.h \
 	src/graph/block.c \
 	src/graph/block.h \
 	src/graph/capture.c \

@@ -123,6 +123,7 @@ static void dissolve(struct femur_recording *recording)
 		link = &(*link)->next;
 	*link = recording->next;
 	femur_recording_count--;
+	free(recording->dropped.items);
 	free(recording);
 }
 
@@ -165,6 +166,11 @@ enum femur_status femur_capture_begin(struct femur_stream *stream, enum femur_ca
 /* A tip that has a successor leads to some other tip, which then decides. */
 static enum femur_status check_joined(struct femur_capture *origin)
 {
+	const femur_node_list *dropped = &origin->recording->dropped;
+
+	if (extend(&origin->tips, dropped->items, dropped->count))
+		return FEMUR_NO_MEMORY;
+
 	const uint64_t joined = tidy(origin);
 
 	for (const struct femur_capture *other = origin->next; other; other = other->next) {
@@ -248,6 +254,9 @@ enum femur_status femur_capture_set_tips(struct femur_stream *stream, void *cons
 		status = node ? extend(&list, &node, 1)
 			      : femur_fail(FEMUR_BAD_VALUE, "%p is not in the capture", nodes[i]);
 	}
+	if (!status && replace)
+		status = extend(&capture->recording->dropped, capture->tips.items,
+				capture->tips.count);
 	if (!status && replace)
 		capture->tips.count = capture->tidy_count = capture->freed.count = 0;
 	if (!status)

@@ -25,6 +25,7 @@ struct femur_recording {
 	bool spoilt, owns_graph;
 	struct femur_capture *origin; /* The first of the list. */
 	struct femur_mark *marks;
+	femur_node_list dropped; /* Tips that the program replaced, and so need not join. */
 };
 
 /* One stream's part in a recording. */

@@ -4,7 +4,6 @@
 
 /* One that runs, one that waits behind it and one to write. */
 #define REPLAYS_PER_QUEUE 3
-#define PAGE_BYTES KIB(4)
 #define BARRIER_BIT (1u << HSA_PACKET_HEADER_BARRIER)
 
 /* Says how the task runs on that device, and if by a packet, with which launch. */
@@ -21,7 +20,8 @@ static enum femur_status lower(const struct femur_task *task, struct femur_devic
 		return FEMUR_OK;
 	builtin->launch.kernel = NULL;
 	if (work->kind == FEMUR_WORK_COPY)
-		status = femur_copy_lower(&work->operation.copy, device, builtin);
+		status = femur_work_check_ends(work)
+				 ?: femur_copy_lower(&work->operation.copy, device, builtin);
 	else if (work->kind == FEMUR_WORK_FILL)
 		status = femur_fill_lower(&work->operation.fill, device, builtin);
 	else if (work->kind == FEMUR_WORK_LAUNCH && work->device == device)
@@ -36,38 +36,6 @@ static size_t room_for(const struct femur_kernel *kernel)
 {
 	return femur_launch_block_alignment(kernel) - FEMUR_KERNARG_STEP +
 	       femur_launch_block_bytes(kernel);
-}
-
-static void free_arguments(struct femur_replay *replay)
-{
-	if (replay->arguments)
-		femur_hsa.amd_memory_pool_free(replay->arguments);
-	replay->arguments = NULL;
-	replay->capacity = 0;
-}
-
-/* They go where the queue has its own, for the same reasons. */
-static enum femur_status allocate_arguments(struct femur_replay *replay, size_t bytes)
-{
-	const struct femur_queue *queue = replay->queue;
-	const struct femur_device *device = queue->device;
-	const hsa_agent_t agents[] = { device->agent, device->host->agent };
-	hsa_amd_memory_pool_t pool = queue->kernarg_in_vram ? device->pools.coarse
-				     : queue->safe	    ? device->host->pools.uncached
-							    : device->host->pools.coarse;
-	void *block;
-
-	free_arguments(replay);
-	bytes = ROUND_UP(bytes, PAGE_BYTES);
-
-	enum femur_status status =
-		femur_pool_allocate(pool, bytes, agents, queue->kernarg_in_vram ? 2 : 1, &block);
-
-	if (status)
-		return status;
-	replay->arguments = block;
-	replay->capacity = bytes;
-	return FEMUR_OK;
 }
 
 /* Rooms only grow, so a node that alternates between two kernels soon stops moving the others. */
@@ -91,7 +59,7 @@ static enum femur_status lay_out(struct femur_replay *replay, const struct femur
 		step->offset = bytes;
 		bytes += step->room;
 	}
-	return bytes > replay->capacity ? allocate_arguments(replay, bytes) : FEMUR_OK;
+	return femur_arguments_reserve(&replay->arguments, replay->queue, bytes);
 }
 
 /* Writes the steps that are out of date. FEMUR_NOT_READY if one has outgrown its room. */
@@ -118,7 +86,7 @@ static enum femur_status write_steps(struct femur_replay *replay, const struct f
 		if (room_for(launch->kernel) > step->room)
 			return FEMUR_NOT_READY;
 
-		char *block = replay->arguments + step->offset;
+		char *block = replay->arguments.base + step->offset;
 
 		block += -(uintptr_t)block & (femur_launch_block_alignment(launch->kernel) - 1);
 		femur_launch_write_arguments(launch, queue, block);
@@ -233,7 +201,7 @@ void femur_replays_destroy(struct femur_plan *plan)
 		struct femur_replay *replay = plan->replays;
 
 		plan->replays = replay->next;
-		free_arguments(replay);
+		femur_arguments_release(&replay->arguments, replay->queue);
 		free(replay);
 	}
 }

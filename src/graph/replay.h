@@ -5,6 +5,7 @@
 #ifndef FEMUR_GRAPH_REPLAY_H
 #define FEMUR_GRAPH_REPLAY_H
 
+#include "graph/arguments.h"
 #include "graph/exec.h"
 
 enum femur_way {
@@ -28,8 +29,7 @@ struct femur_replay {
 	uint32_t stack_bytes; /* The device's limit at that time. */
 	uint64_t position;    /* The device reads the arguments until the queue gets here. */
 	bool rewritten;	      /* The device may have old arguments in its caches. */
-	char *arguments;
-	size_t capacity;
+	struct femur_arguments arguments;
 	struct femur_ready steps[];
 };
 

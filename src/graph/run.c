@@ -45,9 +45,9 @@ static enum femur_status move_to(struct run *run, struct femur_device *device)
 static enum femur_status run_copy(struct femur_stream *stream, const struct femur_work *work)
 {
 	struct femur_fence *fence = NULL;
-	enum femur_status status = FEMUR_OK;
+	enum femur_status status = femur_work_check_ends(work);
 
-	if (!femur_map_find(work->operation.copy.from.start))
+	if (!status && !femur_map_find(work->operation.copy.from.start))
 		status = femur_stream_fence(stream, false, &fence);
 	if (!status)
 		status = femur_fence_finish(fence, true);

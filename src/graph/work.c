@@ -28,6 +28,12 @@ static void pack_arguments(struct femur_launch *launch, char *packed)
 	launch->awaited = launch->any_order = false;
 }
 
+static uint8_t mapped_ends(const struct femur_copy *copy)
+{
+	return (femur_map_find(copy->from.start) ? 1 : 0) |
+	       (femur_map_find(copy->to.start) ? 2 : 0);
+}
+
 enum femur_status femur_work_keep(const struct femur_operation *operation, size_t note_bytes,
 				  struct femur_work **out_work)
 {
@@ -54,6 +60,8 @@ enum femur_status femur_work_keep(const struct femur_operation *operation, size_
 		work->descriptor = operation->launch.kernel->descriptor;
 		work->device = operation->launch.kernel->device;
 		pack_arguments(&work->operation.launch, work->note + start);
+	} else if (work->kind == FEMUR_WORK_COPY) {
+		work->mapped_ends = mapped_ends(&operation->copy);
 	} else if (bytes) {
 		work->operation.values.items =
 			memcpy(work->note + start, operation->values.items, bytes);
@@ -80,6 +88,13 @@ enum femur_status femur_work_check(const struct femur_work *work)
 		if (!work->event->handle.live)
 			return femur_fail(FEMUR_BAD_HANDLE, "a node's event has been destroyed");
 	}
+	return FEMUR_OK;
+}
+
+enum femur_status femur_work_check_ends(const struct femur_work *work)
+{
+	if (work->mapped_ends & ~mapped_ends(&work->operation.copy))
+		return femur_fail(FEMUR_BAD_VALUE, "memory that a node copies has been freed");
 	return FEMUR_OK;
 }
 

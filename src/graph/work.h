@@ -29,6 +29,7 @@ struct femur_work {
 	enum femur_work_kind kind;
 	/* The entry layer's. Unless one of them is 0, an update cannot change it. */
 	unsigned variant;
+	uint8_t mapped_ends; /* Of a copy: a bit for each that is not pageable. */
 	/* Of a launch's kernel, whose record another may take over when its module is unloaded. */
 	uint64_t descriptor;
 	struct femur_device *device; /* Where it has to run, or NULL for the launch's stream. */
@@ -61,6 +62,8 @@ static inline bool femur_work_is_memory(const struct femur_work *work)
 
 /* FEMUR_BAD_HANDLE if its kernel or event is gone. */
 FEMUR_API enum femur_status femur_work_check(const struct femur_work *work);
+/* FEMUR_BAD_VALUE if a copy's memory has been freed, and would now pass for pageable. */
+enum femur_status femur_work_check_ends(const struct femur_work *work);
 /* Whether packets made for one would do for the other. It may miss a likeness. */
 bool femur_work_same(const struct femur_work *one, const struct femur_work *other);
 

@@ -143,15 +143,11 @@ void mock_signal_silent_store_relaxed(hsa_signal_t signal, hsa_signal_value_t va
 	signal_of(signal)->value = value;
 }
 
-void mock_signal_store_screlease(hsa_signal_t signal, hsa_signal_value_t value)
+static void take_packet(struct queue *queue)
 {
-	struct queue *queue = signal_of(signal)->doorbell_of;
-	size_t slot = queue->rung % queue->amd.hsa_queue.size;
+	size_t slot = queue->rung++ % queue->amd.hsa_queue.size;
 	struct mock_record *record = &mock.packets[mock.packet_count];
 
-	/* Each packet is rung, by its own index, once the write index has passed it. */
-	assert_int_equal(value, queue->rung++);
-	assert_int_equal(queue->written, queue->rung);
 	assert_true(queue->rung - queue->read <= queue->amd.hsa_queue.size);
 	assert_true(mock.packet_count < COUNT_OF(mock.packets));
 	queue->records[slot] = mock.packet_count++;
@@ -162,6 +158,18 @@ void mock_signal_store_screlease(hsa_signal_t signal, hsa_signal_value_t value)
 		       sizeof(record->arguments));
 	else if (record->packet.barrier.dep_signal[0].handle)
 		signal_of(record->packet.barrier.dep_signal[0])->readers++;
+}
+
+void mock_signal_store_screlease(hsa_signal_t signal, hsa_signal_value_t value)
+{
+	struct queue *queue = signal_of(signal)->doorbell_of;
+
+	/* New packets are rung by the index of the last, once the write index has passed it. */
+	assert_true((uint64_t)value >= queue->rung);
+	assert_int_equal(queue->written, value + 1);
+	mock.doorbells++;
+	while (queue->rung < queue->written)
+		take_packet(queue);
 	advance(false);
 }
 

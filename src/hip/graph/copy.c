@@ -169,12 +169,14 @@ static hipError_t put_symbol(const struct hip_target *target, bool into, const v
 	hipError_t error =
 		hip_describe_symbol(into, symbol, offset, (void *)other, size, kind, &copy);
 
-	if (error)
-		return error;
-	if (!hip_find_variable(other, &variable))
+	if (!error && !hip_find_variable(other, &variable))
 		return femur_fail(hipErrorInvalidValue, "%p is a symbol, not an address", other);
-	if (target->kind != HIP_NEW_NODE && misnames(&copy, kind))
-		return hipErrorInvalidMemcpyDirection;
+	if (!error && target->kind != HIP_NEW_NODE && misnames(&copy, kind))
+		error = hipErrorInvalidMemcpyDirection;
+	/* AMD's runtime has that code for copies out of a variable only. */
+	if (error)
+		return into && error == hipErrorInvalidMemcpyDirection ? hipErrorInvalidValue
+								       : error;
 	return place_run(target, &copy, kind);
 }
 

@@ -1,7 +1,7 @@
 /* Executable graphs. */
 #include "hip/graph/node.h"
 
-/* The flags that every call takes. A graph runs at the priority of its stream in any case. */
+/* Each call takes one flag at most. A graph runs at the priority of its stream in any case. */
 #define COMMON_FLAGS \
 	(hipGraphInstantiateFlagAutoFreeOnLaunch | hipGraphInstantiateFlagUseNodePriority)
 
@@ -20,7 +20,7 @@ static hipError_t instantiate(hipGraphExec_t *handle, struct femur_graph *graph,
 {
 	struct femur_exec *exec;
 
-	if (!handle || !graph || flags & ~allowed)
+	if (!handle || !graph || flags & ~allowed || flags & (flags - 1))
 		return hipErrorInvalidValue;
 
 	enum femur_status status =

@@ -2,6 +2,7 @@
 #include "hip/graph/node.h"
 #include "hip/module/launch.h"
 
+#define ABI_BAD_BLOCK_OF_NODE (HIP_ABI == 6 ? hipErrorInvalidValue : hipErrorInvalidConfiguration)
 /* Arguments in a view are aligned as malloc's memory is. */
 #define VIEW_ALIGNMENT 16
 
@@ -14,10 +15,10 @@ static hipError_t keep_launch(struct femur_operation *operation, const struct hi
 
 	if (!status)
 		*NOTE(struct hip_kernel_note, *out_work) = *note;
-	return hip_translate(status);
+	return hip_translate_as(status, FEMUR_BAD_BLOCK, ABI_BAD_BLOCK_OF_NODE);
 }
 
-/* New parameters leave a node its device and its attributes. */
+/* New parameters leave a node its attributes, and once it is instantiated, its device. */
 static hipError_t inherit(const struct femur_work *work, struct hip_kernel_note *note,
 			  struct femur_device **device)
 {
@@ -34,7 +35,7 @@ hipError_t hip_put_kernel(const struct hip_target *target, const hipKernelNodePa
 		return hipErrorInvalidValue;
 
 	struct hip_kernel_note note = { .function = params->func };
-	struct femur_device *device = hip_device();
+	struct femur_device *device = NULL;
 	struct femur_kernel *kernel;
 	struct femur_work *work;
 	struct hip_launch described;
@@ -45,6 +46,8 @@ hipError_t hip_put_kernel(const struct hip_target *target, const hipKernelNodePa
 
 	if (target->kind != HIP_NEW_NODE)
 		error = LOCKED(inherit(hip_work(target->node, FEMUR_WORK_LAUNCH), &note, &device));
+	if (target->kind != HIP_EXEC_NODE)
+		device = hip_device();
 	if (error || (error = hip_find_kernel(params->func, device, &kernel)))
 		return error;
 	launch->kernel = kernel;
