@@ -50,9 +50,16 @@ AC_SUBST([GPU_CFLAGS], ["--target=amdgcn-amd-amdhsa -nogpulib -nostdlib -x cl -c
 AC_MSG_CHECKING([which GPUs that clang builds for])
 echo 'kernel void conftest(void) {}' >conftest.c
 AS_IF([test -n "$GPU_CC" && $GPU_CC $GPU_CFLAGS -mcpu=gfx900 conftest.c -o conftest.co 2>&AS_MESSAGE_LOG_FD],
-	[BUILTIN_TARGETS=$($GPU_CC $GPU_CFLAGS --print-supported-cpus 2>&1 |
-		$AWK '$[]1 ~ /^gfx(803|9|1)/ { printf "%s ", $[]1 }')],
+	[listed=$($GPU_CC $GPU_CFLAGS --print-supported-cpus 2>&1 |
+		$AWK '$[]1 ~ /^gfx(803|9|1)/ { print $[]1 }')],
 	[FEMUR_MISSING([clang 15 or later, and its lld (clang-19, lld-19)])])
+dnl A clang lists its newest GPUs before it can compile for them: 21 crashes on gfx1250.
+for gpu in $listed; do
+	AS_CASE([$gpu], [gfx125* | gfx12-5* | gfx13*],
+		[$GPU_CC $GPU_CFLAGS -O2 -fno-crash-diagnostics -mcpu=$gpu -o conftest.co \
+			"$srcdir/src/module/builtin_kernels.cl" 2>&AS_MESSAGE_LOG_FD || continue])
+	BUILTIN_TARGETS="$BUILTIN_TARGETS $gpu"
+done
 rm -f conftest.c conftest.co
 AC_MSG_RESULT([${BUILTIN_TARGETS:-none}])
 AC_SUBST([BUILTIN_TARGETS])
