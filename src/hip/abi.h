@@ -30,6 +30,11 @@
 /* Before 7, the driver's calls for fill nodes take the same fields in another order. */
 #define ABI_HAS_DRIVER_MEMSET_PARAMS (HIP_ABI < 7)
 
+/* From 6 on, hipModuleLaunchKernel keeps to the limits that the device's properties give. */
+#define ABI_LIMITS_MODULE_GRID (HIP_ABI >= 6)
+/* Before 7, the launches of a module's kernels call more mistakes just an invalid value. */
+#define ABI_TELLS_MODULE_ERRORS_APART (HIP_ABI >= 7)
+
 /* BUILT_hipMalloc and so on: whether an entry point is more than a stub. */
 enum {
 	IS_yes = 1,

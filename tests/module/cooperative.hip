@@ -163,6 +163,11 @@ CASE(everywhere, the_grids_of_two_devices_meet_at_one_barrier)
 {
 	team both(rotate_in_team, 2);
 
+	/* AMD's 7.2 wants the shapes alike. */
+	for (hipLaunchParams &part : both.parts) {
+		part.gridDim = 2;
+		part.blockDim = team::threads / 4;
+	}
 	count_from_zero<<<1, 1, 0, both.parts[1].stream>>>(both.values, team::threads);
 	for (int i = 0; i < 3; i++)
 		OK(hipLaunchCooperativeKernelMultiDevice(both.parts, 2, 0));
@@ -170,7 +175,7 @@ CASE(everywhere, the_grids_of_two_devices_meet_at_one_barrier)
 	EXPECT(rotated(both.values, team::threads, 6));
 }
 
-CASE(everywhere, ranks_follow_the_order_of_the_list)
+CASE(on_femur, ranks_follow_the_order_of_the_list)
 {
 	team both(tell_rank, 0);
 

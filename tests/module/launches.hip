@@ -101,6 +101,19 @@ CASE(everywhere, code_that_is_built_for_whole_blocks_gets_no_partial_one)
 	OK(hipDeviceSynchronize());
 	EXPECT(*total == 128);
 }
+
+CASE(everywhere, a_launch_on_a_destroyed_stream_is_refused)
+{
+	hipFunction_t function;
+	hipStream_t stream;
+
+	OK(hipGetFuncBySymbol(&function, ADDRESS(hungry)));
+	OK(hipStreamCreate(&stream));
+	OK(hipStreamDestroy(stream));
+	GIVES(hipErrorInvalidValue, hipLaunchKernel(ADDRESS(hungry), 1, 1, nullptr, 0, stream));
+	GIVES(HIP_VERSION_MAJOR == 6 ? hipErrorInvalidValue : hipErrorContextIsDestroyed,
+	      hipModuleLaunchCooperativeKernel(function, 1, 1, 1, 1, 1, 1, 0, stream, nullptr));
+}
 #endif
 
 CASE(everywhere, tracers_find_the_names_of_their_numbers)

@@ -73,7 +73,7 @@ static void a_grid_that_is_counted_in_threads_may_end_in_part_of_a_block(void **
 					   NULL));
 	assert_int_equal(hipHccModuleLaunchKernel(add, 3, 1, 1, 1025, 1, 1, 0, NULL, add_arguments,
 						  NULL, NULL, NULL),
-			 hipErrorInvalidValue);
+			 hipErrorInvalidConfiguration);
 	assert_counts(2 * 353, 0);
 }
 

@@ -60,6 +60,8 @@ extern struct mock mock;
 
 /* Delivers a memory fault as ROCr would, and returns the handler's answer. */
 hsa_status_t mock_raise_fault(int gpu);
+/* The same for the driver's reset of a GPU. */
+hsa_status_t mock_raise_reset(int gpu);
 
 /* Between the mock's two files. */
 

@@ -142,6 +142,13 @@ hsa_status_t mock_raise_fault(int gpu)
 	return event_handler(&(hsa_amd_event_t){ .memory_fault.agent = { FIRST_GPU + gpu } }, NULL);
 }
 
+hsa_status_t mock_raise_reset(int gpu)
+{
+	return event_handler(&(hsa_amd_event_t){ .event_type = HSA_AMD_GPU_MEMORY_FAULT_EVENT + 1,
+						 .memory_fault.agent = { FIRST_GPU + gpu } },
+			     NULL);
+}
+
 hsa_status_t mock_iterate_agents(hsa_status_t (*visit)(hsa_agent_t, void *), void *data)
 {
 	hsa_status_t status = HSA_STATUS_SUCCESS;

@@ -1,13 +1,17 @@
 /* Bundles, code objects, registration, and the small formats that programs hand over. */
+#include <malloc.h>
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 #include <zlib.h>
 #include <zstd.h>
 
+#include "device/machine.h"
 #include "harness.h"
 #include "hip/compiler.h"
 #include "module/module.h"
+#include "module/occupancy.h"
 #include "module/target.h"
 #include "stream/printf.h"
 
@@ -142,6 +146,146 @@ static void registering_only_records_and_code_loads_once_for_each_device(void)
 	assert_int_equal(hipGetSymbolAddress(&address, &shadow), hipErrorInvalidSymbol);
 }
 
+static hipError_t load_fill(int device, const char *target, hipFunction_t *out_function)
+{
+	hipModule_t module;
+	size_t size;
+
+	assert_ok(hipSetDevice(device));
+
+	hipError_t error = hipModuleLoadData(&module, read_code_object(target, &size));
+
+	return error ? error : hipModuleGetFunction(out_function, module, "femur_fill");
+}
+
+static void generic_code_loads_on_its_family_only(void)
+{
+	hipFunction_t function;
+
+	/* A clang before 19 has no generic targets. */
+	if (access("src/module/builtin-gfx11-generic.co", R_OK))
+		return;
+	assert_ok(load_fill(1, "gfx11-generic", &function));
+	assert_ok(load_fill(2, "gfx10-3-generic", &function));
+	assert_int_equal(load_fill(2, "gfx10-1-generic", &function), hipErrorNoBinaryForGpu);
+	assert_int_equal(load_fill(0, "gfx9-generic", &function), hipErrorNoBinaryForGpu);
+}
+
+static void a_hundred_thousand_loads_of_a_file_leave_nothing_behind(void)
+{
+	const int first_free_descriptor = dup(0);
+	size_t before = 0;
+
+	close(first_free_descriptor);
+	for (int i = -2000; i < 100000; i++) {
+		hipFunction_t function;
+		hipModule_t module;
+
+		if (!i)
+			before = mallinfo2().uordblks;
+		assert_ok(hipModuleLoad(&module, "src/module/builtin-gfx90a.co"));
+		assert_ok(hipModuleGetFunction(&function, module, "femur_fill"));
+		assert_ok(hipModuleUnload(module));
+	}
+	assert_in_range(mallinfo2().uordblks, 0, before + 4096);
+	assert_int_equal(dup(0), first_free_descriptor);
+	assert_int_equal(mock.executables, 0);
+}
+
+static uint64_t zero;
+static void *zeros[] = { &zero, &zero, &zero, &zero };
+
+/* The kernels among the packets from `first` on, and how many of them have the barrier bit. */
+static int count_kernels(size_t first, int *out_ordered)
+{
+	int count = *out_ordered = 0;
+
+	for (const struct mock_record *record = &mock.packets[first];
+	     record < &mock.packets[mock.packet_count]; record++) {
+		if (type_of(record) != HSA_PACKET_TYPE_KERNEL_DISPATCH)
+			continue;
+		count++;
+		*out_ordered += record->packet.dispatch.header >> HSA_PACKET_HEADER_BARRIER & 1;
+	}
+	return count;
+}
+
+static void only_a_gpu_with_a_global_barrier_has_it_set_up(void)
+{
+	for (int device = 0; device < 4; device++) {
+		const size_t first = mock.packet_count;
+		hipFunction_t function;
+		int ordered;
+
+		assert_ok(load_fill(device, mock_gpus[device].isa, &function));
+		assert_ok(hipModuleLaunchCooperativeKernel(function, 5, 1, 1, 1, 1, 1, 0, NULL, zeros));
+		assert_int_equal(count_kernels(first, &ordered), device % 2 ? 1 : 2);
+	}
+}
+
+static void a_launch_in_any_order_alone_lacks_the_barrier_bit(void)
+{
+	hipFunction_t function;
+	int ordered;
+
+	assert_ok(load_fill(0, "gfx90a", &function));
+	for (int i = 0; i < 3; i++)
+		assert_ok(hipExtModuleLaunchKernel(function, 1, 1, 1, 1, 1, 1, 0, NULL, zeros, NULL,
+						   NULL, NULL, i == 1 ? hipExtAnyOrderLaunch : 0));
+	assert_int_equal(count_kernels(0, &ordered), 3);
+	assert_int_equal(ordered, 2);
+}
+
+static void a_gpu_without_atomics_says_that_it_joins_no_team_and_does_not(void)
+{
+	hipFunctionLaunchParams parts[2];
+	int answer;
+
+	for (int i = 0; i < 2; i++) {
+		parts[i] = (hipFunctionLaunchParams){ NULL, 1, 1, 1, 1, 1, 1, 0, NULL, zeros };
+		assert_ok(load_fill(i, mock_gpus[i].isa, &parts[i].function));
+		assert_ok(hipStreamCreate(&parts[i].hStream));
+		assert_gives(answer, 1,
+			     hipDeviceGetAttribute(&answer, hipDeviceAttributeCooperativeLaunch, i));
+		assert_gives(answer, mock_gpus[i].host_atomics,
+			     hipDeviceGetAttribute(
+				     &answer, hipDeviceAttributeCooperativeMultiDeviceLaunch, i));
+	}
+	assert_int_equal(hipModuleLaunchCooperativeKernelMultiDevice(parts, 2, 0),
+			 hipErrorNotSupported);
+	assert_int_equal(count_kernels(0, &answer), 0);
+}
+
+/* The waves on each SIMD are those that clang prints as "Occupancy" for such a kernel. */
+static void occupancy_follows_each_familys_registers(void)
+{
+	static const struct {
+		int device, wave_size, registers, waves;
+	} rows[] = {
+		{ 0, 64, 72, 7 },  { 0, 64, 129, 3 }, { 3, 64, 200, 2 }, { 1, 32, 96, 16 },
+		{ 1, 32, 97, 12 }, { 1, 64, 97, 7 },  { 2, 32, 65, 12 }, { 2, 64, 129, 3 },
+	};
+
+	assert_ok(femur_start());
+	for (size_t i = 0; i < COUNT_OF(rows); i++) {
+		const struct femur_kernel kernel = { .device = femur_device_at(rows[i].device),
+						     .max_block_threads = 1024,
+						     .wave_size = rows[i].wave_size,
+						     .vector_registers = rows[i].registers };
+
+		assert_int_equal(femur_occupancy(&kernel, 1, 0), 4 * rows[i].waves);
+	}
+}
+
+static void a_reset_by_the_driver_is_a_lasting_error(void)
+{
+	mock.stalled = true;
+	assert_ok(launch_marked(NULL, 1));
+	assert_ok(mock_raise_reset(0));
+	assert_non_null(strstr(errors_said(), "device 0 was reset"));
+	assert_int_equal(hipDeviceSynchronize(), hipErrorLaunchFailure);
+}
+
 static void assert_prints(const char *expected, const char *format, const uint64_t *words,
 			  int count)
 {
@@ -193,6 +337,13 @@ int main(void)
 		ON_GPUS(0, compressed_bundles_open_and_absurd_ones_are_refused),
 		ON_GPUS(1, a_damaged_code_object_loads_or_is_refused_and_leaks_nothing),
 		ON_GPUS(4, registering_only_records_and_code_loads_once_for_each_device),
+		ON_GPUS(3, generic_code_loads_on_its_family_only),
+		ON_GPUS(1, a_hundred_thousand_loads_of_a_file_leave_nothing_behind),
+		ON_GPUS(4, only_a_gpu_with_a_global_barrier_has_it_set_up),
+		ON_GPUS(1, a_launch_in_any_order_alone_lacks_the_barrier_bit),
+		ON_GPUS(2, a_gpu_without_atomics_says_that_it_joins_no_team_and_does_not),
+		ON_GPUS(4, occupancy_follows_each_familys_registers),
+		ON_GPUS(1, a_reset_by_the_driver_is_a_lasting_error),
 		ON_GPUS(0, printf_takes_only_the_arguments_that_were_sent),
 		ON_GPUS(0, half_conversions_follow_ieee_754),
 	};

@@ -85,7 +85,9 @@ static hipError_t launch_in_threads(struct hip_launch *launch, hipStream_t strea
 
 	if (!error)
 		error = divide_grid(&launch->operation.launch);
-	return hip_as_module_error(error ? error : submit_between(launch, bracket));
+	if (!error)
+		error = submit_between(launch, bracket);
+	return ABI_TELLS_MODULE_ERRORS_APART ? error : hip_as_module_error(error);
 }
 
 hipError_t hipExtModuleLaunchKernel(hipFunction_t function, uint32_t global_x, uint32_t global_y,

@@ -1,8 +1,6 @@
 /* Launches on one device. */
 #include "hip/module/launch.h"
 
-/* From 6 on, hipModuleLaunchKernel keeps to the limits that the device's properties give. */
-#define ABI_LIMITS_MODULE_GRID (HIP_ABI >= 6)
 #define MAX_BLOCKS_ALONG_Y_AND_Z 65536
 
 hipError_t hipLaunchKernel(const void *function, dim3 grid, dim3 block, void **args,
@@ -42,11 +40,13 @@ static hipError_t launch_as(struct hip_launch *launch, bool cooperative, bool lo
 			    hipStream_t stream, void **extra)
 {
 	struct femur_launch *core = &launch->operation.launch;
+
+	core->cooperative = launch->origin.cooperative = cooperative;
+
 	hipError_t error = hip_resolve_launch(launch, loaded, stream, extra);
 
 	if (error)
 		return error;
-	core->cooperative = launch->origin.cooperative = cooperative;
 	if (cooperative && !loaded && core->shared_bytes > femur_kernel_spare_lds(core->kernel))
 		return femur_fail(hipErrorCooperativeLaunchTooLarge,
 				  "%s: no block fits with %zu bytes of dynamic shared memory",

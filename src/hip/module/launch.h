@@ -36,7 +36,9 @@ static inline hipError_t hip_resolve_launch(struct hip_launch *launch, bool load
 
 	launch->stream = hip_stream(stream);
 	if (unlikely(!launch->stream))
-		return hipErrorContextIsDestroyed;
+		return (loaded ? ABI_TELLS_MODULE_ERRORS_APART : launch->origin.cooperative)
+			       ? hipErrorContextIsDestroyed
+			       : hipErrorInvalidValue;
 
 	struct femur_device *device = launch->stream->device;
 	hipError_t error = loaded ? hip_loaded_kernel((hipFunction_t)function, device, &kernel)
