@@ -7,6 +7,9 @@
 #include "module/loaded.h"
 #include "module/target.h"
 
+/* LLVM's -amdgpu-assume-external-call-stack-size. */
+#define ASSUMED_STACK_BYTES 16384
+
 FEMUR_DEFINE_HANDLES(femur_modules, struct femur_module);
 FEMUR_DEFINE_HANDLES(femur_kernels, struct femur_kernel);
 
@@ -244,6 +247,9 @@ static enum femur_status create_kernel(struct femur_module *module,
 	}
 	kernel->device = module->device;
 	kernel->module = module;
+	/* Before version 5, newer compilers mark no stack as dynamic, and only assume a size. */
+	if (module->object->version < 5 && kernel->private_bytes >= ASSUMED_STACK_BYTES)
+		kernel->dynamic_stack = true;
 	kernel->max_shared_bytes = femur_kernel_spare_lds(kernel);
 	if (!kernel->max_block_threads ||
 	    kernel->max_block_threads > module->device->info.max_block_threads)
