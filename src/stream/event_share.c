@@ -28,8 +28,8 @@ struct femur_share {
 	struct page *page;
 	int segment;
 	atomic_uint references;
-	_Atomic uint64_t last_own; /* The latest record made through this attachment. */
 	struct femur_device *device;
+	_Atomic uint64_t own[SLOTS]; /* The records made through this attachment, by slot. */
 };
 
 struct waiter {
@@ -134,9 +134,14 @@ struct femur_share_name femur_share_name(const struct femur_share *share)
 	return (struct femur_share_name){ share->page->secret, share->segment };
 }
 
+static bool is_own(const struct femur_share *share, uint64_t record)
+{
+	return share->own[record % SLOTS] == record;
+}
+
 bool femur_share_foreign(const struct femur_share *share)
 {
-	return share->page->records != share->last_own;
+	return !is_own(share, share->page->records);
 }
 
 static bool reached(const struct femur_share *share, uint64_t record)
@@ -153,7 +158,7 @@ static bool abandoned(const struct femur_share *share, uint64_t record)
 {
 	struct shmid_ds facts;
 
-	return record > share->last_own && !shmctl(share->segment, IPC_STAT, &facts) &&
+	return !is_own(share, record) && !shmctl(share->segment, IPC_STAT, &facts) &&
 	       facts.shm_nattch == 1;
 }
 
@@ -216,7 +221,7 @@ enum femur_status femur_share_record(struct femur_share *share, struct femur_str
 	const struct femur_value write = { FEMUR_VALUE_WRITE, true, slot, record, 0 };
 	enum femur_status status = record > SLOTS ? finish(share, record - SLOTS, true) : FEMUR_OK;
 
-	share->last_own = record;
+	share->own[record % SLOTS] = record;
 	if (!status)
 		status = femur_stream_values(stream, &(struct femur_values){ &write, 1 });
 	if (status) {
