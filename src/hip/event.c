@@ -135,11 +135,10 @@ hipError_t hipEventSynchronize(hipEvent_t event)
 
 static hipError_t await(struct femur_stream *stream, struct femur_event *event, unsigned int flags)
 {
-	if (!event)
+	if (!event || !stream)
 		return hipErrorInvalidHandle;
-	if (flags > hipEventWaitExternal)
-		return hipErrorInvalidValue;
-	return stream ? hip_submit_await(stream, event, flags) : hipErrorContextIsDestroyed;
+	return flags > hipEventWaitExternal ? hipErrorInvalidValue
+					    : hip_submit_await(stream, event, flags);
 }
 
 hipError_t hipStreamWaitEvent(hipStream_t stream, hipEvent_t event, unsigned int flags)

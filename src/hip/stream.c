@@ -147,7 +147,7 @@ hipError_t hipStreamGetFlags(hipStream_t handle, unsigned int *flags)
 {
 	const struct femur_stream *stream;
 
-	return GIVE_OF_STREAM(handle, flags,
+	return GIVE_OF_STREAM(handle, handle ? flags : NULL,
 			      stream->kind == FEMUR_STREAM_INDEPENDENT ? hipStreamNonBlocking : 0);
 }
 

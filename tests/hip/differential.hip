@@ -343,6 +343,7 @@ static void work()
 	CALL(hipEventElapsedTime(&time, timed, timed));
 	CALL(hipStreamWaitEvent(stream, timed, 0));
 	CALL(hipStreamWaitEvent(stream, nullptr, 0));
+	CALL(hipStreamGetFlags(nullptr, &bits));
 	CALL(hipEventRecord(nullptr, stream));
 	CALL((hipEventRecord(timed, stream), hipEventRecord(untimed, stream), hipDeviceSynchronize()));
 	CALL(hipEventElapsedTime(&time, timed, untimed));

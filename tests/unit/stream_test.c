@@ -280,6 +280,7 @@ static void stale_and_foreign_handles_are_errors(void)
 	assert_int_equal(hipEventQuery((hipEvent_t)((char *)event + 8)), hipErrorInvalidHandle);
 	assert_int_equal(hipEventQuery((hipEvent_t)16), hipErrorInvalidHandle);
 	assert_ok(hipStreamDestroy(stream));
+	assert_int_equal(hipStreamWaitEvent((hipStream_t)&event, event, 0), hipErrorInvalidHandle);
 	assert_ok(hipEventDestroy(event));
 	new_stream(0);
 	assert_int_equal(hipStreamDestroy(stream), hipErrorContextIsDestroyed);
