@@ -81,6 +81,11 @@ FEMUR_API enum femur_status femur_stream_fill_box(struct femur_stream *stream,
 						  const struct femur_fill *fill,
 						  enum femur_completion completion);
 
+/* The copy also comes after the work so far, and before the later work, of two other streams. */
+FEMUR_API enum femur_status femur_stream_copy_among(struct femur_stream *stream,
+						    const struct femur_copy *copy,
+						    struct femur_stream *const others[2]);
+
 FEMUR_API enum femur_status femur_stream_copy(struct femur_stream *stream, void *to,
 					      const void *from, size_t size,
 					      enum femur_completion completion);

@@ -143,7 +143,7 @@ static void each_level_is_half_the_last(void **state)
 			    size.depth == (shape.Flags ? 5 : 1));
 		assert_ok(hipMipmappedArrayDestroy(mipmap));
 		assert_int_equal(hipArrayGetInfo(NULL, &size, NULL, level), hipErrorInvalidHandle);
-		assert_invalid(hipMipmappedArrayDestroy(mipmap));
+		assert_int_equal(hipMipmappedArrayDestroy(mipmap), hipErrorContextIsDestroyed);
 	}
 }
 

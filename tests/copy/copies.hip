@@ -25,6 +25,13 @@ __global__ void add_one(int *value)
 	++*value;
 }
 
+__global__ void store_when_open(volatile int *open, int *value)
+{
+	while (!*open)
+		__builtin_amdgcn_s_sleep(100);
+	*value = 5;
+}
+
 /* Some memory of one kind, and what it should hold. */
 struct region {
 	unsigned char *memory;
@@ -209,6 +216,38 @@ CASE(everywhere, kernels_reach_registered_memory_and_old_and_new_memory_of_a_pee
 	EXPECT(*host == 42);
 	OK(hipHostUnregister(host));
 	GIVES(hipErrorHostMemoryNotRegistered, hipHostUnregister(host));
+}
+
+CASE(on_femur, a_peer_copy_keeps_order_with_both_devices_and_lets_the_host_go_on)
+{
+	int *far = static_cast<int *>(on_device(1)), *near = static_cast<int *>(on_device(0));
+	int *open = shared<int>(), found;
+
+	OK(hipSetDevice(1));
+	store_when_open<<<1, 1>>>(open, far);
+	OK(hipSetDevice(0));
+	OK(hipMemcpyPeer(near, 0, far, 1, sizeof(int)));
+	OK(hipMemcpyPeer(far + 1, 1, near, 0, sizeof(int)));
+	GIVES(hipErrorNotReady, hipStreamQuery(nullptr));
+	OK(hipSetDevice(1));
+	add_one<<<1, 1>>>(far + 1);
+	*open = 1;
+	OK(hipMemcpy(&found, far + 1, sizeof(int), hipMemcpyDeviceToHost));
+	EXPECT(found == 6);
+	OK(hipSetDevice(0));
+}
+
+CASE(on_femur, a_copy_within_the_host_is_done_when_the_call_returns)
+{
+	int *pinned = shared<int>(2);
+
+	for (hipMemcpyKind kind : { hipMemcpyHostToHost, hipMemcpyDefault }) {
+		const int before = pinned[0];
+
+		add_one<<<1, 1>>>(pinned);
+		OK(hipMemcpyAsync(pinned + 1, pinned, sizeof(int), kind));
+		EXPECT(pinned[1] == before + 1);
+	}
 }
 
 CASE(on_femur, a_reset_frees_memory_and_keeps_kernels_and_variables)

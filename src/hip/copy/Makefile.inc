@@ -6,5 +6,6 @@ HIP_SOURCE_FILES += \
 	src/hip/copy/fill.c \
 	src/hip/copy/linear.c \
 	src/hip/copy/pitched.c \
+	src/hip/copy/submit.c \
 	src/hip/copy/submit.h \
 	src/hip/copy/symbol.c

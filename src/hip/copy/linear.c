@@ -1,6 +1,14 @@
 /* Copies of one run of bytes. */
 #include "hip/copy/submit.h"
 
+static bool is_pinned(const void *pointer)
+{
+	const struct femur_allocation *allocation = femur_map_find(pointer);
+
+	return allocation && femur_allocation_on_host(allocation) &&
+	       allocation->kind != FEMUR_MEMORY_MANAGED;
+}
+
 hipError_t hip_copy_linear(void *to, const void *from, size_t size, hipMemcpyKind kind,
 			   struct hip_route route)
 {
@@ -13,10 +21,13 @@ hipError_t hip_copy_linear(void *to, const void *from, size_t size, hipMemcpyKin
 		error = hip_check_linear(to, from, size, kind);
 	if (error || !size)
 		return error;
-	/* A copy that runs now is checked as it runs. */
+	/* A copy that runs now is checked as it runs, and within the host is never asynchronous. */
 	if (unlikely(hip_diverted(stream)))
 		error = hip_translate(femur_copy_check(&operation.copy));
-	return error ? error : hip_submit(stream, &operation, NULL);
+	else if (kind == hipMemcpyHostToHost ||
+		 (kind == hipMemcpyDefault && is_pinned(to) && is_pinned(from)))
+		operation.completion = FEMUR_SYNCHRONOUS;
+	return error ? error : hip_submit_copy(&route, stream, &operation, NULL);
 }
 
 hipError_t hipMemcpy(void *dst, const void *src, size_t size, hipMemcpyKind kind)
@@ -27,8 +38,7 @@ hipError_t hipMemcpy(void *dst, const void *src, size_t size, hipMemcpyKind kind
 hipError_t hipMemcpyWithStream(void *dst, const void *src, size_t size, hipMemcpyKind kind,
 			       hipStream_t stream)
 {
-	return WITH_GPU(hip_copy_linear(dst, src, size, kind,
-					(struct hip_route){ stream, FEMUR_SYNCHRONOUS }));
+	return WITH_GPU(hip_copy_linear(dst, src, size, kind, ROUTE(stream, FEMUR_SYNCHRONOUS)));
 }
 
 hipError_t hipMemcpyAsync(void *dst, const void *src, size_t size, hipMemcpyKind kind,
@@ -71,9 +81,9 @@ hipError_t hipMemcpyDtoDAsync(hipDeviceptr_t dst, hipDeviceptr_t src, size_t siz
 static hipError_t copy_peer(void *to, int to_device, const void *from, int from_device, size_t size,
 			    struct hip_route route)
 {
-	if (!femur_device_at(to_device) || !femur_device_at(from_device))
-		return hipErrorInvalidDevice;
-	return hip_copy_linear(to, from, size, hipMemcpyDeviceToDevice, route);
+	hipError_t error = hip_route_between(to_device, from_device, &route);
+
+	return error ? error : hip_copy_linear(to, from, size, hipMemcpyDeviceToDevice, route);
 }
 
 hipError_t hipMemcpyPeer(void *dst, int dst_device, const void *src, int src_device, size_t size)

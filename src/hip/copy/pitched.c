@@ -16,7 +16,7 @@ hipError_t hip_copy_box(const struct hip_box *box, struct hip_route route)
 	/* As in AMD's runtime, a blocking copy with an array waits even if the host has no part. */
 	if (route.completion == FEMUR_HOST_SYNCHRONOUS && (box->to.array || box->from.array))
 		operation.completion = FEMUR_SYNCHRONOUS;
-	return hip_submit(stream, &operation, &(struct hip_origin){ .copy = &params });
+	return hip_submit_copy(&route, stream, &operation, &(struct hip_origin){ .copy = &params });
 }
 
 static hipError_t copy_rows(void *to, size_t to_pitch, const void *from, size_t from_pitch,
@@ -131,10 +131,11 @@ hipError_t hipMemcpy3DAsync_spt(const hipMemcpy3DParms *params, hipStream_t stre
 
 static hipError_t copy_peer(const hipMemcpy3DPeerParms *p, struct hip_route route)
 {
-	if (!p)
-		return hipErrorInvalidValue;
-	if (!femur_device_at(p->srcDevice) || !femur_device_at(p->dstDevice))
-		return hipErrorInvalidDevice;
+	hipError_t error =
+		p ? hip_route_between(p->dstDevice, p->srcDevice, &route) : hipErrorInvalidValue;
+
+	if (error)
+		return error;
 	return copy_params(&(hipMemcpy3DParms){ p->srcArray, p->srcPos, p->srcPtr, p->dstArray,
 						p->dstPos, p->dstPtr, p->extent,
 						hipMemcpyDeviceToDevice },

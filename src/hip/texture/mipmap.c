@@ -65,18 +65,20 @@ hipError_t hipMipmappedArrayCreate(hipMipmappedArray_t *mipmap, HIP_ARRAY3D_DESC
 			       num_levels));
 }
 
-static hipError_t destroy(struct femur_mipmap *mipmap)
+static hipError_t destroy(hipMipmappedArray_t handle)
 {
-	hipError_t error = mipmap ? hip_check_unsafe_call() : hipErrorInvalidValue;
+	struct femur_mipmap *mipmap = femur_mipmap_find(handle);
+	hipError_t error = handle ? hip_check_unsafe_call() : hipErrorInvalidValue;
 
-	return error ? error
-		     : hip_translate_as(femur_mipmap_destroy(mipmap), FEMUR_BAD_HANDLE,
-					hipErrorInvalidValue);
+	if (error)
+		return error;
+	return hip_translate_as(mipmap ? femur_mipmap_destroy(mipmap) : FEMUR_BAD_HANDLE,
+				FEMUR_BAD_HANDLE, hipErrorContextIsDestroyed);
 }
 
 hipError_t hipFreeMipmappedArray(hipMipmappedArray_t mipmap)
 {
-	return WITH_GPU(destroy(femur_mipmap_find(mipmap)));
+	return WITH_GPU(destroy(mipmap));
 }
 
 hipError_t hipMipmappedArrayDestroy(hipMipmappedArray_t mipmap)
