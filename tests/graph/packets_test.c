@@ -175,6 +175,98 @@ static void a_graph_whose_module_is_gone_is_refused(void)
 	assert_string_equal(emitted(), "");
 }
 
+#define NODES 64
+
+static unsigned next_random(unsigned limit)
+{
+	static uint64_t state = 1;
+
+	state = state * 6364136223846793005u + 1442695040888963407u;
+	return (state >> 33) % limit;
+}
+
+/* A kernel with that mark: as itself, or in a child graph behind an empty node. */
+static hipGraphNode_t add_marked(hipGraph_t graph, hipKernelNodeParams params, uint64_t mark,
+				 bool nested)
+{
+	hipGraphNode_t node = NULL;
+	hipGraph_t inner = graph;
+
+	*(uint64_t *)params.kernelParams[0] = mark;
+	if (nested) {
+		assert_ok(hipGraphCreate(&inner, 0));
+		assert_ok(hipGraphAddEmptyNode(&node, inner, NULL, 0));
+	}
+	assert_ok(hipGraphAddKernelNode(&node, inner, &node, nested, &params));
+	if (nested)
+		assert_ok(hipGraphAddChildGraphNode(&node, graph, NULL, 0, inner));
+	return node;
+}
+
+/* A packet is sure to follow only those before the latest one that has the barrier bit. */
+static void check_packets(size_t first, const uint64_t after[NODES], uint64_t enabled)
+{
+	uint64_t seen = 0, finished = 0;
+
+	for (size_t i = first; i < mock.packet_count; i++) {
+		const uint64_t mark = mock.packets[i].arguments[0];
+
+		if (type_of(&mock.packets[i]) != HSA_PACKET_TYPE_KERNEL_DISPATCH)
+			continue;
+		if (mock.packets[i].packet.dispatch.header & 1 << HSA_PACKET_HEADER_BARRIER)
+			finished = seen;
+		assert_int_equal(after[mark] & enabled & ~finished, 0);
+		assert_false(seen >> mark & 1);
+		seen |= UINT64_C(1) << mark;
+	}
+	assert_int_equal(seen, enabled);
+}
+
+static void check_random_graph(hipKernelNodeParams params)
+{
+	hipGraphNode_t nodes[NODES];
+	uint64_t after[NODES] = { 0 }, enabled = UINT64_MAX;
+	hipGraph_t graph;
+
+	assert_ok(hipGraphCreate(&graph, 0));
+	for (int i = NODES; i--;)
+		nodes[i] = add_marked(graph, params, i, !next_random(4));
+	for (int to = 0; to < NODES; to++) {
+		for (int from = 0; from < to; from++) {
+			if (next_random(to) > 1)
+				continue;
+			assert_ok(hipGraphAddDependencies(graph, &nodes[from], &nodes[to], 1));
+			after[to] |= after[from] | UINT64_C(1) << from;
+		}
+	}
+
+	hipGraphExec_t exec = instantiated(graph);
+
+	/* A node that is off still orders its neighbours. A child's node cannot be switched. */
+	for (int round = 0; round < 3; round++) {
+		const size_t first = mock.packet_count;
+
+		assert_ok(hipGraphLaunch(exec, stream));
+		check_packets(first, after, enabled);
+		for (int i = 0; i < NODES; i++) {
+			if (!next_random(4) && !hipGraphNodeSetEnabled(exec, nodes[i], 0))
+				enabled &= ~(UINT64_C(1) << i);
+		}
+	}
+}
+
+/* The software GPU runs a queue's packets one by one, so a missing bit would not show there. */
+static void in_random_graphs_a_barrier_bit_lies_on_every_edge(void)
+{
+	hipKernelNodeParams params;
+	hipGraphNode_t node;
+
+	assert_ok(hipGraphGetNodes(diamond(1), &node, &(size_t){ 1 }));
+	assert_ok(hipGraphKernelNodeGetParams(node, &params));
+	for (int i = 0; i < 100; i++)
+		check_random_graph(params);
+}
+
 static long failure;
 
 static void launch_with_one_failure(void)
@@ -202,6 +294,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		ON_GPUS(1, independent_nodes_overlap_on_one_queue_with_no_signal),
+		ON_GPUS(1, in_random_graphs_a_barrier_bit_lies_on_every_edge),
 		ON_GPUS(1, arguments_are_rewritten_only_when_idle_and_then_acquired_anew),
 		ON_GPUS(1, instantiating_again_and_again_allocates_once),
 		ON_GPUS(1, attributes_can_be_copied_and_are_checked),
