@@ -6,22 +6,27 @@
 #include "device/machine.h"
 #include "util/env.h"
 
-/* Runs on ROCr's thread. The queue is dead, and its signals will never fire. */
-static void on_queue_error(hsa_status_t error, hsa_queue_t *source, void *data)
+void femur_queue_fail(struct femur_queue *queue, enum femur_status fault, const char *reason)
 {
-	struct femur_queue *queue = data;
 	struct femur_device *device = queue->device;
+
+	if (!femur_device_fault(device)) {
+		femur_say("device %d stopped a kernel: %s", device->ordinal, reason);
+		if (femur_machine.explain_fault)
+			femur_machine.explain_fault(device, queue, 0);
+	}
+	femur_set_fault(fault);
+}
+
+/* Runs on ROCr's thread. The queue is dead, and its signals will never fire. */
+static void on_queue_error(hsa_status_t error, hsa_queue_t *source, void *queue)
+{
 	bool address = (int)error == HSA_STATUS_ERROR_MEMORY_FAULT ||
 		       (int)error == HSA_STATUS_ERROR_MEMORY_APERTURE_VIOLATION;
 
 	(void)source;
-	if (!femur_device_fault(device)) {
-		femur_say("device %d stopped a kernel: %s", device->ordinal,
-			  femur_hsa_describe(error));
-		if (femur_machine.explain_fault)
-			femur_machine.explain_fault(device, queue, 0);
-	}
-	femur_set_fault(address ? FEMUR_FAULT_ADDRESS : FEMUR_FAULT_QUEUE);
+	femur_queue_fail(queue, address ? FEMUR_FAULT_ADDRESS : FEMUR_FAULT_QUEUE,
+			 femur_hsa_describe(error));
 }
 
 /*

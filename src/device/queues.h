@@ -23,4 +23,7 @@ enum femur_status femur_queues_finish(struct femur_device *device, const uint64_
 FEMUR_API enum femur_status femur_device_wait(struct femur_device *device);
 enum femur_status femur_device_poll(struct femur_device *device);
 
+/* Says why the queue will not go on, and makes that the lasting fault of every device. */
+void femur_queue_fail(struct femur_queue *queue, enum femur_status fault, const char *reason);
+
 #endif

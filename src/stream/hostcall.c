@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "device/queues.h"
 #include "memory/memory.h"
 #include "stream/copy.h"
 #include "stream/printf.h"
@@ -37,7 +38,7 @@ struct buffer {
 	uint64_t index_mask;
 
 	/* The rest is ours. */
-	struct femur_device *device;
+	struct femur_queue *queue;
 	struct buffer *next;
 };
 
@@ -69,14 +70,15 @@ static void serve_function_call(uint64_t *slot)
 static void serve_request(struct buffer *buffer, uint64_t index)
 {
 	struct request *request = &buffer->requests[index];
+	bool asserted = false;
 
 	for (uint64_t lanes = request->active_lanes; lanes; lanes &= lanes - 1) {
 		uint64_t *slot = buffer->slots[index][__builtin_ctzll(lanes)];
 
 		if (request->service == SERVICE_PRINTF) {
-			femur_printf_receive(slot);
+			asserted |= femur_printf_receive(slot);
 		} else if (request->service == SERVICE_MEMORY) {
-			serve_memory(buffer->device, slot);
+			serve_memory(buffer->queue->device, slot);
 		} else if (request->service == SERVICE_FUNCTION_CALL) {
 			serve_function_call(slot);
 		} else {
@@ -85,7 +87,11 @@ static void serve_request(struct buffer *buffer, uint64_t index)
 			break;
 		}
 	}
-	request->control &= ~CONTROL_READY;
+	/* Once answered, the wave would trap, and for a trap on that queue ROCr aborts. */
+	if (asserted && buffer->queue->traits.cooperative)
+		femur_queue_fail(buffer->queue, FEMUR_FAULT_QUEUE, "an assertion failed");
+	else
+		request->control &= ~CONTROL_READY;
 }
 
 static void *serve(void *unused)
@@ -144,7 +150,7 @@ static enum femur_status create_buffer(struct femur_queue *queue)
 		.doorbell = doorbell,
 		.free_stack = tag | (count - 1),
 		.index_mask = tag - 1,
-		.device = device,
+		.queue = queue,
 		.next = buffers,
 	};
 	buffers = buffer;

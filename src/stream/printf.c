@@ -1,6 +1,5 @@
 #include "stream/printf.h"
 
-#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -13,6 +12,8 @@
 #define PIECE_ID_SHIFT 8
 /* The first word of a message. */
 #define TO_STDERR 1u
+/* In the format of HIP's __assert_fail. */
+#define ASSERTION "Device-side assertion"
 
 struct words {
 	const uint64_t *next, *end;
@@ -216,14 +217,14 @@ static size_t open_message(void)
 	return id;
 }
 
-void femur_printf_receive(uint64_t slot[8])
+bool femur_printf_receive(uint64_t slot[8])
 {
 	uint64_t descriptor = slot[0];
 	size_t id = descriptor & PIECE_BEGINS ? open_message() : descriptor >> PIECE_ID_SHIFT;
 
 	slot[0] = id << PIECE_ID_SHIFT | (descriptor & 0xff & ~PIECE_BEGINS);
 	if (!id || id > messages.count || !messages.items[id - 1].open)
-		return;
+		return false;
 
 	struct message *message = &messages.items[id - 1];
 
@@ -231,14 +232,20 @@ void femur_printf_receive(uint64_t slot[8])
 	for (size_t i = 1; i <= PIECE_WORDS(descriptor) && FEMUR_PUSH(message->words, slot[i]); i++)
 		continue;
 	if (!(descriptor & PIECE_ENDS))
-		return;
+		return false;
 
-	const uint64_t *words = message->words.items;
+	struct words rest = { message->words.items, message->words.items + message->words.count };
+	uint64_t control = 0;
 
-	slot[0] = message->words.count ? femur_printf_format(words[0] & TO_STDERR ? stderr : stdout,
-							     words + 1, message->words.count - 1)
-				       : -1;
+	slot[0] = take_word(&rest, &control)
+			  ? femur_printf_format(control & TO_STDERR ? stderr : stdout, rest.next,
+						rest.end - rest.next)
+			  : -1;
 	message->open = false;
 	message->next_free = first_free;
 	first_free = id;
+
+	const char *format = control & TO_STDERR ? take_string(&rest) : NULL;
+
+	return format && strstr(format, ASSERTION);
 }

@@ -1,7 +1,8 @@
-/* The host's side of printf and assert in kernels.  */
+/* The host's side of printf and assert in kernels. */
 #ifndef FEMUR_STREAM_PRINTF_H
 #define FEMUR_STREAM_PRINTF_H
 
+#include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
 
@@ -9,9 +10,9 @@
 
 /*
  * Takes one lane's piece of a hostcall message, and writes the answer into it. The last piece
- * prints. For one thread only.
+ * prints. True if that was the message of a failed assert. For one thread only.
  */
-void femur_printf_receive(uint64_t slot[8]);
+bool femur_printf_receive(uint64_t slot[8]);
 
 /*
  * Prints a format and its arguments: a word for each number, and each string in place, padded to

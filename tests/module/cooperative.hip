@@ -163,12 +163,13 @@ CASE(everywhere, the_grids_of_two_devices_meet_at_one_barrier)
 {
 	team both(rotate_in_team, 2);
 
-	/* AMD's 7.2 wants the shapes alike. */
+	/* AMD's 7.2 wants the devices in order, and the shapes alike. */
+	std::swap(both.parts[0], both.parts[1]);
 	for (hipLaunchParams &part : both.parts) {
 		part.gridDim = 2;
 		part.blockDim = team::threads / 4;
 	}
-	count_from_zero<<<1, 1, 0, both.parts[1].stream>>>(both.values, team::threads);
+	count_from_zero<<<1, 1, 0, both.parts[0].stream>>>(both.values, team::threads);
 	for (int i = 0; i < 3; i++)
 		OK(hipLaunchCooperativeKernelMultiDevice(both.parts, 2, 0));
 	both.finish();

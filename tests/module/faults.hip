@@ -78,6 +78,17 @@ CASE(when_named, cooperative)
 	GIVES(hipErrorIllegalAddress, hipDeviceSynchronize());
 }
 
+CASE(when_named, cooperative_assertion)
+{
+	int value = 2;
+	void *arguments[] = { &value };
+
+	(void)hipLaunchCooperativeKernel(insist, 2, 1, arguments, 0, nullptr);
+	GIVES(hipErrorLaunchFailure, hipDeviceSynchronize());
+	/* Time enough for a trap to end the process. */
+	usleep(100000);
+}
+
 /* Each thread is waiting for the kernel, or for what comes behind it, when that faults. */
 CASE(when_named, every_wait_ends)
 {

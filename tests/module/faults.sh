@@ -26,5 +26,8 @@ grep -q 'in flight .*: insist(int)$' "$work/err"
 succeeds soft $program cooperative
 says err 'in flight .*: store\(int\*\)$'
 
+succeeds soft $program cooperative_assertion
+says err 'in flight .*: insist\(int\)$'
+
 succeeds soft --soft=gfx90a,gfx90a $program every_wait_ends
 says err 'in flight .*: store_when_told'
