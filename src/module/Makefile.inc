@@ -19,7 +19,9 @@ src_libcore_a_SOURCES += \
 	src/module/registry.h \
 	src/module/target.c \
 	src/module/target.h \
-	src/module/variable.c
+	src/module/variable.c \
+	src/module/watched.c \
+	src/module/watched.h
 
 # The built-in kernels, for each target that configure found this clang to know.
 BUILTIN_IMAGES = $(BUILTIN_TARGETS:%=src/module/builtin-%.co)

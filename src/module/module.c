@@ -6,6 +6,7 @@
 #include "device/queues.h"
 #include "module/loaded.h"
 #include "module/target.h"
+#include "module/watched.h"
 
 /* LLVM's -amdgpu-assume-external-call-stack-size. */
 #define ASSUMED_STACK_BYTES 16384
@@ -23,9 +24,11 @@ static void destroy_kernel(struct femur_kernel *kernel)
 	femur_handles_give(&femur_kernels, kernel);
 }
 
-/* Also cleans up a half-built module. */
+/* Also cleans up a half-built module. After a fault, ROCr may still be at work on that. */
 static void destroy(struct femur_module *module)
 {
+	if (module->executable.handle && femur_device_fault(module->device))
+		return;
 	femur_module_end_variables(module);
 	if (module->executable.handle)
 		femur_hsa.executable_destroy(module->executable);
@@ -55,10 +58,9 @@ static enum femur_status refused(const struct femur_module *module, hsa_status_t
 				femur_hsa_describe(status));
 }
 
-/* This runs a blocking copy on a queue of ROCr's own, so no queue of ours may be locked. */
 static enum femur_status hand_to_rocr(struct femur_module *module, const char *code)
 {
-	const struct femur_device *device = module->device;
+	struct femur_device *device = module->device;
 	enum femur_status status = FEMUR_HSA(code_object_reader_create_from_memory, code,
 					     module->object->size, &module->reader);
 
@@ -74,8 +76,8 @@ static enum femur_status hand_to_rocr(struct femur_module *module, const char *c
 		module->executable, device->agent, module->reader, NULL, NULL);
 
 	if (result == HSA_STATUS_SUCCESS)
-		result = femur_hsa.executable_freeze(module->executable, NULL);
-	return result == HSA_STATUS_SUCCESS ? FEMUR_OK : refused(module, result);
+		status = femur_watched_freeze(device, module->executable, &result);
+	return status || result == HSA_STATUS_SUCCESS ? status : refused(module, result);
 }
 
 /* `bundle` is NULL, or the one that holds the code and is to be kept whole. */
@@ -114,7 +116,6 @@ static enum femur_status load(struct femur_module *module, struct femur_bytes co
 		return FEMUR_NO_MEMORY;
 	femur_log("device %d: loading %zu bytes of version %d code for %s", device->ordinal,
 		  module->object->size, module->object->version, target);
-	/* ROCr's loader would wait for a dead GPU without end. */
 	status = femur_device_fault(device);
 	return status ? status : hand_to_rocr(module, code.data);
 }

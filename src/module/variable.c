@@ -6,6 +6,7 @@
 #include "device/fence.h"
 #include "memory/memory.h"
 #include "module/loaded.h"
+#include "module/watched.h"
 
 struct femur_variable {
 	struct femur_allocation range;
@@ -101,20 +102,17 @@ enum femur_status femur_module_variable(struct femur_module *module, const char 
 	return status ? status : femur_module_range(module, base, size, out_variable);
 }
 
-/* Like loading, the copies here block on a queue of ROCr's own. */
-enum femur_status femur_module_bind(struct femur_module *module, const char *name, void *memory)
+enum femur_status femur_module_bind(struct femur_module *module, const char *name, char *const *memory)
 {
 	uint32_t size;
 	char *pointer;
 	enum femur_status status = locate(module, name, &pointer, &size);
 
-	if (!status && size != sizeof(memory))
+	if (!status && size != sizeof(*memory))
 		return femur_fail_aloud(FEMUR_BAD_IMAGE, "the managed variable %s is no pointer",
 					name);
 	if (!status)
-		status = femur_device_fault(module->device);
-	if (!status)
-		status = FEMUR_HSA(memory_copy, pointer, &memory, sizeof(memory));
+		status = femur_watched_copy(module->device, pointer, memory, sizeof(*memory));
 	/* The copy went past the GPU's caches, so the next kernel must acquire. */
 	femur_fence_epoch++;
 	return status;
@@ -138,7 +136,7 @@ static enum femur_status add_managed(struct femur_module *module, const char *na
 	struct femur_variable *variable = calloc(1, sizeof(*variable));
 	void *value = malloc(size);
 
-	status = variable && value ? FEMUR_HSA(memory_copy, value, first_value, size)
+	status = variable && value ? femur_watched_copy(module->device, value, first_value, size)
 				   : FEMUR_NO_MEMORY;
 	if (!status)
 		status = femur_memory_allocate(module->device, FEMUR_MEMORY_MANAGED,
@@ -151,7 +149,8 @@ static enum femur_status add_managed(struct femur_module *module, const char *na
 		variable->next = module->variables;
 		module->variables = variable;
 	}
-	free(value);
+	if (status < FEMUR_FAULT_ADDRESS)
+		free(value);
 	return status;
 }
 
@@ -166,7 +165,7 @@ enum femur_status femur_module_start_variables(struct femur_module *module,
 		if (module == first)
 			status = add_managed(module, name);
 		if (!status)
-			status = femur_module_bind(module, name, find_managed(first, name)->base);
+			status = femur_module_bind(module, name, &find_managed(first, name)->base);
 	}
 	return status;
 }

@@ -1,6 +1,7 @@
 /* The mock's agents, pools and loader, and its table. */
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "mock_hsa.h"
 
@@ -380,8 +381,15 @@ PLAIN(executable_create_alt,
 PLAIN(executable_load_agent_code_object,
       (hsa_executable_t executable, hsa_agent_t agent, hsa_code_object_reader_t reader,
        const char *options, hsa_loaded_code_object_t *loaded), )
-PLAIN(executable_freeze, (hsa_executable_t executable, const char *options), )
 /* clang-format on */
+
+hsa_status_t mock_executable_freeze(hsa_executable_t executable, const char *options)
+{
+	MOCK_ENTER();
+	if (mock.faults_in_freeze && !mock_raise_fault(0))
+		pause();
+	return HSA_STATUS_SUCCESS;
+}
 
 /* Every module has every kernel, and one variable. */
 hsa_status_t mock_executable_get_symbol_by_name(hsa_executable_t executable, const char *name,

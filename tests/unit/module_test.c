@@ -286,6 +286,16 @@ static void a_reset_by_the_driver_is_a_lasting_error(void)
 	assert_int_equal(hipDeviceSynchronize(), hipErrorLaunchFailure);
 }
 
+static void a_fault_while_code_loads_ends_the_load(void)
+{
+	hipFunction_t function;
+
+	assert_ok(launch_marked(NULL, 1));
+	mock.faults_in_freeze = true;
+	assert_int_equal(load_fill(0, "gfx90a", &function), hipErrorIllegalAddress);
+	assert_int_equal(load_fill(0, "gfx90a", &function), hipErrorIllegalAddress);
+}
+
 static void assert_prints(const char *expected, const char *format, const uint64_t *words,
 			  int count)
 {
@@ -344,6 +354,7 @@ int main(void)
 		ON_GPUS(2, a_gpu_without_atomics_says_that_it_joins_no_team_and_does_not),
 		ON_GPUS(4, occupancy_follows_each_familys_registers),
 		ON_GPUS(1, a_reset_by_the_driver_is_a_lasting_error),
+		ON_GPUS(1, a_fault_while_code_loads_ends_the_load),
 		ON_GPUS(0, printf_takes_only_the_arguments_that_were_sent),
 		ON_GPUS(0, half_conversions_follow_ieee_754),
 	};
