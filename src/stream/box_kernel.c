@@ -32,7 +32,7 @@ enum femur_status femur_box_lower(const struct femur_box *box, const uint32_t *p
 	const size_t block_rows = FEMUR_BUILTIN_BLOCK_THREADS >> lane_bits;
 	const size_t across = MIN(DIVIDE_UP(extent.width, block_bytes), budget);
 	const size_t down = linear ? 1 : MIN(DIVIDE_UP(extent.height, block_rows), budget / across);
-	const size_t deep = linear ? 1 : MIN(extent.depth, budget / across / down);
+	const size_t deep = linear ? 1 : MIN(extent.depth, budget / MAX(across * down, 1));
 	const enum femur_builtin which =
 		linear ? (pattern ? FEMUR_BUILTIN_FILL : FEMUR_BUILTIN_COPY)
 		       : (pattern ? FEMUR_BUILTIN_FILL_BOX : FEMUR_BUILTIN_COPY_BOX);

@@ -33,7 +33,9 @@ static struct femur_device *gpu_of(const struct femur_place *place)
 
 static hsa_agent_t owner_of(const struct femur_place *place)
 {
-	return gpu_of(place) ? gpu_of(place)->agent : place->allocation->device->host->agent;
+	const struct femur_device *device = place->allocation->device;
+
+	return femur_place_on_host(place) ? device->host->agent : device->agent;
 }
 
 /* Starts a DMA copy that waits for `after`, which may be NULL and must be held until it ends. */

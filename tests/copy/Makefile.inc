@@ -18,4 +18,3 @@ check_DATA += tests/copy/picture.co
 endif
 tests/copy/picture.co: tests/copy/picture.hip
 	$(HIP_BUILD) -O2 --genco -o $@ $<
-tests/copy/textures-O2: HIPFLAGS += -Wno-deprecated-declarations

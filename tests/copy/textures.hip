@@ -3,6 +3,8 @@
 
 #include "../hip/harness.h"
 
+#pragma clang diagnostic ignored "-Wdeprecated-declarations" /* Texture references are. */
+
 constexpr unsigned width = 70, height = 3, depth = 2;
 #if HIP_VERSION_MAJOR >= 7
 constexpr hipError_t bad_resource = hipErrorInvalidChannelDescriptor;
