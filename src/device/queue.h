@@ -1,7 +1,7 @@
 /*
  * A hardware queue: its ring of AQL packets, its ring of kernel arguments, and what the host knows
- * of its progress. A position is a count of packets. Every packet has the barrier bit, so a fence
- * at one position vouches for all before it.
+ * of its progress. A position is a count of packets. Every fence has the barrier bit, so it vouches
+ * for all before it.
  */
 #ifndef FEMUR_DEVICE_QUEUE_H
 #define FEMUR_DEVICE_QUEUE_H
