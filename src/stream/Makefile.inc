@@ -1,4 +1,6 @@
 src_libcore_a_SOURCES += \
+	src/stream/binding.c \
+	src/stream/binding.h \
 	src/stream/box.c \
 	src/stream/box.h \
 	src/stream/box_kernel.c \

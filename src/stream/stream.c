@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "device/queues.h"
+#include "stream/binding.h"
 
 /*
  * The null stream's rule costs packets only when work changes sides. A blocking stream is listed as
@@ -135,27 +136,11 @@ struct femur_stream *femur_stream_create_null(struct femur_device *device)
 	return stream;
 }
 
-/* Clears `ready`, and returns a tail that no submission already under way can pass. */
-static uint64_t stop(struct femur_stream *stream)
-{
-	struct femur_queue *queue = stream->queue;
-
-	stream->ready = false;
-	if (!queue)
-		return 0;
-	pthread_mutex_lock(&queue->lock);
-
-	uint64_t tail = stream->tail;
-
-	pthread_mutex_unlock(&queue->lock);
-	return tail;
-}
-
 /* Caller holds the order's lock. */
 static void deactivate(struct order *order, struct femur_stream *stream)
 {
 	uint64_t *departed = &order->departed[stream->queue->index];
-	uint64_t tail = stop(stream);
+	uint64_t tail = femur_stream_stop(stream);
 
 	*departed = MAX(*departed, tail);
 	*stream->active_link = stream->next_active;
@@ -180,42 +165,13 @@ enum femur_status femur_stream_destroy(struct femur_stream *stream)
 	return FEMUR_OK;
 }
 
-enum femur_status femur_stream_hold(struct femur_stream *stream, struct femur_queue *queue)
-{
-	enum femur_status status = femur_queue_hold(queue);
-
-	if (!status)
-		stream->episode = queue->episode;
-	return status;
-}
-
-/*
- * Between begin and end. Gives the position in `queue` from which on work follows the fence: within
- * one queue that order is given. Waiting for what waits for the host holds this queue too.
- */
-static enum femur_status append_wait(struct femur_stream *stream, struct femur_queue *queue,
-				     struct femur_fence *fence, uint64_t *out_position)
-{
-	*out_position = fence && fence->queue == queue ? fence->position : 0;
-	if (*out_position || femur_fence_poll(fence) != FEMUR_NOT_READY)
-		return FEMUR_OK;
-
-	enum femur_status status = fence->late ? femur_stream_hold(stream, queue) : FEMUR_OK;
-
-	/* A DMA copy is as good as always followed by the host's wait or another copy. */
-	if (!status)
-		status = femur_queue_append_wait(queue, fence, fence->late || !fence->queue);
-	*out_position = queue->written;
-	return status;
-}
-
 /* Makes the stream wait for the fence and for a position of its own queue, which it unlocks. */
 static enum femur_status follow_locked(struct femur_stream *stream, struct femur_fence *fence,
 				       uint64_t own_position)
 {
 	struct femur_queue *queue = stream->queue;
 	uint64_t position;
-	enum femur_status status = append_wait(stream, queue, fence, &position);
+	enum femur_status status = femur_stream_append_wait(stream, queue, fence, &position);
 
 	if (!status)
 		stream->tail = MAX(stream->tail, MAX(position, own_position));
@@ -242,101 +198,11 @@ static enum femur_status follow(struct femur_stream *stream, struct femur_queue 
 	return status;
 }
 
-/*
- * Takes the stream to a queue that the caller acquired. Only this holds two queues' locks at once,
- * and the order's lock, which the caller holds, lets one thread do it at a time.
- */
-static enum femur_status move(struct femur_stream *stream, struct femur_queue *to)
-{
-	struct femur_queue *from = stream->queue;
-	struct femur_fence *fence;
-	uint64_t position;
-	bool was_ready = stream->ready;
-	enum femur_status status = femur_queue_fence(from, stop(stream), &fence);
-
-	if (!status)
-		status = femur_queue_begin(to, 0);
-	if (!status) {
-		status = append_wait(stream, to, fence, &position);
-		pthread_mutex_lock(&from->lock);
-		if (!status) {
-			stream->tail = position;
-			stream->episode = to->episode;
-			stream->queue = to;
-		}
-		pthread_mutex_unlock(&from->lock);
-		femur_queue_end(to);
-	}
-	stream->ready = was_ready;
-	femur_fence_release(fence);
-	femur_queue_release(status ? to : from);
-	return status;
-}
-
-/* Whether the queue waits for the host on behalf of other streams only. If not, the stream stays.
- */
-static bool held_by_others(struct femur_stream *stream)
-{
-	struct femur_queue *queue = stream->queue;
-
-	pthread_mutex_lock(&queue->lock);
-
-	bool held = stream->episode != queue->episode && !queue->traits.cooperative &&
-		    femur_queue_held(queue) && stream->tail <= queue->held_from;
-
-	if (!held)
-		stream->episode = queue->episode;
-	pthread_mutex_unlock(&queue->lock);
-	return held;
-}
-
-static enum femur_status take_queue(struct femur_stream *stream)
-{
-	const struct femur_queue_traits usual = { .priority = stream->priority };
-	struct femur_queue *queue = stream->queue;
-	enum femur_status status =
-		femur_queue_acquire(stream->device, queue ? &queue->traits : &usual, &queue);
-
-	if (status)
-		return status;
-	if (stream->queue && stream->queue != queue)
-		return move(stream, queue);
-	if (stream->queue)
-		femur_queue_release(queue);
-	pthread_mutex_lock(&queue->lock);
-	stream->queue = queue;
-	stream->episode = queue->episode;
-	pthread_mutex_unlock(&queue->lock);
-	return FEMUR_OK;
-}
-
-/* Caller holds the order's lock. */
-static enum femur_status find_queue(struct femur_stream *stream)
-{
-	enum femur_status status = FEMUR_OK;
-
-	while (!status && (!stream->queue || held_by_others(stream))) {
-		uint64_t now = femur_queue_new_episode();
-
-		status = take_queue(stream);
-		/* The choice holds for the queue as it was then, and it may have been held since.
-		 */
-		if (stream->episode > now)
-			stream->episode = 0;
-	}
-	return status;
-}
-
-/* Past the limit on held queues, the stream joins one, so that the others still find a free one. */
 enum femur_status femur_stream_prepare_hold(struct femur_stream *stream)
 {
 	struct order *order = lock_order(stream->device);
-	enum femur_status status = find_queue(stream);
-	struct femur_queue *queue = status ? NULL : stream->queue;
+	enum femur_status status = femur_stream_bind_to_hold(stream);
 
-	if (queue && queue->held_until <= queue->completed &&
-	    (queue = femur_queue_acquire_held(queue)))
-		status = move(stream, queue);
 	pthread_mutex_unlock(&order->lock);
 	return status;
 }
@@ -360,7 +226,8 @@ static enum femur_status join_blocking_streams(struct order *order, struct femur
 static enum femur_status join_null_stream(struct order *order, struct femur_stream *stream)
 {
 	struct femur_stream *null_stream = &order->null_stream;
-	enum femur_status status = follow(stream, null_stream->queue, stop(null_stream));
+	enum femur_status status =
+		follow(stream, null_stream->queue, femur_stream_stop(null_stream));
 
 	if (status)
 		return status;
@@ -375,7 +242,7 @@ static enum femur_status join_null_stream(struct order *order, struct femur_stre
 enum femur_status femur_stream_prepare(struct femur_stream *stream)
 {
 	struct order *order = lock_order(stream->device);
-	enum femur_status status = find_queue(stream);
+	enum femur_status status = femur_stream_bind(stream);
 
 	if (!status && !stream->ready) {
 		if (stream->kind == FEMUR_STREAM_NULL)

@@ -48,8 +48,7 @@ static enum femur_status await_word(struct femur_stream *stream, const struct fe
 	return status;
 }
 
-/* A kernel does it, as in clr: the packet processor can wait only for a signal, and not everywhere.
- */
+/* A kernel does it, as in clr: the packet processor can wait only for a signal. */
 static enum femur_status run(struct femur_stream *stream, struct femur_value value)
 {
 	struct femur_allocation *allocation = femur_map_find(value.address);
