@@ -10,12 +10,6 @@
 #define HOLDS_PER_FENCE 64
 
 /* Keeps a fence from being reused while the packet before `position` may still read it. */
-struct femur_hold {
-	struct femur_fence *fence;
-	uint64_t position;
-	struct femur_hold *next;
-};
-
 /* Drops the fences and holds that the GPU has passed. */
 static void retire(struct femur_queue *queue)
 {
@@ -32,6 +26,13 @@ static void retire(struct femur_queue *queue)
 		femur_fence_release(hold->fence);
 		free(hold);
 	}
+}
+
+void femur_queue_poll(struct femur_queue *queue)
+{
+	pthread_mutex_lock(&queue->lock);
+	retire(queue);
+	pthread_mutex_unlock(&queue->lock);
 }
 
 enum femur_status femur_queue_attach_fence(struct femur_queue *queue, hsa_signal_t *out_signal)

@@ -33,6 +33,12 @@ static inline bool femur_queue_masked(const struct femur_queue_traits *traits)
 	return memcmp(traits->mask, none, sizeof(none)) != 0;
 }
 
+struct femur_hold {
+	struct femur_fence *fence;
+	uint64_t position;
+	struct femur_hold *next;
+};
+
 struct femur_queue {
 	/* Guards everything but `completed`. Nobody waits for the GPU while holding it. */
 	pthread_mutex_t lock;
@@ -101,6 +107,9 @@ static inline uint64_t femur_queue_written(struct femur_queue *queue)
 	pthread_mutex_unlock(&queue->lock);
 	return written;
 }
+
+/* Brings `completed` up to the last fence that has fired. */
+void femur_queue_poll(struct femur_queue *queue);
 
 /* From here on, all but femur_queue_fence are for use between begin and end. */
 

@@ -23,6 +23,15 @@
 #define ABI_HAS_UNREGISTERED_TYPE (HIP_ABI >= 6)
 #define ABI_MEMORY_TYPE_HOST (HIP_ABI >= 6 ? hipMemoryTypeHost : 0)
 #define ABI_MEMORY_TYPE_DEVICE (HIP_ABI >= 6 ? hipMemoryTypeDevice : 1)
+#define ABI_MEMORY_TYPE_ARRAY (HIP_ABI >= 6 ? hipMemoryTypeArray : 2)
+#define ABI_TYPE_OF_MANAGED (HIP_ABI >= 6 ? hipMemoryTypeManaged : ABI_MEMORY_TYPE_HOST)
+/* From 7 on, hipFree trusts the program that memory from a pool is idle. */
+#define ABI_WAITS_TO_FREE_FROM_POOL (HIP_ABI < 7)
+/* 5 has virtual memory on Windows only, and 6 only on devices. */
+#define ABI_HAS_VIRTUAL_MEMORY (HIP_ABI >= 6)
+#define ABI_HAS_VIRTUAL_HOST_MEMORY (HIP_ABI >= 7)
+/* The one flag of hipIpcOpenMemHandle was 0 in HIP 5.2, and became 1 before 5.7. */
+#define ABI_LEAST_IPC_FLAGS (HIP_ABI >= 6 ? hipIpcMemLazyEnablePeerAccess : 0)
 /* HIP 5.2's value is a slip that overlaps two scheduling flags. */
 #define ABI_LMEM_RESIZE_TO_MAX (HIP_ABI >= 6 ? hipDeviceLmemResizeToMax : 0x16)
 /* HIP 5.2 counts the types of graph node from 1. */

@@ -1,6 +1,7 @@
 #include <string.h>
 
 #include "hip/graph/capture.h"
+#include "stream/pool.h"
 
 /* Every event releases at system scope, which satisfies each of these. */
 #define RELEASE_FLAGS \
@@ -120,7 +121,8 @@ static hipError_t finish(struct femur_event *event, bool block)
 {
 	hipError_t error = event ? hip_check_event_wait(event) : hipErrorInvalidHandle;
 
-	return error ? error : hip_translate(femur_event_finish(event, block));
+	return error ? error
+		     : hip_translate(femur_pools_after(femur_event_finish(event, block), block));
 }
 
 hipError_t hipEventQuery(hipEvent_t event)

@@ -4,6 +4,7 @@
 #include "device/queues.h"
 #include "hip/graph/capture.h"
 #include "hip/texture/reference.h"
+#include "stream/pool.h"
 #include "stream/reset.h"
 
 static atomic_uint schedules[FEMUR_MAX_DEVICES];
@@ -115,7 +116,8 @@ static hipError_t synchronize(void)
 {
 	hipError_t error = hip_check_stream_wait(NULL);
 
-	return error ? error : hip_translate(femur_device_wait(hip_device()));
+	return error ? error
+		     : hip_translate(femur_pools_after(femur_device_wait(hip_device()), true));
 }
 
 hipError_t hipDeviceSynchronize(void)

@@ -1,4 +1,5 @@
 #include "hip/graph/capture.h"
+#include "stream/pool.h"
 
 /* HIP counts priorities from -1, the highest, to 1. */
 #define HIP_PRIORITY(priority) ((int)(priority)-FEMUR_PRIORITY_NORMAL)
@@ -126,7 +127,8 @@ static hipError_t finish(struct femur_stream *stream, bool block)
 {
 	hipError_t error = stream ? hip_check_stream_wait(stream) : hipErrorContextIsDestroyed;
 
-	return error ? error : hip_translate(femur_stream_finish(stream, block));
+	return error ? error
+		     : hip_translate(femur_pools_after(femur_stream_finish(stream, block), block));
 }
 
 hipError_t hipStreamQuery(hipStream_t stream)

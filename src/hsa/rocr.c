@@ -4,12 +4,13 @@
  */
 #include "hsa/table.h"
 
-/* NOLINTNEXTLINE(readability-redundant-declaration): only newer headers have it, and not weak. */
-hsa_status_t hsa_amd_agent_set_async_scratch_limit(hsa_agent_t agent, size_t bytes)
-	__attribute__((weak));
-
-const struct femur_hsa femur_hsa = {
-#define X(name) .name = hsa_##name,
-	FEMUR_HSA_FUNCTIONS(X) X(amd_agent_set_async_scratch_limit)
+/* Under names of our own, which clash with no version of ROCr's headers. */
+#define X(name, ...) \
+	hsa_status_t newer_##name(__VA_ARGS__) __asm__("hsa_" #name) __attribute__((weak));
+FEMUR_HSA_NEWER_FUNCTIONS(X)
 #undef X
-};
+
+#define ALWAYS(name) .name = hsa_##name,
+#define NEWER(name, ...) .name = newer_##name,
+
+const struct femur_hsa femur_hsa = { FEMUR_HSA_FUNCTIONS(ALWAYS) FEMUR_HSA_NEWER_FUNCTIONS(NEWER) };

@@ -35,6 +35,14 @@
 	X(amd_signal_create) \
 	X(amd_signal_value_pointer) \
 	X(amd_svm_attributes_set) \
+	X(amd_svm_attributes_get) \
+	X(amd_svm_prefetch_async) \
+	X(amd_pointer_info) \
+	X(amd_ipc_memory_create) \
+	X(amd_ipc_memory_attach) \
+	X(amd_ipc_memory_detach) \
+	X(amd_interop_map_buffer) \
+	X(amd_interop_unmap_buffer) \
 	X(amd_queue_cu_set_mask) \
 	X(memory_copy) \
 	X(ext_image_create_with_layout) \
@@ -57,12 +65,42 @@
 	X(executable_get_symbol_by_name) \
 	X(executable_symbol_get_info)
 
+struct femur_hsa_physical {
+	uint64_t handle;
+};
+
+struct femur_hsa_access {
+	hsa_access_permission_t permission;
+	hsa_agent_t agent;
+};
+
+/* These came later, and are NULL where ROCr is too old. Its headers may lack them, too. */
+#define FEMUR_HSA_NEWER_FUNCTIONS(X) \
+	X(amd_agent_set_async_scratch_limit, hsa_agent_t agent, size_t bytes) \
+	X(amd_portable_export_dmabuf, const void *start, size_t size, int *descriptor, \
+	  uint64_t *offset) \
+	X(amd_vmem_address_reserve_align, void **start, size_t size, uint64_t hint, \
+	  uint64_t alignment, uint64_t flags) \
+	X(amd_vmem_address_free, void *start, size_t size) \
+	X(amd_vmem_handle_create, hsa_amd_memory_pool_t pool, size_t size, int type, \
+	  uint64_t flags, struct femur_hsa_physical *physical) \
+	X(amd_vmem_handle_release, struct femur_hsa_physical physical) \
+	X(amd_vmem_map, void *start, size_t size, size_t offset, \
+	  struct femur_hsa_physical physical, uint64_t flags) \
+	X(amd_vmem_unmap, void *start, size_t size) \
+	X(amd_vmem_set_access, void *start, size_t size, const struct femur_hsa_access *access, \
+	  size_t count) \
+	X(amd_vmem_export_shareable_handle, int *descriptor, struct femur_hsa_physical physical, \
+	  uint64_t flags) \
+	X(amd_vmem_import_shareable_handle, int descriptor, struct femur_hsa_physical *physical)
+
 struct femur_hsa {
 #define X(name) __typeof__(hsa_##name) *name;
 	FEMUR_HSA_FUNCTIONS(X)
 #undef X
-	/* NULL where ROCr is too old. */
-	hsa_status_t (*amd_agent_set_async_scratch_limit)(hsa_agent_t agent, size_t bytes);
+#define X(name, ...) hsa_status_t (*name)(__VA_ARGS__);
+	FEMUR_HSA_NEWER_FUNCTIONS(X)
+#undef X
 };
 
 extern const struct femur_hsa femur_hsa __attribute__((visibility("hidden")));
@@ -76,6 +114,9 @@ enum {
 	FEMUR_HSA_AGENT_SCRATCH_LIMIT_MAX = 0xa116,
 	FEMUR_HSA_AGENT_SCRATCH_LIMIT_CURRENT = 0xa117,
 	FEMUR_HSA_EVENT_GPU_RESET = 1,
+	FEMUR_HSA_SYSTEM_VIRTUAL_MEMORY = 0x205,
+	FEMUR_HSA_POOL_RECOMMENDED_GRANULE = 18,
+	FEMUR_HSA_PHYSICAL_PINNED = 1,
 	FEMUR_HSA_MEMORY_PROPERTY_APU = 1 << 1,
 	FEMUR_HSA_POOL_EXTENDED_SCOPE = 1 << 3,
 	FEMUR_HSA_POOL_CONTIGUOUS = 1 << 1, /* A flag of an allocation. */

@@ -5,5 +5,9 @@ src_libcore_a_SOURCES += \
 	src/memory/map.h \
 	src/memory/memory.c \
 	src/memory/memory.h \
+	src/memory/share.c \
+	src/memory/share.h \
 	src/memory/slab.c \
-	src/memory/slab.h
+	src/memory/slab.h \
+	src/memory/virtual.c \
+	src/memory/virtual.h

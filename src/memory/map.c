@@ -4,7 +4,6 @@
 
 static pthread_rwlock_t lock = PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP;
 static struct femur_ordered allocations;
-static uint64_t insertions;
 
 /* The last allocation that has a byte in the range. */
 static struct femur_allocation *find_locked(const void *start, size_t size)
@@ -41,16 +40,23 @@ bool femur_map_continues(const struct femur_allocation *allocation, size_t bytes
 	return !bytes;
 }
 
+uint64_t femur_map_new_serial(void)
+{
+	static _Atomic uint64_t count;
+
+	return ++count;
+}
+
 enum femur_status femur_map_insert(struct femur_allocation *allocation)
 {
 	enum femur_status status = FEMUR_OK;
 
+	allocation->serial = femur_map_new_serial();
 	pthread_rwlock_wrlock(&lock);
 	if (find_locked(allocation->base, allocation->size))
 		status = FEMUR_BAD_VALUE;
 	else if (!femur_ordered_set(&allocations, (uintptr_t)allocation->base, allocation))
 		status = FEMUR_NO_MEMORY;
-	allocation->serial = ++insertions;
 	pthread_rwlock_unlock(&lock);
 	return status;
 }

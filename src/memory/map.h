@@ -4,6 +4,8 @@
 
 #include "device/device.h"
 
+#define FEMUR_PAGE_BYTES KIB(4)
+
 enum femur_memory_kind {
 	FEMUR_MEMORY_DEVICE,
 	FEMUR_MEMORY_DEVICE_FINE,
@@ -38,14 +40,22 @@ struct femur_allocation {
 	unsigned flags; /* The entry layer's. */
 	/* Masks of devices: those that can reach it, and those that we have had copy or fill it. */
 	_Atomic uint64_t mapped, users;
-	uint64_t serial;	 /* Counts insertions, so no other allocation ever has it. */
+	uint64_t serial;	 /* No other allocation ever has it. */
 	atomic_bool synchronous; /* The program wants blocking copies and fills of it to wait. */
 	hsa_signal_t signal;	 /* Of FEMUR_MEMORY_SIGNAL. */
+	struct femur_allocation
+		*whole; /* What it was cut from, which is not in the map; or NULL. */
 };
 
 static inline bool femur_allocation_on_host(const struct femur_allocation *allocation)
 {
 	return allocation->kind >= FEMUR_MEMORY_HOST;
+}
+
+/* The block that ROCr knows. */
+static inline struct femur_allocation *femur_allocation_whole(struct femur_allocation *allocation)
+{
+	return allocation->whole ? allocation->whole : allocation;
 }
 
 /* NULL for pageable memory and anything else unknown. The result lives until it is freed. */
@@ -63,6 +73,7 @@ static inline bool femur_allocation_holds(const struct femur_allocation *allocat
 	return likely(size <= left) || femur_map_continues(allocation, size - left);
 }
 
+uint64_t femur_map_new_serial(void);
 /* FEMUR_BAD_VALUE if the range overlaps one in the map. */
 enum femur_status femur_map_insert(struct femur_allocation *allocation);
 /* Takes out the allocation that starts at `base` and has this owner; NULL if there is none. */

@@ -7,8 +7,6 @@
 #include "memory/managed.h"
 #include "util/vector.h"
 
-#define PAGE_BYTES KIB(4)
-
 static struct {
 	_Atomic size_t used_bytes;
 	_Atomic uint64_t peers; /* The devices that have asked for access to this one. */
@@ -17,36 +15,39 @@ static struct {
 /* ROCr replaces a block's whole list of agents each time, so two changes must not cross. */
 static pthread_mutex_t mapping_lock = PTHREAD_MUTEX_INITIALIZER;
 
-static uint64_t mask_of(const struct femur_device *device)
+uint32_t femur_agents_of(uint64_t devices, hsa_agent_t *out_agents)
 {
-	return UINT64_C(1) << device->ordinal;
-}
-
-static enum femur_status map_for(struct femur_allocation *allocation, uint64_t devices)
-{
-	hsa_agent_t agents[FEMUR_MAX_DEVICES];
 	uint32_t count = 0;
 
-	if (!(devices & ~allocation->mapped))
-		return FEMUR_OK;
-	pthread_mutex_lock(&mapping_lock);
-	devices |= allocation->mapped;
 	for (int i = 0; i < femur_machine.device_count; i++) {
 		if (devices >> i & 1)
-			agents[count++] = femur_machine.agents[i];
+			out_agents[count++] = femur_machine.agents[i];
 	}
+	return count;
+}
 
-	enum femur_status status =
-		FEMUR_HSA(amd_agents_allow_access, count, agents, NULL, allocation->base);
+enum femur_status femur_memory_map_for(struct femur_allocation *allocation, uint64_t devices)
+{
+	struct femur_allocation *whole = femur_allocation_whole(allocation);
+	hsa_agent_t agents[FEMUR_MAX_DEVICES];
+	enum femur_status status = FEMUR_OK;
 
-	if (!status)
-		allocation->mapped = devices;
-	pthread_mutex_unlock(&mapping_lock);
+	if (devices & ~whole->mapped) {
+		pthread_mutex_lock(&mapping_lock);
+		status = FEMUR_HSA(amd_agents_allow_access,
+				   femur_agents_of(devices | whole->mapped, agents), agents, NULL,
+				   whole->base);
+		if (!status)
+			whole->mapped |= devices;
+		pthread_mutex_unlock(&mapping_lock);
+	}
+	if (devices & ~allocation->mapped)
+		allocation->mapped |= whole->mapped;
 	return status;
 }
 
-static hsa_amd_memory_pool_t pool_for(const struct femur_device *device,
-				      enum femur_memory_kind kind)
+hsa_amd_memory_pool_t femur_memory_pool(const struct femur_device *device,
+					enum femur_memory_kind kind)
 {
 	switch (kind) {
 	case FEMUR_MEMORY_DEVICE_FINE:
@@ -65,11 +66,11 @@ static hsa_amd_memory_pool_t pool_for(const struct femur_device *device,
 	}
 }
 
-static void destroy(struct femur_allocation *allocation)
+void femur_memory_destroy(struct femur_allocation *allocation)
 {
 	if (!femur_allocation_on_host(allocation))
 		accounts[allocation->device->ordinal].used_bytes -=
-			ROUND_UP(allocation->size, PAGE_BYTES);
+			ROUND_UP(allocation->size, FEMUR_PAGE_BYTES);
 	if (allocation->gpu_shift)
 		free(femur_map_remove(allocation->base + allocation->gpu_shift, FEMUR_OWNER_ALIAS));
 	if (allocation->owner == FEMUR_OWNER_PIN)
@@ -113,7 +114,7 @@ static enum femur_status create_contiguous(hsa_amd_memory_pool_t pool, size_t si
 static enum femur_status create(struct femur_allocation *allocation)
 {
 	const struct femur_device *device = allocation->device;
-	hsa_amd_memory_pool_t pool = pool_for(device, allocation->kind);
+	hsa_amd_memory_pool_t pool = femur_memory_pool(device, allocation->kind);
 	void **base = (void **)&allocation->base;
 
 	if (!pool.handle)
@@ -138,15 +139,16 @@ static enum femur_status create(struct femur_allocation *allocation)
 					   : femur_pool_allocate(pool, allocation->size,
 								 &device->agent, borrowed, base);
 
-	allocation->mapped = mask_of(device);
+	allocation->mapped = femur_device_mask(device);
 	if (!status)
-		accounts[device->ordinal].used_bytes += ROUND_UP(allocation->size, PAGE_BYTES);
+		accounts[device->ordinal].used_bytes +=
+			ROUND_UP(allocation->size, FEMUR_PAGE_BYTES);
 	return status;
 }
 
-enum femur_status femur_memory_allocate(struct femur_device *device, enum femur_memory_kind kind,
-					enum femur_memory_owner owner, size_t size,
-					struct femur_allocation **out_allocation)
+enum femur_status femur_memory_create(struct femur_device *device, enum femur_memory_kind kind,
+				      enum femur_memory_owner owner, size_t size,
+				      struct femur_allocation **out_allocation)
 {
 	struct femur_allocation *allocation = malloc(sizeof(*allocation));
 
@@ -163,17 +165,39 @@ enum femur_status femur_memory_allocate(struct femur_device *device, enum femur_
 		return femur_fail(status, "device %d: cannot allocate %zu bytes", device->ordinal,
 				  size);
 	}
-	/* Peers are read after the insertion, so one that is being enabled cannot be missed. */
-	status = femur_map_insert(allocation);
-	if (!status)
-		status = map_for(allocation, accounts[device->ordinal].peers);
-	if (status) {
-		femur_map_remove(allocation->base, owner);
-		destroy(allocation);
-		return status;
-	}
 	*out_allocation = allocation;
 	return FEMUR_OK;
+}
+
+enum femur_status femur_memory_publish(struct femur_allocation *allocation, uint64_t devices)
+{
+	enum femur_status status = femur_map_insert(allocation);
+
+	if (status)
+		return status;
+	/* Peers are read after the insertion, so one that is being enabled cannot be missed. */
+	status = femur_memory_map_for(allocation,
+				      devices | accounts[allocation->device->ordinal].peers);
+	if (status)
+		femur_map_remove(allocation->base, allocation->owner);
+	return status;
+}
+
+enum femur_status femur_memory_allocate(struct femur_device *device, enum femur_memory_kind kind,
+					enum femur_memory_owner owner, size_t size,
+					struct femur_allocation **out_allocation)
+{
+	struct femur_allocation *allocation;
+	enum femur_status status = femur_memory_create(device, kind, owner, size, &allocation);
+
+	if (status)
+		return status;
+	status = femur_memory_publish(allocation, 0);
+	if (status)
+		femur_memory_destroy(allocation);
+	else
+		*out_allocation = allocation;
+	return status;
 }
 
 static enum femur_status insert_copy(struct femur_allocation model, struct femur_allocation **out)
@@ -207,7 +231,7 @@ enum femur_status femur_memory_pin(struct femur_device *device, void *base, size
 	if (status)
 		return status;
 	status = FEMUR_HSA(amd_memory_lock_to_pool, base, size, femur_machine.agents,
-			   femur_machine.device_count, pool_for(device, kind), 0,
+			   femur_machine.device_count, femur_memory_pool(device, kind), 0,
 			   (void **)&gpu_base);
 	if (status) {
 		free(femur_map_remove(base, FEMUR_OWNER_PIN));
@@ -231,32 +255,38 @@ enum femur_status femur_memory_discard(void *base, enum femur_memory_owner owner
 
 	if (!allocation)
 		return femur_fail(FEMUR_BAD_VALUE, "%p is not the start of an allocation", base);
-	destroy(allocation);
+	femur_memory_destroy(allocation);
 	return FEMUR_OK;
+}
+
+enum femur_status femur_devices_wait(uint64_t devices)
+{
+	enum femur_status status = FEMUR_OK;
+
+	for (; devices && !status; devices &= devices - 1)
+		status = femur_device_wait(femur_device_at(__builtin_ctzll(devices)));
+	return status;
 }
 
 /*
  * Kernels reach memory through pointers that we never see, so nothing short of waiting for the
  * whole device is sound. Programs rely on that wait, too.
  */
+enum femur_status femur_memory_wait(const struct femur_allocation *allocation)
+{
+	return femur_devices_wait(allocation->users | femur_device_mask(allocation->device));
+}
+
 enum femur_status femur_memory_free(void *base, enum femur_memory_owner owner)
 {
 	if (femur_ending())
 		return FEMUR_OK;
 
 	const struct femur_allocation *allocation = femur_map_find(base);
-	uint64_t devices = 0;
+	enum femur_status status =
+		allocation && allocation->base == base ? femur_memory_wait(allocation) : FEMUR_OK;
 
-	if (allocation && allocation->base == base)
-		devices = allocation->users | mask_of(allocation->device);
-	for (; devices; devices &= devices - 1) {
-		enum femur_status status =
-			femur_device_wait(femur_device_at(__builtin_ctzll(devices)));
-
-		if (status)
-			return status;
-	}
-	return femur_memory_discard(base, owner);
+	return status ? status : femur_memory_discard(base, owner);
 }
 
 struct harvest {
@@ -288,7 +318,7 @@ enum femur_status femur_memory_reset(struct femur_device *device)
 					   harvest.found.items[i]->owner);
 	free(harvest.found.items);
 	for (int i = 0; i < femur_machine.device_count; i++)
-		accounts[i].peers &= ~mask_of(device);
+		accounts[i].peers &= ~femur_device_mask(device);
 	return status;
 }
 
@@ -318,12 +348,12 @@ static bool is_ours_to_map(const struct femur_allocation *allocation)
 
 bool femur_memory_reach(struct femur_allocation *allocation, const struct femur_device *device)
 {
-	uint64_t mask = mask_of(device);
+	uint64_t mask = femur_device_mask(device);
 
 	if (!(allocation->mapped & mask) &&
 	    (!is_ours_to_map(allocation) ||
 	     !femur_device_link(device, allocation->device).accessible ||
-	     map_for(allocation, mask)))
+	     femur_memory_map_for(allocation, mask)))
 		return false;
 	if (!(allocation->users & mask))
 		allocation->users |= mask;
@@ -340,7 +370,7 @@ static void grant_access(struct femur_allocation *allocation, void *data)
 	struct grant *grant = data;
 
 	if (!grant->status && allocation->device == grant->peer && is_ours_to_map(allocation))
-		grant->status = map_for(allocation, mask_of(grant->device));
+		grant->status = femur_memory_map_for(allocation, femur_device_mask(grant->device));
 }
 
 /* Disabling leaves existing mappings, as in AMD's runtime: a copy may be using them. */
@@ -349,7 +379,7 @@ enum femur_status femur_memory_set_peer_access(const struct femur_device *device
 {
 	_Atomic uint64_t *peers = &accounts[peer->ordinal].peers;
 	struct grant grant = { device, peer, FEMUR_OK };
-	uint64_t mask = mask_of(device);
+	uint64_t mask = femur_device_mask(device);
 
 	if (!enabled)
 		return atomic_fetch_and(peers, ~mask) & mask ? FEMUR_OK : FEMUR_BAD_VALUE;

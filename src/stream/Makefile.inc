@@ -22,6 +22,13 @@ src_libcore_a_SOURCES += \
 	src/stream/launch.c \
 	src/stream/launch.h \
 	src/stream/operation.h \
+	src/stream/pool.c \
+	src/stream/pool.h \
+	src/stream/pool_export.c \
+	src/stream/pool_heap.c \
+	src/stream/pool_heap.h \
+	src/stream/prefetch.c \
+	src/stream/prefetch.h \
 	src/stream/printf.c \
 	src/stream/printf.h \
 	src/stream/printf_buffer.c \

@@ -2,7 +2,9 @@
 
 #include "device/queues.h"
 #include "memory/memory.h"
+#include "memory/share.h"
 #include "stream/event.h"
+#include "stream/pool.h"
 
 enum femur_status femur_device_reset(struct femur_device *device)
 {
@@ -20,5 +22,7 @@ enum femur_status femur_device_reset(struct femur_device *device)
 		if (event->device == device)
 			femur_event_destroy(event);
 	}
+	femur_pools_reset(device);
+	femur_imports_reset(device);
 	return femur_memory_reset(device);
 }

@@ -6,7 +6,6 @@
 
 /* In 5, the numbers in a HIP_MEMCPY3D have 32 bits, and the memory types other values. */
 #define ABI_NARROW_DRIVER_COPY (HIP_ABI == 5)
-#define ABI_MEMORY_TYPE_ARRAY (HIP_ABI >= 6 ? hipMemoryTypeArray : 2)
 #define ABI_MEMORY_TYPE_UNIFIED (HIP_ABI >= 6 ? hipMemoryTypeUnified : 3)
 #define ABI_MEMORY_TYPE_MANAGED (HIP_ABI >= 6 ? hipMemoryTypeManaged : 4)
 

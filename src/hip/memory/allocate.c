@@ -1,7 +1,9 @@
-/* Allocating, pinning and identifying memory. */
+/* Allocating, freeing and pinning memory. */
 #include "memory/memory.h"
 
 #include "hip/graph/capture.h"
+#include "memory/share.h"
+#include "stream/pool.h"
 
 /* What images need of a row on every GPU, so that any pitched allocation can back a texture. */
 #define PITCH_BYTES 256
@@ -31,6 +33,9 @@ static hipError_t allocate(void **pointer, size_t size, enum femur_memory_kind k
 	enum femur_status status =
 		femur_memory_allocate(hip_device(), kind, FEMUR_OWNER_PROGRAM, size, &allocation);
 
+	if (status == FEMUR_NO_MEMORY && femur_pools_reclaim(hip_device()))
+		status = femur_memory_allocate(hip_device(), kind, FEMUR_OWNER_PROGRAM, size,
+					       &allocation);
 	if (!status) {
 		allocation->flags = flags;
 		*pointer = allocation->base;
@@ -139,18 +144,42 @@ hipError_t hipMemAllocHost(void **ptr, size_t size)
 	return hipHostMalloc(ptr, size, hipHostMallocDefault);
 }
 
-static hipError_t release(void *pointer)
+/* In the stream's order where the memory allows that; with no stream, as hipFree does. */
+static hipError_t release(void *pointer, struct femur_stream *stream)
 {
 	const struct femur_allocation *allocation = femur_map_find(pointer);
 
-	if (allocation && allocation->owner == FEMUR_OWNER_GRAPH)
-		return hip_free_graph_memory(pointer, NULL);
-	return hip_translate(femur_memory_free(pointer, FEMUR_OWNER_PROGRAM));
+	switch (allocation ? allocation->owner : FEMUR_OWNER_PROGRAM) {
+	case FEMUR_OWNER_GRAPH:
+		return hip_free_graph_memory(pointer, stream);
+	case FEMUR_OWNER_POOL:
+		return hip_translate(
+			stream ? femur_pool_free_after(pointer, stream)
+			       : femur_pool_free(pointer, ABI_WAITS_TO_FREE_FROM_POOL));
+	case FEMUR_OWNER_IMPORT:
+		return hip_translate(femur_import_close(pointer, FEMUR_OPENED_AS_ALLOCATION));
+	default:
+		return hip_translate(femur_memory_free(pointer, FEMUR_OWNER_PROGRAM));
+	}
 }
 
 hipError_t hipFree(void *ptr)
 {
-	return UNSAFE(ptr ? release(ptr) : hipSuccess);
+	return UNSAFE(ptr ? release(ptr, NULL) : hipSuccess);
+}
+
+static hipError_t release_in_order(void *pointer, struct femur_stream *stream)
+{
+	if (!pointer)
+		return hipErrorInvalidValue;
+	if (!stream)
+		return hipErrorInvalidHandle;
+	return hip_diverted(stream) ? hip_capture_free(stream, pointer) : release(pointer, stream);
+}
+
+hipError_t hipFreeAsync(void *ptr, hipStream_t stream)
+{
+	return WITH_GPU(release_in_order(ptr, hip_stream(stream)));
 }
 
 /* NULL unless the pointer is into pinned host memory. */
@@ -235,50 +264,4 @@ static hipError_t give_totals(size_t *available, size_t *total)
 hipError_t hipMemGetInfo(size_t *free, size_t *total)
 {
 	return WITH_GPU(give_totals(free, total));
-}
-
-static hipError_t give_range(void **base, size_t *size, const void *pointer)
-{
-	const struct femur_allocation *allocation = femur_map_find(pointer);
-
-	if (!allocation)
-		return hipErrorNotFound;
-	if (base)
-		*base = allocation->base;
-	if (size)
-		*size = allocation->size;
-	return hipSuccess;
-}
-
-hipError_t hipMemGetAddressRange(hipDeviceptr_t *base, size_t *size, hipDeviceptr_t ptr)
-{
-	return WITH_GPU(give_range(base, size, ptr));
-}
-
-static hipError_t give_attributes(hipPointerAttribute_t *attributes, char *pointer)
-{
-	const struct femur_allocation *allocation = femur_map_find(pointer);
-
-	if (!attributes || (!allocation && !ABI_HAS_UNREGISTERED_TYPE))
-		return hipErrorInvalidValue;
-	if (!allocation) {
-		*attributes = (hipPointerAttribute_t){ .device = hipInvalidDeviceId };
-		return hipSuccess;
-	}
-
-	bool on_host = femur_allocation_on_host(allocation);
-
-	*attributes = (hipPointerAttribute_t){
-		.type = on_host ? ABI_MEMORY_TYPE_HOST : ABI_MEMORY_TYPE_DEVICE,
-		.device = allocation->device->ordinal,
-		.devicePointer = pointer + allocation->gpu_shift,
-		.hostPointer = on_host ? pointer + allocation->cpu_shift : NULL,
-		.allocationFlags = allocation->flags,
-	};
-	return hipSuccess;
-}
-
-hipError_t hipPointerGetAttributes(hipPointerAttribute_t *attributes, const void *ptr)
-{
-	return WITH_GPU(give_attributes(attributes, (char *)ptr));
 }

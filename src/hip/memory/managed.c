@@ -1,0 +1,205 @@
+/* Advice about managed memory, prefetches, and what can be asked about a range. */
+#include "memory/managed.h"
+
+#include "hip/graph/capture.h"
+#include "stream/prefetch.h"
+
+_Static_assert(hipCpuDeviceId == FEMUR_ON_HOST && hipInvalidDeviceId == FEMUR_NOWHERE,
+	       "HIP's device numbers serve as places");
+
+static bool is_place(int device)
+{
+	return device == hipCpuDeviceId || femur_device_at(device);
+}
+
+static bool is_location(hipMemLocation location)
+{
+	return location.type >= hipMemLocationTypeDevice &&
+	       location.type <= hipMemLocationTypeHostNumaCurrent;
+}
+
+/* The driver has one place for all of the host. */
+static int place_at(hipMemLocation location)
+{
+	if (location.type != hipMemLocationTypeDevice)
+		return hipCpuDeviceId;
+	return location.id >= 0 ? location.id : hipInvalidDeviceId;
+}
+
+static bool is_range(const void *start, size_t size)
+{
+	const struct femur_allocation *allocation = femur_map_find(start);
+
+	if (!start || !size || size > PTRDIFF_MAX || (uintptr_t)start > PTRDIFF_MAX - size)
+		return false;
+	return !allocation || femur_allocation_holds(allocation, start, size);
+}
+
+static hipError_t advise(const void *start, size_t size, hipMemoryAdvise advice, int place)
+{
+	static const struct {
+		hipMemoryAdvise set, unset;
+	} words[] = {
+		[FEMUR_READ_MOSTLY] = { hipMemAdviseSetReadMostly, hipMemAdviseUnsetReadMostly },
+		[FEMUR_PREFERRED_PLACE] = { hipMemAdviseSetPreferredLocation,
+					    hipMemAdviseUnsetPreferredLocation },
+		[FEMUR_ACCESSED_IN_PLACE] = { hipMemAdviseSetAccessedBy,
+					      hipMemAdviseUnsetAccessedBy },
+		[FEMUR_COARSE_GRAINED] = { hipMemAdviseSetCoarseGrain,
+					   hipMemAdviseUnsetCoarseGrain },
+	};
+
+	for (enum femur_advice kind = 0; kind < COUNT_OF(words); kind++) {
+		if (advice != words[kind].set && advice != words[kind].unset)
+			continue;
+		if (kind != FEMUR_READ_MOSTLY && !is_place(place))
+			return hipErrorInvalidDevice;
+		if (!is_range(start, size))
+			break;
+		return hip_translate(
+			femur_range_advise(start, size, kind, advice == words[kind].set, place));
+	}
+	return hipErrorInvalidValue;
+}
+
+hipError_t hipMemAdvise(const void *ptr, size_t count, hipMemoryAdvise advice, int device)
+{
+	return WITH_GPU(advise(ptr, count, advice, device));
+}
+
+hipError_t hipMemAdvise_v2(const void *ptr, size_t count, hipMemoryAdvise advice,
+			   hipMemLocation location)
+{
+	return WITH_GPU(is_location(location) ? advise(ptr, count, advice, place_at(location))
+					      : hipErrorInvalidValue);
+}
+
+static hipError_t prefetch(const void *start, size_t size, int place, struct femur_stream *stream)
+{
+	if (!is_range(start, size))
+		return hipErrorInvalidValue;
+	if (!stream)
+		return hipErrorContextIsDestroyed;
+	if (!is_place(place))
+		return hipErrorInvalidDevice;
+	if (place != hipCpuDeviceId && !femur_map_find(start) &&
+	    !femur_machine.devices[place].info.svm_by_default)
+		return hipErrorNotSupported;
+	/* It is a hint, for which a graph has no node; AMD's runtime lets a capture go on, too. */
+	if (hip_diverted(stream))
+		return hipSuccess;
+	return hip_translate(femur_stream_prefetch(stream, start, size, place));
+}
+
+hipError_t hipMemPrefetchAsync(const void *ptr, size_t count, int device, hipStream_t stream)
+{
+	return WITH_GPU(prefetch(ptr, count, device, hip_stream(stream)));
+}
+
+hipError_t hipMemPrefetchAsync_v2(const void *ptr, size_t count, hipMemLocation location,
+				  unsigned int flags, hipStream_t stream)
+{
+	return WITH_GPU(is_location(location) && !flags
+				? prefetch(ptr, count, place_at(location), hip_stream(stream))
+				: hipErrorInvalidValue);
+}
+
+static hipError_t give_devices(int *list, size_t room, uint64_t devices)
+{
+	for (size_t i = 0; i < room; i++, devices &= devices - 1)
+		list[i] = devices ? __builtin_ctzll(devices) : hipInvalidDeviceId;
+	return hipSuccess;
+}
+
+static hipError_t give_fact(int *value, size_t bytes, hipMemRangeAttribute attribute,
+			    const struct femur_range_facts *facts)
+{
+	if (!value || !bytes || bytes % sizeof(int) ||
+	    (bytes > sizeof(int) && attribute != hipMemRangeAttributeAccessedBy))
+		return hipErrorInvalidValue;
+	switch (attribute) {
+	case hipMemRangeAttributeReadMostly:
+		return GIVE(value, facts->read_mostly);
+	case hipMemRangeAttributePreferredLocation:
+		return GIVE(value, facts->preferred);
+	case hipMemRangeAttributeAccessedBy:
+		return give_devices(value, bytes / sizeof(int), facts->in_place);
+	case hipMemRangeAttributeLastPrefetchLocation:
+		return GIVE(value, facts->prefetched);
+	case hipMemRangeAttributeCoherencyMode:
+		return GIVE(value, facts->fine_grained	   ? hipMemRangeCoherencyModeFineGrain
+				   : facts->coarse_grained ? hipMemRangeCoherencyModeCoarseGrain
+							   : hipMemRangeCoherencyModeIndeterminate);
+	}
+	return hipErrorInvalidValue;
+}
+
+static hipError_t give_facts(void **values, const size_t *sizes,
+			     const hipMemRangeAttribute *attributes, size_t count,
+			     const void *start, size_t size)
+{
+	struct femur_range_facts facts;
+
+	if (!values || !sizes || !attributes || !count || !is_range(start, size))
+		return hipErrorInvalidValue;
+
+	const struct femur_allocation *allocation = femur_map_find(start);
+	/* Of memory that cannot move, only its grain can be asked. */
+	bool fixed = allocation && !femur_managed_moves(allocation);
+	hipError_t error = hipSuccess;
+
+	if (fixed) {
+		bool coarse = allocation->kind == FEMUR_MEMORY_DEVICE ||
+			      allocation->kind == FEMUR_MEMORY_HOST_COARSE;
+
+		facts = (struct femur_range_facts){ .fine_grained = !coarse,
+						    .coarse_grained = coarse };
+	} else {
+		error = hip_translate(femur_range_describe(start, size, &facts));
+	}
+	for (size_t i = 0; i < count && !error; i++)
+		error = fixed && attributes[i] != hipMemRangeAttributeCoherencyMode
+				? hipErrorInvalidValue
+				: give_fact(values[i], sizes[i], attributes[i], &facts);
+	return error;
+}
+
+hipError_t hipMemRangeGetAttribute(void *data, size_t data_size, hipMemRangeAttribute attribute,
+				   const void *ptr, size_t count)
+{
+	return WITH_GPU(give_facts(&data, &data_size, &attribute, 1, ptr, count));
+}
+
+hipError_t hipMemRangeGetAttributes(void **data, size_t *data_sizes,
+				    hipMemRangeAttribute *attributes, size_t num_attributes,
+				    const void *ptr, size_t count)
+{
+	return WITH_GPU(femur_map_find(ptr) ? give_facts(data, data_sizes, attributes,
+							 num_attributes, ptr, count)
+					    : hipErrorInvalidValue);
+}
+
+/* The host and all streams may use managed memory at any time, so a valid request is met already.
+ */
+static hipError_t attach(hipStream_t handle, const void *start, size_t size, unsigned int flags)
+{
+	const struct femur_allocation *allocation = femur_map_find(start);
+	const struct femur_stream *stream = hip_stream(handle);
+
+	if (!start)
+		return hipErrorInvalidValue;
+	if (!stream)
+		return hipErrorContextIsDestroyed;
+	if (flags == hipMemAttachSingle ? stream->kind == FEMUR_STREAM_NULL
+					: flags != hipMemAttachGlobal && flags != hipMemAttachHost)
+		return hipErrorInvalidValue;
+	if (allocation ? size && size != allocation->size
+		       : !size || !stream->device->info.svm_by_default)
+		return hipErrorInvalidValue;
+	return hipSuccess;
+}
+
+hipError_t hipStreamAttachMemAsync(hipStream_t stream, void *ptr, size_t length, unsigned int flags)
+{
+	return WITH_GPU(attach(stream, ptr, length, flags));
+}

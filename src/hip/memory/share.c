@@ -1,0 +1,108 @@
+/* Memory of other processes and other APIs. */
+#include "memory/share.h"
+
+#include <string.h>
+
+#include "hip/entry.h"
+#include "stream/pool.h"
+
+_Static_assert(sizeof(struct femur_ticket) == sizeof(hipIpcMemHandle_t) &&
+		       sizeof(struct femur_ticket) == sizeof(hipMemPoolPtrExportData),
+	       "a ticket fills a handle");
+
+/* HIP's handles are not aligned. */
+static hipError_t issue(void *handle, const void *pointer)
+{
+	struct femur_ticket ticket;
+	enum femur_status status = handle ? femur_ticket_issue(pointer, &ticket) : FEMUR_BAD_VALUE;
+
+	if (!status)
+		memcpy(handle, &ticket, sizeof(ticket));
+	return hip_translate(status);
+}
+
+static hipError_t open_handle(void **pointer, struct femur_device *device, const void *handle,
+			      enum femur_opening opening)
+{
+	struct femur_ticket ticket;
+
+	if (!pointer || !handle)
+		return hipErrorInvalidValue;
+	memcpy(&ticket, handle, sizeof(ticket));
+	if (opening == FEMUR_OPENED_BY_TICKET && femur_ticket_is_own(&ticket))
+		return hipErrorInvalidContext;
+	return hip_translate_as(femur_import_open(device, &ticket, opening, pointer),
+				FEMUR_HSA_FAILED, hipErrorInvalidDevicePointer);
+}
+
+hipError_t hipIpcGetMemHandle(hipIpcMemHandle_t *handle, void *ptr)
+{
+	return WITH_GPU(issue(handle, ptr));
+}
+
+hipError_t hipIpcOpenMemHandle(void **ptr, hipIpcMemHandle_t handle, unsigned int flags)
+{
+	return WITH_GPU(flags == hipIpcMemLazyEnablePeerAccess || flags == ABI_LEAST_IPC_FLAGS
+				? open_handle(ptr, hip_device(), &handle, FEMUR_OPENED_BY_TICKET)
+				: hipErrorInvalidValue);
+}
+
+hipError_t hipIpcCloseMemHandle(void *ptr)
+{
+	return WITH_GPU(hip_translate(femur_import_close(ptr, FEMUR_OPENED_BY_TICKET)));
+}
+
+hipError_t hipMemPoolExportPointer(hipMemPoolPtrExportData *data, void *ptr)
+{
+	return WITH_GPU(issue(data, ptr));
+}
+
+hipError_t hipMemPoolImportPointer(void **ptr, hipMemPool_t handle, hipMemPoolPtrExportData *data)
+{
+	const struct femur_pool *pool = femur_handles_find(&femur_stream_pools, handle);
+
+	return WITH_GPU(pool ? open_handle(ptr, pool->device, data, FEMUR_OPENED_AS_ALLOCATION)
+			     : hipErrorInvalidValue);
+}
+
+hipError_t hipMemGetHandleForAddressRange(void *handle, hipDeviceptr_t ptr, size_t size,
+					  hipMemRangeHandleType type, unsigned long long flags)
+{
+	return WITH_GPU(handle && size && type == hipMemRangeHandleTypeDmaBufFd && !flags
+				? hip_translate(femur_memory_export(ptr, size, handle))
+				: hipErrorInvalidValue);
+}
+
+static hipError_t import(hipExternalMemory_t *memory, const hipExternalMemoryHandleDesc *desc)
+{
+	if (!memory || !desc || !desc->size || desc->flags & ~hipExternalMemoryDedicated ||
+	    desc->type != hipExternalMemoryHandleTypeOpaqueFd || desc->handle.fd < 0)
+		return hipErrorInvalidValue;
+	return hip_translate(femur_external_import(hip_device(), desc->handle.fd, desc->size,
+						   (struct femur_external **)memory));
+}
+
+hipError_t hipImportExternalMemory(hipExternalMemory_t *memory,
+				   const hipExternalMemoryHandleDesc *desc)
+{
+	return WITH_GPU(import(memory, desc));
+}
+
+hipError_t hipExternalMemoryGetMappedBuffer(void **ptr, hipExternalMemory_t memory,
+					    const hipExternalMemoryBufferDesc *desc)
+{
+	struct femur_external *external = femur_handles_find(&femur_externals, memory);
+
+	return WITH_GPU(ptr && external && desc && !desc->flags
+				? hip_translate(femur_external_open(external, desc->offset,
+								    desc->size, ptr))
+				: hipErrorInvalidValue);
+}
+
+hipError_t hipDestroyExternalMemory(hipExternalMemory_t memory)
+{
+	struct femur_external *external = femur_handles_find(&femur_externals, memory);
+
+	return WITH_GPU(external ? hip_translate(femur_external_destroy(external))
+				 : hipErrorInvalidValue);
+}

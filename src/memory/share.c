@@ -1,0 +1,338 @@
+#include "memory/share.h"
+
+#include <sys/random.h>
+#include <unistd.h>
+#include <zlib.h>
+
+#include "device/machine.h"
+#include "memory/memory.h"
+#include "memory/virtual.h"
+#include "util/vector.h"
+
+struct opened {
+	char *pointer;
+	enum femur_opening opening;
+};
+
+struct import {
+	struct femur_allocation allocation;
+	/* From the ticket; the serial is 0 for a dma-buf. */
+	uint64_t serial;
+	uint32_t process;
+	FEMUR_VECTOR(struct opened) pointers;
+	struct import *next;
+};
+
+FEMUR_DEFINE_HANDLES(femur_externals, struct femur_external);
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct import *imports;
+
+static uint32_t this_process(void)
+{
+	static _Atomic uint32_t number;
+	uint32_t none = 0, drawn = 0;
+
+	if (!number) {
+		if (getrandom(&drawn, sizeof(drawn), GRND_NONBLOCK) < 0 || !drawn)
+			drawn = getpid();
+		atomic_compare_exchange_strong(&number, &none, drawn);
+	}
+	return number;
+}
+
+/* ROCr trusts what it is given, and tries for ten seconds to reach the process that it names. */
+static uint32_t checksum_of(const struct femur_ticket *ticket)
+{
+	return crc32(0, (const Bytef *)ticket, offsetof(struct femur_ticket, checksum));
+}
+
+/* NULL unless the pointer is into device memory that this process had from one of ROCr's pools. */
+static struct femur_allocation *find_exportable(const void *pointer)
+{
+	struct femur_allocation *allocation = femur_map_find(pointer);
+
+	if (allocation && !femur_allocation_on_host(allocation) &&
+	    allocation->owner != FEMUR_OWNER_MODULE && allocation->owner != FEMUR_OWNER_IMPORT &&
+	    allocation->owner != FEMUR_OWNER_VIRTUAL)
+		return allocation;
+	return femur_fail(NULL, "%p is not in device memory that can be exported", pointer);
+}
+
+enum femur_status femur_ticket_issue(const void *pointer, struct femur_ticket *out_ticket)
+{
+	struct femur_allocation *allocation = find_exportable(pointer);
+	hsa_amd_pointer_info_t info = { .size = sizeof(info) };
+
+	if (!allocation)
+		return FEMUR_BAD_VALUE;
+	allocation = femur_allocation_whole(allocation);
+	*out_ticket = (struct femur_ticket){ .size = allocation->size,
+					     .offset = (const char *)pointer - allocation->base,
+					     .serial = allocation->serial,
+					     .process = this_process() };
+
+	/* ROCr insists on its own idea of the size, which some versions round up. */
+	enum femur_status status =
+		FEMUR_HSA(amd_pointer_info, allocation->base, &info, NULL, NULL, NULL);
+
+	if (!status)
+		status = FEMUR_HSA(amd_ipc_memory_create, allocation->base, info.sizeInBytes,
+				   &out_ticket->hsa);
+	out_ticket->checksum = checksum_of(out_ticket);
+	return status == FEMUR_HSA_FAILED ? FEMUR_BAD_VALUE : status;
+}
+
+bool femur_ticket_is_own(const struct femur_ticket *ticket)
+{
+	return ticket->process == this_process();
+}
+
+static void destroy(struct import *import)
+{
+	struct import **link = &imports;
+
+	while (*link != import)
+		link = &(*link)->next;
+	*link = import->next;
+	femur_map_remove(import->allocation.base, FEMUR_OWNER_IMPORT);
+	if (import->serial)
+		femur_hsa.amd_ipc_memory_detach(import->allocation.base);
+	else
+		femur_hsa.amd_interop_unmap_buffer(import->allocation.base);
+	free(import->pointers.items);
+	free(import);
+}
+
+static enum femur_status add_pointer(struct import *import, size_t offset,
+				     enum femur_opening opening, void **out_pointer)
+{
+	char *pointer = import->allocation.base + offset;
+
+	if (!FEMUR_PUSH(import->pointers, (struct opened){ pointer, opening })) {
+		if (!import->pointers.count)
+			destroy(import);
+		return FEMUR_NO_MEMORY;
+	}
+	*out_pointer = pointer;
+	return FEMUR_OK;
+}
+
+/* Maps what the ticket names or, given none, the dma-buf. */
+static enum femur_status attach(struct import *import, uint64_t devices,
+				const struct femur_ticket *ticket, int descriptor)
+{
+	struct femur_allocation *allocation = &import->allocation;
+	hsa_agent_t agents[FEMUR_MAX_DEVICES];
+	uint32_t count = femur_agents_of(devices, agents);
+	void **base = (void **)&allocation->base;
+
+	allocation->mapped = devices;
+	if (!ticket)
+		return FEMUR_HSA(amd_interop_map_buffer, count, agents, descriptor, 0,
+				 &allocation->size, base, NULL, NULL);
+	import->serial = ticket->serial;
+	import->process = ticket->process;
+	allocation->size = ticket->size;
+	return FEMUR_HSA(amd_ipc_memory_attach, &ticket->hsa,
+			 ROUND_UP(ticket->size, FEMUR_PAGE_BYTES), count, agents, base);
+}
+
+static uint64_t with_peers(const struct femur_device *device)
+{
+	uint64_t devices = femur_device_mask(device);
+
+	for (int i = 0; i < femur_machine.device_count; i++) {
+		if (femur_device_link(femur_device_at(i), device).accessible)
+			devices |= femur_device_mask(femur_device_at(i));
+	}
+	return devices;
+}
+
+/* ROCr cannot add a device later, so peers are taken along at once, if the memory allows them. */
+static enum femur_status create(struct femur_device *device, const struct femur_ticket *ticket,
+				int descriptor, struct import **out_import)
+{
+	const uint64_t alone = femur_device_mask(device), all = with_peers(device);
+	struct import *import = malloc(sizeof(*import));
+
+	if (!import)
+		return FEMUR_NO_MEMORY;
+	*import = (struct import){ .allocation = { .device = device, .owner = FEMUR_OWNER_IMPORT },
+				   .next = imports };
+
+	enum femur_status status = attach(import, all, ticket, descriptor);
+
+	if (status == FEMUR_NO_MEMORY && all != alone)
+		status = attach(import, alone, ticket, descriptor);
+	if (status) {
+		free(import);
+		return status;
+	}
+	imports = import;
+	status = femur_map_insert(&import->allocation);
+	if (status)
+		destroy(import);
+	else
+		*out_import = import;
+	return status;
+}
+
+enum femur_status femur_import_open(struct femur_device *device, const struct femur_ticket *ticket,
+				    enum femur_opening opening, void **out_pointer)
+{
+	enum femur_status status = FEMUR_OK;
+
+	if (ticket->checksum != checksum_of(ticket) || !ticket->serial ||
+	    ticket->offset >= ticket->size)
+		return femur_fail(FEMUR_BAD_VALUE, "Femur did not make this handle");
+	pthread_mutex_lock(&lock);
+
+	struct import *import = imports;
+
+	while (import && (import->serial != ticket->serial || import->process != ticket->process ||
+			  import->allocation.device != device))
+		import = import->next;
+	if (!import)
+		status = create(device, ticket, -1, &import);
+	if (!status)
+		status = add_pointer(import, ticket->offset, opening, out_pointer);
+	pthread_mutex_unlock(&lock);
+	return status;
+}
+
+static struct import *find(const void *pointer)
+{
+	struct femur_allocation *allocation = femur_map_find(pointer);
+
+	return allocation && allocation->owner == FEMUR_OWNER_IMPORT ? (struct import *)allocation
+								     : NULL;
+}
+
+static bool remove_pointer(struct import *import, const char *pointer, enum femur_opening opening)
+{
+	for (size_t i = 0; i < import->pointers.count; i++) {
+		struct opened *opened = &import->pointers.items[i];
+
+		if (opened->pointer != pointer || opened->opening != opening)
+			continue;
+		*opened = import->pointers.items[--import->pointers.count];
+		if (!import->pointers.count)
+			destroy(import);
+		return true;
+	}
+	return false;
+}
+
+enum femur_status femur_import_close(void *pointer, enum femur_opening opening)
+{
+	if (femur_ending())
+		return FEMUR_OK;
+
+	struct import *import = find(pointer);
+	enum femur_status status = import ? femur_memory_wait(&import->allocation) : FEMUR_OK;
+
+	if (status)
+		return status;
+	pthread_mutex_lock(&lock);
+	import = find(pointer);
+	if (!import || !remove_pointer(import, pointer, opening))
+		status = femur_fail(FEMUR_BAD_VALUE, "%p was not opened in that way", pointer);
+	pthread_mutex_unlock(&lock);
+	return status;
+}
+
+void femur_imports_reset(const struct femur_device *device)
+{
+	struct femur_external *external = NULL;
+
+	while ((external = femur_handles_next(&femur_externals, external))) {
+		if (external->allocation->device == device)
+			femur_external_destroy(external);
+	}
+	pthread_mutex_lock(&lock);
+	for (struct import *import = imports, *next; import; import = next) {
+		next = import->next;
+		if (import->allocation.device == device)
+			destroy(import);
+	}
+	pthread_mutex_unlock(&lock);
+}
+
+enum femur_status femur_external_import(struct femur_device *device, int descriptor, size_t size,
+					struct femur_external **out_external)
+{
+	struct femur_external *external = femur_handles_take(&femur_externals);
+	struct import *import;
+	void *base;
+
+	if (!external)
+		return FEMUR_NO_MEMORY;
+	pthread_mutex_lock(&lock);
+
+	enum femur_status status = create(device, NULL, descriptor, &import);
+
+	if (!status && size > import->allocation.size) {
+		status = femur_fail(FEMUR_BAD_VALUE, "the dma-buf has only %zu bytes",
+				    import->allocation.size);
+		destroy(import);
+	}
+	if (!status)
+		status = add_pointer(import, 0, FEMUR_OPENED_AS_EXTERNAL, &base);
+	pthread_mutex_unlock(&lock);
+	if (status) {
+		femur_handles_give(&femur_externals, external);
+		return status == FEMUR_HSA_FAILED ? FEMUR_BAD_VALUE : status;
+	}
+	external->allocation = &import->allocation;
+	femur_handle_publish(&external->handle);
+	*out_external = external;
+	return FEMUR_OK;
+}
+
+enum femur_status femur_external_open(struct femur_external *external, size_t offset, size_t size,
+				      void **out_pointer)
+{
+	struct import *import = (struct import *)external->allocation;
+
+	if (offset >= import->allocation.size || size > import->allocation.size - offset)
+		return femur_fail(FEMUR_BAD_VALUE, "the dma-buf has no %zu bytes from %zu on", size,
+				  offset);
+	pthread_mutex_lock(&lock);
+
+	enum femur_status status =
+		add_pointer(import, offset, FEMUR_OPENED_AS_ALLOCATION, out_pointer);
+
+	pthread_mutex_unlock(&lock);
+	return status;
+}
+
+enum femur_status femur_external_destroy(struct femur_external *external)
+{
+	if (!femur_handle_revoke(&external->handle))
+		return FEMUR_BAD_VALUE;
+
+	void *base = external->allocation->base;
+
+	femur_handles_give(&femur_externals, external);
+	return femur_import_close(base, FEMUR_OPENED_AS_EXTERNAL);
+}
+
+enum femur_status femur_memory_export(const void *start, size_t size, int *out_descriptor)
+{
+	const struct femur_allocation *allocation = femur_map_find(start);
+	uint64_t offset;
+
+	if (!femur_hsa.amd_portable_export_dmabuf)
+		return femur_fail(FEMUR_UNSUPPORTED, "this ROCr cannot export a dma-buf");
+	if (!allocation ||
+	    size > (size_t)(allocation->base + allocation->size - (const char *)start))
+		return femur_fail(FEMUR_BAD_VALUE, "no allocation holds %zu bytes at %p", size,
+				  start);
+	if (allocation->owner == FEMUR_OWNER_VIRTUAL)
+		return femur_physical_export(femur_virtual_physical(allocation), out_descriptor);
+	return !find_exportable(start) || FEMUR_HSA(amd_portable_export_dmabuf, start, size,
+						    out_descriptor, &offset)
+		       ? FEMUR_BAD_VALUE
+		       : FEMUR_OK;
+}

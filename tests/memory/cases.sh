@@ -1,0 +1,7 @@
+#!/usr/bin/env bash
+# Allocations, pools and virtual memory.
+# shellcheck source=tests/common.sh
+. "$SRCDIR/tests/common.sh"
+
+cases tests/memory/{allocations,pools,virtual}-O2
+succeeds soft tests/memory/allocations-O2 registered_pages_that_are_gone_fault
