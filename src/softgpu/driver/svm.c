@@ -253,7 +253,8 @@ bool svm_find(const struct gpu *gpu, u64 address, struct range *out)
 	if (found) {
 		*out = (struct range){ .start = span->start,
 				       .size = span->end - span->start,
-				       .allowed = ACCESS_READ };
+				       .allowed = ACCESS_READ,
+				       .borrowed = true };
 		if (!(span->traits.flags & KFD_IOCTL_SVM_FLAG_GPU_RO))
 			out->allowed |= ACCESS_WRITE;
 	}

@@ -110,6 +110,10 @@ void vm_enter(struct tlb *tlb, const struct gpu *gpu)
 		tlb->gpu = gpu;
 		tlb->pinned = current;
 	}
+	for (unsigned int i = 0; i < TLB_RANGES; i++) {
+		if (tlb->ranges[i].borrowed)
+			tlb->ranges[i] = (struct range){ 0 };
+	}
 }
 
 void vm_leave(struct tlb *tlb)
@@ -137,6 +141,8 @@ static bool find_buffer(const struct gpu *gpu, u64 address, enum access access, 
 		out->start = buffer->address;
 		out->size = buffer->size;
 		out->to_host = (u64)buffer_view(buffer) - buffer->address;
+		/* ROCr's own system memory has one address for both sides. */
+		out->borrowed = buffer->flags & KFD_IOC_ALLOC_MEM_FLAGS_USERPTR && out->to_host;
 		/* The first fetch from a buffer has to come here, to be noted. */
 		out->allowed =
 			allowed_by(buffer->flags) & (buffer->executed ? ~0 : ~ACCESS_EXECUTE);
@@ -145,11 +151,23 @@ static bool find_buffer(const struct gpu *gpu, u64 address, enum access access, 
 	return node;
 }
 
+/* Whether the address still has a page. If others have gone, cuts the range down to that one. */
+static bool still_exists(struct range *range, u64 address)
+{
+	if (!range->borrowed ||
+	    buffer_host_range_exists(range->start + range->to_host, range->size))
+		return true;
+	range->start = address - address % PAGE_SIZE;
+	range->size = PAGE_SIZE;
+	return buffer_host_range_exists(range->start + range->to_host, range->size);
+}
+
 const struct range *vm_walk(struct tlb *tlb, u64 address, enum access access)
 {
 	struct range found, *range;
-	bool present = find_buffer(tlb->gpu, address, access, &found) ||
-		       svm_find(tlb->gpu, address, &found);
+	bool present = (find_buffer(tlb->gpu, address, access, &found) ||
+			svm_find(tlb->gpu, address, &found)) &&
+		       still_exists(&found, address);
 
 	if (!present || !(found.allowed & access)) {
 		tlb->fault = (struct fault){ address, access, present };

@@ -18,6 +18,8 @@ struct range {
 	u64 size;
 	u64 to_host;
 	unsigned int allowed;
+	/* The pages are the program's own, so it can unmap them, and libc does that unseen. */
+	bool borrowed;
 };
 
 struct fault {
