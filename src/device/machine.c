@@ -134,7 +134,8 @@ static hsa_status_t on_system_event(const hsa_amd_event_t *event, void *data)
 		if (touched)
 			report_memory_fault(femur_device_at(i), fault);
 		else
-			femur_say("device %d was reset by its driver, after a hang or an ECC error", i);
+			femur_say("device %d was reset by its driver, after a hang or an ECC error",
+				  i);
 		if (femur_machine.explain_fault)
 			femur_machine.explain_fault(femur_device_at(i), NULL,
 						    touched ? fault->virtual_address : 0);

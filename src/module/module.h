@@ -43,7 +43,8 @@ FEMUR_API enum femur_status femur_module_variable(struct femur_module *module, c
 FEMUR_API enum femur_status femur_module_range(struct femur_module *module, char *base, size_t size,
 					       struct femur_allocation **out_variable);
 /* Tells the code of a static image where one of its managed variables lives: at *memory. */
-enum femur_status femur_module_bind(struct femur_module *module, const char *name, char *const *memory);
+enum femur_status femur_module_bind(struct femur_module *module, const char *name,
+				    char *const *memory);
 
 FEMUR_API size_t femur_module_constant_bytes(const struct femur_module *module);
 /* The format that a buffered printf gives by its hash. Its data is NULL if there is none. */

@@ -123,7 +123,8 @@ void femur_binary_unregister(struct femur_binary *binary)
 /* The device's code lacks a variable that it never uses, if the linker dropped it. */
 static enum femur_status bind(struct femur_module *module, const struct managed *managed)
 {
-	enum femur_status status = femur_module_bind(module, managed->name, (char **)managed->pointer);
+	enum femur_status status =
+		femur_module_bind(module, managed->name, (char **)managed->pointer);
 
 	return status == FEMUR_NO_SYMBOL ? FEMUR_OK : status;
 }

@@ -102,7 +102,8 @@ enum femur_status femur_module_variable(struct femur_module *module, const char 
 	return status ? status : femur_module_range(module, base, size, out_variable);
 }
 
-enum femur_status femur_module_bind(struct femur_module *module, const char *name, char *const *memory)
+enum femur_status femur_module_bind(struct femur_module *module, const char *name,
+				    char *const *memory)
 {
 	uint32_t size;
 	char *pointer;

@@ -1,7 +1,7 @@
 /*
- * ROCr's calls that wait for a queue of its own. A kernel's fault stops that queue too, and the call
- * then never returns. These return the fault instead, after which nothing that they were given may
- * be freed. No queue of ours may be locked.
+ * ROCr's calls that wait for a queue of its own. A kernel's fault stops that queue too, and the
+ * call then never returns. These return the fault instead, after which nothing that they were given
+ * may be freed. No queue of ours may be locked.
  */
 #ifndef FEMUR_MODULE_WATCHED_H
 #define FEMUR_MODULE_WATCHED_H

@@ -37,7 +37,8 @@ static void keep_nearest(struct femur_allocation *allocation, void *data)
 	struct search *search = data;
 	uint64_t base = (uintptr_t)allocation->base, page = search->page;
 	uint64_t later_start = MAX(base, page);
-	uint64_t gap = later_start - MIN(later_start, MIN(base + allocation->size, page + PAGE_BYTES));
+	uint64_t gap =
+		later_start - MIN(later_start, MIN(base + allocation->size, page + PAGE_BYTES));
 
 	/* A neighbour's gap is 0 too, and an allocation that holds the page matters more. */
 	if (gap < search->gap || page - base < allocation->size)
@@ -96,10 +97,11 @@ static void name_kernel(const struct femur_queue *queue, const hsa_kernel_dispat
 				 ? __cxa_demangle(kernel->name, NULL, NULL, NULL)
 				 : NULL;
 
-	femur_say("  in flight on queue %u, with %u x %u x %u threads in blocks of %u x %u x %u: %s",
-		  queue->index, packet->grid_size_x, packet->grid_size_y, packet->grid_size_z,
-		  packet->workgroup_size_x, packet->workgroup_size_y, packet->workgroup_size_z,
-		  readable ? readable : kernel->name);
+	femur_say(
+		"  in flight on queue %u, with %u x %u x %u threads in blocks of %u x %u x %u: %s",
+		queue->index, packet->grid_size_x, packet->grid_size_y, packet->grid_size_z,
+		packet->workgroup_size_x, packet->workgroup_size_y, packet->workgroup_size_z,
+		readable ? readable : kernel->name);
 	free(readable);
 }
 

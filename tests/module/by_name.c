@@ -27,9 +27,11 @@ static void *look_up(const char *name)
 /* What Triton does, in its order. */
 static void a_compiler_loads_and_launches_its_code(void **state)
 {
-	hipLaunchAttribute attribute = { .id = hipLaunchAttributeCooperative, .val.cooperative = 1 };
+	hipLaunchAttribute attribute = { .id = hipLaunchAttributeCooperative,
+					 .val.cooperative = 1 };
 	HIP_LAUNCH_CONFIG config = { 2, 1, 1, 64, 1, 1, 0, NULL, &attribute, 1 };
-	hipJitOption options[] = { hipJitOptionErrorLogBufferSizeBytes, hipJitOptionErrorLogBuffer };
+	hipJitOption options[] = { hipJitOptionErrorLogBufferSizeBytes,
+				   hipJitOptionErrorLogBuffer };
 	char log[100] = "";
 	hipDeviceProp_t device;
 	hipFunction_t meet;
@@ -77,9 +79,14 @@ static void binaries_from_old_compilers_find_their_names_in_cpp(void **state)
 
 	library = dlopen("lib/femur/libamdhip64.so.5", RTLD_LAZY | RTLD_LOCAL);
 	assert_non_null(library);
-	launch = dlsym(library, "_Z24hipExtModuleLaunchKernelP18ihipModuleSymbol_tjjjjjjmP12ihipStream_tPPvS4_P11ihipEvent_tS6_j");
-	older_launch = dlsym(library, "_Z24hipHccModuleLaunchKernelP18ihipModuleSymbol_tjjjjjjmP12ihipStream_tPPvS4_P11ihipEvent_tS6_");
-	launch_for_hcc = dlsym(library, "_ZN8hip_impl22hipLaunchKernelGGLImplEmRK4dim3S2_jP12ihipStream_tPPv");
+	launch = dlsym(
+		library,
+		"_Z24hipExtModuleLaunchKernelP18ihipModuleSymbol_tjjjjjjmP12ihipStream_tPPvS4_P11ihipEvent_tS6_j");
+	older_launch = dlsym(
+		library,
+		"_Z24hipHccModuleLaunchKernelP18ihipModuleSymbol_tjjjjjjmP12ihipStream_tPPvS4_P11ihipEvent_tS6_");
+	launch_for_hcc = dlsym(
+		library, "_ZN8hip_impl22hipLaunchKernelGGLImplEmRK4dim3S2_jP12ihipStream_tPPv");
 	assert_ok(EXPORTED(hipHostMalloc)((void **)&buffer.total, sizeof(int), 0));
 	*buffer.total = 0;
 	assert_ok(EXPORTED(hipModuleLoad)(&module, MODULE));

@@ -19,7 +19,7 @@ for program in tests/module/kernels-{O0,O2,v*[0-9]}; do
 	says out '^-7%  3\.14\|left  \|a \|   2 1099511627776 x ff$' 2
 
 	succeeds soft --soft=gfx90a,gfx90a "$program" many_waves_print_whole_lines_before_the_wait_returns
-	[ "$(tail -1 "$work/out")" = done ] || fail "$program: a kernel printed after the wait"
+	[ "$(tail -1 "$work/out")" = "done" ] || fail "$program: a kernel printed after the wait"
 	diff <(sed '$d' "$work/out" | sort) \
 		<(printf '%s of many\n' "device "{0,1}", thread "{0..749..3} | sort)
 done

@@ -105,11 +105,13 @@ CASE(on_femur, a_grid_that_could_not_all_run_at_once_is_refused)
 	GIVES(hipErrorCooperativeLaunchTooLarge,
 	      launch_rotation(nullptr, 1, resident_blocks(256) + 1, 256, nullptr));
 	GIVES(hipErrorCooperativeLaunchTooLarge,
-	      launch_rotation(nullptr, 1, dim3(1, resident_blocks(64, 40000), 2), 64, nullptr, 40000));
+	      launch_rotation(nullptr, 1, dim3(1, resident_blocks(64, 40000), 2), 64, nullptr,
+			      40000));
 	GIVES(hipErrorCooperativeLaunchTooLarge, launch_rotation(nullptr, 1, 1, 1, nullptr, 65537));
 	GIVES(hipErrorCooperativeLaunchTooLarge,
 	      launch_rotation(nullptr, 1, dim3(1 << 16, 1 << 16, 1), 1, nullptr));
-	GIVES(hipErrorInvalidConfiguration, launch_rotation(nullptr, 1, (1 << 26) + 1, 64, nullptr));
+	GIVES(hipErrorInvalidConfiguration,
+	      launch_rotation(nullptr, 1, (1 << 26) + 1, 64, nullptr));
 	OK(hipDeviceSynchronize());
 }
 
@@ -125,7 +127,8 @@ CASE(everywhere, launches_of_several_streams_keep_their_places)
 		count_from_zero<<<1, 1, 0, streams[i]>>>(values[i], 512);
 	}
 	for (int i = 0; i < 12; i++)
-		OK(launch_rotation(values[i % 3], 1, dim3(1, 2 + i % 3), dim3(8, 8), streams[i % 3]));
+		OK(launch_rotation(values[i % 3], 1, dim3(1, 2 + i % 3), dim3(8, 8),
+				   streams[i % 3]));
 	for (int i = 0; i < 3; i++) {
 		OK(hipMemcpyAsync(copies + 512 * i, values[i], 512 * sizeof(int),
 				  hipMemcpyDeviceToHost, streams[i]));
@@ -180,9 +183,10 @@ CASE(on_femur, ranks_follow_the_order_of_the_list)
 {
 	team both(tell_rank, 0);
 
-	OK(hipLaunchCooperativeKernelMultiDevice(both.parts, 2,
-						 hipCooperativeLaunchMultiDeviceNoPreSync |
-							 hipCooperativeLaunchMultiDeviceNoPostSync));
+	OK(hipLaunchCooperativeKernelMultiDevice(
+		both.parts, 2,
+		hipCooperativeLaunchMultiDeviceNoPreSync |
+			hipCooperativeLaunchMultiDeviceNoPostSync));
 	both.finish();
 	for (int i = 0; i < team::threads; i++)
 		EXPECT(both.values[i] == (i < 3 * 64 ? 20 : 21));

@@ -1,4 +1,5 @@
-/* The other ways to launch a program's own kernels, what it can ask about them, and its variables. */
+/* The other ways to launch a program's own kernels, what it can ask about them, and its variables.
+ */
 #include "../hip/harness.h"
 
 #include <hip/hip_ext.h>
@@ -53,7 +54,8 @@ CASE(on_femur, steps_out_of_order_are_refused)
 	GIVES(hipErrorInvalidValue, hipSetupArgument(&value, sizeof(value), SIZE_MAX));
 	OK(__hipPopCallConfiguration(&grid, &block, &bytes, &stream));
 	EXPECT(grid.x == 2 && block.x == 3 && bytes == 4 && stream == hipStreamPerThread);
-	GIVES(hipErrorMissingConfiguration, __hipPopCallConfiguration(&grid, &block, &bytes, &stream));
+	GIVES(hipErrorMissingConfiguration,
+	      __hipPopCallConfiguration(&grid, &block, &bytes, &stream));
 }
 
 CASE(everywhere, events_that_are_given_to_a_launch_bracket_it)
@@ -96,8 +98,8 @@ CASE(everywhere, code_that_is_built_for_whole_blocks_gets_no_partial_one)
 
 	OK(hipGetFuncBySymbol(&function, ADDRESS(add)));
 	OK(hipExtModuleLaunchKernel(function, 128, 1, 1, 64, 1, 1, 0, nullptr, arguments, nullptr));
-	GIVES(hipErrorInvalidValue,
-	      hipExtModuleLaunchKernel(function, 100, 1, 1, 64, 1, 1, 0, nullptr, arguments, nullptr));
+	GIVES(hipErrorInvalidValue, hipExtModuleLaunchKernel(function, 100, 1, 1, 64, 1, 1, 0,
+							     nullptr, arguments, nullptr));
 	OK(hipDeviceSynchronize());
 	EXPECT(*total == 128);
 }
@@ -163,8 +165,8 @@ template <typename Kernel> static int blocks(Kernel kernel, int threads, size_t 
 	int count = -1, again = -2;
 
 	OK(hipOccupancyMaxActiveBlocksPerMultiprocessor(&count, kernel, threads, shared_bytes));
-	OK(hipOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(&again, kernel, threads,
-								 shared_bytes, hipOccupancyDefault));
+	OK(hipOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(
+		&again, kernel, threads, shared_bytes, hipOccupancyDefault));
 	EXPECT(count == again);
 	return count;
 }
@@ -183,7 +185,8 @@ CASE(on_femur, occupancy_is_limited_by_registers_and_by_launch_bounds)
 
 	EXPECT(blocks(hungry, 64) == 12 && blocks(hungry, 256) == 3);
 	EXPECT(blocks(add, 1025) == 0 && blocks(bounded, 129) == 0);
-	GIVES(hipErrorInvalidValue, hipOccupancyMaxActiveBlocksPerMultiprocessor(nullptr, add, 64, 0));
+	GIVES(hipErrorInvalidValue,
+	      hipOccupancyMaxActiveBlocksPerMultiprocessor(nullptr, add, 64, 0));
 	GIVES(hipErrorInvalidValue, hipOccupancyMaxActiveBlocksPerMultiprocessor(&grid, add, 0, 0));
 	OK(hipOccupancyMaxPotentialBlockSize(&grid, &block, add, 0, 0));
 	EXPECT(block == 1024 && grid == 8 * 2);

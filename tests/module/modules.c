@@ -20,8 +20,8 @@ static void *add_arguments[] = { &step, &counts }, *meet_arguments[] = { &counts
 
 static int load(void **state)
 {
-	return hipHostMalloc((void **)&counts, 2 * sizeof(int), 0) || hipModuleLoad(&module, MODULE) ||
-	       hipModuleGetFunction(&add, module, "add") ||
+	return hipHostMalloc((void **)&counts, 2 * sizeof(int), 0) ||
+	       hipModuleLoad(&module, MODULE) || hipModuleGetFunction(&add, module, "add") ||
 	       hipModuleGetFunction(&tiled, module, "tiled") ||
 	       hipModuleGetFunction(&meet, module, "meet");
 }
@@ -69,8 +69,8 @@ static void a_grid_that_is_counted_in_threads_may_end_in_part_of_a_block(void **
 					   NULL, stop, 0));
 	assert_ok(hipEventSynchronize(stop));
 	assert_int_equal(counts[0], 2 * 350);
-	assert_ok(hipHccModuleLaunchKernel(add, 3, 1, 1, 64, 1, 1, 0, NULL, add_arguments, NULL, NULL,
-					   NULL));
+	assert_ok(hipHccModuleLaunchKernel(add, 3, 1, 1, 64, 1, 1, 0, NULL, add_arguments, NULL,
+					   NULL, NULL));
 	assert_int_equal(hipHccModuleLaunchKernel(add, 3, 1, 1, 1025, 1, 1, 0, NULL, add_arguments,
 						  NULL, NULL, NULL),
 			 hipErrorInvalidConfiguration);
@@ -91,11 +91,13 @@ static void a_handle_stands_in_for_a_stub(void **state)
 
 static void every_form_of_cooperative_launch_gives_a_barrier(void **state)
 {
-	hipLaunchAttribute attribute = { .id = hipLaunchAttributeCooperative, .val.cooperative = 1 };
+	hipLaunchAttribute attribute = { .id = hipLaunchAttributeCooperative,
+					 .val.cooperative = 1 };
 	hipLaunchConfig_t config = { { 3, 1, 1 }, { 70, 1, 1 }, 0, NULL, &attribute, 1 };
 	HIP_LAUNCH_CONFIG driver_config = { 3, 1, 1, 70, 1, 1, 0, NULL, &attribute, 1 };
 
-	assert_ok(hipModuleLaunchCooperativeKernel(meet, 3, 1, 1, 70, 1, 1, 0, NULL, meet_arguments));
+	assert_ok(
+		hipModuleLaunchCooperativeKernel(meet, 3, 1, 1, 70, 1, 1, 0, NULL, meet_arguments));
 	assert_counts(210, 210);
 	assert_ok(hipLaunchCooperativeKernel_spt(meet, config.gridDim, config.blockDim,
 						 meet_arguments, 0, NULL));
@@ -119,8 +121,8 @@ static void modules_on_two_devices_form_a_team(void **state)
 	hipModule_t modules[2];
 
 	for (int i = 1; i >= 0; i--) {
-		parts[i] = (hipFunctionLaunchParams){ NULL, 2 + i, 1, 1, 64, 1, 1, 0, NULL,
-						      meet_arguments };
+		parts[i] = (hipFunctionLaunchParams){ NULL, 2 + i, 1, 1,    64,
+						      1,    1,	   0, NULL, meet_arguments };
 		assert_ok(hipSetDevice(i));
 		assert_ok(hipStreamCreate(&parts[i].hStream));
 		assert_ok(hipModuleLoadFatBinary(&modules[i], read_file(MODULE)));
@@ -154,7 +156,8 @@ static void a_module_describes_its_kernels(void **state)
 	assert_int_equal(attribute_of(tiled, HIP_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK), 256);
 	assert_int_equal(attribute_of(tiled, HIP_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES), 16384);
 	assert_int_equal(attribute_of(tiled, HIP_FUNC_ATTRIBUTE_BINARY_VERSION), 90);
-	assert_int_equal(attribute_of(add, HIP_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES), 65536);
+	assert_int_equal(attribute_of(add, HIP_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES),
+			 65536);
 	assert_int_equal(hipFuncGetAttribute((int *)&count, HIP_FUNC_ATTRIBUTE_MAX, add),
 			 hipErrorInvalidValue);
 }
@@ -244,7 +247,8 @@ static void the_code_for_the_devices_features_is_chosen(void **state)
 
 	assert_ok(hipModuleLoad(&features, "tests/module/features.co"));
 	assert_ok(hipModuleGetFunction(&tell, features, "tell_features"));
-	assert_ok(hipModuleLaunchKernel(tell, 1, 1, 1, 1, 1, 1, 0, NULL, (void *[]){ &counts }, NULL));
+	assert_ok(hipModuleLaunchKernel(tell, 1, 1, 1, 1, 1, 1, 0, NULL, (void *[]){ &counts },
+					NULL));
 	assert_counts('+', '-');
 }
 

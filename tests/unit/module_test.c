@@ -218,7 +218,8 @@ static void only_a_gpu_with_a_global_barrier_has_it_set_up(void)
 		int ordered;
 
 		assert_ok(load_fill(device, mock_gpus[device].isa, &function));
-		assert_ok(hipModuleLaunchCooperativeKernel(function, 5, 1, 1, 1, 1, 1, 0, NULL, zeros));
+		assert_ok(hipModuleLaunchCooperativeKernel(function, 5, 1, 1, 1, 1, 1, 0, NULL,
+							   zeros));
 		assert_int_equal(count_kernels(first, &ordered), device % 2 ? 1 : 2);
 	}
 }
@@ -245,8 +246,9 @@ static void a_gpu_without_atomics_says_that_it_joins_no_team_and_does_not(void)
 		parts[i] = (hipFunctionLaunchParams){ NULL, 1, 1, 1, 1, 1, 1, 0, NULL, zeros };
 		assert_ok(load_fill(i, mock_gpus[i].isa, &parts[i].function));
 		assert_ok(hipStreamCreate(&parts[i].hStream));
-		assert_gives(answer, 1,
-			     hipDeviceGetAttribute(&answer, hipDeviceAttributeCooperativeLaunch, i));
+		assert_gives(
+			answer, 1,
+			hipDeviceGetAttribute(&answer, hipDeviceAttributeCooperativeLaunch, i));
 		assert_gives(answer, mock_gpus[i].host_atomics,
 			     hipDeviceGetAttribute(
 				     &answer, hipDeviceAttributeCooperativeMultiDeviceLaunch, i));
