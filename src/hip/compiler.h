@@ -22,6 +22,9 @@ FEMUR_API void __hipRegisterFunction(void *binary, const void *stub, const char 
 				     const char *name);
 FEMUR_API void __hipRegisterVar(void *binary, const void *shadow, const char *host_name,
 				const char *name);
+/* A further argument gives the alignment, and managed memory starts on a page. */
+FEMUR_API void __hipRegisterManagedVar(void *binary, void **pointer, void *first_value,
+				       const char *name, size_t size);
 
 /* Half-precision conversions, which clang's host code may call and libgcc lacks. */
 FEMUR_API float __gnu_h2f_ieee(uint16_t half);

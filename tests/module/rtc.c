@@ -7,6 +7,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#ifndef __HIP_PLATFORM_AMD__
+#define __HIP_PLATFORM_AMD__
+#endif
 #include <hip/hip_runtime_api.h>
 #include <hip/hiprtc.h>
 
@@ -81,11 +84,11 @@ static void save(const char *path, size_t size)
 	EXPECT(file && fwrite(code, 1, size, file) == size && !fclose(file));
 }
 
-#if HIP_VERSION_MAJOR >= 6
+#ifdef HIPRTC_JIT_INPUT_LLVM_BITCODE
 /* One input comes from memory and one from the file, for each linker. */
 static void link_and_run(const char *path)
 {
-	const hipJitInputType type = hipJitInputLLVMBitcode;
+	const hipJitInputType type = HIPRTC_JIT_INPUT_LLVM_BITCODE;
 	hiprtcProgram program = compile("-fgpu-rdc");
 	size_t size, image_size;
 	void *image;
@@ -127,7 +130,7 @@ int main(int argc, char **argv)
 	puts(hiprtcGetErrorString(HIPRTC_ERROR_COMPILATION));
 	OK(hiprtcVersion(&major, &minor));
 	EXPECT(major > 0);
-#if HIP_VERSION_MAJOR >= 6
+#ifdef HIPRTC_JIT_INPUT_LLVM_BITCODE
 	if (!strcmp(argv[1], "link")) {
 		link_and_run(argv[2]);
 		return EXIT_SUCCESS;

@@ -146,11 +146,24 @@ static void registering_only_records_and_code_loads_once_for_each_device(void)
 	assert_int_equal(hipGetSymbolAddress(&address, &shadow), hipErrorInvalidSymbol);
 }
 
+static void a_managed_variable_is_at_home_with_no_gpu_and_after_its_binary_goes(void)
+{
+	void *binary = __hipRegisterFatBinary(&(struct hip_fat_binary){ HIP_FAT_BINARY_MAGIC, 1 });
+	int home = 5, *variable = NULL;
+
+	__hipRegisterManagedVar(binary, (void **)&variable, &home, "variable", sizeof(home));
+	assert_int_equal(variable == &home, !mock.gpu_count);
+	++*variable;
+	__hipUnregisterFatBinary(binary);
+	assert_true(variable == &home && home == 6);
+}
+
 static hipError_t load_fill(int device, const char *target, hipFunction_t *out_function)
 {
 	hipModule_t module;
 	size_t size;
 
+	*out_function = NULL;
 	assert_ok(hipSetDevice(device));
 
 	hipError_t error = hipModuleLoadData(&module, read_code_object(target, &size));
@@ -349,6 +362,8 @@ int main(void)
 		ON_GPUS(0, compressed_bundles_open_and_absurd_ones_are_refused),
 		ON_GPUS(1, a_damaged_code_object_loads_or_is_refused_and_leaks_nothing),
 		ON_GPUS(4, registering_only_records_and_code_loads_once_for_each_device),
+		ON_GPUS(0, a_managed_variable_is_at_home_with_no_gpu_and_after_its_binary_goes),
+		ON_GPUS(1, a_managed_variable_is_at_home_with_no_gpu_and_after_its_binary_goes),
 		ON_GPUS(3, generic_code_loads_on_its_family_only),
 		ON_GPUS(1, a_hundred_thousand_loads_of_a_file_leave_nothing_behind),
 		ON_GPUS(4, only_a_gpu_with_a_global_barrier_has_it_set_up),

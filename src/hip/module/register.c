@@ -36,10 +36,6 @@ void __hipRegisterVar(void *binary, const void *shadow, const char *host_name, c
 	add(binary, shadow, name, false);
 }
 
-FEMUR_API void __hipRegisterManagedVar(void *binary, void **pointer, void *first_value,
-				       const char *name, size_t size);
-
-/* A further argument gives the alignment, and managed memory starts on a page. */
 void __hipRegisterManagedVar(void *binary, void **pointer, void *first_value, const char *name,
 			     size_t size)
 {
