@@ -327,7 +327,7 @@ CASE(on_femur, a_capture_survives_or_goes_with_what_is_destroyed)
 	OK(hipMalloc(&memory, 16));
 }
 
-CASE(when_named, captured_allocations_have_one_address_and_are_used_again)
+CASE(on_femur, captured_allocations_have_one_address_and_are_used_again)
 {
 	hipStream_t stream = new_stream();
 	int *results = shared<int>(2), *numbers[2];
