@@ -265,7 +265,9 @@ enum femur_status femur_capture_set_tips(struct femur_stream *stream, void *cons
 	return status;
 }
 
-struct femur_block *femur_capture_reuse(struct femur_stream *stream, size_t size)
+struct femur_block *femur_capture_reuse(struct femur_stream *stream,
+					const struct femur_device *device, uint64_t peers,
+					size_t size)
 {
 	struct femur_capture *capture = stream->capture;
 	size_t count = check(capture) ? 0 : capture->freed.count;
@@ -274,8 +276,8 @@ struct femur_block *femur_capture_reuse(struct femur_stream *stream, size_t size
 		struct femur_block *block = capture->freed.items[i];
 		const struct femur_allocation *allocation = block->allocation;
 
-		if (allocation->device == stream->device && size <= allocation->size &&
-		    size >= allocation->size / 2) {
+		if (allocation->device == device && !(peers & ~allocation->mapped) &&
+		    size <= allocation->size && size >= allocation->size / 2) {
 			capture->freed.items[i] = capture->freed.items[--capture->freed.count];
 			block->object->references++;
 			return block;

@@ -57,8 +57,10 @@ FEMUR_API enum femur_status femur_capture_of(struct femur_stream *stream,
 FEMUR_API enum femur_status femur_capture_add(struct femur_stream *stream, struct femur_work *work);
 FEMUR_API enum femur_status femur_capture_set_tips(struct femur_stream *stream, void *const *nodes,
 						   size_t count, bool replace);
-/* Gives a reference to a block of about that size that the stream has freed, or NULL. */
-FEMUR_API struct femur_block *femur_capture_reuse(struct femur_stream *stream, size_t size);
+/* Instead of femur_block_create: one of about that size that the stream has freed, or NULL. */
+FEMUR_API struct femur_block *femur_capture_reuse(struct femur_stream *stream,
+						  const struct femur_device *device, uint64_t peers,
+						  size_t size);
 
 /* Each gives FEMUR_NOT_READY if no recording is concerned, and the stream has to do it itself. */
 FEMUR_API enum femur_status femur_capture_record(struct femur_stream *stream,

@@ -355,6 +355,28 @@ CASE(on_femur, captured_allocations_have_one_address_and_are_used_again)
 	GIVES(hipErrorInvalidValue, hipFree(numbers[1]));
 }
 
+CASE(on_femur, a_captured_allocation_is_on_its_pools_device_and_has_its_access)
+{
+	const hipMemAccessDesc access = { { hipMemLocationTypeDevice, 0 },
+					  hipMemAccessFlagsProtReadWrite };
+	hipStream_t stream = new_stream();
+	hipPointerAttribute_t attributes;
+	hipMemPool_t pool;
+	int *number, result;
+
+	OK(hipDeviceGetDefaultMemPool(&pool, 1));
+	OK(hipMemPoolSetAccess(pool, &access, 1));
+	run(instantiated(captured(stream, [&] {
+		OK(hipMallocFromPoolAsync(reinterpret_cast<void **>(&number), 4, pool, stream));
+		OK(hipMemsetD32Async(number, 4, 1, stream));
+		append<<<1, 1, 0, stream>>>(number, 2);
+	})));
+	OK(hipPointerGetAttributes(&attributes, number));
+	OK(hipMemcpy(&result, number, 4, hipMemcpyDefault));
+	EXPECT(attributes.device == 1 && result == 42);
+	OK(hipFree(number));
+}
+
 static size_t bytes_in_use()
 {
 	size_t available, total;

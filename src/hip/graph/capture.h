@@ -44,8 +44,9 @@ static inline hipError_t hip_submit(struct femur_stream *stream,
 hipError_t hip_submit_record(struct femur_stream *stream, struct femur_event *event, bool external);
 hipError_t hip_submit_await(struct femur_stream *stream, struct femur_event *event, bool external);
 
-/* hipMallocAsync and hipFreeAsync on a stream that is diverted. */
-hipError_t hip_capture_allocate(struct femur_stream *stream, size_t size, void **out_pointer);
+/* hipMallocAsync and hipFreeAsync on a stream that is diverted. `peers` is a mask of devices. */
+hipError_t hip_capture_allocate(struct femur_stream *stream, struct femur_device *device,
+				uint64_t peers, size_t size, void **out_pointer);
 hipError_t hip_capture_free(struct femur_stream *stream, void *pointer);
 
 /* The program frees memory of FEMUR_OWNER_GRAPH: in the stream's order, or with none, at once. */

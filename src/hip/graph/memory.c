@@ -1,4 +1,5 @@
 /* Nodes that allocate and free, and the memory that devices keep for them. */
+#include "memory/memory.h"
 #include "hip/graph/node.h"
 
 /* An allocation's note. */
@@ -54,7 +55,7 @@ static hipError_t find_peers(const hipMemAllocNodeParams *params, uint64_t *out_
 		if (!device_at(access->location))
 			return femur_fail(hipErrorInvalidValue, "access %zu is for no device", i);
 		if (access->flags != hipMemAccessFlagsProtNone)
-			*out_peers |= UINT64_C(1) << access->location.id;
+			*out_peers |= femur_device_mask(device_at(access->location));
 	}
 	return hipSuccess;
 }
@@ -91,17 +92,31 @@ hipError_t hipGraphAddMemAllocNode(hipGraphNode_t *node, hipGraph_t graph,
 	return WITH_GPU(hip_put_allocation(ADD(node, graph, deps, num_deps), params));
 }
 
-static hipError_t capture_allocation(struct femur_stream *stream, size_t size, void **out_pointer)
+hipError_t hip_capture_allocate(struct femur_stream *stream, struct femur_device *device,
+				uint64_t peers, size_t size, void **out_pointer)
 {
-	const hipMemAllocNodeParams params = {
+	hipMemAccessDesc access[FEMUR_MAX_DEVICES];
+	hipMemAllocNodeParams params = {
 		.poolProps = { .allocType = hipMemAllocationTypePinned,
-			       .location = { hipMemLocationTypeDevice, stream->device->ordinal } },
+			       .location = { hipMemLocationTypeDevice, device->ordinal } },
+		.accessDescs = access,
 		.bytesize = size,
 	};
-	struct femur_block *block = femur_capture_reuse(stream, size);
+
+	peers &= ~femur_device_mask(device);
+	for (uint64_t left = peers; left; left &= left - 1)
+		access[params.accessDescCount++] = (hipMemAccessDesc){
+			{ hipMemLocationTypeDevice, __builtin_ctzll(left) },
+			hipMemAccessFlagsProtReadWrite,
+		};
+	femur_graphs_lock();
+
+	struct femur_block *block = femur_capture_reuse(stream, device, peers, size);
+
+	femur_graphs_unlock();
+
 	hipError_t error =
-		block ? hipSuccess
-		      : hip_translate(femur_block_create(stream->device, size, 0, &block));
+		block ? hipSuccess : hip_translate(femur_block_create(device, size, peers, &block));
 
 	if (error)
 		return error;
@@ -110,12 +125,6 @@ static hipError_t capture_allocation(struct femur_stream *stream, size_t size, v
 		*out_pointer = block->allocation->base;
 	femur_block_release(block);
 	return error;
-}
-
-hipError_t hip_capture_allocate(struct femur_stream *stream, size_t size, void **out_pointer)
-{
-	*out_pointer = NULL;
-	return size ? LOCKED(capture_allocation(stream, size, out_pointer)) : hipSuccess;
 }
 
 static hipError_t give_allocation(const struct femur_work *work, hipMemAllocNodeParams *params)

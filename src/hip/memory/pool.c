@@ -24,10 +24,10 @@ static hipError_t allocate(void **pointer, size_t size, struct femur_pool *pool,
 	*pointer = NULL;
 	if (!size)
 		return hipSuccess;
-	if (hip_diverted(stream))
-		return hip_capture_allocate(stream, size, pointer);
 	if (!pool)
 		pool = femur_pool_current(stream->device);
+	if (pool && hip_diverted(stream))
+		return hip_capture_allocate(stream, pool->device, pool->readers, size, pointer);
 	return pool ? hip_translate(femur_pool_take(pool, stream, size, pointer))
 		    : hipErrorOutOfMemory;
 }
