@@ -53,7 +53,8 @@ static void a_compiler_loads_and_launches_its_code(void **state)
 
 	assert_ok(ASKED(hipHostMalloc)((void **)&counts, 4 * sizeof(int), 0));
 	counts[0] = counts[1] = counts[2] = counts[3] = 0;
-	assert_ok(ASKED(hipHostGetDevicePointer)((void **)&on_device, counts, 0));
+	assert_ok(ASKED(hipPointerGetAttribute)(&on_device, HIP_POINTER_ATTRIBUTE_DEVICE_POINTER,
+						counts));
 	assert_ok(ASKED(hipModuleLaunchCooperativeKernel)(meet, 3, 1, 1, 64, 1, 1, 0, NULL,
 							  arguments));
 	on_device += 2;
