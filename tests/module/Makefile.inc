@@ -33,7 +33,7 @@ endif
 tests/module/kernels-v%: tests/module/kernels.hip
 	$(HIP_BUILD) -O2 -mcode-object-version=$* -o $@ $<
 tests/module/linked.so: tests/module/linked.hip tests/module/linked_part.hip
-	$(HIP_BUILD) -O2 -fgpu-rdc -shared -fPIC -o $@ $^
+	$(HIP_BUILD) -O2 -fgpu-rdc -shared -fPIC -Wl,-z,noexecstack -o $@ $^
 # In this order the calls of hiprtc bind to libamdhip64, where that has them.
 tests/module/rtc: tests/module/rtc.c
 	$(HIP_C_BUILD) -o $@ $< -Wl,--as-needed -lamdhip64 $(RTC_LIBS)
