@@ -106,6 +106,26 @@ static bool append(const char *variable, const char *entry)
 	return done;
 }
 
+/* Takes out of such a list what an outer `femur run` has put there. */
+static bool withdraw(const char *variable, const char *entry)
+{
+	const char *list = getenv(variable), *start = list ? strstr(list, entry) : NULL;
+	char *shorter;
+
+	if (!start)
+		return true;
+
+	const char *rest = start + strlen(entry);
+
+	if (asprintf(&shorter, "%.*s%s", (int)(start - list), list, rest + (*rest == ':')) < 0)
+		return false;
+
+	bool done = !(*shorter ? setenv(variable, shorter, 1) : unsetenv(variable));
+
+	free(shorter);
+	return done;
+}
+
 static bool use_software_gpu(const struct run_options *options)
 {
 	const char *gpus = options->soft_gpus ? options->soft_gpus : getenv(SOFTGPU_ENV_GPUS);
@@ -120,6 +140,8 @@ static bool use_software_gpu(const struct run_options *options)
 	if ((gpus && setenv(SOFTGPU_ENV_GPUS, gpus, 1)) ||
 	    (options->no_exec && setenv(SOFTGPU_ENV_NO_EXEC, "1", 1)))
 		return false;
+	/* It is set for a real GPU, and would have ROCr load code of another instruction set. */
+	unsetenv("HSA_OVERRIDE_GFX_VERSION");
 	/* LD_PRELOAD splits at spaces, and the search path does not. */
 	if (strchr(folder, ' '))
 		return append("LD_LIBRARY_PATH", own_file(SOFTGPU_FOLDER)) &&
@@ -138,5 +160,6 @@ bool prepare_environment(const struct run_options *options)
 			access("/dev/kfd", F_OK) || can_open("/dev/kfd")
 				? ""
 				: " (no permission for /dev/kfd)");
-	return options->system_runtime || append("LD_AUDIT", own_file(REDIRECTOR));
+	return options->system_runtime ? withdraw("LD_AUDIT", own_file(REDIRECTOR))
+				       : append("LD_AUDIT", own_file(REDIRECTOR));
 }

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "cli/environment.h"
+#include "softgpu/config.h"
 
 /* As in env(1), apart from the program's own. */
 enum {
@@ -53,11 +54,14 @@ static int read_options(int count, char **words, struct run_options *out_options
 		{ "version", no_argument, NULL, 'v' },
 		{ 0 },
 	};
-	int option;
 
 	opterr = 0;
-	while ((option = getopt_long(count, words, "+:h", known, NULL)) != -1) {
-		switch (option) {
+	for (;;) {
+		const char *word = words[optind];
+
+		switch (getopt_long(count, words, "+:h", known, NULL)) {
+		case -1:
+			return -1;
 		case 's':
 			out_options->soft = true;
 			out_options->soft_gpus = optarg;
@@ -75,12 +79,19 @@ static int read_options(int count, char **words, struct run_options *out_options
 		case 'v':
 			return show("femur " PACKAGE_VERSION "\n");
 		case ':':
-			return refuse("a value is missing after", words[optind - 1]);
+			return refuse("a value is missing after", word);
 		default:
-			return refuse("there is no option", words[optind - 1]);
+			return refuse("there is no option", word);
 		}
 	}
-	return -1;
+}
+
+static bool is_gpu_list(const char *word)
+{
+	struct softgpu_config config;
+	char error[1];
+
+	return softgpu_config_parse(word, &config, error, sizeof(error));
 }
 
 /* The program takes over the process, so its exit status and its signals are the process's. */
@@ -114,6 +125,10 @@ int main(int count, char **words)
 	status = read_options(count, words, &options);
 	if (status >= 0)
 		return status;
+	if (options.soft && !options.soft_gpus && optind < count && is_gpu_list(words[optind]))
+		return refuse("--soft needs \"=\" before its list", words[optind]);
+	if (info && options.system_runtime)
+		return refuse("info shows what Femur finds, and takes no", "--runtime=system");
 	if (info && optind < count)
 		return refuse("info takes no argument, but got", words[optind]);
 	if (!info && optind == count)

@@ -16,6 +16,11 @@ exits 125 "$femur" run --soft
 says err 'program is missing'
 exits 125 "$femur" run --fast true
 says err 'no option "--fast"'
+exits 125 "$femur" run -soft true
+says err 'no option "-soft"'
+exits 125 "$femur" run --soft gfx90a,gfx90a true
+says err 'needs "=" before its list "gfx90a,gfx90a"'
+exits 125 "$femur" info --runtime=system
 exits 125 "$femur" run --runtime=cuda true
 says err 'femur or system, not "cuda"'
 exits 125 "$femur" run --soft=gfx90a,gfx1 true
@@ -32,6 +37,8 @@ exits 143 "$femur" run --soft sh -c 'kill -TERM $$'
 succeeds "$femur" run --soft printf '[%s]' --soft 'two words' ''
 says out '^\[--soft\]\[two words\]\[\]$'
 
+exits 1 "$femur" run --soft "$femur" run --runtime=system printenv LD_AUDIT
+
 if [ ! -e /dev/kfd ]; then
 	succeeds "$femur" run true
 	says err '^femur: no usable AMD GPU; using the software GPU$'
@@ -41,7 +48,7 @@ if [ ! -e /dev/kfd ]; then
 	says err . 0
 fi
 
-succeeds "$femur" info --soft=' GFX90A , gfx90a,'
+HSA_OVERRIDE_GFX_VERSION=10.3.0 succeeds "$femur" info --soft=' GFX90A , gfx90a,'
 says out '^Device [01]: ' 2
 says out 'Target +gfx90a:' 2
 [ "$(grep 'PCI address' "$work/out" | sort -u | wc -l)" = 2 ]
