@@ -184,8 +184,8 @@ CASE(when_named, no_thread_wakes_while_the_program_is_idle)
 
 CASE(when_named, stub)
 {
-	GIVES(hipErrorNotSupported, hipDestroyExternalMemory(nullptr));
-	GIVES(hipErrorNotSupported, hipDestroyExternalMemory(nullptr));
+	GIVES(hipErrorNotSupported, hipDestroyExternalSemaphore(nullptr));
+	GIVES(hipErrorNotSupported, hipDestroyExternalSemaphore(nullptr));
 	GIVES(hipErrorNotSupported, hipGetLastError());
 }
 

@@ -37,7 +37,7 @@ says err '^femur: this process was forked'
 succeeds soft $program work_at_exit
 says out '^worked at exit$'
 succeeds soft $program stub
-says err '^femur: hipDestroyExternalMemory is not supported$'
+says err '^femur: hipDestroyExternalSemaphore is not supported$'
 succeeds soft tests/hip/loader plugin tests/hip/plugin.so
 
 other=$((abi == 5 ? 6 : 5))
