@@ -51,6 +51,7 @@ static void the_per_thread_forms_use_the_calling_threads_stream(void **state)
 	assert_ok(hipEventRecord_spt(event, NULL));
 	assert_int_equal(hipStreamQuery(hipStreamPerThread), hipErrorNotReady);
 	assert_int_equal(hipEventQuery(event), hipErrorNotReady);
+	assert_ok(hipGetLastError());
 	assert_ok(pthread_create(&thread, NULL, query_own_stream, &elsewhere));
 	assert_ok(pthread_join(thread, NULL));
 	assert_ok(elsewhere);
