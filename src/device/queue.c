@@ -155,19 +155,6 @@ enum femur_status femur_queue_fence(struct femur_queue *queue, uint64_t position
 	return status;
 }
 
-bool femur_queue_follows(const struct femur_queue *queue, uint64_t position,
-			 const struct femur_fence *fence)
-{
-	if (fence->queue == queue)
-		return fence->position <= position;
-	for (const struct femur_hold *hold = queue->first_hold; hold && hold->position <= position;
-	     hold = hold->next) {
-		if (hold->fence->queue == fence->queue && hold->fence->position >= fence->position)
-			return true;
-	}
-	return false;
-}
-
 uint64_t femur_queue_new_episode(void)
 {
 	static _Atomic uint64_t count;

@@ -180,10 +180,6 @@ enum femur_status femur_queue_hold(struct femur_queue *queue);
 bool femur_queue_held(struct femur_queue *queue);
 uint64_t femur_queue_new_episode(void);
 
-/* Whether the queue's packets up to `position` end after a queue's fence, going by their waits. */
-bool femur_queue_follows(const struct femur_queue *queue, uint64_t position,
-			 const struct femur_fence *fence);
-
 /*
  * Gives a reference to a fence that covers `position`, appending one if there is none, or NULL if
  * that work is known to be complete.

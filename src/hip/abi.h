@@ -44,20 +44,4 @@
 /* Before 7, the launches of a module's kernels call more mistakes just an invalid value. */
 #define ABI_TELLS_MODULE_ERRORS_APART (HIP_ABI >= 7)
 
-/* BUILT_hipMalloc and so on: whether an entry point is more than a stub. */
-enum {
-	IS_yes = 1,
-	IS_error = 0,
-	IS_rtc = 0,
-	IS_zero = 0,
-	IS_nothing = 0,
-	IS_negative = 0,
-	IS_text = 0
-};
-enum {
-#define ENTRY(name, status) BUILT_##name = IS_##status,
-#include ABI_EXPORTS
-#undef ENTRY
-};
-
 #endif

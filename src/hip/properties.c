@@ -59,11 +59,10 @@ static void add_features(hipDeviceProp_t *p, const struct femur_device_info *inf
 			p->cooperativeMultiDeviceUnmatchedBlockDim =
 				p->cooperativeMultiDeviceUnmatchedSharedMem =
 					femur_joins_teams(info);
-	p->managedMemory = p->concurrentManagedAccess = BUILT_hipMallocManaged && info->svm;
-	p->directManagedMemAccessFromHost = BUILT_hipMallocManaged && info->svm_host_access;
-	p->memoryPoolsSupported = BUILT_hipMallocAsync;
-	p->memoryPoolSupportedHandleTypes =
-		BUILT_hipMemPoolExportToShareableHandle ? hipMemHandleTypePosixFileDescriptor : 0;
+	p->managedMemory = p->concurrentManagedAccess = info->svm;
+	p->directManagedMemAccessFromHost = info->svm_host_access;
+	p->memoryPoolsSupported = true;
+	p->memoryPoolSupportedHandleTypes = hipMemHandleTypePosixFileDescriptor;
 	p->ipcEventSupported = true;
 }
 

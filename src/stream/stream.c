@@ -333,21 +333,6 @@ enum femur_status femur_stream_fence(struct femur_stream *stream, bool fresh,
 	return status;
 }
 
-bool femur_stream_follows(struct femur_stream *stream, const struct femur_fence *fence)
-{
-	uint64_t tail;
-	struct femur_queue *queue = last_work(stream, &tail);
-
-	if (!queue)
-		return false;
-	pthread_mutex_lock(&queue->lock);
-
-	bool follows = femur_queue_follows(queue, tail, fence);
-
-	pthread_mutex_unlock(&queue->lock);
-	return follows;
-}
-
 enum femur_status femur_stream_await(struct femur_stream *stream, struct femur_fence *fence)
 {
 	struct femur_queue *queue;

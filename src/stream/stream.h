@@ -120,8 +120,6 @@ static inline void femur_stream_end(struct femur_stream *stream, struct femur_qu
  */
 FEMUR_API enum femur_status femur_stream_fence(struct femur_stream *stream, bool fresh,
 					       struct femur_fence **out_fence);
-/* Whether its later work is known to follow a queue's fence already. Adds no packet. */
-bool femur_stream_follows(struct femur_stream *stream, const struct femur_fence *fence);
 /* Makes the stream's later work wait for the fence, which may be NULL. */
 FEMUR_API enum femur_status femur_stream_await(struct femur_stream *stream,
 					       struct femur_fence *fence);
