@@ -21,6 +21,8 @@
 #define ABI_DESCRIBES_ERRORS (HIP_ABI >= 6)
 /* In 5, asking about a pointer that HIP does not know is an error. */
 #define ABI_HAS_UNREGISTERED_TYPE (HIP_ABI >= 6)
+/* From 7 on, a null pointer counts as such a one. */
+#define ABI_NULL_IS_UNREGISTERED (HIP_ABI >= 7)
 #define ABI_MEMORY_TYPE_HOST (HIP_ABI >= 6 ? hipMemoryTypeHost : 0)
 #define ABI_MEMORY_TYPE_DEVICE (HIP_ABI >= 6 ? hipMemoryTypeDevice : 1)
 #define ABI_MEMORY_TYPE_ARRAY (HIP_ABI >= 6 ? hipMemoryTypeArray : 2)
@@ -30,6 +32,7 @@
 /* 5 has virtual memory on Windows only, and 6 only on devices. */
 #define ABI_HAS_VIRTUAL_MEMORY (HIP_ABI >= 6)
 #define ABI_HAS_VIRTUAL_HOST_MEMORY (HIP_ABI >= 7)
+#define ABI_BAD_RESERVATION (HIP_ABI >= 7 ? hipErrorInvalidValue : hipErrorOutOfMemory)
 /* The one flag of hipIpcOpenMemHandle was 0 in HIP 5.2, and became 1 before 5.7. */
 #define ABI_LEAST_IPC_FLAGS (HIP_ABI >= 6 ? hipIpcMemLazyEnablePeerAccess : 0)
 /* HIP 5.2's value is a slip that overlaps two scheduling flags. */

@@ -5,6 +5,8 @@ src_libcore_a_SOURCES += \
 	src/memory/map.h \
 	src/memory/memory.c \
 	src/memory/memory.h \
+	src/memory/pin.c \
+	src/memory/pin.h \
 	src/memory/share.c \
 	src/memory/share.h \
 	src/memory/slab.c \

@@ -5,7 +5,6 @@
 static pthread_rwlock_t lock = PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP;
 static struct femur_ordered allocations;
 
-/* The last allocation that has a byte in the range. */
 static struct femur_allocation *find_locked(const void *start, size_t size)
 {
 	struct femur_allocation *found =
@@ -14,14 +13,19 @@ static struct femur_allocation *find_locked(const void *start, size_t size)
 	return found && (uintptr_t)found->base + found->size > (uintptr_t)start ? found : NULL;
 }
 
-struct femur_allocation *femur_map_find(const void *pointer)
+struct femur_allocation *femur_map_overlap(const void *start, size_t size)
 {
 	pthread_rwlock_rdlock(&lock);
 
-	struct femur_allocation *allocation = find_locked(pointer, 1);
+	struct femur_allocation *allocation = find_locked(start, size);
 
 	pthread_rwlock_unlock(&lock);
 	return allocation;
+}
+
+struct femur_allocation *femur_map_find(const void *pointer)
+{
+	return femur_map_overlap(pointer, 1);
 }
 
 bool femur_map_continues(const struct femur_allocation *allocation, size_t bytes)

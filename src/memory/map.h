@@ -73,6 +73,8 @@ static inline bool femur_allocation_holds(const struct femur_allocation *allocat
 	return likely(size <= left) || femur_map_continues(allocation, size - left);
 }
 
+/* The last allocation that has a byte in the range, or NULL. */
+struct femur_allocation *femur_map_overlap(const void *start, size_t size);
 uint64_t femur_map_new_serial(void);
 /* FEMUR_BAD_VALUE if the range overlaps one in the map. */
 enum femur_status femur_map_insert(struct femur_allocation *allocation);

@@ -5,6 +5,7 @@
 #include "device/machine.h"
 #include "device/queues.h"
 #include "memory/managed.h"
+#include "memory/pin.h"
 #include "util/vector.h"
 
 static struct {
@@ -71,11 +72,7 @@ void femur_memory_destroy(struct femur_allocation *allocation)
 	if (!femur_allocation_on_host(allocation))
 		accounts[allocation->device->ordinal].used_bytes -=
 			ROUND_UP(allocation->size, FEMUR_PAGE_BYTES);
-	if (allocation->gpu_shift)
-		free(femur_map_remove(allocation->base + allocation->gpu_shift, FEMUR_OWNER_ALIAS));
-	if (allocation->owner == FEMUR_OWNER_PIN)
-		femur_hsa.amd_memory_unlock(allocation->base);
-	else if (allocation->kind == FEMUR_MEMORY_SIGNAL)
+	if (allocation->kind == FEMUR_MEMORY_SIGNAL)
 		femur_hsa.signal_destroy(allocation->signal);
 	else if (femur_managed_moves(allocation))
 		femur_managed_destroy(allocation);
@@ -200,55 +197,6 @@ enum femur_status femur_memory_allocate(struct femur_device *device, enum femur_
 	return status;
 }
 
-static enum femur_status insert_copy(struct femur_allocation model, struct femur_allocation **out)
-{
-	*out = malloc(sizeof(**out));
-	if (!*out)
-		return FEMUR_NO_MEMORY;
-	**out = model;
-
-	enum femur_status status = femur_map_insert(*out);
-
-	if (status)
-		free(*out);
-	return status;
-}
-
-enum femur_status femur_memory_pin(struct femur_device *device, void *base, size_t size,
-				   enum femur_memory_kind kind, unsigned flags)
-{
-	struct femur_allocation model = { .base = base,
-					  .size = size,
-					  .device = device,
-					  .kind = kind,
-					  .owner = FEMUR_OWNER_PIN,
-					  .flags = flags,
-					  .mapped = UINT64_MAX };
-	struct femur_allocation *pin, *alias;
-	enum femur_status status = insert_copy(model, &pin);
-	char *gpu_base;
-
-	if (status)
-		return status;
-	status = FEMUR_HSA(amd_memory_lock_to_pool, base, size, femur_machine.agents,
-			   femur_machine.device_count, femur_memory_pool(device, kind), 0,
-			   (void **)&gpu_base);
-	if (status) {
-		free(femur_map_remove(base, FEMUR_OWNER_PIN));
-		return status;
-	}
-	if (gpu_base == base)
-		return FEMUR_OK;
-	pin->gpu_shift = gpu_base - pin->base;
-	model.base = gpu_base;
-	model.cpu_shift = -pin->gpu_shift;
-	model.owner = FEMUR_OWNER_ALIAS;
-	status = insert_copy(model, &alias);
-	if (status)
-		femur_memory_discard(base, FEMUR_OWNER_PIN);
-	return status;
-}
-
 enum femur_status femur_memory_discard(void *base, enum femur_memory_owner owner)
 {
 	struct femur_allocation *allocation = femur_map_remove(base, owner);
@@ -299,8 +247,7 @@ static void collect(struct femur_allocation *allocation, void *data)
 {
 	struct harvest *harvest = data;
 
-	if (allocation->device == harvest->device &&
-	    (allocation->owner == FEMUR_OWNER_PROGRAM || allocation->owner == FEMUR_OWNER_PIN) &&
+	if (allocation->device == harvest->device && allocation->owner == FEMUR_OWNER_PROGRAM &&
 	    !FEMUR_PUSH(harvest->found, allocation))
 		harvest->status = FEMUR_NO_MEMORY;
 }
@@ -317,6 +264,7 @@ enum femur_status femur_memory_reset(struct femur_device *device)
 		status = femur_memory_free(harvest.found.items[i]->base,
 					   harvest.found.items[i]->owner);
 	free(harvest.found.items);
+	femur_pins_reset(device);
 	for (int i = 0; i < femur_machine.device_count; i++)
 		accounts[i].peers &= ~femur_device_mask(device);
 	return status;

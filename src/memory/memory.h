@@ -1,4 +1,4 @@
-/* Device memory and pinned host memory. */
+/* Device memory and pinned host memory, from ROCr. */
 #ifndef FEMUR_MEMORY_MEMORY_H
 #define FEMUR_MEMORY_MEMORY_H
 
@@ -29,12 +29,9 @@ enum femur_status femur_memory_create(struct femur_device *device, enum femur_me
 enum femur_status femur_memory_publish(struct femur_allocation *allocation, uint64_t devices);
 void femur_memory_destroy(struct femur_allocation *allocation);
 
-/* Pins the program's own pages for every device. FEMUR_BAD_VALUE if some are pinned already. */
-FEMUR_API enum femur_status femur_memory_pin(struct femur_device *device, void *base, size_t size,
-					     enum femur_memory_kind kind, unsigned flags);
 /* Waits for all work that could be using the memory. */
 enum femur_status femur_memory_wait(const struct femur_allocation *allocation);
-/* Frees or unpins, after that wait. */
+/* Frees, after that wait. */
 FEMUR_API enum femur_status femur_memory_free(void *base, enum femur_memory_owner owner);
 /* Frees at once: the caller knows that it is idle. */
 FEMUR_API enum femur_status femur_memory_discard(void *base, enum femur_memory_owner owner);

@@ -47,14 +47,11 @@ static uint32_t checksum_of(const struct femur_ticket *ticket)
 	return crc32(0, (const Bytef *)ticket, offsetof(struct femur_ticket, checksum));
 }
 
-/* NULL unless the pointer is into device memory that this process had from one of ROCr's pools. */
 static struct femur_allocation *find_exportable(const void *pointer)
 {
 	struct femur_allocation *allocation = femur_map_find(pointer);
 
-	if (allocation && !femur_allocation_on_host(allocation) &&
-	    allocation->owner != FEMUR_OWNER_MODULE && allocation->owner != FEMUR_OWNER_IMPORT &&
-	    allocation->owner != FEMUR_OWNER_VIRTUAL)
+	if (allocation && femur_allocation_exportable(allocation))
 		return allocation;
 	return femur_fail(NULL, "%p is not in device memory that can be exported", pointer);
 }

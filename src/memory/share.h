@@ -28,6 +28,13 @@ struct femur_external {
 
 extern FEMUR_API struct femur_handles femur_externals;
 
+/* Whether it is device memory that this process had from one of ROCr's pools. */
+static inline bool femur_allocation_exportable(const struct femur_allocation *allocation)
+{
+	return !femur_allocation_on_host(allocation) && allocation->owner != FEMUR_OWNER_MODULE &&
+	       allocation->owner != FEMUR_OWNER_IMPORT && allocation->owner != FEMUR_OWNER_VIRTUAL;
+}
+
 FEMUR_API enum femur_status femur_ticket_issue(const void *pointer,
 					       struct femur_ticket *out_ticket);
 FEMUR_API bool femur_ticket_is_own(const struct femur_ticket *ticket);

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "memory/memory.h"
+#include "memory/pin.h"
 #include "omp/binaries.h"
 #include "omp/mapping.h"
 #include "omp/report.h"
@@ -69,7 +70,7 @@ void *llvm_omp_target_lock_mem(void *pointer, size_t size, int number)
 void llvm_omp_target_unlock_mem(void *pointer, int device)
 {
 	if (offload_device_at(device) && !femur_ending())
-		femur_memory_discard(pointer, FEMUR_OWNER_PIN);
+		femur_memory_unpin(pointer, false);
 }
 
 /* This is the host's version, and the host has no shared memory of a team. */

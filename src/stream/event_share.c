@@ -7,7 +7,7 @@
 #include <sys/shm.h>
 #include <time.h>
 
-#include "memory/memory.h"
+#include "memory/pin.h"
 #include "stream/callback.h"
 #include "stream/value.h"
 
@@ -119,7 +119,7 @@ static void release(void *data)
 
 	if (--share->references || femur_ending())
 		return;
-	femur_memory_discard(share->page, FEMUR_OWNER_PIN);
+	femur_memory_unpin(share->page, false);
 	shmdt(share->page);
 	free(share);
 }

@@ -248,6 +248,7 @@ template <typename T> static T pointer_has(hipPointer_attribute which, void *poi
 CASE(since_6, a_pointer_tells_of_its_allocation)
 {
 	char *device, *host = shared<char>(100), *managed;
+	hipCtx_t context;
 
 	OK(hipSetDevice(1));
 	OK(hipMalloc(&device, 1000));
@@ -259,6 +260,9 @@ CASE(since_6, a_pointer_tells_of_its_allocation)
 	EXPECT(pointer_has<int>(HIP_POINTER_ATTRIBUTE_MEMORY_TYPE, device) == hipMemoryTypeDevice);
 	EXPECT(pointer_has<int>(HIP_POINTER_ATTRIBUTE_MEMORY_TYPE, host) == hipMemoryTypeHost);
 	EXPECT(pointer_has<void *>(HIP_POINTER_ATTRIBUTE_HOST_POINTER, host + 1) == host + 1);
+#pragma clang diagnostic ignored "-Wdeprecated-declarations"
+	OK(hipCtxGetCurrent(&context));
+	EXPECT(pointer_has<hipCtx_t>(HIP_POINTER_ATTRIBUTE_CONTEXT, device) == context);
 	EXPECT(pointer_has<bool>(HIP_POINTER_ATTRIBUTE_MAPPED, device));
 	EXPECT(pointer_has<bool>(HIP_POINTER_ATTRIBUTE_IS_MANAGED, managed));
 	EXPECT(!pointer_has<bool>(HIP_POINTER_ATTRIBUTE_IS_MANAGED, host));
@@ -296,6 +300,8 @@ CASE(since_6, a_foreign_pointer_is_unregistered_and_has_no_device_pointer)
 	std::vector<char> heap(100);
 	hipPointerAttribute_t attributes;
 
+	GIVES(HIP_VERSION_MAJOR >= 7 ? hipSuccess : hipErrorInvalidValue,
+	      hipPointerGetAttributes(&attributes, nullptr));
 	for (void *pointer :
 	     { static_cast<void *>(heap.data()), static_cast<void *>(&attributes) }) {
 		void *device = pointer;
@@ -327,6 +333,31 @@ CASE(everywhere, registered_pages_are_reached_in_place)
 	EXPECT(host[words - 1] == 0 && host[words] == 8);
 	OK(hipHostUnregister(host));
 	GIVES(hipErrorHostMemoryNotRegistered, hipHostUnregister(host));
+}
+
+CASE(on_femur, registrations_may_repeat_and_overlap)
+{
+	std::vector<int> pages(8 * words);
+	int *low = &pages[0], *high = &pages[words];
+	auto reaches = [](int *host, int first) {
+		void *device;
+
+		OK(hipHostGetDevicePointer(&device, host, 0));
+		stamp(device, first);
+		return host[1] == first + 1;
+	};
+
+	OK(hipHostRegister(low, page, 0));
+	OK(hipHostRegister(low, page, 0));
+	OK(hipHostRegister(high, page + 4, 0));
+	EXPECT(reaches(high + 3 * words, 1));
+	OK(hipHostUnregister(high));
+	EXPECT(reaches(low, 2));
+	OK(hipHostUnregister(low));
+	EXPECT(reaches(low, 3));
+	OK(hipHostUnregister(low));
+	GIVES(hipErrorHostMemoryNotRegistered, hipHostUnregister(low));
+	GIVES(hipErrorHostMemoryAlreadyRegistered, hipHostRegister(shared<int>(), 4, 0));
 }
 
 CASE(when_named, registered_pages_that_are_gone_fault)

@@ -152,6 +152,7 @@ CASE(since_6, only_the_same_stream_reuses_memory_that_is_in_use)
 	char *pending = first.leave_pending(pool), *other = pool.take(large, second);
 
 	EXPECT(other != pending && pool.take(large, first) == pending);
+	first.finish();
 	OK(hipFreeAsync(pending, first));
 	OK(hipFreeAsync(other, second));
 }
@@ -376,13 +377,17 @@ CASE(when_named, importer)
 	partner parent;
 	const intptr_t descriptor = parent.pass();
 	auto data = parent.receive<hipMemPoolPtrExportData>();
+	hipMemLocation peer = access_for(1).location;
+	hipMemAccessFlags flags;
 	hipMemPool_t pool;
 	void *memory;
 
 	OK(hipMemPoolImportFromShareableHandle(&pool, reinterpret_cast<void *>(descriptor),
 					       by_descriptor, 0));
 	OK(hipMemPoolImportPointer(&memory, pool, &data));
-	EXPECT(is_stamped(memory, 4));
+	OK(hipMemPoolGetAccess(&flags, pool, &peer));
+	EXPECT(flags == hipMemAccessFlagsProtReadWrite && is_stamped(memory, 4));
+	OK(hipSetDevice(1));
 	stamp(memory, 5);
 	OK(hipFreeAsync(memory, nullptr));
 	GIVES(hipErrorInvalidValue, hipFree(memory));
@@ -397,8 +402,10 @@ CASE(on_femur, another_process_imports_a_pool_and_a_pointer)
 	const pool closed, open(on_device(0, by_descriptor));
 	char *neighbour = open.take(page), *memory = open.take(page);
 	hipMemPoolPtrExportData data;
+	const hipMemAccessDesc access = access_for(1);
 	int descriptor;
 
+	OK(hipMemPoolSetAccess(open.handle, &access, 1));
 	GIVES(hipErrorInvalidValue,
 	      hipMemPoolExportToShareableHandle(&descriptor, closed.handle, by_descriptor, 0));
 	OK(hipMemPoolExportToShareableHandle(&descriptor, open.handle, by_descriptor, 0));

@@ -89,6 +89,8 @@ CASE(everywhere, physical_memory_keeps_its_data_between_mappings)
 	OK(hipMemGetAllocationGranularity(&granule, &properties,
 					  hipMemAllocationGranularityMinimum));
 	EXPECT(granule == page);
+	GIVES(HIP_VERSION_MAJOR >= 7 ? hipErrorInvalidValue : hipErrorOutOfMemory,
+	      hipMemAddressReserve(reinterpret_cast<void **>(&second), page + 1, 0, nullptr, 0));
 	properties = {};
 	OK(hipMemGetAllocationPropertiesFromHandle(&properties, handle));
 	EXPECT(properties.type == hipMemAllocationTypePinned && properties.location.id == 1);

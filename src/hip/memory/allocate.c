@@ -2,6 +2,7 @@
 #include "memory/memory.h"
 
 #include "hip/graph/capture.h"
+#include "memory/pin.h"
 #include "memory/share.h"
 #include "stream/pool.h"
 
@@ -224,8 +225,8 @@ hipError_t hipHostRegister(void *host, size_t size, unsigned int flags)
 
 hipError_t hipHostUnregister(void *host)
 {
-	return UNSAFE(host ? hip_translate_as(femur_memory_free(host, FEMUR_OWNER_PIN),
-					      FEMUR_BAD_VALUE, hipErrorHostMemoryNotRegistered)
+	return UNSAFE(host ? hip_translate_as(femur_memory_unpin(host, true), FEMUR_BAD_VALUE,
+					      hipErrorHostMemoryNotRegistered)
 			   : hipErrorInvalidValue);
 }
 

@@ -1,7 +1,7 @@
 /* What can be asked about a pointer. */
 #include "hip/entry.h"
 #include "image/array.h"
-#include "memory/map.h"
+#include "memory/share.h"
 
 static hipError_t give_range(void **base, size_t *size, const void *pointer)
 {
@@ -40,7 +40,8 @@ static hipError_t give_attributes(hipPointerAttribute_t *attributes, char *point
 {
 	const struct femur_allocation *allocation = femur_map_find(pointer);
 
-	if (!attributes || (!allocation && !ABI_HAS_UNREGISTERED_TYPE))
+	if (!attributes || (!allocation && !ABI_HAS_UNREGISTERED_TYPE) ||
+	    (!pointer && !ABI_NULL_IS_UNREGISTERED))
 		return hipErrorInvalidValue;
 	if (!allocation) {
 		*attributes = (hipPointerAttribute_t){ .device = hipInvalidDeviceId };
@@ -106,8 +107,10 @@ static inline hipError_t give_attribute(void *data, hipPointer_attribute attribu
 	case HIP_POINTER_ATTRIBUTE_ACCESS_FLAGS:
 		return GIVE((uint32_t *)data, allocation ? allocation->flags : 0);
 	case HIP_POINTER_ATTRIBUTE_CONTEXT:
-	case HIP_POINTER_ATTRIBUTE_P2P_TOKENS:
+		return ANSWER(hipCtx_t, (hipCtx_t)allocation->device, NULL);
 	case HIP_POINTER_ATTRIBUTE_IS_LEGACY_HIP_IPC_CAPABLE:
+		return ANSWER(bool, femur_allocation_exportable(allocation), false);
+	case HIP_POINTER_ATTRIBUTE_P2P_TOKENS:
 	case HIP_POINTER_ATTRIBUTE_ALLOWED_HANDLE_TYPES:
 	case HIP_POINTER_ATTRIBUTE_IS_GPU_DIRECT_RDMA_CAPABLE:
 	case HIP_POINTER_ATTRIBUTE_MEMPOOL_HANDLE:

@@ -59,11 +59,18 @@ hipError_t hipMemGetAllocationGranularity(size_t *granularity, const hipMemAlloc
 	return WITH_VIRTUAL(give_granule(granularity, device_for(props), option));
 }
 
+static hipError_t reserve(void **start, size_t size, size_t alignment, void *hint)
+{
+	if (!is_pages(size) || alignment & (alignment - 1))
+		return ABI_BAD_RESERVATION;
+	return hip_translate(femur_virtual_reserve(hint, size, alignment, start));
+}
+
 hipError_t hipMemAddressReserve(void **ptr, size_t size, size_t alignment, void *addr,
 				unsigned long long flags)
 {
-	return IF_VALID(ptr && is_pages(size) && !(alignment & (alignment - 1)) && !flags,
-			femur_virtual_reserve(addr, size, alignment, ptr));
+	return WITH_VIRTUAL(ptr && !flags ? reserve(ptr, size, alignment, addr)
+					  : hipErrorInvalidValue);
 }
 
 hipError_t hipMemAddressFree(void *ptr, size_t size)

@@ -1,0 +1,193 @@
+/*
+ * The address map holds ranges that do not overlap. A pin that is in the way of a newer one, or
+ * lies within an older one, therefore waits outside the map until there is room for it.
+ */
+#include "memory/pin.h"
+
+#include "device/machine.h"
+#include "memory/memory.h"
+#include "util/vector.h"
+
+struct pin {
+	struct femur_allocation host;
+	struct femur_allocation alias; /* Used if GPUs have another address for the pages. */
+};
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+/* Hosts and aliases, the oldest first. */
+static FEMUR_VECTOR(struct femur_allocation *) hidden;
+
+static void unhide(size_t index)
+{
+	for (hidden.count--; index < hidden.count; index++)
+		hidden.items[index] = hidden.items[index + 1];
+}
+
+static void show_what_fits(void)
+{
+	for (size_t i = hidden.count; i--;) {
+		if (!femur_map_insert(hidden.items[i]))
+			unhide(i);
+	}
+}
+
+static void withdraw(struct femur_allocation *range)
+{
+	if (femur_map_find(range->base) == range)
+		femur_map_remove(range->base, range->owner);
+	for (size_t i = hidden.count; i--;) {
+		if (hidden.items[i] == range)
+			unhide(i);
+	}
+}
+
+static void destroy(struct pin *pin)
+{
+	withdraw(&pin->host);
+	withdraw(&pin->alias);
+	femur_hsa.amd_memory_unlock(pin->host.base);
+	free(pin);
+}
+
+/* Makes way for the range, which show_what_fits then takes first. */
+static enum femur_status admit(struct femur_allocation *range)
+{
+	struct femur_allocation *other;
+
+	while ((other = femur_map_overlap(range->base, range->size))) {
+		if (other->owner != range->owner)
+			return FEMUR_BAD_VALUE;
+		if (other->base <= range->base &&
+		    femur_allocation_holds(other, range->base, range->size))
+			break;
+		if (!FEMUR_PUSH(hidden, other))
+			return FEMUR_NO_MEMORY;
+		femur_map_remove(other->base, other->owner);
+	}
+	return FEMUR_PUSH(hidden, range) ? FEMUR_OK : FEMUR_NO_MEMORY;
+}
+
+static enum femur_status publish(struct pin *pin, char *gpu_base)
+{
+	pin->alias = pin->host;
+	pin->alias.base = gpu_base;
+	pin->alias.owner = FEMUR_OWNER_ALIAS;
+	pin->alias.cpu_shift = pin->host.base - gpu_base;
+	pin->host.gpu_shift = -pin->alias.cpu_shift;
+	pthread_mutex_lock(&lock);
+
+	enum femur_status status = admit(&pin->host);
+
+	if (!status && pin->host.gpu_shift)
+		status = admit(&pin->alias);
+	if (status)
+		destroy(pin);
+	show_what_fits();
+	pthread_mutex_unlock(&lock);
+	return status;
+}
+
+/* ROCr is asked even for pages that are pinned already: the program may have replaced them. */
+enum femur_status femur_memory_pin(struct femur_device *device, void *base, size_t size,
+				   enum femur_memory_kind kind, unsigned flags)
+{
+	const struct femur_allocation *other = femur_map_overlap(base, size);
+
+	if (other && other->owner != FEMUR_OWNER_PIN)
+		return FEMUR_BAD_VALUE;
+
+	struct pin *pin = malloc(sizeof(*pin));
+	void *gpu_base;
+
+	if (!pin)
+		return FEMUR_NO_MEMORY;
+	pin->host = (struct femur_allocation){ .base = base,
+					       .size = size,
+					       .device = device,
+					       .kind = kind,
+					       .owner = FEMUR_OWNER_PIN,
+					       .flags = flags,
+					       .mapped = UINT64_MAX };
+
+	enum femur_status status = FEMUR_HSA(amd_memory_lock_to_pool, base, size,
+					     femur_machine.agents, femur_machine.device_count,
+					     femur_memory_pool(device, kind), 0, &gpu_base);
+
+	if (!status)
+		return publish(pin, gpu_base);
+	free(pin);
+	return status;
+}
+
+static bool starts_pin(const struct femur_allocation *range, const void *base)
+{
+	return range && range->owner == FEMUR_OWNER_PIN && range->base == base;
+}
+
+/* A hidden one goes first, which leaves the map as it is. */
+static struct pin *find(const void *base)
+{
+	struct femur_allocation *range = femur_map_find(base);
+
+	for (size_t i = hidden.count; i--;) {
+		if (starts_pin(hidden.items[i], base))
+			return (struct pin *)hidden.items[i];
+	}
+	return starts_pin(range, base) ? (struct pin *)range : NULL;
+}
+
+enum femur_status femur_memory_unpin(void *base, bool wait)
+{
+	if (femur_ending())
+		return FEMUR_OK;
+	pthread_mutex_lock(&lock);
+
+	struct pin *pin = find(base);
+	uint64_t users =
+		pin ? pin->host.users | pin->alias.users | femur_device_mask(pin->host.device) : 0;
+
+	pthread_mutex_unlock(&lock);
+
+	enum femur_status status = wait ? femur_devices_wait(users) : FEMUR_OK;
+
+	if (status)
+		return status;
+	pthread_mutex_lock(&lock);
+	pin = find(base);
+	if (pin)
+		destroy(pin);
+	else
+		status = femur_fail(FEMUR_BAD_VALUE, "nothing was pinned at %p", base);
+	show_what_fits();
+	pthread_mutex_unlock(&lock);
+	return status;
+}
+
+struct search {
+	const struct femur_device *device;
+	FEMUR_VECTOR(struct femur_allocation *) found;
+};
+
+/* If memory runs out, the pages only stay pinned. */
+static void collect(struct femur_allocation *range, void *data)
+{
+	struct search *search = data;
+
+	if (range->owner == FEMUR_OWNER_PIN && range->device == search->device)
+		(void)FEMUR_PUSH(search->found, range);
+}
+
+void femur_pins_reset(const struct femur_device *device)
+{
+	struct search search = { .device = device };
+
+	pthread_mutex_lock(&lock);
+	femur_map_walk(collect, &search);
+	for (size_t i = 0; i < hidden.count; i++)
+		collect(hidden.items[i], &search);
+	for (size_t i = 0; i < search.found.count; i++)
+		destroy((struct pin *)search.found.items[i]);
+	show_what_fits();
+	pthread_mutex_unlock(&lock);
+	free(search.found.items);
+}
