@@ -69,11 +69,11 @@ static enum femur_status publish(struct femur_physical model, struct femur_physi
 }
 
 enum femur_status femur_physical_create(struct femur_device *device, enum femur_memory_kind kind,
-					size_t size, bool exportable,
+					size_t size, unsigned flags,
 					struct femur_physical **out_physical)
 {
 	struct femur_physical model = {
-		.device = device, .kind = kind, .exportable = exportable, .size = size
+		.device = device, .kind = kind, .flags = flags, .size = size
 	};
 	hsa_amd_memory_pool_t pool = femur_memory_pool(device, kind);
 
@@ -86,10 +86,10 @@ enum femur_status femur_physical_create(struct femur_device *device, enum femur_
 	return status ? status : publish(model, out_physical);
 }
 
-enum femur_status femur_physical_import(struct femur_device *device, int descriptor,
+enum femur_status femur_physical_import(struct femur_device *device, int descriptor, unsigned flags,
 					struct femur_physical **out_physical)
 {
-	struct femur_physical model = { .device = device, .exportable = true, .size = SIZE_MAX };
+	struct femur_physical model = { .device = device, .flags = flags, .size = SIZE_MAX };
 
 	/* ROCr does not guard its table of handles here, nor in exporting. */
 	pthread_mutex_lock(&lock);
@@ -164,32 +164,19 @@ enum femur_status femur_physical_release(struct femur_physical *physical)
 	return held ? FEMUR_OK : femur_fail(FEMUR_BAD_VALUE, "the handle was released already");
 }
 
-static enum femur_status permit(const struct femur_allocation *allocation, int place,
-				hsa_access_permission_t permission)
-{
-	const struct femur_hsa_access access = { permission, femur_agent_at(place) };
-
-	return FEMUR_HSA(amd_vmem_set_access, allocation->base, allocation->size, &access, 1)
-		       ? FEMUR_BAD_VALUE
-		       : FEMUR_OK;
-}
-
 static enum femur_status map_locked(struct mapping *mapping)
 {
 	struct femur_allocation *allocation = &mapping->allocation;
 	struct femur_physical *physical = mapping->physical;
-	enum femur_status status = FEMUR_OK;
 
 	/* ROCr checks that the range is reserved, and free. */
 	if (!physical->references || allocation->size > physical->size ||
 	    FEMUR_HSA(amd_vmem_map, allocation->base, allocation->size, 0, physical->hsa, 0))
 		return femur_fail(FEMUR_BAD_VALUE, "cannot map %zu bytes at %p", allocation->size,
 				  (void *)allocation->base);
-	/* Copies count on the CPU reaching all host memory. */
-	if (femur_allocation_on_host(allocation))
-		status = permit(allocation, FEMUR_ON_HOST, HSA_ACCESS_PERMISSION_RW);
-	if (!status)
-		status = femur_map_insert(allocation);
+
+	enum femur_status status = femur_map_insert(allocation);
+
 	if (status)
 		femur_hsa.amd_vmem_unmap(allocation->base, allocation->size);
 	else
@@ -291,13 +278,13 @@ static enum femur_status set_access(struct mapping *mapping, int place,
 				    hsa_access_permission_t permission)
 {
 	struct femur_allocation *allocation = &mapping->allocation;
+	const struct femur_hsa_access access = { permission, femur_agent_at(place) };
 	uint8_t *now = &mapping->permissions[place - FEMUR_ON_HOST];
 	uint64_t mask = place == FEMUR_ON_HOST ? 0 : femur_device_mask(femur_device_at(place));
 
 	if (*now == permission)
 		return FEMUR_OK;
-	if ((mask || !femur_allocation_on_host(allocation)) &&
-	    permit(allocation, place, permission))
+	if (FEMUR_HSA(amd_vmem_set_access, allocation->base, allocation->size, &access, 1))
 		return FEMUR_BAD_VALUE;
 	*now = permission;
 	allocation->mapped = permission ? allocation->mapped | mask : allocation->mapped & ~mask;

@@ -10,8 +10,8 @@ struct femur_physical {
 	struct femur_handle handle;
 	struct femur_device *device;
 	enum femur_memory_kind kind;
-	bool exportable;
-	size_t size; /* SIZE_MAX if it was imported: only the driver knows then. */
+	unsigned flags; /* The entry layer's. */
+	size_t size;	/* SIZE_MAX if it was imported: only the driver knows then. */
 	struct femur_hsa_physical hsa;
 	size_t references, mappings;
 };
@@ -28,11 +28,13 @@ FEMUR_API enum femur_status femur_virtual_reserve(void *hint, size_t size, size_
 						  void **out_start);
 FEMUR_API enum femur_status femur_virtual_unreserve(void *start, size_t size);
 
+/* ROCr has physical memory only on devices, so the kind must be one of theirs. */
 FEMUR_API enum femur_status femur_physical_create(struct femur_device *device,
 						  enum femur_memory_kind kind, size_t size,
-						  bool exportable,
+						  unsigned flags,
 						  struct femur_physical **out_physical);
 FEMUR_API enum femur_status femur_physical_import(struct femur_device *device, int descriptor,
+						  unsigned flags,
 						  struct femur_physical **out_physical);
 FEMUR_API enum femur_status femur_physical_export(const struct femur_physical *physical,
 						  int *out_descriptor);

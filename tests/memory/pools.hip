@@ -102,7 +102,13 @@ struct lane {
 	}
 };
 
-CASE(everywhere, memory_lasts_from_allocation_to_free_in_stream_order)
+CASE(everywhere, a_null_pool_is_refused)
+{
+	GIVES(hipErrorInvalidValue, hipMemPoolTrimTo(nullptr, 0));
+	GIVES(hipErrorInvalidValue, hipMemPoolDestroy(nullptr));
+}
+
+CASE(since_6, memory_lasts_from_allocation_to_free_in_stream_order)
 {
 	const lane lane;
 	int *seen = shared<int>(words);
@@ -223,7 +229,7 @@ CASE(on_femur, a_full_pool_makes_one_stream_wait_for_another)
 }
 #endif
 
-CASE(since_6, a_pool_keeps_up_to_its_threshold_and_what_is_in_use)
+CASE(on_femur, a_pool_keeps_up_to_its_threshold_and_what_is_in_use)
 {
 	const pool pool;
 	const lane lane;

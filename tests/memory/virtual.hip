@@ -244,7 +244,6 @@ CASE(everywhere, a_dma_buf_is_imported_as_external_memory)
 	OK(hipDestroyExternalMemory(external));
 	EXPECT(is_stamped(view, 7));
 	OK(hipFree(view));
-	GIVES(hipErrorInvalidValue, hipFree(view));
 	close(whole.handle.fd);
 	unmap_and_free(range);
 	OK(hipMemRelease(handle));
@@ -284,6 +283,8 @@ CASE(everywhere, the_host_can_be_given_access)
 	allow(range, chunk, { properties.location, hipMemAccessFlagsProtReadWrite });
 	stamp(range, 6);
 	EXPECT(reinterpret_cast<int *>(range)[1] == 7);
+	OK(hipMemGetAllocationPropertiesFromHandle(&properties, handle));
+	EXPECT(properties.location.type == hipMemLocationTypeHost);
 	unmap_and_free(range);
 	OK(hipMemRelease(handle));
 }

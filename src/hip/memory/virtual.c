@@ -8,6 +8,12 @@
 /* Linux puts no program's data below this. */
 #define LOWEST_POINTER MIB(4)
 
+/* The flags of physical memory. */
+enum {
+	EXPORTABLE = 1,
+	MEANT_FOR_HOST = 2
+};
+
 _Static_assert((int)hipMemAccessFlagsProtRead == HSA_ACCESS_PERMISSION_RO &&
 		       (int)hipMemAccessFlagsProtReadWrite == HSA_ACCESS_PERMISSION_RW,
 	       "HIP's access flags serve as HSA's");
@@ -35,7 +41,8 @@ static int place_at(hipMemLocation location)
 	return hip_device_at(location) ? location.id : FEMUR_NOWHERE;
 }
 
-/* The device that holds such memory, or is near it. NULL if there can be none. */
+/* The device that holds such memory, even the host's, as in AMD's runtime. NULL if there can be
+ * none. */
 static struct femur_device *device_for(const hipMemAllocationProp *props)
 {
 	if (!props || (props->type != hipMemAllocationTypePinned &&
@@ -80,8 +87,6 @@ hipError_t hipMemAddressFree(void *ptr, size_t size)
 
 static enum femur_memory_kind kind_of(const hipMemAllocationProp *props)
 {
-	if (props->location.type == hipMemLocationTypeHost)
-		return FEMUR_MEMORY_HOST;
 	return props->type == hipMemAllocationTypeUncached ? FEMUR_MEMORY_DEVICE_UNCACHED
 							   : FEMUR_MEMORY_DEVICE;
 }
@@ -96,12 +101,13 @@ static hipError_t create(struct femur_physical **physical, size_t size,
 	if (props->requestedHandleType > hipMemHandleTypePosixFileDescriptor)
 		return hipErrorNotSupported;
 
-	bool exportable = props->requestedHandleType;
+	unsigned traits = (props->requestedHandleType ? EXPORTABLE : 0) |
+			  (props->location.type == hipMemLocationTypeHost ? MEANT_FOR_HOST : 0);
 	enum femur_status status =
-		femur_physical_create(device, kind_of(props), size, exportable, physical);
+		femur_physical_create(device, kind_of(props), size, traits, physical);
 
 	if (status == FEMUR_NO_MEMORY && femur_pools_reclaim(device))
-		status = femur_physical_create(device, kind_of(props), size, exportable, physical);
+		status = femur_physical_create(device, kind_of(props), size, traits, physical);
 	return hip_translate(status);
 }
 
@@ -132,11 +138,12 @@ static hipError_t give_properties(hipMemAllocationProp *props,
 		.type = physical->kind == FEMUR_MEMORY_DEVICE_UNCACHED
 				? hipMemAllocationTypeUncached
 				: hipMemAllocationTypePinned,
-		.requestedHandleType = physical->exportable ? hipMemHandleTypePosixFileDescriptor
-							    : hipMemHandleTypeNone,
+		.requestedHandleType = physical->flags & EXPORTABLE
+					       ? hipMemHandleTypePosixFileDescriptor
+					       : hipMemHandleTypeNone,
 		.location = { hipMemLocationTypeDevice, physical->device->ordinal },
 	};
-	if (physical->kind == FEMUR_MEMORY_HOST)
+	if (physical->flags & MEANT_FOR_HOST)
 		props->location = (hipMemLocation){ hipMemLocationTypeHost, 0 };
 	return hipSuccess;
 }
@@ -202,7 +209,7 @@ hipError_t hipMemExportToShareableHandle(void *os_handle, hipMemGenericAllocatio
 {
 	const struct femur_physical *physical = find(handle);
 
-	return IF_VALID(os_handle && physical && physical->exportable &&
+	return IF_VALID(os_handle && physical && physical->flags & EXPORTABLE &&
 				type == hipMemHandleTypePosixFileDescriptor && !flags,
 			femur_physical_export(physical, os_handle));
 }
@@ -219,6 +226,6 @@ hipError_t hipMemImportFromShareableHandle(hipMemGenericAllocationHandle_t *hand
 {
 	return IF_VALID(handle && (intptr_t)os_handle > 0 &&
 				type == hipMemHandleTypePosixFileDescriptor,
-			femur_physical_import(hip_device(), descriptor_in(os_handle),
+			femur_physical_import(hip_device(), descriptor_in(os_handle), EXPORTABLE,
 					      (struct femur_physical **)handle));
 }
