@@ -232,7 +232,8 @@ static struct binary *withdraw(const struct binary_description *description)
 void __tgt_unregister_lib(const struct binary_description *description)
 {
 	/* In a forked child, the lock may be held by a thread that is gone. */
-	struct binary *binary = femur_ending() && femur_start() ? NULL : withdraw(description);
+	const bool forked = femur_ending() && !femur_machine.ready;
+	struct binary *binary = forked ? NULL : withdraw(description);
 
 	if (!binary)
 		return;

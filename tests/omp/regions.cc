@@ -1,4 +1,7 @@
 /* Running target regions: geometry, asynchrony, and what the device library needs set up. */
+#include <sys/wait.h>
+#include <unistd.h>
+
 #include "harness.h"
 
 extern "C" {
@@ -198,6 +201,16 @@ static void destructor()
 	traced.mark = mark;
 }
 
+static void child_exits()
+{
+	int status;
+
+	clauses_give_the_teams_and_threads();
+	if (!fork())
+		exit(EXIT_SUCCESS);
+	EXPECT(wait(&status) > 0 && status == 0);
+}
+
 static void fault()
 {
 	int *wild = reinterpret_cast<int *>(0x12345000);
@@ -218,6 +231,7 @@ int main(int, char **argv)
 		CASE(ON_FEMUR, an_interop_object_describes_hip),
 		CASE(WHEN_NAMED, where),
 		CASE(WHEN_NAMED, destructor),
+		CASE(WHEN_NAMED, child_exits),
 		CASE(WHEN_NAMED, fault),
 		{},
 	};
