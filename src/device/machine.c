@@ -157,7 +157,7 @@ static void on_exit_of_process(void)
 {
 	int waited_ms = 0;
 
-	if (forked)
+	if (femur_ending())
 		return;
 	femur_machine.exiting = true;
 	for (int i = 0; i < femur_machine.device_count; i++) {
@@ -165,6 +165,11 @@ static void on_exit_of_process(void)
 		       waited_ms++ < EXIT_DRAIN_MS)
 			nanosleep(&(struct timespec){ .tv_nsec = 1000000 }, NULL);
 	}
+}
+
+void femur_notice_exit_first(void)
+{
+	atexit(on_exit_of_process);
 }
 
 static enum femur_status start_hsa(void)
@@ -200,7 +205,7 @@ static void start_once(void)
 		status = FEMUR_HSA(amd_register_system_event_handler, on_system_event, NULL);
 	if (!status) {
 		/* Registered after hsa_init, so it runs before ROCr's own exit handlers. */
-		atexit(on_exit_of_process);
+		femur_notice_exit_first();
 		femur_machine.ready = true;
 	}
 	start_status = status;

@@ -59,4 +59,7 @@ void femur_set_fault(enum femur_status fault);
 /* True in a child that was forked after the start, and while the process exits. */
 FEMUR_API bool femur_ending(void);
 
+/* Makes that true before any of the exit handlers that are registered by now runs. */
+void femur_notice_exit_first(void);
+
 #endif

@@ -150,8 +150,11 @@ static enum femur_status load_binary(struct femur_binary *binary, struct femur_d
 static enum femur_status place(struct femur_binary *binary, struct femur_device *device,
 			       struct femur_module **out_module)
 {
-	if (!binary->placements)
+	if (!binary->placements) {
 		binary->placements = calloc(femur_machine.device_count, sizeof(struct placement));
+		/* Else one that came after the start would be unloaded, which waits without end. */
+		femur_notice_exit_first();
+	}
 	if (!binary->placements)
 		return FEMUR_NO_MEMORY;
 

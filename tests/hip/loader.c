@@ -1,6 +1,7 @@
 /*
  * loader which LIBRARY: opens it, and prints the file from which its hipMalloc comes.
  * loader plugin LIBRARY: opens, uses and closes it, several times.
+ * loader busy LIBRARY: the same, and then exits while a kernel of the library's runs.
  */
 #include <dlfcn.h>
 #include <stdio.h>
@@ -48,5 +49,7 @@ int main(int argc, char **argv)
 		if (twice(i) != 2 * i || dlclose(handle))
 			return EXIT_FAILURE;
 	}
+	if (!strcmp(argv[1], "busy"))
+		return ((int (*)(void))find(argv[2], "keep_gpu_busy", &handle))();
 	return EXIT_SUCCESS;
 }

@@ -17,3 +17,20 @@ extern "C" int twice_on_gpu(int value)
 	value = hipDeviceSynchronize() ? -1 : *shared;
 	return hipHostFree(shared) ? -1 : value;
 }
+
+__global__ void spin(volatile int *stop)
+{
+	while (!*stop)
+		continue;
+}
+
+extern "C" int keep_gpu_busy()
+{
+	int *stop;
+
+	if (hipHostMalloc(&stop, sizeof(*stop)))
+		return -1;
+	*stop = 0;
+	spin<<<1, 1>>>(stop);
+	return hipGetLastError();
+}

@@ -38,7 +38,7 @@ succeeds soft $program work_at_exit
 says out '^worked at exit$'
 succeeds soft $program stub
 says err '^femur: hipDestroyExternalSemaphore is not supported$'
-succeeds soft tests/hip/loader plugin tests/hip/plugin.so
+succeeds soft tests/hip/loader busy tests/hip/plugin.so
 
 other=$((abi == 5 ? 6 : 5))
 succeeds env LD_PRELOAD="$BUILDDIR/lib/femur/libamdhip64.so.$other" $program stub
