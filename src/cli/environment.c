@@ -12,6 +12,7 @@
 #define REDIRECTOR "libfemur-redirect.so"
 #define SOFTGPU_FOLDER "softgpu"
 #define SOFTGPU_LIBRARY "libfemur-softgpu.so"
+#define TLS_RESERVE "glibc.rtld.optional_static_tls"
 #define TOPOLOGY "/sys/devices/virtual/kfd/kfd/topology/nodes"
 
 static char folder[PATH_MAX];
@@ -89,13 +90,20 @@ static bool has_usable_gpu(void)
 	return true;
 }
 
-/* Adds to the end of a list of the loader's, unless an outer `femur run` has. */
+static bool mentions(const char *variable, const char *text)
+{
+	const char *list = getenv(variable);
+
+	return list && strstr(list, text);
+}
+
+/* Adds to the end of a list with colons, unless an outer `femur run` has. */
 static bool append(const char *variable, const char *entry)
 {
 	const char *list = getenv(variable);
 	char *longer;
 
-	if (list && strstr(list, entry))
+	if (mentions(variable, entry))
 		return true;
 	if (asprintf(&longer, "%s%s%s", list ? list : "", list && *list ? ":" : "", entry) < 0)
 		return false;
@@ -142,11 +150,25 @@ static bool use_software_gpu(const struct run_options *options)
 		return false;
 	/* It is set for a real GPU, and would have ROCr load code of another instruction set. */
 	unsetenv("HSA_OVERRIDE_GFX_VERSION");
+	/* A program that is built with AddressSanitizer otherwise refuses to follow a preload. */
+	if (!append("ASAN_OPTIONS", "verify_asan_link_order=0"))
+		return false;
 	/* LD_PRELOAD splits at spaces, and the search path does not. */
 	if (strchr(folder, ' '))
 		return append("LD_LIBRARY_PATH", own_file(SOFTGPU_FOLDER)) &&
 		       append("LD_PRELOAD", SOFTGPU_LIBRARY);
 	return append("LD_PRELOAD", own_file(SOFTGPU_FOLDER "/" SOFTGPU_LIBRARY));
+}
+
+/*
+ * With an audit library, glibc sizes static TLS before it has seen the program's libraries, and its
+ * usual reserve is too small for some, such as jemalloc. The room comes out of each thread's stack.
+ */
+static bool use_femur(void)
+{
+	return append("LD_AUDIT", own_file(REDIRECTOR)) &&
+	       (mentions("GLIBC_TUNABLES", TLS_RESERVE) ||
+		append("GLIBC_TUNABLES", TLS_RESERVE "=8192"));
 }
 
 bool prepare_environment(const struct run_options *options)
@@ -160,6 +182,5 @@ bool prepare_environment(const struct run_options *options)
 			access("/dev/kfd", F_OK) || can_open("/dev/kfd")
 				? ""
 				: " (no permission for /dev/kfd)");
-	return options->system_runtime ? withdraw("LD_AUDIT", own_file(REDIRECTOR))
-				       : append("LD_AUDIT", own_file(REDIRECTOR));
+	return options->system_runtime ? withdraw("LD_AUDIT", own_file(REDIRECTOR)) : use_femur();
 }

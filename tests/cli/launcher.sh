@@ -52,3 +52,15 @@ HSA_OVERRIDE_GFX_VERSION=10.3.0 succeeds "$femur" info --soft=' GFX90A , gfx90a,
 says out '^Device [01]: ' 2
 says out 'Target +gfx90a:' 2
 [ "$(grep 'PCI address' "$work/out" | sort -u | wc -l)" = 2 ]
+
+# Programs that are particular about how they are loaded.
+need_commands gcc
+echo 'int main(void) { return 42; }' >"$work/main.c"
+echo '__thread char block[6000]; char *get(void) { return block; }' >"$work/tls.c"
+gcc -shared -fPIC -ftls-model=initial-exec "$work/tls.c" -o "$work/tls.so"
+gcc "$work/main.c" -Wl,--no-as-needed "$work/tls.so" -o "$work/tls"
+exits 42 soft "$work/tls"
+# Older sanitizers can fail at random where addresses are widely randomised.
+if gcc -fsanitize=address "$work/main.c" -o "$work/sanitized" && setarch -R true; then
+	ASAN_OPTIONS=detect_leaks=0 exits 42 soft setarch -R "$work/sanitized"
+fi
