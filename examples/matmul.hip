@@ -45,6 +45,7 @@ int main()
 	std::vector<float> a(rows * depth), b(depth * columns), c(rows * columns);
 	hipDeviceProp_t device;
 
+	CHECK(hipGetDeviceProperties(&device, 0));
 	for (size_t i = 0; i < a.size(); i++)
 		a[i] = std::sin(i * 0.37);
 	for (size_t i = 0; i < b.size(); i++)
@@ -70,7 +71,6 @@ int main()
 			return EXIT_FAILURE;
 		}
 	}
-	CHECK(hipGetDeviceProperties(&device, 0));
 	printf("matmul: %d x %d x %d on %s agrees with the CPU\n", rows, columns, depth,
 	       device.gcnArchName);
 }

@@ -14,6 +14,7 @@ if [ ! -e /dev/kfd ]; then
 	says err '^femur: hipGetDeviceCount returns hipErrorNoDevice$'
 fi
 
+# It gets past its query, allocations and copies, and stops at the launch.
 exits 1 soft tests/hip/foreign
 says err '^femur: the binary has code for gfx1030, gfx906, but device 0 needs gfx90a:'
 says err 'hipGetLastError\(\): hipErrorNoBinaryForGpu'

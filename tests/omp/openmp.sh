@@ -35,6 +35,8 @@ LD_PRELOAD=$own/softgpu/libfemur-softgpu.so:$own/$soname $regions an_interop_obj
 soft tests/hip/loader plugin tests/omp/plugin.so
 succeeds soft $regions destructor
 says out '^mark 2$'
+succeeds soft tests/omp/data a_section_of_no_length_does_nothing
+says err '^femur' 0
 succeeds soft $regions child_exits
 says err '^femur' 0
 
