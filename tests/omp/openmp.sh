@@ -13,11 +13,11 @@ on_llvm() {
 }
 
 for program in tests/omp/data $regions; do
-	soft $program
-	succeeds soft $program --list
+	soft "$program"
+	succeeds soft "$program" --list
 	# One process each: LLVM's runtime leaves mappings behind that later cases would meet.
 	while read -r name; do
-		on_llvm $program "$name"
+		on_llvm "$program" "$name"
 	done <"$work/out"
 done
 
