@@ -340,13 +340,36 @@ enum femur_status femur_pool_free_after(void *base, struct femur_stream *stream)
 	return give_back(base, fence ? &point : NULL);
 }
 
+/* A blocking copy or fill within a device may still be running there, unknown to the program. */
+static bool may_be_copying(const struct femur_allocation *allocation)
+{
+	const struct femur_stream *stream = femur_null_stream(allocation->device);
+	const struct femur_queue *queue = stream->queue;
+
+	return allocation->users && queue && stream->tail > queue->completed;
+}
+
+static enum femur_status free_after_null_stream(const struct femur_piece *piece)
+{
+	struct femur_stream *stream = femur_null_stream(piece->allocation.device);
+	enum femur_status status = await(stream, piece->last_use);
+
+	return status ? status : femur_pool_free_after(piece->allocation.base, stream);
+}
+
 enum femur_status femur_pool_free(void *base, bool wait)
 {
 	if (femur_ending())
 		return FEMUR_OK;
 
 	const struct femur_allocation *allocation = femur_map_find(base);
-	enum femur_status status = wait && allocation ? femur_memory_wait(allocation) : FEMUR_OK;
+
+	if (!allocation || allocation->base != base || allocation->owner != FEMUR_OWNER_POOL)
+		return femur_fail(FEMUR_BAD_VALUE, "%p is not the start of an allocation", base);
+	if (!wait && may_be_copying(allocation))
+		return free_after_null_stream((const struct femur_piece *)allocation);
+
+	enum femur_status status = wait ? femur_memory_wait(allocation) : FEMUR_OK;
 
 	return status ? status : femur_pools_after(give_back(base, NULL), true);
 }

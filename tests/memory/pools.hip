@@ -1,5 +1,6 @@
 /* Allocation in stream order. */
 #include <random>
+#include <thread>
 
 #include "support.h"
 
@@ -254,6 +255,44 @@ CASE(on_femur, a_pool_keeps_up_to_its_threshold_and_what_is_in_use)
 	GIVES(hipErrorInvalidValue, hipMemPoolGetAttribute(pool.handle, hipMemPoolAttr(0), &one));
 }
 
+#if HIP_VERSION_MAJOR >= 7
+CASE(on_femur, a_plain_free_does_not_wait_but_outlasts_a_blocking_fill)
+{
+	const pool pool;
+	volatile int *flag = shared<int>();
+	char *memory = pool.take(large);
+
+	OK(hipMemset(memory, 1, page));
+	wait_for<<<1, 1>>>(flag);
+	OK(hipMemset(memory, 2, page));
+	OK(hipFree(memory));
+	OK(hipMemPoolTrimTo(pool.handle, 0));
+	EXPECT(pool[hipMemPoolAttrReservedMemCurrent] == large);
+	*flag = 1;
+	OK(hipDeviceSynchronize());
+	EXPECT(!pool[hipMemPoolAttrReservedMemCurrent]);
+}
+#endif
+
+CASE(on_femur, each_of_a_hundred_thousand_allocations_is_found)
+{
+	const pool pool;
+	std::vector<char *> all(100000);
+
+	for (size_t i = 0; i < all.size(); i++)
+		all[i] = pool.take(1 + i % 300);
+	std::shuffle(all.begin(), all.end(), std::mt19937(2));
+	for (char *memory : all) {
+		void *start = nullptr;
+
+		OK(hipPointerGetAttribute(&start, HIP_POINTER_ATTRIBUTE_RANGE_START_ADDR, memory));
+		EXPECT(start == memory);
+		OK(hipFreeAsync(memory, nullptr));
+	}
+	OK(hipDeviceSynchronize());
+	EXPECT(!pool[hipMemPoolAttrReservedMemCurrent]);
+}
+
 CASE(on_femur, every_kind_of_wait_releases_memory)
 {
 	const pool pool;
@@ -330,16 +369,15 @@ static __global__ void check_and_mark(int *block, size_t count, int expected, in
 	word = mark;
 }
 
-CASE(on_femur, random_use_on_three_streams_never_shares_a_byte)
+static void use_at_random(const pool &pool, int seed)
 {
 	struct block {
 		char *base;
 		size_t size;
 		int lane, mark;
 	};
-	const pool pool;
 	const lane lanes[3];
-	std::mt19937 random(1);
+	std::mt19937 random(seed);
 	std::vector<block> live;
 	int *errors = shared<int>();
 	size_t used = 0;
@@ -352,7 +390,7 @@ CASE(on_femur, random_use_on_three_streams_never_shares_a_byte)
 	for (int step = 1; step <= 1500 || !live.empty(); step++) {
 		if (step <= 1500 && random() % 40 >= live.size()) {
 			block fresh = { nullptr, 12 + random() % (1 << random() % 23),
-					int(random() % 3), step };
+					int(random() % 3), seed << 16 | step };
 			void *base;
 			size_t size;
 
@@ -372,10 +410,20 @@ CASE(on_femur, random_use_on_three_streams_never_shares_a_byte)
 		}
 		if (random() % 50 == 0)
 			lanes[random() % 3].finish();
-		EXPECT(pool[hipMemPoolAttrUsedMemCurrent] == used);
+		EXPECT(pool[hipMemPoolAttrUsedMemCurrent] >= used);
 	}
 	OK(hipDeviceSynchronize());
-	EXPECT(!*errors && !pool[hipMemPoolAttrReservedMemCurrent]);
+	EXPECT(!*errors);
+}
+
+CASE(on_femur, random_use_by_two_threads_never_shares_a_byte)
+{
+	const pool pool;
+	std::thread other(use_at_random, std::cref(pool), 1);
+
+	use_at_random(pool, 2);
+	other.join();
+	EXPECT(!pool[hipMemPoolAttrUsedMemCurrent] && !pool[hipMemPoolAttrReservedMemCurrent]);
 }
 
 CASE(when_named, importer)
