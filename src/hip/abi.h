@@ -33,8 +33,8 @@
 #define ABI_HAS_VIRTUAL_MEMORY (HIP_ABI >= 6)
 #define ABI_HAS_VIRTUAL_HOST_MEMORY (HIP_ABI >= 7)
 #define ABI_BAD_RESERVATION (HIP_ABI >= 7 ? hipErrorInvalidValue : hipErrorOutOfMemory)
-/* The one flag of hipIpcOpenMemHandle was 0 in HIP 5.2, and became 1 before 5.7. */
-#define ABI_LEAST_IPC_FLAGS (HIP_ABI >= 6 ? hipIpcMemLazyEnablePeerAccess : 0)
+/* The one flag of hipIpcOpenMemHandle is 0 in HIP 5.2. */
+#define ABI_IMPLIED_IPC_FLAGS (HIP_ABI >= 6 ? 0 : hipIpcMemLazyEnablePeerAccess)
 /* HIP 5.2's value is a slip that overlaps two scheduling flags. */
 #define ABI_LMEM_RESIZE_TO_MAX (HIP_ABI >= 6 ? hipDeviceLmemResizeToMax : 0x16)
 /* HIP 5.2 counts the types of graph node from 1. */

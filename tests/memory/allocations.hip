@@ -4,6 +4,8 @@
 
 #include "support.h"
 
+#pragma clang diagnostic ignored "-Wdeprecated-declarations"
+
 static size_t size_of(void *pointer)
 {
 	size_t size = 0;
@@ -260,7 +262,6 @@ CASE(since_6, a_pointer_tells_of_its_allocation)
 	EXPECT(pointer_has<int>(HIP_POINTER_ATTRIBUTE_MEMORY_TYPE, device) == hipMemoryTypeDevice);
 	EXPECT(pointer_has<int>(HIP_POINTER_ATTRIBUTE_MEMORY_TYPE, host) == hipMemoryTypeHost);
 	EXPECT(pointer_has<void *>(HIP_POINTER_ATTRIBUTE_HOST_POINTER, host + 1) == host + 1);
-#pragma clang diagnostic ignored "-Wdeprecated-declarations"
 	OK(hipCtxGetCurrent(&context));
 	EXPECT(pointer_has<hipCtx_t>(HIP_POINTER_ATTRIBUTE_CONTEXT, device) == context);
 	EXPECT(pointer_has<bool>(HIP_POINTER_ATTRIBUTE_MAPPED, device));
@@ -318,6 +319,21 @@ CASE(since_6, a_foreign_pointer_is_unregistered_and_has_no_device_pointer)
 					     pointer));
 		EXPECT(!device);
 		GIVES(hipErrorInvalidValue, hipMemPtrGetInfo(pointer, &size));
+	}
+}
+
+CASE(everywhere, the_older_names_give_pinned_memory_too)
+{
+	void *first, *second;
+	size_t size;
+
+	OK(hipMallocHost(&first, page));
+	OK(hipMemAllocHost(&second, page));
+	for (void *memory : { first, second }) {
+		stamp(memory, 12);
+		EXPECT(static_cast<int *>(memory)[1] == 13);
+		OK(hipFreeHost(memory));
+		GIVES(hipErrorInvalidValue, hipMemPtrGetInfo(memory, &size));
 	}
 }
 
