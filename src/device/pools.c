@@ -43,12 +43,10 @@ enum femur_status femur_pools_find(hsa_agent_t agent, struct femur_pools *out_po
 	return status;
 }
 
-enum femur_status femur_pool_allocate(hsa_amd_memory_pool_t pool, size_t size,
-				      const hsa_agent_t *agents, uint32_t agent_count,
-				      void **out_block)
+static enum femur_status share(hsa_status_t allocated, void *block, const hsa_agent_t *agents,
+			       uint32_t agent_count, void **out_block)
 {
-	void *block;
-	enum femur_status status = FEMUR_HSA(amd_memory_pool_allocate, pool, size, 0, &block);
+	enum femur_status status = femur_hsa_check(allocated, "hsa_amd_memory_pool_allocate");
 
 	if (status)
 		return status;
@@ -59,4 +57,27 @@ enum femur_status femur_pool_allocate(hsa_amd_memory_pool_t pool, size_t size,
 	else
 		*out_block = block;
 	return status;
+}
+
+enum femur_status femur_pool_allocate(hsa_amd_memory_pool_t pool, size_t size,
+				      const hsa_agent_t *agents, uint32_t agent_count,
+				      void **out_block)
+{
+	void *block = NULL;
+	hsa_status_t status = femur_hsa.amd_memory_pool_allocate(pool, size, 0, &block);
+
+	return share(status, block, agents, agent_count, out_block);
+}
+
+enum femur_status femur_pool_allocate_executable(hsa_amd_memory_pool_t pool, size_t size,
+						 const hsa_agent_t *agents, uint32_t agent_count,
+						 void **out_block)
+{
+	void *block = NULL;
+	hsa_status_t status =
+		femur_hsa.amd_memory_pool_allocate(pool, size, FEMUR_HSA_POOL_EXECUTABLE, &block);
+
+	if (status == HSA_STATUS_ERROR_INVALID_ARGUMENT)
+		return femur_pool_allocate(pool, size, agents, agent_count, out_block);
+	return share(status, block, agents, agent_count, out_block);
 }

@@ -18,5 +18,9 @@ enum femur_status femur_pools_find(hsa_agent_t agent, struct femur_pools *out_po
 enum femur_status femur_pool_allocate(hsa_amd_memory_pool_t pool, size_t size,
 				      const hsa_agent_t *agents, uint32_t agent_count,
 				      void **out_block);
+/* The same with leave to execute, unless ROCr is too old to know that flag. */
+enum femur_status femur_pool_allocate_executable(hsa_amd_memory_pool_t pool, size_t size,
+						 const hsa_agent_t *agents, uint32_t agent_count,
+						 void **out_block);
 
 #endif

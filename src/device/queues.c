@@ -42,19 +42,21 @@ static bool wants_kernarg_in_vram(const struct femur_device_info *info)
 	       femur_env_flag("HIP_FORCE_DEV_KERNARG", gfx94x);
 }
 
-static enum femur_status allocate_kernarg(struct femur_queue *queue)
+/*
+ * The packet processor fetches arguments ahead, and on newer GPUs only from pages that may be
+ * executed (clr, rocdevice.cpp).
+ */
+enum femur_status femur_queue_allocate_kernarg(const struct femur_queue *queue, size_t bytes,
+					       char **out_block)
 {
 	const struct femur_device *device = queue->device;
-	hsa_agent_t agents[] = { device->agent, device->host->agent };
-	hsa_amd_memory_pool_t pool = device->host->pools.coarse;
+	const hsa_agent_t agents[] = { device->agent, device->host->agent };
+	hsa_amd_memory_pool_t pool = queue->kernarg_in_vram ? device->pools.coarse
+				     : queue->safe	    ? device->host->pools.uncached
+							    : device->host->pools.coarse;
 
-	queue->kernarg_in_vram = wants_kernarg_in_vram(&device->info);
-	if (queue->kernarg_in_vram)
-		pool = device->pools.coarse;
-	else if (femur_machine.safe)
-		pool = device->host->pools.uncached;
-	return femur_pool_allocate(pool, FEMUR_KERNARG_CHUNKS * FEMUR_KERNARG_CHUNK_BYTES, agents,
-				   queue->kernarg_in_vram ? 2 : 1, (void **)&queue->kernarg);
+	return femur_pool_allocate_executable(pool, bytes, agents, queue->kernarg_in_vram ? 2 : 1,
+					      (void **)out_block);
 }
 
 static bool alike(const struct femur_queue_traits *a, const struct femur_queue_traits *b)
@@ -132,6 +134,7 @@ static enum femur_status add_queue(struct femur_device *device,
 		.lock = PTHREAD_MUTEX_INITIALIZER,
 		.episode = femur_queue_new_episode(),
 		.safe = femur_machine.safe,
+		.kernarg_in_vram = wants_kernarg_in_vram(&device->info),
 		.chunk = FEMUR_KERNARG_CHUNKS - 1,
 		.device = device,
 		.index = device->queue_count,
@@ -141,7 +144,8 @@ static enum femur_status add_queue(struct femur_device *device,
 	enum femur_status status = create_ring(queue);
 
 	if (!status)
-		status = allocate_kernarg(queue);
+		status = femur_queue_allocate_kernarg(
+			queue, FEMUR_KERNARG_CHUNKS * FEMUR_KERNARG_CHUNK_BYTES, &queue->kernarg);
 	if (status) {
 		if (queue->hsa)
 			femur_hsa.queue_destroy(queue->hsa);

@@ -26,4 +26,8 @@ enum femur_status femur_device_poll(struct femur_device *device);
 /* Says why the queue will not go on, and makes that the lasting fault of every device. */
 void femur_queue_fail(struct femur_queue *queue, enum femur_status fault, const char *reason);
 
+/* A block of the kind of memory in which the queue keeps kernel arguments. */
+enum femur_status femur_queue_allocate_kernarg(const struct femur_queue *queue, size_t bytes,
+					       char **out_block);
+
 #endif

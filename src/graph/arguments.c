@@ -1,6 +1,7 @@
 #include "graph/arguments.h"
 
 #include "device/machine.h"
+#include "device/queues.h"
 #include "graph/lock.h"
 
 #define PAGE_BYTES KIB(4)
@@ -30,23 +31,17 @@ static struct femur_arguments take_spare(const struct femur_device *device, size
 enum femur_status femur_arguments_reserve(struct femur_arguments *arguments,
 					  const struct femur_queue *queue, size_t bytes)
 {
-	const struct femur_device *device = queue->device;
-	const hsa_agent_t agents[] = { device->agent, device->host->agent };
-	hsa_amd_memory_pool_t pool = queue->kernarg_in_vram ? device->pools.coarse
-				     : queue->safe	    ? device->host->pools.uncached
-							    : device->host->pools.coarse;
-	void *block;
+	char *block;
 
 	if (bytes <= arguments->capacity)
 		return FEMUR_OK;
 	femur_arguments_release(arguments, queue);
 	bytes = ROUND_UP(bytes, PAGE_BYTES);
-	*arguments = take_spare(device, bytes);
+	*arguments = take_spare(queue->device, bytes);
 	if (arguments->base)
 		return FEMUR_OK;
 
-	enum femur_status status =
-		femur_pool_allocate(pool, bytes, agents, queue->kernarg_in_vram ? 2 : 1, &block);
+	enum femur_status status = femur_queue_allocate_kernarg(queue, bytes, &block);
 
 	if (!status)
 		*arguments = (struct femur_arguments){ block, bytes };

@@ -119,7 +119,9 @@ enum {
 	FEMUR_HSA_PHYSICAL_PINNED = 1,
 	FEMUR_HSA_MEMORY_PROPERTY_APU = 1 << 1,
 	FEMUR_HSA_POOL_EXTENDED_SCOPE = 1 << 3,
-	FEMUR_HSA_POOL_CONTIGUOUS = 1 << 1, /* A flag of an allocation. */
+	/* Flags of an allocation. */
+	FEMUR_HSA_POOL_CONTIGUOUS = 1 << 1,
+	FEMUR_HSA_POOL_EXECUTABLE = 1 << 2,
 };
 
 /* ROCr's words for a status. */

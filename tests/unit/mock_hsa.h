@@ -51,7 +51,7 @@ struct mock {
 	/* Kept by the mock. */
 	long calls;
 	bool started;
-	int queues, signals, blocks, executables, dma_copies, sleeps, doorbells;
+	int queues, signals, blocks, executable_blocks, executables, dma_copies, sleeps, doorbells;
 	int last_host_node, last_priority;
 	size_t packet_count;
 	struct mock_record packets[1 << 15];

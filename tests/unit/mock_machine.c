@@ -337,12 +337,15 @@ hsa_status_t mock_amd_memory_pool_allocate(hsa_amd_memory_pool_t pool, size_t si
 					   void **block)
 {
 	MOCK_ENTER();
+	if (flags && mock.old_rocr)
+		return HSA_STATUS_ERROR_INVALID_ARGUMENT;
 	if (size > GIB(1) || posix_memalign(block, 4096, size))
 		return HSA_STATUS_ERROR_OUT_OF_RESOURCES;
 	if (!gpu_of(pool.handle / POOL_KINDS))
 		mock.last_host_node = pool.handle / POOL_KINDS - 1;
 	memset(*block, 0xee, size);
 	mock.blocks++;
+	mock.executable_blocks += flags == 1 << 2;
 	return HSA_STATUS_SUCCESS;
 }
 

@@ -101,6 +101,38 @@ static void safe_mode_makes_every_fence_the_strongest(void)
 	assert_emits("0bss! 1wss 1kss", launch_marked(new_stream(0), 3));
 }
 
+static hipGraphExec_t graph_of_one_kernel(hipStream_t stream)
+{
+	hipGraphExec_t exec;
+	hipGraph_t graph;
+
+	assert_ok(hipStreamBeginCapture(stream, hipStreamCaptureModeRelaxed));
+	assert_ok(launch_marked(stream, 1));
+	assert_ok(hipStreamEndCapture(stream, &graph));
+	assert_ok(hipGraphInstantiate(&exec, graph, NULL, NULL, 0));
+	return exec;
+}
+
+/* The last GPU has its arguments in VRAM. */
+static void arguments_lie_in_executable_memory(void)
+{
+	for (int device = 0; device < 4; device++) {
+		assert_ok(hipSetDevice(device));
+
+		hipStream_t stream = new_stream(0);
+
+		assert_gives(mock.executable_blocks, 2 * device + 1, launch_marked(stream, 1));
+		assert_gives(mock.executable_blocks, 2 * device + 2,
+			     hipGraphLaunch(graph_of_one_kernel(stream), stream));
+	}
+}
+
+static void a_rocr_that_takes_no_flags_still_gives_memory_for_arguments(void)
+{
+	mock.old_rocr = true;
+	assert_emits("0ksa", launch_marked(NULL, 1));
+}
+
 static void the_null_stream_costs_packets_only_when_work_changes_sides(void)
 {
 	hipStream_t first = new_stream(0), second = new_stream(0);
@@ -293,6 +325,8 @@ int main(void)
 		ON_GPUS(1, a_launch_is_one_packet_with_its_geometry_and_no_signal),
 		ON_GPUS(1, a_wait_adds_one_fence_and_the_next_kernel_acquires_from_the_system),
 		ON_GPUS(1, safe_mode_makes_every_fence_the_strongest),
+		ON_GPUS(4, arguments_lie_in_executable_memory),
+		ON_GPUS(1, a_rocr_that_takes_no_flags_still_gives_memory_for_arguments),
 		ON_GPUS(1, the_null_stream_costs_packets_only_when_work_changes_sides),
 		ON_GPUS(1, streams_share_a_few_queues_for_each_priority),
 		ON_GPUS(1, events_share_a_fence_unless_they_are_timed),
