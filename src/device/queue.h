@@ -52,7 +52,9 @@ struct femur_queue {
 	hsa_kernel_dispatch_packet_t *ring;
 	uint64_t ring_mask;
 	hsa_signal_t doorbell;
-	bool safe; /* femur_machine.safe */
+	uint16_t kernel_headers[2]
+			       [2]; /* By whether it must acquire, and release, for the system. */
+	bool safe;		    /* femur_machine.safe */
 	bool kernarg_in_vram;
 	bool ring_write_combined;
 
@@ -147,19 +149,14 @@ static inline void femur_queue_publish(struct femur_queue *queue, uint16_t heade
 /* Makes sure that arguments have arrived in VRAM. `last_byte` is a spare one behind them. */
 FEMUR_COLD void femur_queue_flush_kernarg(volatile char *last_byte);
 
-/* The header of the next kernel. Agent scope is the least between two kernels (AMDGPUUsage). */
+/* The header of the next kernel. */
 static inline uint16_t femur_queue_kernel_header(struct femur_queue *queue, bool fenced)
 {
 	uint64_t epoch = atomic_load_explicit(&femur_fence_epoch, memory_order_acquire);
 	bool stale = epoch != queue->epoch;
 
 	queue->epoch = epoch;
-	if (unlikely(queue->safe) || (stale && fenced))
-		return FEMUR_PACKET_HEADER(KERNEL_DISPATCH, SYSTEM, SYSTEM);
-	if (fenced)
-		return FEMUR_PACKET_HEADER(KERNEL_DISPATCH, AGENT, SYSTEM);
-	return stale ? FEMUR_PACKET_HEADER(KERNEL_DISPATCH, SYSTEM, AGENT)
-		     : FEMUR_PACKET_HEADER(KERNEL_DISPATCH, AGENT, AGENT);
+	return queue->kernel_headers[stale][fenced];
 }
 
 /* Makes a fence of the next packet, which must release at system scope and carry the signal. */

@@ -59,6 +59,27 @@ enum femur_status femur_queue_allocate_kernarg(const struct femur_queue *queue, 
 					      (void **)out_block);
 }
 
+/*
+ * Agent scope is the least between two kernels (AMDGPUUsage). On gfx12 each acquires from the
+ * system, as in clr (rocvirtual.cpp).
+ */
+static void choose_headers(struct femur_queue *queue)
+{
+	static const uint16_t headers[2][2] = {
+		{ FEMUR_PACKET_HEADER(KERNEL_DISPATCH, AGENT, AGENT),
+		  FEMUR_PACKET_HEADER(KERNEL_DISPATCH, AGENT, SYSTEM) },
+		{ FEMUR_PACKET_HEADER(KERNEL_DISPATCH, SYSTEM, AGENT),
+		  FEMUR_PACKET_HEADER(KERNEL_DISPATCH, SYSTEM, SYSTEM) },
+	};
+	const bool always_acquires = queue->safe || queue->device->info.major >= 12;
+
+	for (int acquires = 0; acquires < 2; acquires++) {
+		for (int releases = 0; releases < 2; releases++)
+			queue->kernel_headers[acquires][releases] =
+				headers[acquires || always_acquires][releases || queue->safe];
+	}
+}
+
 static bool alike(const struct femur_queue_traits *a, const struct femur_queue_traits *b)
 {
 	return a->priority == b->priority && a->cooperative == b->cooperative &&
@@ -140,6 +161,7 @@ static enum femur_status add_queue(struct femur_device *device,
 		.index = device->queue_count,
 		.traits = *traits,
 	};
+	choose_headers(queue);
 
 	enum femur_status status = create_ring(queue);
 

@@ -2,6 +2,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "device/machine.h"
 #include "harness.h"
 
 /*
@@ -131,6 +132,32 @@ static void a_rocr_that_takes_no_flags_still_gives_memory_for_arguments(void)
 {
 	mock.old_rocr = true;
 	assert_emits("0ksa", launch_marked(NULL, 1));
+}
+
+static void on_gfx12_every_kernel_acquires_from_the_system(void)
+{
+	hipStream_t stream = new_stream(0);
+	hipGraphExec_t exec = graph_of_one_kernel(stream);
+
+	femur_device_at(0)->info.major = 12;
+	mock.stalled = true;
+	for (int i = 0; i < 2; i++) {
+		assert_emits("0ksa", launch_marked(stream, i));
+		assert_emits("0ksa", hipGraphLaunch(exec, stream));
+	}
+}
+
+static void a_copy_from_non_coherent_host_memory_acquires_from_the_system(void)
+{
+	char *device = new_memory(2), *coherent, *cached;
+
+	assert_ok(hipHostMalloc((void **)&coherent, 2, 0));
+	assert_ok(hipHostMalloc((void **)&cached, 2, hipHostMallocNonCoherent));
+	mock.stalled = true;
+	for (int i = 0; i < 2; i++) {
+		assert_emits("0ksa", hipMemcpyAsync(device, cached + i, 1, hipMemcpyDefault, NULL));
+		assert_emits("0kaa", hipMemcpyAsync(device, coherent, 1, hipMemcpyDefault, NULL));
+	}
 }
 
 static void the_null_stream_costs_packets_only_when_work_changes_sides(void)
@@ -327,6 +354,8 @@ int main(void)
 		ON_GPUS(1, safe_mode_makes_every_fence_the_strongest),
 		ON_GPUS(4, arguments_lie_in_executable_memory),
 		ON_GPUS(1, a_rocr_that_takes_no_flags_still_gives_memory_for_arguments),
+		ON_GPUS(1, on_gfx12_every_kernel_acquires_from_the_system),
+		ON_GPUS(1, a_copy_from_non_coherent_host_memory_acquires_from_the_system),
 		ON_GPUS(1, the_null_stream_costs_packets_only_when_work_changes_sides),
 		ON_GPUS(1, streams_share_a_few_queues_for_each_priority),
 		ON_GPUS(1, events_share_a_fence_unless_they_are_timed),
