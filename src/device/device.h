@@ -19,11 +19,15 @@ enum femur_priority {
 	FEMUR_PRIORITIES,
 };
 
-/* Beyond these, streams that wait for the host share queues with each other. */
-#define FEMUR_MAX_HELD_QUEUES 32
-/* There is room for some with a mask of compute units, too. */
+/*
+ * Beyond these, streams that wait for the host share queues with each other. Queues are never
+ * destroyed, and past about 24 the GPU's scheduler makes them all take turns.
+ */
+#define FEMUR_MAX_HELD_QUEUES 16
+#define FEMUR_MAX_MASKED_QUEUES 48
 #define FEMUR_MAX_QUEUES \
-	(FEMUR_PRIORITIES * FEMUR_MAX_QUEUES_PER_PRIORITY + 2 * FEMUR_MAX_HELD_QUEUES)
+	(FEMUR_PRIORITIES * FEMUR_MAX_QUEUES_PER_PRIORITY + FEMUR_MAX_HELD_QUEUES + \
+	 FEMUR_MAX_MASKED_QUEUES)
 
 enum femur_wait_mode {
 	FEMUR_WAIT_AUTO, /* Active, unless the GPUs could occupy every CPU that way. */

@@ -191,6 +191,17 @@ static void streams_share_a_few_queues_for_each_priority(void)
 	assert_int_equal(mock.last_priority, HSA_AMD_QUEUE_PRIORITY_HIGH);
 }
 
+static void streams_that_wait_for_the_host_take_no_more_queues_than_a_gpu_has_slots(void)
+{
+	void *word = new_memory(4);
+
+	mock.stalled = true;
+	for (int i = 0; i < 100; i++)
+		assert_ok(hipStreamWaitValue32(new_stream(hipStreamNonBlocking), word, 1,
+					       hipStreamWaitValueEq, UINT32_MAX));
+	assert_in_range(mock.queues, 8, 20);
+}
+
 static void events_share_a_fence_unless_they_are_timed(void)
 {
 	hipStream_t stream = new_stream(hipStreamNonBlocking),
@@ -358,6 +369,7 @@ int main(void)
 		ON_GPUS(1, a_copy_from_non_coherent_host_memory_acquires_from_the_system),
 		ON_GPUS(1, the_null_stream_costs_packets_only_when_work_changes_sides),
 		ON_GPUS(1, streams_share_a_few_queues_for_each_priority),
+		ON_GPUS(1, streams_that_wait_for_the_host_take_no_more_queues_than_a_gpu_has_slots),
 		ON_GPUS(1, events_share_a_fence_unless_they_are_timed),
 		ON_GPUS(4, a_wait_for_another_device_is_followed_by_a_system_acquire),
 		ON_GPUS(1, rings_wrap_behind_a_slow_gpu_with_a_few_signals),
