@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "device/machine.h"
 #include "device/queues.h"
 #include "memory/memory.h"
 #include "stream/copy.h"
@@ -14,6 +15,9 @@
 #define SLOT_WORDS 8
 #define CONTROL_READY 1u
 #define HEAP_BYTES KIB(128)
+/* Like clr (devhostcall.cpp), the server does not count on a wave's interrupt to wake it. */
+#define SHORTEST_SLEEP_MS 4
+#define LONGEST_SLEEP_MS 128
 
 enum service {
 	SERVICE_FUNCTION_CALL = 1,
@@ -94,11 +98,22 @@ static void serve_request(struct buffer *buffer, uint64_t index)
 		request->control &= ~CONTROL_READY;
 }
 
+static hsa_signal_value_t await_ring(hsa_signal_value_t rung)
+{
+	for (unsigned ms = SHORTEST_SLEEP_MS;; ms = MIN(2 * ms, LONGEST_SLEEP_MS)) {
+		hsa_signal_value_t now = femur_hsa.signal_wait_scacquire(
+			doorbell, HSA_SIGNAL_CONDITION_NE, rung,
+			femur_machine.ticks_per_second * ms / 1000, HSA_WAIT_STATE_BLOCKED);
+
+		if (now != rung)
+			return now;
+	}
+}
+
 static void *serve(void *unused)
 {
 	for (hsa_signal_value_t rung = 0;;) {
-		rung = femur_hsa.signal_wait_scacquire(doorbell, HSA_SIGNAL_CONDITION_NE, rung,
-						       UINT64_MAX, HSA_WAIT_STATE_BLOCKED);
+		rung = await_ring(rung);
 		for (struct buffer *buffer = buffers; buffer; buffer = buffer->next) {
 			for (uint64_t top = atomic_exchange(&buffer->ready_stack, 0); top;) {
 				uint64_t index = top & buffer->index_mask;

@@ -43,6 +43,7 @@ struct mock {
 	/* The GPU takes one packet for every so many polls of the host; at 0, each as it comes. */
 	unsigned polls_per_packet;
 	bool stalled;
+	bool loses_interrupts; /* Every sleep lasts until its timeout. */
 	bool faults_in_freeze; /* The first GPU does, and the call never returns. */
 	/* The call with this number fails, counting only `failing` if that is set. */
 	long fail_at;

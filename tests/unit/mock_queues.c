@@ -2,13 +2,14 @@
 #include <hsa/amd_hsa_queue.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "harness.h"
 
 #define MAX_QUEUES 32
 
 struct signal {
-	hsa_signal_value_t value;
+	_Atomic hsa_signal_value_t value;
 	uint64_t fired_at;
 	int readers; /* Packets that have yet to look at it. */
 	struct queue *doorbell_of;
@@ -133,6 +134,11 @@ hsa_signal_value_t mock_signal_wait_scacquire(hsa_signal_t signal, hsa_signal_co
 					      hsa_signal_value_t value, uint64_t timeout,
 					      hsa_wait_state_t state)
 {
+	/* A tick is a microsecond. */
+	if (mock.loses_interrupts) {
+		usleep(MIN(timeout, UINT32_MAX));
+		return signal_of(signal)->value;
+	}
 	mock.sleeps += state == HSA_WAIT_STATE_BLOCKED;
 	return mock_signal_load_scacquire(signal);
 }

@@ -8,11 +8,13 @@
 #include <zstd.h>
 
 #include "device/machine.h"
+#include "device/queues.h"
 #include "harness.h"
 #include "hip/compiler.h"
 #include "module/module.h"
 #include "module/occupancy.h"
 #include "module/target.h"
+#include "stream/hostcall.h"
 #include "stream/printf.h"
 
 static char bundle[1 << 16];
@@ -311,6 +313,43 @@ static void a_fault_while_code_loads_ends_the_load(void)
 	assert_int_equal(load_fill(0, "gfx90a", &function), hipErrorIllegalAddress);
 }
 
+static void add_up(uint64_t *results, const uint64_t *arguments)
+{
+	results[0] = arguments[0] + arguments[1];
+}
+
+/* This plays a wave, by the layout of the device library's hostcall_impl.cl. */
+static void a_hostcall_is_served_though_its_interrupt_is_lost(void)
+{
+	const struct femur_queue_traits traits = { .priority = FEMUR_PRIORITY_NORMAL };
+	struct femur_queue *queue;
+
+	mock.loses_interrupts = true;
+	assert_ok(femur_start());
+	assert_ok(femur_queue_acquire(femur_device_at(0), &traits, &queue));
+	assert_ok(femur_services_prepare(queue, &(struct femur_kernel){ .needs_hostcall = true }));
+
+	struct {
+		struct {
+			uint64_t next, lanes;
+			_Atomic uint32_t service, control;
+		} * requests;
+		uint64_t (*slots)[64][8];
+		_Atomic int64_t *doorbell;
+		_Atomic uint64_t free_stack, ready_stack;
+	} *buffer = queue->hostcall;
+
+	memcpy(buffer->slots[1][0], (uint64_t[]){ (uintptr_t)add_up, 40, 2 }, 24);
+	buffer->requests[1].next = 0;
+	buffer->requests[1].lanes = 1;
+	buffer->requests[1].service = buffer->requests[1].control = 1;
+	buffer->ready_stack = 1;
+	++*buffer->doorbell;
+	while (buffer->requests[1].control)
+		usleep(1000);
+	assert_int_equal(buffer->slots[1][0][0], 42);
+}
+
 static void assert_prints(const char *expected, const char *format, const uint64_t *words,
 			  int count)
 {
@@ -372,6 +411,7 @@ int main(void)
 		ON_GPUS(4, occupancy_follows_each_familys_registers),
 		ON_GPUS(1, a_reset_by_the_driver_is_a_lasting_error),
 		ON_GPUS(1, a_fault_while_code_loads_ends_the_load),
+		ON_GPUS(1, a_hostcall_is_served_though_its_interrupt_is_lost),
 		ON_GPUS(0, printf_takes_only_the_arguments_that_were_sent),
 		ON_GPUS(0, half_conversions_follow_ieee_754),
 	};
