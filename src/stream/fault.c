@@ -105,11 +105,23 @@ static void name_kernel(const struct femur_queue *queue, const hsa_kernel_dispat
 	free(readable);
 }
 
-/* A queue runs one packet after another, so the read index tells how far it has got. */
+static bool is_taken(const hsa_kernel_dispatch_packet_t *packet)
+{
+	return (uint8_t)(packet->header >> HSA_PACKET_HEADER_TYPE) == HSA_PACKET_TYPE_INVALID;
+}
+
+/*
+ * A queue runs one packet after another. Some GPUs move the read index only now and then (ROCr,
+ * amd_aql_queue.cpp), so the headers tell the rest of how far it has got.
+ */
 static void name_kernels_in_flight(struct femur_queue *queue)
 {
 	uint64_t written = femur_queue_written(queue);
 	uint64_t read = femur_hsa.queue_load_read_index_scacquire(queue->hsa);
+
+	while (read < written && is_taken(&queue->ring[read & queue->ring_mask]))
+		read++;
+
 	uint64_t first = MAX(read ? read - 1 : 0, queue->completed);
 
 	for (uint64_t at = first; at < MIN(written, first + SUSPECTS_PER_QUEUE); at++)

@@ -25,6 +25,8 @@ tests_unit_failure_test_LDADD = $(UNIT_LIBS)
 tests_unit_failure_test_DEPENDENCIES = $(UNIT_ARCHIVES)
 
 tests_unit_module_test_CFLAGS = $(UNIT_FLAGS)
+# Whole, because nothing refers to the code that explains faults.
+tests_unit_module_test_LDFLAGS = -Wl,--whole-archive,src/libcore.a,--no-whole-archive
 tests_unit_module_test_LDADD = $(UNIT_LIBS)
 tests_unit_module_test_DEPENDENCIES = $(UNIT_ARCHIVES)
 

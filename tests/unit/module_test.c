@@ -303,6 +303,25 @@ static void a_reset_by_the_driver_is_a_lasting_error(void)
 	assert_int_equal(hipDeviceSynchronize(), hipErrorLaunchFailure);
 }
 
+static void a_fault_names_the_kernel_that_a_late_read_index_has_not_reached(void)
+{
+	hipFunction_t function;
+
+	mock.stalled = true;
+	assert_ok(load_fill(0, "gfx90a", &function));
+	for (int blocks = 1; blocks <= 9; blocks++)
+		assert_ok(hipModuleLaunchKernel(function, blocks, 1, 1, 1, 1, 1, 0, NULL, zeros,
+						NULL));
+	for (int i = 0; i < 6; i++)
+		femur_device_at(0)->queues[0]->ring[i].header = HSA_PACKET_TYPE_INVALID;
+	assert_ok(mock_raise_fault(0));
+
+	const char *said = errors_said();
+
+	assert_non_null(strstr(said, "with 6 x 1 x 1 threads"));
+	assert_null(strstr(said, "with 1 x 1 x 1 threads"));
+}
+
 static void a_fault_while_code_loads_ends_the_load(void)
 {
 	hipFunction_t function;
@@ -410,6 +429,7 @@ int main(void)
 		ON_GPUS(2, a_gpu_without_atomics_says_that_it_joins_no_team_and_does_not),
 		ON_GPUS(4, occupancy_follows_each_familys_registers),
 		ON_GPUS(1, a_reset_by_the_driver_is_a_lasting_error),
+		ON_GPUS(1, a_fault_names_the_kernel_that_a_late_read_index_has_not_reached),
 		ON_GPUS(1, a_fault_while_code_loads_ends_the_load),
 		ON_GPUS(1, a_hostcall_is_served_though_its_interrupt_is_lost),
 		ON_GPUS(0, printf_takes_only_the_arguments_that_were_sent),
