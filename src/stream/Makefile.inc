@@ -17,6 +17,8 @@ src_libcore_a_SOURCES += \
 	src/stream/event_share.h \
 	src/stream/fault.c \
 	src/stream/fill.c \
+	src/stream/foreign.c \
+	src/stream/foreign.h \
 	src/stream/hostcall.c \
 	src/stream/hostcall.h \
 	src/stream/launch.c \

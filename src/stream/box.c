@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "memory/memory.h"
+#include "stream/foreign.h"
 
 /* Grows `span` to `count` of itself, `pitch` apart. False if they overlap or the sum wraps. */
 static bool repeat(size_t *span, size_t count, size_t pitch)
@@ -16,7 +17,7 @@ static bool repeat(size_t *span, size_t count, size_t pitch)
 enum femur_status femur_place_locate(struct femur_pitched at, struct femur_extent extent,
 				     struct femur_place *out_place)
 {
-	struct femur_allocation *first = femur_map_find(at.start);
+	struct femur_allocation *first = femur_find_with_foreign(at.start);
 	size_t span = extent.width;
 	uintptr_t end;
 

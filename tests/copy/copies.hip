@@ -250,6 +250,24 @@ CASE(on_femur, a_copy_within_the_host_is_done_when_the_call_returns)
 	}
 }
 
+__device__ int unnamed[2] = { 5, 6 };
+
+__global__ void tell_address(int **address)
+{
+	*address = unnamed;
+}
+
+CASE(on_femur, a_variable_can_be_copied_and_filled_at_the_address_that_a_kernel_tells)
+{
+	int **address = shared<int *>(1), found[2];
+
+	tell_address<<<1, 1>>>(address);
+	OK(hipDeviceSynchronize());
+	OK(hipMemset(*address, 0, sizeof(int)));
+	OK(hipMemcpy(found, *address, sizeof(found), hipMemcpyDeviceToHost));
+	EXPECT(found[0] == 0 && found[1] == 6);
+}
+
 CASE(on_femur, a_reset_frees_memory_and_keeps_kernels_and_variables)
 {
 	void *memory = on_device(0);

@@ -42,6 +42,7 @@ struct mock {
 	bool xnack;
 	/* The GPU takes one packet for every so many polls of the host; at 0, each as it comes. */
 	unsigned polls_per_packet;
+	const void *foreign; /* ROCr knows it as memory of the last GPU. */
 	bool stalled;
 	bool loses_interrupts; /* Every sleep lasts until its timeout. */
 	bool faults_in_freeze; /* The first GPU does, and the call never returns. */

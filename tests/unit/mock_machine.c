@@ -356,6 +356,15 @@ hsa_status_t mock_amd_memory_pool_free(void *block)
 	return HSA_STATUS_SUCCESS;
 }
 
+hsa_status_t mock_amd_pointer_info(const void *pointer, hsa_amd_pointer_info_t *info,
+				   void *(*allocate)(size_t), uint32_t *count, hsa_agent_t **agents)
+{
+	info->type =
+		pointer == mock.foreign ? HSA_EXT_POINTER_TYPE_HSA : HSA_EXT_POINTER_TYPE_UNKNOWN;
+	info->agentOwner.handle = FIRST_GPU + mock.gpu_count - 1;
+	return HSA_STATUS_SUCCESS;
+}
+
 /* The functions that can only fail, or not. */
 #define PLAIN(name, parameters, effect) \
 	hsa_status_t mock_##name parameters \

@@ -328,6 +328,19 @@ static void a_copy_between_devices_with_no_link_goes_through_the_host(void)
 	assert_memory_equal(to, from, size);
 }
 
+static void device_memory_of_another_library_is_never_left_to_the_cpu(void)
+{
+	char theirs[4] = "abc", ours[4] = "";
+
+	mock.foreign = theirs;
+	assert_emits("", hipMemcpy(ours, theirs, 4, hipMemcpyDeviceToHost));
+	assert_int_equal(mock.dma_copies, 1);
+	assert_string_equal(ours, "abc");
+	assert_ok(hipSetDevice(1));
+	assert_emits("0kss!", hipMemcpy(theirs, "xyz", 4, hipMemcpyDefault));
+	assert_string_equal(theirs, "xyz");
+}
+
 static void a_fault_ends_every_wait_and_lasts(void)
 {
 	hipEvent_t event = new_event(0);
@@ -378,6 +391,7 @@ int main(void)
 		ON_GPUS(1, a_signal_is_not_reused_under_a_waiting_dma_copy),
 		ON_GPUS(1, small_copies_are_kernels_and_large_ones_fenced_dma),
 		ON_GPUS(4, a_copy_between_devices_with_no_link_goes_through_the_host),
+		ON_GPUS(2, device_memory_of_another_library_is_never_left_to_the_cpu),
 		ON_GPUS(4, a_fault_ends_every_wait_and_lasts),
 		ON_GPUS(1, stale_and_foreign_handles_are_errors),
 	};

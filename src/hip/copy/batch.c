@@ -3,6 +3,7 @@
 
 #include "hip/copy/submit.h"
 #include "image/array.h"
+#include "stream/foreign.h"
 
 /* Turns one member of a batch into a box, and says when it may read its source. */
 typedef hipError_t member_function(const void *batch, size_t index, struct hip_box *out_box,
@@ -24,7 +25,7 @@ static hipError_t take_member(member_function *member, const void *batch, size_t
 		return hip_describe_ends(&box, &(hipMemcpy3DParms){ 0 }, &(struct femur_copy){ 0 });
 	/* Pageable memory is read during the call anyway. */
 	if (order == hipMemcpySrcAccessOrderDuringApiCall &&
-	    (box.from.array || femur_map_find(box.from.memory.ptr)))
+	    (box.from.array || femur_find_with_foreign(box.from.memory.ptr)))
 		route.completion = FEMUR_SYNCHRONOUS;
 	return hip_copy_box(&box, route);
 }

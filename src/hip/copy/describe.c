@@ -3,6 +3,7 @@
 
 #include "image/array.h"
 #include "module/registry.h"
+#include "stream/foreign.h"
 
 /* In 5, the numbers in a HIP_MEMCPY3D have 32 bits, and the memory types other values. */
 #define ABI_NARROW_DRIVER_COPY (HIP_ABI == 5)
@@ -21,8 +22,8 @@ hipError_t hip_check_linear(const void *to, const void *from, size_t size, hipMe
 		return hipErrorInvalidMemcpyDirection;
 	/* A pointer that is said to be a device's and is not would be used by the CPU. */
 	if (kind != hipMemcpyHostToHost && kind != hipMemcpyDefault &&
-	    !femur_map_find(kind == hipMemcpyDeviceToHost ? from : to) &&
-	    !femur_map_find(kind == hipMemcpyDeviceToHost ? to : from))
+	    !femur_find_with_foreign(kind == hipMemcpyDeviceToHost ? from : to) &&
+	    !femur_find_with_foreign(kind == hipMemcpyDeviceToHost ? to : from))
 		return femur_fail(hipErrorInvalidValue, "neither %p nor %p is device memory", to,
 				  from);
 	return hipSuccess;
@@ -127,7 +128,7 @@ static hipError_t place_in_memory(const struct hip_end *end, hipExtent extent,
 
 	if (!memory->ptr)
 		return hipErrorInvalidValue;
-	if (end->type == hipMemoryTypeDevice && !femur_map_find(memory->ptr))
+	if (end->type == hipMemoryTypeDevice && !femur_find_with_foreign(memory->ptr))
 		return femur_fail(hipErrorInvalidValue, "%p is not device memory", memory->ptr);
 	if (!within(end->at.x, extent.width, pitch) || rows < extent.height ||
 	    (memory->pitch >= MAX_PITCH && extent.height > 1))

@@ -1,6 +1,7 @@
 /* Nodes that copy or fill. */
 #include "hip/copy/describe.h"
 #include "hip/graph/node.h"
+#include "stream/foreign.h"
 
 static hipError_t place_copy(const struct hip_target *target, const struct femur_copy *copy,
 			     const hipMemcpy3DParms *params)
@@ -114,9 +115,9 @@ hipError_t hipDrvGraphMemcpyNodeGetParams(hipGraphNode_t node, HIP_MEMCPY3D *par
 static bool misnames(const struct femur_copy *copy, hipMemcpyKind kind)
 {
 	return (hip_pointer_end(NULL, 0, kind, true).type == hipMemoryTypeDevice &&
-		!femur_map_find(copy->from.start)) ||
+		!femur_find_with_foreign(copy->from.start)) ||
 	       (hip_pointer_end(NULL, 0, kind, false).type == hipMemoryTypeDevice &&
-		!femur_map_find(copy->to.start));
+		!femur_find_with_foreign(copy->to.start));
 }
 
 static hipError_t place_run(const struct hip_target *target, const struct femur_copy *copy,
