@@ -210,11 +210,12 @@ struct offload_image *offload_image_load(struct offload_work *work, struct femur
 
 	if (status == FEMUR_BAD_IMAGE || status == FEMUR_NO_BINARY)
 		return NULL;
+	offload_insist(work->where, status, "loading device code");
 
-	struct offload_image *image = status ? NULL : malloc(sizeof(*image));
+	struct offload_image *image = malloc(sizeof(*image));
 
-	offload_insist(work->where, image || status ? status : FEMUR_NO_MEMORY,
-		       "loading device code");
+	if (!image)
+		offload_terminate(work->where, "no memory is left for loading device code");
 	*image = (struct offload_image){ .device = work->device,
 					 .entries = entries,
 					 .module = module };

@@ -129,7 +129,8 @@ static void end(struct construct *construct)
 {
 	struct mapping_table *table = construct->table;
 	struct offload_work *work = construct->work;
-	const struct step *steps = construct->steps.items, *last = steps + construct->steps.count;
+	const struct step *steps = construct->steps.items;
+	const struct step *last = steps ? steps + construct->steps.count : NULL;
 	struct femur_fence *arrival = NULL;
 
 	if (steps) {
@@ -145,7 +146,7 @@ static void end(struct construct *construct)
 		pthread_cond_broadcast(&table->settled);
 	}
 	/* Removals were planned last. */
-	for (const struct step *step = steps; step < last; step++) {
+	for (const struct step *step = steps; step != last; step++) {
 		step->mapping->busy = false;
 		femur_fence_release(step->mapping->arrival);
 		step->mapping->arrival = femur_fence_retain(arrival);

@@ -168,7 +168,7 @@ static size_t place_argument(size_t *offset, char kind, bool packed)
 /* Takes arguments up to the next string, and returns that string's address on the device, or 0. */
 static uint64_t take_arguments(struct printing *printing, struct text block, bool packed)
 {
-	for (char kind; (kind = printing->kinds[printing->next]);) {
+	for (char kind; printing->kinds && (kind = printing->kinds[printing->next]);) {
 		size_t place = place_argument(&printing->offset, kind, packed);
 		uint64_t value = 0;
 

@@ -42,7 +42,8 @@ hipError_t hipIpcGetMemHandle(hipIpcMemHandle_t *handle, void *ptr)
 
 hipError_t hipIpcOpenMemHandle(void **ptr, hipIpcMemHandle_t handle, unsigned int flags)
 {
-	return WITH_GPU((flags | ABI_IMPLIED_IPC_FLAGS) == hipIpcMemLazyEnablePeerAccess
+	flags |= ABI_IMPLIED_IPC_FLAGS;
+	return WITH_GPU(flags == hipIpcMemLazyEnablePeerAccess
 				? open_handle(ptr, hip_device(), &handle, FEMUR_OPENED_BY_TICKET)
 				: hipErrorInvalidValue);
 }
