@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 #include <pthread.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "util/vector.h"
@@ -20,6 +21,7 @@ struct deferred {
 /* All NULL in a process without libomp, which then has no tasks to wait for either. */
 static struct {
 	int (*omp_get_default_device)(void);
+	int32_t (*__kmpc_global_num_threads)(const void *where);
 	int32_t (*__kmpc_global_thread_num)(const void *where);
 	struct task *(*__kmpc_omp_target_task_alloc)(const void *where, int32_t thread,
 						     int32_t flags, size_t task_size,
@@ -31,6 +33,7 @@ static struct {
 	void (*__kmpc_omp_wait_deps)(const void *where, int32_t thread, int32_t count,
 				     struct dependence *, int32_t, void *);
 } libomp;
+static bool settings_matter;
 
 /* Looked up at first use: if we were preloaded, libomp may have come later, with a plugin. */
 static void find_libomp_once(void)
@@ -40,11 +43,13 @@ static void find_libomp_once(void)
 #define FIND(name) \
 	libomp.name = (__typeof__(libomp.name))dlsym(library ? library : RTLD_DEFAULT, #name)
 	FIND(omp_get_default_device);
+	FIND(__kmpc_global_num_threads);
 	FIND(__kmpc_global_thread_num);
 	FIND(__kmpc_omp_target_task_alloc);
 	FIND(__kmpc_omp_task_with_deps);
 	FIND(__kmpc_omp_wait_deps);
 #undef FIND
+	settings_matter = getenv("OMP_DEFAULT_DEVICE") || getenv("OMP_DISPLAY_ENV");
 }
 
 static void find_libomp(void)
@@ -54,9 +59,13 @@ static void find_libomp(void)
 	pthread_once(&once, find_libomp_once);
 }
 
+/* Asking starts libomp. While that knows of no thread, the program cannot have chosen a device. */
 int offload_default_device(void)
 {
 	find_libomp();
+	if (!settings_matter && libomp.__kmpc_global_num_threads &&
+	    !libomp.__kmpc_global_num_threads(NULL))
+		return 0;
 	return libomp.omp_get_default_device ? libomp.omp_get_default_device() : 0;
 }
 
