@@ -52,9 +52,9 @@ struct femur_queue {
 	hsa_kernel_dispatch_packet_t *ring;
 	uint64_t ring_mask;
 	hsa_signal_t doorbell;
-	uint16_t kernel_headers[2]
-			       [2]; /* By whether it must acquire, and release, for the system. */
-	bool safe;		    /* femur_machine.safe */
+	/* By whether a kernel must acquire, and release, for the system. */
+	uint16_t kernel_headers[2][2];
+	bool safe; /* femur_machine.safe */
 	bool kernarg_in_vram;
 	bool ring_write_combined;
 

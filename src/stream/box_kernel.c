@@ -56,13 +56,6 @@ enum femur_status femur_box_lower(const struct femur_box *box, const uint32_t *p
 	return status;
 }
 
-/* Whether GPUs cache memory that others may have written with no completion for us to see. */
-static bool changes_unseen(const struct femur_allocation *allocation)
-{
-	return allocation->kind == FEMUR_MEMORY_HOST_COARSE ||
-	       allocation->owner == FEMUR_OWNER_IMPORT;
-}
-
 enum femur_status femur_box_launch(const struct femur_box *box, const uint32_t *pattern,
 				   struct femur_stream *stream, bool awaited)
 {
@@ -78,7 +71,7 @@ enum femur_status femur_box_launch(const struct femur_box *box, const uint32_t *
 		builtin.launch.arguments = arguments;
 		builtin.launch.data = box->from.at.start;
 		builtin.launch.data_bytes = femur_box_bytes(box);
-	} else if (!pattern && changes_unseen(box->from.allocation)) {
+	} else if (!pattern && femur_box_changes_unseen(box)) {
 		/* An earlier copy may have left the line in the cache, for its other bytes. */
 		femur_fence_epoch++;
 	}

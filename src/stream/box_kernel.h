@@ -4,6 +4,13 @@
 
 #include "stream/box.h"
 
+/* Whether GPUs cache the source, and others may write it with no completion for us to see. */
+static inline bool femur_box_changes_unseen(const struct femur_box *box)
+{
+	return box->from.allocation->kind == FEMUR_MEMORY_HOST_COARSE ||
+	       box->from.allocation->owner == FEMUR_OWNER_IMPORT;
+}
+
 /* In these three, `pattern` is the first four bytes of each row of a fill, or NULL for a copy. */
 
 enum femur_status femur_box_lower(const struct femur_box *box, const uint32_t *pattern,

@@ -229,7 +229,8 @@ enum femur_status femur_copy_lower(const struct femur_copy *copy, struct femur_d
 
 	enum femur_status status = locate(copy, &box);
 
-	if (status || has_pageable_end(&box) || !in_reach(&box, device) || suits_dma(&box, device))
+	if (status || has_pageable_end(&box) || !in_reach(&box, device) ||
+	    suits_dma(&box, device) || femur_box_changes_unseen(&box))
 		return status;
 	return femur_box_lower(&box, NULL, device, out_launch);
 }

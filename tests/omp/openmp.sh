@@ -53,6 +53,9 @@ runs_on() {
 	says out "^device $1"
 }
 
+succeeds soft $regions where_before_and_after_a_choice
+says out '^device 0 of 2'
+says out '^device 1 of 2'
 runs_on '1 of 2' OMP_DEFAULT_DEVICE=1
 runs_on '-1 of 2' OMP_DEFAULT_DEVICE=2
 runs_on '0 of 2, 5 teams of 64' OMP_NUM_TEAMS=5 OMP_TEAMS_THREAD_LIMIT=64

@@ -184,6 +184,13 @@ static void where()
 	printf("device %d of %d, %d teams of %d\n", device, omp_get_num_devices(), teams, threads);
 }
 
+static void where_before_and_after_a_choice()
+{
+	where();
+	omp_set_default_device(1);
+	where();
+}
+
 static int *destructor_mark;
 
 /* Runs after every exit handler of the program, and so after the device's destructors. */
@@ -230,6 +237,7 @@ int main(int, char **argv)
 		CASE(ON_FEMUR, regions_with_nowait_overlap_the_host_and_each_other),
 		CASE(ON_FEMUR, an_interop_object_describes_hip),
 		CASE(WHEN_NAMED, where),
+		CASE(WHEN_NAMED, where_before_and_after_a_choice),
 		CASE(WHEN_NAMED, destructor),
 		CASE(WHEN_NAMED, child_exits),
 		CASE(WHEN_NAMED, fault),

@@ -160,6 +160,23 @@ static void a_copy_from_non_coherent_host_memory_acquires_from_the_system(void)
 	}
 }
 
+static void so_does_such_a_copy_in_a_graph(void)
+{
+	char *device = new_memory(1), *cached;
+	hipGraphExec_t exec;
+	hipGraphNode_t node;
+	hipGraph_t graph;
+
+	assert_ok(hipHostMalloc((void **)&cached, 1, hipHostMallocNonCoherent));
+	assert_ok(hipGraphCreate(&graph, 0));
+	assert_ok(hipGraphAddMemcpyNode1D(&node, graph, NULL, 0, device, cached, 1,
+					  hipMemcpyDefault));
+	assert_ok(hipGraphInstantiateWithFlags(&exec, graph, 0));
+	mock.stalled = true;
+	for (int i = 0; i < 2; i++)
+		assert_emits("0ksa", hipGraphLaunch(exec, NULL));
+}
+
 static void the_null_stream_costs_packets_only_when_work_changes_sides(void)
 {
 	hipStream_t first = new_stream(0), second = new_stream(0);
@@ -380,6 +397,7 @@ int main(void)
 		ON_GPUS(1, a_rocr_that_takes_no_flags_still_gives_memory_for_arguments),
 		ON_GPUS(1, on_gfx12_every_kernel_acquires_from_the_system),
 		ON_GPUS(1, a_copy_from_non_coherent_host_memory_acquires_from_the_system),
+		ON_GPUS(1, so_does_such_a_copy_in_a_graph),
 		ON_GPUS(1, the_null_stream_costs_packets_only_when_work_changes_sides),
 		ON_GPUS(1, streams_share_a_few_queues_for_each_priority),
 		ON_GPUS(1, streams_that_wait_for_the_host_take_no_more_queues_than_a_gpu_has_slots),
