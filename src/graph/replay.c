@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "stream/hostcall.h"
+
 /* One that runs, one that waits behind it and one to write. */
 #define REPLAYS_PER_QUEUE 3
 #define BARRIER_BIT (1u << HSA_PACKET_HEADER_BARRIER)
@@ -172,6 +174,8 @@ void femur_replay_publish(struct femur_replay *replay, uint32_t *next, uint32_t 
 	femur_hsa.queue_store_write_index_relaxed(queue->hsa, position);
 	if (unlikely(queue->ring_write_combined))
 		__builtin_ia32_sfence();
+	if (unlikely(queue->hostcall))
+		femur_services_expect(queue, position);
 	if (replay->rewritten)
 		queue->epoch = 0;
 

@@ -15,7 +15,7 @@
 #define SLOT_WORDS 8
 #define CONTROL_READY 1u
 #define HEAP_BYTES KIB(128)
-/* Like clr (devhostcall.cpp), the server does not count on a wave's interrupt to wake it. */
+/* While kernels may run, the server does not count on interrupts, like clr (devhostcall.cpp). */
 #define SHORTEST_SLEEP_MS 4
 #define LONGEST_SLEEP_MS 128
 
@@ -43,12 +43,14 @@ struct buffer {
 
 	/* The rest is ours. */
 	struct femur_queue *queue;
+	_Atomic uint64_t used_until; /* A position of the queue. */
 	struct buffer *next;
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* For set-up; the server takes none. */
 static struct buffer *_Atomic buffers;
 static hsa_signal_t doorbell;
+static atomic_bool resting; /* The server sleeps with no timeout. */
 static void *_Atomic heaps[FEMUR_MAX_DEVICES];
 
 /* Frees slot[0], or else allocates slot[1] bytes. The kernel waits, so we must not wait for it. */
@@ -98,13 +100,36 @@ static void serve_request(struct buffer *buffer, uint64_t index)
 		request->control &= ~CONTROL_READY;
 }
 
+/* Each side writes before it reads the other's, so a launch is either seen here or wakes us. */
+static bool may_rest(void)
+{
+	resting = true;
+	for (const struct buffer *buffer = buffers; buffer; buffer = buffer->next) {
+		if (buffer->used_until > buffer->queue->completed)
+			return resting = false;
+	}
+	return true;
+}
+
+void femur_services_expect(struct femur_queue *queue, uint64_t position)
+{
+	((struct buffer *)queue->hostcall)->used_until = position;
+	/* Any change wakes it. This one is too large for the waves' increments to give. */
+	if (resting && atomic_exchange(&resting, false))
+		femur_hsa.signal_store_screlease(
+			doorbell, femur_hsa.signal_load_scacquire(doorbell) + (INT64_C(1) << 32));
+}
+
 static hsa_signal_value_t await_ring(hsa_signal_value_t rung)
 {
 	for (unsigned ms = SHORTEST_SLEEP_MS;; ms = MIN(2 * ms, LONGEST_SLEEP_MS)) {
+		uint64_t ticks = ms == LONGEST_SLEEP_MS && may_rest()
+					 ? UINT64_MAX
+					 : femur_machine.ticks_per_second * ms / 1000;
 		hsa_signal_value_t now = femur_hsa.signal_wait_scacquire(
-			doorbell, HSA_SIGNAL_CONDITION_NE, rung,
-			femur_machine.ticks_per_second * ms / 1000, HSA_WAIT_STATE_BLOCKED);
+			doorbell, HSA_SIGNAL_CONDITION_NE, rung, ticks, HSA_WAIT_STATE_BLOCKED);
 
+		resting = false;
 		if (now != rung)
 			return now;
 	}

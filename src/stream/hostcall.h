@@ -9,6 +9,8 @@ bool femur_services_ready(const struct femur_queue *queue, const struct femur_ke
 /* Makes the queue's hostcall buffer and the device's heap, if the kernel needs and lacks them. */
 enum femur_status femur_services_prepare(struct femur_queue *queue,
 					 const struct femur_kernel *kernel);
+/* Says that kernels before `position` may use the hostcall buffer, which the queue has. */
+void femur_services_expect(struct femur_queue *queue, uint64_t position);
 
 /* The bookkeeping of the device library's malloc, once prepared. */
 void *femur_device_heap(const struct femur_device *device);

@@ -188,8 +188,13 @@ static FEMUR_COLD enum femur_status begin_served(struct femur_stream *stream,
 	for (;;) {
 		enum femur_status status = femur_stream_begin(stream, bytes, out_queue);
 
-		if (status || femur_services_ready(*out_queue, kernel))
+		if (status)
 			return status;
+		if (femur_services_ready(*out_queue, kernel)) {
+			if (kernel->needs_hostcall)
+				femur_services_expect(*out_queue, (*out_queue)->written + 1);
+			return FEMUR_OK;
+		}
 		femur_queue_end(*out_queue);
 		status = femur_services_prepare(*out_queue, kernel);
 		if (status)

@@ -16,11 +16,11 @@ expect() {
 generate coverage 7 "$SRCDIR/src/hip/api.txt" | cmp - "$SRCDIR/docs/coverage.md" ||
 	fail "docs/coverage.md is out of date: run make coverage-page"
 
-# A C++ symbol counts by the name inside it. The __hip functions are called by the compiler's code.
+# A C++ symbol may count by the name inside it. The compiler's code calls the __hip functions.
 grep -rohE '\w+' --include='*.[ch]' --include='*.cc' --include='*.hip' "$SRCDIR"/{tests,examples} |
 	sort -u >"$work/named"
-untested=$(awk '$4 == "yes" && $1 !~ /^__hip/ { print $1 }' "$SRCDIR/src/hip/api.txt" |
-	c++filt -p | sed 's/.*:://' | sort -u | comm -23 - "$work/named")
+untested=$(awk '$4 == "yes" && $1 !~ /^__hip/ { print $1 }' "$SRCDIR/src/hip/api.txt" | sort -u |
+	comm -23 - "$work/named" | c++filt -p | sort -u | comm -23 - "$work/named")
 [ -z "$untested" ] || fail "built, and in no test: $untested"
 
 cat >"$work/table" <<'END'

@@ -347,6 +347,7 @@ static void a_hostcall_is_served_though_its_interrupt_is_lost(void)
 	assert_ok(femur_start());
 	assert_ok(femur_queue_acquire(femur_device_at(0), &traits, &queue));
 	assert_ok(femur_services_prepare(queue, &(struct femur_kernel){ .needs_hostcall = true }));
+	femur_services_expect(queue, 1);
 
 	struct {
 		struct {
