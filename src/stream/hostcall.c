@@ -106,9 +106,9 @@ static bool may_rest(void)
 	resting = true;
 	for (const struct buffer *buffer = buffers; buffer; buffer = buffer->next) {
 		if (buffer->used_until > buffer->queue->completed)
-			return resting = false;
+			resting = false;
 	}
-	return true;
+	return resting;
 }
 
 void femur_services_expect(struct femur_queue *queue, uint64_t position)
