@@ -147,9 +147,18 @@ CASE(since_6, a_device_allocates_from_its_current_pool)
 	EXPECT(is_stamped(memory, 1));
 	OK(hipFreeAsync(memory, nullptr));
 	OK(hipDeviceSynchronize());
-	GIVES(hipErrorInvalidValue, hipFreeAsync(memory, nullptr));
 	OK(hipMallocAsync(&memory, 0, nullptr));
 	EXPECT(!memory);
+}
+
+/* AMD's answer varies from run to run. */
+CASE(on_femur, memory_that_outlives_its_pool_is_freed_once)
+{
+	char *memory = pool().take(page);
+
+	OK(hipFreeAsync(memory, nullptr));
+	OK(hipDeviceSynchronize());
+	GIVES(hipErrorInvalidValue, hipFreeAsync(memory, nullptr));
 }
 
 CASE(since_6, only_the_same_stream_reuses_memory_that_is_in_use)
