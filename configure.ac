@@ -28,6 +28,8 @@ PKG_CHECK_MODULES([DRM], [libdrm_amdgpu], [], [FEMUR_MISSING([libdrm's headers (
 PKG_CHECK_EXISTS([msgpack-c], [msgpack=msgpack-c], [msgpack=msgpack])
 PKG_CHECK_MODULES([MSGPACK], [$msgpack], [], [FEMUR_MISSING([msgpack-c (libmsgpack-dev)])])
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [have_cmocka=yes], [have_cmocka=no])
+# CMocka 2 deprecates assert_in_range, and CMocka 1 lacks its successors.
+CMOCKA_CFLAGS="$CMOCKA_CFLAGS -DCMOCKA_DISABLE_DEPRECATION_WARNINGS"
 AM_CONDITIONAL([HAVE_CMOCKA], [test "$have_cmocka" = yes])
 
 dnl ROCr has no pkg-config file.

@@ -16,7 +16,7 @@ need() {
 	local command
 
 	for command; do
-		command -v "$command" >/dev/null || { echo "SKIP: no $command" && exit 77; }
+		command -v "$command" >/dev/null || { echo "skipped: $command is not installed" && exit 77; }
 	done
 }
 
