@@ -3,7 +3,7 @@
 # shellcheck source=tests/softgpu/common.sh
 . "$SRCDIR/tests/softgpu/common.sh"
 
-need llvm-mc-19
+need_commands llvm-mc-19
 # Most candidates are no instruction, which llvm-mc warns of and counts as a failure.
 "$programs/decoder" candidates |
 	{ llvm-mc-19 -disassemble -show-encoding -triple=amdgcn-amd-amdhsa -mcpu=gfx90a 2>/dev/null || true; } |

@@ -4,7 +4,7 @@
 . "$SRCDIR/tests/softgpu/common.sh"
 
 program=$programs/failures-O2
-need "$program"
+need_built "$program"
 aborted=134
 faulted=3
 

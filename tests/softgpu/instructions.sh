@@ -3,9 +3,9 @@
 # shellcheck source=tests/softgpu/common.sh
 . "$SRCDIR/tests/softgpu/common.sh"
 
-need "$programs/instructions-O2"
+need_built "$programs/instructions-O2"
 # The wave machine has code for each level of the host's vector unit.
 for without in '' -AVX512F -AVX2; do
-	soft GLIBC_TUNABLES=glibc.cpu.hwcaps=$without "$programs/instructions-O2"
-	soft GLIBC_TUNABLES=glibc.cpu.hwcaps=$without "$programs/lanes-O2"
+	preloaded GLIBC_TUNABLES=glibc.cpu.hwcaps=$without "$programs/instructions-O2"
+	preloaded GLIBC_TUNABLES=glibc.cpu.hwcaps=$without "$programs/lanes-O2"
 done

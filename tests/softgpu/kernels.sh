@@ -5,8 +5,8 @@
 
 at_both_levels kernels
 # ROCr then copies with shaders of its own.
-soft HSA_ENABLE_SDMA=0 "$programs/kernels-O2" copies_are_exact
+preloaded HSA_ENABLE_SDMA=0 "$programs/kernels-O2" copies_are_exact
 # What waits for something else must finish on one core too.
-soft taskset -c "$(taskset -cp $$ | grep -o '[0-9]*$')" "$programs/kernels-O2"
+preloaded taskset -c "$(taskset -cp $$ | grep -o '[0-9]*$')" "$programs/kernels-O2"
 ends_with 0 '^lane 65 has 2\.5 and text$' "$programs/kernels-O0" prints
 ends_with 0 '^lane 65 has 2\.5 and text$' "$programs/kernels-O2" prints

@@ -3,7 +3,7 @@
 # shellcheck source=tests/softgpu/common.sh
 . "$SRCDIR/tests/softgpu/common.sh"
 
-need "$programs/modes-O2"
+need_built "$programs/modes-O2"
 # Otherwise HIP 6 and 7 do small copies with kernels, which are the program's like any other.
 export GPU_FORCE_BLIT_COPY_SIZE=0
 ends_with 0 '^initial 7, copied 42, after the kernels 42$' FEMUR_SOFT_NO_EXEC=1 "$programs/modes-O2" count

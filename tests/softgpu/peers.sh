@@ -3,6 +3,6 @@
 # shellcheck source=tests/softgpu/common.sh
 . "$SRCDIR/tests/softgpu/common.sh"
 
-need "$programs/modes-O2"
-soft FEMUR_SOFT=gfx90a,gfx90a,gfx90a "$programs/modes-O2" peers
-soft FEMUR_SOFT=gfx90a,gfx90a HSA_ENABLE_SDMA=0 "$programs/modes-O2" peers
+need_built "$programs/modes-O2"
+preloaded FEMUR_SOFT=gfx90a,gfx90a,gfx90a "$programs/modes-O2" peers
+preloaded FEMUR_SOFT=gfx90a,gfx90a HSA_ENABLE_SDMA=0 "$programs/modes-O2" peers

@@ -3,5 +3,5 @@
 # shellcheck source=tests/softgpu/common.sh
 . "$SRCDIR/tests/softgpu/common.sh"
 
-need "$programs/queues"
-soft "$programs/queues"
+need_built "$programs/queues"
+preloaded "$programs/queues"

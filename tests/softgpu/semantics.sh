@@ -6,5 +6,5 @@
 at_both_levels semantics
 # The wave machine has code for each level of the host's vector unit.
 for without in -AVX512F -AVX2; do
-	soft GLIBC_TUNABLES=glibc.cpu.hwcaps=$without "$programs/semantics-O2"
+	preloaded GLIBC_TUNABLES=glibc.cpu.hwcaps=$without "$programs/semantics-O2"
 done

@@ -3,5 +3,5 @@
 # shellcheck source=tests/softgpu/common.sh
 . "$SRCDIR/tests/softgpu/common.sh"
 
-need "$programs/textures-O2"
-soft "$programs/textures-O2"
+need_built "$programs/textures-O2"
+preloaded "$programs/textures-O2"

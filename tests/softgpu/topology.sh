@@ -3,7 +3,7 @@
 # shellcheck source=tests/softgpu/common.sh
 . "$SRCDIR/tests/softgpu/common.sh"
 
-need rocminfo
+need_commands rocminfo
 
 # distinct FIELD COUNT: the GPUs in the listing have that many different values of it.
 distinct() {
@@ -15,7 +15,7 @@ distinct() {
 
 # lists COUNT [VARIABLE=VALUE]
 lists() {
-	listing=$(soft "${@:2}" rocminfo)
+	listing=$(preloaded "${@:2}" rocminfo)
 	[ "$(grep -c 'amdgcn-amd-amdhsa--gfx90a:sramecc+:xnack-' <<<"$listing")" = "$1" ] ||
 		fail "${*:2}: not $1 GPUs in:"$'\n'"$listing"
 	distinct Uuid "$1"
@@ -31,7 +31,7 @@ lists 8 FEMUR_SOFT=$eight
 refused() {
 	local output
 
-	output=$(soft "$2" rocminfo 2>&1) || true
+	output=$(preloaded "$2" rocminfo 2>&1) || true
 	grep -Fq -- "$1" <<<"$output" || fail "$2: no \"$1\" in: $output"
 	! grep -q amdgcn <<<"$output" || fail "$2 gave a GPU"
 }
@@ -44,4 +44,4 @@ refused 'the name of GPU 2 is empty' FEMUR_SOFT=gfx90a,,gfx90a
 refused "FEMUR_SOFT_NO_EXEC: 'yes' is neither 0 nor 1" FEMUR_SOFT_NO_EXEC=yes
 
 # A program that never opens the GPU is not affected, even by a bad request.
-[ "$(soft FEMUR_SOFT=nonsense ls "$SRCDIR/src" 2>&1)" = "$(ls "$SRCDIR/src")" ] || fail "ls was disturbed"
+[ "$(preloaded FEMUR_SOFT=nonsense ls "$SRCDIR/src" 2>&1)" = "$(ls "$SRCDIR/src")" ] || fail "ls was disturbed"
