@@ -1,5 +1,6 @@
 bin_PROGRAMS += bin/femur
-bin_femur_SOURCES = src/cli/main.c src/cli/environment.c src/cli/environment.h src/softgpu/config.c
+bin_femur_SOURCES = src/cli/main.c src/cli/environment.c src/cli/environment.h \
+	src/softgpu/config.c src/softgpu/profile.c
 bin_femur_CPPFLAGS = $(AM_CPPFLAGS) -DFEMUR_LIBDIR_FROM_BINDIR=\""$$(realpath -ms \
 	--relative-to='$(bindir)' '$(femurexecdir)')"\"
 

@@ -1,10 +1,12 @@
 #include "cli/environment.h"
 
 #include <fcntl.h>
+#include <inttypes.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "softgpu/config.h"
@@ -134,6 +136,22 @@ static bool withdraw(const char *variable, const char *entry)
 	return done;
 }
 
+static bool use_strict_mode(const char *option)
+{
+	const char *given = option ? option : getenv(SOFTGPU_ENV_STRICT);
+	uint32_t seed = (uint32_t)(time(NULL) ^ getpid()) % 100000;
+	char text[16];
+
+	if ((option || (given && *given)) && !softgpu_config_number(given, &seed)) {
+		fprintf(stderr, "femur: %s: '%s' " SOFTGPU_NUMBER_RULE "\n",
+			option ? "--strict" : SOFTGPU_ENV_STRICT, given);
+		return false;
+	}
+	snprintf(text, sizeof(text), "%" PRIu32, seed);
+	fprintf(stderr, "femur: strict mode; --strict=%s makes the same choices again\n", text);
+	return !setenv(SOFTGPU_ENV_STRICT, text, 1);
+}
+
 static bool use_software_gpu(const struct run_options *options)
 {
 	const char *gpus = options->soft_gpus ? options->soft_gpus : getenv(SOFTGPU_ENV_GPUS);
@@ -146,7 +164,8 @@ static bool use_software_gpu(const struct run_options *options)
 		return false;
 	}
 	if ((gpus && setenv(SOFTGPU_ENV_GPUS, gpus, 1)) ||
-	    (options->no_exec && setenv(SOFTGPU_ENV_NO_EXEC, "1", 1)))
+	    (options->no_exec && setenv(SOFTGPU_ENV_NO_EXEC, "1", 1)) ||
+	    (options->strict && !use_strict_mode(options->seed)))
 		return false;
 	/* It is set for a real GPU, and would have ROCr load code of another instruction set. */
 	unsetenv("HSA_OVERRIDE_GFX_VERSION");

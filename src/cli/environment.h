@@ -5,8 +5,9 @@
 #include <stdbool.h>
 
 struct run_options {
-	bool soft, no_exec, system_runtime;
-	const char *soft_gpus; /* NULL leaves the choice to the environment. */
+	bool soft, no_exec, strict, system_runtime;
+	/* NULL leaves the choice to the environment. */
+	const char *soft_gpus, *seed;
 };
 
 /* On failure, it has said why. */

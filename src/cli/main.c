@@ -25,7 +25,9 @@ static const char usage[] =
 	"Without a usable AMD GPU, both use the software GPU.\n"
 	"\n"
 	"  --soft[=LIST]    use the software GPU; LIST has an architecture for each GPU,\n"
-	"                   such as gfx90a,gfx90a\n"
+	"                   such as gfx90a,gfx90a, perhaps with features: gfx1100:small-bar\n"
+	"  --strict[=SEED]  use a software GPU that forgives nothing that hardware need not,\n"
+	"                   and ends the program at the first rule that it breaks\n"
 	"  --runtime=NAME   femur (the default), or system: whichever the program loads anyway\n"
 	"  --no-exec        on the software GPU, complete kernels without executing them\n"
 	"  -h, --help       show this\n"
@@ -50,6 +52,7 @@ static int read_options(int count, char **words, struct run_options *out_options
 		{ "soft", optional_argument, NULL, 's' },
 		{ "runtime", required_argument, NULL, 'r' },
 		{ "no-exec", no_argument, NULL, 'n' },
+		{ "strict", optional_argument, NULL, 'S' },
 		{ "help", no_argument, NULL, 'h' },
 		{ "version", no_argument, NULL, 'v' },
 		{ 0 },
@@ -68,6 +71,10 @@ static int read_options(int count, char **words, struct run_options *out_options
 			break;
 		case 'n':
 			out_options->soft = out_options->no_exec = true;
+			break;
+		case 'S':
+			out_options->soft = out_options->strict = true;
+			out_options->seed = optarg;
 			break;
 		case 'r':
 			out_options->system_runtime = !strcasecmp(optarg, "system");
@@ -127,6 +134,9 @@ int main(int count, char **words)
 		return status;
 	if (options.soft && !options.soft_gpus && optind < count && is_gpu_list(words[optind]))
 		return refuse("--soft needs \"=\" before its list", words[optind]);
+	if (options.strict && !options.seed && optind < count &&
+	    softgpu_config_number(words[optind], &(uint32_t){ 0 }))
+		return refuse("--strict needs \"=\" before its seed", words[optind]);
 	if (info && options.system_runtime)
 		return refuse("info shows what Femur finds, and takes no", "--runtime=system");
 	if (info && optind < count)

@@ -6,7 +6,10 @@ lib_femur_libfemur_softgpu_so_SOURCES = \
 	src/softgpu/host.h \
 	src/softgpu/machine.c \
 	src/softgpu/machine.h \
+	src/softgpu/profile.c \
+	src/softgpu/profile.h \
 	src/softgpu/types.h \
+	src/softgpu/watcher.h \
 	src/softgpu/driver/buffer.c \
 	src/softgpu/driver/buffer.h \
 	src/softgpu/driver/event.c \
@@ -41,43 +44,8 @@ lib_femur_libfemur_softgpu_so_SOURCES = \
 	src/softgpu/queue/queue.c \
 	src/softgpu/queue/queue.h \
 	src/softgpu/queue/sdma.c \
-	src/softgpu/queue/sdma.h \
-	src/softgpu/wave/code.c \
-	src/softgpu/wave/code.h \
-	src/softgpu/wave/crosslane.c \
-	src/softgpu/wave/crosslane.h \
-	src/softgpu/wave/decode.c \
-	src/softgpu/wave/decode.h \
-	src/softgpu/wave/group.c \
-	src/softgpu/wave/group.h \
-	src/softgpu/wave/gws.c \
-	src/softgpu/wave/gws.h \
-	src/softgpu/wave/image.c \
-	src/softgpu/wave/image.h \
-	src/softgpu/wave/inst.h \
-	src/softgpu/wave/integer.h \
-	src/softgpu/wave/isa.def \
-	src/softgpu/wave/isa_rows.h \
-	src/softgpu/wave/lanes.c \
-	src/softgpu/wave/lanes.h \
-	src/softgpu/wave/launch.c \
-	src/softgpu/wave/launch.h \
-	src/softgpu/wave/memory.c \
-	src/softgpu/wave/real.c \
-	src/softgpu/wave/real.h \
-	src/softgpu/wave/real_width.h \
-	src/softgpu/wave/resource.h \
-	src/softgpu/wave/scalar.c \
-	src/softgpu/wave/simd.c \
-	src/softgpu/wave/simd.h \
-	src/softgpu/wave/texel.c \
-	src/softgpu/wave/texel.h \
-	src/softgpu/wave/transfer.c \
-	src/softgpu/wave/transfer.h \
-	src/softgpu/wave/units.h \
-	src/softgpu/wave/vector.c \
-	src/softgpu/wave/wave.c \
-	src/softgpu/wave/wave.h
+	src/softgpu/queue/sdma.h
+include src/softgpu/wave/Makefile.inc
 lib_femur_libfemur_softgpu_so_CPPFLAGS = $(AM_CPPFLAGS) $(DRM_CFLAGS) \
 	-I$(srcdir)/src/softgpu/driver/include
 # Results must not depend on the compiler's choice to fuse. The rest lets it vectorise the lanes.

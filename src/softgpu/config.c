@@ -2,48 +2,34 @@
 
 #include <ctype.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
-/*
- * The first is the default. Compute units are few because programs size their grids by them, and a
- * cooperative grid must be resident all at once.
- */
-static const struct softgpu_profile profiles[] = {
-	{
-		.name = "gfx90a",
-		.marketing_name = "Femur software GPU",
-		.target_version = 90010,
-		.device_id = 0x740f,
-		.family_id = 141,
-		.wave_size = 64,
-		.compute_units = 8,
-		.simds_per_cu = 4,
-		.waves_per_simd = 8,
-		.lds_bytes = 64 << 10,
-		.vram_bytes = 16ull << 30,
-	},
+/* In the order of enum softgpu_feature. The first four are pairs of opposites. */
+static const char *const features[] = { "small-bar", "large-bar", "pcie", "xgmi", "no-atomics" };
+
+/* A list of names to choose from. */
+struct choices {
+	const char *kind;
+	size_t count;
+	const char *(*name)(size_t index);
 };
 
-#define PROFILE_COUNT (sizeof(profiles) / sizeof(profiles[0]))
+struct parser {
+	const char *next;
+	char *error;
+	size_t error_size;
+};
 
-static const struct softgpu_profile *find_profile(const char *name, size_t length)
+static const char *profile_name(size_t index)
 {
-	for (size_t i = 0; i < PROFILE_COUNT; i++) {
-		if (strlen(profiles[i].name) == length &&
-		    strncasecmp(profiles[i].name, name, length) == 0)
-			return &profiles[i];
-	}
-	return NULL;
+	return softgpu_profiles[index].name;
 }
 
-static void describe_unknown(const char *name, size_t length, char *error, size_t error_size)
+static const char *feature_name(size_t index)
 {
-	size_t used = snprintf(error, error_size,
-			       "unknown architecture '%.*s'; the choices are:", (int)length, name);
-
-	for (size_t i = 0; i < PROFILE_COUNT && used < error_size; i++)
-		used += snprintf(error + used, error_size - used, " %s", profiles[i].name);
+	return features[index];
 }
 
 static const char *skip_spaces(const char *text)
@@ -53,34 +39,93 @@ static const char *skip_spaces(const char *text)
 	return text;
 }
 
+/* Takes the name up to the next comma or colon, and returns its index, or -1. */
+static int choose(struct parser *parser, const struct choices *choices)
+{
+	const char *name = skip_spaces(parser->next);
+	size_t length = strcspn(name, ",:"), used;
+
+	parser->next = name + length;
+	while (length && isspace((unsigned char)name[length - 1]))
+		length--;
+	for (size_t i = 0; i < choices->count; i++) {
+		if (strlen(choices->name(i)) == length &&
+		    strncasecmp(choices->name(i), name, length) == 0)
+			return (int)i;
+	}
+	used = snprintf(parser->error, parser->error_size,
+			"unknown %s '%.*s'; the choices are:", choices->kind, (int)length, name);
+	for (size_t i = 0; i < choices->count && used < parser->error_size; i++)
+		used += snprintf(parser->error + used, parser->error_size - used, " %s",
+				 choices->name(i));
+	return -1;
+}
+
+static bool parse_features(struct parser *parser, const struct softgpu_profile *profile,
+			   unsigned int *out)
+{
+	static const struct choices choices = { "feature", sizeof(features) / sizeof(*features),
+						feature_name };
+
+	while (*parser->next == ':') {
+		int index;
+
+		parser->next++;
+		index = choose(parser, &choices);
+		if (index < 0)
+			return false;
+		if (*out >> (index ^ 1) & 1) {
+			snprintf(parser->error, parser->error_size, "%s contradicts %s",
+				 features[index], features[index ^ 1]);
+			return false;
+		}
+		*out |= 1u << index;
+	}
+	if (!(*out & SOFTGPU_XGMI) || softgpu_is_cdna(profile))
+		return true;
+	snprintf(parser->error, parser->error_size, "%s has no xgmi", profile->name);
+	return false;
+}
+
 bool softgpu_config_parse(const char *list, struct softgpu_config *out, char *error,
 			  size_t error_size)
 {
-	const char *name = skip_spaces(list ? list : profiles[0].name);
+	const struct choices architectures = { "architecture", softgpu_profile_count,
+					       profile_name };
+	struct parser parser = { skip_spaces(list ? list : profile_name(0)), error, error_size };
 
 	*out = (struct softgpu_config){ 0 };
 	do {
-		const char *end = name + strcspn(name, ",");
-		size_t length = end - name;
+		unsigned int gpu = out->gpu_count++;
+		int index;
 
-		while (length && isspace((unsigned char)name[length - 1]))
-			length--;
-		if (!length) {
-			snprintf(error, error_size, "the name of GPU %u is empty",
-				 out->gpu_count + 1);
+		if (!strcspn(parser.next, ",:")) {
+			snprintf(error, error_size, "the name of GPU %u is empty", gpu + 1);
 			return false;
 		}
-		if (out->gpu_count == SOFTGPU_MAX_GPUS) {
+		if (gpu == SOFTGPU_MAX_GPUS) {
 			snprintf(error, error_size, "too many GPUs; the limit is %d",
 				 SOFTGPU_MAX_GPUS);
 			return false;
 		}
-		out->gpus[out->gpu_count] = find_profile(name, length);
-		if (!out->gpus[out->gpu_count++]) {
-			describe_unknown(name, length, error, error_size);
+		index = choose(&parser, &architectures);
+		if (index < 0)
 			return false;
-		}
-		name = skip_spaces(*end ? end + 1 : end);
-	} while (*name);
+		out->gpus[gpu] = &softgpu_profiles[index];
+		if (!parse_features(&parser, out->gpus[gpu], &out->features[gpu]))
+			return false;
+		parser.next = skip_spaces(parser.next + (*parser.next == ','));
+	} while (*parser.next);
 	return true;
+}
+
+bool softgpu_config_number(const char *text, uint32_t *out)
+{
+	unsigned long long number;
+	char *end;
+
+	text = skip_spaces(text);
+	number = strtoull(text, &end, 10);
+	*out = number;
+	return isdigit((unsigned char)*text) && !*skip_spaces(end) && number <= UINT32_MAX;
 }

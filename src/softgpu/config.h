@@ -1,4 +1,4 @@
-/* What the user may ask of the software GPU. The launcher builds config.c too, to check --soft. */
+/* What the user may ask of the software GPU. The launcher builds config.c too, to check it. */
 #ifndef SOFTGPU_CONFIG_H
 #define SOFTGPU_CONFIG_H
 
@@ -6,33 +6,36 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* A list of architectures, one for each GPU. */
+#include "profile.h"
+
+/* A list of architectures, one for each GPU, each perhaps with features after colons. */
 #define SOFTGPU_ENV_GPUS "FEMUR_SOFT"
 /* If 1, the program's kernels complete without executing. */
 #define SOFTGPU_ENV_NO_EXEC "FEMUR_SOFT_NO_EXEC"
+/* The seed of strict mode, which is off without one. */
+#define SOFTGPU_ENV_STRICT "FEMUR_SOFT_STRICT"
+/* A file to which packets and driver calls are added, a line each. */
+#define SOFTGPU_ENV_RECORD "FEMUR_SOFT_RECORD"
+/* N makes the driver refuse the Nth request for a resource. */
+#define SOFTGPU_ENV_REFUSE "FEMUR_SOFT_REFUSE"
 
 enum {
 	SOFTGPU_MAX_GPUS = 8
 };
 
-/* One model of GPU, as its driver describes it. */
-struct softgpu_profile {
-	const char *name;
-	const char *marketing_name;
-	uint32_t target_version;
-	uint32_t device_id;
-	uint32_t family_id;
-	uint32_t wave_size;
-	uint32_t compute_units;
-	uint32_t simds_per_cu;
-	uint32_t waves_per_simd;
-	uint32_t lds_bytes;
-	uint64_t vram_bytes;
+/* How a GPU is fitted into its machine. */
+enum softgpu_feature {
+	SOFTGPU_SMALL_BAR = 1,
+	SOFTGPU_LARGE_BAR = 2,
+	SOFTGPU_PCIE = 4,
+	SOFTGPU_XGMI = 8,
+	SOFTGPU_NO_ATOMICS = 16,
 };
 
 struct softgpu_config {
 	unsigned int gpu_count;
 	const struct softgpu_profile *gpus[SOFTGPU_MAX_GPUS];
+	unsigned int features[SOFTGPU_MAX_GPUS];
 };
 
 /*
@@ -41,5 +44,9 @@ struct softgpu_config {
  */
 bool softgpu_config_parse(const char *list, struct softgpu_config *out, char *error,
 			  size_t error_size);
+
+/* Reads a seed or a count. What is wrong with any other text is SOFTGPU_NUMBER_RULE. */
+bool softgpu_config_number(const char *text, uint32_t *out);
+#define SOFTGPU_NUMBER_RULE "is not a whole number from 0 to 4294967295"
 
 #endif

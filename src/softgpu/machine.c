@@ -12,11 +12,41 @@ enum {
 
 struct machine machine;
 
+/* False, once it has said why, if the variable is set to anything but a number. */
+static bool read_number(const char *variable, bool *out_set, u32 *out)
+{
+	const char *text = getenv(variable);
+
+	*out_set = text && *text;
+	if (!*out_set || softgpu_config_number(text, out))
+		return true;
+	host_report("%s: '%s' " SOFTGPU_NUMBER_RULE, variable, text);
+	return false;
+}
+
+static struct gpu describe(const struct softgpu_config *config, unsigned int index)
+{
+	unsigned int features = config->features[index];
+
+	/* Runtimes do different things with each size of BAR, so strict mode tries both. */
+	if (machine.strict && machine.seed % 2 && !(features & SOFTGPU_LARGE_BAR))
+		features |= SOFTGPU_SMALL_BAR;
+	return (struct gpu){
+		.profile = config->gpus[index],
+		.index = index,
+		.id = FIRST_GPU_ID + index,
+		.large_bar = !(features & SOFTGPU_SMALL_BAR),
+		.xgmi = softgpu_is_cdna(config->gpus[index]) && !(features & SOFTGPU_PCIE),
+		.host_atomics = !(features & SOFTGPU_NO_ATOMICS),
+	};
+}
+
 static void read_environment(void)
 {
 	const char *no_exec = getenv(SOFTGPU_ENV_NO_EXEC);
 	struct softgpu_config config;
 	char error[256];
+	bool refuses;
 
 	if (!softgpu_config_parse(getenv(SOFTGPU_ENV_GPUS), &config, error, sizeof(error))) {
 		host_report("%s: %s", SOFTGPU_ENV_GPUS, error);
@@ -27,8 +57,11 @@ static void read_environment(void)
 		host_report("%s: '%s' is neither 0 nor 1", SOFTGPU_ENV_NO_EXEC, no_exec);
 		return;
 	}
+	if (!read_number(SOFTGPU_ENV_STRICT, &machine.strict, &machine.seed) ||
+	    !read_number(SOFTGPU_ENV_REFUSE, &refuses, &machine.refused_request))
+		return;
 	for (unsigned int i = 0; i < config.gpu_count; i++)
-		machine.gpus[i] = (struct gpu){ config.gpus[i], i, FIRST_GPU_ID + i };
+		machine.gpus[i] = describe(&config, i);
 	machine.gpu_count = config.gpu_count;
 }
 

@@ -10,17 +10,33 @@
 #define SCRATCH_APERTURE (2ull << 48)
 #define APERTURE_SIZE (1ull << 32)
 
+enum {
+	SDMA_ENGINES = 2,
+	SDMA_XGMI_ENGINES = 3,
+	SDMA_QUEUES_PER_ENGINE = 8
+};
+
 struct gpu {
 	const struct softgpu_profile *profile;
 	unsigned int index;
 	/* The name by which the driver's calls know it. */
 	u32 id;
+	/* Whether the host, and peers over PCIe, can reach its memory. */
+	bool large_bar;
+	/* Whether it has XGMI links to the other GPUs of its model that do. */
+	bool xgmi;
+	/* Whether its way to the host's memory carries atomic operations. */
+	bool host_atomics;
 };
 
 struct machine {
 	unsigned int gpu_count;
 	struct gpu gpus[SOFTGPU_MAX_GPUS];
 	bool no_exec;
+	bool strict;
+	u32 seed;
+	/* Which request for a resource the driver refuses, counting from 1; 0 for none. */
+	u32 refused_request;
 };
 
 /* Constant once machine_configure has returned. */
@@ -28,6 +44,11 @@ extern struct machine machine;
 
 /* Reads the environment on the first call. If that is wrong, says why once and returns false. */
 bool machine_configure(void);
+
+INLINE bool machine_has_xgmi(const struct gpu *from, const struct gpu *to)
+{
+	return from != to && from->xgmi && to->xgmi && from->profile == to->profile;
+}
 
 /* NULL if no GPU has this id. */
 const struct gpu *machine_find_gpu(u32 id);

@@ -85,7 +85,8 @@ EXPORT int amdgpu_device_get_fd(amdgpu_device_handle device)
 
 EXPORT const char *amdgpu_get_marketing_name(amdgpu_device_handle device)
 {
-	return render_gpu(device)->profile->marketing_name;
+	(void)device;
+	return "Femur software GPU";
 }
 
 EXPORT int amdgpu_query_gpu_info(amdgpu_device_handle device, struct amdgpu_gpu_info *info)

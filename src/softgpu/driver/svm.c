@@ -255,6 +255,7 @@ bool svm_find(const struct gpu *gpu, u64 address, struct range *out)
 				       .size = span->end - span->start,
 				       .allowed = ACCESS_READ,
 				       .borrowed = true };
+		out->coarse = !(span->traits.flags & KFD_IOCTL_SVM_FLAG_COHERENT);
 		if (!(span->traits.flags & KFD_IOCTL_SVM_FLAG_GPU_RO))
 			out->allowed |= ACCESS_WRITE;
 	}

@@ -20,14 +20,16 @@
 
 enum {
 	HEAP_SYSTEM = 0,
-	HEAP_VRAM_PUBLIC = 1
+	HEAP_VRAM_PUBLIC = 1,
+	HEAP_VRAM_PRIVATE = 2
 };
 enum {
 	LINK_PCIE = 2,
 	LINK_XGMI = 11
 };
 enum {
-	LINK_ENABLED = 1
+	LINK_ENABLED = 1,
+	LINK_NO_ATOMICS = 4 | 8
 };
 enum {
 	CACHE_DATA = 1,
@@ -62,29 +64,52 @@ static void put(struct text *text, const char *name, u64 value)
 				 "%s%s%" PRIu64 "\n", name, *name ? " " : "", value);
 }
 
-/* Every node has a link to every other. */
-static unsigned int link_count(void)
+/* NULL for the host. */
+static const struct gpu *gpu_of(unsigned int node)
 {
-	return machine.gpu_count;
+	return node ? &machine.gpus[node - 1] : NULL;
+}
+
+/* libhsakmt adds the links between GPUs that lead over PCIe, through the host. */
+static bool has_link(const struct gpu *from, const struct gpu *to)
+{
+	if (from && to)
+		return machine_has_xgmi(from, to);
+	return from || (to && to->large_bar);
+}
+
+/* How many links lead from a node to those below `end`. */
+static unsigned int links_below(const struct gpu *from, unsigned int end)
+{
+	unsigned int count = 0;
+
+	for (unsigned int node = 0; node < end; node++)
+		count += has_link(from, gpu_of(node));
+	return count;
+}
+
+static unsigned int link_count(const struct gpu *from)
+{
+	return links_below(from, machine.gpu_count + 1);
 }
 
 static void describe_host(struct text *text)
 {
 	put(text, "cpu_cores_count", sysconf(_SC_NPROCESSORS_ONLN));
 	put(text, "mem_banks_count", 1);
-	put(text, "io_links_count", link_count());
+	put(text, "io_links_count", link_count(NULL));
 	put(text, "max_engine_clk_ccompute", 2000);
 }
 
 static void describe_gpu(struct text *text, const struct gpu *gpu)
 {
 	const struct softgpu_profile *profile = gpu->profile;
-	bool has_peers = machine.gpu_count > 1;
+	bool has_peers = link_count(gpu) > 1;
 
 	put(text, "simd_count", profile->compute_units * profile->simds_per_cu);
 	put(text, "mem_banks_count", 1);
 	put(text, "caches_count", ARRAY_SIZE(cache_kib));
-	put(text, "io_links_count", link_count());
+	put(text, "io_links_count", link_count(gpu));
 	put(text, "simd_id_base", FIRST_SIMD_ID);
 	put(text, "max_waves_per_simd", profile->waves_per_simd);
 	put(text, "lds_size_in_kb", profile->lds_bytes >> 10);
@@ -100,16 +125,16 @@ static void describe_gpu(struct text *text, const struct gpu *gpu)
 	put(text, "device_id", profile->device_id);
 	put(text, "location_id", (gpu->index + 1) << 8);
 	put(text, "drm_render_minor", RENDER_FIRST_MINOR + gpu->index);
-	put(text, "hive_id", has_peers ? HIVE_ID : 0);
-	put(text, "num_sdma_engines", 2);
-	put(text, "num_sdma_xgmi_engines", has_peers ? 3 : 0);
-	put(text, "num_sdma_queues_per_engine", 8);
+	put(text, "hive_id", has_peers ? HIVE_ID + profile->family : 0);
+	put(text, "num_sdma_engines", SDMA_ENGINES);
+	put(text, "num_sdma_xgmi_engines", has_peers ? SDMA_XGMI_ENGINES : 0);
+	put(text, "num_sdma_queues_per_engine", SDMA_QUEUES_PER_ENGINE);
 	put(text, "num_cp_queues", 24);
 	put(text, "max_engine_clk_fcompute", 1700);
-	put(text, "fw_version", 78);
+	put(text, "fw_version", profile->firmware_version);
 	put(text, "capability",
-	    CAPABILITY_AQL_DOORBELLS | CAPABILITY_SRAM_ECC | CAPABILITY_SVM |
-		    CAPABILITY_DEBUG_FIRMWARE);
+	    CAPABILITY_AQL_DOORBELLS | CAPABILITY_SVM | CAPABILITY_DEBUG_FIRMWARE |
+		    (softgpu_is_cdna(profile) ? CAPABILITY_SRAM_ECC : 0));
 	put(text, "sdma_fw_version", 8);
 	put(text, "unique_id", HIVE_ID + gpu->id);
 	put(text, "num_xcc", 1);
@@ -117,7 +142,10 @@ static void describe_gpu(struct text *text, const struct gpu *gpu)
 
 static void describe_memory(struct text *text, const struct gpu *gpu)
 {
-	put(text, "heap_type", gpu ? HEAP_VRAM_PUBLIC : HEAP_SYSTEM);
+	put(text, "heap_type",
+	    !gpu	     ? HEAP_SYSTEM
+	    : gpu->large_bar ? HEAP_VRAM_PUBLIC
+			     : HEAP_VRAM_PRIVATE);
 	put(text, "size_in_bytes",
 	    gpu ? gpu->profile->vram_bytes : (u64)sysconf(_SC_PHYS_PAGES) * getpagesize());
 	put(text, "width", gpu ? 4096 : 64);
@@ -136,15 +164,21 @@ static void describe_cache(struct text *text, unsigned int index)
 
 static void describe_link(struct text *text, unsigned int from, unsigned int index)
 {
-	unsigned int to = index < from ? index : index + 1;
-	bool between_gpus = from && to;
+	unsigned int to = 0;
+	bool between_gpus;
 
+	while (links_below(gpu_of(from), to + 1) <= index)
+		to++;
+	between_gpus = from && to;
 	put(text, "type", between_gpus ? LINK_XGMI : LINK_PCIE);
 	put(text, "node_from", from);
 	put(text, "node_to", to);
 	put(text, "weight", between_gpus ? 15 : 20);
 	put(text, "max_bandwidth", between_gpus ? 50000 : 32000);
-	put(text, "flags", LINK_ENABLED);
+	put(text, "flags",
+	    LINK_ENABLED |
+		    (between_gpus || machine.gpus[from + to - 1].host_atomics ? 0
+									      : LINK_NO_ATOMICS));
 }
 
 /* If the path begins "folder/N/" with N below count, stores N and returns the rest. */
@@ -172,7 +206,7 @@ static bool is_properties_of(const char *path, const char *folder, unsigned int 
 
 static void describe_node(struct text *text, unsigned int node, const char *path)
 {
-	const struct gpu *gpu = node ? &machine.gpus[node - 1] : NULL;
+	const struct gpu *gpu = gpu_of(node);
 	unsigned int index;
 
 	if (strcmp(path, "gpu_id") == 0)
@@ -183,7 +217,7 @@ static void describe_node(struct text *text, unsigned int node, const char *path
 		describe_memory(text, gpu);
 	else if (gpu && is_properties_of(path, "caches", ARRAY_SIZE(cache_kib), &index))
 		describe_cache(text, index);
-	else if (is_properties_of(path, "io_links", link_count(), &index))
+	else if (is_properties_of(path, "io_links", link_count(gpu), &index))
 		describe_link(text, node, index);
 }
 

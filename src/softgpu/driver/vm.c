@@ -136,6 +136,7 @@ static bool find_buffer(const struct gpu *gpu, u64 address, enum access access, 
 	node = tfind(&key, &trees[gpu->index], compare);
 	if (node) {
 		struct buffer *buffer = *node;
+		u32 flags = buffer->storage ? buffer->storage->flags : buffer->flags;
 
 		buffer->executed |= access == ACCESS_EXECUTE;
 		out->start = buffer->address;
@@ -143,6 +144,11 @@ static bool find_buffer(const struct gpu *gpu, u64 address, enum access access, 
 		out->to_host = (u64)buffer_view(buffer) - buffer->address;
 		/* ROCr's own system memory has one address for both sides. */
 		out->borrowed = buffer->flags & KFD_IOC_ALLOC_MEM_FLAGS_USERPTR && out->to_host;
+		out->coarse = !(flags & (KFD_IOC_ALLOC_MEM_FLAGS_COHERENT |
+					 KFD_IOC_ALLOC_MEM_FLAGS_UNCACHED));
+		out->home = buffer->storage && flags & KFD_IOC_ALLOC_MEM_FLAGS_VRAM
+				    ? buffer->storage->owner
+				    : NULL;
 		/* The first fetch from a buffer has to come here, to be noted. */
 		out->allowed =
 			allowed_by(buffer->flags) & (buffer->executed ? ~0 : ~ACCESS_EXECUTE);
@@ -185,6 +191,10 @@ void *vm_translate_part(struct tlb *tlb, u64 address, u64 *size, enum access acc
 	if (!range)
 		return NULL;
 	*size = MIN(*size, range->start + range->size - address);
+	if (__builtin_expect(tlb->watcher != NULL, false)) {
+		*size = MIN(*size, PAGE_SIZE - address % PAGE_SIZE);
+		return tlb->watcher->reach(tlb, range, address, *size, access);
+	}
 	return (void *)(address + range->to_host);
 }
 

@@ -3,14 +3,9 @@
 #define SOFTGPU_DRIVER_VM_H
 
 #include "softgpu/machine.h"
+#include "softgpu/watcher.h"
 
 struct buffer;
-
-enum access {
-	ACCESS_READ = 1,
-	ACCESS_WRITE = 2,
-	ACCESS_EXECUTE = 4
-};
 
 /* The GPU addresses of one buffer. Adding to_host to one of them gives a pointer. */
 struct range {
@@ -20,6 +15,10 @@ struct range {
 	unsigned int allowed;
 	/* The pages are the program's own, so it can unmap them, and libc does that unseen. */
 	bool borrowed;
+	/* Coarse-grained: other agents see the GPU's writes, and it theirs, only through fences. */
+	bool coarse;
+	/* The GPU whose memory it is, or NULL for the host's. */
+	const struct gpu *home;
 };
 
 struct fault {
@@ -37,6 +36,8 @@ enum {
 /* Belongs to one thread. What it returns is valid only until vm_leave. */
 struct tlb {
 	const struct gpu *gpu;
+	/* NULL, unless accesses are checked. */
+	const struct watcher *watcher;
 	struct range ranges[TLB_RANGES];
 	unsigned int victim;
 	/* Why the last translation that failed did so. */
@@ -88,10 +89,12 @@ INLINE void *vm_translate(struct tlb *tlb, u64 address, u64 size, enum access ac
 		tlb->fault = (struct fault){ range->start + range->size, access, false };
 		return NULL;
 	}
+	if (__builtin_expect(tlb->watcher != NULL, false))
+		return tlb->watcher->reach(tlb, range, address, size, access);
 	return (void *)(address + range->to_host);
 }
 
-/* Like vm_translate, but cuts *size down to the end of the buffer instead of failing there. */
+/* Like vm_translate, but cuts *size down to what lies in one piece instead of failing. */
 void *vm_translate_part(struct tlb *tlb, u64 address, u64 *size, enum access access);
 
 /* Copies from memory that may span buffers. False means tlb->fault. */

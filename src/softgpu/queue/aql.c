@@ -190,16 +190,17 @@ static const struct error *check_dispatch(const hsa_kernel_dispatch_packet_t *pa
 	return packet->kernel_object ? NULL : &bad_code;
 }
 
-static struct scratch current_scratch(const amd_queue_t *shared)
+static struct scratch current_scratch(const amd_queue_t *shared, const struct gpu *gpu)
 {
 	const u32 *descriptor = shared->scratch_resource_descriptor;
+	unsigned int unit = gpu->profile->family == FAMILY_RDNA3 ? 256 : 1024;
 
-	/* COMPUTE_TMPRING_SIZE holds a number of waves, and the KiB that each has. */
+	/* COMPUTE_TMPRING_SIZE holds a number of waves, and the units that each has. */
 	return (struct scratch){
 		.descriptor = { descriptor[0], descriptor[1], descriptor[2], descriptor[3] },
 		.address = shared->scratch_backing_memory_location,
 		.waves = field(shared->compute_tmpring_size, 11, 0),
-		.bytes_per_wave = field(shared->compute_tmpring_size, 24, 12) << 10,
+		.bytes_per_wave = field(shared->compute_tmpring_size, 26, 12) * unit,
 	};
 }
 
@@ -227,7 +228,7 @@ static bool begin_dispatch(const struct turn *turn, const union packet *packet)
 		.packet_id = queue->read,
 		.queue_address =
 			queue->read_pointer_address - offsetof(amd_queue_t, read_dispatch_id),
-		.scratch = current_scratch(turn->shared),
+		.scratch = current_scratch(turn->shared, queue->gpu),
 		.gws = queue->gws,
 		.units = queue->units,
 	};

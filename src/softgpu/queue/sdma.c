@@ -1,4 +1,4 @@
-/* Packet layouts are those of sdma_registers.h in ROCr, for SDMA version 4. */
+/* Packet layouts are those of sdma_registers.h in ROCr, for SDMA versions 4 to 6. */
 #include "sdma.h"
 
 #include <string.h>
@@ -162,16 +162,29 @@ static bool timestamp(struct turn *turn, const u32 *packet)
 	return target != NULL;
 }
 
+/* From SDMA 5 on, ROCr asks for L2 to be written back before a copy and invalidated after it. */
+static bool maintain_caches(struct turn *turn, const u32 *packet)
+{
+	(void)turn;
+	(void)packet;
+	return true;
+}
+
 static const struct command {
 	u8 op;
 	u8 sub_op;
 	u8 dwords;
 	bool (*run)(struct turn *turn, const u32 *packet);
 } commands[] = {
-	{ 1, 0, 7, copy_linear }, { 1, 4, 13, copy_rectangle },
-	{ 5, 0, 4, fence },	  { 6, 0, 2, trap },
-	{ 8, 0, 6, poll },	  { 10, 0, 8, atomic },
-	{ 11, 0, 5, fill },	  { 13, 2, 3, timestamp },
+	{ 1, 0, 7, copy_linear },
+	{ 1, 4, 13, copy_rectangle },
+	{ 5, 0, 4, fence },
+	{ 6, 0, 2, trap },
+	{ 8, 0, 6, poll },
+	{ 10, 0, 8, atomic },
+	{ 11, 0, 5, fill },
+	{ 13, 2, 3, timestamp },
+	{ 17, 1, 5, maintain_caches },
 };
 
 /* The dwords consumed, which is 0 if the packet is not complete. ROCr never wraps a packet. */

@@ -122,6 +122,7 @@ static bool check_alignment(struct transfer *transfer, u64 lanes)
 /* Serves together all the lanes that fall into one buffer, which usually is all of them. */
 INLINE void reach_linear(struct transfer *transfer, u64 lanes)
 {
+	const struct watcher *watcher = transfer->wave->tlb->watcher;
 	const u64 *address = transfer->address;
 	u32 bytes = bytes_of(transfer);
 	u64 span = (bytes - 1) / 4 * transfer->stride + (bytes - 1) % 4 + 1;
@@ -150,12 +151,15 @@ INLINE void reach_linear(struct transfer *transfer, u64 lanes)
 		else
 			inside = lanes & LANES_WHERE(lane, address[lane] - start < room);
 
-		if (flag(inside, first))
-			transfer_run(transfer, inside, range->to_host);
-		else if (run_bytewise(transfer, first, bytes, 0))
-			inside = 1ull << first;
+		if (!flag(inside, first))
+			inside = 0;
+		else if (__builtin_expect(watcher != NULL, false))
+			inside = watcher->run_lanes(transfer, inside, range);
 		else
+			transfer_run(transfer, inside, range->to_host);
+		if (!inside && !run_bytewise(transfer, first, bytes, 0))
 			return;
+		inside |= 1ull << first;
 		lanes &= ~inside;
 	}
 }
@@ -196,6 +200,8 @@ INLINE void reach_lds(struct transfer *transfer, u64 lanes)
 
 	if (UNION_OF(lane, last - address[lane]) >> 63)
 		outside = lanes & LANES_WHERE(lane, (i64)address[lane] > last);
+	if (outside && wave->tlb->watcher)
+		wave->tlb->watcher->leave_lds(transfer, outside);
 	transfer_run(transfer, lanes & ~outside, (u64)wave->lds);
 	FOR_LANES_IN (lane, outside) {
 		u8 *homes[LONGEST_ACCESS] = { NULL };

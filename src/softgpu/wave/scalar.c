@@ -73,6 +73,13 @@ INLINE void fence(void)
 	atomic_thread_fence(memory_order_seq_cst);
 }
 
+INLINE void maintain(struct wave *wave, enum cache_request request)
+{
+	fence();
+	if (wave->tlb->watcher)
+		wave->tlb->watcher->maintain_caches(wave, request);
+}
+
 static void set_field(u32 *word, u32 low, u32 width, u32 value)
 {
 	u32 mask = ones(width) << low;

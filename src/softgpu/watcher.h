@@ -1,0 +1,39 @@
+/* What stands between a thread of the GPU and memory, in a mode that checks its accesses. */
+#ifndef SOFTGPU_WATCHER_H
+#define SOFTGPU_WATCHER_H
+
+#include "types.h"
+
+struct range;
+struct tlb;
+struct transfer;
+struct wave;
+
+enum access {
+	ACCESS_READ = 1,
+	ACCESS_WRITE = 2,
+	ACCESS_EXECUTE = 4
+};
+
+/* What an instruction asks of the caches. The near ones are those before the GPU's L2. */
+enum cache_request {
+	INVALIDATE_NEAR_CACHES,
+	INVALIDATE_L2,
+	WRITE_BACK_L2,
+};
+
+struct watcher {
+	/* Where to make an access that lies within the range. */
+	void *(*reach)(struct tlb *tlb, const struct range *range, u64 address, u64 size,
+		       enum access access);
+	/*
+	 * Stands in for transfer_run, for lanes that lie within the range. Returns those that it
+	 * has served, with the first among them, or 0 to have the first served byte by byte.
+	 */
+	u64 (*run_lanes)(const struct transfer *transfer, u64 lanes, const struct range *range);
+	/* These lanes are about to reach beyond their group's LDS. */
+	void (*leave_lds)(const struct transfer *transfer, u64 lanes);
+	void (*maintain_caches)(struct wave *wave, enum cache_request request);
+};
+
+#endif
