@@ -162,9 +162,11 @@ static void choose_host(struct femur_device *device)
 	for (int i = 0; i < femur_machine.host_count; i++) {
 		const struct femur_host *host = &femur_machine.hosts[i];
 		struct femur_link link = read_link(device->agent, host->pools.fine);
+		/* ROCr gives no distance to a node that is out of reach. */
+		uint32_t distance = link.accessible ? link.distance : UINT32_MAX;
 
-		if (!device->host || link.distance < nearest) {
-			nearest = link.distance;
+		if (!device->host || distance < nearest) {
+			nearest = distance;
 			device->host = host;
 			device->info.host_atomics = link.atomics;
 		}

@@ -8,6 +8,8 @@
 #include "memory/pin.h"
 #include "util/vector.h"
 
+#define INTERFACE_OF_ROCR_7_2 15
+
 static struct {
 	_Atomic size_t used_bytes;
 	_Atomic uint64_t peers; /* The devices that have asked for access to this one. */
@@ -98,12 +100,40 @@ static enum femur_status create_signal(struct femur_allocation *allocation)
 	return status;
 }
 
-static enum femur_status create_contiguous(hsa_amd_memory_pool_t pool, size_t size, void **out_base)
+/* An older ROCr ignores the flag, and would give cached memory. */
+static bool takes_uncached_flag(void)
 {
-	hsa_status_t status =
-		femur_hsa.amd_memory_pool_allocate(pool, size, FEMUR_HSA_POOL_CONTIGUOUS, out_base);
+	uint16_t minor = 0;
 
-	if (status == HSA_STATUS_ERROR_INVALID_ARGUMENT)
+	femur_hsa.system_get_info((int)FEMUR_HSA_SYSTEM_INTERFACE_MINOR, &minor);
+	return minor >= INTERFACE_OF_ROCR_7_2;
+}
+
+/* Over PCIe, gfx12.0 has only the coarse pool (ROCr, GpuAgent::InitRegionList). */
+static enum femur_status create_on_device(const struct femur_device *device,
+					  enum femur_memory_kind kind, size_t size, void **out_base)
+{
+	hsa_amd_memory_pool_t pool = femur_memory_pool(device, kind);
+	uint32_t flags = kind == FEMUR_MEMORY_DEVICE_CONTIGUOUS ? FEMUR_HSA_POOL_CONTIGUOUS : 0;
+
+	if (!pool.handle) {
+		pool = device->pools.coarse;
+		if (takes_uncached_flag())
+			flags |= FEMUR_HSA_POOL_UNCACHED;
+		else if (!flags)
+			return femur_fail(
+				FEMUR_NO_MEMORY,
+				"before 7.2, ROCr has no fine-grained memory on device %d",
+				device->ordinal);
+	}
+	if (pool.handle == device->host->pools.coarse.handle)
+		return femur_pool_allocate(kind == FEMUR_MEMORY_DEVICE ? pool
+								       : device->host->pools.fine,
+					   size, &device->agent, 1, out_base);
+
+	hsa_status_t status = femur_hsa.amd_memory_pool_allocate(pool, size, flags, out_base);
+
+	if (status == HSA_STATUS_ERROR_INVALID_ARGUMENT && flags & FEMUR_HSA_POOL_CONTIGUOUS)
 		return femur_fail(FEMUR_UNSUPPORTED, "this ROCr has no contiguous memory");
 	return femur_hsa_check(status, "hsa_amd_memory_pool_allocate");
 }
@@ -111,12 +141,8 @@ static enum femur_status create_contiguous(hsa_amd_memory_pool_t pool, size_t si
 static enum femur_status create(struct femur_allocation *allocation)
 {
 	const struct femur_device *device = allocation->device;
-	hsa_amd_memory_pool_t pool = femur_memory_pool(device, allocation->kind);
 	void **base = (void **)&allocation->base;
 
-	if (!pool.handle)
-		return femur_fail(FEMUR_NO_MEMORY, "device %d has no fine-grained memory",
-				  device->ordinal);
 	/* Rounding up to a page, here or in ROCr, must not wrap. */
 	if (allocation->size > SIZE_MAX / 2)
 		return FEMUR_NO_MEMORY;
@@ -126,15 +152,13 @@ static enum femur_status create(struct femur_allocation *allocation)
 			return create_signal(allocation);
 		if (femur_managed_moves(allocation))
 			return femur_managed_create(allocation);
-		return femur_pool_allocate(pool, allocation->size, femur_machine.agents,
+		return femur_pool_allocate(femur_memory_pool(device, allocation->kind),
+					   allocation->size, femur_machine.agents,
 					   femur_machine.device_count, base);
 	}
 
-	bool borrowed = pool.handle == device->host->pools.coarse.handle;
-	enum femur_status status = allocation->kind == FEMUR_MEMORY_DEVICE_CONTIGUOUS && !borrowed
-					   ? create_contiguous(pool, allocation->size, base)
-					   : femur_pool_allocate(pool, allocation->size,
-								 &device->agent, borrowed, base);
+	enum femur_status status =
+		create_on_device(device, allocation->kind, allocation->size, base);
 
 	allocation->mapped = femur_device_mask(device);
 	if (!status)

@@ -21,6 +21,7 @@ struct femur_module {
 	struct femur_code_object *object;
 	pthread_mutex_t lock; /* For the look-ups, which make kernels, variables and siblings. */
 	struct femur_variable *variables;
+	bool constructed;
 	/* Of a library: the module that was loaded first, and a list of those on other devices. */
 	struct femur_module *library, *next_sibling;
 };

@@ -14,6 +14,8 @@
 FEMUR_DEFINE_HANDLES(femur_modules, struct femur_module);
 FEMUR_DEFINE_HANDLES(femur_kernels, struct femur_kernel);
 
+enum femur_status (*femur_module_run)(const struct femur_kernel *kernel);
+
 static void destroy_kernel(struct femur_kernel *kernel)
 {
 	if (!kernel)
@@ -120,6 +122,27 @@ static enum femur_status load(struct femur_module *module, struct femur_bytes co
 	return status ? status : hand_to_rocr(module, code.data);
 }
 
+static enum femur_status run_if_there(struct femur_module *module, const char *name)
+{
+	struct femur_kernel *kernel;
+
+	if (!femur_metadata_find(&module->object->metadata, name))
+		return FEMUR_OK;
+
+	enum femur_status status = femur_module_kernel(module, name, &kernel);
+
+	return status ? status : femur_module_run(kernel);
+}
+
+/* The compiler makes one kernel of each kind (LLVM, AMDGPUCtorDtorLowering.cpp). */
+enum femur_status femur_module_construct(struct femur_module *module)
+{
+	enum femur_status status = run_if_there(module, "amdgcn.device.init");
+
+	module->constructed = !status;
+	return status;
+}
+
 enum femur_status femur_module_create(struct femur_device *device, struct femur_bytes image,
 				      enum femur_image_use use, struct femur_module **out_module)
 {
@@ -141,7 +164,8 @@ enum femur_status femur_module_create(struct femur_device *device, struct femur_
 			      module->library ? bundle : NULL);
 	free(expanded);
 	if (!status && use != FEMUR_IMAGE_STATIC)
-		status = femur_module_start_variables(module, module);
+		status = femur_module_start_variables(module, module)
+				 ?: femur_module_construct(module);
 	if (status) {
 		destroy(module);
 		return status;
@@ -161,6 +185,8 @@ enum femur_status femur_module_unload(struct femur_module *module)
 
 	if (!status)
 		status = femur_device_wait(module->device);
+	if (!status && module->constructed)
+		status = run_if_there(module, "amdgcn.device.fini");
 	/* If we cannot know that its kernels have ended, their code has to stay. */
 	if (!status)
 		destroy(module);
@@ -181,7 +207,8 @@ static enum femur_status add_sibling(struct femur_module *library, struct femur_
 
 	if (status)
 		return status;
-	status = femur_module_start_variables(*out_module, library);
+	status = femur_module_start_variables(*out_module, library)
+			 ?: femur_module_construct(*out_module);
 	if (status) {
 		femur_handle_revoke(&(*out_module)->handle);
 		destroy(*out_module);

@@ -21,6 +21,10 @@ FEMUR_API enum femur_status femur_module_load_static(struct femur_device *device
 FEMUR_API enum femur_status femur_module_load(struct femur_device *device, const char *path,
 					      const void *image, bool as_library,
 					      struct femur_module **out_module);
+/* Runs the code's constructors, and has the unloading run its destructors. */
+enum femur_status femur_module_construct(struct femur_module *module);
+/* The layer of streams sets this. It runs one thread of a kernel, and waits. */
+extern enum femur_status (*femur_module_run)(const struct femur_kernel *kernel);
 /* Waits for the device first. The module's kernels and variables end with it. */
 FEMUR_API enum femur_status femur_module_unload(struct femur_module *module);
 

@@ -140,6 +140,8 @@ static enum femur_status load_binary(struct femur_binary *binary, struct femur_d
 	for (struct managed *each = binary->managed; each && !status; each = each->next)
 		status = bind(module, each);
 	if (!status)
+		status = femur_module_construct(module);
+	if (!status)
 		*out_module = module;
 	else if (module)
 		femur_module_unload(module);

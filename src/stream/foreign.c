@@ -30,7 +30,8 @@ struct femur_allocation *femur_find_with_foreign(const void *pointer)
 	/* Old versions of ROCr name a GPU as the owner of pinned pages, too. */
 	if (FEMUR_HSA(amd_pointer_info, (void *)pointer, &info, NULL, NULL, NULL) ||
 	    (info.type != HSA_EXT_POINTER_TYPE_HSA && info.type != HSA_EXT_POINTER_TYPE_IPC &&
-	     info.type != HSA_EXT_POINTER_TYPE_GRAPHICS))
+	     info.type != HSA_EXT_POINTER_TYPE_GRAPHICS &&
+	     (int)info.type != FEMUR_HSA_POINTER_VIRTUAL))
 		return NULL;
 	pthread_once(&once, make_stand_ins);
 	for (int i = 0; i < femur_machine.device_count; i++) {

@@ -3,15 +3,15 @@ MODULE_TESTS = tests/module/cases.sh tests/module/faults.sh tests/module/loading
 TESTS += $(MODULE_TESTS)
 EXTRA_DIST += $(MODULE_TESTS) tests/module/cooperative.hip tests/module/faults.hip \
 	tests/module/features.hip tests/module/kernels.hip tests/module/launches.hip \
-	tests/module/linked.hip tests/module/linked_part.hip tests/module/module.hip \
-	tests/module/rtc.c
+	tests/module/lifetime.hip tests/module/linked.hip tests/module/linked_part.hip \
+	tests/module/module.hip tests/module/rtc.c
 HIP_CASES += tests/module/cooperative-O2 tests/module/faults-O2 tests/module/launches-O2 \
-	tests/module/kernels-O0 tests/module/kernels-O2 \
+	tests/module/kernels-O0 tests/module/kernels-O2 tests/module/lifetime-O2 \
 	$(OTHER_CODE_VERSIONS:%=tests/module/kernels-v%)
 
 if HAVE_HIPCC
 check_DATA += tests/module/features.co tests/module/linked.so tests/module/module.co \
-	tests/module/rtc
+	tests/module/lifetime.co tests/module/rtc
 endif
 if HAVE_CMOCKA
 check_PROGRAMS += tests/module/by_name tests/module/modules

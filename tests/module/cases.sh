@@ -6,7 +6,7 @@
 need_built tests/module/kernels-O2
 find_amd
 
-cases tests/module/{launches,cooperative}-O2
+cases tests/module/{launches,cooperative,lifetime}-O2
 
 for program in tests/module/kernels-{O0,O2,v*[0-9]}; do
 	# AMD's 5.2 loads version 5 code, but does not fill in its hidden arguments.

@@ -522,6 +522,44 @@ static void a_list_of_visible_devices_orders_and_hides_them(void)
 		in_child(check_visibility);
 }
 
+static void a_host_node_out_of_reach_is_not_the_nearest(void)
+{
+	void *memory;
+
+	mock.far_host_out_of_reach = true;
+	for (int device = 0; device < mock.gpu_count; device++) {
+		assert_ok(hipSetDevice(device));
+		assert_gives(mock.last_host_node, mock_gpus[device].host,
+			     hipHostMalloc(&memory, 1, 0));
+	}
+}
+
+/* The flags are hsa_amd_memory_pool_flag_t's: 2 is contiguous and 8 uncached. */
+static void a_gpu_with_only_a_coarse_pool_gives_other_memory_by_flags(void)
+{
+	void *memory;
+
+	assert_gives(mock.last_pool_flags, 2,
+		     hipExtMallocWithFlags(&memory, 1, hipDeviceMallocContiguous));
+	assert_int_equal(hipExtMallocWithFlags(&memory, 1, hipDeviceMallocUncached),
+			 hipErrorOutOfMemory);
+	mock.rocr_7_2 = true;
+	assert_gives(mock.last_pool_flags, 8,
+		     hipExtMallocWithFlags(&memory, 1, hipDeviceMallocUncached));
+	assert_gives(mock.last_pool_flags, 8,
+		     hipExtMallocWithFlags(&memory, 1, hipDeviceMallocFinegrained));
+	assert_gives(mock.last_pool_flags, 0, hipMalloc(&memory, 1));
+}
+
+static void a_virtual_mapping_of_another_library_is_not_read_by_the_cpu(void)
+{
+	static const char theirs[] = "abc";
+
+	mock.rocr_7_2 = true;
+	mock.foreign = theirs;
+	assert_gives(mock.dma_copies, 1, hipMemcpy(text, theirs, 4, hipMemcpyDefault));
+}
+
 #define ON_ONE_AND_FOUR(test) ON_GPUS(1, test), ON_GPUS(4, test)
 
 int main(void)
@@ -544,6 +582,9 @@ int main(void)
 		ON_ONE_AND_FOUR(a_linear_texture_is_as_wide_as_its_format_allows),
 		ON_ONE_AND_FOUR(entry_points_are_found_by_name),
 		ON_GPUS(4, an_old_rocr_leaves_defaults_for_what_it_cannot_say),
+		ON_GPUS(4, a_host_node_out_of_reach_is_not_the_nearest),
+		ON_GPUS(1, a_gpu_with_only_a_coarse_pool_gives_other_memory_by_flags),
+		ON_GPUS(4, a_virtual_mapping_of_another_library_is_not_read_by_the_cpu),
 		ON_GPUS(4, only_linked_devices_are_peers),
 		ON_GPUS(4, contexts_stack_and_stand_for_devices),
 		ON_GPUS(4, a_list_of_visible_devices_orders_and_hides_them),

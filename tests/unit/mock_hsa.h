@@ -39,6 +39,8 @@ struct mock {
 	/* Set by tests. */
 	int gpu_count;
 	bool old_rocr; /* It lacks the attributes that came after 5.2. */
+	bool rocr_7_2; /* Otherwise it is 6.4, unless it is old. */
+	bool far_host_out_of_reach;
 	bool xnack;
 	/* The GPU takes one packet for every so many polls of the host; at 0, each as it comes. */
 	unsigned polls_per_packet;
@@ -55,6 +57,7 @@ struct mock {
 	bool started;
 	int queues, signals, blocks, executable_blocks, executables, dma_copies, sleeps, doorbells;
 	int last_host_node, last_priority;
+	uint32_t last_pool_flags;
 	size_t packet_count;
 	struct mock_record packets[1 << 15];
 };

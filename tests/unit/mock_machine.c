@@ -127,6 +127,9 @@ hsa_status_t mock_system_get_info(hsa_system_info_t attribute, void *value)
 	if (attribute == HSA_SYSTEM_INFO_TIMESTAMP_FREQUENCY) {
 		ANSWER(uint64_t, 1000000);
 	}
+	if ((int)attribute == 0x208) {
+		ANSWER(uint16_t, mock.rocr_7_2 ? 15 : 7);
+	}
 	ANSWER(bool, mock.xnack);
 }
 
@@ -316,7 +319,9 @@ hsa_status_t mock_amd_agent_memory_pool_get_info(hsa_agent_t agent, hsa_amd_memo
 	const uint64_t owner = pool.handle / POOL_KINDS;
 	const struct mock_gpu *from = gpu_of(agent.handle), *to = gpu_of(owner);
 	const bool peers = from && to && from->hive && from->hive == to->hive;
-	const bool reaches = !to || from == to || peers || (!from && to->large_bar);
+	const bool near = from && from->host + 1 == (int)owner;
+	const bool reaches = !to ? near || !mock.far_host_out_of_reach
+				 : from == to || peers || (!from && to->large_bar);
 
 	MOCK_ENTER();
 	if (attribute == HSA_AMD_AGENT_MEMORY_POOL_INFO_ACCESS) {
@@ -328,9 +333,9 @@ hsa_status_t mock_amd_agent_memory_pool_get_info(hsa_agent_t agent, hsa_amd_memo
 	}
 	ANSWER(hsa_amd_memory_pool_link_info_t, .atomic_support_64bit = from && from->host_atomics,
 	       .link_type = peers ? HSA_AMD_LINK_INFO_TYPE_XGMI : HSA_AMD_LINK_INFO_TYPE_PCIE,
-	       .numa_distance = peers				       ? 15
-				: from && from->host + 1 == (int)owner ? 20
-								       : 52);
+	       .numa_distance = peers  ? 15
+				: near ? 20
+				       : 52);
 }
 
 hsa_status_t mock_amd_memory_pool_allocate(hsa_amd_memory_pool_t pool, size_t size, uint32_t flags,
@@ -345,6 +350,7 @@ hsa_status_t mock_amd_memory_pool_allocate(hsa_amd_memory_pool_t pool, size_t si
 		mock.last_host_node = pool.handle / POOL_KINDS - 1;
 	memset(*block, 0xee, size);
 	mock.blocks++;
+	mock.last_pool_flags = flags;
 	mock.executable_blocks += flags == 1 << 2;
 	return HSA_STATUS_SUCCESS;
 }
@@ -359,8 +365,10 @@ hsa_status_t mock_amd_memory_pool_free(void *block)
 hsa_status_t mock_amd_pointer_info(const void *pointer, hsa_amd_pointer_info_t *info,
 				   void *(*allocate)(size_t), uint32_t *count, hsa_agent_t **agents)
 {
-	info->type =
-		pointer == mock.foreign ? HSA_EXT_POINTER_TYPE_HSA : HSA_EXT_POINTER_TYPE_UNKNOWN;
+	/* For 7.2, it is a virtual mapping. */
+	const int known = mock.rocr_7_2 ? 6 : HSA_EXT_POINTER_TYPE_HSA;
+
+	info->type = pointer == mock.foreign ? known : HSA_EXT_POINTER_TYPE_UNKNOWN;
 	info->agentOwner.handle = FIRST_GPU + mock.gpu_count - 1;
 	return HSA_STATUS_SUCCESS;
 }
