@@ -8,6 +8,8 @@ lib_femur_libfemur_softgpu_so_SOURCES = \
 	src/softgpu/machine.h \
 	src/softgpu/profile.c \
 	src/softgpu/profile.h \
+	src/softgpu/record.c \
+	src/softgpu/record.h \
 	src/softgpu/types.h \
 	src/softgpu/watcher.h \
 	src/softgpu/driver/buffer.c \
@@ -41,6 +43,9 @@ lib_femur_libfemur_softgpu_so_SOURCES = \
 	src/softgpu/queue/dispatch.h \
 	src/softgpu/queue/engine.c \
 	src/softgpu/queue/engine.h \
+	src/softgpu/queue/packet.c \
+	src/softgpu/queue/packet.h \
+	src/softgpu/queue/packet_record.c \
 	src/softgpu/queue/queue.c \
 	src/softgpu/queue/queue.h \
 	src/softgpu/queue/sdma.c \

@@ -14,6 +14,7 @@
 #include "softgpu/machine.h"
 #include "softgpu/queue/engine.h"
 #include "softgpu/queue/queue.h"
+#include "softgpu/record.h"
 #include "svm.h"
 
 /*
@@ -55,6 +56,8 @@ static void start(void)
 		host_report("cannot create its memory: %s", strerror(errno));
 		return;
 	}
+	if (!record_open())
+		return;
 	pthread_atfork(NULL, NULL, mark_inherited);
 	state = OPEN;
 }
@@ -151,11 +154,28 @@ bool kfd_owns(unsigned long request)
 /* Arguments grow from one version to the next, so only the request's number counts. */
 #define REQUEST(name) _IOC_NR(AMDKFD_IOC_##name)
 
+/* Whether this is the request for a resource that the user wants refused. */
+static bool is_refused(unsigned int number)
+{
+	static atomic_uint requests;
+
+	return (number == REQUEST(ALLOC_MEMORY_OF_GPU) || number == REQUEST(MAP_MEMORY_TO_GPU) ||
+		number == REQUEST(CREATE_EVENT) || number == REQUEST(CREATE_QUEUE)) &&
+	       ++requests == machine.refused_request;
+}
+
 int kfd_ioctl(unsigned long request, void *argument)
 {
 	/* As in kfd_chardev.c; it keeps a child from freeing memory that its parent still uses. */
 	if (state == INHERITED)
 		return EBADF;
+	if (record_is_on())
+		record_line("call number=%#x", (unsigned int)_IOC_NR(request));
+	if (machine.refused_request && is_refused(_IOC_NR(request))) {
+		host_report("refusing request %u, as %s asks", machine.refused_request,
+			    SOFTGPU_ENV_REFUSE);
+		return ENOMEM;
+	}
 
 	switch (_IOC_NR(request)) {
 	case REQUEST(GET_VERSION):

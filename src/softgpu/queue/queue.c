@@ -65,6 +65,8 @@ static void set_up(struct queue *queue, const struct gpu *gpu, u64 *doorbell,
 	queue->advance =
 		args->queue_type == KFD_IOC_QUEUE_TYPE_COMPUTE_AQL ? aql_advance : sdma_advance;
 	queue->gpu = gpu;
+	queue->id = queue - queues;
+	queue->type = args->queue_type;
 	queue->units = all_units(gpu);
 	queue->doorbell = doorbell;
 	queue->last_rung = NEVER_RUNG;
@@ -74,6 +76,17 @@ static void set_up(struct queue *queue, const struct gpu *gpu, u64 *doorbell,
 	queue->write_pointer_address = args->write_pointer_address;
 	queue->save_area_address = args->ctx_save_restore_address;
 	release(queue);
+}
+
+/* Caller holds the lock. Compute queues can be oversubscribed, but copy engines' cannot. */
+static bool has_room(const struct gpu *gpu, u32 type)
+{
+	unsigned int engines = type == KFD_IOC_QUEUE_TYPE_SDMA ? SDMA_ENGINES : SDMA_XGMI_ENGINES;
+	unsigned int taken = 0;
+
+	for (unsigned int id = 0; id < queues_end; id++)
+		taken += queues[id].exists && queues[id].gpu == gpu && queues[id].type == type;
+	return type == KFD_IOC_QUEUE_TYPE_COMPUTE_AQL || taken < engines * SDMA_QUEUES_PER_ENGINE;
 }
 
 int queue_create(struct kfd_ioctl_create_queue_args *args)
@@ -90,6 +103,8 @@ int queue_create(struct kfd_ioctl_create_queue_args *args)
 	pthread_mutex_lock(&lock);
 	while (id < MAX_QUEUES && queues[id].exists)
 		id++;
+	if (!has_room(gpu, args->queue_type))
+		id = MAX_QUEUES;
 	if (id < MAX_QUEUES) {
 		set_up(&queues[id], gpu, &buffer_doorbells(gpu)[id], args);
 		queues_end = MAX(queues_end, id + 1);

@@ -18,6 +18,8 @@ struct queue {
 	/* Consumes what it can without blocking, and says whether it got anywhere. */
 	bool (*advance)(struct queue *queue, struct tlb *tlb);
 	const struct gpu *gpu;
+	u32 id;
+	u32 type;
 	/* What its dispatches are given: see struct launch. */
 	struct gws *gws;
 	u64 units;

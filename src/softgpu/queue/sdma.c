@@ -1,10 +1,12 @@
 /* Packet layouts are those of sdma_registers.h in ROCr, for SDMA versions 4 to 6. */
 #include "sdma.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 #include "softgpu/driver/event.h"
 #include "softgpu/host.h"
+#include "softgpu/record.h"
 
 enum {
 	POLL_EQUAL = 3,
@@ -171,20 +173,21 @@ static bool maintain_caches(struct turn *turn, const u32 *packet)
 }
 
 static const struct command {
+	const char *name;
 	u8 op;
 	u8 sub_op;
 	u8 dwords;
 	bool (*run)(struct turn *turn, const u32 *packet);
 } commands[] = {
-	{ 1, 0, 7, copy_linear },
-	{ 1, 4, 13, copy_rectangle },
-	{ 5, 0, 4, fence },
-	{ 6, 0, 2, trap },
-	{ 8, 0, 6, poll },
-	{ 10, 0, 8, atomic },
-	{ 11, 0, 5, fill },
-	{ 13, 2, 3, timestamp },
-	{ 17, 1, 5, maintain_caches },
+	{ "copy_linear", 1, 0, 7, copy_linear },
+	{ "copy_rectangle", 1, 4, 13, copy_rectangle },
+	{ "fence", 5, 0, 4, fence },
+	{ "trap", 6, 0, 2, trap },
+	{ "poll", 8, 0, 6, poll },
+	{ "atomic", 10, 0, 8, atomic },
+	{ "fill", 11, 0, 5, fill },
+	{ "timestamp", 13, 2, 3, timestamp },
+	{ "maintain_caches", 17, 1, 5, maintain_caches },
 };
 
 /* The dwords consumed, which is 0 if the packet is not complete. ROCr never wraps a packet. */
@@ -195,8 +198,17 @@ static u32 run_packet(struct turn *turn, const u32 *packet, u64 dwords_left)
 	if (op == 0)
 		return 1 + field(packet[0], 29, 16);
 	for (const struct command *c = commands; c < commands + ARRAY_SIZE(commands); c++) {
-		if (c->op == op && c->sub_op == sub_op && c->dwords <= dwords_left)
-			return c->run(turn, packet) ? c->dwords : 0;
+		u64 before = turn->bytes_moved;
+
+		if (c->op != op || c->sub_op != sub_op || c->dwords > dwords_left)
+			continue;
+		if (!c->run(turn, packet))
+			return 0;
+		if (record_is_on())
+			record_line("sdma gpu=%u queue=%u type=%s bytes=%" PRIu64,
+				    turn->queue->gpu->index, turn->queue->id, c->name,
+				    turn->bytes_moved - before);
+		return c->dwords;
 	}
 	lacking(packet);
 }

@@ -1,0 +1,331 @@
+/*
+ * Packets follow the HSA Platform System Architecture Specification 1.2, section 2.9. The vendor
+ * packets and the use of queue_inactive_signal follow amd_aql_queue.cpp in ROCr.
+ */
+#include "packet.h"
+
+#include <hsa/amd_hsa_signal.h>
+
+#include "diagnose.h"
+#include "softgpu/driver/event.h"
+#include "softgpu/host.h"
+
+/* What the packet processor asks of ROCr through queue_inactive_signal. */
+enum {
+	NOTICE_NEEDS_SCRATCH = 0x1,
+	NOTICE_RETURNS_SCRATCH = 0x200
+};
+
+/* An error has one code for that signal, and another as an exception (EC_QUEUE_* in KFD). */
+struct error {
+	u32 notice;
+	u32 exception;
+};
+
+static const struct error bad_dimensions = { 0x2, 16 };
+static const struct error bad_lds_size = { 0x4, 17 };
+static const struct error bad_code = { 0x8, 18 };
+static const struct error bad_packet = { 0x20, 20 };
+static const struct error group_too_large = { 0x40, 21 };
+static const struct error bad_vendor_packet = { 0x100, 23 };
+static const struct error wave_trapped = { 0x80000000, 1 };
+
+enum {
+	PM4_ACQUIRE_MEM = 0x58
+};
+
+static u64 shared_address(const struct queue *queue)
+{
+	return queue->read_pointer_address - offsetof(amd_queue_t, read_dispatch_id);
+}
+
+bool packet_begin_turn(struct queue *queue, struct tlb *tlb, struct turn *out)
+{
+	*out = (struct turn){
+		.queue = queue,
+		.aql = &queue->aql,
+		.tlb = tlb,
+		.shared = queue_reach(queue, tlb, shared_address(queue), sizeof(amd_queue_t),
+				      ACCESS_WRITE),
+		.ring = queue_reach(queue, tlb, queue->ring_address, queue->ring_size,
+				    ACCESS_WRITE),
+		.slots = queue->ring_size / sizeof(union packet),
+	};
+	return out->shared && out->ring;
+}
+
+static amd_signal_t *reach_signal(const struct turn *turn, hsa_signal_t signal)
+{
+	return queue_reach(turn->queue, turn->tlb, signal.handle, sizeof(amd_signal_t),
+			   ACCESS_WRITE);
+}
+
+bool packet_load_signal(const struct turn *turn, hsa_signal_t handle, i64 *value)
+{
+	const amd_signal_t *signal = reach_signal(turn, handle);
+
+	if (signal)
+		*value = __atomic_load_n(&signal->value, __ATOMIC_ACQUIRE);
+	return signal != NULL;
+}
+
+/* Adds to a signal, and interrupts the host if the signal has a mailbox. */
+static void add_to_signal(const struct turn *turn, amd_signal_t *signal, i64 amount)
+{
+	/* A waiter may destroy the signal as soon as its value changes. */
+	u64 mailbox_address = signal->event_mailbox_ptr;
+	u32 event = signal->event_id;
+	u64 *mailbox;
+
+	__atomic_fetch_add(&signal->value, amount, __ATOMIC_ACQ_REL);
+	if (!mailbox_address)
+		return;
+	mailbox = queue_reach(turn->queue, turn->tlb, mailbox_address, sizeof(u64), ACCESS_WRITE);
+	if (mailbox) {
+		__atomic_store_n(mailbox, event, __ATOMIC_RELEASE);
+		event_interrupt(event);
+	}
+}
+
+/* ROCr looks for the packet in question at the read index. The signal rests at 0. */
+static void notify_runtime(const struct turn *turn, i64 notice)
+{
+	amd_signal_t *signal = reach_signal(turn, turn->shared->queue_inactive_signal);
+
+	packet_publish_read_index(turn);
+	if (signal)
+		add_to_signal(turn, signal, notice);
+}
+
+/* Returns false, for a packet that does not complete. */
+static bool reject(const struct turn *turn, const struct error *error)
+{
+	turn->queue->halted = true;
+	if (!event_exceptions_enabled())
+		notify_runtime(turn, error->notice);
+	else if (!event_report_exception(turn->tlb, turn->queue->save_area_address,
+					 error->exception))
+		queue_fault(turn->queue, &turn->tlb->fault);
+	return false;
+}
+
+static bool has_property(const struct turn *turn, u32 property)
+{
+	return __atomic_load_n(&turn->shared->queue_properties, __ATOMIC_ACQUIRE) & property;
+}
+
+void packet_ask_for_scratch(const struct turn *turn)
+{
+	turn->aql->phase = AQL_NEEDS_SCRATCH;
+	notify_runtime(turn, NOTICE_NEEDS_SCRATCH);
+}
+
+bool packet_must_return_scratch(const struct turn *turn, const struct launch *launch)
+{
+	return launch->packet.private_segment_size &&
+	       has_property(turn, AMD_QUEUE_PROPERTIES_USE_SCRATCH_ONCE);
+}
+
+void packet_return_scratch(const struct turn *turn)
+{
+	turn->aql->phase = AQL_RETURNS_SCRATCH;
+	notify_runtime(turn, NOTICE_RETURNS_SCRATCH);
+}
+
+bool packet_awaits_runtime(const struct turn *turn)
+{
+	i64 notice;
+
+	if (turn->aql->phase != AQL_NEEDS_SCRATCH && turn->aql->phase != AQL_RETURNS_SCRATCH)
+		return false;
+	if (!packet_load_signal(turn, turn->shared->queue_inactive_signal, &notice) || notice)
+		return true;
+	/* When it takes scratch back, ROCr clears the signal first and the property after. */
+	if (turn->aql->phase == AQL_RETURNS_SCRATCH &&
+	    has_property(turn, AMD_QUEUE_PROPERTIES_USE_SCRATCH_ONCE))
+		return true;
+	turn->aql->phase = AQL_READY;
+	return false;
+}
+
+/*
+ * ROCr copies and fills with shaders of its own. They differ from anything a compiler makes in
+ * having a header that is blank up to the entry offset, and their code straight after it.
+ */
+static bool is_runtime_shader(const struct kernel_descriptor *kernel)
+{
+	return kernel->entry_offset == 256 && !kernel->group_segment_size && !kernel->kernarg_size;
+}
+
+static const struct error *check_dispatch(const hsa_kernel_dispatch_packet_t *packet,
+					  const struct gpu *gpu)
+{
+	u64 items =
+		(u64)packet->workgroup_size_x * packet->workgroup_size_y * packet->workgroup_size_z;
+
+	if (!field(packet->setup, 1, 0) || !items)
+		return &bad_dimensions;
+	if (items > MAX_GROUP_SIZE)
+		return &group_too_large;
+	if (packet->group_segment_size > gpu->profile->lds_bytes)
+		return &bad_lds_size;
+	return packet->kernel_object ? NULL : &bad_code;
+}
+
+static struct scratch current_scratch(const amd_queue_t *shared, const struct gpu *gpu)
+{
+	const u32 *descriptor = shared->scratch_resource_descriptor;
+	unsigned int unit = gpu->profile->family == FAMILY_RDNA3 ? 256 : 1024;
+
+	/* COMPUTE_TMPRING_SIZE holds a number of waves, and the units that each has. */
+	return (struct scratch){
+		.descriptor = { descriptor[0], descriptor[1], descriptor[2], descriptor[3] },
+		.address = shared->scratch_backing_memory_location,
+		.waves = field(shared->compute_tmpring_size, 11, 0),
+		.bytes_per_wave = field(shared->compute_tmpring_size, 26, 12) * unit,
+	};
+}
+
+enum dispatch_plan packet_plan_dispatch(const struct turn *turn, const union packet *packet,
+					struct launch *out)
+{
+	struct queue *queue = turn->queue;
+	const struct error *error = check_dispatch(&packet->dispatch, queue->gpu);
+	const struct kernel_descriptor *kernel;
+
+	if (error) {
+		reject(turn, error);
+		return DISPATCH_REFUSED;
+	}
+	kernel = queue_reach(queue, turn->tlb, packet->dispatch.kernel_object, sizeof(*kernel),
+			     ACCESS_READ);
+	if (!kernel)
+		return DISPATCH_REFUSED;
+	if (machine.no_exec && !is_runtime_shader(kernel))
+		return DISPATCH_SKIPPED;
+
+	*out = (struct launch){
+		.gpu = queue->gpu,
+		.kernel = *kernel,
+		.packet = packet->dispatch,
+		.packet_address = queue->ring_address + queue->read % turn->slots * sizeof(*packet),
+		.packet_id = queue->read,
+		.queue_address = shared_address(queue),
+		.scratch = current_scratch(turn->shared, queue->gpu),
+		.gws = queue->gws,
+		.units = queue->units,
+	};
+	return launch_has_scratch(out) ? DISPATCH_RUNS : DISPATCH_NEEDS_SCRATCH;
+}
+
+bool packet_dispatch_succeeded(const struct turn *turn, const struct dispatch *dispatch)
+{
+	switch (dispatch->stop.cause) {
+	case STOP_NONE:
+	case STOP_CANCELLED:
+		break;
+	case STOP_FAULT:
+		queue_fault(turn->queue, &dispatch->stop.fault);
+		return false;
+	case STOP_TRAP:
+		return reject(turn, &wave_trapped);
+	case STOP_LACKING:
+		turn->queue->halted = true;
+		diagnose_and_abort(dispatch);
+		return false;
+	}
+	return true;
+}
+
+static bool barrier_is_open(const struct turn *turn, const union packet *packet, bool needs_all)
+{
+	unsigned int dependencies = 0, satisfied = 0;
+
+	for (size_t i = 0; i < ARRAY_SIZE(packet->barrier.dep_signal); i++) {
+		i64 value;
+
+		if (!packet->barrier.dep_signal[i].handle)
+			continue;
+		if (!packet_load_signal(turn, packet->barrier.dep_signal[i], &value))
+			return false;
+		dependencies++;
+		satisfied += value == 0;
+	}
+	return satisfied == dependencies || (satisfied && !needs_all);
+}
+
+static bool value_barrier_is_open(const struct turn *turn, const union packet *packet)
+{
+	i64 value;
+
+	if (!packet->barrier_value.signal.handle)
+		return true;
+	if (!packet_load_signal(turn, packet->barrier_value.signal, &value))
+		return false;
+	value &= packet->barrier_value.mask;
+	switch (packet->barrier_value.condition) {
+	case HSA_SIGNAL_CONDITION_EQ:
+		return value == packet->barrier_value.value;
+	case HSA_SIGNAL_CONDITION_NE:
+		return value != packet->barrier_value.value;
+	case HSA_SIGNAL_CONDITION_LT:
+		return value < packet->barrier_value.value;
+	case HSA_SIGNAL_CONDITION_GTE:
+		return value >= packet->barrier_value.value;
+	default:
+		return reject(turn, &bad_vendor_packet);
+	}
+}
+
+/* The one PM4 command that ROCr sends drops the instruction caches, after it has loaded code. */
+static bool run_pm4(const struct turn *turn, const union packet *packet)
+{
+	u64 address = join(packet->pm4.address_low & ~3u, packet->pm4.address_high);
+	const u32 *header = queue_reach(turn->queue, turn->tlb, address, sizeof(u32), ACCESS_READ);
+
+	if (!header)
+		return false;
+	if (field(*header, 15, 8) != PM4_ACQUIRE_MEM)
+		host_abort("PM4 command %#x is not implemented", field(*header, 15, 8));
+	vm_invalidate_code();
+	return true;
+}
+
+u64 packet_start_ticks(const struct turn *turn, const union packet *packet)
+{
+	bool wanted = packet->completion_signal.handle &&
+		      has_property(turn, AMD_QUEUE_PROPERTIES_ENABLE_PROFILING);
+
+	return wanted ? host_gpu_ticks() : 0;
+}
+
+bool packet_pass(const struct turn *turn, const union packet *packet)
+{
+	switch (packet_type(packet->header)) {
+	case HSA_PACKET_TYPE_BARRIER_AND:
+		return barrier_is_open(turn, packet, true);
+	case HSA_PACKET_TYPE_BARRIER_OR:
+		return barrier_is_open(turn, packet, false);
+	case HSA_PACKET_TYPE_VENDOR_SPECIFIC:
+		if (packet->vendor_format == VENDOR_PM4)
+			return run_pm4(turn, packet);
+		if (packet->vendor_format == VENDOR_BARRIER_VALUE)
+			return value_barrier_is_open(turn, packet);
+		return reject(turn, &bad_vendor_packet);
+	default:
+		return reject(turn, &bad_packet);
+	}
+}
+
+void packet_signal(const struct turn *turn, hsa_signal_t completion, u64 start_ticks)
+{
+	amd_signal_t *signal = reach_signal(turn, completion);
+
+	if (!signal)
+		return;
+	if (start_ticks) {
+		signal->start_ts = start_ticks;
+		signal->end_ts = MAX(host_gpu_ticks(), start_ticks + 1);
+	}
+	add_to_signal(turn, signal, -1);
+}

@@ -1,0 +1,118 @@
+/* AQL packets, and what a packet processor does for one, in whatever order it takes them. */
+#ifndef SOFTGPU_QUEUE_PACKET_H
+#define SOFTGPU_QUEUE_PACKET_H
+
+#include <hsa/amd_hsa_queue.h>
+#include <hsa/hsa.h>
+
+#include "queue.h"
+
+enum {
+	VENDOR_PM4 = 1,
+	VENDOR_BARRIER_VALUE = 2
+};
+
+union packet {
+	struct {
+		u16 header;
+		u8 vendor_format;
+		u8 body[53];
+		hsa_signal_t completion_signal;
+	};
+	hsa_kernel_dispatch_packet_t dispatch;
+	/* The OR barrier has the same layout. */
+	hsa_barrier_and_packet_t barrier;
+	struct {
+		u64 header;
+		hsa_signal_t signal;
+		i64 value;
+		i64 mask;
+		u32 condition;
+	} barrier_value;
+	struct {
+		u32 header;
+		u32 jump;
+		u32 address_low;
+		u32 address_high;
+	} pm4;
+};
+_Static_assert(sizeof(union packet) == 64, "an AQL packet has 64 bytes");
+
+/* One turn of one queue. */
+struct turn {
+	struct queue *queue;
+	struct aql_state *aql;
+	struct tlb *tlb;
+	amd_queue_t *shared;
+	union packet *ring;
+	u64 slots;
+};
+
+INLINE hsa_packet_type_t packet_type(u16 header)
+{
+	return field(header, 7, 0);
+}
+
+INLINE bool packet_has_barrier_bit(u16 header)
+{
+	return flag(header, HSA_PACKET_HEADER_BARRIER);
+}
+
+INLINE hsa_fence_scope_t packet_acquires(u16 header)
+{
+	return header >> HSA_PACKET_HEADER_SCACQUIRE_FENCE_SCOPE & 3;
+}
+
+INLINE hsa_fence_scope_t packet_releases(u16 header)
+{
+	return header >> HSA_PACKET_HEADER_SCRELEASE_FENCE_SCOPE & 3;
+}
+
+INLINE union packet *packet_slot(const struct turn *turn, u64 id)
+{
+	return &turn->ring[id & (turn->slots - 1)];
+}
+
+INLINE void packet_publish_read_index(const struct turn *turn)
+{
+	__atomic_store_n(&turn->shared->read_dispatch_id, turn->queue->read, __ATOMIC_RELEASE);
+}
+
+/* False if the queue has faulted, here and in the next. */
+bool packet_begin_turn(struct queue *queue, struct tlb *tlb, struct turn *out);
+bool packet_load_signal(const struct turn *turn, hsa_signal_t handle, i64 *value);
+
+/* The time at which a packet begins, or 0 if nobody has asked for it. */
+u64 packet_start_ticks(const struct turn *turn, const union packet *packet);
+
+enum dispatch_plan {
+	DISPATCH_RUNS,
+	/* It counts as complete: see SOFTGPU_ENV_NO_EXEC. */
+	DISPATCH_SKIPPED,
+	DISPATCH_NEEDS_SCRATCH,
+	/* The queue has halted. */
+	DISPATCH_REFUSED,
+};
+
+/* Checks the dispatch at the read index, and describes it in `out` if it runs. */
+enum dispatch_plan packet_plan_dispatch(const struct turn *turn, const union packet *packet,
+					struct launch *out);
+/* Of a dispatch that is over. If it has failed, this halts the queue and tells the program. */
+bool packet_dispatch_succeeded(const struct turn *turn, const struct dispatch *dispatch);
+
+/* Begins an exchange with ROCr, during which the queue must not go on. */
+void packet_ask_for_scratch(const struct turn *turn);
+/* The same, after a dispatch for which this is true. */
+bool packet_must_return_scratch(const struct turn *turn, const struct launch *launch);
+void packet_return_scratch(const struct turn *turn);
+bool packet_awaits_runtime(const struct turn *turn);
+
+/* Tries any packet but a dispatch, and says whether it is complete. */
+bool packet_pass(const struct turn *turn, const union packet *packet);
+
+void packet_signal(const struct turn *turn, hsa_signal_t completion, u64 start_ticks);
+
+/* Adds a complete packet to the record, while its arguments are still there. */
+void packet_record(const struct turn *turn, const union packet *packet, u64 id);
+
+#endif
