@@ -57,9 +57,23 @@ u64 host_now_ns(void)
 	return (u64)now.tv_sec * NS_PER_S + now.tv_nsec;
 }
 
+static u32 ns_per_tick = 10;
+static u64 first_tick;
+
 u64 host_gpu_ticks(void)
 {
-	return host_now_ns() / (NS_PER_S / GPU_CLOCK_HZ);
+	return first_tick + host_now_ns() / ns_per_tick;
+}
+
+u32 host_gpu_clock_hz(void)
+{
+	return NS_PER_S / ns_per_tick;
+}
+
+void host_skew_gpu_clock(u32 seed)
+{
+	ns_per_tick = 37;
+	first_tick = (u64)(seed % 1024 + 1) << 36;
 }
 
 struct timespec host_deadline(u64 ns)

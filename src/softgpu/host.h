@@ -12,11 +12,6 @@ enum {
 	NS_PER_S = 1000000000
 };
 
-/* The rate of packet timestamps and of s_memrealtime. */
-enum {
-	GPU_CLOCK_HZ = 100000000
-};
-
 void host_report(const char *format, ...) __attribute__((format(printf, 1, 2)));
 _Noreturn void host_abort(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
@@ -24,7 +19,11 @@ _Noreturn void host_abort(const char *format, ...) __attribute__((format(printf,
 void *host_allocate(size_t size);
 
 u64 host_now_ns(void);
+/* The clock of packet timestamps and of s_memrealtime. */
 u64 host_gpu_ticks(void);
+u32 host_gpu_clock_hz(void);
+/* Gives that clock a rate and a start that no program can have guessed. */
+void host_skew_gpu_clock(u32 seed);
 /* The time on CLOCK_MONOTONIC that lies ns ahead. */
 struct timespec host_deadline(u64 ns);
 

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 
+#include "softgpu/strict/strict.h"
 #include "vm.h"
 
 struct buffer *buffer_from_handle(u64 handle)
@@ -84,6 +85,8 @@ int buffer_allocate(struct kfd_ioctl_alloc_memory_of_gpu_args *args)
 			return ENOMEM;
 		args->mmap_offset = model.storage->mmap_offset;
 	}
+	if (machine.strict)
+		strict_poison_buffer(&model);
 	args->handle = (u64)duplicate(model);
 	return args->handle ? 0 : ENOMEM;
 }

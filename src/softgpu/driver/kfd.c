@@ -15,6 +15,7 @@
 #include "softgpu/queue/engine.h"
 #include "softgpu/queue/queue.h"
 #include "softgpu/record.h"
+#include "softgpu/strict/strict.h"
 #include "svm.h"
 
 /*
@@ -58,6 +59,8 @@ static void start(void)
 	}
 	if (!record_open())
 		return;
+	if (machine.strict)
+		strict_start();
 	pthread_atfork(NULL, NULL, mark_inherited);
 	state = OPEN;
 }

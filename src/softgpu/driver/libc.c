@@ -22,6 +22,7 @@
 #include "interpose.h"
 #include "kfd.h"
 #include "render.h"
+#include "softgpu/strict/strict.h"
 #include "storage.h"
 #include "svm.h"
 #include "sysfs.h"
@@ -118,8 +119,11 @@ ALSO_AS(mmap64, mmap);
 
 EXPORT int munmap(void *address, size_t size)
 {
-	if (svm_forget((u64)address, size))
+	if (svm_forget((u64)address, size)) {
 		vm_shoot_down_tlbs();
+		for (unsigned int i = 0; i < machine.gpu_count && machine.strict; i++)
+			strict_forget_pages(&machine.gpus[i], (u64)address, size);
+	}
 	return NEXT(munmap)(address, size);
 }
 

@@ -94,7 +94,7 @@ EXPORT int amdgpu_query_gpu_info(amdgpu_device_handle device, struct amdgpu_gpu_
 	*info = (struct amdgpu_gpu_info){
 		.asic_id = render_gpu(device)->profile->device_id,
 		.family_id = render_gpu(device)->profile->family_id,
-		.gpu_counter_freq = GPU_CLOCK_HZ / 1000,
+		.gpu_counter_freq = host_gpu_clock_hz() / 1000,
 	};
 	return 0;
 }

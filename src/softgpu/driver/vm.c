@@ -8,6 +8,7 @@
 #include <string.h>
 
 #include "buffer.h"
+#include "softgpu/strict/strict.h"
 #include "svm.h"
 
 /* Guards the trees, and additions to the list of TLBs. */
@@ -85,6 +86,8 @@ int vm_unmap(const struct gpu *gpu, struct buffer *buffer)
 	if (!mapped)
 		return EINVAL;
 	vm_shoot_down_tlbs();
+	if (machine.strict)
+		strict_forget_pages(gpu, (u64)buffer_view(buffer), buffer->size);
 	return 0;
 }
 
@@ -155,6 +158,17 @@ static bool find_buffer(const struct gpu *gpu, u64 address, enum access access, 
 	}
 	pthread_mutex_unlock(&lock);
 	return node;
+}
+
+const struct gpu *vm_home_of(u64 address)
+{
+	struct range range;
+
+	for (unsigned int i = 0; i < machine.gpu_count; i++) {
+		if (find_buffer(&machine.gpus[i], address, ACCESS_READ, &range))
+			return range.home;
+	}
+	return NULL;
 }
 
 /* Whether the address still has a page. If others have gone, cuts the range down to that one. */

@@ -55,6 +55,9 @@ int vm_unmap(const struct gpu *gpu, struct buffer *buffer);
 /* Whether any GPU has a buffer with a byte in the range. */
 bool vm_overlaps_buffer(u64 start, u64 size);
 
+/* The GPU in whose memory an address lies, or NULL. */
+const struct gpu *vm_home_of(u64 address);
+
 /* Makes each thread drop what it has cached at its next vm_enter. The second waits for that. */
 void vm_expire_tlbs(void);
 void vm_shoot_down_tlbs(void);

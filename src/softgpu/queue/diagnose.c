@@ -39,7 +39,7 @@ static hsa_status_t match_symbol(hsa_executable_t executable, hsa_executable_sym
 	return HSA_STATUS_INFO_BREAK;
 }
 
-static const char *kernel_name(u64 kernel_object)
+const char *diagnose_kernel_name(u64 kernel_object)
 {
 	struct search search = { kernel_object, NULL };
 	hsa_ven_amd_loader_1_00_pfn_t loader;
@@ -58,7 +58,7 @@ static void *explain(void *argument)
 	const struct dispatch *dispatch = argument;
 
 	host_abort("%s is not implemented; kernel %s needs it at %#" PRIx64, dispatch->stop.lacking,
-		   kernel_name(dispatch->launch.packet.kernel_object), dispatch->stop.pc);
+		   diagnose_kernel_name(dispatch->launch.packet.kernel_object), dispatch->stop.pc);
 }
 
 void diagnose_and_abort(const struct dispatch *dispatch)

@@ -10,4 +10,7 @@
  */
 void diagnose_and_abort(const struct dispatch *dispatch);
 
+/* Asks ROCr, so an engine must not call it. */
+const char *diagnose_kernel_name(u64 kernel_object);
+
 #endif

@@ -10,6 +10,7 @@
 
 #include "engine.h"
 #include "softgpu/host.h"
+#include "softgpu/strict/strict.h"
 
 /* In wave instructions: the length of a slice, and the work that is worth waking an engine for. */
 enum {
@@ -128,6 +129,8 @@ void dispatch_submit(struct dispatch *dispatch)
 	dispatch->group_count = launch_group_count(&dispatch->launch);
 	dispatch->groups_started = 0;
 	dispatch->resident_limit = MIN(launch_occupancy(&dispatch->launch), MAX_RESIDENT_GROUPS);
+	if (dispatch->resident_cap)
+		dispatch->resident_limit = MIN(dispatch->resident_limit, dispatch->resident_cap);
 	atomic_store_explicit(&dispatch->over, false, memory_order_relaxed);
 
 	pthread_mutex_lock(&lock);
@@ -189,6 +192,8 @@ static enum group_state run_groups(struct dispatch *dispatch, struct core *core)
 		if (call_help)
 			engine_recruit();
 		help_called |= call_help;
+		if (dispatch->task)
+			strict_enter_group(dispatch->task, group);
 		state = group_run(group, core, SLICE, &cost);
 		spent += cost;
 		pthread_mutex_lock(&lock);

@@ -6,6 +6,8 @@
 
 #include "softgpu/wave/group.h"
 
+struct task;
+
 enum {
 	MAX_RESIDENT_GROUPS = 256
 };
@@ -13,6 +15,9 @@ enum {
 struct dispatch {
 	/* The submitter fills this in. */
 	struct launch launch;
+	/* Strict mode's view of it and a further limit on its resident groups, or NULL and 0. */
+	struct task *task;
+	unsigned int resident_cap;
 	/* Why it ended early, if it did. The submitter may read this once the dispatch is over. */
 	struct stop stop;
 

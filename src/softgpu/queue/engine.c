@@ -8,6 +8,7 @@
 #include "dispatch.h"
 #include "queue.h"
 #include "softgpu/host.h"
+#include "softgpu/strict/strict.h"
 
 /*
  * A doorbell is a plain store, so the last engine awake has to poll. It spins, then dozes for a
@@ -65,8 +66,16 @@ static void back_off(u64 idle_ns)
 		doze(MIN(idle_ns / DOZE_SHARE, LONGEST_DOZE_NS));
 }
 
+static bool advance_freely(struct core *core)
+{
+	bool progress = queue_advance_all(&core->tlb);
+
+	return dispatch_run_slice(core) || progress;
+}
+
 static void *run(void *unused)
 {
+	bool (*advance)(struct core *) = machine.strict ? strict_advance : advance_freely;
 	struct core *core = host_allocate(sizeof(*core));
 	u64 idle_since = 0;
 
@@ -77,10 +86,7 @@ static void *run(void *unused)
 	vm_add_tlb(&core->tlb);
 
 	for (;;) {
-		bool progress = queue_advance_all(&core->tlb);
-
-		progress |= dispatch_run_slice(core);
-		if (progress || sleep_until_recruited())
+		if (advance(core) || sleep_until_recruited())
 			idle_since = 0;
 		else if (!idle_since)
 			idle_since = host_now_ns();
@@ -97,6 +103,8 @@ static void start_first(void)
 	simd_detect();
 
 	limit = sched_getaffinity(0, sizeof(cores), &cores) == 0 ? CPU_COUNT(&cores) : CPU_SETSIZE;
+	if (machine.strict)
+		limit = 1;
 	engine_recruit();
 }
 

@@ -10,15 +10,8 @@
 #include "softgpu/driver/buffer.h"
 #include "softgpu/driver/event.h"
 #include "softgpu/host.h"
+#include "softgpu/strict/strict.h"
 #include "softgpu/wave/gws.h"
-
-/* A queue's id is also its place in the doorbell page. */
-enum {
-	MAX_QUEUES = DOORBELL_PAGE_SIZE / sizeof(u64)
-};
-
-/* No program rings this value, whereas the first ring of an AQL queue is 0. */
-#define NEVER_RUNG UINT64_MAX
 
 /* Serialises the ioctls; engines never take it. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -57,7 +50,7 @@ static u64 all_units(const struct gpu *gpu)
 static void set_up(struct queue *queue, const struct gpu *gpu, u64 *doorbell,
 		   const struct kfd_ioctl_create_queue_args *args)
 {
-	*doorbell = NEVER_RUNG;
+	*doorbell = DOORBELL_SILENT;
 	claim(queue);
 	memset(&queue->exists, 0, sizeof(*queue) - offsetof(struct queue, exists));
 	queue->exists = true;
@@ -69,7 +62,7 @@ static void set_up(struct queue *queue, const struct gpu *gpu, u64 *doorbell,
 	queue->type = args->queue_type;
 	queue->units = all_units(gpu);
 	queue->doorbell = doorbell;
-	queue->last_rung = NEVER_RUNG;
+	queue->last_rung = DOORBELL_SILENT;
 	queue->ring_address = args->ring_base_address;
 	queue->ring_size = args->ring_size;
 	queue->read_pointer_address = args->read_pointer_address;
@@ -200,6 +193,8 @@ int queue_destroy(const struct kfd_ioctl_destroy_queue_args *args)
 	if (!queue)
 		return EINVAL;
 	aql_cancel(&queue->aql);
+	if (machine.strict)
+		strict_destroy_queue(queue);
 	queue->exists = false;
 	while (queues_end && !queues[queues_end - 1].exists)
 		queues_end--;
@@ -217,29 +212,36 @@ void queue_fault(struct queue *queue, const struct fault *fault)
  * Several producers can ring out of order, so a doorbell's value only shows that it was rung; the
  * write pointer says how far to go.
  */
+void queue_answer_doorbell(struct queue *queue, struct tlb *tlb)
+{
+	u64 rung = __atomic_load_n(queue->doorbell, __ATOMIC_ACQUIRE);
+	const u64 *write;
+
+	if (rung == queue->last_rung)
+		return;
+	queue->last_rung = rung;
+	write = queue_reach(queue, tlb, queue->write_pointer_address, sizeof(*write), ACCESS_READ);
+	if (write)
+		queue->write = __atomic_load_n(write, __ATOMIC_ACQUIRE);
+}
+
 static bool take_turn(struct queue *queue, struct tlb *tlb)
 {
 	bool progress = false;
-	u64 rung;
 
 	if (!queue->exists || !queue->enabled || queue->halted)
 		return false;
+	if (machine.strict)
+		return strict_take_turn(queue, tlb);
 	if (queue->resting_until_ns && host_now_ns() < queue->resting_until_ns)
 		return true;
 	queue->resting_until_ns = 0;
-	rung = __atomic_load_n(queue->doorbell, __ATOMIC_ACQUIRE);
-	if (rung == queue->last_rung && queue->read >= queue->write)
+	if (__atomic_load_n(queue->doorbell, __ATOMIC_RELAXED) == queue->last_rung &&
+	    queue->read >= queue->write)
 		return false;
 
 	vm_enter(tlb, queue->gpu);
-	if (rung != queue->last_rung) {
-		const u64 *write = queue_reach(queue, tlb, queue->write_pointer_address,
-					       sizeof(*write), ACCESS_READ);
-
-		queue->last_rung = rung;
-		if (write)
-			queue->write = __atomic_load_n(write, __ATOMIC_ACQUIRE);
-	}
+	queue_answer_doorbell(queue, tlb);
 	if (!queue->halted)
 		progress = queue->advance(queue, tlb);
 	vm_leave(tlb);

@@ -6,7 +6,16 @@
 #include <stdatomic.h>
 
 #include "aql.h"
+#include "softgpu/driver/storage.h"
 #include "softgpu/driver/vm.h"
+
+/* A queue's id is also its place in the doorbell page. */
+enum {
+	MAX_QUEUES = DOORBELL_PAGE_SIZE / sizeof(u64)
+};
+
+/* No program rings this value, whereas the first ring of an AQL queue is 0. */
+#define DOORBELL_SILENT UINT64_MAX
 
 struct queue {
 	/* Whoever set this may use the other fields. Engines skip a queue that is claimed. */
@@ -24,7 +33,7 @@ struct queue {
 	struct gws *gws;
 	u64 units;
 
-	const u64 *doorbell;
+	u64 *doorbell;
 	u64 last_rung;
 	u64 ring_address;
 	u64 ring_size;
@@ -49,6 +58,9 @@ int queue_destroy(const struct kfd_ioctl_destroy_queue_args *args);
 
 /* Gives each queue a turn, and says whether any got anywhere. Any thread may call it. */
 bool queue_advance_all(struct tlb *tlb);
+
+/* Brings queue->write up to date, if the doorbell has been rung. */
+void queue_answer_doorbell(struct queue *queue, struct tlb *tlb);
 
 /* Halts the queue and tells the program of the fault. */
 void queue_fault(struct queue *queue, const struct fault *fault);

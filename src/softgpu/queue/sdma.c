@@ -7,11 +7,14 @@
 #include "softgpu/driver/event.h"
 #include "softgpu/host.h"
 #include "softgpu/record.h"
+#include "softgpu/strict/strict.h"
 
 enum {
 	POLL_EQUAL = 3,
 	ATOMIC_ADD_64 = 47,
-	FILL_DWORDS = 2
+	FILL_DWORDS = 2,
+	GCR_INVALIDATES_L2 = 30,
+	GCR_WRITES_BACK_L2 = 31
 };
 
 /* So that other queues get their turn. */
@@ -150,6 +153,8 @@ static bool atomic(struct turn *turn, const u32 *packet)
 	if (field(packet[0], 31, 25) != ATOMIC_ADD_64)
 		lacking(packet);
 	target = reach(turn, packet + 1, sizeof(*target), ACCESS_WRITE);
+	if (target && machine.strict)
+		strict_note_atomic(turn->queue, address_at(packet + 1), *target);
 	if (target)
 		__atomic_fetch_add(target, join(packet[3], packet[4]), __ATOMIC_ACQ_REL);
 	return target != NULL;
@@ -167,8 +172,9 @@ static bool timestamp(struct turn *turn, const u32 *packet)
 /* From SDMA 5 on, ROCr asks for L2 to be written back before a copy and invalidated after it. */
 static bool maintain_caches(struct turn *turn, const u32 *packet)
 {
-	(void)turn;
-	(void)packet;
+	if (machine.strict)
+		strict_maintain_caches(turn->queue->gpu, flag(packet[2], GCR_WRITES_BACK_L2),
+				       flag(packet[2], GCR_INVALIDATES_L2));
 	return true;
 }
 

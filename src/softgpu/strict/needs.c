@@ -1,0 +1,119 @@
+#include "needs.h"
+
+#include <inttypes.h>
+
+#include "hash.h"
+#include "rule.h"
+
+enum {
+	/* AMDGPUUsage, "Kernel Descriptor": a bit of the properties. */
+	WANTS_WAVE32 = 10,
+	/* hsa.h, HSA_EXECUTABLE_SYMBOL_INFO_KERNEL_KERNARG_SEGMENT_ALIGNMENT. */
+	ARGUMENT_ALIGNMENT = 16,
+	LDS_GRANULE = 512,
+	/* How many kernels' code is remembered, and how much of each. */
+	KNOWN_KERNELS = 1024,
+	KNOWN_CODE_BYTES = 256
+};
+
+static struct known_code {
+	const struct gpu *gpu;
+	u64 address, flushes, hash;
+} known[KNOWN_KERNELS];
+static u64 flushes[SOFTGPU_MAX_GPUS];
+
+static u32 lanes_of(const struct launch *launch)
+{
+	return flag(launch->kernel.properties, WANTS_WAVE32) ? 32 : 64;
+}
+
+u32 needs_waves_per_group(const struct launch *launch)
+{
+	const hsa_kernel_dispatch_packet_t *packet = &launch->packet;
+
+	return DIV_ROUND_UP(packet->workgroup_size_x * packet->workgroup_size_y *
+				    packet->workgroup_size_z,
+			    lanes_of(launch));
+}
+
+u32 needs_registers(const struct launch *launch)
+{
+	u32 granule = softgpu_is_cdna(launch->gpu->profile) || lanes_of(launch) == 32 ? 8 : 4;
+
+	return (field(launch->kernel.rsrc1, 5, 0) + 1) * granule;
+}
+
+u32 needs_resident_groups(const struct launch *launch)
+{
+	const struct softgpu_profile *profile = launch->gpu->profile;
+	/* RDNA's units work in pairs. */
+	u32 together = softgpu_is_cdna(profile) ? 1 : 2;
+	u32 lds = DIV_ROUND_UP(launch->packet.group_segment_size, LDS_GRANULE) * LDS_GRANULE;
+	u32 waves = MIN(profile->waves_per_simd,
+			profile->registers_per_simd / (needs_registers(launch) * lanes_of(launch)));
+	u32 groups = together * profile->simds_per_cu * waves / needs_waves_per_group(launch);
+
+	if (lds)
+		groups = MIN(groups, together * profile->lds_bytes / lds);
+	return groups * DIV_ROUND_UP(__builtin_popcountll(launch->units), together);
+}
+
+static void check_arguments(const struct launch *launch, struct tlb *tlb)
+{
+	u64 address = (u64)launch->packet.kernarg_address;
+	u32 size = launch->kernel.kernarg_size;
+
+	if (size && address % ARGUMENT_ALIGNMENT)
+		rule_broken("argument-size", "its arguments at %#" PRIx64 " are not aligned to %d",
+			    address, ARGUMENT_ALIGNMENT);
+	if (size && !hash_memory(tlb, address, size))
+		rule_broken(
+			"argument-size",
+			"the kernel has %u bytes of arguments, and not all are mapped at %#" PRIx64,
+			size, address);
+}
+
+/* The instruction caches go by virtual address, and only a packet for that purpose clears them. */
+static void check_code(const struct launch *launch, struct tlb *tlb)
+{
+	u64 address = launch->packet.kernel_object + launch->kernel.entry_offset;
+	struct known_code *last = &known[address / KNOWN_CODE_BYTES % KNOWN_KERNELS];
+	const struct known_code code = { launch->gpu, address, flushes[launch->gpu->index],
+					 hash_memory(tlb, address, KNOWN_CODE_BYTES) };
+
+	if (last->gpu == code.gpu && last->address == address && last->flushes == code.flushes &&
+	    code.hash && last->hash != code.hash)
+		rule_broken("stale-code",
+			    "the code at %#" PRIx64 " has changed since it last ran, and the "
+			    "instruction caches were not invalidated",
+			    address);
+	*last = code;
+}
+
+void needs_check(const struct launch *launch, struct tlb *tlb)
+{
+	const hsa_kernel_dispatch_packet_t *packet = &launch->packet;
+	u32 resident = MIN(needs_resident_groups(launch), launch_occupancy(launch));
+
+	if (packet->group_segment_size < launch->kernel.group_segment_size)
+		rule_broken("lds-size", "it asks for %u bytes of LDS, and the kernel needs %u",
+			    packet->group_segment_size, launch->kernel.group_segment_size);
+	if (packet->private_segment_size < launch->kernel.private_segment_size)
+		rule_broken("stack-size", "it asks for %u bytes of stack, and the kernel needs %u",
+			    packet->private_segment_size, launch->kernel.private_segment_size);
+	if (!needs_resident_groups(launch) && launch->units)
+		rule_broken("residency",
+			    "a group of %u waves with %u registers fits no compute unit",
+			    needs_waves_per_group(launch), needs_registers(launch));
+	if (launch->gws && launch_group_count(launch) > resident)
+		rule_broken("residency",
+			    "its cooperative grid has %" PRIu64 " groups, and %u can be resident",
+			    launch_group_count(launch), resident);
+	check_arguments(launch, tlb);
+	check_code(launch, tlb);
+}
+
+void needs_forget_code(const struct gpu *gpu)
+{
+	flushes[gpu->index]++;
+}

@@ -1,0 +1,207 @@
+#include "watch.h"
+
+#include <inttypes.h>
+
+#include "cache.h"
+#include "needs.h"
+#include "poison.h"
+#include "softgpu/host.h"
+#include "softgpu/wave/decode.h"
+#include "softgpu/wave/transfer.h"
+#include "strict.h"
+
+enum {
+	POLLS_PER_LOOK_AT_CLOCK = 1024
+};
+
+/* Whose waves the engine is running. */
+static struct task *task;
+static const struct group *group;
+
+void strict_enter_group(struct task *new_task, struct group *new_group)
+{
+	task = new_task;
+	group = new_group;
+	rule_actor = task->actor;
+	cache_trim(task->actor.gpu);
+	if (!new_group->wave_count)
+		poison_group(new_group);
+}
+
+static bool is_scratch(u64 address)
+{
+	const struct scratch *scratch = &group->launch->scratch;
+
+	return address - scratch->address < (u64)scratch->waves * scratch->bytes_per_wave;
+}
+
+static void use(struct cached_page *page, const struct range *range, u64 address, u32 size,
+		enum access access, bool plain)
+{
+	const struct gpu *gpu = task->actor.gpu;
+
+	if (machine.gpu_count > 1)
+		cache_pass_by(gpu, range, address, size, access);
+	if (plain)
+		order_access(&page->footprints, task, address, size, access);
+	cache_access(gpu, page, address, size, access);
+}
+
+static bool spans_pages(u64 address, u64 size)
+{
+	return address % PAGE_SIZE + size > PAGE_SIZE;
+}
+
+static void *reach_as_wave(struct tlb *tlb, const struct range *range, u64 address, u64 size,
+			   enum access access)
+{
+	struct cached_page *page;
+
+	if (!range->coarse || access == ACCESS_EXECUTE || is_scratch(address))
+		return (void *)(address + range->to_host);
+	if (spans_pages(address, size)) {
+		cache_evict(tlb->gpu, address + range->to_host, size);
+		return (void *)(address + range->to_host);
+	}
+	page = cache_page(tlb->gpu, range, address);
+	use(page, range, address, size, access, true);
+	return page->data + address % PAGE_SIZE;
+}
+
+static void check_stack(const struct transfer *transfer, u64 lanes)
+{
+	const struct launch *launch = group->launch;
+	u64 place =
+		(u64)group->slot * needs_waves_per_group(launch) + (transfer->wave - group->waves);
+	u64 base = launch->scratch.address + place * launch->scratch.bytes_per_wave;
+	u64 size = (u64)DIV_ROUND_UP(launch->packet.private_segment_size, 4) * transfer->stride;
+
+	FOR_LANES_IN (lane, lanes) {
+		if (transfer->address[lane] - base >= size)
+			rule_broken("stack-size",
+				    "a thread writes beyond the %u bytes of its stack",
+				    launch->packet.private_segment_size);
+	}
+}
+
+static void check_atomic_on_host(const struct transfer *transfer, u64 address)
+{
+	const struct gpu *gpu = task->actor.gpu;
+	char name[INST_NAME_SIZE];
+
+	inst_name(transfer->inst, name);
+	if (!gpu->host_atomics)
+		rule_broken("host-atomics",
+			    "%s on the host's memory at %#" PRIx64 ", over a link without atomics",
+			    name, address);
+	/* AMDGPUUsage, "amdgpu.no.fine.grained.memory". */
+	if (gpu->profile->family == FAMILY_CDNA2 && strstr(name, "_f"))
+		rule_broken("host-atomics",
+			    "%s on fine-grained memory at %#" PRIx64 ", where it has no effect",
+			    name, address);
+}
+
+static void note_poll(u64 address)
+{
+	if (task->polled != address) {
+		task->polled = address;
+		task->polls = 0;
+	}
+	if (++task->polls == POLLS_PER_LOOK_AT_CLOCK)
+		task->polling_since_ns = host_now_ns();
+	else if (task->polls % POLLS_PER_LOOK_AT_CLOCK == 0 &&
+		 host_now_ns() - task->polling_since_ns > RULE_PATIENCE_NS)
+		rule_broken("coarse-mailbox",
+			    "it keeps polling %#" PRIx64 " in coarse-grained host memory, where "
+			    "neither it nor the host sees what the other writes",
+			    address);
+}
+
+/* Serves those of the lanes that lie in the first one's page. */
+static u64 run_cached(const struct transfer *transfer, u64 lanes, const struct range *range,
+		      enum access access, bool plain)
+{
+	const u32 bytes = transfer->inst->opcode->bytes;
+	const u64 first = transfer->address[__builtin_ctzll(lanes)];
+	const u64 base = first - first % PAGE_SIZE;
+	u64 start = first, end = first, served = 0;
+	struct cached_page *page;
+
+	if (spans_pages(first, bytes))
+		return 0;
+	page = cache_page(task->actor.gpu, range, first);
+	FOR_LANES_IN (lane, lanes) {
+		u64 address = transfer->address[lane];
+
+		if (address - base > PAGE_SIZE - bytes)
+			continue;
+		served |= 1ull << lane;
+		if (address < start || address > end) {
+			use(page, range, start, end - start, access, plain);
+			start = end = address;
+		}
+		end = MAX(end, address + bytes);
+	}
+	use(page, range, start, end - start, access, plain);
+	transfer_run(transfer, served, (u64)page->data - base);
+	return served;
+}
+
+static u64 run_lanes(const struct transfer *transfer, u64 lanes, const struct range *range)
+{
+	const struct inst *inst = transfer->inst;
+	const u64 first = transfer->address[__builtin_ctzll(lanes)];
+	const bool atomic = inst->opcode->kind == KIND_ATOMIC, plain = !atomic && !inst->coherent;
+	const enum access access = atomic			  ? ACCESS_READ | ACCESS_WRITE
+				   : inst->opcode->traits & LOADS ? ACCESS_READ
+								  : ACCESS_WRITE;
+
+	task->synchronizes |= !plain;
+	if (transfer->stride != sizeof(u32)) {
+		if (access == ACCESS_WRITE)
+			check_stack(transfer, lanes);
+	} else if (range->coarse) {
+		if (!plain && access == ACCESS_READ && !range->home)
+			note_poll(first);
+		return run_cached(transfer, lanes, range, access, plain);
+	} else if (atomic && !range->home) {
+		check_atomic_on_host(transfer, first);
+	}
+	transfer_run(transfer, lanes, range->to_host);
+	return lanes;
+}
+
+/* Libraries read beyond their share on purpose, and ignore what they get. */
+static void leave_lds(const struct transfer *transfer, u64 lanes)
+{
+	if (!(transfer->inst->opcode->traits & LOADS))
+		rule_broken("lds-size", "a thread writes at %" PRIu64 " in LDS, and has %u bytes",
+			    transfer->address[__builtin_ctzll(lanes)],
+			    group->launch->packet.group_segment_size);
+}
+
+static void maintain_caches(struct wave *wave, enum cache_request request)
+{
+	task->synchronizes = true;
+	if (request == WRITE_BACK_L2)
+		cache_write_back(wave->tlb->gpu);
+	if (request == INVALIDATE_L2) {
+		cache_invalidate(wave->tlb->gpu);
+		task->polled = 0;
+	}
+}
+
+const struct watcher watch_waves = { reach_as_wave, run_lanes, leave_lds, maintain_caches };
+
+static void *reach_as_queue(struct tlb *tlb, const struct range *range, u64 address, u64 size,
+			    enum access access)
+{
+	(void)tlb;
+	for (u64 at = address, part; range->coarse && at < address + size; at += part) {
+		part = MIN(address + size - at, PAGE_SIZE - at % PAGE_SIZE);
+		cache_pass_by(NULL, range, at, part, access);
+	}
+	return (void *)(address + range->to_host);
+}
+
+const struct watcher watch_queues = { .reach = reach_as_queue };
