@@ -1,4 +1,6 @@
 src_libcore_a_SOURCES += \
+	src/device/backlog.c \
+	src/device/backlog.h \
 	src/device/device.c \
 	src/device/device.h \
 	src/device/fence.c \
@@ -14,4 +16,6 @@ src_libcore_a_SOURCES += \
 	src/device/queues.c \
 	src/device/queues.h \
 	src/device/visibility.c \
-	src/device/visibility.h
+	src/device/visibility.h \
+	src/device/watch.c \
+	src/device/watch.h

@@ -13,7 +13,6 @@ enum femur_status femur_device_start(struct femur_device *device, int ordinal, h
 		.stack_bytes = DEFAULT_STACK_BYTES,
 		.heap_bytes = DEFAULT_HEAP_BYTES,
 		.queues_lock = PTHREAD_MUTEX_INITIALIZER,
-		.fences_lock = PTHREAD_MUTEX_INITIALIZER,
 	};
 	return femur_device_read(device);
 }

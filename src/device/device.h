@@ -7,6 +7,7 @@
 
 #include "device/info.h"
 #include "device/pools.h"
+#include "util/lock.h"
 
 /* COMPUTE_TMPRING_SIZE.WAVESIZE holds 8191 times 16 bytes; AMD's runtime stays a little below. */
 #define FEMUR_MAX_STACK_BYTES 131004
@@ -20,14 +21,15 @@ enum femur_priority {
 };
 
 /*
- * Beyond these, streams that wait for the host share queues with each other. Queues are never
+ * Beyond these, streams that wait for the host keep their work in backlogs. Queues are never
  * destroyed, and past about 24 the GPU's scheduler makes them all take turns.
  */
 #define FEMUR_MAX_HELD_QUEUES 16
+#define FEMUR_MAX_CARRIERS 2 /* For each priority. */
 #define FEMUR_MAX_MASKED_QUEUES 48
 #define FEMUR_MAX_QUEUES \
-	(FEMUR_PRIORITIES * FEMUR_MAX_QUEUES_PER_PRIORITY + FEMUR_MAX_HELD_QUEUES + \
-	 FEMUR_MAX_MASKED_QUEUES)
+	(FEMUR_PRIORITIES * (FEMUR_MAX_QUEUES_PER_PRIORITY + FEMUR_MAX_CARRIERS) + \
+	 FEMUR_MAX_HELD_QUEUES + FEMUR_MAX_MASKED_QUEUES)
 
 enum femur_wait_mode {
 	FEMUR_WAIT_AUTO, /* Active, unless the GPUs could occupy every CPU that way. */
@@ -58,8 +60,9 @@ struct femur_device {
 	pthread_mutex_t queues_lock;
 	atomic_uint queue_count;
 	struct femur_queue *queues[FEMUR_MAX_QUEUES];
+	atomic_uint backlog_count;
 
-	pthread_mutex_t fences_lock;
+	struct femur_lock fences_lock;
 	struct femur_fence *spare_fences;
 };
 

@@ -6,6 +6,7 @@
 
 #include "device/machine.h"
 #include "device/queue.h"
+#include "device/watch.h"
 
 /* Some microseconds: a short kernel ends before any system call is made. */
 #define SPIN_STEPS 256
@@ -17,13 +18,13 @@ _Atomic uint64_t femur_fence_epoch = 1;
 
 enum femur_status femur_fence_create(struct femur_device *device, struct femur_fence **out_fence)
 {
-	pthread_mutex_lock(&device->fences_lock);
+	femur_lock(&device->fences_lock);
 
 	struct femur_fence *fence = device->spare_fences;
 
 	if (fence)
 		device->spare_fences = fence->next;
-	pthread_mutex_unlock(&device->fences_lock);
+	femur_unlock(&device->fences_lock);
 
 	hsa_signal_t signal;
 
@@ -48,6 +49,23 @@ enum femur_status femur_fence_create(struct femur_device *device, struct femur_f
 	return FEMUR_OK;
 }
 
+enum femur_status femur_fence_create_gate(struct femur_device *device,
+					  struct femur_fence **out_fence)
+{
+	enum femur_status status = femur_fence_create(device, out_fence);
+
+	if (!status)
+		(*out_fence)->late = true;
+	return status;
+}
+
+void femur_fence_fire(struct femur_fence *gate)
+{
+	femur_hsa.signal_store_screlease(gate->signal, 0);
+	if (gate->device->backlog_count)
+		femur_watcher_wake();
+}
+
 struct femur_fence *femur_fence_retain(struct femur_fence *fence)
 {
 	if (fence)
@@ -62,10 +80,10 @@ void femur_fence_release(struct femur_fence *fence)
 		struct femur_device *device = fence->device;
 		struct femur_fence *held = fence->held;
 
-		pthread_mutex_lock(&device->fences_lock);
+		femur_lock(&device->fences_lock);
 		fence->next = device->spare_fences;
 		device->spare_fences = fence;
-		pthread_mutex_unlock(&device->fences_lock);
+		femur_unlock(&device->fences_lock);
 		fence = held;
 	}
 }

@@ -12,7 +12,7 @@ struct femur_fence {
 	hsa_signal_t signal;
 	atomic_uint references;
 	atomic_bool seen; /* The host knows that it has fired. */
-	bool late;	  /* It lies behind a wait for the host or for another process. */
+	atomic_bool late; /* It lies behind a wait for the host or for another process. */
 	struct femur_device *device;
 	struct femur_queue *queue; /* NULL if a DMA engine or the host fires it. */
 	uint64_t position;	   /* It covers this many packets of the queue. */
@@ -27,6 +27,10 @@ struct femur_fence {
 extern _Atomic uint64_t femur_fence_epoch __attribute__((visibility("hidden")));
 
 enum femur_status femur_fence_create(struct femur_device *device, struct femur_fence **out_fence);
+/* One that the host fires, whenever it gets to that. */
+enum femur_status femur_fence_create_gate(struct femur_device *device,
+					  struct femur_fence **out_fence);
+void femur_fence_fire(struct femur_fence *gate);
 
 /* In these four, NULL stands for a fence that fired long ago. */
 FEMUR_API struct femur_fence *femur_fence_retain(struct femur_fence *fence);
@@ -34,6 +38,12 @@ FEMUR_API void femur_fence_release(struct femur_fence *fence);
 /* FEMUR_OK, FEMUR_NOT_READY or the device's fault. */
 FEMUR_API enum femur_status femur_fence_poll(struct femur_fence *fence);
 enum femur_status femur_fence_wait(struct femur_fence *fence, bool asleep);
+
+/* Whether a queue that waited for it would be waiting for the host. */
+static inline bool femur_fence_may_hang(struct femur_fence *fence)
+{
+	return fence && fence->late && femur_fence_poll(fence) == FEMUR_NOT_READY;
+}
 
 /* Waits or only polls, as `block` says, and releases the fence. */
 enum femur_status femur_fence_finish(struct femur_fence *fence, bool block);

@@ -3,15 +3,15 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "device/backlog.h"
+
 #define FENCE_HEADER FEMUR_PACKET_HEADER(BARRIER_AND, SYSTEM, SYSTEM)
 /* The kernel that follows acquires for itself. */
 #define WAIT_HEADER FEMUR_PACKET_HEADER(BARRIER_AND, NONE, NONE)
 /* Only a fence lets holds go, so a queue that does nothing but wait gets one now and then. */
 #define HOLDS_PER_FENCE 64
 
-/* Keeps a fence from being reused while the packet before `position` may still read it. */
-/* Drops the fences and holds that the GPU has passed. */
-static void retire(struct femur_queue *queue)
+void femur_queue_retire(struct femur_queue *queue)
 {
 	while (queue->first_pending && femur_fence_poll(queue->first_pending) == FEMUR_OK) {
 		struct femur_fence *fence = queue->first_pending;
@@ -30,16 +30,16 @@ static void retire(struct femur_queue *queue)
 
 void femur_queue_poll(struct femur_queue *queue)
 {
-	pthread_mutex_lock(&queue->lock);
-	retire(queue);
-	pthread_mutex_unlock(&queue->lock);
+	femur_lock(&queue->lock);
+	femur_queue_retire(queue);
+	femur_unlock(&queue->lock);
 }
 
 enum femur_status femur_queue_attach_fence(struct femur_queue *queue, hsa_signal_t *out_signal)
 {
 	struct femur_fence *fence;
 
-	retire(queue);
+	femur_queue_retire(queue);
 
 	enum femur_status status = femur_fence_create(queue->device, &fence);
 
@@ -47,7 +47,7 @@ enum femur_status femur_queue_attach_fence(struct femur_queue *queue, hsa_signal
 		return status;
 	fence->queue = queue;
 	fence->position = queue->written + 1;
-	fence->late = queue->held_until > queue->completed;
+	atomic_init(&fence->late, queue->backlog || queue->held_until > queue->completed);
 	*(queue->first_pending ? &queue->last_pending->next : &queue->first_pending) = fence;
 	queue->last_pending = fence;
 	queue->holds_since_fence = 0;
@@ -55,10 +55,22 @@ enum femur_status femur_queue_attach_fence(struct femur_queue *queue, hsa_signal
 	return FEMUR_OK;
 }
 
-static enum femur_status append_barrier(struct femur_queue *queue, hsa_signal_t dependency,
+void femur_queue_publish_indirectly(struct femur_queue *queue, uint32_t word)
+{
+	if (!queue->backlog) {
+		femur_queue_publish_word(queue, word, true);
+		return;
+	}
+	memcpy(femur_queue_slot(queue), &word, sizeof(word));
+	queue->written++;
+	femur_backlog_advance(queue);
+}
+
+/* A backlog finds its waits among the holds, so the hold comes before the packet. */
+static enum femur_status append_barrier(struct femur_queue *queue, struct femur_hold *hold,
 					bool fenced)
 {
-	hsa_barrier_and_packet_t packet = { .dep_signal = { dependency } };
+	hsa_barrier_and_packet_t packet = { 0 };
 	const size_t body = offsetof(hsa_barrier_and_packet_t, reserved1);
 
 	if (fenced) {
@@ -68,6 +80,11 @@ static enum femur_status append_barrier(struct femur_queue *queue, hsa_signal_t 
 		if (status)
 			return status;
 	}
+	if (hold) {
+		packet.dep_signal[0] = femur_fence_retain(hold->fence)->signal;
+		*(queue->first_hold ? &queue->last_hold->next : &queue->first_hold) = hold;
+		queue->last_hold = hold;
+	}
 	memcpy((char *)femur_queue_slot(queue) + body, (char *)&packet + body,
 	       sizeof(packet) - body);
 	femur_queue_publish(queue, fenced || queue->safe ? FENCE_HEADER : WAIT_HEADER, 0);
@@ -76,7 +93,7 @@ static enum femur_status append_barrier(struct femur_queue *queue, hsa_signal_t 
 
 enum femur_status femur_queue_append_fence(struct femur_queue *queue)
 {
-	return append_barrier(queue, (hsa_signal_t){ 0 }, true);
+	return append_barrier(queue, NULL, true);
 }
 
 enum femur_status femur_queue_append_wait(struct femur_queue *queue, struct femur_fence *fence,
@@ -86,21 +103,17 @@ enum femur_status femur_queue_append_wait(struct femur_queue *queue, struct femu
 
 	if (!hold)
 		return FEMUR_NO_MEMORY;
+	*hold = (struct femur_hold){ fence, queue->written + 1, NULL };
 
 	enum femur_status status = append_barrier(
-		queue, fence->signal, fenced || ++queue->holds_since_fence >= HOLDS_PER_FENCE);
+		queue, hold, fenced || ++queue->holds_since_fence >= HOLDS_PER_FENCE);
 
-	if (status) {
+	if (status)
 		free(hold);
-		return status;
-	}
-	*hold = (struct femur_hold){ femur_fence_retain(fence), queue->written, NULL };
-	*(queue->first_hold ? &queue->last_hold->next : &queue->first_hold) = hold;
-	queue->last_hold = hold;
 	/* What the host, a DMA engine or another GPU wrote is not in this GPU's cache hierarchy. */
-	if (!fence->queue || fence->device != queue->device)
+	else if (!fence->queue || fence->device != queue->device)
 		queue->epoch = 0;
-	return FEMUR_OK;
+	return status;
 }
 
 /* The earliest pending fence that covers `position`, or NULL. */
@@ -136,22 +149,32 @@ enum femur_status femur_queue_cover(struct femur_queue *queue, uint64_t position
 	return FEMUR_OK;
 }
 
-enum femur_status femur_queue_fence(struct femur_queue *queue, uint64_t position,
-				    struct femur_fence **out_fence)
+enum femur_status femur_queue_try_fence(struct femur_queue *queue, uint64_t position,
+					struct femur_fence **out_fence)
 {
 	enum femur_status status = FEMUR_OK;
 
 	*out_fence = NULL;
 	if (position <= queue->completed)
 		return FEMUR_OK;
-	pthread_mutex_lock(&queue->lock);
-	/* Room is asked for only when needed: a query must not wait for a full ring in vain. */
-	if (queue->written >= queue->writable && !find_fence(queue, position))
-		status = femur_queue_make_room(queue, 0);
-	if (status)
-		return status;
-	status = femur_queue_cover(queue, position, out_fence);
+	femur_lock(&queue->lock);
+	if (queue->written >= queue->writable && position > queue->completed &&
+	    !find_fence(queue, position))
+		status = femur_queue_find_room(queue, 0);
+	if (!status)
+		status = femur_queue_cover(queue, position, out_fence);
 	femur_queue_end(queue);
+	return status;
+}
+
+enum femur_status femur_queue_fence(struct femur_queue *queue, uint64_t position,
+				    struct femur_fence **out_fence)
+{
+	enum femur_status status;
+
+	for (unsigned step = 0;
+	     (status = femur_queue_try_fence(queue, position, out_fence)) == FEMUR_NOT_READY;)
+		femur_device_pause(queue->device, step++);
 	return status;
 }
 
@@ -165,7 +188,7 @@ uint64_t femur_queue_new_episode(void)
 bool femur_queue_held(struct femur_queue *queue)
 {
 	if (queue->held_until > queue->completed)
-		retire(queue);
+		femur_queue_retire(queue);
 	return queue->held_until > queue->completed;
 }
 
@@ -189,12 +212,12 @@ enum femur_status femur_queue_hold(struct femur_queue *queue)
  * The read index says that a slot is free, never that its packet is complete. One slot always stays
  * empty, as in clr, and one more is kept for femur_queue_hold.
  */
-static bool has_slot(struct femur_queue *queue)
+bool femur_queue_has_slots(struct femur_queue *queue, uint64_t count)
 {
-	if (queue->written >= queue->writable)
+	if (queue->written + count > queue->writable)
 		queue->writable = femur_hsa.queue_load_read_index_scacquire(queue->hsa) +
 				  queue->ring_mask - 1;
-	return queue->written < queue->writable;
+	return queue->written + count <= queue->writable;
 }
 
 /*
@@ -214,13 +237,9 @@ static enum femur_status advance_chunk(struct femur_queue *queue)
 		queue->kernarg_next = NULL;
 		queue->kernarg_left = 0;
 	} else if (queue->chunk_ends[next] > queue->completed) {
-		struct femur_fence *fence =
-			femur_fence_retain(find_fence(queue, queue->chunk_ends[next]));
-
-		pthread_mutex_unlock(&queue->lock);
-		status = femur_fence_finish(fence, true);
-		pthread_mutex_lock(&queue->lock);
-		return status;
+		femur_queue_retire(queue);
+		if (queue->chunk_ends[next] > queue->completed)
+			return FEMUR_NOT_READY;
 	} else {
 		queue->chunk = next;
 		queue->kernarg_next = queue->kernarg + next * FEMUR_KERNARG_CHUNK_BYTES;
@@ -229,23 +248,29 @@ static enum femur_status advance_chunk(struct femur_queue *queue)
 	return FEMUR_OK;
 }
 
-enum femur_status femur_queue_make_room(struct femur_queue *queue, size_t kernarg_bytes)
+enum femur_status femur_queue_find_room(struct femur_queue *queue, size_t kernarg_bytes)
 {
-	enum femur_status status = FEMUR_OK;
+	enum femur_status status = femur_device_fault(queue->device);
 
-	for (unsigned step = 0; !status;) {
-		if (!has_slot(queue)) {
-			pthread_mutex_unlock(&queue->lock);
-			femur_device_pause(queue->device, step++);
-			pthread_mutex_lock(&queue->lock);
-			status = femur_device_fault(queue->device);
-		} else if (kernarg_bytes > queue->kernarg_left) {
+	while (!status && !femur_queue_has_room(queue, kernarg_bytes)) {
+		if (queue->backlog)
+			status = femur_backlog_grow(queue, kernarg_bytes);
+		else if (!femur_queue_has_slots(queue, 1))
+			status = FEMUR_NOT_READY;
+		else if (kernarg_bytes > queue->kernarg_left)
 			status = advance_chunk(queue);
-		} else {
-			return FEMUR_OK;
-		}
 	}
-	pthread_mutex_unlock(&queue->lock);
+	return status;
+}
+
+enum femur_status femur_queue_try_begin(struct femur_queue *queue)
+{
+	femur_lock(&queue->lock);
+
+	enum femur_status status = femur_queue_find_room(queue, 0);
+
+	if (status)
+		femur_unlock(&queue->lock);
 	return status;
 }
 

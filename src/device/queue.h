@@ -22,6 +22,7 @@
 struct femur_queue_traits {
 	enum femur_priority priority;
 	bool cooperative;
+	bool carrier; /* It runs the packets of backlogs, and no stream is bound to it. */
 	/* A bit for each multiprocessor that it may use. All zeros stands for all. */
 	uint32_t mask[FEMUR_CU_MASK_WORDS];
 };
@@ -33,6 +34,7 @@ static inline bool femur_queue_masked(const struct femur_queue_traits *traits)
 	return memcmp(traits->mask, none, sizeof(none)) != 0;
 }
 
+/* Keeps a fence from being reused while the packet before `position` may still read it. */
 struct femur_hold {
 	struct femur_fence *fence;
 	uint64_t position;
@@ -41,7 +43,7 @@ struct femur_hold {
 
 struct femur_queue {
 	/* Guards everything but `completed`. Nobody waits for the GPU while holding it. */
-	pthread_mutex_t lock;
+	struct femur_lock lock;
 	uint64_t written;
 	uint64_t writable; /* Below this position, the ring has room for two more packets. */
 	uint64_t episode;  /* Unique in the process, and new each time that the queue is held. */
@@ -57,6 +59,9 @@ struct femur_queue {
 	bool safe; /* femur_machine.safe */
 	bool kernarg_in_vram;
 	bool ring_write_combined;
+	bool backlog;		      /* It is no hardware queue: see backlog.h. */
+	bool indirect;		      /* Either of these two. */
+	struct femur_queue *hardware; /* The one that runs its packets: itself, or a carrier. */
 
 	_Atomic uint64_t completed;
 	struct femur_fence *first_pending, *last_pending;
@@ -77,6 +82,13 @@ struct femur_queue {
 	struct femur_queue_traits traits; /* Changes only while it has no users. */
 	unsigned users;			  /* Under device->queues_lock. */
 	void *_Atomic hostcall;		  /* The buffer through which its kernels call the host. */
+	void (*expect_hostcalls)(struct femur_queue *queue, uint64_t until);
+	/* Taken before `lock`, to keep several packets together on the cooperative queue. */
+	struct femur_lock visit;
+
+	/* Under the lock of the device's order of streams: what the null stream has to follow. */
+	uint64_t departed;
+	struct femur_queue *next_departed;
 };
 
 #define FEMUR_PACKET_HEADER(type, acquire, release) \
@@ -84,36 +96,41 @@ struct femur_queue {
 	 HSA_FENCE_SCOPE_##acquire << HSA_PACKET_HEADER_SCACQUIRE_FENCE_SCOPE | \
 	 HSA_FENCE_SCOPE_##release << HSA_PACKET_HEADER_SCRELEASE_FENCE_SCOPE)
 
-FEMUR_COLD enum femur_status femur_queue_make_room(struct femur_queue *queue, size_t kernarg_bytes);
-
-/* Takes the lock, with room for one packet and its arguments. On failure the lock is not held. */
-static inline enum femur_status femur_queue_begin(struct femur_queue *queue, size_t kernarg_bytes)
+/* Whether it is known, under the lock, that one packet and its arguments fit. */
+static inline bool femur_queue_has_room(const struct femur_queue *queue, size_t kernarg_bytes)
 {
-	pthread_mutex_lock(&queue->lock);
-	if (likely(queue->written < queue->writable && kernarg_bytes <= queue->kernarg_left))
-		return FEMUR_OK;
-	return femur_queue_make_room(queue, kernarg_bytes);
+	return queue->written < queue->writable && kernarg_bytes <= queue->kernarg_left;
 }
+
+/* Makes that true if it can be done without waiting. Otherwise FEMUR_NOT_READY. */
+enum femur_status femur_queue_find_room(struct femur_queue *queue, size_t kernarg_bytes);
+bool femur_queue_has_slots(struct femur_queue *queue, uint64_t count);
+
+/* Takes the lock, with room for one packet. On failure, FEMUR_NOT_READY too, it is not held. */
+enum femur_status femur_queue_try_begin(struct femur_queue *queue);
 
 static inline void femur_queue_end(struct femur_queue *queue)
 {
-	pthread_mutex_unlock(&queue->lock);
+	femur_unlock(&queue->lock);
 }
 
 static inline uint64_t femur_queue_written(struct femur_queue *queue)
 {
-	pthread_mutex_lock(&queue->lock);
+	femur_lock(&queue->lock);
 
 	uint64_t written = queue->written;
 
-	pthread_mutex_unlock(&queue->lock);
+	femur_unlock(&queue->lock);
 	return written;
 }
 
 /* Brings `completed` up to the last fence that has fired. */
 void femur_queue_poll(struct femur_queue *queue);
 
-/* From here on, all but femur_queue_fence are for use between begin and end. */
+/* From here on, all but the last two are for use between begin and end. */
+
+/* Drops the fences and holds that the GPU has passed. */
+void femur_queue_retire(struct femur_queue *queue);
 
 /* `bytes` is a multiple of FEMUR_KERNARG_STEP. */
 static inline char *femur_queue_take_kernarg(struct femur_queue *queue, size_t bytes)
@@ -132,18 +149,30 @@ static inline void *femur_queue_slot(struct femur_queue *queue)
 }
 
 /* The GPU may start as soon as it sees the header, so that is one store, and the last. */
-static inline void femur_queue_publish(struct femur_queue *queue, uint16_t header, uint16_t setup)
+static inline void femur_queue_publish_word(struct femur_queue *queue, uint32_t word, bool combined)
 {
 	_Atomic uint32_t *first_word = femur_queue_slot(queue);
 	uint64_t index = queue->written++;
 
 	femur_hsa.queue_store_write_index_relaxed(queue->hsa, index + 1);
-	if (unlikely(queue->ring_write_combined))
+	if (combined)
 		__builtin_ia32_sfence();
-	atomic_store_explicit(first_word, header | (uint32_t)setup << 16, memory_order_release);
-	if (unlikely(queue->ring_write_combined))
+	atomic_store_explicit(first_word, word, memory_order_release);
+	if (combined)
 		__builtin_ia32_sfence();
 	femur_hsa.signal_store_screlease(queue->doorbell, (hsa_signal_value_t)index);
+}
+
+FEMUR_COLD void femur_queue_publish_indirectly(struct femur_queue *queue, uint32_t word);
+
+static inline void femur_queue_publish(struct femur_queue *queue, uint16_t header, uint16_t setup)
+{
+	const uint32_t word = header | (uint32_t)setup << 16;
+
+	if (unlikely(queue->indirect))
+		femur_queue_publish_indirectly(queue, word);
+	else
+		femur_queue_publish_word(queue, word, false);
 }
 
 /* Makes sure that arguments have arrived in VRAM. `last_byte` is a spare one behind them. */
@@ -183,7 +212,10 @@ uint64_t femur_queue_new_episode(void);
  */
 enum femur_status femur_queue_cover(struct femur_queue *queue, uint64_t position,
 				    struct femur_fence **out_fence);
-/* The same, taking the lock itself. */
+/* The same, taking the lock itself. FEMUR_NOT_READY if a fence has no room. */
+enum femur_status femur_queue_try_fence(struct femur_queue *queue, uint64_t position,
+					struct femur_fence **out_fence);
+/* The same, waiting for room. */
 enum femur_status femur_queue_fence(struct femur_queue *queue, uint64_t position,
 				    struct femur_fence **out_fence);
 

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "device/backlog.h"
 #include "device/machine.h"
 #include "util/env.h"
 
@@ -83,7 +84,7 @@ static void choose_headers(struct femur_queue *queue)
 static bool alike(const struct femur_queue_traits *a, const struct femur_queue_traits *b)
 {
 	return a->priority == b->priority && a->cooperative == b->cooperative &&
-	       !memcmp(a->mask, b->mask, sizeof(a->mask));
+	       a->carrier == b->carrier && !memcmp(a->mask, b->mask, sizeof(a->mask));
 }
 
 /* ROCr counts compute units, and wants both of a multiprocessor that has two. */
@@ -124,7 +125,7 @@ static enum femur_status create_ring(struct femur_queue *queue)
 	queue->ring_mask = hsa->size - 1;
 	queue->doorbell = hsa->doorbell_signal;
 	/* With this variable, ROCr puts the ring in VRAM. */
-	queue->ring_write_combined = getenv("HSA_ALLOCATE_QUEUE_DEV_MEM") != NULL;
+	queue->indirect = queue->ring_write_combined = getenv("HSA_ALLOCATE_QUEUE_DEV_MEM") != NULL;
 
 	/* Timed events read the timestamps of their fences. */
 	status = FEMUR_HSA(amd_profiling_set_profiler_enabled, hsa, 1);
@@ -136,6 +137,19 @@ static enum femur_status create_ring(struct femur_queue *queue)
 	if (!status && femur_queue_masked(&queue->traits))
 		status = apply_mask(queue, queue->traits.mask);
 	return status;
+}
+
+void femur_queue_start(struct femur_queue *queue, struct femur_device *device)
+{
+	*queue = (struct femur_queue){
+		.episode = femur_queue_new_episode(),
+		.safe = femur_machine.safe,
+		.kernarg_in_vram = wants_kernarg_in_vram(&device->info),
+		.hardware = queue,
+		.chunk = FEMUR_KERNARG_CHUNKS - 1,
+		.device = device,
+	};
+	choose_headers(queue);
 }
 
 /* Caller holds device->queues_lock. */
@@ -151,17 +165,9 @@ static enum femur_status add_queue(struct femur_device *device,
 
 	if (!queue)
 		return FEMUR_NO_MEMORY;
-	*queue = (struct femur_queue){
-		.lock = PTHREAD_MUTEX_INITIALIZER,
-		.episode = femur_queue_new_episode(),
-		.safe = femur_machine.safe,
-		.kernarg_in_vram = wants_kernarg_in_vram(&device->info),
-		.chunk = FEMUR_KERNARG_CHUNKS - 1,
-		.device = device,
-		.index = device->queue_count,
-		.traits = *traits,
-	};
-	choose_headers(queue);
+	femur_queue_start(queue, device);
+	queue->index = device->queue_count;
+	queue->traits = *traits;
 
 	enum femur_status status = create_ring(queue);
 
@@ -185,11 +191,11 @@ static bool held(struct femur_queue *queue)
 {
 	if (queue->held_until <= queue->completed)
 		return false;
-	pthread_mutex_lock(&queue->lock);
+	femur_lock(&queue->lock);
 
 	bool result = femur_queue_held(queue);
 
-	pthread_mutex_unlock(&queue->lock);
+	femur_unlock(&queue->lock);
 	return result;
 }
 
@@ -222,7 +228,7 @@ static struct femur_queue *remask_spare(struct femur_device *device,
 		struct femur_fence *fence;
 
 		if (queue->users || !femur_queue_masked(&queue->traits) ||
-		    femur_queue_fence(queue, femur_queue_written(queue), &fence) ||
+		    femur_queue_try_fence(queue, femur_queue_written(queue), &fence) ||
 		    femur_fence_finish(fence, false) || apply_mask(queue, traits->mask))
 			continue;
 		queue->traits = *traits;
@@ -235,7 +241,9 @@ enum femur_status femur_queue_acquire(struct femur_device *device,
 				      const struct femur_queue_traits *traits,
 				      struct femur_queue **out_queue)
 {
-	const unsigned limit = femur_machine.queues_per_priority;
+	const unsigned limit = traits->cooperative ? 1
+			       : traits->carrier   ? FEMUR_MAX_CARRIERS
+						   : femur_machine.queues_per_priority;
 	enum femur_status status = FEMUR_OK;
 	unsigned count;
 
@@ -257,65 +265,67 @@ enum femur_status femur_queue_acquire(struct femur_device *device,
 	return best ? FEMUR_OK : status;
 }
 
-struct femur_queue *femur_queue_acquire_held(const struct femur_queue *queue)
-{
-	struct femur_device *device = queue->device;
-	unsigned count = 0;
-
-	if (device->queue_count <= FEMUR_MAX_HELD_QUEUES)
-		return NULL;
-	pthread_mutex_lock(&device->queues_lock);
-	for (unsigned i = 0; i < device->queue_count; i++)
-		count += held(device->queues[i]);
-
-	struct femur_queue *best =
-		count < FEMUR_MAX_HELD_QUEUES
-			? NULL
-			: least_used(device, &queue->traits, true, FEMUR_MAX_QUEUES, &count);
-
-	if (best)
-		best->users++;
-	pthread_mutex_unlock(&device->queues_lock);
-	return best;
-}
-
 void femur_queue_release(struct femur_queue *queue)
 {
+	if (queue->backlog) {
+		femur_backlog_release(queue);
+		return;
+	}
 	pthread_mutex_lock(&queue->device->queues_lock);
 	queue->users--;
 	pthread_mutex_unlock(&queue->device->queues_lock);
 }
 
-enum femur_status femur_queues_finish(struct femur_device *device, const uint64_t *positions,
-				      unsigned count, bool block)
+/* Threads that ask at the same moment may together pass the limit, by one each. */
+bool femur_queue_may_hold(struct femur_queue *queue)
 {
-	struct femur_fence *fences[FEMUR_MAX_QUEUES];
-	enum femur_status status = femur_device_fault(device);
-	unsigned fenced = 0;
+	const struct femur_device *device = queue->device;
+	unsigned count = 0;
+
+	if (queue->backlog || device->queue_count <= FEMUR_MAX_HELD_QUEUES ||
+	    femur_queue_held(queue))
+		return true;
+	for (unsigned i = 0; i < device->queue_count; i++) {
+		struct femur_queue *other = device->queues[i];
+
+		if (other->held_until > other->completed && femur_try_lock(&other->lock)) {
+			femur_queue_retire(other);
+			femur_unlock(&other->lock);
+		}
+		count += other->held_until > other->completed;
+	}
+	return count < FEMUR_MAX_HELD_QUEUES;
+}
+
+enum femur_status femur_spots_finish(femur_spots *spots, enum femur_status status, bool block)
+{
+	struct femur_spot *const end = spots->items + spots->count;
 
 	/* All fences go in before the first wait, so that they run side by side. */
-	for (; fenced < count && !status; fenced++)
-		status = femur_queue_fence(device->queues[fenced], positions[fenced],
-					   &fences[fenced]);
-	for (unsigned i = 0; i < fenced; i++) {
+	for (struct femur_spot *spot = spots->items; spot < end && !status; spot++)
+		status = (block ? femur_queue_fence
+				: femur_queue_try_fence)(spot->queue, spot->position, &spot->fence);
+	for (struct femur_spot *spot = spots->items; spot < end; spot++) {
 		if (status)
-			femur_fence_release(fences[i]);
+			femur_fence_release(spot->fence);
 		else
-			status = femur_fence_finish(fences[i], block);
+			status = femur_fence_finish(spot->fence, block);
 	}
+	free(spots->items);
 	return status;
 }
 
 static enum femur_status finish_device(struct femur_device *device, bool block)
 {
-	uint64_t positions[FEMUR_MAX_QUEUES];
-	unsigned count = device->queue_count;
+	enum femur_status status = femur_device_fault(device);
+	femur_spots spots = { 0 };
 
-	if (!count)
-		return femur_device_fault(device);
-	for (unsigned i = 0; i < count; i++)
-		positions[i] = femur_queue_written(device->queues[i]);
-	return femur_queues_finish(device, positions, count, block);
+	for (unsigned i = 0; i < device->queue_count && !status; i++)
+		status = femur_spots_add(&spots, device->queues[i],
+					 femur_queue_written(device->queues[i]));
+	if (!status && device->backlog_count)
+		status = femur_backlogs_list(device, &spots);
+	return spots.count ? femur_spots_finish(&spots, status, block) : status;
 }
 
 enum femur_status femur_device_wait(struct femur_device *device)

@@ -118,7 +118,7 @@ static bool is_idle(const struct femur_replay *replay)
 {
 	struct femur_fence *fence;
 
-	return !femur_queue_fence(replay->queue, replay->position, &fence) &&
+	return !femur_queue_try_fence(replay->queue, replay->position, &fence) &&
 	       !femur_fence_finish(fence, false);
 }
 
@@ -129,6 +129,9 @@ enum femur_status femur_replay_obtain(struct femur_plan *plan, struct femur_queu
 	struct femur_replay *replay, **link;
 	unsigned busy = 0;
 
+	*out_replay = NULL;
+	if (queue->backlog)
+		return FEMUR_OK;
 	for (replay = plan->replays; replay; replay = replay->next) {
 		*out_replay = replay;
 		if (replay->queue == queue && replay->version == plan->version &&

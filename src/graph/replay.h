@@ -42,7 +42,7 @@ static inline bool femur_task_is_idle(const struct femur_task *task)
 
 /*
  * Gives a replay that is up to date, without changing one that the device may still read. If too
- * many are in that state, it gives NULL instead of waiting.
+ * many are in that state, it gives NULL instead of waiting. A backlog has none.
  */
 enum femur_status femur_replay_obtain(struct femur_plan *plan, struct femur_queue *queue,
 				      struct femur_replay **out_replay);

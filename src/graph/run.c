@@ -84,7 +84,7 @@ static enum femur_status run_batch(struct run *run, uint32_t *next)
 
 	if (status || (status = femur_stream_begin(run->stream, 0, &queue)))
 		return status;
-	/* A node that waits for a value can have moved the stream to a queue of its own. */
+	/* A node that waits for a value can have moved the stream to another queue. */
 	if (unlikely(queue != run->replay->queue)) {
 		femur_queue_end(queue);
 		return femur_replay_obtain(run->plan, queue, &run->replay);

@@ -81,31 +81,23 @@ KERNEL femur_fill_box(uint64_t pattern, BOX_ARGUMENTS)
 	fill_row(pattern, to + z * to_slice + y * to_row, size, thread_in_row(lane_bits), threads);
 }
 
-INLINE bool arrived(uint64_t word, uint64_t value, uint64_t mask, uint32_t action)
+INLINE uint64_t load_word(uint64_t address, uint32_t is_64)
 {
-	switch (action) {
-	case FEMUR_BUILTIN_AWAIT_AT_LEAST:
-		return (word & mask) >= value;
-	case FEMUR_BUILTIN_AWAIT_EQUAL:
-		return (word & mask) == value;
-	case FEMUR_BUILTIN_AWAIT_AND:
-		return word & mask & value;
-	default:
-		return ~(word | value) & mask;
-	}
+	return is_64 ? __atomic_load_n((global uint64_t *)address, __ATOMIC_ACQUIRE)
+		     : __atomic_load_n((global uint32_t *)address, __ATOMIC_ACQUIRE);
 }
 
-/* One thread stores a word or waits for one, at system scope. */
+/* One thread stores a word, fetches one or waits for one, at system scope. */
 kernel void femur_value(uint64_t address, uint64_t value, uint64_t mask, uint32_t action,
 			uint32_t is_64)
 {
 	global uint64_t *word64 = (global uint64_t *)address;
 	global uint32_t *word32 = (global uint32_t *)address;
 
-	if (action != FEMUR_BUILTIN_STORE) {
-		while (!arrived(is_64 ? __atomic_load_n(word64, __ATOMIC_ACQUIRE)
-				      : __atomic_load_n(word32, __ATOMIC_ACQUIRE),
-				value, mask, action))
+	if (action == FEMUR_BUILTIN_FETCH) {
+		*(global uint64_t *)value = load_word(address, is_64);
+	} else if (action != FEMUR_BUILTIN_STORE) {
+		while (!femur_builtin_arrived(load_word(address, is_64), value, mask, action))
 			__builtin_amdgcn_s_sleep(1);
 	} else if (is_64) {
 		__atomic_store_n(word64, value, __ATOMIC_RELEASE);

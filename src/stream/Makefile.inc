@@ -7,6 +7,8 @@ src_libcore_a_SOURCES += \
 	src/stream/box_kernel.h \
 	src/stream/callback.c \
 	src/stream/callback.h \
+	src/stream/condition.c \
+	src/stream/condition.h \
 	src/stream/constructor.c \
 	src/stream/cooperative.c \
 	src/stream/cooperative.h \

@@ -1,6 +1,6 @@
 #include "stream/binding.h"
 
-#include "device/queues.h"
+#include "device/backlog.h"
 
 uint64_t femur_stream_stop(struct femur_stream *stream)
 {
@@ -9,20 +9,39 @@ uint64_t femur_stream_stop(struct femur_stream *stream)
 	stream->ready = false;
 	if (!queue)
 		return 0;
-	pthread_mutex_lock(&queue->lock);
+	femur_lock(&queue->lock);
 
 	uint64_t tail = stream->tail;
 
-	pthread_mutex_unlock(&queue->lock);
+	femur_unlock(&queue->lock);
 	return tail;
 }
 
-enum femur_status femur_stream_hold(struct femur_stream *stream, struct femur_queue *queue)
+static enum femur_status hold(struct femur_stream *stream, struct femur_queue *queue)
 {
 	enum femur_status status = femur_queue_hold(queue);
 
 	if (!status)
 		stream->episode = queue->episode;
+	return status;
+}
+
+enum femur_status femur_stream_hold(struct femur_stream *stream, struct femur_queue *queue)
+{
+	return femur_queue_may_hold(queue) ? hold(stream, queue) : FEMUR_NOT_READY;
+}
+
+enum femur_status femur_stream_append_gate(struct femur_stream *stream, struct femur_queue *queue,
+					   struct femur_fence *gate, struct femur_fence **out_due)
+{
+	enum femur_status status = femur_queue_cover(queue, stream->tail, out_due);
+
+	if (!status)
+		status = hold(stream, queue);
+	if (!status)
+		status = femur_queue_append_wait(queue, gate, true);
+	if (!status)
+		stream->tail = queue->written;
 	return status;
 }
 
@@ -33,18 +52,19 @@ enum femur_status femur_stream_append_wait(struct femur_stream *stream, struct f
 	if (!fence || *out_position || femur_fence_poll(fence) != FEMUR_NOT_READY)
 		return FEMUR_OK;
 
-	enum femur_status status = fence->late ? femur_stream_hold(stream, queue) : FEMUR_OK;
+	const bool late = fence->late;
+	enum femur_status status = late ? femur_stream_hold(stream, queue) : FEMUR_OK;
 
 	/* A DMA copy is as good as always followed by the host's wait or another copy. */
 	if (!status)
-		status = femur_queue_append_wait(queue, fence, fence->late || !fence->queue);
+		status = femur_queue_append_wait(queue, fence, late || !fence->queue);
 	*out_position = queue->written;
 	return status;
 }
 
 /*
- * Takes the stream to a queue that the caller acquired. Only this holds two queues' locks at once,
- * and the order's lock, which the caller holds, lets one thread do it at a time.
+ * Takes the stream to a queue that the caller acquired. Only this holds the locks of two queues
+ * that have streams, and the order's lock, which the caller holds, lets one thread do it at a time.
  */
 static enum femur_status move(struct femur_stream *stream, struct femur_queue *to)
 {
@@ -52,19 +72,19 @@ static enum femur_status move(struct femur_stream *stream, struct femur_queue *t
 	struct femur_fence *fence;
 	uint64_t position;
 	bool was_ready = stream->ready;
-	enum femur_status status = femur_queue_fence(from, femur_stream_stop(stream), &fence);
+	enum femur_status status = femur_queue_try_fence(from, femur_stream_stop(stream), &fence);
 
 	if (!status)
-		status = femur_queue_begin(to, 0);
+		status = femur_queue_try_begin(to);
 	if (!status) {
 		status = femur_stream_append_wait(stream, to, fence, &position);
-		pthread_mutex_lock(&from->lock);
+		femur_lock(&from->lock);
 		if (!status) {
 			stream->tail = position;
 			stream->episode = to->episode;
 			stream->queue = to;
 		}
-		pthread_mutex_unlock(&from->lock);
+		femur_unlock(&from->lock);
 		femur_queue_end(to);
 	}
 	stream->ready = was_ready;
@@ -73,20 +93,25 @@ static enum femur_status move(struct femur_stream *stream, struct femur_queue *t
 	return status;
 }
 
-/* Whether the queue waits for the host for other streams only. If not, the stream stays. */
-static bool held_by_others(struct femur_stream *stream)
+/*
+ * Whether the queue waits for the host for other streams only, or is a backlog whose wait is over.
+ * If not, the stream stays.
+ */
+static bool should_leave(struct femur_stream *stream)
 {
 	struct femur_queue *queue = stream->queue;
 
-	pthread_mutex_lock(&queue->lock);
+	femur_lock(&queue->lock);
 
-	bool held = stream->episode != queue->episode && !queue->traits.cooperative &&
-		    femur_queue_held(queue) && stream->tail <= queue->held_from;
+	bool leaves =
+		stream->episode != queue->episode && !queue->traits.cooperative &&
+		(queue->backlog ? !queue->held_until
+				: femur_queue_held(queue) && stream->tail <= queue->held_from);
 
-	if (!held)
+	if (!leaves)
 		stream->episode = queue->episode;
-	pthread_mutex_unlock(&queue->lock);
-	return held;
+	femur_unlock(&queue->lock);
+	return leaves;
 }
 
 static enum femur_status take_queue(struct femur_stream *stream)
@@ -102,10 +127,10 @@ static enum femur_status take_queue(struct femur_stream *stream)
 		return move(stream, queue);
 	if (stream->queue)
 		femur_queue_release(queue);
-	pthread_mutex_lock(&queue->lock);
+	femur_lock(&queue->lock);
 	stream->queue = queue;
 	stream->episode = queue->episode;
-	pthread_mutex_unlock(&queue->lock);
+	femur_unlock(&queue->lock);
 	return FEMUR_OK;
 }
 
@@ -113,7 +138,7 @@ enum femur_status femur_stream_bind(struct femur_stream *stream)
 {
 	enum femur_status status = FEMUR_OK;
 
-	while (!status && (!stream->queue || held_by_others(stream))) {
+	while (!status && (!stream->queue || should_leave(stream))) {
 		uint64_t now = femur_queue_new_episode();
 
 		status = take_queue(stream);
@@ -124,15 +149,14 @@ enum femur_status femur_stream_bind(struct femur_stream *stream)
 	return status;
 }
 
-/* Past the limit on held queues, the stream joins one, so that the others still find a free one. */
-enum femur_status femur_stream_bind_to_hold(struct femur_stream *stream)
+enum femur_status femur_stream_bind_backlog(struct femur_stream *stream)
 {
-	enum femur_status status = femur_stream_bind(stream);
+	struct femur_queue *queue = stream->queue;
 
-	if (status || stream->queue->held_until > stream->queue->completed)
-		return status;
+	if (queue->backlog)
+		return FEMUR_OK;
 
-	struct femur_queue *held = femur_queue_acquire_held(stream->queue);
+	enum femur_status status = femur_backlog_acquire(stream->device, &queue->traits, &queue);
 
-	return held ? move(stream, held) : FEMUR_OK;
+	return status ? status : move(stream, queue);
 }

@@ -2,9 +2,11 @@
 
 #include <stdlib.h>
 
+#include "device/watch.h"
 #include "util/thread.h"
 
 struct task {
+	struct femur_watch watch;
 	struct femur_call call;
 	struct femur_fence *due;  /* NULL if it is already. */
 	struct femur_fence *gate; /* What the stream waits on meanwhile, unless it is detached. */
@@ -52,23 +54,40 @@ static void drop(struct task *task)
 	free(task);
 }
 
+static void *run(void *data)
+{
+	struct task *task = data;
+
+	femur_fence_wait(task->due, true);
+	task->call.function(task->call.data);
+	if (task->gate)
+		femur_fence_fire(task->gate);
+	drop(task);
+	return NULL;
+}
+
 static void *serve(void *caller)
 {
-	for (;;) {
-		struct task *task = next_task(caller);
-
-		femur_fence_wait(task->due, true);
-		task->call.function(task->call.data);
-		if (task->gate)
-			femur_hsa.signal_store_screlease(task->gate->signal, 0);
-		drop(task);
-	}
+	for (;;)
+		run(next_task(caller));
 	return NULL;
+}
+
+/* There can be any number of backlogs, so their calls get a thread only while they run. */
+static bool start_if_due(struct femur_watch *watch)
+{
+	struct task *task = (struct task *)watch;
+
+	return femur_fence_poll(task->due) != FEMUR_NOT_READY &&
+	       !femur_thread_start("femur-call", run, task);
 }
 
 /* Caller holds the queue's lock. */
 static enum femur_status start_caller(struct femur_queue *queue)
 {
+	if (queue->caller || queue->backlog)
+		return FEMUR_OK;
+
 	struct femur_caller *caller = malloc(sizeof(*caller));
 
 	if (!caller)
@@ -85,25 +104,30 @@ static enum femur_status start_caller(struct femur_queue *queue)
 	return status;
 }
 
+static void schedule(struct femur_queue *queue, struct task *task)
+{
+	task->watch.look = start_if_due;
+	if (queue->backlog)
+		femur_watch_add(&task->watch);
+	else
+		post(queue->caller, task);
+}
+
 static enum femur_status enqueue(struct femur_stream *stream, struct task *task)
 {
 	struct femur_queue *queue;
-	enum femur_status status = femur_stream_begin(stream, 0, &queue);
+	enum femur_status status = task->gate ? femur_stream_begin_hold(stream, &queue)
+					      : femur_stream_begin(stream, 0, &queue);
 
 	if (status)
 		return status;
-	if (!queue->caller)
-		status = start_caller(queue);
+	status = start_caller(queue);
 	if (!status)
-		status = femur_queue_cover(queue, stream->tail, &task->due);
-	if (!status && task->gate)
-		status = femur_stream_hold(stream, queue);
-	if (!status && task->gate)
-		status = femur_queue_append_wait(queue, task->gate, true);
-	if (!status && task->gate)
-		stream->tail = queue->written;
+		status = task->gate
+				 ? femur_stream_append_gate(stream, queue, task->gate, &task->due)
+				 : femur_queue_cover(queue, stream->tail, &task->due);
 	if (!status)
-		post(queue->caller, task);
+		schedule(queue, task);
 	femur_queue_end(queue);
 	return status;
 }
@@ -117,9 +141,7 @@ enum femur_status femur_stream_call(struct femur_stream *stream, const struct fe
 		return FEMUR_NO_MEMORY;
 	task->call = *call;
 	if (!call->detached)
-		status = femur_fence_create(stream->device, &task->gate);
-	if (!status && task->gate)
-		status = femur_stream_prepare_hold(stream);
+		status = femur_fence_create_gate(stream->device, &task->gate);
 	if (!status)
 		status = enqueue(stream, task);
 	if (status)
@@ -140,14 +162,14 @@ enum femur_status femur_fence_call(struct femur_fence *fence, const struct femur
 	if (!task)
 		return FEMUR_NO_MEMORY;
 	*task = (struct task){ .call = *call, .due = femur_fence_retain(fence) };
-	pthread_mutex_lock(&queue->lock);
+	femur_lock(&queue->lock);
 
-	enum femur_status status = queue->caller ? FEMUR_OK : start_caller(queue);
+	enum femur_status status = start_caller(queue);
 
 	if (status)
 		drop(task);
 	else
-		post(queue->caller, task);
-	pthread_mutex_unlock(&queue->lock);
+		schedule(queue, task);
+	femur_unlock(&queue->lock);
 	return status;
 }

@@ -18,10 +18,7 @@ struct grid {
 	uint32_t blocks;
 };
 
-/* Each keeps one launch's packets together on a device's queue. All zeros is unlocked in glibc. */
-static pthread_mutex_t visit_locks[FEMUR_MAX_DEVICES];
-
-/* Taken before those. Teams share one barrier, so each starts only when the last has ended. */
+/* Teams share one barrier, so each starts only when the last has ended. */
 static pthread_mutex_t team_lock = PTHREAD_MUTEX_INITIALIZER;
 static void *team_barrier;
 static struct femur_fence *team_ends[FEMUR_MAX_DEVICES];
@@ -94,22 +91,30 @@ static enum femur_status visit(struct femur_stream *stream, const struct femur_l
 	struct femur_device *device = stream->device;
 	struct femur_attachments attachments = { &grid, sizeof(grid), printf_buffer };
 	struct femur_fence *start = NULL;
-	struct femur_stream *shared;
+	struct femur_stream *shared, *visitor;
 	enum femur_status status = femur_stream_cooperative(device, &shared);
 
+	if (status || (status = femur_stream_fence(stream, false, &start)))
+		return status;
 	grid.blocks = product(launch->blocks);
-	if (!status)
-		status = femur_stream_fence(stream, false, &start);
-	pthread_mutex_lock(&visit_locks[device->ordinal]);
-	if (!status)
-		status = femur_stream_await(shared, start);
+	visitor = shared;
+	/* The queue is everybody's, so a launch that has to wait for the host does so elsewhere. */
+	if (femur_fence_may_hang(start) &&
+	    (status = femur_stream_create_on_backlog(device, true, &visitor))) {
+		femur_fence_release(start);
+		return status;
+	}
+	femur_lock(&shared->queue->visit);
+	status = femur_stream_await(visitor, start);
 	if (!status && has_global_barrier(&device->info))
-		status = start_global_barrier(shared, grid.blocks);
+		status = start_global_barrier(visitor, grid.blocks);
 	if (!status)
-		status = femur_stream_dispatch(shared, launch, &attachments);
+		status = femur_stream_dispatch(visitor, launch, &attachments);
 	if (!status)
-		status = femur_stream_fence(shared, false, out_end);
-	pthread_mutex_unlock(&visit_locks[device->ordinal]);
+		status = femur_stream_fence(visitor, false, out_end);
+	femur_unlock(&shared->queue->visit);
+	if (visitor != shared)
+		femur_stream_destroy(visitor);
 	femur_fence_release(start);
 	return status ? status : femur_stream_await(stream, *out_end);
 }

@@ -9,6 +9,7 @@
 
 #include "memory/pin.h"
 #include "stream/callback.h"
+#include "stream/condition.h"
 #include "stream/value.h"
 
 #define PAGE_BYTES KIB(4)
@@ -33,6 +34,7 @@ struct femur_share {
 };
 
 struct waiter {
+	struct femur_condition condition;
 	struct femur_share *share;
 	uint64_t record;
 };
@@ -181,13 +183,16 @@ enum femur_status femur_share_finish(struct femur_share *share, bool block)
 	return finish(share, share->page->records, block);
 }
 
-static void wait_for_record(void *data)
+static bool is_passed(struct femur_condition *condition)
 {
-	struct waiter *waiter = data;
+	const struct waiter *waiter = (struct waiter *)condition;
 
-	finish(waiter->share, waiter->record, true);
-	release(waiter->share);
-	free(waiter);
+	return finish(waiter->share, waiter->record, false) != FEMUR_NOT_READY;
+}
+
+static void end_wait(struct femur_condition *condition)
+{
+	release(((struct waiter *)condition)->share);
 }
 
 enum femur_status femur_share_await(struct femur_share *share, struct femur_stream *stream)
@@ -202,15 +207,9 @@ enum femur_status femur_share_await(struct femur_share *share, struct femur_stre
 
 	if (!waiter)
 		return FEMUR_NO_MEMORY;
-	*waiter = (struct waiter){ share, record };
+	*waiter = (struct waiter){ { .met = is_passed, .end = end_wait }, share, record };
 	share->references++;
-	status = femur_stream_call(
-		stream, &(struct femur_call){ .function = wait_for_record, .data = waiter });
-	if (status) {
-		share->references--;
-		free(waiter);
-	}
-	return status;
+	return femur_stream_await_condition(stream, &waiter->condition);
 }
 
 enum femur_status femur_share_record(struct femur_share *share, struct femur_stream *stream,

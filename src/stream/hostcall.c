@@ -194,6 +194,7 @@ static enum femur_status create_buffer(struct femur_queue *queue)
 		.next = buffers,
 	};
 	buffers = buffer;
+	queue->expect_hostcalls = femur_services_expect;
 	queue->hostcall = buffer;
 	return FEMUR_OK;
 }
@@ -217,7 +218,7 @@ static enum femur_status create_heap(struct femur_device *device)
 
 bool femur_services_ready(const struct femur_queue *queue, const struct femur_kernel *kernel)
 {
-	return (!kernel->needs_hostcall || queue->hostcall) &&
+	return (!kernel->needs_hostcall || queue->hardware->hostcall) &&
 	       (!kernel->needs_heap || heaps[queue->device->ordinal]);
 }
 
@@ -236,8 +237,8 @@ enum femur_status femur_services_prepare(struct femur_queue *queue,
 					"the link to device %d has none",
 					kernel->name, device->ordinal);
 	pthread_mutex_lock(&lock);
-	if (kernel->needs_hostcall && !queue->hostcall)
-		status = create_buffer(queue);
+	if (kernel->needs_hostcall && !queue->hardware->hostcall)
+		status = create_buffer(queue->hardware);
 	if (!status && kernel->needs_heap && !heaps[device->ordinal])
 		status = create_heap(device);
 	pthread_mutex_unlock(&lock);

@@ -81,7 +81,7 @@ static void write_hidden(char *block, const struct femur_launch *launch,
 			 const struct femur_queue *queue)
 {
 	const struct femur_kernel *kernel = launch->kernel;
-	const amd_queue_t *descriptor = (const amd_queue_t *)queue->hsa;
+	const amd_queue_t *descriptor = (const amd_queue_t *)queue->hardware->hsa;
 	const struct femur_hidden hidden = {
 		.block_count = { launch->blocks[0], launch->blocks[1], launch->blocks[2] },
 		.group_size = { launch->threads[0], launch->threads[1], launch->threads[2] },
@@ -90,7 +90,7 @@ static void write_hidden(char *block, const struct femur_launch *launch,
 		.dynamic_lds_size = launch->shared_bytes,
 		.private_base = descriptor->private_segment_aperture_base_hi,
 		.shared_base = descriptor->group_segment_aperture_base_hi,
-		.hostcall_buffer = (uintptr_t)queue->hostcall,
+		.hostcall_buffer = (uintptr_t)queue->hardware->hostcall,
 		.heap = kernel->needs_heap ? (uintptr_t)femur_device_heap(queue->device) : 0,
 		.queue_ptr = (uintptr_t)descriptor,
 	};
@@ -191,7 +191,7 @@ static FEMUR_COLD enum femur_status begin_served(struct femur_stream *stream,
 		if (status)
 			return status;
 		if (femur_services_ready(*out_queue, kernel)) {
-			if (kernel->needs_hostcall)
+			if (kernel->needs_hostcall && !(*out_queue)->backlog)
 				femur_services_expect(*out_queue, (*out_queue)->written + 1);
 			return FEMUR_OK;
 		}
@@ -205,7 +205,10 @@ static FEMUR_COLD enum femur_status begin_served(struct femur_stream *stream,
 static enum femur_status make_fence(struct femur_stream *stream, const struct femur_launch *launch,
 				    struct femur_queue *queue, hsa_signal_t *out_signal)
 {
-	enum femur_status status = launch->holds ? femur_stream_hold(stream, queue) : FEMUR_OK;
+	/* A kernel that waits would hold up the carrier. */
+	enum femur_status status = !launch->holds   ? FEMUR_OK
+				   : queue->backlog ? FEMUR_NOT_READY
+						    : femur_stream_hold(stream, queue);
 
 	return status ? status : femur_queue_attach_fence(queue, out_signal);
 }

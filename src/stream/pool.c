@@ -145,21 +145,20 @@ void femur_pools_tidy(void)
 
 bool femur_pools_reclaim(struct femur_device *device)
 {
-	uint64_t positions[FEMUR_MAX_QUEUES] = { 0 };
+	femur_spots spots = { 0 };
 	struct family *family = lock_family(device);
 
 	for (const struct femur_pool_state *state = family->states; state; state = state->next) {
 		for (const struct femur_piece *piece = state->heap.pending; piece;
 		     piece = piece->in_list.next) {
-			const struct femur_queue *queue = piece->last_use.queue;
+			struct femur_queue *queue = piece->last_use.queue;
 
 			if (queue->device == device && queue->held_until <= queue->completed)
-				positions[queue->index] =
-					MAX(positions[queue->index], piece->last_use.position);
+				femur_spots_add(&spots, queue, piece->last_use.position);
 		}
 	}
 	unlock(family);
-	femur_queues_finish(device, positions, device->queue_count, true);
+	femur_spots_finish(&spots, FEMUR_OK, true);
 	lock_family(device);
 
 	bool released = tidy_locked(family, true);
@@ -217,7 +216,7 @@ static bool is_followed(const struct femur_point *point, struct femur_stream *st
 
 	if (!queue)
 		return false;
-	pthread_mutex_lock(&queue->lock);
+	femur_lock(&queue->lock);
 
 	uint64_t tail = stream->queue == queue ? stream->tail : 0;
 	bool followed = queue == point->queue && tail >= point->position;
@@ -226,7 +225,7 @@ static bool is_followed(const struct femur_point *point, struct femur_stream *st
 	     hold && hold->position <= tail && !followed; hold = hold->next)
 		followed = hold->fence->queue == point->queue &&
 			   hold->fence->position >= point->position;
-	pthread_mutex_unlock(&queue->lock);
+	femur_unlock(&queue->lock);
 	return followed;
 }
 

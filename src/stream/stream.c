@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "device/queues.h"
+#include "device/backlog.h"
 #include "stream/binding.h"
 
 /*
@@ -11,10 +11,12 @@
  * and the null stream is ready while the list is empty.
  */
 struct order {
-	pthread_mutex_t lock; /* Taken before a queue's, never after. */
+	/* Taken before a queue's, never after. Nobody waits for room while holding it. */
+	pthread_mutex_t lock;
 	struct femur_stream *active;
-	/* For each queue, where active streams that were destroyed had got to. */
-	uint64_t departed[FEMUR_MAX_QUEUES];
+	/* The queues with work of streams that have left the list, and which nothing follows yet.
+	 */
+	struct femur_queue *departed;
 	struct femur_stream null_stream;
 	struct femur_stream *cooperative;
 };
@@ -73,11 +75,12 @@ enum femur_status femur_stream_create(struct femur_device *device, enum femur_st
 
 /* Only its queue remembers such traits, so the stream is bound at once. */
 static enum femur_status create_bound(struct femur_device *device, enum femur_stream_kind kind,
+				      __typeof__(femur_queue_acquire) *acquire,
 				      const struct femur_queue_traits *traits,
 				      struct femur_stream **out_stream)
 {
 	struct femur_queue *queue;
-	enum femur_status status = femur_queue_acquire(device, traits, &queue);
+	enum femur_status status = acquire(device, traits, &queue);
 
 	if (status)
 		return status;
@@ -97,11 +100,22 @@ enum femur_status femur_stream_create_masked(struct femur_device *device,
 
 	memcpy(traits.mask, mask, sizeof(traits.mask));
 
-	enum femur_status status = create_bound(device, FEMUR_STREAM_BLOCKING, &traits, out_stream);
+	enum femur_status status = create_bound(device, FEMUR_STREAM_BLOCKING, femur_queue_acquire,
+						&traits, out_stream);
 
 	if (!status)
 		publish(*out_stream);
 	return status;
+}
+
+enum femur_status femur_stream_create_on_backlog(struct femur_device *device, bool cooperative,
+						 struct femur_stream **out_stream)
+{
+	const struct femur_queue_traits traits = { .priority = FEMUR_PRIORITY_NORMAL,
+						   .cooperative = cooperative };
+
+	return create_bound(device, FEMUR_STREAM_INDEPENDENT, femur_backlog_acquire, &traits,
+			    out_stream);
 }
 
 enum femur_status femur_stream_cooperative(struct femur_device *device,
@@ -110,10 +124,11 @@ enum femur_status femur_stream_cooperative(struct femur_device *device,
 	const struct femur_queue_traits traits = { .priority = FEMUR_PRIORITY_NORMAL,
 						   .cooperative = true };
 	struct order *order = lock_order(device);
-	enum femur_status status = order->cooperative
-					   ? FEMUR_OK
-					   : create_bound(device, FEMUR_STREAM_INDEPENDENT, &traits,
-							  &order->cooperative);
+	enum femur_status status =
+		order->cooperative
+			? FEMUR_OK
+			: create_bound(device, FEMUR_STREAM_INDEPENDENT, femur_queue_acquire,
+				       &traits, &order->cooperative);
 
 	*out_stream = order->cooperative;
 	pthread_mutex_unlock(&order->lock);
@@ -139,10 +154,16 @@ struct femur_stream *femur_stream_create_null(struct femur_device *device)
 /* Caller holds the order's lock. */
 static void deactivate(struct order *order, struct femur_stream *stream)
 {
-	uint64_t *departed = &order->departed[stream->queue->index];
+	struct femur_queue *queue = stream->queue;
 	uint64_t tail = femur_stream_stop(stream);
 
-	*departed = MAX(*departed, tail);
+	if (tail > queue->completed) {
+		if (!queue->departed) {
+			queue->next_departed = order->departed;
+			order->departed = queue;
+		}
+		queue->departed = MAX(queue->departed, tail);
+	}
 	*stream->active_link = stream->next_active;
 	if (stream->next_active)
 		stream->next_active->active_link = stream->active_link;
@@ -179,7 +200,7 @@ static enum femur_status follow_locked(struct femur_stream *stream, struct femur
 	return status;
 }
 
-/* Makes the stream wait for a position of any queue of its device. */
+/* Makes the stream wait for a position of any queue of its device. Under the order's lock. */
 static enum femur_status follow(struct femur_stream *stream, struct femur_queue *other,
 				uint64_t position)
 {
@@ -189,36 +210,30 @@ static enum femur_status follow(struct femur_stream *stream, struct femur_queue 
 	if (!other || position <= other->completed)
 		return FEMUR_OK;
 	if (other != stream->queue)
-		status = femur_queue_fence(other, position, &fence);
+		status = femur_queue_try_fence(other, position, &fence);
 	if (!status)
-		status = femur_queue_begin(stream->queue, 0);
+		status = femur_queue_try_begin(stream->queue);
+	if (!status && femur_fence_may_hang(fence) && !femur_queue_may_hold(stream->queue)) {
+		femur_queue_end(stream->queue);
+		status = femur_stream_bind_backlog(stream) ?: femur_queue_try_begin(stream->queue);
+	}
 	if (!status)
 		status = follow_locked(stream, fence, other == stream->queue ? position : 0);
 	femur_fence_release(fence);
 	return status;
 }
 
-enum femur_status femur_stream_prepare_hold(struct femur_stream *stream)
-{
-	struct order *order = lock_order(stream->device);
-	enum femur_status status = femur_stream_bind_to_hold(stream);
-
-	pthread_mutex_unlock(&order->lock);
-	return status;
-}
-
 static enum femur_status join_blocking_streams(struct order *order, struct femur_stream *stream)
 {
-	struct femur_device *device = stream->device;
-
 	while (order->active)
 		deactivate(order, order->active);
-	for (unsigned i = 0; i < device->queue_count; i++) {
-		enum femur_status status = follow(stream, device->queues[i], order->departed[i]);
+	for (struct femur_queue *queue; (queue = order->departed);) {
+		enum femur_status status = follow(stream, queue, queue->departed);
 
 		if (status)
 			return status;
-		order->departed[i] = 0;
+		queue->departed = 0;
+		order->departed = queue->next_departed;
 	}
 	return FEMUR_OK;
 }
@@ -239,7 +254,8 @@ static enum femur_status join_null_stream(struct order *order, struct femur_stre
 	return FEMUR_OK;
 }
 
-enum femur_status femur_stream_prepare(struct femur_stream *stream)
+/* Binds or moves the stream, and settles its order with the null stream. */
+static enum femur_status prepare(struct femur_stream *stream)
 {
 	struct order *order = lock_order(stream->device);
 	enum femur_status status = femur_stream_bind(stream);
@@ -255,30 +271,72 @@ enum femur_status femur_stream_prepare(struct femur_stream *stream)
 	return status;
 }
 
+/* Whoever finds no room lets go of every lock, and starts again. */
+enum femur_status femur_stream_begin_slowly(struct femur_stream *stream, size_t kernarg_bytes,
+					    struct femur_queue **out_queue)
+{
+	for (unsigned step = 0;;) {
+		struct femur_queue *queue = *out_queue = stream->queue;
+		enum femur_status status = femur_device_fault(stream->device);
+		bool settled = false;
+
+		if (!status && queue) {
+			femur_lock(&queue->lock);
+			settled = femur_stream_settled(stream, queue);
+			if (settled && !(status = femur_queue_find_room(queue, kernarg_bytes)))
+				return FEMUR_OK;
+			femur_unlock(&queue->lock);
+		}
+		if (!status && !settled)
+			status = prepare(stream);
+		if (status == FEMUR_NOT_READY)
+			femur_device_pause(stream->device, step++);
+		else if (status)
+			return status;
+	}
+}
+
+enum femur_status femur_stream_begin_hold(struct femur_stream *stream,
+					  struct femur_queue **out_queue)
+{
+	enum femur_status status;
+
+	while (!(status = femur_stream_begin(stream, 0, out_queue)) &&
+	       !femur_queue_may_hold(*out_queue)) {
+		femur_queue_end(*out_queue);
+
+		struct order *order = lock_order(stream->device);
+
+		status = femur_stream_bind_backlog(stream);
+		pthread_mutex_unlock(&order->lock);
+		if (status && status != FEMUR_NOT_READY)
+			break;
+	}
+	return status;
+}
+
 /* The host can wait for each queue itself, which needs no packet that waits for another. */
 static enum femur_status finish_all_blocking(struct femur_stream *null_stream, bool block)
 {
-	struct femur_device *device = null_stream->device;
-	uint64_t positions[FEMUR_MAX_QUEUES];
-	struct order *order = lock_order(device);
-	unsigned count = device->queue_count;
+	struct order *order = lock_order(null_stream->device);
+	enum femur_status status = femur_device_fault(null_stream->device);
+	femur_spots spots = { 0 };
 
-	for (unsigned i = 0; i < count; i++)
-		positions[i] = order->departed[i];
-	for (struct femur_stream *stream = order->active; stream; stream = stream->next_active) {
-		unsigned index = stream->queue->index;
-		uint64_t tail = stream->tail;
-
-		positions[index] = MAX(positions[index], tail);
+	while (order->active)
+		deactivate(order, order->active);
+	for (struct femur_queue **link = &order->departed, *queue; (queue = *link) && !status;) {
+		if (queue->departed <= queue->completed) {
+			queue->departed = 0;
+			*link = queue->next_departed;
+		} else {
+			status = femur_spots_add(&spots, queue, queue->departed);
+			link = &queue->next_departed;
+		}
 	}
-	if (null_stream->queue) {
-		unsigned index = null_stream->queue->index;
-		uint64_t tail = null_stream->tail;
-
-		positions[index] = MAX(positions[index], tail);
-	}
+	if (!status && null_stream->queue)
+		status = femur_spots_add(&spots, null_stream->queue, null_stream->tail);
 	pthread_mutex_unlock(&order->lock);
-	return femur_queues_finish(device, positions, count, block);
+	return femur_spots_finish(&spots, status, block);
 }
 
 /* Reads the queue and the tail as a pair, though the stream may be moving. */
@@ -288,10 +346,10 @@ static struct femur_queue *last_work(struct femur_stream *stream, uint64_t *out_
 
 	while (queue != locked) {
 		locked = queue;
-		pthread_mutex_lock(&locked->lock);
+		femur_lock(&locked->lock);
 		queue = stream->queue;
 		*out_tail = stream->tail;
-		pthread_mutex_unlock(&locked->lock);
+		femur_unlock(&locked->lock);
 	}
 	return queue;
 }
@@ -307,7 +365,7 @@ enum femur_status femur_stream_finish(struct femur_stream *stream, bool block)
 	enum femur_status status = femur_device_fault(stream->device);
 
 	if (!status && queue)
-		status = femur_queue_fence(queue, tail, &fence);
+		status = (block ? femur_queue_fence : femur_queue_try_fence)(queue, tail, &fence);
 	if (!status && block && stream->waits_asleep)
 		femur_fence_wait(fence, true);
 	return status ? status : femur_fence_finish(fence, block);
@@ -336,12 +394,14 @@ enum femur_status femur_stream_fence(struct femur_stream *stream, bool fresh,
 enum femur_status femur_stream_await(struct femur_stream *stream, struct femur_fence *fence)
 {
 	struct femur_queue *queue;
-	enum femur_status status = femur_fence_poll(fence);
+	enum femur_status status;
 
-	if (status != FEMUR_NOT_READY)
-		return status;
-	status = fence->late ? femur_stream_prepare_hold(stream) : FEMUR_OK;
-	if (!status)
-		status = femur_stream_begin(stream, 0, &queue);
-	return status ? status : follow_locked(stream, fence, 0);
+	do {
+		status = femur_fence_poll(fence);
+		if (status != FEMUR_NOT_READY)
+			return status;
+		status = fence->late ? femur_stream_begin_hold(stream, &queue)
+				     : femur_stream_begin(stream, 0, &queue);
+	} while (!status && (status = follow_locked(stream, fence, 0)) == FEMUR_NOT_READY);
+	return status;
 }

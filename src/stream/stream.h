@@ -1,7 +1,7 @@
 /*
  * A stream is an order of work on one device. It is a small record: at its first submission it is
  * bound to one of the device's hardware queues, and it leaves that only if another stream makes the
- * queue wait for the host.
+ * queue wait for the host, or for a backlog.
  */
 #ifndef FEMUR_STREAM_STREAM_H
 #define FEMUR_STREAM_STREAM_H
@@ -54,6 +54,9 @@ FEMUR_API enum femur_status femur_stream_create_masked(struct femur_device *devi
 /* The device's one private stream on its cooperative queue. It is never destroyed. */
 FEMUR_API enum femur_status femur_stream_cooperative(struct femur_device *device,
 						     struct femur_stream **out_stream);
+/* A private stream on a backlog, so that submitting to it never waits for room. */
+enum femur_status femur_stream_create_on_backlog(struct femur_device *device, bool cooperative,
+						 struct femur_stream **out_stream);
 /* Does not wait: what was submitted still runs, and in order with the null stream. */
 FEMUR_API enum femur_status femur_stream_destroy(struct femur_stream *stream);
 
@@ -71,40 +74,45 @@ static inline struct femur_stream *femur_null_stream(struct femur_device *device
 /* Waits, or only polls, for the stream's work; on the null stream, for all blocking streams too. */
 FEMUR_API enum femur_status femur_stream_finish(struct femur_stream *stream, bool block);
 
-/* Binds or moves the stream, and settles its order with the null stream. */
-FEMUR_COLD enum femur_status femur_stream_prepare(struct femur_stream *stream);
-
 /*
- * Locks the stream's queue, with room for one packet and its arguments. `ready` is tested under
- * that lock: whoever clears it then takes the lock, and so sees every packet that got past the
- * test.
+ * Under the queue's lock, whether the stream may submit to it. Whoever clears `ready` then takes
+ * the lock, and so sees every packet that got past the test.
  */
+static inline bool femur_stream_settled(const struct femur_stream *stream,
+					const struct femur_queue *queue)
+{
+	return stream->ready && stream->episode == queue->episode;
+}
+
+FEMUR_COLD enum femur_status femur_stream_begin_slowly(struct femur_stream *stream,
+						       size_t kernarg_bytes,
+						       struct femur_queue **out_queue);
+
+/* Locks the stream's queue, with room for one packet and its arguments. */
 static inline enum femur_status femur_stream_begin(struct femur_stream *stream,
 						   size_t kernarg_bytes,
 						   struct femur_queue **out_queue)
 {
-	for (;;) {
-		struct femur_queue *queue =
-			atomic_load_explicit(&stream->queue, memory_order_acquire);
-		enum femur_status status = femur_device_fault(stream->device);
+	struct femur_queue *queue = atomic_load_explicit(&stream->queue, memory_order_acquire);
 
-		if (likely(queue && !status)) {
-			status = femur_queue_begin(queue, kernarg_bytes);
-			*out_queue = queue;
-			if (unlikely(status) ||
-			    likely(stream->ready && stream->episode == queue->episode))
-				return status;
-			femur_queue_end(queue);
-		}
-		if (!status)
-			status = femur_stream_prepare(stream);
-		if (status)
-			return status;
+	if (likely(queue && !femur_device_fault(stream->device))) {
+		femur_lock(&queue->lock);
+		*out_queue = queue;
+		if (likely(femur_queue_has_room(queue, kernarg_bytes) &&
+			   femur_stream_settled(stream, queue)))
+			return FEMUR_OK;
+		femur_unlock(&queue->lock);
 	}
+	return femur_stream_begin_slowly(stream, kernarg_bytes, out_queue);
 }
 
-/* For work that waits for the host: the first before femur_stream_begin, the second after it. */
-enum femur_status femur_stream_prepare_hold(struct femur_stream *stream);
+/* The same, for a queue that the stream may make wait for the host. */
+enum femur_status femur_stream_begin_hold(struct femur_stream *stream,
+					  struct femur_queue **out_queue);
+/* After that: appends a wait for a gate, and gives a reference to the fence before it, or NULL. */
+enum femur_status femur_stream_append_gate(struct femur_stream *stream, struct femur_queue *queue,
+					   struct femur_fence *gate, struct femur_fence **out_due);
+/* As femur_queue_hold. FEMUR_NOT_READY if no more hardware queues may be held. */
 enum femur_status femur_stream_hold(struct femur_stream *stream, struct femur_queue *queue);
 
 /* Counts the queue's packets so far as the stream's work, and unlocks. */

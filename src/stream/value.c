@@ -1,8 +1,21 @@
 #include "stream/value.h"
 
+#include <stdlib.h>
+
 #include "memory/memory.h"
 #include "module/builtin.h"
+#include "stream/condition.h"
 #include "stream/launch.h"
+
+/* A wait that the host does. A word of device memory it has a kernel fetch. */
+struct vigil {
+	struct femur_condition condition;
+	struct femur_value
+		value; /* With the address for a GPU if there is a `copy`, else for the CPU. */
+	struct femur_allocation *copy;
+	struct femur_stream *copier;
+	bool copying;
+};
 
 enum femur_status femur_value_check(const struct femur_value *value)
 {
@@ -17,8 +30,25 @@ enum femur_status femur_value_check(const struct femur_value *value)
 	return FEMUR_OK;
 }
 
+/* A kernel does it, as in clr: the packet processor can wait only for a signal. */
+static enum femur_status launch_for(struct femur_stream *stream, struct femur_value value)
+{
+	uint32_t action = value.action, wide = value.wide;
+	struct femur_launch launch = {
+		.blocks = { 1, 1, 1 },
+		.threads = { 1, 1, 1 },
+		.arguments =
+			(void *[]){ &value.address, &value.value, &value.mask, &action, &wide },
+		.awaited = true,
+		.holds = value.action < FEMUR_VALUE_WRITE,
+	};
+
+	return femur_builtin_kernel(stream->device, FEMUR_BUILTIN_VALUE, &launch.kernel)
+		       ?: femur_stream_launch(stream, &launch);
+}
+
 /* The write announces the work before it, which must therefore be visible to the whole system. */
-static enum femur_status write_word(struct femur_stream *stream, const struct femur_launch *launch)
+static enum femur_status write_word(struct femur_stream *stream, struct femur_value value)
 {
 	struct femur_fence *fence;
 	enum femur_status status = femur_stream_fence(stream, false, &fence);
@@ -26,16 +56,73 @@ static enum femur_status write_word(struct femur_stream *stream, const struct fe
 	if (status)
 		return status;
 	femur_fence_release(fence);
-	return femur_stream_launch(stream, launch);
+	return launch_for(stream, value);
 }
 
-static enum femur_status await_word(struct femur_stream *stream, const struct femur_launch *launch)
+static bool arrived(const struct femur_value *value, const void *address)
+{
+	return femur_builtin_arrived(value->wide ? *(const _Atomic uint64_t *)address
+						 : *(const _Atomic uint32_t *)address,
+				     value->value, value->mask, value->action);
+}
+
+static bool word_arrived(struct femur_condition *condition)
+{
+	struct vigil *vigil = (struct vigil *)condition;
+	const struct femur_value *value = &vigil->value;
+
+	if (!vigil->copy)
+		return arrived(value, value->address);
+	if (vigil->copying && femur_stream_finish(vigil->copier, false))
+		return false;
+	if (vigil->copying && arrived(value, vigil->copy->base))
+		return true;
+	vigil->copying = !launch_for(
+		vigil->copier, (struct femur_value){ FEMUR_VALUE_FETCH, value->wide, value->address,
+						     (uintptr_t)vigil->copy->base, 0 });
+	return false;
+}
+
+static void end_vigil(struct femur_condition *condition)
+{
+	struct vigil *vigil = (struct vigil *)condition;
+
+	if (vigil->copier)
+		femur_stream_destroy(vigil->copier);
+	if (vigil->copy)
+		femur_memory_discard(vigil->copy->base, FEMUR_OWNER_RUNTIME);
+}
+
+static enum femur_status await_word_on_host(struct femur_stream *stream, struct femur_value value,
+					    const struct femur_allocation *allocation)
+{
+	struct vigil *vigil = malloc(sizeof(*vigil));
+	enum femur_status status = FEMUR_OK;
+
+	if (!vigil)
+		return FEMUR_NO_MEMORY;
+	*vigil = (struct vigil){ { .met = word_arrived, .end = end_vigil }, .value = value };
+	if (femur_allocation_on_host(allocation))
+		vigil->value.address =
+			(char *)value.address - allocation->gpu_shift + allocation->cpu_shift;
+	else
+		status = femur_memory_allocate(stream->device, FEMUR_MEMORY_HOST,
+					       FEMUR_OWNER_RUNTIME, sizeof(uint64_t), &vigil->copy)
+				 ?: femur_stream_create_on_backlog(stream->device, false,
+								   &vigil->copier);
+	if (!status)
+		return femur_stream_await_condition(stream, &vigil->condition);
+	end_vigil(&vigil->condition);
+	free(vigil);
+	return status;
+}
+
+/* FEMUR_NOT_READY, with nothing done, if the stream can hold no hardware queue. */
+static enum femur_status await_word(struct femur_stream *stream, struct femur_value value)
 {
 	struct femur_queue *queue;
-	enum femur_status status = femur_stream_prepare_hold(stream);
+	enum femur_status status = launch_for(stream, value);
 
-	if (!status)
-		status = femur_stream_launch(stream, launch);
 	if (!status)
 		status = femur_stream_begin(stream, 0, &queue);
 	if (status)
@@ -48,7 +135,6 @@ static enum femur_status await_word(struct femur_stream *stream, const struct fe
 	return status;
 }
 
-/* A kernel does it, as in clr: the packet processor can wait only for a signal. */
 static enum femur_status run(struct femur_stream *stream, struct femur_value value)
 {
 	struct femur_allocation *allocation = femur_map_find(value.address);
@@ -56,22 +142,13 @@ static enum femur_status run(struct femur_stream *stream, struct femur_value val
 	if (!allocation || !femur_memory_reach(allocation, stream->device))
 		return femur_fail(FEMUR_BAD_VALUE, "device %d cannot reach %p",
 				  stream->device->ordinal, value.address);
+	value.address = (char *)value.address + allocation->gpu_shift;
+	if (value.action == FEMUR_VALUE_WRITE)
+		return write_word(stream, value);
 
-	char *address = (char *)value.address + allocation->gpu_shift;
-	uint32_t action = value.action, wide = value.wide;
-	struct femur_launch launch = {
-		.blocks = { 1, 1, 1 },
-		.threads = { 1, 1, 1 },
-		.arguments = (void *[]){ &address, &value.value, &value.mask, &action, &wide },
-		.awaited = true,
-		.holds = value.action != FEMUR_VALUE_WRITE,
-	};
-	enum femur_status status =
-		femur_builtin_kernel(stream->device, FEMUR_BUILTIN_VALUE, &launch.kernel);
+	enum femur_status status = await_word(stream, value);
 
-	if (status)
-		return status;
-	return launch.holds ? await_word(stream, &launch) : write_word(stream, &launch);
+	return status == FEMUR_NOT_READY ? await_word_on_host(stream, value, allocation) : status;
 }
 
 enum femur_status femur_stream_values(struct femur_stream *stream,

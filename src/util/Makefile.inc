@@ -6,6 +6,8 @@ src_libcore_a_SOURCES += \
 	src/util/env.h \
 	src/util/handles.c \
 	src/util/handles.h \
+	src/util/lock.c \
+	src/util/lock.h \
 	src/util/ordered.c \
 	src/util/ordered.h \
 	src/util/status.c \

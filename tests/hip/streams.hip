@@ -1,8 +1,10 @@
 /* The order of work, as HIP's documentation gives it. Expects two GPUs. */
+#include <atomic>
 #include <chrono>
 #include <random>
 #include <thread>
 
+#include <semaphore.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -34,6 +36,14 @@ __host__ __device__ static unsigned int mix(unsigned int state, unsigned int ste
 __global__ void mix_into(unsigned int *state, unsigned int step)
 {
 	*state = mix(*state, step);
+}
+
+__global__ void mix_through_heap(unsigned int *state, unsigned int step)
+{
+	volatile unsigned int *copy = new unsigned int(step);
+
+	*state = mix(*state, *copy);
+	delete copy;
 }
 
 static hipStream_t new_stream(unsigned int flags = hipStreamDefault, int priority = 0)
@@ -353,6 +363,197 @@ CASE(on_femur, streams_that_wait_for_the_host_stall_no_others)
 	EXPECT(std::count(seen, seen + 90, 1) == 90);
 	for (hipStream_t stream : waiting)
 		OK(hipStreamDestroy(stream));
+}
+
+/* Where the host can sleep until it is released. */
+struct turnstile {
+	sem_t open;
+
+	turnstile()
+	{
+		sem_init(&open, 0, 0);
+	}
+
+	static void pass(hipStream_t, hipError_t, void *self)
+	{
+		while (sem_wait(&static_cast<turnstile *>(self)->open))
+			continue;
+	}
+};
+
+/* Each waits in its own way, and a random few at a time are released and must finish alone. */
+CASE(on_femur, ten_thousand_waiting_streams_finish_in_the_order_of_their_release)
+{
+	const unsigned int count = 10000, batch = 250;
+	std::vector<hipStream_t> streams(count);
+	std::vector<turnstile> turnstiles(count);
+	std::vector<unsigned int> order(count);
+	unsigned int *states = shared<unsigned int>(count), *words = shared<unsigned int>(count);
+	hipStream_t free = new_stream(hipStreamNonBlocking);
+	hipEvent_t event = new_event();
+	unsigned int *device_words;
+
+	OK(hipMalloc(&device_words, count * sizeof(*device_words)));
+	OK(hipMemset(device_words, 0, count * sizeof(*device_words)));
+	OK(hipDeviceSynchronize());
+
+	/* Kernels that wait would slow the software GPU, so the hardware queues go to calls. */
+	const auto calls = [](unsigned int i) { return i < 20 || i % 20 == 0; };
+	const auto word = [&](unsigned int i) { return (i % 200 == 1 ? device_words : words) + i; };
+
+	for (unsigned int i = 0; i < count; i++) {
+		hipStream_t stream = streams[i] = new_stream(i % 2, i % 3 - 1);
+		hipStream_t waiter = i % 7 ? stream : new_stream(hipStreamNonBlocking);
+
+		mix_into<<<1, 1, 0, stream>>>(&states[i], 1);
+		if (calls(i))
+			OK(hipStreamAddCallback(waiter, turnstile::pass, &turnstiles[i], 0));
+		else
+			OK(hipStreamWaitValue32(waiter, word(i), 1, hipStreamWaitValueEq));
+		if (waiter != stream) {
+			OK(hipEventRecord(event, waiter));
+			OK(hipStreamWaitEvent(stream, event, 0));
+			OK(hipStreamDestroy(waiter));
+		}
+		mix_into<<<1, 1, 0, stream>>>(&states[i], 2);
+		order[i] = i;
+	}
+	std::shuffle(order.begin(), order.end(), std::mt19937(5));
+	for (unsigned int done = 0; done < count; done += batch) {
+		for (unsigned int at = done; at < done + batch; at++) {
+			const unsigned int i = order[at];
+
+			GIVES(hipErrorNotReady, hipStreamQuery(streams[i]));
+			EXPECT(states[i] <= 1);
+			if (calls(i))
+				sem_post(&turnstiles[i].open);
+			else
+				OK(hipStreamWriteValue32(free, word(i), 1, 0));
+			mix_into<<<1, 1, 0, streams[i]>>>(&states[i], 3);
+		}
+		for (unsigned int at = done; at < done + batch; at++) {
+			OK(hipStreamSynchronize(streams[order[at]]));
+			EXPECT(states[order[at]] == mix(mix(1, 2), 3));
+			mix_into<<<1, 1, 0, streams[order[at]]>>>(&states[order[at]], 4);
+		}
+	}
+	OK(hipDeviceSynchronize());
+	EXPECT(std::count(states, states + count, mix(mix(mix(1, 2), 3), 4)) == count);
+	for (hipStream_t stream : streams)
+		OK(hipStreamDestroy(stream));
+}
+
+/* Holds more hardware queues than may be held, until it ends. */
+struct crowd {
+	int *open = shared<int>(2);
+
+	crowd()
+	{
+		for (int i = 0; i < 20; i++) {
+			hipStream_t stream = new_stream(hipStreamNonBlocking);
+
+			OK(hipStreamAddCallback(stream, gate_in_callback, open, 0));
+			OK(hipStreamDestroy(stream));
+		}
+	}
+
+	~crowd()
+	{
+		__atomic_store_n(open, 1, __ATOMIC_RELEASE);
+		OK(hipDeviceSynchronize());
+	}
+};
+
+CASE(on_femur, work_that_is_kept_on_the_host_keeps_its_order_times_and_services)
+{
+	hipStream_t stream = new_stream();
+	hipEvent_t start = new_event(hipEventDefault), stop = new_event(hipEventDefault);
+	unsigned int *state = shared<unsigned int>(), expected = 0;
+	int *flags = shared<int>(2);
+	float milliseconds;
+	crowd others;
+
+	OK(hipEventRecord(start, stream));
+	OK(hipEventSynchronize(start));
+	OK(hipStreamAddCallback(stream, gate_in_callback, flags, 0));
+	/* More than a ring holds, from both sides of the null stream's rule. */
+	for (unsigned int step = 0; step < 9000; step++) {
+		(step % 1000 ? mix_into
+			     : mix_through_heap)<<<1, 1, 0, step % 100 ? stream : nullptr>>>(state,
+											     step);
+		expected = mix(expected, step);
+	}
+	OK(hipEventRecord(stop, stream));
+	std::this_thread::sleep_for(20ms);
+	GIVES(hipErrorNotReady, hipStreamQuery(nullptr));
+	EXPECT(!*state);
+	__atomic_store_n(flags, 1, __ATOMIC_RELEASE);
+	OK(hipStreamSynchronize(nullptr));
+	EXPECT(*state == expected);
+	OK(hipEventElapsedTime(&milliseconds, start, stop));
+	EXPECT(milliseconds > 19);
+}
+
+CASE(on_femur, a_cooperative_launch_that_waits_for_the_host_stalls_no_other)
+{
+	hipStream_t streams[] = { new_stream(hipStreamNonBlocking),
+				  new_stream(hipStreamNonBlocking) };
+	unsigned int *state = shared<unsigned int>();
+	int *flags = shared<int>(2);
+
+	OK(hipStreamAddCallback(streams[0], gate_in_callback, flags, 0));
+	for (unsigned int step : { 0, 1 }) {
+		void *arguments[] = { &state, &step };
+
+		OK(hipLaunchCooperativeKernel(reinterpret_cast<void *>(mix_into), 1, 1, arguments,
+					      0, streams[step]));
+	}
+	OK(hipStreamSynchronize(streams[1]));
+	EXPECT(*state == 1);
+	__atomic_store_n(flags, 1, __ATOMIC_RELEASE);
+	OK(hipStreamSynchronize(streams[0]));
+	EXPECT(*state == mix(1, 0));
+}
+
+/* The two sides take turns, so that the ring runs out while the null stream's order is settled. */
+CASE(on_femur, a_full_ring_behind_the_host_blocks_only_those_who_submit_to_it)
+{
+	hipStream_t blocking = new_stream();
+	std::vector<hipStream_t> others(12);
+	unsigned int *states = shared<unsigned int>(13), expected = 0;
+	int *flags = shared<int>(2);
+	std::atomic<unsigned int> step = 0;
+	const unsigned int steps = 6000;
+
+	/* Some are on the queues that will be held, and the rest have none yet. */
+	for (size_t i = 0; i < others.size(); i++) {
+		others[i] = new_stream(hipStreamNonBlocking);
+		if (i < 8)
+			mix_into<<<1, 1, 0, others[i]>>>(&states[i], 0);
+	}
+	OK(hipStreamAddCallback(blocking, gate_in_callback, flags, 0));
+
+	std::thread filler([&] {
+		for (; step < steps; step++) {
+			mix_into<<<1, 1, 0, step % 2 ? blocking : nullptr>>>(&states[12], step);
+			expected = mix(expected, step);
+		}
+	});
+
+	for (unsigned int seen = 0; !seen || seen != step; std::this_thread::sleep_for(100ms))
+		seen = step;
+	EXPECT(step < steps);
+	GIVES(hipErrorNotReady, hipStreamQuery(nullptr));
+	for (size_t i = 0; i < others.size(); i++) {
+		mix_into<<<1, 1, 0, others[i]>>>(&states[i], 7);
+		OK(hipStreamSynchronize(others[i]));
+		OK(hipStreamDestroy(others[i]));
+		EXPECT(states[i] == 7);
+	}
+	__atomic_store_n(flags, 1, __ATOMIC_RELEASE);
+	filler.join();
+	OK(hipDeviceSynchronize());
+	EXPECT(states[12] == expected);
 }
 
 CASE(on_femur, ten_thousand_streams_each_keep_their_order)
