@@ -25,8 +25,12 @@ void strict_poison_buffer(struct buffer *buffer)
 {
 	static _Atomic u64 poisoned;
 	u64 size = MIN(buffer->size, poisoned < EARLY_BYTES ? EARLY_SHARE : LATE_SHARE);
-	/* Registered pages get another address; those that ROCr allocates keep theirs. */
+	/*
+	 * Pages that ROCr allocates keep their address, unlike registered ones. The fine-grained
+	 * ones are spared: Linux does give zeros, and AMD's runtime counts on that.
+	 */
 	bool fresh_on_host = buffer->flags & KFD_IOC_ALLOC_MEM_FLAGS_USERPTR &&
+			     !(buffer->flags & KFD_IOC_ALLOC_MEM_FLAGS_COHERENT) &&
 			     buffer->offset == buffer->address;
 
 	if (!(buffer->flags & KFD_IOC_ALLOC_MEM_FLAGS_VRAM) && !fresh_on_host)
