@@ -1,10 +1,17 @@
 lib_femur_libfemur_softgpu_so_SOURCES += \
 	src/softgpu/wave/code.c \
 	src/softgpu/wave/code.h \
+	src/softgpu/wave/codes/memory.def \
+	src/softgpu/wave/codes/scalar.def \
+	src/softgpu/wave/codes/vector.def \
+	src/softgpu/wave/codes/vector_long.def \
 	src/softgpu/wave/crosslane.c \
 	src/softgpu/wave/crosslane.h \
 	src/softgpu/wave/decode.c \
 	src/softgpu/wave/decode.h \
+	src/softgpu/wave/decode_memory.c \
+	src/softgpu/wave/decode_vector.c \
+	src/softgpu/wave/decoder.h \
 	src/softgpu/wave/group.c \
 	src/softgpu/wave/group.h \
 	src/softgpu/wave/gws.c \
@@ -13,20 +20,32 @@ lib_femur_libfemur_softgpu_so_SOURCES += \
 	src/softgpu/wave/image.h \
 	src/softgpu/wave/inst.h \
 	src/softgpu/wave/integer.h \
-	src/softgpu/wave/isa.def \
+	src/softgpu/wave/isa/matrix.def \
+	src/softgpu/wave/isa/memory.def \
+	src/softgpu/wave/isa/scalar.def \
+	src/softgpu/wave/isa/vector.def \
 	src/softgpu/wave/isa_rows.h \
 	src/softgpu/wave/lanes.c \
 	src/softgpu/wave/lanes.h \
 	src/softgpu/wave/launch.c \
 	src/softgpu/wave/launch.h \
+	src/softgpu/wave/matrix.c \
 	src/softgpu/wave/memory.c \
+	src/softgpu/wave/narrow.c \
+	src/softgpu/wave/narrow.h \
+	src/softgpu/wave/opcodes.c \
+	src/softgpu/wave/opcodes.h \
 	src/softgpu/wave/real.c \
 	src/softgpu/wave/real.h \
 	src/softgpu/wave/real_width.h \
 	src/softgpu/wave/resource.h \
+	src/softgpu/wave/rows.c \
+	src/softgpu/wave/rows.h \
 	src/softgpu/wave/scalar.c \
 	src/softgpu/wave/simd.c \
 	src/softgpu/wave/simd.h \
+	src/softgpu/wave/split.c \
+	src/softgpu/wave/split.h \
 	src/softgpu/wave/texel.c \
 	src/softgpu/wave/texel.h \
 	src/softgpu/wave/transfer.c \

@@ -4,31 +4,59 @@
 
 #include "decode.h"
 #include "softgpu/host.h"
+#include "split.h"
 #include "units.h"
 
 enum {
-	PAGE_BYTES = 512
+	PAGE_BYTES = 512,
+	CHUNK_SLOTS = 256,
+	/* About 100 MB for each engine. */
+	MOST_CHUNKS = 2048,
+	/* Instructions that do nothing get no slot, unless more than this come in a row. */
+	MOST_SKIPPED = 16
 };
 
+/* One step of an instruction. */
 struct slot {
-	/* The next instruction in memory, once a wave has gone on to it. */
+	/* The next in memory, and where it last jumped to, once a wave has gone there. */
 	struct slot *following;
+	struct slot *target;
+	/* Where it is fetched from, and the address after it. */
+	u64 start;
+	u64 end;
+	/* The instructions that are over once it has run. */
+	u32 weight;
 	struct inst inst;
 };
 
-/* There is a slot for each word, so any jump is an index. A slot is decoded when first reached. */
+/* Slots are made as code is first reached, so a loop's lie together. */
+struct code_chunk {
+	struct code_chunk *next;
+	u32 used;
+	struct slot slots[CHUNK_SLOTS];
+};
+
 struct code_page {
 	u64 address;
 	const struct gpu *gpu;
 	struct code_page *next;
-	struct slot slots[PAGE_BYTES / sizeof(u32)];
+	struct slot *slots[PAGE_BYTES / sizeof(u32)];
 };
+
+static void *allocate(size_t size)
+{
+	void *memory = calloc(1, size);
+
+	if (!memory)
+		host_abort("out of host memory");
+	return memory;
+}
 
 void code_refresh(struct code_cache *cache)
 {
 	u64 epoch = vm_code_epoch();
 
-	if (epoch == cache->epoch)
+	if (epoch == cache->epoch && cache->chunk_count < MOST_CHUNKS)
 		return;
 	cache->epoch = epoch;
 	for (size_t i = 0; i < CODE_BUCKETS; i++) {
@@ -37,6 +65,25 @@ void code_refresh(struct code_cache *cache)
 			free(page);
 		}
 	}
+	for (struct code_chunk *chunk; (chunk = cache->chunks);) {
+		cache->chunks = chunk->next;
+		free(chunk);
+	}
+	cache->chunk_count = 0;
+}
+
+static struct slot *take_slots(struct code_cache *cache, u32 count)
+{
+	struct code_chunk *chunk = cache->chunks;
+
+	if (!chunk || chunk->used + count > CHUNK_SLOTS) {
+		chunk = allocate(sizeof(*chunk));
+		chunk->next = cache->chunks;
+		cache->chunks = chunk;
+		cache->chunk_count++;
+	}
+	chunk->used += count;
+	return &chunk->slots[chunk->used - count];
 }
 
 static struct code_page *find_page(struct code_cache *cache, const struct gpu *gpu, u64 pc)
@@ -49,9 +96,7 @@ static struct code_page *find_page(struct code_cache *cache, const struct gpu *g
 		if (page->address == address && page->gpu == gpu)
 			return page;
 	}
-	page = calloc(1, sizeof(*page));
-	if (!page)
-		host_abort("out of host memory");
+	page = allocate(sizeof(*page));
 	page->address = address;
 	page->gpu = gpu;
 	page->next = *bucket;
@@ -66,7 +111,7 @@ static void run_lacking(struct wave *wave, const struct inst *inst)
 
 static inst_handler *choose_handler(struct inst *inst)
 {
-	switch (inst->opcode ? inst->opcode->kind : KIND_LACKING) {
+	switch (inst->opcode->kind) {
 	case KIND_SCALAR:
 		return scalar_handler(inst);
 	case KIND_VECTOR:
@@ -76,58 +121,88 @@ static inst_handler *choose_handler(struct inst *inst)
 	case KIND_MEMORY:
 	case KIND_ATOMIC:
 		return memory_handler(inst);
+	case KIND_MATRIX:
+		return matrix_handler(inst);
 	default:
 		return run_lacking;
 	}
 }
 
-/* False means that the wave has faulted. */
-static bool fill_slot(struct slot *slot, struct wave *wave)
+/* Reads no word that the instruction does not have. 0 means that the wave has faulted. */
+static u32 decode_at(struct wave *wave, u64 pc, struct inst steps[static MOST_STEPS])
 {
-	u64 pc = wave->pc & ~3ull;
-	const u32 *first = vm_translate(wave->tlb, pc, sizeof(u32), ACCESS_EXECUTE);
-	const u32 *second =
-		first ? vm_translate(wave->tlb, pc + 4, sizeof(u32), ACCESS_EXECUTE) : NULL;
+	u32 words[INST_WORDS] = { 0 }, read = 0, count;
 
-	if (first)
-		inst_decode(&slot->inst, *first, second ? *second : 0);
-	if (!first || (!second && slot->inst.size > sizeof(u32))) {
-		wave_fault(wave);
-		return false;
+	do {
+		const u32 *word = vm_translate(wave->tlb, (pc & ~3ull) + read * sizeof(u32),
+					       sizeof(u32), ACCESS_EXECUTE);
+
+		if (!word) {
+			wave_fault(wave);
+			return 0;
+		}
+		words[read++] = *word;
+		count = inst_decode(steps, wave->family, words);
+	} while (read * sizeof(u32) < steps[0].size);
+	return inst_split(steps, count);
+}
+
+static struct slot *make_slots(struct code_cache *cache, struct wave *wave)
+{
+	struct inst steps[MOST_STEPS];
+	u32 count, weight = 0;
+	struct slot *slots;
+	u64 end = wave->pc;
+
+	do {
+		count = decode_at(wave, end, steps);
+		if (!count)
+			return NULL;
+		end += steps[0].size;
+	} while (++weight <= MOST_SKIPPED && steps[0].id == OP_s_nop);
+
+	slots = take_slots(cache, count);
+	for (u32 i = 0; i < count; i++) {
+		bool last = i == count - 1;
+
+		slots[i] = (struct slot){ last ? NULL : &slots[i + 1], NULL,	wave->pc, end,
+					  last ? weight : 0,	       steps[i] };
+		slots[i].inst.run = choose_handler(&slots[i].inst);
+		if (slots[i].inst.obstacle)
+			slots[i].inst.run = run_lacking;
 	}
-	slot->inst.run = choose_handler(&slot->inst);
-	if (slot->inst.obstacle)
-		slot->inst.run = run_lacking;
-	return true;
+	return slots;
 }
 
 /* The instruction at the wave's program counter. NULL means that the wave has faulted. */
-static struct slot *fetch(struct code_cache *cache, struct wave *wave)
+static __attribute__((noinline)) struct slot *fetch(struct code_cache *cache, struct wave *wave)
 {
 	struct code_page *page = find_page(cache, wave->tlb->gpu, wave->pc);
-	struct slot *slot = &page->slots[wave->pc % PAGE_BYTES / sizeof(u32)];
+	struct slot **slot = &page->slots[wave->pc % PAGE_BYTES / sizeof(u32)];
 
-	return slot->inst.run || fill_slot(slot, wave) ? slot : NULL;
+	if (!*slot)
+		*slot = make_slots(cache, wave);
+	return *slot;
 }
 
 u32 code_run(struct code_cache *cache, struct wave *wave, u32 limit)
 {
 	struct slot *slot = fetch(cache, wave);
-	u64 pc = wave->pc;
 	u32 count = 0;
 
 	while (slot) {
-		pc += slot->inst.size;
-		wave->pc = pc;
+		wave->pc = slot->end;
 		slot->inst.run(wave, &slot->inst);
-		if (++count == limit || wave->state != WAVE_RUNNING)
+		count += slot->weight;
+		if (__builtin_expect(count >= limit || wave->state != WAVE_RUNNING, false))
 			break;
-		if (wave->pc != pc) {
-			pc = wave->pc;
-			slot = fetch(cache, wave);
+		if (__builtin_expect(wave->pc != slot->end, false)) {
+			if (!slot->target || slot->target->start != wave->pc)
+				slot->target = fetch(cache, wave);
+			slot = slot->target;
 			continue;
 		}
-		if (!slot->following)
+		if (__builtin_expect(!slot->following, false))
 			slot->following = fetch(cache, wave);
 		slot = slot->following;
 	}

@@ -12,12 +12,16 @@ enum {
 struct code_cache {
 	u64 epoch;
 	struct code_page *buckets[CODE_BUCKETS];
+	/* The newest first. */
+	struct code_chunk *chunks;
+	u32 chunk_count;
 };
 
-/* Forgets what it has decoded, if code has been loaded or unmapped since. */
+/* Forgets what it has decoded, if code has been loaded or unmapped since, or if that is much. */
 void code_refresh(struct code_cache *cache);
 
-/* Runs a wave while it is WAVE_RUNNING, up to a number of instructions. Returns how many it ran. */
+/* Runs a wave while it is WAVE_RUNNING, to about a number of instructions. Returns how many it ran.
+ */
 u32 code_run(struct code_cache *cache, struct wave *wave, u32 limit);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "gws.h"
 #include "image.h"
+#include "rows.h"
 #include "units.h"
 
 /* The values of DPP_CTRL (the ISA, "Microcode Formats"). Some add a count from 1 to 15. */
@@ -17,81 +18,133 @@ enum {
 	DPP_ROW_HALF_MIRROR = 0x141,
 	DPP_ROW_BCAST_15 = 0x142,
 	DPP_ROW_BCAST_31 = 0x143,
-	DPP_ROW_NEWBCAST = 0x150,
+	DPP_ROW_SHARE = 0x150,
+	DPP_ROW_XMASK = 0x160,
 };
 
 enum {
 	ROW_LANES = 16,
-	NO_LANE = -1,
-	UNKNOWN_CONTROL = -2
+	/* Too far from the start of any row to be a lane. */
+	NO_LANE = -100,
+	UNKNOWN_CONTROL = -101
 };
 
 /* The lane that four 2-bit selectors pick within a lane's quad. */
-static u32 quad_source(u32 selectors, u32 lane)
+INLINE u32 quad_source(u32 selectors, u32 lane)
 {
 	return (lane & ~3u) | (selectors >> 2 * (lane % 4) & 3);
 }
 
-static int dpp_source(u32 control, int lane)
+/* Where a place in a row reads from, counting from the start of that row. */
+static int dpp_source(u32 control, int place)
 {
-	int count = control % ROW_LANES, place = lane % ROW_LANES, start = lane - place;
+	int count = control % ROW_LANES;
 
 	if (control < DPP_ROW_SHL)
-		return quad_source(control, lane);
+		return quad_source(control, place);
 	switch (control - count) {
 	case DPP_ROW_SHL:
-		return place + count < ROW_LANES ? lane + count : NO_LANE;
+		return place + count < ROW_LANES ? place + count : NO_LANE;
 	case DPP_ROW_SHR:
-		return place >= count ? lane - count : NO_LANE;
+		return place >= count ? place - count : NO_LANE;
 	case DPP_ROW_ROR:
-		return start + (place + ROW_LANES - count) % ROW_LANES;
-	case DPP_ROW_NEWBCAST:
-		return start + count;
+		return (place + ROW_LANES - count) % ROW_LANES;
+	case DPP_ROW_SHARE:
+		return count;
+	case DPP_ROW_XMASK:
+		return place ^ count;
 	default:
 		break;
 	}
 	switch (control) {
 	case DPP_WAVE_SHL:
-		return lane + 1 < LANES ? lane + 1 : NO_LANE;
 	case DPP_WAVE_ROL:
-		return (lane + 1) % LANES;
+		return place + 1;
 	case DPP_WAVE_SHR:
-		return lane ? lane - 1 : NO_LANE;
 	case DPP_WAVE_ROR:
-		return (lane + LANES - 1) % LANES;
+		return place - 1;
 	case DPP_ROW_MIRROR:
-		return lane ^ 15;
+		return place ^ 15;
 	case DPP_ROW_HALF_MIRROR:
-		return lane ^ 7;
+		return place ^ 7;
 	case DPP_ROW_BCAST_15:
-		return start ? start - 1 : NO_LANE;
 	case DPP_ROW_BCAST_31:
-		return lane > 31 ? 31 : NO_LANE;
+		return -1;
 	default:
 		return UNKNOWN_CONTROL;
 	}
 }
 
-bool dpp_is_known(u32 control)
+bool dpp_prepare(struct inst *inst)
 {
-	return dpp_source(control, 0) != UNKNOWN_CONTROL;
+	u32 control = inst->dpp_control;
+	bool of_eight = inst->dpp == DPP_8;
+
+	for (int place = 0; place < ROW_LANES; place++)
+		inst->shuffle.places[place] =
+			of_eight ? (place & 8) | (int)(control >> 3 * (place % 8) & 7)
+				 : dpp_source(control, place);
+	inst->shuffle.origin = LANES - (!of_eight && control == DPP_ROW_BCAST_31 ? 32 : ROW_LANES);
+	inst->shuffle.wraps = !of_eight && (control == DPP_WAVE_ROL || control == DPP_WAVE_ROR);
+	return inst->shuffle.places[0] != UNKNOWN_CONTROL;
 }
 
-u64 dpp_apply(const struct inst *inst, u64 exec, const u32 *from, u32 *to)
+/* A source that is no lane, or is not among those offered, gives 0. Returns the others' readers. */
+INLINE u64 shuffle(u32 *to, const u32 *from, const u32 *sources, u64 offered, u32 width)
 {
-	u64 written = 0;
+	row valid;
 
-	for (int lane = 0; lane < LANES; lane++) {
-		int source = dpp_source(inst->dpp_control, lane);
-		bool valid = source >= 0 && flag(exec, source);
-		/* Four bits enable the banks of each row, and the four above them the rows. */
-		bool enabled = flag(inst->dpp_enables, lane / 4 % 4) &&
-			       flag(inst->dpp_enables, 4 + lane / ROW_LANES);
+	FOR_WAVE_LANES (lane, width) {
+		u32 source = sources[lane], word = source & 32 ? offered >> 32 : offered;
 
-		to[lane] = valid ? from[source] : 0;
-		written |= (u64)(enabled && (valid || inst->dpp_zero_if_invalid)) << lane;
+		valid[lane] = source < LANES ? -(word >> source % 32 & 1) : 0;
 	}
-	return written & exec;
+	row_permute(to, from, sources, valid, width);
+	return row_signs(valid, width);
+}
+
+/* Four bits enable the banks of each row, and the four above them the rows. */
+INLINE u64 enabled_lanes(u32 enables)
+{
+	u64 banks = 0, rows = 0;
+
+	for (u32 i = 0; i < 4; i++) {
+		banks |= flag(enables, i) * 0xfull << 4 * i;
+		rows |= (u64)flag(enables, 4 + i) << ROW_LANES * i;
+	}
+	return banks * rows;
+}
+
+INLINE u64 offered_lanes(const struct wave *wave, const struct inst *inst)
+{
+	return inst->dpp_fetches_inactive ? wave->lanes : wave_exec(wave);
+}
+
+INLINE u64 apply(const struct wave *wave, const struct inst *inst, const u32 *from, u32 *to)
+{
+	const u32 range = inst->shuffle.wraps ? LANES - 1 : UINT32_MAX;
+	u64 valid = 0;
+	row sources;
+
+	for (u32 start = 0; start < LANES; start += ROW_LANES) {
+		for (u32 place = 0; place < ROW_LANES; place++)
+			(sources + start)[place] =
+				((start & inst->shuffle.origin) + inst->shuffle.places[place]) &
+				range;
+	}
+	for (int half = 0; half <= inst->src[0].wide; half++)
+		valid = shuffle(to + half * LANES, from + half * LANES, sources,
+				offered_lanes(wave, inst), wave->width);
+	return wave_exec(wave) & enabled_lanes(inst->dpp_enables) &
+	       (inst->dpp_zero_if_invalid ? ALL_LANES : valid);
+}
+CLONE_ALL(u64, return, apply,
+	  (const struct wave *wave, const struct inst *inst, const u32 *from, u32 *to),
+	  (wave, inst, from, to))
+
+u64 dpp_apply(const struct wave *wave, const struct inst *inst, const u32 *from, u32 *to)
+{
+	return BEST(apply)(wave, inst, from, to);
 }
 
 static u32 value_in_lane(struct wave *wave, const struct operand *operand, u32 lane)
@@ -103,7 +156,7 @@ static u32 value_in_lane(struct wave *wave, const struct operand *operand, u32 l
 
 static u32 chosen_lane(const struct wave *wave, const struct inst *inst)
 {
-	return wave_scalar(wave, &inst->src[1], false) % LANES;
+	return wave_scalar(wave, &inst->src[1], false) % wave->width;
 }
 
 static void read_first_lane(struct wave *wave, const struct inst *inst)
@@ -137,44 +190,97 @@ static void swap_registers(struct wave *wave, const struct inst *inst)
 	}
 }
 
+/* M0 is added to the number of the source, of the destination, or of both. */
+static void move_relative(struct wave *wave, const struct inst *inst)
+{
+	u32 m0 = wave->s[REG_M0],
+	    source = inst->src[0].reg + (inst->id == OP_v_movreld_b32 ? 0 : m0);
+	u32 target = inst->dst + (inst->id == OP_v_movrels_b32 ? 0 : m0);
+	row value;
+
+	/* Out of range, a source is the first register and a result is lost (the ISA). */
+	if (inst->src[0].kind == OPERAND_VGPR)
+		row_copy(value, wave->v[source < FIRST_AGPR ? source : 0], wave->width);
+	else
+		row_fill(value, wave_scalar(wave, &inst->src[0], false), wave->width);
+	if (target < FIRST_AGPR)
+		row_merge(wave->v[target], value, UINT32_MAX, wave_exec(wave), wave->width);
+}
+
+/* Two scalars hold a place for each lane of a row. The crossing form reads the neighbouring row. */
+INLINE void permute_rows(struct wave *wave, const struct inst *inst)
+{
+	u32 low = wave_scalar(wave, &inst->src[1], false),
+	    high = wave_scalar(wave, &inst->src[2], false);
+	u32 cross = inst->id == OP_v_permlanex16_b32 ? ROW_LANES : 0;
+	row sources, result;
+	u64 valid;
+
+	FOR_WAVE_LANES (lane, wave->width) {
+		u32 own = lane_numbers[lane];
+
+		sources[lane] = ((own & -ROW_LANES) ^ cross) |
+				((own & 8 ? high : low) >> 4 * (own & 7) & 15);
+	}
+	valid = shuffle(result, wave->v[inst->src[0].reg], sources, offered_lanes(wave, inst),
+			wave->width);
+	row_merge(wave->v[inst->dst], result, UINT32_MAX,
+		  wave_exec(wave) & (inst->dpp_zero_if_invalid ? ALL_LANES : valid), wave->width);
+}
+CLONE_HANDLER(permute_rows)
+
+/* In a wave of 32 it does nothing. */
+static void swap_halves(struct wave *wave, const struct inst *inst)
+{
+	row swapped;
+
+	for (u32 lane = 0; lane < LANES; lane++)
+		swapped[lane] = wave->v[inst->src[0].reg][lane ^ 32];
+	if (wave->width == LANES)
+		row_merge(wave->v[inst->dst], swapped, UINT32_MAX, wave_exec(wave), LANES);
+}
+
 /* A lane that is switched off gives 0 (the ISA, DS_BPERMUTE_B32 and DS_SWIZZLE_B32). */
-static void gather(struct wave *wave, const struct inst *inst, u32 data, const row sources)
+INLINE void gather(struct wave *wave, const struct inst *inst, u32 data, const row sources)
 {
-	u64 exec = wave_exec(wave);
-	row offered = { 0 };
+	row result;
 
-	FOR_LANES_IN (lane, exec)
-		offered[lane] = wave->v[data][lane];
-	FOR_LANES_IN (lane, exec)
-		wave->v[inst->dst][lane] = offered[sources[lane]];
+	shuffle(result, wave->v[data], sources, wave_exec(wave), wave->width);
+	row_merge(wave->v[inst->dst], result, UINT32_MAX, wave_exec(wave), wave->width);
 }
 
-static u32 addressed_lane(const struct wave *wave, const struct inst *inst, u32 lane)
+/* On RDNA, a lane reaches only its own half of a wave of 64. */
+INLINE void address_lanes(const struct wave *wave, const struct inst *inst, row lanes)
 {
-	return (wave->v[inst->src[0].reg][lane] + inst->offset) / sizeof(u32) % LANES;
+	const u32 reach = is_rdna(wave->family) ? 31 : 63, offset = inst->offset;
+	const u32 *addresses = wave->v[inst->src[0].reg];
+
+	FOR_WAVE_LANES (lane, wave->width)
+		lanes[lane] =
+			((addresses[lane] + offset) / 4 & reach) | (lane_numbers[lane] & ~reach);
 }
 
-static void pull_lanes(struct wave *wave, const struct inst *inst)
+INLINE void pull_lanes(struct wave *wave, const struct inst *inst)
 {
 	row sources;
 
-	FOR_ALL_LANES (lane)
-		sources[lane] = addressed_lane(wave, inst, lane);
+	address_lanes(wave, inst, sources);
 	gather(wave, inst, inst->src[1].reg, sources);
 }
+CLONE_HANDLER(pull_lanes)
 
 /* Where several lanes aim at one, the highest wins. */
 static void push_lanes(struct wave *wave, const struct inst *inst)
 {
-	row received = { 0 };
+	row targets = { 0 }, received = { 0 };
 
+	address_lanes(wave, inst, targets);
 	FOR_LANES_IN (lane, wave_exec(wave))
-		received[addressed_lane(wave, inst, lane)] = wave->v[inst->src[1].reg][lane];
-	FOR_LANES_IN (lane, wave_exec(wave))
-		wave->v[inst->dst][lane] = received[lane];
+		received[targets[lane]] = wave->v[inst->src[1].reg][lane];
+	row_merge(wave->v[inst->dst], received, UINT32_MAX, wave_exec(wave), wave->width);
 }
 
-static void swizzle_lanes(struct wave *wave, const struct inst *inst)
+INLINE void swizzle_lanes(struct wave *wave, const struct inst *inst)
 {
 	u32 pattern = inst->offset;
 	u32 keep = 32 | field(pattern, 4, 0), set = field(pattern, 9, 5);
@@ -190,11 +296,12 @@ static void swizzle_lanes(struct wave *wave, const struct inst *inst)
 						  : ((lane & keep) | set) ^ invert;
 	gather(wave, inst, inst->src[0].reg, sources);
 }
+CLONE_HANDLER(swizzle_lanes)
 
 inst_handler *crosslane_handler(const struct inst *inst)
 {
 	switch (inst->id) {
-#define WAVE(encoding, number, name, traits, d, a, b, handler) \
+#define WAVE(name, traits, d, a, b, c, handler) \
 	case OP_##name: \
 		return handler;
 #include "isa_rows.h"

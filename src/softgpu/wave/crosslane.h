@@ -4,10 +4,10 @@
 
 #include "wave.h"
 
-bool dpp_is_known(u32 control);
+/* Works out the instruction's shuffle. False means that its control is not a known one. */
+bool dpp_prepare(struct inst *inst);
 
-/* Rearranges a source as the instruction's DPP fields say. Returns the lanes that may be written.
- */
-u64 dpp_apply(const struct inst *inst, u64 exec, const u32 *from, u32 *to);
+/* Rearranges the first source's rows. Returns the lanes that may be written. */
+u64 dpp_apply(const struct wave *wave, const struct inst *inst, const u32 *from, u32 *to);
 
 #endif

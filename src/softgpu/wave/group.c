@@ -13,7 +13,8 @@ void group_assign(struct group *group, const struct launch *launch, u64 index, u
 	group->wave_count = 0;
 }
 
-static void start_waves(struct group *group)
+/* False means that a wave has faulted. */
+static bool start_waves(struct group *group, struct core *core)
 {
 	struct placement placement = launch_place(group->launch, group->index, group->slot);
 
@@ -21,8 +22,12 @@ static void start_waves(struct group *group)
 	for (u32 i = 0; i < group->wave_count; i++) {
 		group->waves[i].lds = group->lds;
 		group->waves[i].stop = &group->stop;
+		group->waves[i].tlb = &core->tlb;
 		launch_wave(group->launch, &placement, i, &group->waves[i]);
+		if (group->waves[i].state == WAVE_STOPPED)
+			return false;
 	}
+	return true;
 }
 
 static void resume(struct group *group, enum wave_state from)
@@ -54,10 +59,11 @@ static u32 run_round(struct group *group, struct core *core, u64 *spent)
 enum group_state group_run(struct group *group, struct core *core, u64 budget, u64 *spent)
 {
 	code_refresh(&core->code);
-	if (!group->wave_count)
-		start_waves(group);
+	*spent = 0;
+	if (!group->wave_count && !start_waves(group, core))
+		return GROUP_STOPPED;
 
-	for (*spent = 0; *spent < budget;) {
+	while (*spent < budget) {
 		u32 states = run_round(group, core, spent);
 
 		if (flag(states, WAVE_STOPPED))

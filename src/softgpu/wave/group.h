@@ -22,7 +22,7 @@ struct group {
 	u32 wave_count;
 	struct stop stop;
 	_Alignas(64) u8 lds[MAX_LDS_SIZE];
-	struct wave waves[MAX_GROUP_SIZE / LANES];
+	struct wave waves[MAX_GROUP_SIZE / 32];
 };
 
 enum group_state {

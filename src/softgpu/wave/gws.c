@@ -5,7 +5,7 @@
 #include "wave.h"
 
 /* NULL if there is nothing to do, or if the wave has stopped. */
-static _Atomic u64 *resource_of(struct wave *wave, const struct inst *inst)
+static _Atomic u64 *barrier_of(struct wave *wave, const struct inst *inst)
 {
 	u32 index = field(wave->s[REG_M0], 21, 16) + inst->offset;
 
@@ -23,7 +23,7 @@ static u32 data_of(const struct wave *wave, const struct inst *inst)
 
 void gws_init(struct wave *wave, const struct inst *inst)
 {
-	_Atomic u64 *resource = resource_of(wave, inst);
+	_Atomic u64 *resource = barrier_of(wave, inst);
 
 	if (resource)
 		*resource = join(data_of(wave, inst), *resource >> 32);
@@ -43,7 +43,7 @@ static u32 arrive(_Atomic u64 *resource, u32 next_count)
 /* A wave that must wait runs the instruction again in each of its turns. */
 void gws_barrier(struct wave *wave, const struct inst *inst)
 {
-	_Atomic u64 *resource = resource_of(wave, inst);
+	_Atomic u64 *resource = barrier_of(wave, inst);
 
 	if (!resource)
 		return;

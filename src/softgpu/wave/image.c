@@ -1,4 +1,4 @@
-/* The ISA, "Image Memory". Descriptors are laid out as in resource_ai.h in ROCr. */
+/* The ISA, "Image Memory". Descriptors are laid out as in ROCr's resource_*.h. */
 #include "image.h"
 
 #include "real.h"
@@ -52,6 +52,22 @@ struct span {
 	f32 weight;
 };
 
+/* Where RDNA differs. It stores a pitch only for a plain image, and pads other rows to 256 bytes.
+ */
+static void read_rdna_fields(const u32 *words, enum softgpu_family family, struct image *image)
+{
+	bool stacked = image->layered || image->dimensions == AXES;
+
+	image->format = texel_format(family, field(words[1], 27, 20), words[3]);
+	image->size[0] = (field(words[1], 31, 30) | field(words[2], 11, 0) << 2) + 1;
+	image->pitch = MAX(stacked ? 0 : field(words[4], 13, 0) + 1, image->size[0]);
+	if (stacked && !image->tiled && texel_size(&image->format)) {
+		u32 unit = 256 / texel_size(&image->format);
+
+		image->pitch = DIV_ROUND_UP(image->pitch, unit) * unit;
+	}
+}
+
 /* False means that the wave has stopped. */
 static bool read_image(struct wave *wave, const struct inst *inst, struct image *image)
 {
@@ -62,6 +78,7 @@ static bool read_image(struct wave *wave, const struct inst *inst, struct image 
 					   [IMAGE_2D_ARRAY] = 2 };
 	const u32 *words = &wave->s[inst->base];
 	u32 type = field(words[3], 31, 28);
+	u32 first_layer = is_rdna(wave->family) ? field(words[4], 28, 16) : field(words[5], 12, 0);
 
 	*image = (struct image){ 0 };
 	if (type < IMAGE_1D || !wave_exec(wave))
@@ -77,10 +94,12 @@ static bool read_image(struct wave *wave, const struct inst *inst, struct image 
 		.layered = type >= IMAGE_1D_ARRAY,
 		.tiled = field(words[3], 24, 20),
 	};
+	if (is_rdna(wave->family))
+		read_rdna_fields(words, wave->family, image);
 	image->texel_size = texel_size(&image->format);
 	if (!image->texel_size)
 		wave_lacks(wave, inst, "that format");
-	else if (!image->dimensions || field(words[3], 19, 12) || field(words[5], 12, 0))
+	else if (!image->dimensions || field(words[3], 19, 12) || first_layer)
 		wave_lacks(wave, inst, "mipmaps, a cube, several samples or a range of layers");
 	return wave->state != WAVE_STOPPED;
 }
@@ -145,8 +164,12 @@ static void load_or_store(struct wave *wave, const struct inst *inst, u32 lane,
 void formatted_access(struct wave *wave, const struct inst *inst)
 {
 	const u32 *words = &wave->s[inst->base];
-	struct resource resource = resource_at(words);
-	struct format format = { field(words[3], 18, 15), field(words[3], 14, 12), words[3] };
+	struct resource resource = resource_of(wave, inst);
+	struct format format =
+		is_rdna(wave->family)
+			? texel_format(wave->family, field(words[3], 18, 12), words[3])
+			: (struct format){ field(words[3], 18, 15), field(words[3], 14, 12),
+					   words[3] };
 	u32 size = texel_size(&format), reg = inst->src[0].reg;
 
 	if (wave_exec(wave) &&
@@ -154,14 +177,13 @@ void formatted_access(struct wave *wave, const struct inst *inst)
 		wave_lacks(wave, inst, "that format or swizzle");
 		return;
 	}
-	resource.base += (u32)wave_scalar(wave, &inst->scalar_offset, false);
 	FOR_LANES_IN (lane, wave_exec(wave)) {
 		u64 index = inst->indexed ? wave->v[reg][lane] : 0;
 		u64 offset = inst->offset +
 			     (inst->offset_in_vgpr ? wave->v[reg + inst->indexed][lane] : 0);
 		void *texel = NULL;
 
-		if (size && resource_room(&resource, inst, index, offset) >= size)
+		if (size && resource_room(&resource, index, offset) >= size)
 			texel = reach(wave, resource.base + index * resource.stride + offset, size,
 				      access_of(inst));
 		load_or_store(wave, inst, lane, &format, texel);
@@ -172,13 +194,13 @@ void formatted_access(struct wave *wave, const struct inst *inst)
 static u32 read_place(const struct wave *wave, const struct inst *inst, const struct image *image,
 		      u32 lane, u32 place[AXES])
 {
-	u32 reg = inst->src[0].reg;
+	const u8 *reg = inst->coordinates;
 
 	for (u32 axis = 0; axis < image->dimensions; axis++)
-		place[axis] = wave->v[reg++][lane];
+		place[axis] = wave->v[*reg++][lane];
 	if (inst->layered && image->dimensions < AXES)
-		place[2] = wave->v[reg++][lane] * image->layered;
-	return inst->opcode->traits & LEVELLED ? wave->v[reg][lane] : 0;
+		place[2] = wave->v[*reg++][lane] * image->layered;
+	return inst->opcode->traits & LEVELLED ? wave->v[*reg][lane] : 0;
 }
 
 void image_access(struct wave *wave, const struct inst *inst)
@@ -227,7 +249,7 @@ static bool read_sampler(struct wave *wave, const struct inst *inst, const struc
 	if (!known && image->dimensions)
 		wave_lacks(wave, inst, "that address mode or border colour");
 	/* AMD's HIP refuses this on gfx90a, which cannot do it. */
-	if (sampler->linear && image->dimensions == AXES)
+	if (sampler->linear && image->dimensions == AXES && !is_rdna(wave->family))
 		wave_lacks(wave, inst, "a linear filter in three dimensions");
 	return wave->state != WAVE_STOPPED;
 }
@@ -293,6 +315,19 @@ static void blend(struct wave *wave, const struct image *image, const struct spa
 		components[i] = bits_of_f32(sums[i]);
 }
 
+static void locate(const struct wave *wave, const struct inst *inst, const struct image *image,
+		   const struct sampler *sampler, u32 lane, struct span spans[AXES])
+{
+	u32 point[AXES] = { 0 };
+
+	read_place(wave, inst, image, lane, point);
+	for (u32 axis = 0; axis < image->dimensions; axis++)
+		spans[axis] = span_at(as_f32(point[axis]), image->size[axis], sampler, axis);
+	if (image->layered)
+		spans[2].places[0] = MIN(to_u32(rintf(as_f32(point[2]))), image->size[2] - 1);
+}
+
+/* An image has one level, so one that the instruction asks for, or its gradients, do not matter. */
 void image_sample(struct wave *wave, const struct inst *inst)
 {
 	struct sampler sampler;
@@ -301,17 +336,37 @@ void image_sample(struct wave *wave, const struct inst *inst)
 	if (!read_image(wave, inst, &image) || !read_sampler(wave, inst, &image, &sampler))
 		return;
 	FOR_LANES_IN (lane, wave_exec(wave)) {
-		u32 point[AXES] = { 0 }, components[COMPONENTS];
 		struct span spans[AXES] = { 0 };
+		u32 components[COMPONENTS];
 
-		read_place(wave, inst, &image, lane, point);
-		for (u32 axis = 0; axis < image.dimensions; axis++)
-			spans[axis] =
-				span_at(as_f32(point[axis]), image.size[axis], &sampler, axis);
-		if (image.layered)
-			spans[2].places[0] =
-				MIN(to_u32(rintf(as_f32(point[2]))), image.size[2] - 1);
+		locate(wave, inst, &image, &sampler, lane, spans);
 		blend(wave, &image, spans, components);
 		give(wave, inst, lane, components);
+	}
+}
+
+/* One component of the four texels that a linear filter blends, anticlockwise from lower left. */
+void image_gather(struct wave *wave, const struct inst *inst)
+{
+	u32 component = __builtin_ctz(inst->components | 8);
+	struct sampler sampler;
+	struct image image;
+
+	if (!read_image(wave, inst, &image) || !read_sampler(wave, inst, &image, &sampler))
+		return;
+	sampler.linear = true;
+	FOR_LANES_IN (lane, wave_exec(wave)) {
+		struct span spans[AXES] = { 0 };
+		u32 components[COMPONENTS];
+
+		locate(wave, inst, &image, &sampler, lane, spans);
+		for (u32 corner = 0; corner < 4; corner++) {
+			const u32 place[AXES] = { spans[0].places[corner == 1 || corner == 2],
+						  spans[1].places[corner < 2], spans[2].places[0] };
+
+			texel_unpack(&image.format, reach_texel(wave, &image, place, ACCESS_READ),
+				     components);
+			wave->v[inst->dst + corner][lane] = components[component];
+		}
 	}
 }

@@ -9,6 +9,7 @@ inst_handler image_access;
 inst_handler formatted_access;
 
 inst_handler image_sample;
+inst_handler image_gather;
 inst_handler image_describe;
 
 #endif

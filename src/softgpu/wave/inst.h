@@ -1,17 +1,26 @@
 /*
- * A decoded instruction. In this folder, "the ISA" is AMD's "AMD Instinct MI200 Instruction Set
- * Architecture" reference guide, and "AMDGPUUsage" is LLVM's guide to its AMDGPU back end.
+ * A decoded instruction. In this folder, "the ISA" is AMD's Instruction Set Architecture reference
+ * guide for a family, MI200's unless another is named, and "AMDGPUUsage" is LLVM's guide to its
+ * AMDGPU back end.
  */
 #ifndef SOFTGPU_WAVE_INST_H
 #define SOFTGPU_WAVE_INST_H
 
+#include "softgpu/profile.h"
 #include "softgpu/types.h"
 
 struct wave;
 struct inst;
-struct lanes;
 
 typedef void inst_handler(struct wave *wave, const struct inst *inst);
+
+/*
+ * The arithmetic of a vector instruction, for all lanes. A 64-bit operand is two rows, the low one
+ * first, and a mask is a pair of words. The result may be a source as well. Returns the bits of a
+ * comparison or of a carry.
+ */
+typedef u64 lanes_function(u32 *dst, const u32 *a, const u32 *b, const u32 *c,
+			   const struct wave *wave, const struct inst *inst);
 
 enum encoding {
 	ENC_SOP1,
@@ -25,21 +34,26 @@ enum encoding {
 	ENC_VOPC,
 	ENC_VOP3,
 	ENC_VOP3P,
+	ENC_VOPD,
 	ENC_DS,
 	/* What FLAT, GLOBAL, SCRATCH and MUBUF have in common. */
 	ENC_VMEM,
 	ENC_MUBUF,
 	ENC_MTBUF,
 	ENC_MIMG,
+	ENCODING_COUNT
 };
 
-/* An operand's type. "mask" is one bit of a scalar register pair for each lane. */
+/* An operand's type. "mask" is one bit of scalar registers for each lane. */
 enum type {
 	TYPE_none,
 	TYPE_mask,
 	TYPE_u16,
 	TYPE_i16,
 	TYPE_f16,
+	/* Two halves that an expression takes apart itself. */
+	TYPE_f16x2,
+	TYPE_bf16x2,
 	TYPE_u32,
 	TYPE_i32,
 	TYPE_f32,
@@ -101,11 +115,23 @@ enum trait {
 	GLOBAL = 1 << 25,
 	/* An image's coordinates are followed by a mipmap level. */
 	LEVELLED = 1 << 26,
+	/* An address that steps with the lane, by a dword, in place of one from a register. */
+	ADDS_LANE = 1 << 27,
+
+	/* Vector: the rounding mode does not matter. */
+	NEAREST = 1 << 28,
+	/* NEG says which sources are signed. */
+	SIGNS = 1 << 29,
+	/* OP_SEL picks the byte that is written. */
+	TO_BYTE = 1 << 30,
+
+	/* Matrix: the third source says where the elements of a sparse matrix belong. */
+	INDEXED = BUFFERED,
 };
 
-/* One for each row of isa.def. */
+/* One for each row in isa/. */
 enum opcode_id {
-#define ROW(encoding, number, name) OP_##name,
+#define ROW(name) OP_##name,
 #include "isa_rows.h"
 	OP_COUNT
 };
@@ -116,11 +142,11 @@ enum opcode_kind {
 	KIND_VECTOR,
 	KIND_WAVE,
 	KIND_MEMORY,
-	KIND_ATOMIC
+	KIND_ATOMIC,
+	KIND_MATRIX
 };
 
 struct opcode {
-	char name[32];
 	u32 traits;
 	u8 kind;
 	/* The bytes that a memory operation moves for each lane. */
@@ -129,13 +155,18 @@ struct opcode {
 	u8 src_types[3];
 };
 
-/* Scalar registers with a purpose, by their operand numbers (the ISA, "Scalar ALU Operands"). */
+/* Scalar registers with a purpose, by their operand numbers on CDNA (the ISA, "Scalar ALU
+ * Operands"). */
 enum {
 	REG_FLAT_SCRATCH = 102,
 	REG_VCC = 106,
 	REG_M0 = 124,
 	REG_EXEC = 126,
 	SCALAR_REGS = 128,
+	/* Ours, and out of any operand's reach: RDNA's FLAT_SCRATCH, and where its NULL is written.
+	 */
+	REG_HIDDEN_SCRATCH = 144,
+	REG_DISCARD = 146,
 	REG_VCCZ = 251,
 	REG_EXECZ = 252,
 	REG_SCC = 253,
@@ -144,7 +175,11 @@ enum {
 /* Accumulation registers are numbered after the ordinary ones. */
 enum {
 	FIRST_AGPR = 256,
-	VECTOR_REGS = 512
+	VECTOR_REGS = 512,
+	/* The most registers that one operand can span. */
+	LONGEST_OPERAND = 32,
+	/* Ours: it holds a result that cannot go to its place yet. */
+	REG_SPARE = VECTOR_REGS + LONGEST_OPERAND
 };
 
 enum operand_kind {
@@ -179,15 +214,26 @@ struct modifiers {
 	bool neg : 1;
 };
 
+/* Modifiers as arithmetic on a word: (x << up >> down & keep | x << lift & keep_high) ^ invert. */
+struct adjustment {
+	u32 keep;
+	u32 keep_high;
+	u32 invert;
+	u8 up;
+	u8 down;
+	u8 lift;
+	bool needed;
+};
+
 struct operand {
-	u64 constant;
 	u16 reg;
 	u8 kind;
 	u8 type;
 	/* Whether it is a pair of registers. */
 	bool wide;
-	/* For each of a packed operation's two passes. */
+	/* The second is for the upper half of a packed operand. */
 	struct modifiers modifiers[2];
+	u64 constant;
 };
 
 enum space {
@@ -197,53 +243,99 @@ enum space {
 	SPACE_BUFFER
 };
 
+enum dpp {
+	DPP_NONE,
+	DPP_16,
+	DPP_8
+};
+
+/* DPP as arithmetic: a lane reads from (lane & origin) + places[lane % 16], if that is a lane. */
+struct shuffle {
+	i8 places[16];
+	u8 origin;
+	bool wraps;
+};
+
+/* What a vector instruction needs in the usual case comes first. */
 struct inst {
 	inst_handler *run;
-	/* Memory operations keep the address, the data and the second data here. */
-	struct operand src[3];
-	const struct opcode *opcode;
-	u16 id;
+	lanes_function *compute;
 	u16 dst;
 	/* Where a comparison or a carry goes. */
 	u8 mask_dst;
+	/* A bit for each source that is more than a vector register as it stands. */
+	u8 indirect;
+	u16 id;
 	u8 size;
 	u8 encoding;
+	/* Memory operations keep the address, the data and the second data here. */
+	struct operand src[3];
+	const struct opcode *opcode;
 	union {
 		struct {
-			void (*compute)(const struct lanes *lanes);
+			struct adjustment adjustments[3];
 			u8 dst_part;
 			u8 dst_rest;
 			u8 output_scale;
+			/* For the trait SIGNS, a bit for each source. */
+			u8 signs;
 			bool clamp;
 			bool writes_exec;
-			bool dpp;
+			u8 dpp;
+			/* Both apply to v_permlane too. */
 			bool dpp_zero_if_invalid;
+			bool dpp_fetches_inactive;
 			u8 dpp_enables;
-			u16 dpp_control;
+			u32 dpp_control;
+			struct shuffle shuffle;
+			/* MFMA's CBSZ, ABID and BLGP. */
+			u8 block_group;
+			u8 block;
+			u8 lane_pattern;
 		};
 		struct {
 			i32 offset;
 			u8 space;
 			/* The scalar base address or descriptor, or NO_BASE. */
 			u8 base;
+			/* Whether it bypasses the caches before L2, and on gfx942 is for the
+			 * system. */
 			bool coherent;
+			bool system_wide;
+			/* Whether an atomic gives the old value. */
+			bool returns;
 			bool indexed;
 			bool offset_in_vgpr;
+			bool to_lds;
 			/* Formatted data: which of the four components take part, a bit each. */
 			u8 components;
 			u8 sampler;
 			bool layered;
 			bool unnormalized;
+			/* The registers of an image's coordinates. */
+			u8 coordinates[4];
 			struct operand scalar_offset;
 		};
 	};
+	/* The mnemonic in this family, or NULL if the words are no instruction. */
+	const char *name;
 	/* If the instruction cannot run as it is encoded, what stands in the way. */
 	const char *obstacle;
 };
 
 enum {
-	NO_BASE = 0x7f
+	NO_BASE = 0xff
 };
+
+INLINE bool is_rdna(enum softgpu_family family)
+{
+	return family >= FAMILY_RDNA2;
+}
+
+INLINE bool has(const struct inst *inst, u32 traits)
+{
+	return inst->opcode->traits & traits;
+}
 
 INLINE bool type_is_16_bit(enum type type)
 {

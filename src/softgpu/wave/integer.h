@@ -1,4 +1,4 @@
-/* The integer operations that rows of isa.def use. */
+/* The integer operations that rows in isa/ use. */
 #ifndef SOFTGPU_WAVE_INTEGER_H
 #define SOFTGPU_WAVE_INTEGER_H
 
@@ -45,6 +45,22 @@ INLINE u32 count_ones(u64 value)
 	return __builtin_popcountll(value);
 }
 
+/* In steps that any vector unit has. */
+INLINE u32 count_word(u32 value)
+{
+	value = (value & 0x55555555) + (value >> 1 & 0x55555555);
+	value = (value & 0x33333333) + (value >> 2 & 0x33333333);
+	value = (value + (value >> 4)) & 0x0f0f0f0f;
+	value += value >> 8;
+	return (value + (value >> 16)) & 0x3f;
+}
+
+/* Of a word's bits, those below a position that may lie outside it. */
+INLINE u32 lanes_below(i32 position)
+{
+	return position <= 0 ? 0 : UINT32_MAX >> (32 - MIN(position, 32));
+}
+
 INLINE u32 leading_zeros(u64 value)
 {
 	return value ? (u32)__builtin_clzll(value) : UINT32_MAX;
@@ -67,6 +83,30 @@ INLINE u32 reverse_bits(u32 value)
 INLINE u64 whole_quads(u64 value)
 {
 	return ((value | value >> 1 | value >> 2 | value >> 3) & 0x1111111111111111) * 0xf;
+}
+
+/* A bit for each group of four that has any set. */
+INLINE u64 mask_of_quads(u64 value)
+{
+	u64 mask = 0;
+
+	for (u32 quad = 0; quad < 16; quad++)
+		mask |= (u64)((value >> 4 * quad & 0xf) != 0) << quad;
+	return mask;
+}
+
+INLINE u64 double_bits(u32 value)
+{
+	u64 doubled = 0;
+
+	for (u32 bit = 0; bit < 32; bit++)
+		doubled |= flag(value, bit) * 3ull << 2 * bit;
+	return doubled;
+}
+
+INLINE u32 replace_byte(u32 word, u32 index, u32 byte)
+{
+	return (word & ~(0xffu << 8 * index)) | byte << 8 * index;
 }
 
 INLINE i64 bound(i64 value, i64 lowest, i64 highest)
@@ -162,23 +202,55 @@ INLINE i64 differences(u32 a, u32 b, u32 width)
 	return sum;
 }
 
+/* Bytes whose reference, in b, is 0 do not count. */
+INLINE i64 masked_differences(u32 a, u32 b)
+{
+	u32 counted = 0;
+
+	FOR_FIELDS (low, 8)
+		counted |= field(b, low + 7, low) ? 0xffu << low : 0;
+	return differences(a & counted, b, 8);
+}
+
+/* Four sums of 16 bits, each for a window that is a byte further along. */
+INLINE u64 sliding_differences(u64 a, u32 b, u64 sums, bool masked)
+{
+	u64 result = 0;
+
+	FOR_FIELDS (low, 8) {
+		u16 sum = (sums >> 2 * low) +
+			  (masked ? masked_differences(a >> low, b) : differences(a >> low, b, 8));
+
+		result |= (u64)sum << 2 * low;
+	}
+	return result;
+}
+
+/* Bit 0 of signs is for a and bit 1 for b. Fields of up to 8 bits cannot overflow a word. */
+INLINE i64 dot_either(u32 a, u32 b, u32 width, u32 signs)
+{
+	i32 a_sign = (signs & 1) << (width - 1), b_sign = (signs >> 1 & 1) << (width - 1),
+	    narrow = 0;
+	i64 wide = 0;
+
+	FOR_FIELDS (low, width) {
+		i32 x = (i32)(field(a, low + width - 1, low) ^ a_sign) - a_sign;
+		i32 y = (i32)(field(b, low + width - 1, low) ^ b_sign) - b_sign;
+
+		narrow += (u32)x * y;
+		wide += (i64)x * y;
+	}
+	return width > 8 ? wide : narrow;
+}
+
 INLINE i64 dot_signed(u32 a, u32 b, u32 width)
 {
-	i64 sum = 0;
-
-	FOR_FIELDS (low, width)
-		sum += signed_field(a, low + width - 1, low) *
-		       signed_field(b, low + width - 1, low);
-	return sum;
+	return dot_either(a, b, width, 3);
 }
 
 INLINE i64 dot_unsigned(u32 a, u32 b, u32 width)
 {
-	i64 sum = 0;
-
-	FOR_FIELDS (low, width)
-		sum += field(a, low + width - 1, low) * field(b, low + width - 1, low);
-	return sum;
+	return dot_either(a, b, width, 0);
 }
 
 #endif

@@ -1,44 +1,33 @@
 #include "lanes.h"
 
-#include "real.h"
+#include "narrow.h"
+#include "rows.h"
 
-/* For each type: what a row's expression sees, how that is read, and how a result is written. */
-#define NARROW_TYPE(type, seen_as, read, write) \
+/* For each type: what a row's expression sees, and how that comes from and goes to bits. */
+#define TYPE(type, seen_as, read, write) \
 	typedef seen_as type##_value; \
-	INLINE seen_as get_##type(const u32 *from, u32 lane) \
+	INLINE seen_as decode_##type(u64 bits) \
 	{ \
-		return read(from[lane]); \
+		return read(bits); \
 	} \
-	INLINE void put_##type(u32 *to, u32 lane, seen_as value) \
+	INLINE u64 encode_##type(seen_as value) \
 	{ \
-		to[lane] = write(value); \
+		return write(value); \
 	}
 
-#define WIDE_TYPE(type, read, write) \
-	typedef type type##_value; \
-	INLINE type get_##type(const u32 *from, u32 lane) \
-	{ \
-		return read(join(from[lane], (from + LANES)[lane])); \
-	} \
-	INLINE void put_##type(u32 *to, u32 lane, type value) \
-	{ \
-		to[lane] = write(value); \
-		(to + LANES)[lane] = write(value) >> 32; \
-	}
-
-NARROW_TYPE(mask, u32, (u32), 0 !=)
-NARROW_TYPE(u16, u16, (u16), (u16))
-NARROW_TYPE(i16, i16, (i16), (u16))
-NARROW_TYPE(f16, f32, from_half, to_half)
-NARROW_TYPE(u32, u32, (u32), (u32))
-NARROW_TYPE(i32, i32, (i32), (u32))
-NARROW_TYPE(f32, f32, as_f32, bits_of_f32)
-WIDE_TYPE(u64, (u64), (u64))
-WIDE_TYPE(i64, (i64), (u64))
-WIDE_TYPE(f64, as_f64, bits_of_f64)
-
-typedef u32 none_value;
-#define get_none(from, lane) 0
+TYPE(none, u32, (u32), (u32))
+TYPE(mask, u32, (u32), 0 !=)
+TYPE(u16, u16, (u16), (u16))
+TYPE(i16, i16, (i16), (u16))
+TYPE(f16, f32, from_half, to_half)
+TYPE(f16x2, u32, (u32), (u32))
+TYPE(bf16x2, u32, (u32), (u32))
+TYPE(u32, u32, (u32), (u32))
+TYPE(i32, i32, (i32), (u32))
+TYPE(f32, f32, as_f32, bits_of_f32)
+TYPE(u64, u64, (u64), (u64))
+TYPE(i64, i64, (i64), (u64))
+TYPE(f64, f64, as_f64, bits_of_f64)
 
 INLINE i64 saturate(enum type type, i64 exact)
 {
@@ -61,43 +50,107 @@ INLINE i64 saturate(enum type type, i64 exact)
 
 #define GIVEN __attribute__((unused)) const
 
-#define LOOP(traits, D, A, B, C, expression) \
-	FOR_ALL_LANES (lane) { \
-		GIVEN A##_value a = FLUSHED(traits, A, get_##A(in.src[0], lane)); \
-		GIVEN B##_value b = FLUSHED(traits, B, get_##B(in.src[1], lane)); \
-		GIVEN C##_value c = FLUSHED(traits, C, get_##C(in.src[2], lane)); \
-		GIVEN bool vcc = (lane < 32 ? (u32)in.vcc : (u32)(in.vcc >> 32)) >> lane % 32 & 1; \
-		GIVEN bool ieee = in.ieee, second = in.second; \
-		u32 carry = 0; \
-		const D##_value result = expression; \
-\
-		put_##D(in.dst, lane, FLUSHED(traits, D, result)); \
-		if ((traits)&CARRIES) \
-			in.carry[lane] = carry; \
-	}
+/* The words that hold a source in one lane. */
+#define WORDS(type, name) \
+	GIVEN u32 name##_low = TYPE_##type == TYPE_none	  ? 0 \
+			       : TYPE_##type == TYPE_mask ? LANE_BIT(name##_mask, lane) \
+							  : name##_rows[lane], \
+		  name##_high = TYPE_##type >= TYPE_u64 ? (name##_rows + LANES)[lane] : 0
 
-#define VECTOR(encoding, number, name, traits, D, A, B, C, expression) \
-	INLINE void name(const struct lanes *lanes) \
-	{ \
-		const struct lanes in = *lanes; \
+#define SOURCE(traits, type, name, shift) \
+	GIVEN type##_value name = \
+		FLUSHED(traits, type, \
+			decode_##type(__builtin_choose_expr(TYPE_##type >= TYPE_u64, \
+							    join(name##_low, name##_high), \
+							    name##_low >> (shift))))
+
+#define EVALUATE(traits, D, A, B, C, shift, encode, expression) \
+	({ \
+		SOURCE(traits, A, a, shift); \
+		SOURCE(traits, B, b, shift); \
+		SOURCE(traits, C, c, shift); \
+		const D##_value value = expression; \
 \
-		if (((traits)&SATURATES) && in.saturate) { \
-			LOOP(traits, D, A, B, C, saturate(TYPE_##D, expression)) \
-		} else { \
-			LOOP(traits, D, A, B, C, expression) \
-		} \
+		encode(FLUSHED(traits, D, value)); \
+	})
+
+#define PARAMETERS \
+	(u32 * dst, const u32 *a_rows, const u32 *b_rows, const u32 *c_rows, \
+	 const struct wave *wave, const struct inst *inst)
+
+#define LOOP(traits, D, A, B, C, encode, expression) \
+	const u64 c_mask = TYPE_##C == TYPE_mask ? load_pair(c_rows) : 0, a_mask = 0, b_mask = 0; \
+	const u64 vcc_mask = load_pair(&wave->s[REG_VCC]); \
+	GIVEN u32 mode = wave->mode, signs = inst->signs; \
+	GIVEN bool ieee = flag(mode, MODE_IEEE), flushes_halves = wave->family == FAMILY_CDNA2; \
+	GIVEN bool saturates = flag(mode, MODE_F16_OVERFLOW); \
+	const u32 width = wave->width; \
+	row bits; \
+\
+	FOR_WAVE_LANES (lane, width) { \
+		WORDS(A, a); \
+		WORDS(B, b); \
+		WORDS(C, c); \
+		GIVEN u32 vcc = LANE_BIT(vcc_mask, lane), number = lane_numbers[lane]; \
+		u32 carry = 0; \
+		const u64 result = EVALUATE(traits, D, A, B, C, 0, encode, expression); \
+		u32 word = result; \
+\
+		if (((traits)&PACKED) && TYPE_##D <= TYPE_f16) \
+			word |= (u32)EVALUATE(traits, D, A, B, C, 16, encode, expression) << 16; \
+		if (TYPE_##D != TYPE_mask) \
+			dst[lane] = word; \
+		if (TYPE_##D >= TYPE_u64) \
+			(dst + LANES)[lane] = result >> 32; \
+		bits[lane] = -(TYPE_##D == TYPE_mask ? word : carry); \
 	} \
-	CLONE_FOR_SIMD(name, (const struct lanes *lanes), (lanes))
+	return TYPE_##D == TYPE_mask || ((traits)&CARRIES) ? row_signs(bits, width) : 0
+
+#define ENCODE_IN_MODE(value) to_half_rounding(value, field(mode, 3, 2), saturates)
+
+#define CLONE_LANES(name) \
+	CLONE_ALL(u64, return, name, PARAMETERS, (dst, a_rows, b_rows, c_rows, wave, inst))
+
+/* The variants that an opcode has no use for are never referred to, and so never compiled. */
+#define VECTOR(name, traits, D, A, B, C, expression) \
+	INLINE u64 name PARAMETERS \
+	{ \
+		LOOP(traits, D, A, B, C, encode_##D, expression); \
+	} \
+	INLINE u64 name##_saturating PARAMETERS \
+	{ \
+		LOOP(traits, D, A, B, C, encode_##D, saturate(TYPE_##D, expression)); \
+	} \
+	__attribute__((cold)) static inline u64 name##_in_mode PARAMETERS \
+	{ \
+		LOOP(traits, D, A, B, C, ENCODE_IN_MODE, expression); \
+	} \
+	CLONE_LANES(name) \
+	CLONE_LANES(name##_saturating)
 #include "isa_rows.h"
 
-lanes_function *lanes_for(enum opcode_id id)
+lanes_function *lanes_for(enum opcode_id id, bool clamp)
 {
 	switch (id) {
-#define VECTOR(encoding, number, name, ...) \
+#define VECTOR(name, traits, ...) \
 	case OP_##name: \
-		return BEST(name);
+		return ((traits)&SATURATES) && clamp ? BEST(name##_saturating) : BEST(name);
 #include "isa_rows.h"
 	default:
 		return NULL;
+	}
+}
+
+lanes_function *lanes_following_mode(enum opcode_id id)
+{
+	static lanes_function *const none = NULL;
+
+	switch (id) {
+#define VECTOR(name, traits, D, ...) \
+	case OP_##name: \
+		return TYPE_##D == TYPE_f16 ? name##_in_mode : none;
+#include "isa_rows.h"
+	default: /* NOLINT(bugprone-branch-clone) */
+		return none;
 	}
 }

@@ -1,25 +1,12 @@
-/* The arithmetic of the vector ALU: a loop over all lanes for each VECTOR row of isa.def. */
+/* The arithmetic of the vector ALU: a loop over all lanes for each VECTOR row in isa/. */
 #ifndef SOFTGPU_WAVE_LANES_H
 #define SOFTGPU_WAVE_LANES_H
 
 #include "wave.h"
 
-/*
- * A 64-bit operand is two rows, the low one first. The result may be a source as well. A mask, on
- * its way in or out, is a row of zeros and ones.
- */
-struct lanes {
-	const u32 *src[3];
-	u32 *dst;
-	u32 *carry;
-	u64 vcc;
-	bool saturate;
-	bool ieee;
-	bool second;
-};
+lanes_function *lanes_for(enum opcode_id id, bool clamp);
 
-typedef void lanes_function(const struct lanes *lanes);
-
-lanes_function *lanes_for(enum opcode_id id);
+/* For a result in f16 only: slower, but it rounds and overflows as the wave's mode says. */
+lanes_function *lanes_following_mode(enum opcode_id id);
 
 #endif

@@ -10,6 +10,7 @@ enum {
 	WANTS_PACKET_ID,
 	WANTS_SCRATCH_ADDRESS,
 	WANTS_PRIVATE_SIZE,
+	WANTS_WAVE_32 = 10
 };
 
 /* Bits of COMPUTE_PGM_RSRC2. */
@@ -20,7 +21,9 @@ enum {
 };
 
 enum {
-	LDS_GRANULE = 512
+	LDS_GRANULE = 512,
+	/* Code for firmware that does not preload arguments, which other firmware skips. */
+	PRELOAD_PROLOGUE = 256
 };
 
 struct extent {
@@ -38,9 +41,33 @@ static struct extent extent_of(const struct launch *launch)
 	};
 }
 
+static enum softgpu_family family_of(const struct launch *launch)
+{
+	return launch->gpu->profile->family;
+}
+
+u32 launch_wave_size(const struct launch *launch)
+{
+	return is_rdna(family_of(launch)) && flag(launch->kernel.properties, WANTS_WAVE_32) ? 32
+											    : 64;
+}
+
+u32 launch_registers(const struct launch *launch)
+{
+	u32 granule = is_rdna(family_of(launch)) && launch_wave_size(launch) == 64 ? 4 : 8;
+
+	return (field(launch->kernel.rsrc1, 5, 0) + 1) * granule;
+}
+
+/* Whether the hardware sets FLAT_SCRATCH, which otherwise is left to the kernel's first lines. */
+static bool has_architected_scratch(const struct launch *launch)
+{
+	return family_of(launch) == FAMILY_CDNA3 || family_of(launch) == FAMILY_RDNA3;
+}
+
 static u32 waves_for(const struct launch *launch, const u32 size[3])
 {
-	return DIV_ROUND_UP(size[0] * size[1] * size[2], launch->gpu->profile->wave_size);
+	return DIV_ROUND_UP(size[0] * size[1] * size[2], launch_wave_size(launch));
 }
 
 static u32 waves_per_group(const struct launch *launch)
@@ -62,7 +89,7 @@ u64 launch_group_count(const struct launch *launch)
 
 bool launch_has_scratch(const struct launch *launch)
 {
-	u64 needed = (u64)launch->packet.private_segment_size * launch->gpu->profile->wave_size;
+	u64 needed = (u64)launch->packet.private_segment_size * launch_wave_size(launch);
 
 	return !needed || (needed <= launch->scratch.bytes_per_wave &&
 			   launch->scratch.waves >= waves_per_group(launch));
@@ -104,13 +131,16 @@ static u32 *give_pair(u32 *next, bool wanted, u64 value)
 	return wanted ? next + 2 : next;
 }
 
-static void set_user_registers(const struct launch *launch, u32 *next)
+/* Returns the first register that is left. */
+static u32 *set_user_registers(const struct launch *launch, u32 *next)
 {
 	const u32 *scratch = launch->scratch.descriptor;
 	u32 wants = launch->kernel.properties;
+	/* The runtime leaves INDEX_STRIDE, which is the size of a wave, to be filled in. */
+	u32 last = scratch[3] | (launch_wave_size(launch) == 32 ? 2 : 3) << 21;
 
 	next = give_pair(next, flag(wants, WANTS_SCRATCH_DESCRIPTOR), load_pair(scratch));
-	next = give_pair(next, flag(wants, WANTS_SCRATCH_DESCRIPTOR), load_pair(scratch + 2));
+	next = give_pair(next, flag(wants, WANTS_SCRATCH_DESCRIPTOR), join(scratch[2], last));
 	next = give_pair(next, flag(wants, WANTS_PACKET_ADDRESS), launch->packet_address);
 	next = give_pair(next, flag(wants, WANTS_QUEUE_ADDRESS), launch->queue_address);
 	next = give_pair(next, flag(wants, WANTS_KERNARG_ADDRESS),
@@ -118,13 +148,29 @@ static void set_user_registers(const struct launch *launch, u32 *next)
 	next = give_pair(next, flag(wants, WANTS_PACKET_ID), launch->packet_id);
 	next = give_pair(next, flag(wants, WANTS_SCRATCH_ADDRESS), launch->scratch.address);
 	if (flag(wants, WANTS_PRIVATE_SIZE))
-		*next = DIV_ROUND_UP(launch->packet.private_segment_size, 4) * 4;
+		*next++ = DIV_ROUND_UP(launch->packet.private_segment_size, 4) * 4;
+	return next;
+}
+
+/* AMDGPUUsage, "Preloaded Kernel Arguments". */
+static void preload_arguments(const struct launch *launch, struct wave *wave, u32 *next)
+{
+	u32 count = field(launch->kernel.preload, 6, 0),
+	    first = field(launch->kernel.preload, 15, 7);
+
+	if (!count || is_rdna(family_of(launch)))
+		return;
+	wave->pc += PRELOAD_PROLOGUE;
+	if (!vm_read(wave->tlb, (u64)launch->packet.kernarg_address + first * sizeof(u32), next,
+		     count * sizeof(u32)))
+		wave_fault(wave);
 }
 
 static void set_system_registers(const struct launch *launch, const struct placement *placement,
-				 u32 index, u32 *next)
+				 u32 index, struct wave *wave)
 {
-	u32 wants = launch->kernel.rsrc2;
+	u32 wants = launch->kernel.rsrc2, *next = &wave->s[field(wants, 5, 1)];
+	u64 offset;
 
 	for (int axis = 0; axis < 3; axis++) {
 		if (flag(wants, WANTS_GROUP_ID + axis))
@@ -132,12 +178,17 @@ static void set_system_registers(const struct launch *launch, const struct place
 	}
 	if (flag(wants, WANTS_GROUP_INFO))
 		*next++ = (u32)(index == 0) << 31 | placement->wave_count;
-	if (flag(wants, WANTS_SCRATCH_OFFSET))
-		*next = (placement->slot * waves_per_group(launch) + index) *
-			launch->scratch.bytes_per_wave;
+	if (!flag(wants, WANTS_SCRATCH_OFFSET))
+		return;
+	offset = (u64)(placement->slot * waves_per_group(launch) + index) *
+		 launch->scratch.bytes_per_wave;
+	if (has_architected_scratch(launch))
+		store_pair(wave_flat_scratch(wave), launch->scratch.address + offset);
+	else
+		*next = offset;
 }
 
-/* gfx90a packs the three into one register, ten bits each. */
+/* The three are packed into one register, ten bits each. */
 static void set_item_ids(const u32 size[3], u32 first, u32 axes, row ids)
 {
 	u32 keep = (1u << 10 * MIN(axes, 3)) - 1;
@@ -163,13 +214,25 @@ static void set_item_ids(const u32 size[3], u32 first, u32 axes, row ids)
 	}
 }
 
+/* gfx1030 has a register for each. */
+static void unpack_item_ids(u32 axes, row *ids)
+{
+	for (u32 axis = MIN(axes, 3); axis--;) {
+		FOR_ALL_LANES (lane)
+			ids[axis][lane] = ids[0][lane] >> 10 * axis & 0x3ff;
+	}
+}
+
 static u32 initial_mode(u32 rsrc1)
 {
 	return field(rsrc1, 19, 12) | flag(rsrc1, 21) << MODE_NAN_CLAMPS_TO_ZERO |
 	       flag(rsrc1, 23) << MODE_IEEE | flag(rsrc1, 26) << MODE_F16_OVERFLOW;
 }
 
-/* HW_ID has the wave in its lowest bits, the SIMD from bit 4 and the compute unit from bit 8. */
+/*
+ * HW_ID has the wave in its lowest bits, the SIMD from bit 4 and the compute unit from bit 8. In
+ * RDNA's HW_ID1, the SIMD's two bits are from bit 8, and a pair of compute units follows them.
+ */
 static u32 hardware_id(const struct launch *launch, u32 slot, u32 index)
 {
 	u32 simds = launch->gpu->profile->simds_per_cu;
@@ -177,17 +240,23 @@ static u32 hardware_id(const struct launch *launch, u32 slot, u32 index)
 
 	for (u32 skip = slot % __builtin_popcountll(units); skip; skip--)
 		units &= units - 1;
+	if (is_rdna(family_of(launch)))
+		return index / simds | index % simds << 9 | __builtin_ctzll(units) % 2 << 8 |
+		       __builtin_ctzll(units) / 2 << 10;
 	return index / simds | index % simds << 4 | __builtin_ctzll(units) << 8;
 }
 
 void launch_wave(const struct launch *launch, const struct placement *placement, u32 index,
 		 struct wave *wave)
 {
-	const struct softgpu_profile *profile = launch->gpu->profile;
 	const u32 *size = placement->size;
-	u32 first = index * profile->wave_size;
-	u32 lanes = MIN(size[0] * size[1] * size[2] - first, profile->wave_size);
+	u32 width = launch_wave_size(launch), first = index * width;
+	u32 lanes = MIN(size[0] * size[1] * size[2] - first, width);
+	u32 axes = field(launch->kernel.rsrc2, 12, 11) + 1;
 
+	wave->family = family_of(launch);
+	wave->width = width;
+	wave->lanes = ALL_LANES >> (LANES - width);
 	wave->pc = launch->packet.kernel_object + launch->kernel.entry_offset;
 	wave->state = WAVE_RUNNING;
 	wave->scc = false;
@@ -197,7 +266,9 @@ void launch_wave(const struct launch *launch, const struct placement *placement,
 	wave->lds_size = DIV_ROUND_UP(launch->packet.group_segment_size, LDS_GRANULE) * LDS_GRANULE;
 	wave_set_mode(wave, initial_mode(launch->kernel.rsrc1));
 	store_pair(&wave->s[REG_EXEC], ALL_LANES >> (LANES - lanes));
-	set_user_registers(launch, wave->s);
-	set_system_registers(launch, placement, index, &wave->s[field(launch->kernel.rsrc2, 5, 1)]);
-	set_item_ids(size, first, field(launch->kernel.rsrc2, 12, 11) + 1, wave->v[0]);
+	preload_arguments(launch, wave, set_user_registers(launch, wave->s));
+	set_system_registers(launch, placement, index, wave);
+	set_item_ids(size, first, axes, wave->v[0]);
+	if (wave->family == FAMILY_RDNA2)
+		unpack_item_ids(axes, wave->v);
 }

@@ -23,7 +23,8 @@ struct kernel_descriptor {
 	u32 rsrc1;
 	u32 rsrc2;
 	u16 properties;
-	u16 reserved_2[3];
+	u16 preload;
+	u32 reserved_2;
 };
 _Static_assert(sizeof(struct kernel_descriptor) == 64, "a kernel descriptor has 64 bytes");
 
@@ -60,6 +61,10 @@ struct placement {
 
 u64 launch_group_count(const struct launch *launch);
 
+/* The lanes of each wave, and the vector registers that the descriptor asks for each lane. */
+u32 launch_wave_size(const struct launch *launch);
+u32 launch_registers(const struct launch *launch);
+
 /* Whether the scratch memory is enough for at least one group. */
 bool launch_has_scratch(const struct launch *launch);
 
@@ -68,7 +73,7 @@ u32 launch_occupancy(const struct launch *launch);
 
 struct placement launch_place(const struct launch *launch, u64 group, u32 slot);
 
-/* Sets the registers with which a group's wave begins. */
+/* Sets the registers with which a group's wave begins. Its TLB must be set, and it may fault. */
 void launch_wave(const struct launch *launch, const struct placement *placement, u32 index,
 		 struct wave *wave);
 

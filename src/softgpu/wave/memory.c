@@ -5,34 +5,24 @@
 #include <stdatomic.h>
 
 #include "resource.h"
+#include "rows.h"
 #include "transfer.h"
 #include "units.h"
-
-/* Scratch memory interleaves the lanes, a dword each. */
-enum {
-	SWIZZLE_STRIDE = LANES * sizeof(u32)
-};
 
 /* The most bytes that a lane moves. */
 enum {
 	LONGEST_ACCESS = 16
 };
 
-/* The set of lanes for which a condition holds. */
-#define LANES_WHERE(lane, condition) \
-	({ \
-		u64 set_ = 0; \
-		for (u64 lane = 0; lane < LANES; lane++) \
-			set_ |= (u64)(condition) << lane; \
-		set_; \
-	})
-
 /* Every bit that is set in the value for any lane. */
-#define UNION_OF(lane, value) \
+#define UNION_OF(lane, width, value) \
 	({ \
 		u64 union_ = 0; \
-		for (u64 lane = 0; lane < LANES; lane++) \
-			union_ |= (value); \
+		_Pragma("GCC unroll 1") for (int half_ = 0; half_ < MAX((int)(width), 32); \
+					     half_ += 32) \
+			_Pragma("omp simd reduction(| : union_)") for (int lane = half_; \
+								       lane < half_ + 32; lane++) \
+				union_ |= (value); \
 		union_; \
 	})
 
@@ -59,9 +49,10 @@ INLINE enum access access_of(const struct transfer *transfer)
 	return transfer->inst->opcode->traits & LOADS ? ACCESS_READ : ACCESS_WRITE;
 }
 
-INLINE u64 swizzle(u32 offset, u32 lane)
+/* Scratch memory interleaves the lanes, a dword each. */
+INLINE u64 swizzle(u32 offset, u32 lane, u32 width)
 {
-	return (u64)(offset / 4) * SWIZZLE_STRIDE + lane * 4 + offset % 4;
+	return (u64)(offset & ~3u) * width + (lane * 4 + offset % 4);
 }
 
 /* Runs one lane on a copy of its bytes. A byte with no home reads as 0 and is not written. */
@@ -124,15 +115,15 @@ INLINE void reach_linear(struct transfer *transfer, u64 lanes)
 {
 	const struct watcher *watcher = transfer->wave->tlb->watcher;
 	const u64 *address = transfer->address;
-	u32 bytes = bytes_of(transfer);
+	u32 bytes = bytes_of(transfer), width = transfer->wave->width;
 	u64 span = (bytes - 1) / 4 * transfer->stride + (bytes - 1) % 4 + 1;
 	u64 step = transfer->stride == sizeof(u32) ? bytes : sizeof(u32);
 
 	if (transfer->inst->opcode->kind == KIND_ATOMIC && !check_alignment(transfer, lanes))
 		return;
 	transfer->consecutive =
-		address[LANES - 1] - address[0] == (LANES - 1) * step &&
-		!UNION_OF(lane, address[lane] - address[0] - (u64)(u32)lane * (u32)step);
+		address[width - 1] - address[0] == (width - 1) * step &&
+		!UNION_OF(lane, width, address[lane] - address[0] - (u64)(u32)lane * (u32)step);
 	while (lanes) {
 		u32 first = __builtin_ctzll(lanes);
 		const struct range *range =
@@ -146,10 +137,10 @@ INLINE void reach_linear(struct transfer *transfer, u64 lanes)
 		start = range->start;
 		room = range->size < span ? 0 : range->size - span + 1;
 		if (transfer->consecutive && address[0] - start < room &&
-		    address[LANES - 1] - start < room)
+		    address[width - 1] - start < room)
 			inside = lanes;
 		else
-			inside = lanes & LANES_WHERE(lane, address[lane] - start < room);
+			inside = lanes & LANES_WHERE(lane, width, address[lane] - start < room);
 
 		if (!flag(inside, first))
 			inside = 0;
@@ -169,16 +160,16 @@ CLONE_FOR_SIMD(reach_linear, (struct transfer * transfer, u64 lanes), (transfer,
 INLINE void reach_swizzled(struct transfer *transfer, u64 lanes, u64 base)
 {
 	u64 *address = transfer->address;
-	u32 bytes = bytes_of(transfer);
+	u32 bytes = bytes_of(transfer), width = transfer->wave->width;
 	u64 alignment = MIN(bytes, sizeof(u32)) - 1, awkward = 0;
 
 	if (transfer->inst->opcode->kind == KIND_ATOMIC)
 		awkward = lanes;
-	else if (UNION_OF(lane, address[lane]) & alignment)
-		awkward = lanes & LANES_WHERE(lane, (address[lane] & alignment) != 0);
-	FOR_ALL_LANES (lane)
-		address[lane] = base + swizzle(address[lane], lane);
-	transfer->stride = SWIZZLE_STRIDE;
+	else if (UNION_OF(lane, width, address[lane]) & alignment)
+		awkward = lanes & LANES_WHERE(lane, width, (address[lane] & alignment) != 0);
+	FOR_WAVE_LANES (lane, width)
+		address[lane] = base + swizzle(address[lane], lane_numbers[lane], width);
+	transfer->stride = width * sizeof(u32);
 
 	FOR_LANES_IN (lane, awkward) {
 		if (!run_bytewise(transfer, lane, bytes, (address[lane] - base) % 4))
@@ -198,8 +189,8 @@ INLINE void reach_lds(struct transfer *transfer, u64 lanes)
 	i64 last = (i64)wave->lds_size - bytes_of(transfer);
 	u64 outside = 0;
 
-	if (UNION_OF(lane, last - address[lane]) >> 63)
-		outside = lanes & LANES_WHERE(lane, (i64)address[lane] > last);
+	if (UNION_OF(lane, wave->width, last - address[lane]) >> 63)
+		outside = lanes & LANES_WHERE(lane, wave->width, (i64)address[lane] > last);
 	if (outside && wave->tlb->watcher)
 		wave->tlb->watcher->leave_lds(transfer, outside);
 	transfer_run(transfer, lanes & ~outside, (u64)wave->lds);
@@ -215,7 +206,7 @@ CLONE_FOR_SIMD(reach_lds, (struct transfer * transfer, u64 lanes), (transfer, la
 
 INLINE void set_offsets(struct transfer *transfer, u64 base, const u32 *offsets, u32 more)
 {
-	FOR_ALL_LANES (lane)
+	FOR_WAVE_LANES (lane, transfer->wave->width)
 		transfer->address[lane] = base + (u32)(offsets[lane] + more);
 }
 
@@ -224,42 +215,52 @@ INLINE void set_pointers(struct transfer *transfer)
 	const u32 *low = transfer->wave->v[transfer->inst->src[0].reg], *high = low + LANES;
 	i64 offset = transfer->inst->offset;
 
-	FOR_ALL_LANES (lane)
+	FOR_WAVE_LANES (lane, transfer->wave->width)
 		transfer->address[lane] = join(low[lane], high[lane]) + offset;
 }
 
-INLINE u64 flat_scratch(const struct wave *wave)
+INLINE u64 flat_scratch(struct wave *wave)
 {
-	return load_pair(&wave->s[REG_FLAT_SCRATCH]);
+	return load_pair(wave_flat_scratch(wave));
 }
 
 static const row zeros;
 
+/* The offsets that the instruction's first register holds, or that its lanes stand for. */
+INLINE const u32 *lane_offsets(const struct wave *wave, const struct inst *inst, row spare)
+{
+	if (!has(inst, ADDS_LANE))
+		return wave->v[inst->src[0].reg];
+	FOR_ALL_LANES (lane)
+		spare[lane] = lane * sizeof(u32);
+	return spare;
+}
+
 INLINE void run_global(struct wave *wave, const struct inst *inst)
 {
 	struct transfer transfer;
+	row spare;
 
 	begin(&transfer, wave, inst);
 	if (inst->base == NO_BASE)
 		set_pointers(&transfer);
 	else
 		set_offsets(&transfer, load_pair(&wave->s[inst->base]) + inst->offset,
-			    wave->v[inst->src[0].reg], 0);
+			    lane_offsets(wave, inst, spare), 0);
 	BEST(reach_linear)(&transfer, wave_exec(wave));
 }
 CLONE_HANDLER(run_global)
 
-static void run_scratch(struct wave *wave, const struct inst *inst)
+INLINE void run_scratch(struct wave *wave, const struct inst *inst)
 {
 	struct transfer transfer;
 
 	begin(&transfer, wave, inst);
-	if (inst->base == NO_BASE)
-		set_offsets(&transfer, 0, wave->v[inst->src[0].reg], inst->offset);
-	else
-		set_offsets(&transfer, 0, zeros, wave->s[inst->base] + inst->offset);
+	set_offsets(&transfer, 0, inst->offset_in_vgpr ? wave->v[inst->src[0].reg] : zeros,
+		    (inst->base == NO_BASE ? 0 : wave->s[inst->base]) + inst->offset);
 	BEST(reach_swizzled)(&transfer, wave_exec(wave), flat_scratch(wave));
 }
+CLONE_HANDLER(run_scratch)
 
 /* Each lane's address decides which memory it means. */
 INLINE void run_flat(struct wave *wave, const struct inst *inst)
@@ -270,14 +271,16 @@ INLINE void run_flat(struct wave *wave, const struct inst *inst)
 
 	begin(&transfer, wave, inst);
 	set_pointers(&transfer);
-	if (UNION_OF(lane, address[lane]) >= MIN(LDS_APERTURE, SCRATCH_APERTURE)) {
-		shared = exec & LANES_WHERE(lane, address[lane] >> 32 == LDS_APERTURE >> 32);
-		private = exec & LANES_WHERE(lane, address[lane] >> 32 == SCRATCH_APERTURE >> 32);
+	if (UNION_OF(lane, wave->width, address[lane]) >= MIN(LDS_APERTURE, SCRATCH_APERTURE)) {
+		shared = exec &
+			 LANES_WHERE(lane, wave->width, address[lane] >> 32 == LDS_APERTURE >> 32);
+		private = exec & LANES_WHERE(lane, wave->width,
+					     address[lane] >> 32 == SCRATCH_APERTURE >> 32);
 	}
 	if (exec & ~(shared | private))
 		BEST(reach_linear)(&transfer, exec & ~(shared | private));
 	if (shared) {
-		FOR_ALL_LANES (lane)
+		FOR_WAVE_LANES (lane, wave->width)
 			address[lane] = (u32)address[lane];
 		transfer.consecutive = false;
 		BEST(reach_lds)(&transfer, shared);
@@ -288,52 +291,73 @@ INLINE void run_flat(struct wave *wave, const struct inst *inst)
 CLONE_HANDLER(run_flat)
 
 /* Beyond the last record, reads give 0 and writes are lost. */
-static void reach_records(struct transfer *transfer, const struct resource *resource,
+INLINE void reach_records(struct transfer *transfer, const struct resource *resource,
 			  const u32 *indices)
 {
-	u64 exec = wave_exec(transfer->wave), inside = 0;
-	u32 bytes = bytes_of(transfer),
-	    unit = transfer->inst->opcode->kind == KIND_ATOMIC ? bytes : MIN(bytes, sizeof(u32));
+	const u32 bytes = bytes_of(transfer), width = transfer->wave->width;
+	const u32 unit =
+		transfer->inst->opcode->kind == KIND_ATOMIC ? bytes : MIN(bytes, sizeof(u32));
+	const u64 base = resource->base, stride = resource->stride, records = resource->records;
+	u64 exec = wave_exec(transfer->wave), inside = 0, *address = transfer->address;
+	u8 rooms[LANES];
 
-	FOR_LANES_IN (lane, exec) {
-		u64 room = resource_room(resource, transfer->inst, indices[lane],
-					 transfer->address[lane]);
-
-		transfer->address[lane] += resource->base + (u64)indices[lane] * resource->stride;
-		if (room >= bytes)
-			inside |= 1ull << lane;
-		else if (!run_bytewise(transfer, lane, room - room % unit, 0))
+	if (resource->bounds == BOUNDS_RAW)
+		inside = exec & LANES_WHERE(lane, width, address[lane] + bytes <= records);
+	FOR_LANES_IN (lane, exec & ~inside) {
+		rooms[lane] = MIN(resource_room(resource, indices[lane], address[lane]), bytes);
+		inside |= (u64)(rooms[lane] == bytes) << lane;
+	}
+	FOR_WAVE_LANES (lane, width)
+		address[lane] += base + indices[lane] * stride;
+	FOR_LANES_IN (lane, exec & ~inside) {
+		if (!run_bytewise(transfer, lane, rooms[lane] - rooms[lane] % unit, 0))
 			return;
 	}
 	BEST(reach_linear)(transfer, inside);
 }
 
+/* What a lane has loaded goes to its dword of LDS, counted from M0 and the offset. */
+static void pass_to_lds(struct wave *wave, const struct inst *inst)
+{
+	FOR_LANES_IN (lane, wave_exec(wave)) {
+		u32 address = field(wave->s[REG_M0], 15, 0) + inst->offset + lane * sizeof(u32);
+
+		if (address + sizeof(u32) <= wave->lds_size)
+			memcpy(wave->lds + address, &wave->v[REG_SPARE][lane], sizeof(u32));
+	}
+}
+
 INLINE void run_buffer(struct wave *wave, const struct inst *inst)
 {
-	struct resource resource = resource_at(&wave->s[inst->base]);
+	const struct resource resource = resource_of(wave, inst);
 	u32 reg = inst->src[0].reg;
 	struct transfer transfer;
 
 	begin(&transfer, wave, inst);
-	resource.base += (u32)wave_scalar(wave, &inst->scalar_offset, false);
+	if (inst->to_lds)
+		transfer.dst = REG_SPARE;
 	set_offsets(&transfer, 0, inst->offset_in_vgpr ? wave->v[reg + inst->indexed] : zeros,
 		    inst->offset);
 	if (!resource.swizzled && !resource.adds_lane)
 		reach_records(&transfer, &resource, inst->indexed ? wave->v[reg] : zeros);
-	else if (resource.swizzled && resource.adds_lane && resource.index_stride == LANES &&
+	else if (resource.swizzled && resource.adds_lane && resource.index_stride == wave->width &&
 		 !inst->indexed)
 		BEST(reach_swizzled)(&transfer, wave_exec(wave), resource.base);
 	else if (wave_exec(wave))
 		wave_lacks(wave, inst, "a buffer swizzled otherwise than scratch memory");
+	if (inst->to_lds)
+		pass_to_lds(wave, inst);
 }
 CLONE_HANDLER(run_buffer)
 
 INLINE void run_lds(struct wave *wave, const struct inst *inst)
 {
+	u32 base = has(inst, ADDS_LANE) ? field(wave->s[REG_M0], 15, 0) : 0;
 	struct transfer transfer;
+	row spare;
 
 	begin(&transfer, wave, inst);
-	set_offsets(&transfer, 0, wave->v[inst->src[0].reg], inst->offset);
+	set_offsets(&transfer, 0, lane_offsets(wave, inst, spare), base + inst->offset);
 	BEST(reach_lds)(&transfer, wave_exec(wave));
 }
 CLONE_HANDLER(run_lds)
@@ -364,7 +388,7 @@ static void run_scalar_load(struct wave *wave, const struct inst *inst)
 	u32 *to = &wave->s[inst->dst];
 
 	if (inst->opcode->traits & BUFFERED) {
-		struct resource resource = resource_at(&wave->s[inst->base]);
+		struct resource resource = resource_of(wave, inst);
 		u64 size = (u64)resource.records * MAX(resource.stride, 1);
 
 		memset(to, 0, bytes);
@@ -385,7 +409,7 @@ inst_handler *memory_handler(const struct inst *inst)
 	case SPACE_FLAT:
 		return BEST(run_flat);
 	case SPACE_SCRATCH:
-		return run_scratch;
+		return BEST(run_scratch);
 	case SPACE_GLOBAL:
 		return BEST(run_global);
 	default:

@@ -1,4 +1,4 @@
-/* The floating-point operations that rows of isa.def use. */
+/* The floating-point operations that rows in isa/ use. */
 #ifndef SOFTGPU_WAVE_REAL_H
 #define SOFTGPU_WAVE_REAL_H
 
@@ -31,87 +31,6 @@
 #define TINY_NUMERATOR 53
 #include "real_width.h" /* NOLINT(readability-duplicate-include) */
 
-#define HALF_MIN 0x1p-14f
-
-enum {
-	HALF_SIGN = 0x8000,
-	HALF_INFINITY = 0x7c00,
-	HALF_QUIET_BIT = 0x200,
-	HALF_ONE = 0x3c00
-};
-
-/* How far a half's fields lie below those of an f32, and the difference of their biases. */
-enum {
-	HALF_SHIFT = 13,
-	HALF_REBIAS = (127 - 15) << 23
-};
-
-/* Exact, even for a signalling NaN. Only the low 16 bits count. */
-INLINE f32 from_half(u32 half)
-{
-	u32 size = half & (HALF_SIGN - 1);
-	u32 bits = (size << HALF_SHIFT) + (size >= HALF_INFINITY ? 2 * HALF_REBIAS : HALF_REBIAS);
-
-	bits = size & HALF_INFINITY ? bits : bits_of_f32((i32)size * 0x1p-24f);
-	return as_f32(bits | (half & HALF_SIGN) << 16);
-}
-
-/* Rounds to nearest, ties to even. */
-INLINE u32 to_half(f32 value)
-{
-	f32 size = fabsf(value);
-	u32 bits = bits_of_f32(size);
-	u32 round = (1 << (HALF_SHIFT - 1)) - 1 + (bits >> HALF_SHIFT & 1);
-	u32 half = MIN((bits - HALF_REBIAS + round) >> HALF_SHIFT, HALF_INFINITY);
-
-	/* Beside 0.5, an f32's last place is worth the smallest denormal half. */
-	half = size < HALF_MIN ? bits_of_f32(size + 0.5f) - bits_of_f32(0.5f) : half;
-	half = value != value ? field(bits, 22, HALF_SHIFT) | HALF_INFINITY | HALF_QUIET_BIT : half;
-	return half | (bits_of_f32(value) >> 16 & HALF_SIGN);
-}
-
-/* Rounds toward zero. */
-INLINE u32 chop_to_half(f32 value)
-{
-	u32 nearest = to_half(value);
-
-	return nearest - (fabsf(from_half(nearest)) > fabsf(value));
-}
-
-/* Rounds to the odd neighbour if inexact, so that rounding again, to a half, does no harm. */
-INLINE f32 fma_for_half(f32 a, f32 b, f32 c)
-{
-	f32 product = a * b, sum = product + c;
-	f32 from_c = sum - product;
-	f32 lost = (product - (sum - from_c)) + (c - from_c);
-	u32 bits = bits_of_f32(sum);
-
-	return islessgreater(lost, 0) ? as_f32((bits - ((lost < 0) != (sum < 0))) | 1) : sum;
-}
-
-INLINE f32 from_flushed_half(u32 half)
-{
-	return from_half(half & HALF_INFINITY ? half : half & HALF_SIGN);
-}
-
-INLINE f32 mad_for_half(f32 a, f32 b, f32 c)
-{
-	return from_flushed_half(to_half(a * b)) + c;
-}
-
-INLINE u32 add_halves(u32 a, u32 b)
-{
-	return pack(to_half(from_half(a) + from_half(b)),
-		    to_half(from_half(a >> 16) + from_half(b >> 16)));
-}
-
-/* It always flushes denormals (the ISA, "Denormalized and Rounding Modes"). */
-INLINE f32 dot_halves(u32 a, u32 b, f32 c)
-{
-	return (f64)(from_flushed_half(a) * from_flushed_half(b)) +
-	       from_flushed_half(a >> 16) * from_flushed_half(b >> 16) + c;
-}
-
 INLINE f32 flush_f32(f32 value)
 {
 	return fabsf(value) < FLT_MIN ? copysignf(0, value) : value;
@@ -121,6 +40,11 @@ INLINE f32 flush_f32(f32 value)
 INLINE f32 multiply_legacy(f32 a, f32 b)
 {
 	return ((a == 0) | (b == 0)) ? 0 : a * b;
+}
+
+INLINE f32 fma_legacy(f32 a, f32 b, f32 c)
+{
+	return ((a == 0) | (b == 0)) ? c + 0 : fmaf(a, b, c);
 }
 
 /* Beyond these powers every f32 overflows or vanishes; within them the f64 product is exact. */
@@ -143,7 +67,7 @@ INLINE f32 med3(f32 a, f32 b, f32 c, bool ieee)
 {
 	f32 median = max_f32(min_f32(a, b, false), min_f32(max_f32(a, b, false), c, false), false);
 
-	return ((a != a) | (b != b) | (c != c)) ? min3(a, b, c, ieee) : median;
+	return pick_f32((a != a) | (b != b) | (c != c), min3(a, b, c, ieee), median);
 }
 
 /* Where a direction meets a cube map. Twice the major axis is what s and t are to be divided by. */
@@ -170,6 +94,36 @@ INLINE i32 to_i32(f64 value)
 INLINE u32 to_u32(f64 value)
 {
 	return (u32)to_i32(trunc(value > 0 ? value : 0) - 0x1p31) ^ 1u << 31;
+}
+
+/* The same, in steps of 32 bits. */
+INLINE i32 f32_to_i32(f32 value)
+{
+	bool fits = fabsf(value) < 0x1p31f;
+
+	return (i32)pick_f32(fits, value, 0) | (-(u32)(value >= 0x1p31f) >> 1) |
+	       (u32)(value <= -0x1p31f) << 31;
+}
+
+INLINE u32 f32_to_u32(f32 value)
+{
+	bool large = value >= 0x1p31f, fits = (value > 0) & (value < 0x1p32f);
+
+	return (i32)pick_f32(fits, value - pick_f32(large, 0x1p31f, 0), 0) | (u32)large << 31 |
+	       -(u32)(value >= 0x1p32f);
+}
+
+/* By Taylor's series, with an error far below an f32's last place. */
+INLINE f32 two_to_the(f32 power)
+{
+	f32 bounded = pick_f32(power > -200, pick_f32(power < 200, power, 200), -200);
+	i32 whole = (i32)(bounded + 256.5f) - 256;
+	f64 x = ((f64)bounded - whole) * M_LN2, sum = 1;
+
+#pragma GCC unroll 9
+	for (int term = 9; term; term--)
+		sum = 1 + x * (1.0 / term) * sum;
+	return pick_f32(power != power, power + power, sum * power_of_two_f64(whole));
 }
 
 /* The argument counts whole turns. */

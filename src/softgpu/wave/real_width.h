@@ -23,6 +23,14 @@ INLINE REAL NAMED(as)(BITS bits)
 	return value;
 }
 
+/* Unlike a conditional expression, this never becomes a branch, however deeply it is nested. */
+INLINE REAL NAMED(pick)(bool condition, REAL chosen, REAL otherwise)
+{
+	BITS bits = NAMED(bits_of)(otherwise);
+
+	return NAMED(as)(bits ^ ((bits ^ NAMED(bits_of)(chosen)) & -(BITS)condition));
+}
+
 /* As stored: 0 for zeros and denormals, LARGEST_EXPONENT for infinities and NaNs. */
 INLINE i32 NAMED(exponent)(REAL value)
 {
@@ -47,10 +55,12 @@ INLINE REAL NAMED(quieten)(REAL value)
 /* A NaN loses to a number, except that in IEEE mode a signalling one wins (the ISA, V_MIN_F32). */
 INLINE REAL NAMED(settle_nans)(REAL chosen, REAL a, REAL b, bool ieee)
 {
-	chosen = a != a ? b : chosen;
-	chosen = b != b ? a : chosen;
-	chosen = (ieee & NAMED(is_signalling)(b)) ? NAMED(quieten)(b) : chosen;
-	return (ieee & NAMED(is_signalling)(a)) ? NAMED(quieten)(a) : chosen;
+	chosen = NAMED(pick)(a != a, b, chosen);
+	chosen = NAMED(pick)(b != b, a, chosen);
+	chosen = NAMED(pick)(ieee & NAMED(is_signalling)(b),
+			     NAMED(as)(NAMED(bits_of)(b) | QUIET_BIT), chosen);
+	return NAMED(pick)(ieee & NAMED(is_signalling)(a), NAMED(as)(NAMED(bits_of)(a) | QUIET_BIT),
+			   chosen);
 }
 
 /* Of equal values only zeros differ, and there the sign decides. */
@@ -58,14 +68,14 @@ INLINE REAL NAMED(min)(REAL a, REAL b, bool ieee)
 {
 	REAL tie = NAMED(as)(NAMED(bits_of)(a) | NAMED(bits_of)(b));
 
-	return NAMED(settle_nans)(a == b ? tie : MIN(a, b), a, b, ieee);
+	return NAMED(settle_nans)(NAMED(pick)(a == b, tie, NAMED(pick)(a < b, a, b)), a, b, ieee);
 }
 
 INLINE REAL NAMED(max)(REAL a, REAL b, bool ieee)
 {
 	REAL tie = NAMED(as)(NAMED(bits_of)(a) & NAMED(bits_of)(b));
 
-	return NAMED(settle_nans)(a == b ? tie : MAX(a, b), a, b, ieee);
+	return NAMED(settle_nans)(NAMED(pick)(a == b, tie, NAMED(pick)(a > b, a, b)), a, b, ieee);
 }
 
 /* The result stays a step below 1, even for a tiny negative value. */
@@ -139,11 +149,13 @@ INLINE REAL NAMED(div_fmas)(REAL a, REAL b, REAL c, bool scaled)
 	bool shrinks = scaled & (NAMED(exponent)(c) <= BIAS);
 	REAL sum = LIBM(fma)(a, b, c);
 	REAL lost = LIBM(fma)(a, b, c - sum);
-	REAL factor = shrinks ? down : scaled ? up : 1;
+	REAL factor = NAMED(pick)(shrinks, down, NAMED(pick)(scaled, up, 1));
 	/* If rounding the sum has put it midway between two denormals, what it lost decides. */
 	bool midway = shrinks & (LIBM(fabs)(sum - sum * factor * up) == half_step) & (lost != 0);
 
-	return (midway ? LIBM(copysign)(sum + LIBM(copysign)(half_step, lost), sum) : sum) * factor;
+	return NAMED(pick)(midway, LIBM(copysign)(sum + LIBM(copysign)(half_step, lost), sum),
+			   sum) *
+	       factor;
 }
 
 /* The special cases of a division (the ISA, V_DIV_FIXUP_F32), from the weakest to the strongest. */

@@ -2,7 +2,15 @@
 #ifndef SOFTGPU_WAVE_RESOURCE_H
 #define SOFTGPU_WAVE_RESOURCE_H
 
-#include "inst.h"
+#include "wave.h"
+
+/* RDNA's OOB_SELECT. */
+enum bounds {
+	BOUNDS_INDEX_AND_OFFSET,
+	BOUNDS_INDEX,
+	BOUNDS_NONE,
+	BOUNDS_RAW
+};
 
 /* The ISA, "Buffer Resource". */
 struct resource {
@@ -12,27 +20,46 @@ struct resource {
 	bool swizzled;
 	bool adds_lane;
 	u32 index_stride;
+	enum bounds bounds;
 };
 
-INLINE struct resource resource_at(const u32 *words)
+/* The instruction's descriptor. That of a vector instruction has its scalar offset applied. */
+INLINE struct resource resource_of(const struct wave *wave, const struct inst *inst)
 {
-	return (struct resource){
-		.base = join(words[0], field(words[1], 15, 0)),
+	const u32 *words = &wave->s[inst->base];
+	u32 offset =
+		inst->encoding == ENC_SMEM ? 0 : wave_scalar(wave, &inst->scalar_offset, false);
+	struct resource resource = {
+		.base = join(words[0], field(words[1], 15, 0)) + offset,
 		.stride = field(words[1], 29, 16),
-		.swizzled = flag(words[1], 31),
+		.swizzled = field(words[1], 31, wave->family == FAMILY_RDNA3 ? 30 : 31),
 		.records = words[2],
 		.index_stride = 8 << field(words[3], 22, 21),
 		.adds_lane = flag(words[3], 23),
+		.bounds = field(words[3], 29, 28),
 	};
+
+	if (!is_rdna(wave->family))
+		resource.bounds = inst->indexed && resource.stride ? BOUNDS_INDEX : BOUNDS_RAW;
+	else if (resource.bounds == BOUNDS_RAW)
+		resource.records -= MIN(offset, resource.records);
+	return resource;
 }
 
 /* How many bytes an access may move from that place (the ISA, "Range Checking"). */
-INLINE u64 resource_room(const struct resource *resource, const struct inst *inst, u64 index,
-			 u64 offset)
+INLINE u64 resource_room(const struct resource *resource, u64 index, u64 offset)
 {
-	if (inst->indexed && resource->stride)
+	switch (resource->bounds) {
+	case BOUNDS_INDEX_AND_OFFSET:
+		return index < resource->records ? resource->stride - MIN(offset, resource->stride)
+						 : 0;
+	case BOUNDS_INDEX:
 		return index < resource->records ? UINT64_MAX : 0;
-	return offset < resource->records ? resource->records - offset : 0;
+	case BOUNDS_NONE:
+		return resource->records ? UINT64_MAX : 0;
+	default:
+		return resource->records - MIN(offset, resource->records);
+	}
 }
 
 #endif

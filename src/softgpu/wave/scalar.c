@@ -1,4 +1,4 @@
-/* The scalar ALU and program control: a handler for each SCALAR row of isa.def. */
+/* The scalar ALU and program control: a handler for each SCALAR row in isa/. */
 #include <stdatomic.h>
 
 #include "integer.h"
@@ -6,13 +6,21 @@
 #include "softgpu/host.h"
 #include "units.h"
 
+/* Those from 20 up differ between gfx942 and RDNA. */
 enum {
 	HW_REG_MODE = 1,
 	HW_REG_HW_ID = 4,
-	HW_REG_SH_MEM_BASES = 15
+	HW_REG_SH_MEM_BASES = 15,
+	HW_REG_XCC_ID = 20,
+	HW_REG_FLAT_SCRATCH_LOW = 20,
+	HW_REG_FLAT_SCRATCH_HIGH = 21,
+	HW_REG_HW_ID1 = 23,
+	HW_REG_SHADER_CYCLES = 29,
 };
 enum {
-	MESSAGE_INTERRUPT = 1
+	MESSAGE_INTERRUPT = 1,
+	MESSAGE_DEALLOC_VGPRS = 3,
+	MESSAGE_GET_REALTIME = 131
 };
 /* AMDGPUUsage, "Trap Handler ABI". */
 enum {
@@ -40,9 +48,18 @@ INLINE i32 overflow_out(struct wave *wave, i64 exact)
 /* Returns the old mask. */
 INLINE u64 swap_exec(struct wave *wave, u64 mask)
 {
-	u64 old = wave_exec(wave);
+	u64 old = load_pair(&wave->s[REG_EXEC]);
 
 	store_pair(&wave->s[REG_EXEC], mask);
+	wave->scc = mask != 0;
+	return old;
+}
+
+INLINE u32 swap_low_exec(struct wave *wave, u32 mask)
+{
+	u32 old = wave->s[REG_EXEC];
+
+	wave->s[REG_EXEC] = mask;
 	wave->scc = mask != 0;
 	return old;
 }
@@ -80,6 +97,22 @@ INLINE void maintain(struct wave *wave, enum cache_request request)
 		wave->tlb->watcher->maintain_caches(wave, request);
 }
 
+/* On gfx942, only the system's scope reaches beyond a GPU that has one L2. */
+static void write_back_in_scope(struct wave *wave, const struct inst *inst)
+{
+	if (inst->system_wide)
+		maintain(wave, WRITE_BACK_L2);
+	else
+		fence();
+}
+
+static void invalidate_in_scope(struct wave *wave, const struct inst *inst)
+{
+	if (inst->system_wide)
+		maintain(wave, INVALIDATE_L2);
+	maintain(wave, INVALIDATE_NEAR_CACHES);
+}
+
 static void set_field(u32 *word, u32 low, u32 width, u32 value)
 {
 	u32 mask = ones(width) << low;
@@ -102,42 +135,59 @@ static void start_indexing(struct wave *wave, u32 index, u32 operands)
 	set_mode(wave, MODE_GPR_INDEXING, 1, 1);
 }
 
+/* NULL unless it is one that holds what it is given. */
+static u32 *stored_hardware_register(struct wave *wave, u32 id)
+{
+	if (is_rdna(wave->family) &&
+	    (id == HW_REG_FLAT_SCRATCH_LOW || id == HW_REG_FLAT_SCRATCH_HIGH))
+		return wave_flat_scratch(wave) + (id - HW_REG_FLAT_SCRATCH_LOW);
+	return id == HW_REG_MODE ? &wave->mode : NULL;
+}
+
 /* A selector holds the register, the lowest bit, and the width less one. */
 static u32 get_hardware_register(struct wave *wave, const struct inst *inst, u32 selector)
 {
-	u32 value = 0;
+	u32 id = field(selector, 5, 0), value = 0, *stored = stored_hardware_register(wave, id);
+	bool rdna = is_rdna(wave->family);
 
-	switch (field(selector, 5, 0)) {
-	case HW_REG_MODE:
-		value = wave->mode;
-		break;
-	case HW_REG_HW_ID:
+	if (stored)
+		value = *stored;
+	else if (id == HW_REG_HW_ID || (rdna && id == HW_REG_HW_ID1))
 		value = wave->hardware_id;
-		break;
-	case HW_REG_SH_MEM_BASES:
+	else if (id == HW_REG_SH_MEM_BASES)
 		value = pack(SCRATCH_APERTURE >> 48, LDS_APERTURE >> 48);
-		break;
-	default:
+	else if (rdna && id == HW_REG_SHADER_CYCLES)
+		value = host_now_ns() & ones(20);
+	else if (wave->family != FAMILY_CDNA3 || id != HW_REG_XCC_ID)
 		wave_lacks(wave, inst, "that hardware register");
-	}
 	return value >> field(selector, 10, 6) & ones(field(selector, 15, 11) + 1);
 }
 
 static void set_hardware_register(struct wave *wave, const struct inst *inst, u32 selector,
 				  u32 value)
 {
-	if (field(selector, 5, 0) == HW_REG_MODE)
-		set_mode(wave, field(selector, 10, 6), field(selector, 15, 11) + 1, value);
+	u32 *stored = stored_hardware_register(wave, field(selector, 5, 0));
+
+	if (stored)
+		set_field(stored, field(selector, 10, 6), field(selector, 15, 11) + 1, value);
 	else
 		wave_lacks(wave, inst, "that hardware register");
+	wave_set_mode(wave, wave->mode);
 }
 
 static void send_message(struct wave *wave, const struct inst *inst, u32 message)
 {
 	if (field(message, 3, 0) == MESSAGE_INTERRUPT)
 		event_interrupt(wave->s[REG_M0]);
-	else
+	else if (wave->family != FAMILY_RDNA3 || message != MESSAGE_DEALLOC_VGPRS)
 		wave_lacks(wave, inst, "that message");
+}
+
+static u64 ask(struct wave *wave, const struct inst *inst, u32 message)
+{
+	if (message != MESSAGE_GET_REALTIME)
+		wave_lacks(wave, inst, "that message");
+	return host_gpu_ticks();
 }
 
 /* Does what ROCr's trap handler does when no debugger is attached. */
@@ -174,7 +224,7 @@ typedef u32 none;
 #define RESULT_i64(...) RESULT(i64, __VA_ARGS__)
 #define RESULT_none(traits, expression) (void)(expression)
 
-#define SCALAR(encoding, number, name, traits, D, A, B, expression) \
+#define SCALAR(name, traits, D, A, B, expression) \
 	static void name(struct wave *w, const struct inst *in) \
 	{ \
 		SOURCE(A, a, 0); \
@@ -186,7 +236,7 @@ typedef u32 none;
 inst_handler *scalar_handler(const struct inst *inst)
 {
 	switch (inst->id) {
-#define SCALAR(encoding, number, name, ...) \
+#define SCALAR(name, ...) \
 	case OP_##name: \
 		return name;
 #include "isa_rows.h"

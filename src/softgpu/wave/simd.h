@@ -6,6 +6,11 @@
 #ifndef SOFTGPU_WAVE_SIMD_H
 #define SOFTGPU_WAVE_SIMD_H
 
+#include "softgpu/types.h"
+
+/* Lets code reach a variable of another file directly. */
+#define HIDDEN __attribute__((visibility("hidden")))
+
 /* Must come before the first use of BEST. */
 void simd_detect(void);
 
@@ -17,22 +22,22 @@ enum simd_level {
 	SIMD_AVX512
 };
 
-extern enum simd_level simd_level;
+HIDDEN extern enum simd_level simd_level;
 
 #define AVX2_FEATURES "avx2,fma,bmi,bmi2,popcnt"
 #define AVX512_FEATURES AVX2_FEATURES ",avx512f,avx512bw,avx512dq,avx512vl"
 
-#define CLONE(name, suffix, features, parameters, arguments) \
-	__attribute__((target(features))) static void name##suffix parameters \
+#define CLONE(type, gives, name, suffix, attribute, parameters, arguments) \
+	__attribute__((attribute)) static inline type name##suffix parameters \
 	{ \
-		name arguments; \
+		gives name arguments; \
 	}
 
-/* Follows the definition of an INLINE function that returns nothing. */
-#define CLONE_FOR_SIMD(name, parameters, arguments) \
-	CLONE(name, _baseline, "sse2", parameters, arguments) \
-	CLONE(name, _avx2, AVX2_FEATURES, parameters, arguments) \
-	CLONE(name, _avx512, AVX512_FEATURES, parameters, arguments)
+/* Few hosts need the baseline, so it is built to be small. */
+#define CLONE_ALL(type, gives, name, parameters, arguments) \
+	CLONE(type, gives, name, _baseline, cold, parameters, arguments) \
+	CLONE(type, gives, name, _avx2, target(AVX2_FEATURES), parameters, arguments) \
+	CLONE(type, gives, name, _avx512, target(AVX512_FEATURES), parameters, arguments)
 
 #define BEST(name) \
 	(simd_level == SIMD_AVX512 ? name##_avx512 \
@@ -41,10 +46,13 @@ extern enum simd_level simd_level;
 
 #else
 
-#define CLONE_FOR_SIMD(name, parameters, arguments)
+#define CLONE_ALL(type, gives, name, parameters, arguments)
 #define BEST(name) (&name)
 
 #endif
+
+/* Follows the definition of an INLINE function that returns nothing. */
+#define CLONE_FOR_SIMD(name, parameters, arguments) CLONE_ALL(void, , name, parameters, arguments)
 
 #define CLONE_HANDLER(name) \
 	CLONE_FOR_SIMD(name, (struct wave * wave, const struct inst *inst), (wave, inst))

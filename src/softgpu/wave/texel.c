@@ -1,7 +1,7 @@
 /* The ISA, "Buffer Data" and "Image Resource". Numbers are those of resource_ai.h in ROCr. */
 #include "texel.h"
 
-#include "real.h"
+#include "narrow.h"
 
 enum {
 	NUMBER_UNORM = 0,
@@ -21,10 +21,34 @@ enum {
 static const struct shape {
 	u8 channels;
 	u8 bytes;
+	/* Where its combined formats begin, on RDNA 2 and 3 (resource_nv.h, resource_gfx11.h). */
+	u8 first[2];
 } shapes[] = {
-	[1] = { 1, 1 },	 [2] = { 1, 2 },  [3] = { 2, 1 },  [4] = { 1, 4 },  [5] = { 2, 2 },
-	[10] = { 4, 1 }, [11] = { 2, 4 }, [12] = { 4, 2 }, [13] = { 3, 4 }, [14] = { 4, 4 },
+	[1] = { 1, 1, { 1, 1 } },    [2] = { 1, 2, { 7, 7 } },	  [3] = { 2, 1, { 14, 14 } },
+	[4] = { 1, 4, { 20, 20 } },  [5] = { 2, 2, { 23, 23 } },  [10] = { 4, 1, { 56, 42 } },
+	[11] = { 2, 4, { 62, 48 } }, [12] = { 4, 2, { 65, 51 } }, [13] = { 3, 4, { 72, 58 } },
+	[14] = { 4, 4, { 75, 61 } },
 };
+
+/* A shape's formats count up through the kinds of number that it can hold. */
+struct format texel_format(enum softgpu_family family, u32 combined, u32 selects)
+{
+	static const u8 srgb_shapes[] = { 1, 3, 10 };
+	bool rdna3 = family == FAMILY_RDNA3;
+	u32 srgb = combined - (rdna3 ? 64 : 128);
+
+	if (srgb < ARRAY_SIZE(srgb_shapes))
+		return (struct format){ srgb_shapes[srgb], NUMBER_SRGB, selects };
+	for (u32 data = 0; data < ARRAY_SIZE(shapes); data++) {
+		u32 bytes = shapes[data].bytes, step = combined - shapes[data].first[rdna3];
+		u32 number = step + (bytes == 4 ? NUMBER_UINT : 0);
+
+		if (bytes && step <= NUMBER_FLOAT && number <= NUMBER_SINT + (u32)(bytes > 1))
+			return (struct format){ data, number > NUMBER_SINT ? NUMBER_FLOAT : number,
+						selects };
+	}
+	return (struct format){ combined ? ARRAY_SIZE(shapes) : 0, 0, selects };
+}
 
 bool texel_is_integer(const struct format *format)
 {

@@ -2,6 +2,7 @@
 #ifndef SOFTGPU_WAVE_TEXEL_H
 #define SOFTGPU_WAVE_TEXEL_H
 
+#include "softgpu/profile.h"
 #include "softgpu/types.h"
 
 enum {
@@ -14,6 +15,9 @@ struct format {
 	u32 number;
 	u32 selects;
 };
+
+/* RDNA has one field for the first two. */
+struct format texel_format(enum softgpu_family family, u32 combined, u32 selects);
 
 /* 0 if the format is not implemented. The other functions need one that is. */
 u32 texel_size(const struct format *format);

@@ -1,6 +1,7 @@
 #include "transfer.h"
 
-#include "real.h"
+#include "narrow.h"
+#include "rows.h"
 
 #define AS_u32(bits) (u32)(bits)
 #define AS_i32(bits) (i32)(bits)
@@ -15,7 +16,7 @@ static u64 combine(enum opcode_id id, u64 in_memory, u64 first, u64 second)
 	u64 bits = 0;
 
 	switch (id) {
-#define ATOMIC(encoding, number, name, traits, type, expression) \
+#define ATOMIC(name, traits, type, expression) \
 	case OP_##name: { \
 		__attribute__((unused)) const type m = AS_##type(in_memory), a = AS_##type(first), \
 						   b = AS_##type(second); \
@@ -31,7 +32,7 @@ static u64 combine(enum opcode_id id, u64 in_memory, u64 first, u64 second)
 	return bits;
 }
 
-INLINE u8 *pointer(const struct transfer *transfer, u32 lane, u64 to_host)
+INLINE u8 *pointer(const struct transfer *transfer, size_t lane, u64 to_host)
 {
 	return (u8 *)(transfer->address[lane] + to_host);
 }
@@ -93,25 +94,45 @@ static void run_atomic(const struct transfer *transfer, u64 lanes, u64 to_host)
 	}
 }
 
+INLINE u32 load_small(const u8 *memory, u32 bytes)
+{
+	u16 value;
+
+	if (bytes == 1)
+		return *memory;
+	memcpy(&value, memory, sizeof(value));
+	return value;
+}
+
 INLINE void move_small(const struct transfer *transfer, u64 lanes, u64 to_host, u32 bytes)
 {
+	struct wave *wave = transfer->wave;
 	u32 traits = transfer->inst->opcode->traits;
 	u32 shift = traits & HIGH_HALF ? 16 : 0;
+	u32 part = traits & (LOW_HALF | HIGH_HALF) ? 0xffffu << shift : UINT32_MAX;
 	/* With ECC on, a 16-bit load clears the other half (the ISA, "16-bit Memory Operations").
 	 */
-	u32 kept = traits & LOW_HALF ? 0xffff : UINT32_MAX;
+	u32 kept = is_rdna(wave->family) ? ~part : 0;
 	u32 sign = traits & EXTENDS_SIGN ? 1u << (8 * bytes - 1) : 0;
-	u32 *reg = transfer->wave->v[traits & LOADS ? transfer->dst : transfer->data];
+	u32 *reg = wave->v[traits & LOADS ? transfer->dst : transfer->data];
 
-	FOR_LANES_IN (lane, lanes) {
-		u32 value = 0;
+	if (traits & STORES) {
+		FOR_LANES_IN (lane, lanes) {
+			u32 value = reg[lane] >> shift;
 
-		if (traits & LOADS) {
-			memcpy(&value, pointer(transfer, lane, to_host), bytes);
-			reg[lane] = ((value ^ sign) - sign) << shift & kept;
-		} else {
-			value = reg[lane] >> shift;
 			memcpy(pointer(transfer, lane, to_host), &value, bytes);
+		}
+	} else if (lanes != wave->lanes) {
+		FOR_LANES_IN (lane, lanes) {
+			u32 value = load_small(pointer(transfer, lane, to_host), bytes);
+
+			reg[lane] = (((value ^ sign) - sign) << shift & part) | (reg[lane] & kept);
+		}
+	} else {
+		FOR_WAVE_LANES (lane, wave->width) {
+			u32 value = load_small(pointer(transfer, lane, to_host), bytes);
+
+			reg[lane] = (((value ^ sign) - sign) << shift & part) | (reg[lane] & kept);
 		}
 	}
 }
@@ -140,22 +161,54 @@ INLINE void move_lane(u8 *memory, u32 *reg, u32 dwords, bool loads)
 		       sizeof(u32));
 }
 
+typedef u32 unaligned_u32 __attribute__((aligned(1), may_alias));
+
+/* Between registers and the dwords of all lanes in order. */
+INLINE void transpose(unaligned_u32 *memory, u32 *reg, u32 dwords, bool loads, u32 width)
+{
+	FOR_WAVE_LANES (lane, width) {
+#pragma GCC unroll 4
+		for (int i = 0; i < (int)dwords; i++) {
+			if (loads)
+				reg[i * LANES + lane] = memory[lane * (int)dwords + i];
+			else
+				memory[lane * (int)dwords + i] = reg[i * LANES + lane];
+		}
+	}
+}
+
 INLINE void move_dwords(const struct transfer *transfer, u64 lanes, u64 to_host, u32 *reg,
 			u32 dwords, bool loads)
 {
-	if (lanes != ALL_LANES) {
+	const u32 width = transfer->wave->width, bytes = dwords * sizeof(u32);
+	row staged[4];
+	u32 *ordered = dwords == 1 ? reg : (u32 *)staged;
+
+	if (lanes != transfer->wave->lanes) {
 		FOR_LANES_IN (lane, lanes)
 			move_lane(pointer(transfer, lane, to_host), reg + lane, dwords, loads);
-	} else if (transfer->consecutive && dwords == 1) {
-		u8 *memory = pointer(transfer, 0, to_host);
-
-		FOR_ALL_LANES (lane)
-			move_lane(memory + lane * sizeof(u32), reg + lane, 1, loads);
-	} else {
-#pragma GCC unroll 4
-		for (u32 lane = 0; lane < LANES; lane++)
-			move_lane(pointer(transfer, lane, to_host), reg + lane, dwords, loads);
+		return;
 	}
+	if (transfer->consecutive && (dwords == 1 || !transfer->inst->coherent)) {
+		transpose((unaligned_u32 *)pointer(transfer, 0, to_host), reg, dwords, loads,
+			  width);
+		return;
+	}
+	if (dwords > 1 && !loads)
+		transpose(ordered, reg, dwords, false, width);
+	for (size_t start = 0; start < width; start += 16) {
+#pragma GCC unroll 16
+		for (size_t lane = start; lane < start + 16; lane++) {
+			if (loads)
+				memcpy(ordered + lane * dwords, pointer(transfer, lane, to_host),
+				       bytes);
+			else
+				memcpy(pointer(transfer, lane, to_host), ordered + lane * dwords,
+				       bytes);
+		}
+	}
+	if (dwords > 1 && loads)
+		transpose(ordered, reg, dwords, true, width);
 }
 
 /* Spelling out the sizes gives each a loop of its own. */

@@ -12,15 +12,15 @@ struct transfer {
 	u32 data;
 	/* The distance between one lane's dwords: 4, but more in scratch memory. */
 	u32 stride;
-	/* Whether each lane's address follows on from that of the lane before. */
+	/* Whether the address of each of the wave's lanes follows on from that of the lane before.
+	 */
 	bool consecutive;
 	_Alignas(64) u64 address[LANES];
 };
 
 INLINE bool returns_data(const struct inst *inst)
 {
-	return (inst->opcode->traits & (LOADS | RETURNS)) ||
-	       (inst->opcode->kind == KIND_ATOMIC && inst->coherent);
+	return has(inst, LOADS | RETURNS) || inst->returns;
 }
 
 /* Does the load, store or atomic for some lanes. Adding to_host to an address gives a pointer. */

@@ -9,5 +9,6 @@ inst_handler *scalar_handler(const struct inst *inst);
 inst_handler *vector_handler(struct inst *inst);
 inst_handler *crosslane_handler(const struct inst *inst);
 inst_handler *memory_handler(const struct inst *inst);
+inst_handler *matrix_handler(const struct inst *inst);
 
 #endif

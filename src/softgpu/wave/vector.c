@@ -2,9 +2,12 @@
  * The vector ALU around its arithmetic: a stage that brings operands into rows and applies their
  * modifiers, and a stage that applies the result's and writes the lanes that are switched on.
  */
+#include <fenv.h>
+
 #include "crosslane.h"
 #include "lanes.h"
-#include "real.h"
+#include "narrow.h"
+#include "rows.h"
 #include "units.h"
 
 /* The bits of a floating-point type's most significant word. */
@@ -16,88 +19,11 @@ struct format {
 
 static struct format format_of(enum type type)
 {
-	if (type_is_16_bit(type))
+	if (type <= TYPE_bf16x2)
 		return (struct format){ HALF_SIGN, HALF_INFINITY, HALF_ONE };
 	if (type_is_64_bit(type))
 		return (struct format){ 0x80000000, 0x7ff00000, 0x3ff00000 };
 	return (struct format){ 0x80000000, 0x7f800000, 0x3f800000 };
-}
-
-INLINE void expand_mask(u64 mask, u32 *to)
-{
-	FOR_ALL_LANES (lane)
-		to[lane] = (lane < 32 ? (u32)mask : (u32)(mask >> 32)) >> lane % 32 & 1;
-}
-
-INLINE u64 compress_mask(const u32 *from)
-{
-	u32 low = 0, high = 0;
-
-	for (u32 lane = 0; lane < 32; lane++) {
-		low |= from[lane] << lane;
-		high |= (from + 32)[lane] << lane;
-	}
-	return join(low, high);
-}
-
-INLINE void broadcast(u32 value, u32 *to)
-{
-	FOR_ALL_LANES (lane)
-		to[lane] = value;
-}
-
-INLINE void write_row(u32 *to, const u32 *from, u64 lanes)
-{
-	row enabled;
-
-	if (lanes == ALL_LANES) {
-		FOR_ALL_LANES (lane)
-			to[lane] = from[lane];
-		return;
-	}
-	expand_mask(lanes, enabled);
-	FOR_ALL_LANES (lane)
-		to[lane] ^= (to[lane] ^ from[lane]) & -enabled[lane];
-}
-
-INLINE const u32 *fetch(const struct wave *wave, const struct operand *operand, u32 *spare)
-{
-	u64 value;
-
-	if (operand->kind == OPERAND_VGPR || operand->kind == OPERAND_NONE)
-		return wave->v[operand->reg];
-	value = wave_scalar(wave, operand, operand->wide);
-	if (operand->type == TYPE_mask) {
-		expand_mask(value, spare);
-		return spare;
-	}
-	broadcast(value, spare);
-	if (operand->wide)
-		broadcast(value >> 32, spare + LANES);
-	return spare;
-}
-
-/* Lanes that are switched off get 0. */
-INLINE void write_mask(struct wave *wave, const struct inst *inst, const u32 *bits, u64 lanes)
-{
-	u64 mask = compress_mask(bits) & lanes;
-
-	store_pair(&wave->s[inst->mask_dst], mask);
-	if (inst->writes_exec)
-		store_pair(&wave->s[REG_EXEC], mask);
-}
-
-INLINE bool result_is_wide(const struct opcode *opcode)
-{
-	return type_is_64_bit(opcode->dst_type) ||
-	       ((opcode->traits & PACKED) && !type_is_16_bit(opcode->dst_type));
-}
-
-INLINE void write_result(u32 *to, const struct opcode *opcode, const u32 *result, u64 lanes)
-{
-	write_row(to, result, lanes);
-	if (result_is_wide(opcode))
-		write_row(to + LANES, result + LANES, lanes);
 }
 
 INLINE u32 part_width(enum part part)
@@ -110,127 +36,322 @@ INLINE u32 part_shift(enum part part)
 	return part < PART_WORD_0 ? 8 * part : 16 * (part - PART_WORD_0);
 }
 
+static bool has_halves(const struct inst *inst, enum type type)
+{
+	return type == TYPE_f16x2 || type == TYPE_bf16x2 ||
+	       (has(inst, PACKED) && type_is_16_bit(type));
+}
+
+static struct adjustment adjustment_for(const struct inst *inst, const struct operand *operand)
+{
+	const struct modifiers low = operand->modifiers[0], high = operand->modifiers[1];
+	u32 sign = format_of(low.widen_half ? TYPE_f16 : operand->type).sign;
+	struct adjustment adjustment = {
+		.keep = low.abs ? ~sign : UINT32_MAX,
+		.invert = low.neg ? sign : 0,
+		.needed = low.part != PART_DWORD || low.widen_half || low.abs || low.neg,
+	};
+
+	if (low.part != PART_DWORD) {
+		adjustment.down = 32 - part_width(low.part);
+		adjustment.up = adjustment.down - part_shift(low.part);
+		adjustment.keep &= UINT32_MAX >> (low.sign_extend ? 0 : adjustment.down);
+	}
+	if (has_halves(inst, operand->type)) {
+		adjustment.keep &= UINT16_MAX;
+		adjustment.keep_high = (u32)UINT16_MAX << 16;
+		adjustment.lift = high.part == PART_WORD_1 ? 0 : 16;
+		adjustment.invert |= high.neg ? sign << 16 : 0;
+		adjustment.needed |= adjustment.lift || high.neg;
+	}
+	return adjustment;
+}
+
+INLINE u32 adjust(u32 word, struct adjustment how)
+{
+	return (((i32)(word << how.up) >> how.down & how.keep) |
+		(word << how.lift & how.keep_high)) ^
+	       how.invert;
+}
+
+/* A 64-bit operand's modifiers touch only its upper word. */
+INLINE u64 adjust_scalar(u64 value, const struct operand *operand, struct adjustment how)
+{
+	if (operand->wide)
+		return join(value, adjust(value >> 32, how));
+	value = adjust(value, how);
+	return operand->modifiers[0].widen_half ? bits_of_f32(from_half(value)) : value;
+}
+
+INLINE const u32 *adjust_rows(const u32 *from, const struct operand *operand, struct adjustment how,
+			      u32 *spare, u32 width)
+{
+	u32 *top = spare;
+
+	if (operand->wide) {
+		row_copy(spare, from, width);
+		from += LANES;
+		top += LANES;
+	}
+	FOR_WAVE_LANES (lane, width)
+		top[lane] = adjust(from[lane], how);
+	if (operand->modifiers[0].widen_half) {
+		FOR_WAVE_LANES (lane, width)
+			top[lane] = bits_of_f32(from_half(top[lane]));
+	}
+	return spare;
+}
+
+/* Rows that hold a source as the arithmetic is to see it. The spare ones are two. */
+INLINE const u32 *fetch(const struct wave *wave, const struct inst *inst, int index,
+			const u32 *rows, u32 *spare)
+{
+	const struct operand *operand = &inst->src[index];
+	u64 value;
+
+	if (!flag(inst->indirect, index))
+		return rows;
+	if (operand->kind == OPERAND_VGPR)
+		return adjust_rows(rows, operand, inst->adjustments[index], spare, wave->width);
+	value = wave_scalar(wave, operand, operand->wide);
+	if (operand->type == TYPE_mask) {
+		store_pair(spare, value);
+		return spare;
+	}
+	if (inst->adjustments[index].needed)
+		value = adjust_scalar(value, operand, inst->adjustments[index]);
+	row_fill(spare, value, wave->width);
+	if (operand->wide)
+		row_fill(spare + LANES, value >> 32, wave->width);
+	return spare;
+}
+
 /* The row that holds the sign and the exponent. */
 INLINE u32 *top_row(u32 *rows, enum type type)
 {
 	return type_is_64_bit(type) ? rows + LANES : rows;
 }
 
-INLINE void flush_denormals(u32 *rows, enum type type)
+/* It treats both halves of a word of f16, whether or not the upper one is in use. */
+INLINE void flush_denormals(u32 *rows, enum type type, u32 width)
 {
-	struct format format = format_of(type);
+	const struct format format = format_of(type);
+	const u32 shift = type == TYPE_f16 ? 16 : 0, size = format.sign - 1;
 	u32 *top = top_row(rows, type);
 
 	if (top != rows) {
-		FOR_ALL_LANES (lane)
+		FOR_WAVE_LANES (lane, width)
 			rows[lane] = top[lane] & format.exponent ? rows[lane] : 0;
 	}
-	FOR_ALL_LANES (lane)
-		top[lane] &= top[lane] & format.exponent ? UINT32_MAX : format.sign;
+	FOR_WAVE_LANES (lane, width)
+		top[lane] &= ~((top[lane] & format.exponent ? 0 : size) |
+			       (top[lane] >> shift & format.exponent ? 0 : size << shift));
 }
-CLONE_FOR_SIMD(flush_denormals, (u32 * rows, enum type type), (rows, type))
+CLONE_FOR_SIMD(flush_denormals, (u32 * rows, enum type type, u32 width), (rows, type, width))
 
-static void clamp_to_unit(u32 *rows, enum type type, bool nan_to_zero)
+/* Returns the clamped top word, given whether any bits below it are set. */
+INLINE u32 clamp_word(u32 word, bool has_low_bits, struct format format, bool nan_to_zero)
 {
-	struct format format = format_of(type);
-	u32 *top = top_row(rows, type);
+	bool is_nan = (word & ~format.sign) + has_low_bits > format.exponent;
+	u32 number = word & format.sign ? 0 : MIN(word, format.one);
 
-	for (u32 lane = 0; lane < LANES; lane++) {
-		u32 value = top[lane];
-		bool has_low_bits = top != rows && rows[lane];
-		bool is_nan = (value & ~format.sign) + has_low_bits > format.exponent;
+	return !is_nan ? number : nan_to_zero ? 0 : word;
+}
 
-		if (value < format.one || (is_nan && !nan_to_zero))
-			continue;
-		rows[lane] = 0;
-		top[lane] = is_nan || (value & format.sign) ? 0 : format.one;
+INLINE void clamp_to_unit(u32 *rows, enum type type, bool nan_to_zero, u32 width)
+{
+	const struct format format = format_of(type);
+
+	if (type == TYPE_f32) {
+		FOR_WAVE_LANES (lane, width)
+			rows[lane] = clamp_word(rows[lane], false, format, nan_to_zero);
+	} else if (type == TYPE_f16) {
+		FOR_WAVE_LANES (lane, width)
+			rows[lane] = pack(clamp_word((u16)rows[lane], false, format, nan_to_zero),
+					  clamp_word(rows[lane] >> 16, false, format, nan_to_zero));
+	} else {
+		for (u32 lane = 0, *top = rows + LANES; lane < width; lane++) {
+			u32 word = clamp_word(top[lane], rows[lane], format, nan_to_zero);
+
+			rows[lane] = word == top[lane] && word != format.one ? rows[lane] : 0;
+			top[lane] = word;
+		}
+	}
+}
+CLONE_FOR_SIMD(clamp_to_unit, (u32 * rows, enum type type, bool nan_to_zero, u32 width),
+	       (rows, type, nan_to_zero, width))
+
+/* The output modifier multiplies by 2, 4 or 0.5, and gives no negative zero. */
+static void scale_result(u32 *rows, enum type type, u32 modifier, u32 width)
+{
+	const f32 factor = modifier == 3 ? 0.5f : 2 * modifier;
+
+	for (u32 lane = 0, *top = rows + LANES; lane < width; lane++) {
+		if (type == TYPE_f16) {
+			rows[lane] = to_half(from_half(rows[lane]) * factor + 0);
+		} else if (type == TYPE_f32) {
+			rows[lane] = bits_of_f32(as_f32(rows[lane]) * factor + 0);
+		} else {
+			u64 bits = bits_of_f64(as_f64(join(rows[lane], top[lane])) * factor + 0);
+
+			rows[lane] = bits;
+			top[lane] = bits >> 32;
+		}
 	}
 }
 
-INLINE bool flushes(const struct wave *wave, const struct opcode *opcode, enum type type,
+INLINE bool flushes(const struct wave *wave, const struct inst *inst, enum type type,
 		    bool is_result)
 {
 	u32 keeps = (type == TYPE_f32 ? MODE_DENORMALS_32 : MODE_DENORMALS_16_64) + is_result;
 
-	if (!type_is_float(type) || ((opcode->traits & RAW) && !is_result))
+	if (!type_is_float(type) || (has(inst, RAW) && !is_result))
 		return false;
-	return !flag(wave->mode, keeps) || (type == TYPE_f16 && (opcode->traits & FLUSHES));
+	return !flag(wave->mode, keeps) || (type == TYPE_f16 && has(inst, FLUSHES));
 }
 
-static bool is_modified(struct modifiers modifiers)
+/* Does the arithmetic as a mode other than the usual one has it. Sources may move to the spares. */
+INLINE u64 compute_in_mode(const struct wave *wave, const struct inst *inst, u32 *result,
+			   const u32 *sources[3], row spare[3][2])
 {
-	return modifiers.part != PART_DWORD || modifiers.widen_half || modifiers.abs ||
-	       modifiers.neg;
+	static const int host_roundings[] = { FE_TONEAREST, FE_UPWARD, FE_DOWNWARD, FE_TOWARDZERO };
+	enum type type = inst->opcode->dst_type;
+	u32 rounding = wave->mode >> (MODE_ROUNDING + (type == TYPE_f32 ? 0 : 2)) & 3;
+	lanes_function *compute = inst->compute;
+	u64 bits;
+
+	for (int i = 0; i < 3; i++) {
+		if (!flushes(wave, inst, inst->src[i].type, false))
+			continue;
+		for (int half = 0; half <= inst->src[i].wide; half++)
+			row_copy(spare[i][half], sources[i] + half * LANES, wave->width);
+		sources[i] = (u32 *)spare[i];
+		BEST(flush_denormals)((u32 *)spare[i], inst->src[i].type, wave->width);
+	}
+	if (!type_is_float(type) || has(inst, NEAREST))
+		rounding = ROUND_NEAREST;
+	if (type == TYPE_f16 && (rounding || flag(wave->mode, MODE_F16_OVERFLOW)))
+		compute = lanes_following_mode(inst->id);
+	if (rounding)
+		fesetround(host_roundings[rounding]);
+	bits = compute(result, sources[0], sources[1], sources[2], wave, inst);
+	if (rounding)
+		fesetround(FE_TONEAREST);
+	if (flushes(wave, inst, type, true)) {
+		/* It is ignored in IEEE mode and where denormals are kept (the ISA, "Outputs"). */
+		if (inst->output_scale && !flag(wave->mode, MODE_IEEE))
+			scale_result(result, type, inst->output_scale, wave->width);
+		BEST(flush_denormals)(result, type, wave->width);
+	}
+	return bits;
 }
 
-INLINE const u32 *modify(const u32 *from, enum type type, struct modifiers modifiers, bool flush,
-			 u32 *spare)
-{
-	if (modifiers.part == PART_NEXT_DWORD) {
-		from += LANES;
-	} else if (modifiers.part != PART_DWORD) {
-		u32 down = 32 - part_width(modifiers.part), up = down - part_shift(modifiers.part);
-		u32 keep = modifiers.sign_extend ? UINT32_MAX : UINT32_MAX >> down;
-
-		FOR_ALL_LANES (lane)
-			spare[lane] = (i32)(from[lane] << up) >> down & keep;
-		from = spare;
-	}
-	if (modifiers.widen_half) {
-		FOR_ALL_LANES (lane)
-			spare[lane] = bits_of_f32(from_half(from[lane]));
-		from = spare;
-	}
-	if (modifiers.abs || modifiers.neg || flush) {
-		u32 sign = format_of(type).sign;
-		u32 keep = modifiers.abs ? ~sign : UINT32_MAX, invert = modifiers.neg ? sign : 0;
-		u32 *top = top_row(spare, type);
-		const u32 *old_top = from + (top - spare);
-
-		if (top != spare) {
-			FOR_ALL_LANES (lane)
-				spare[lane] = from[lane];
-		}
-		FOR_ALL_LANES (lane)
-			top[lane] = (old_top[lane] & keep) ^ invert;
-		if (flush)
-			BEST(flush_denormals)(spare, type);
-		from = spare;
-	}
-	return from;
-}
-
-INLINE void place_part(const struct inst *inst, u32 *result, const u32 *old)
+/* Moves a result to its part of the register, and returns the bits that are to be written. */
+INLINE u32 place_part(const struct inst *inst, u32 *result, u32 width)
 {
 	u32 shift = part_shift(inst->dst_part), up = 32 - part_width(inst->dst_part);
 	u32 part = UINT32_MAX >> up << shift;
-	u32 from_new = inst->dst_rest == REST_SIGN ? UINT32_MAX : part;
-	u32 from_old = inst->dst_rest == REST_PRESERVED ? ~part : 0;
+	u32 kept = inst->dst_rest == REST_SIGN ? UINT32_MAX : part;
 
-	FOR_ALL_LANES (lane) {
-		u32 extended = (i32)(result[lane] << up) >> up;
-
-		result[lane] = (extended << shift & from_new) | (old[lane] & from_old);
-	}
+	FOR_WAVE_LANES (lane, width)
+		result[lane] = (u32)((i32)(result[lane] << up) >> up) << shift & kept;
+	return inst->dst_rest == REST_PRESERVED ? part : UINT32_MAX;
 }
 
-/* What in the mode would make the result differ from the one that we can give, or NULL. */
-static const char *obstacle_in_mode(const struct wave *wave, const struct inst *inst)
+/* Lanes that are switched off get 0. */
+INLINE void write_mask(struct wave *wave, const struct inst *inst, u64 mask)
 {
-	enum type type = inst->opcode->dst_type;
+	wave_set_mask(wave, inst->mask_dst, mask);
+	if (inst->writes_exec)
+		wave_set_mask(wave, REG_EXEC, mask);
+}
 
-	if (!type_is_float(type))
-		return NULL;
-	if (wave->mode >> (MODE_ROUNDING + (type == TYPE_f32 ? 0 : 2)) & 3)
-		return "a rounding mode other than to nearest";
-	if (type == TYPE_f16 && flag(wave->mode, MODE_F16_OVERFLOW))
-		return "saturating f16 overflow";
-	/* It is ignored in IEEE mode and where denormals are kept (the ISA, "Instruction Outputs").
-	 */
-	if (inst->output_scale && !flag(wave->mode, MODE_IEEE) &&
-	    flushes(wave, inst->opcode, type, true))
-		return "an output modifier";
-	return NULL;
+INLINE bool gives_mask(const struct inst *inst)
+{
+	return inst->opcode->dst_type == TYPE_mask || has(inst, CARRIES);
+}
+
+/* How much of the work is provided for. Each gets a copy, in which the rest folds away. */
+enum generality {
+	/* Sources may have modifiers, and lanes may be off. */
+	WHOLE_RESULT,
+	/* Also DPP, clamping, and a result in part of a register. */
+	USUAL_MODE,
+	ANY_MODE
+};
+
+INLINE void run_stages(struct wave *wave, const struct inst *inst, enum generality generality)
+{
+	const bool any_mode = generality == ANY_MODE, whole = generality == WHOLE_RESULT;
+	u32 *target = wave_vector(wave, inst->dst, any_mode, INDEXES_DESTINATION);
+	const enum type type = inst->opcode->dst_type;
+	const u32 width = wave->width;
+	u64 lanes = wave_exec(wave), bits;
+	row spare[3][2], rows[2];
+	const u32 *sources[3];
+	u32 *result = whole && lanes == wave->lanes ? target : (u32 *)rows, written = UINT32_MAX;
+
+#pragma GCC unroll 3
+	for (int i = 0; i < 3; i++) {
+		bool is_dst = i == 2 && any_mode && has(inst, ACCUMULATES);
+
+		sources[i] = wave_vector(wave, inst->src[i].reg, any_mode,
+					 is_dst ? INDEXES_DESTINATION : INDEXES_SOURCE_0 + i);
+		if (i == 0 && !whole && inst->dpp) {
+			lanes = dpp_apply(wave, inst, sources[0], (u32 *)spare[0]);
+			sources[0] = (u32 *)spare[0];
+		}
+		sources[i] = fetch(wave, inst, i, sources[i], (u32 *)spare[i]);
+	}
+	bits = any_mode ? compute_in_mode(wave, inst, result, sources, spare)
+			: inst->compute(result, sources[0], sources[1], sources[2], wave, inst);
+	if (gives_mask(inst))
+		write_mask(wave, inst, bits & lanes);
+	if (result == target || type == TYPE_mask)
+		return;
+	if (!whole && inst->clamp && type_is_float(type))
+		BEST(clamp_to_unit)(result, type, flag(wave->mode, MODE_NAN_CLAMPS_TO_ZERO), width);
+	if (!whole && inst->dst_part != PART_DWORD)
+		written = place_part(inst, result, width);
+	row_merge(target, result, written, lanes, width);
+	if (type_is_64_bit(type))
+		row_merge(target + LANES, result + LANES, UINT32_MAX, lanes, width);
+}
+
+INLINE void run_in_any_mode(struct wave *wave, const struct inst *inst)
+{
+	run_stages(wave, inst, ANY_MODE);
+}
+CLONE_HANDLER(run_in_any_mode)
+
+INLINE void run_shaped(struct wave *wave, const struct inst *inst)
+{
+	if (wave->unusual_mode)
+		BEST(run_in_any_mode)(wave, inst);
+	else
+		run_stages(wave, inst, USUAL_MODE);
+}
+CLONE_HANDLER(run_shaped)
+
+INLINE void run_whole(struct wave *wave, const struct inst *inst)
+{
+	if (wave->unusual_mode)
+		BEST(run_in_any_mode)(wave, inst);
+	else
+		run_stages(wave, inst, WHOLE_RESULT);
+}
+CLONE_HANDLER(run_whole)
+
+/* From registers as they stand to a register. */
+static void run_direct(struct wave *wave, const struct inst *inst)
+{
+	row *v = wave->v;
+
+	if (wave->unusual_mode || wave_exec(wave) != wave->lanes)
+		BEST(run_whole)(wave, inst);
+	else
+		inst->compute(v[inst->dst], v[inst->src[0].reg], v[inst->src[1].reg],
+			      v[inst->src[2].reg], wave, inst);
 }
 
 /* With a real source, clamp only decides which exceptions are signalled. */
@@ -240,139 +361,35 @@ static bool can_clamp(const struct opcode *opcode)
 	       type_is_float(opcode->src_types[0]);
 }
 
-/* The usual mode gets a copy of its own, in which all that depends on the mode folds away. */
-INLINE void run_stages(struct wave *wave, const struct inst *inst, bool unusual)
+static void prepare_source(struct inst *inst, int index)
 {
-	const struct opcode *opcode = inst->opcode;
-	const char *obstacle = unusual ? obstacle_in_mode(wave, inst) : NULL;
-	u32 *target = wave_vector(wave, inst->dst, unusual, INDEXES_DESTINATION);
-	u32 passes = opcode->traits & PACKED ? 2 : 1;
-	u64 exec = wave_exec(wave), written = exec;
-	row fetched[3][2], modified[3][2], result[2], carry;
-	struct lanes lanes = {
-		.carry = carry,
-		.vcc = wave_vcc(wave),
-		.saturate = inst->clamp,
-		.ieee = flag(wave->mode, MODE_IEEE),
-	};
-	const u32 *sources[3];
+	struct adjustment *adjustment = &inst->adjustments[index];
+	struct operand *source = &inst->src[index];
 
-	if (obstacle) {
-		wave_lacks(wave, inst, obstacle);
+	if (source->kind == OPERAND_NONE)
 		return;
+	*adjustment = adjustment_for(inst, source);
+	if (source->kind == OPERAND_CONSTANT && adjustment->needed && source->type != TYPE_mask) {
+		source->constant = adjust_scalar(source->constant, source, *adjustment);
+		adjustment->needed = false;
 	}
-	for (int i = 0; i < 3; i++) {
-		const struct operand *source = &inst->src[i];
-		bool is_dst = i == 2 && (opcode->traits & ACCUMULATES);
-
-		sources[i] =
-			source->kind == OPERAND_VGPR
-				? wave_vector(wave, source->reg, unusual,
-					      is_dst ? INDEXES_DESTINATION : INDEXES_SOURCE_0 + i)
-				: fetch(wave, source, (u32 *)fetched[i]);
-	}
-	if (inst->dpp) {
-		for (int half = 0; half <= inst->src[0].wide; half++)
-			written =
-				dpp_apply(inst, exec, sources[0] + half * LANES, fetched[0][half]);
-		sources[0] = (u32 *)fetched[0];
-	}
-
-	for (u32 pass = 0; pass < passes; pass++) {
-		for (int i = 0; i < 3 && inst->src[i].kind != OPERAND_NONE; i++) {
-			const struct operand *source = &inst->src[i];
-
-			lanes.src[i] = modify(sources[i], source->type, source->modifiers[pass],
-					      unusual && flushes(wave, opcode, source->type, false),
-					      (u32 *)modified[i]);
-		}
-		lanes.dst = (u32 *)result + pass * LANES;
-		lanes.second = pass;
-		inst->compute(&lanes);
-		if (unusual && flushes(wave, opcode, opcode->dst_type, true))
-			BEST(flush_denormals)(lanes.dst, opcode->dst_type);
-		if (inst->clamp && type_is_float(opcode->dst_type))
-			clamp_to_unit(lanes.dst, opcode->dst_type,
-				      flag(wave->mode, MODE_NAN_CLAMPS_TO_ZERO));
-	}
-
-	if (opcode->dst_type == TYPE_mask) {
-		write_mask(wave, inst, result[0], written);
-		return;
-	}
-	if (passes == 2 && !result_is_wide(opcode)) {
-		FOR_ALL_LANES (lane)
-			result[0][lane] = pack(result[0][lane], result[1][lane]);
-	}
-	if (inst->dst_part != PART_DWORD)
-		place_part(inst, result[0], target);
-	write_result(target, opcode, (u32 *)result, written);
-	if (opcode->traits & CARRIES)
-		write_mask(wave, inst, carry, written);
+	inst->indirect |= (source->kind != OPERAND_VGPR || adjustment->needed) << index;
 }
-
-INLINE void run_in_any_mode(struct wave *wave, const struct inst *inst)
-{
-	run_stages(wave, inst, true);
-}
-CLONE_HANDLER(run_in_any_mode)
-
-INLINE void run_modified(struct wave *wave, const struct inst *inst)
-{
-	if (wave->unusual_mode)
-		BEST(run_in_any_mode)(wave, inst);
-	else
-		run_stages(wave, inst, false);
-}
-CLONE_HANDLER(run_modified)
-
-/* For an instruction with no modifiers. With all lanes on, it computes into its destination. */
-INLINE void run_plain(struct wave *wave, const struct inst *inst)
-{
-	const struct opcode *opcode = inst->opcode;
-	bool compares = opcode->dst_type == TYPE_mask;
-	u64 exec = wave_exec(wave);
-	row fetched[3][2], result[2], carry;
-	struct lanes lanes;
-
-	if (wave->unusual_mode) {
-		BEST(run_in_any_mode)(wave, inst);
-		return;
-	}
-	lanes = (struct lanes){
-		.src = { fetch(wave, &inst->src[0], (u32 *)fetched[0]),
-			 fetch(wave, &inst->src[1], (u32 *)fetched[1]),
-			 fetch(wave, &inst->src[2], (u32 *)fetched[2]) },
-		.dst = exec == ALL_LANES && !compares ? wave->v[inst->dst] : (u32 *)result,
-		.carry = carry,
-		.vcc = wave_vcc(wave),
-		.ieee = flag(wave->mode, MODE_IEEE),
-	};
-	inst->compute(&lanes);
-	if (compares)
-		write_mask(wave, inst, result[0], exec);
-	else if (exec != ALL_LANES)
-		write_result(wave->v[inst->dst], opcode, (u32 *)result, exec);
-	if (opcode->traits & CARRIES)
-		write_mask(wave, inst, carry, exec);
-}
-CLONE_HANDLER(run_plain)
 
 inst_handler *vector_handler(struct inst *inst)
 {
-	const struct opcode *opcode = inst->opcode;
-	bool modified = inst->dpp || inst->clamp || inst->dst_part != PART_DWORD ||
-			(opcode->traits & PACKED);
+	const enum type type = inst->opcode->dst_type;
 
-	if (inst->dpp && !dpp_is_known(inst->dpp_control))
+	if (inst->dpp && !dpp_prepare(inst))
 		inst->obstacle = "that DPP control";
-	if (inst->clamp && !can_clamp(opcode))
+	if (inst->clamp && !can_clamp(inst->opcode))
 		inst->obstacle = "clamp";
-	inst->compute = lanes_for(inst->id);
-	if (inst->output_scale || ((opcode->traits & FLUSHES) && opcode->dst_type == TYPE_f16))
-		return BEST(run_in_any_mode);
+	inst->compute = lanes_for(inst->id, inst->clamp);
 	for (int i = 0; i < 3; i++)
-		modified |=
-			inst->src[i].kind != OPERAND_NONE && is_modified(inst->src[i].modifiers[0]);
-	return modified ? BEST(run_modified) : BEST(run_plain);
+		prepare_source(inst, i);
+	if (has(inst, FLUSHES) && type == TYPE_f16)
+		return BEST(run_in_any_mode);
+	if (inst->dpp || (inst->clamp && type_is_float(type)) || inst->dst_part != PART_DWORD)
+		return BEST(run_shaped);
+	return inst->indirect || gives_mask(inst) ? BEST(run_whole) : run_direct;
 }

@@ -4,6 +4,13 @@
 
 #include "decode.h"
 
+#define FOUR(of, n) of(n), of(n + 1), of(n + 2), of(n + 3)
+#define SIXTEEN(of, n) FOUR(of, n), FOUR(of, n + 4), FOUR(of, n + 8), FOUR(of, n + 12)
+#define EACH(of) SIXTEEN(of, 0), SIXTEEN(of, 16), SIXTEEN(of, 32), SIXTEEN(of, 48)
+#define BIT_OF(lane) 1u << (lane) % 32
+
+const row lane_numbers = { EACH() }, lane_bits = { EACH(BIT_OF) };
+
 u64 wave_status(const struct wave *wave, unsigned int reg)
 {
 	if (reg == REG_SCC)

@@ -8,22 +8,34 @@
 #include "simd.h"
 #include "softgpu/driver/vm.h"
 
-/* The width of the machine. A narrower wave leaves the upper bits of EXEC clear. */
+/* The width of the machine. A wave of 32 leaves the upper half of each register unused. */
 enum {
 	LANES = 64
 };
 
 #define ALL_LANES UINT64_MAX
 
+/* One vector register. */
+typedef u32 row[LANES] __attribute__((aligned(64)));
+
 /* No lane of the body may depend on another. */
 #define FOR_ALL_LANES(lane) _Pragma("omp simd") for (u32 lane = 0; lane < LANES; lane++)
+
+/* The same, for a width of 32 or 64. The inner loop's fixed length lets it become straight code. */
+#define FOR_WAVE_LANES(lane, width) \
+	_Pragma("GCC unroll 1") for (int half_ = 0, width_ = MAX((int)(width), 32); \
+				     half_ < width_; half_ += 32) \
+		_Pragma("omp simd") for (int lane = half_; lane < half_ + 32; lane++)
+
+/* In that loop, loading these is cheaper than what the compiler makes of the lane's number. */
+HIDDEN extern const row lane_numbers, lane_bits;
+
+/* Within that loop, the lane's bit of a mask. */
+#define LANE_BIT(mask, lane) (((u32)((mask) >> half_) & lane_bits[lane]) != 0)
 
 #define FOR_LANES_IN(lane, mask) \
 	for (u64 left_ = (mask), lane; left_ && (lane = __builtin_ctzll(left_), true); \
 	     left_ &= left_ - 1)
-
-/* One vector register. */
-typedef u32 row[LANES] __attribute__((aligned(64)));
 
 /* Bit positions in the MODE register (the ISA, "Mode register"). */
 enum {
@@ -60,11 +72,6 @@ struct stop {
 	char lacking[128];
 };
 
-/* The most registers that one operand can span. */
-enum {
-	LONGEST_OPERAND = 16
-};
-
 /* The register files are as long as any instruction can reach, so that none needs a check. */
 struct wave {
 	/* While an instruction runs, the address of the next. */
@@ -73,6 +80,10 @@ struct wave {
 	bool scc;
 	/* Whether the mode is one that the vector ALU's fast path does not provide for. */
 	bool unusual_mode;
+	u8 family;
+	/* 32 or 64, and a mask of as many lanes. */
+	u32 width;
+	u64 lanes;
 	u32 mode;
 	u32 hardware_id;
 	u32 lds_size;
@@ -83,8 +94,8 @@ struct wave {
 	/* While it waits at a GWS barrier, how often that had opened when it came. */
 	u32 gws_openings;
 	bool awaits_gws;
-	u32 s[SCALAR_REGS + LONGEST_OPERAND];
-	row v[VECTOR_REGS + LONGEST_OPERAND];
+	u32 s[REG_DISCARD + LONGEST_OPERAND];
+	row v[REG_SPARE + 4];
 };
 
 INLINE u64 load_pair(const u32 *words)
@@ -100,14 +111,33 @@ INLINE void store_pair(u32 *words, u64 value)
 	memcpy(words, &value, sizeof(value));
 }
 
+/* In a wave of 32, a mask is one register, and the next is free for other uses. */
+INLINE u64 wave_mask(const struct wave *wave, u32 reg)
+{
+	return wave->width == LANES ? load_pair(&wave->s[reg]) : wave->s[reg];
+}
+
+INLINE void wave_set_mask(struct wave *wave, u32 reg, u64 mask)
+{
+	if (wave->width == LANES)
+		store_pair(&wave->s[reg], mask);
+	else
+		wave->s[reg] = mask;
+}
+
+INLINE u32 *wave_flat_scratch(struct wave *wave)
+{
+	return &wave->s[is_rdna(wave->family) ? REG_HIDDEN_SCRATCH : REG_FLAT_SCRATCH];
+}
+
 INLINE u64 wave_exec(const struct wave *wave)
 {
-	return load_pair(&wave->s[REG_EXEC]);
+	return wave_mask(wave, REG_EXEC);
 }
 
 INLINE u64 wave_vcc(const struct wave *wave)
 {
-	return load_pair(&wave->s[REG_VCC]);
+	return wave_mask(wave, REG_VCC);
 }
 
 /* Which operands M0 indexes, from its bit 12 up (the ISA, "VGPR Indexing"). */

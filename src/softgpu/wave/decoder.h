@@ -1,0 +1,57 @@
+/* What the parts of the decoder share. Field positions are from each ISA's "Microcode Formats". */
+#ifndef SOFTGPU_WAVE_DECODER_H
+#define SOFTGPU_WAVE_DECODER_H
+
+#include "decode.h"
+
+struct decoder {
+	struct inst *inst;
+	enum softgpu_family family;
+	const u32 *words;
+	/* The word that would hold a literal, or 0 where there can be none. */
+	u32 literal;
+};
+
+/* Values of a source field that are not registers. */
+enum {
+	SRC_ZERO = 128,
+	SRC_MINUS_ONE = 193,
+	SRC_MINUS_16 = 208,
+	SRC_DPP8 = 233,
+	SRC_DPP8_FETCHING_INACTIVE = 234,
+	SRC_SHARED_BASE = 235,
+	SRC_PRIVATE_LIMIT = 238,
+	SRC_HALF = 240,
+	SRC_ONE_OVER_TWO_PI = 248,
+	SRC_SDWA = 249,
+	SRC_DPP = 250,
+	SRC_LITERAL = 255,
+	SRC_VGPR = 256,
+};
+
+INLINE void set_register(struct operand *operand, enum operand_kind kind, u32 reg)
+{
+	operand->kind = kind;
+	operand->reg = reg;
+}
+
+INLINE void set_constant(struct operand *operand, u64 value)
+{
+	operand->kind = OPERAND_CONSTANT;
+	operand->constant = value;
+}
+
+/* Whether there is an opcode whose operands are worth decoding. If so, they have their types. */
+bool decode_opcode(struct decoder *decoder, enum encoding encoding, u32 number);
+
+/* Our number for the scalar register that a field names. */
+u32 decode_scalar_register(const struct decoder *decoder, u32 code);
+
+void decode_operand(struct decoder *decoder, struct operand *operand, u32 code);
+
+typedef void decode_function(struct decoder *decoder);
+
+decode_function decode_short_vector, decode_vop3, decode_vop3p, decode_vopd;
+decode_function decode_smem, decode_ds, decode_flat, decode_mubuf, decode_mtbuf, decode_mimg;
+
+#endif

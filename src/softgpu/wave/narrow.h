@@ -1,0 +1,178 @@
+/* Real numbers of 16 and 8 bits, all computed as f32. */
+#ifndef SOFTGPU_WAVE_NARROW_H
+#define SOFTGPU_WAVE_NARROW_H
+
+#include "real.h"
+
+#define HALF_MIN 0x1p-14f
+
+enum {
+	HALF_SIGN = 0x8000,
+	HALF_INFINITY = 0x7c00,
+	HALF_QUIET_BIT = 0x200,
+	HALF_ONE = 0x3c00
+};
+
+/* How far a half's fields lie below those of an f32, and the difference of their biases. */
+enum {
+	HALF_SHIFT = 13,
+	HALF_REBIAS = (127 - 15) << 23
+};
+
+/* Exact, even for a signalling NaN. Only the low 16 bits count. */
+INLINE f32 from_half(u32 half)
+{
+	u32 size = half & (HALF_SIGN - 1);
+	u32 bits = (size << HALF_SHIFT) + (size >= HALF_INFINITY ? 2 * HALF_REBIAS : HALF_REBIAS);
+
+	bits = size & HALF_INFINITY ? bits : bits_of_f32((i32)size * 0x1p-24f);
+	return as_f32(bits | (half & HALF_SIGN) << 16);
+}
+
+/* Rounds to nearest, ties to even. */
+INLINE u32 to_half(f32 value)
+{
+	f32 size = fabsf(value);
+	u32 bits = bits_of_f32(size);
+	u32 round = (1 << (HALF_SHIFT - 1)) - 1 + (bits >> HALF_SHIFT & 1);
+	u32 half = MIN((bits - HALF_REBIAS + round) >> HALF_SHIFT, HALF_INFINITY);
+
+	/* Beside 0.5, an f32's last place is worth the smallest denormal half. */
+	half = size < HALF_MIN ? bits_of_f32(size + 0.5f) - bits_of_f32(0.5f) : half;
+	half = value != value ? field(bits, 22, HALF_SHIFT) | HALF_INFINITY | HALF_QUIET_BIT : half;
+	return half | (bits_of_f32(value) >> 16 & HALF_SIGN);
+}
+
+/* Rounds toward zero. */
+INLINE u32 chop_to_half(f32 value)
+{
+	u32 nearest = to_half(value);
+
+	return nearest - (fabsf(from_half(nearest)) > fabsf(value));
+}
+
+/* Rounds to the odd neighbour if inexact, so that rounding again, to a half, does no harm. */
+INLINE f32 fma_for_half(f32 a, f32 b, f32 c)
+{
+	f32 product = a * b, sum = product + c;
+	f32 from_c = sum - product;
+	f32 lost = (product - (sum - from_c)) + (c - from_c);
+	u32 bits = bits_of_f32(sum);
+
+	return islessgreater(lost, 0) ? as_f32((bits - ((lost < 0) != (sum < 0))) | 1) : sum;
+}
+
+INLINE f32 from_flushed_half(u32 half)
+{
+	return from_half(half & HALF_INFINITY ? half : half & HALF_SIGN);
+}
+
+INLINE f32 mad_for_half(f32 a, f32 b, f32 c)
+{
+	return from_flushed_half(to_half(a * b)) + c;
+}
+
+INLINE u32 add_halves(u32 a, u32 b)
+{
+	return pack(to_half(from_half(a) + from_half(b)),
+		    to_half(from_half(a >> 16) + from_half(b >> 16)));
+}
+
+/* gfx90a always flushes denormal halves here (the ISA, "Denormalized and Rounding Modes"). */
+INLINE f32 dot_halves(u32 a, u32 b, f32 c, bool flushes)
+{
+	f32 low =
+		flushes ? from_flushed_half(a) * from_flushed_half(b) : from_half(a) * from_half(b);
+	f32 high = flushes ? from_flushed_half(a >> 16) * from_flushed_half(b >> 16)
+			   : from_half(a >> 16) * from_half(b >> 16);
+
+	return (f64)low + high + c;
+}
+
+/* The values of MODE's rounding fields. */
+enum rounding {
+	ROUND_NEAREST,
+	ROUND_UP,
+	ROUND_DOWN,
+	ROUND_TO_ZERO
+};
+
+/* With saturation, a finite value gives the largest half rather than infinity. */
+u32 to_half_rounding(f32 value, enum rounding rounding, bool saturates);
+
+INLINE f32 from_bf16(u32 bits)
+{
+	return as_f32(bits << 16);
+}
+
+/* Rounds to nearest, ties to even. */
+INLINE u32 to_bf16(f32 value)
+{
+	u32 bits = bits_of_f32(value);
+
+	return (value != value ? bits_of_f32(quieten_f32(value))
+			       : bits + 0x7fff + (bits >> 16 & 1)) >>
+	       16;
+}
+
+INLINE u32 add_bf16_pairs(u32 a, u32 b)
+{
+	return pack(to_bf16(from_bf16(a) + from_bf16(b)),
+		    to_bf16(from_bf16(a >> 16) + from_bf16(b >> 16)));
+}
+
+INLINE f32 dot_bf16(u32 a, u32 b, f32 c)
+{
+	return (f64)flush_f32(from_bf16(a)) * flush_f32(from_bf16(b)) +
+	       (f64)flush_f32(from_bf16(a >> 16)) * flush_f32(from_bf16(b >> 16)) + c;
+}
+
+/* 16-bit fractions, of 0 to 1 and of -1 to 1. A NaN gives 0. */
+INLINE u32 to_unorm(f32 value)
+{
+	return bound(to_i32(nearbyint(value * 65535.0)), 0, UINT16_MAX);
+}
+
+INLINE u32 to_snorm(f32 value)
+{
+	return bound(to_i32(nearbyint(value * 32767.0)), -INT16_MAX, INT16_MAX);
+}
+
+/*
+ * gfx942's formats of 8 bits, by the width of the mantissa. They have no infinity, and what would
+ * be negative zero is their one NaN (MI300's ISA, "FP8 and BF8").
+ */
+enum f8 {
+	BF8 = 2,
+	FP8 = 3
+};
+
+enum {
+	F8_SIGN = 0x80
+};
+
+INLINE i32 f8_bias(enum f8 format)
+{
+	return 64 >> format;
+}
+
+/* Only the low 8 bits count. */
+INLINE f32 from_f8(u32 bits, enum f8 format)
+{
+	i32 exponent = field(bits, 6, format);
+	i32 mantissa = field(bits, format - 1, 0) | (exponent != 0) << format;
+	f32 size = mantissa * power_of_two_f32(MAX(exponent, 1) - f8_bias(format) - (i32)format);
+
+	return !(bits & F8_SIGN) ? size : size ? -size : -NAN;
+}
+
+INLINE u64 from_two_f8(u32 bits, enum f8 format)
+{
+	return join(bits_of_f32(from_f8(bits, format)), bits_of_f32(from_f8(bits >> 8, format)));
+}
+
+/* To nearest, and stochastically. Overflow gives NaN, or with saturation the largest value. */
+u32 to_f8(f32 value, enum f8 format, bool saturates);
+u32 to_f8_at_random(f32 value, u32 random, enum f8 format, bool saturates);
+
+#endif

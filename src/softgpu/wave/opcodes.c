@@ -1,0 +1,78 @@
+#include "opcodes.h"
+
+#include <pthread.h>
+
+/* A constant in place of the matrix C has the type of its elements. */
+#define TYPE_bf16 TYPE_bf16x2
+
+/* A sparse product adds to its result, and its third source holds the indices. */
+#define DENSE_TRAITS PLAIN
+#define MIRRORED_TRAITS PLAIN
+#define SPARSE_TRAITS INDEXED
+
+const struct opcode opcodes[OP_COUNT + 1] = {
+#define SCALAR(name, traits, d, a, b, ...) \
+	{ traits, KIND_SCALAR, 0, TYPE_##d, { TYPE_##a, TYPE_##b } },
+#define VECTOR(name, traits, d, a, b, c, ...) \
+	{ traits, KIND_VECTOR, 0, TYPE_##d, { TYPE_##a, TYPE_##b, TYPE_##c } },
+#define WAVE(name, traits, d, a, b, c, ...) \
+	{ traits, KIND_WAVE, 0, TYPE_##d, { TYPE_##a, TYPE_##b, TYPE_##c } },
+#define MEMORY(name, traits, bytes) { traits, KIND_MEMORY, bytes, TYPE_none, { TYPE_none } },
+#define ATOMIC(name, traits, type, ...) \
+	{ traits, KIND_ATOMIC, sizeof(type), TYPE_none, { TYPE_none } },
+#define MATRIX(name, layout, d, ...) \
+	{ layout##_TRAITS, KIND_MATRIX, 0, TYPE_##d, { TYPE_u32, TYPE_u32, TYPE_##d } },
+#include "isa_rows.h"
+	{ PLAIN, KIND_LACKING, 0, TYPE_none, { TYPE_none } },
+};
+
+/*
+ * A row in codes/ has an encoding, the opcode's numbers in gfx90a, gfx942, gfx1030 and gfx1100, and
+ * its mnemonic. CODE means the row of that name in isa/, and ALIAS the row that it names last.
+ * LACKING is known by name only: meeting it stops the run. The decoder derives the VOP3 form of
+ * each short encoding, and each v_cmpx from its v_cmp. A VMEM row stands for its flat_, global_,
+ * scratch_ and buffer_ forms.
+ */
+#define NO (-1)
+#define MNEMONIC(encoding, a, b, c, d, name, id) { #name, { a, b, c, d }, id, ENC_##encoding },
+#define CODE(encoding, a, b, c, d, name) MNEMONIC(encoding, a, b, c, d, name, OP_##name)
+#define ALIAS(encoding, a, b, c, d, name, as) MNEMONIC(encoding, a, b, c, d, name, OP_##as)
+#define LACKING(encoding, a, b, c, d, name) MNEMONIC(encoding, a, b, c, d, name, OP_COUNT)
+
+const struct mnemonic mnemonics[] = {
+#include "codes/memory.def"
+#include "codes/scalar.def"
+#include "codes/vector.def"
+#include "codes/vector_long.def"
+};
+
+const size_t mnemonic_count = ARRAY_SIZE(mnemonics);
+
+enum {
+	/* No opcode field is wider than ten bits. */
+	NUMBERS = 1024
+};
+
+/* One more than the index of each mnemonic. */
+static u16 places[FAMILY_COUNT][ENCODING_COUNT][NUMBERS];
+
+static void fill_places(void)
+{
+	for (size_t i = 0; i < mnemonic_count; i++) {
+		for (int family = 0; family < FAMILY_COUNT; family++) {
+			if (mnemonics[i].numbers[family] != NO)
+				places[family][mnemonics[i].encoding]
+				      [mnemonics[i].numbers[family]] = i + 1;
+		}
+	}
+}
+
+const struct mnemonic *mnemonic_find(enum softgpu_family family, enum encoding encoding, u32 number)
+{
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
+	u32 place;
+
+	pthread_once(&once, fill_places);
+	place = places[family][encoding][number % NUMBERS];
+	return place ? &mnemonics[place - 1] : NULL;
+}

@@ -1,0 +1,101 @@
+/* Operations on whole vector registers that several units share. */
+#ifndef SOFTGPU_WAVE_ROWS_H
+#define SOFTGPU_WAVE_ROWS_H
+
+#include "wave.h"
+
+/* Compilers do not find the instructions that hosts have for these two. */
+#ifdef __x86_64__
+
+#include <immintrin.h>
+
+__attribute__((target(AVX2_FEATURES))) static inline u32 top_bits_avx2(const u32 *from)
+{
+	u32 bits = 0;
+
+#pragma GCC unroll 4
+	for (int i = 0; i < 32; i += 8)
+		bits |= (u32)_mm256_movemask_ps(_mm256_loadu_ps((const f32 *)from + i)) << i;
+	return bits;
+}
+
+__attribute__((target(AVX512_FEATURES))) static inline void
+permute_avx512(u32 *to, const u32 *from, const u32 *sources, const u32 *kept, u32 width)
+{
+	const __m512i first = _mm512_loadu_si512(from), second = _mm512_loadu_si512(from + 16);
+	const __m512i third = _mm512_loadu_si512(from + 32), fourth = _mm512_loadu_si512(from + 48);
+
+#pragma GCC unroll 1
+	for (u32 i = 0; i < MAX(width, 32); i += 16) {
+		__m512i index = _mm512_loadu_si512(sources + i);
+		__mmask16 upper = _mm512_test_epi32_mask(index, _mm512_set1_epi32(32));
+		__m512i moved = _mm512_mask_blend_epi32(
+			upper, _mm512_permutex2var_epi32(first, index, second),
+			_mm512_permutex2var_epi32(third, index, fourth));
+
+		_mm512_storeu_si512(to + i, _mm512_and_si512(moved, _mm512_loadu_si512(kept + i)));
+	}
+}
+
+#endif
+
+/* Only the low six bits of a source count, and the kept bits of what it holds. No rows overlap. */
+INLINE void row_permute(u32 *to, const u32 *from, const u32 *sources, const u32 *kept, u32 width)
+{
+#ifdef __x86_64__
+	if (simd_level == SIMD_AVX512) {
+		permute_avx512(to, from, sources, kept, width);
+		return;
+	}
+#endif
+	for (u32 lane = 0; lane < MAX(width, 32); lane++)
+		to[lane] = from[sources[lane] % LANES] & kept[lane];
+}
+
+/* The top bit of each of 32 lanes. */
+u32 top_bits_anywhere(const u32 *from);
+
+INLINE u32 top_bits(const u32 *from)
+{
+#ifdef __x86_64__
+	if (__builtin_expect(simd_level != SIMD_BASELINE, true))
+		return top_bits_avx2(from);
+#endif
+	return top_bits_anywhere(from);
+}
+
+/* The lanes whose top bit is set. */
+INLINE u64 row_signs(const u32 *from, u32 width)
+{
+	return join(top_bits(from), width == LANES ? top_bits(from + 32) : 0);
+}
+
+/* The set of lanes for which a condition holds. */
+#define LANES_WHERE(lane, width, condition) \
+	({ \
+		row holds_; \
+		FOR_WAVE_LANES (lane, width) \
+			holds_[lane] = -(u32)(condition); \
+		row_signs(holds_, width); \
+	})
+
+INLINE void row_fill(u32 *to, u32 value, u32 width)
+{
+	FOR_WAVE_LANES (lane, width)
+		to[lane] = value;
+}
+
+INLINE void row_copy(u32 *to, const u32 *from, u32 width)
+{
+	FOR_WAVE_LANES (lane, width)
+		to[lane] = from[lane];
+}
+
+/* Copies some bits of some lanes. */
+INLINE void row_merge(u32 *to, const u32 *from, u32 bits, u64 lanes, u32 width)
+{
+	FOR_WAVE_LANES (lane, width)
+		to[lane] ^= (to[lane] ^ from[lane]) & bits & -(u32)LANE_BIT(lanes, lane);
+}
+
+#endif
