@@ -33,9 +33,12 @@ EXTRA_DIST += $(softgpu_test_scripts) $(softgpu_test_headers) \
 	tests/softgpu/semantics.hip \
 	tests/softgpu/textures.hip
 
-check_PROGRAMS += tests/softgpu/decoder
-tests_softgpu_decoder_SOURCES = tests/softgpu/decoder.c src/softgpu/wave/decode.c
-tests_softgpu_decoder_CFLAGS = $(TEST_CFLAGS)
+check_PROGRAMS += tests/softgpu/candidates tests/softgpu/census tests/softgpu/decoder
+softgpu_decoder = tests/softgpu/listing.h src/softgpu/profile.c src/softgpu/wave/decode.c \
+	src/softgpu/wave/decode_memory.c src/softgpu/wave/decode_vector.c src/softgpu/wave/opcodes.c
+tests_softgpu_candidates_SOURCES = tests/softgpu/candidates.c $(softgpu_decoder)
+tests_softgpu_census_SOURCES = tests/softgpu/census.c $(softgpu_decoder)
+tests_softgpu_decoder_SOURCES = tests/softgpu/decoder.c $(softgpu_decoder)
 
 if HAVE_CMOCKA
 check_PROGRAMS += tests/softgpu/queues

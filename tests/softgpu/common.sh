@@ -7,6 +7,12 @@ ulimit -c 0
 unset FEMUR_SOFT FEMUR_SOFT_NO_EXEC
 
 programs=$BUILDDIR/tests/softgpu
+# shellcheck disable=SC2034 # For the scripts that source this.
+architectures=(gfx90a gfx942 gfx1030 gfx1100)
+
+disassemble() {
+	llvm-mc-19 -disassemble -show-encoding -triple=amdgcn-amd-amdhsa -mcpu="$1"
+}
 
 # preloaded [VARIABLE=VALUE...] COMMAND...: on the software GPU, without the launcher. Ends a hang.
 preloaded() {

@@ -1,106 +1,28 @@
 /*
- * "decoder candidates" prints machine code for llvm-mc to disassemble. "decoder compare" reads the
- * listing, and checks each line's name, size, operands and modifiers against our own decoding.
+ * "decoder ARCH" reads llvm-mc's listing, and checks each line's name, size, operands and modifiers
+ * against our own decoding. Every mnemonic that we know must be there. With "--shipped COUNT",
+ * there must instead be that many lines, and each must be one that can run.
  */
 #include <ctype.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 
-#include "softgpu/wave/decode.h"
-#include "softgpu/wave/real.h"
+#include "listing.h"
+#include "softgpu/wave/narrow.h"
+#include "softgpu/wave/opcodes.h"
 
 enum {
-	TRIES_PER_OPCODE = 96,
 	TEXT_SIZE = 512
 };
 
-/* Each encoding's fixed bits, how many there are, and its opcode field. */
-static const struct format {
-	u32 bits, fixed, opcode_low, opcodes;
-} formats[] = {
-	{ 0x80000000, 2, 23, 96 },  { 0xb0000000, 4, 23, 29 },	{ 0xbe800000, 9, 8, 256 },
-	{ 0xbf000000, 9, 16, 128 }, { 0xbf800000, 9, 16, 128 }, { 0x00000000, 1, 25, 62 },
-	{ 0x7e000000, 7, 9, 256 },  { 0x7c000000, 7, 17, 256 }, { 0xc0000000, 6, 18, 256 },
-	{ 0xd0000000, 6, 16, 896 }, { 0xd3800000, 9, 16, 128 }, { 0xd8000000, 6, 17, 256 },
-	{ 0xdc000000, 6, 18, 128 }, { 0xe0000000, 6, 18, 128 }, { 0xe8000000, 6, 15, 16 },
-	{ 0xf0000000, 6, 18, 128 },
-};
-
-/* Reserved bits must be clear, so most candidates have few bits set. */
-static u32 sparse_bits(int thinning)
-{
-	u32 bits = mrand48();
-
-	while (thinning--)
-		bits &= mrand48();
-	return bits;
-}
-
-static void print_candidate(const struct format *format, u32 opcode, int try)
-{
-	u32 opcode_mask = ((2u << (31 - __builtin_clz(format->opcodes - 1))) - 1)
-			  << format->opcode_low;
-	u32 free_bits = UINT32_MAX >> format->fixed & ~opcode_mask;
-	u32 words[] = { format->bits | opcode << format->opcode_low |
-				(sparse_bits(try % 4) & free_bits),
-			sparse_bits(try / 4 % 4) };
-	struct inst inst;
-	/* What some opcodes insist on: SDWA, DPP, vector sources, gds, an image's mask, and so on.
-	 */
-	static const u32 vector_hints[][2] = { { 0xf9, 0 }, { 0xfa, 0 }, { 0x100, 0 } };
-	static const u32 long_hints[][2] = { { 0, 0 },		{ 0x4000, 0x18000100 },
-					     { 0, 0x04020100 }, { 0x10000, 0 },
-					     { 0x1100, 0 },	{ 0x1300, 0 },
-					     { 0, 0x100 },	{ 0, 0x18000000 } };
-
-	if (!flag(format->bits, 31) && try >= TRIES_PER_OPCODE / 2)
-		words[0] = (words[0] & ~0x1ffu) | vector_hints[try % 3][0];
-	if (try < (int)ARRAY_SIZE(long_hints)) {
-		words[0] = format->bits | opcode << format->opcode_low |
-			   (long_hints[try][0] & free_bits);
-		words[1] = long_hints[try][1];
-	}
-	/* LLVM 19 crashes on SDWA's reserved selections. */
-	if (field(words[0], 8, 0) == 0xf9 && !flag(words[0], 31))
-		words[1] &= ~(1u << (8 + try % 3) | 1u << (16 + try / 3 % 3) |
-			      1u << (24 + try / 9 % 3) | 1u << (11 + try % 2));
-	/* Should our size be too small, LLVM finds the candidate cut short and never shows it. */
-	inst_decode(&inst, words[0], words[1]);
-	/* It also crashes on a constant where an accumulation register belongs. */
-	if (inst.opcode && (inst.opcode->traits & FROM_AGPR) && inst.src[0].kind != OPERAND_VGPR)
-		return;
-	if (inst.opcode && strstr(inst.opcode->name, "mfma") && try >= (int)ARRAY_SIZE(long_hints))
-		return;
-	/* It takes a constant for a comparison's destination, which the hardware cannot. */
-	if (inst.opcode && inst.opcode->dst_type == TYPE_mask && flag(words[0], 31) &&
-	    flag(words[0], 7))
-		return;
-	/* It shows the top bit of a flat offset, which the hardware ignores. */
-	if (inst.encoding == ENC_VMEM && inst.space == SPACE_FLAT)
-		words[0] &= ~(1u << 12);
-	for (int i = 0; i < inst.size; i++)
-		printf("%c%#x", i ? ' ' : '[', words[i / 4] >> 8 * (i % 4) & 0xff);
-	puts("]");
-}
-
-static int print_candidates(void)
-{
-	srand48(1);
-	for (const struct format *f = formats; f < formats + ARRAY_SIZE(formats); f++) {
-		for (u32 opcode = 0; opcode < f->opcodes; opcode++) {
-			for (int try = 0; try < TRIES_PER_OPCODE; try++)
-				print_candidate(f, opcode, try);
-		}
-	}
-	return 0;
-}
+static enum softgpu_family family;
+static bool shipped;
 
 /* A line of the listing, and how far its operands have been matched. */
 struct line {
 	const char *text;
 	const char *next;
 	bool agrees;
+	/* Whether the next operand is the upper half of a register. */
+	bool upper_half;
 };
 
 static const struct {
@@ -114,7 +36,7 @@ static const struct {
 	{ "vcc_hi", 107 },
 	{ "vcc", 106 },
 	{ "m0", 124 },
-	{ "null", 125 },
+	{ "null", REG_DISCARD },
 	{ "exec_hi", 127 },
 	{ "exec", 126 },
 	{ "src_vccz", 251 },
@@ -172,6 +94,9 @@ static void expect_register_in(struct line *line, const char *text, int reg)
 	int parsed = parse_register(text);
 	bool is_scalar_range = parsed < VGPR_BASE && memchr(text, '[', line->next - text);
 
+	/* Nor does it know that the top bit picks the upper half of a register on gfx1100. */
+	if (line->upper_half && parsed == reg + 128)
+		return;
 	line->agrees &= parsed == reg || (is_scalar_range && reg > parsed && reg - parsed < 4);
 }
 
@@ -182,19 +107,23 @@ static void expect_register(struct line *line, int reg)
 
 static bool constant_matches(const char *text, const struct operand *operand)
 {
-	enum type type = operand->modifiers[0].widen_half ? TYPE_f16 : operand->type;
+	bool has_halves = operand->type == TYPE_f16x2 && text[1] != 'x';
+	enum type type = has_halves || operand->modifiers[0].widen_half ? TYPE_f16 : operand->type;
 	u64 mask = ones(type_is_16_bit(type) ? 16 : type_is_64_bit(type) ? 64 : 32);
 	f64 real = strtod(text, NULL);
 	char *end;
 	u64 value = strtoull(text, &end, 0);
 
+	if (skip(&text, "null"))
+		return operand->constant == 0;
 	/* The apertures are ours to place. */
 	if (skip(&text, "src_"))
 		return operand->constant >> 48 == (skip(&text, "shared") ? 1 : 2);
 	if (*end == '.' && type_is_64_bit(type))
 		value = bits_of_f64(real);
 	else if (*end == '.')
-		value = type == TYPE_f16 ? to_half(real) : bits_of_f32(real);
+		value = type == TYPE_f16 ? to_half(real)
+					 : bits_of_f32(real) >> (type == TYPE_bf16x2 ? 16 : 0);
 	else if (text[1] == 'x' && type == TYPE_f64)
 		value <<= 32;
 	else if (text[1] == 'x' && type == TYPE_i64)
@@ -211,13 +140,17 @@ static void expect_source(struct line *line, const struct operand *operand, bool
 	if (operand->kind == OPERAND_NONE)
 		return;
 	text = take_operand(line);
+	line->upper_half = modifiers.part == PART_WORD_1;
 	neg = skip(&text, "neg(") || (!isdigit(text[1]) && skip(&text, "-"));
 	abs = skip(&text, "|");
 	sign_extend = skip(&text, "sext(");
 	if (with_modifiers && type_is_float(operand->type))
 		line->agrees &= neg == modifiers.neg && abs == modifiers.abs;
 	line->agrees &= !sign_extend || modifiers.sign_extend || modifiers.neg;
-	if (operand->kind == OPERAND_CONSTANT)
+	/* LLVM shows only the low half of a literal that may be either f16 or f32. */
+	if (operand->kind == OPERAND_CONSTANT && text[1] == 'x' && strstr(line->text, "_mix"))
+		line->agrees &= (u16)strtoul(text, NULL, 0) == (u16)operand->constant;
+	else if (operand->kind == OPERAND_CONSTANT)
 		line->agrees &= constant_matches(text, operand);
 	else
 		expect_register_in(line, text,
@@ -247,31 +180,73 @@ static void expect_part(struct line *line, const char *name, enum part part)
 		line->agrees &= skip(&found, names[part]);
 }
 
+/* A list such as op_sel:[0,1,0], of which the listing leaves out the default. */
+static void expect_bit(struct line *line, const char *name, int index, bool value, bool otherwise)
+{
+	const char *found = strstr(line->text, name);
+
+	line->agrees &= value == (found ? found[strlen(name) + 2 * index] == '1' : otherwise);
+}
+
+static void expect_packed_modifiers(struct line *line, const struct inst *inst)
+{
+	for (int i = 0; i < 3 && inst->src[i].kind != OPERAND_NONE; i++) {
+		const struct modifiers *modifiers = inst->src[i].modifiers;
+
+		expect_bit(line, "op_sel:[", i, modifiers[0].part != PART_DWORD, false);
+		expect_bit(line, "op_sel_hi:[", i, modifiers[1].part != PART_DWORD, true);
+		expect_bit(line, "neg_lo:[", i, modifiers[0].neg, false);
+		expect_bit(line, "neg_hi:[", i, modifiers[1].neg, false);
+	}
+}
+
 static void expect_vector(struct line *line, const struct inst *inst)
 {
 	u32 traits = inst->opcode->traits;
+	bool is_dual = inst->encoding == ENC_VOPD;
 
+	line->upper_half = inst->dst_part == PART_WORD_1;
 	if (inst->opcode->dst_type != TYPE_mask)
 		expect_register(line, inst->dst + (traits & TO_SGPR ? 0 : VGPR_BASE));
-	if (inst->opcode->dst_type == TYPE_mask || (traits & CARRIES))
+	if ((inst->opcode->dst_type == TYPE_mask || (traits & CARRIES)) &&
+	    !(inst->writes_exec && is_rdna(family)))
 		expect_register(line, inst->mask_dst);
-	for (int i = 0; i < (traits & ACCUMULATES ? 2 : 3); i++)
+	for (int i = 0;
+	     i < ((traits & ACCUMULATES) || (is_dual && inst->id == OP_v_cndmask_b32) ? 2 : 3); i++)
 		expect_source(line, &inst->src[i], inst->encoding != ENC_VOP3P || (traits & MIXED));
+	if (inst->opcode->kind == KIND_MATRIX && !is_rdna(family)) {
+		expect_field(line, "cbsz:", inst->block_group, 0);
+		expect_field(line, "abid:", inst->block, 0);
+		if (!strstr(line->text, "neg:") && !(traits & INDEXED))
+			expect_field(line, "blgp:", inst->lane_pattern, 0);
+	}
+	if (inst->encoding == ENC_VOP3P && (traits & PACKED) && inst->id != OP_v_pk_mov_b32)
+		expect_packed_modifiers(line, inst);
 	if (!(traits & (FROM_AGPR | TO_AGPR)))
 		expect_flag(line, " clamp", inst->clamp);
+	if (inst->dpp)
+		expect_flag(line, " fi:1", inst->dpp_fetches_inactive);
+	if (inst->dpp == DPP_8) {
+		for (int i = 0; i < 8; i++)
+			line->agrees &= strstr(line->text, "dpp8:[")[6 + 2 * i] ==
+					'0' + (int)(inst->dpp_control >> 3 * i & 7);
+		return;
+	}
 	expect_part(line, "dst_sel:", inst->dst_part);
 	expect_part(line, "src0_sel:", inst->src[0].modifiers[0].part);
 	expect_part(line, "src1_sel:", inst->src[1].modifiers[0].part);
 	expect_field(line, "row_mask:", inst->dpp_enables >> 4, 0);
 	expect_field(line, "bank_mask:", inst->dpp_enables & 15, 0);
-	expect_flag(line, "bound_ctrl", inst->dpp_zero_if_invalid);
+	if (inst->dpp)
+		expect_flag(line, "bound_ctrl", inst->dpp_zero_if_invalid);
 }
 
 static void expect_scalar(struct line *line, const struct inst *inst)
 {
-	if (inst->opcode->dst_type != TYPE_none || strstr(inst->opcode->name, "movreld"))
+	if (inst->opcode->dst_type != TYPE_none || strstr(inst->name, "movreld"))
 		expect_register(line, inst->dst);
-	expect_source(line, &inst->src[0], false);
+	if (!type_is_16_bit(inst->src[0].type))
+		expect_source(line, &inst->src[0], false);
 	if (inst->encoding != ENC_SOP1 && !type_is_16_bit(inst->src[1].type))
 		expect_source(line, &inst->src[1], false);
 }
@@ -283,7 +258,8 @@ static void expect_lds(struct line *line, const struct inst *inst)
 
 	if ((traits & (LOADS | RETURNS)) || inst->opcode->dst_type != TYPE_none)
 		expect_register(line, VGPR_BASE + inst->dst);
-	expect_source(line, &inst->src[0], false);
+	if (!(traits & ADDS_LANE))
+		expect_source(line, &inst->src[0], false);
 	if (!(traits & (LOADS | GLOBAL)) && !is_swizzle)
 		expect_source(line, &inst->src[1], false);
 	if (!(traits & LOADS) && (traits & (PAIR | TWO_DATA)))
@@ -312,50 +288,72 @@ static void expect_vector_memory(struct line *line, const struct inst *inst)
 	int address = VGPR_BASE + inst->src[0].reg;
 
 	if (inst->space == SPACE_BUFFER) {
-		expect_register(line, VGPR_BASE + inst->dst);
+		if (!inst->to_lds)
+			expect_register(line, VGPR_BASE + inst->dst);
 		expect_unless_off(line, inst->indexed || inst->offset_in_vgpr, address);
 		expect_register(line, inst->base);
 		expect_source(line, &inst->scalar_offset, false);
 		expect_flag(line, " offen", inst->offset_in_vgpr);
 		expect_flag(line, " idxen", inst->indexed);
 	} else {
-		if (loads || (inst->opcode->kind == KIND_ATOMIC && inst->coherent))
+		if (loads || inst->returns)
 			expect_register(line, VGPR_BASE + inst->dst);
-		expect_unless_off(line, inst->space != SPACE_SCRATCH || !has_base, address);
+		if (!has(inst, ADDS_LANE))
+			expect_unless_off(line, inst->offset_in_vgpr, address);
 		if (!loads)
 			expect_source(line, &inst->src[1], false);
 		if (inst->space != SPACE_FLAT)
 			expect_unless_off(line, has_base, inst->base);
 	}
 	expect_field(line, "offset:", inst->offset, 0);
-	expect_flag(line, " glc", inst->coherent);
+	if (inst->opcode->kind == KIND_ATOMIC)
+		expect_flag(line, family == FAMILY_CDNA3 ? " sc0" : " glc", inst->returns);
+	if (family == FAMILY_RDNA2)
+		line->agrees &= inst->coherent ==
+				(strstr(line->text, " glc") && strstr(line->text, " dlc"));
+	else
+		expect_flag(line, family == FAMILY_CDNA3 ? " sc1" : " glc", inst->coherent);
 }
 
 static void expect_image(struct line *line, const struct inst *inst)
 {
 	expect_register(line, VGPR_BASE + inst->dst);
-	expect_source(line, &inst->src[0], false);
+	if (skip(&line->next, ", [")) {
+		/* Gradients come first, and the last register that is named may stand for several.
+		 */
+		for (u32 i = 0; line->next[-1] != ']'; i++) {
+			const char *text = take_operand(line);
+
+			if (i < ARRAY_SIZE(inst->coordinates) && inst->id != OP_image_sample_d)
+				expect_register_in(line, text, VGPR_BASE + inst->coordinates[i]);
+		}
+	} else {
+		expect_source(line, &inst->src[0], false);
+	}
 	expect_register(line, inst->base);
-	if (inst->id == OP_image_sample)
+	if (strstr(inst->name, "sample") || strstr(inst->name, "gather"))
 		expect_register(line, inst->sampler);
 	expect_field(line, "dmask:", inst->components, 0);
 	expect_flag(line, " unorm", inst->unnormalized);
-	expect_flag(line, " da", inst->layered);
+	expect_flag(line, is_rdna(family) ? "_ARRAY" : " da", inst->layered);
 }
 
 static void expect_scalar_load(struct line *line, const struct inst *inst)
 {
 	expect_register(line, inst->dst);
 	expect_register(line, inst->base);
-	expect_source(line, &inst->scalar_offset, false);
-	if (inst->scalar_offset.kind == OPERAND_NONE)
+	if (inst->scalar_offset.kind != OPERAND_SGPR) {
 		line->agrees &= strtoll(take_operand(line), NULL, 0) == inst->offset;
-	else
-		expect_field(line, "offset:", inst->offset, 0);
+		return;
+	}
+	expect_source(line, &inst->scalar_offset, false);
+	expect_field(line, "offset:", inst->offset, 0);
 }
 
 static void expect_operands(struct line *line, const struct inst *inst)
 {
+	if (inst->id == OP_s_nop)
+		return;
 	if (inst->encoding == ENC_DS)
 		expect_lds(line, inst);
 	else if (inst->encoding == ENC_MIMG)
@@ -374,67 +372,94 @@ static void expect_operands(struct line *line, const struct inst *inst)
 
 static bool is_suffix_of_encoding(const char *text)
 {
-	return (skip(&text, "_e32") || skip(&text, "_e64") || skip(&text, "_sdwa") ||
-		skip(&text, "_dpp") || true) &&
-	       isspace(*text);
+	skip(&text, "_e32");
+	skip(&text, "_e64");
+	skip(&text, "_sdwa");
+	skip(&text, "_dpp");
+	return isspace(*text);
 }
 
-static bool agrees(const char *text, const char *bytes, bool seen[OP_COUNT])
+/* For each mnemonic, whether LLVM has shown it, and whether it did so in a form that cannot run. */
+static struct tally {
+	bool seen, stops;
+} * tallies;
+
+/* These are not even known by name: the word 0, and instructions for graphics. */
+static bool is_nameless(const char *text)
 {
-	struct line line = { text, text + strspn(text, "\t "), true };
+	return skip(&text, "v_illegal") || skip(&text, "v_interp") ||
+	       skip(&text, "image_sample_") || skip(&text, "image_gather4") ||
+	       skip(&text, "image_bvh");
+}
+
+static bool agrees_on(struct line *line, const struct inst *inst, u32 size)
+{
 	char name[INST_NAME_SIZE];
-	u32 words[2] = { 0 }, size = 0;
-	struct inst inst;
+	struct tally *tally;
+
+	line->next += strspn(line->next, "\t :");
+	if (!inst->name)
+		return !shipped && is_nameless(line->next);
+	inst_name(inst, name);
+	if (!skip(&line->next, name) || !is_suffix_of_encoding(line->next))
+		return false;
+	tally = &tallies[(const struct mnemonic *)inst->name - mnemonics];
+	tally->seen = true;
+	/* These stop the run, so only their names matter. */
+	if (inst->opcode->kind == KIND_LACKING || inst->obstacle) {
+		if (shipped && !tally->stops)
+			printf("cannot run: %s", line->text);
+		tally->stops = true;
+		return true;
+	}
+	line->next += strcspn(line->next, " ");
+	expect_operands(line, inst);
+	return line->agrees && inst->size == size;
+}
+
+static bool agrees(const char *text, const char *bytes)
+{
+	struct line line = { text, text, true, false };
+	u32 words[INST_WORDS] = { 0 }, size = 0, count;
+	struct inst inst[2];
 
 	for (char *end; size < sizeof(words) && *bytes != ']'; bytes = end, size++)
 		words[size / 4] |= strtoul(bytes + 1, &end, 0) << 8 * (size % 4);
-	inst_decode(&inst, words[0], words[1]);
-	inst_name(&inst, name);
-	if (!skip(&line.next, name) || !is_suffix_of_encoding(line.next))
-		return false;
-	seen[inst.id] = true;
-	/* These stop the run, so only their names matter. */
-	if (inst.opcode->kind == KIND_LACKING || inst.obstacle)
-		return true;
-	line.next += strcspn(line.next, " ");
-	expect_operands(&line, &inst);
-	return line.agrees && inst.size == size;
-}
-
-static int compare_listing(void)
-{
-	static const char *const names[] = {
-#define ROW(encoding, number, name) #name,
-#include "softgpu/wave/isa_rows.h"
-	};
-	unsigned int lines = 0, wrong = 0;
-	bool seen[OP_COUNT] = { false };
-	char text[TEXT_SIZE];
-
-	while (fgets(text, sizeof(text), stdin)) {
-		const char *encoding = strstr(text, "; encoding: [");
-
-		/* LLVM prints a comment in place of an operand that the hardware would reject. */
-		if (!encoding || strstr(text, "/*"))
-			continue;
-		lines++;
-		if (!agrees(text, strchr(encoding, '['), seen)) {
-			printf("decoded otherwise: %s", text);
-			wrong++;
-		}
-	}
-	for (int id = 0; id < OP_COUNT; id++) {
-		if (!seen[id]) {
-			printf("LLVM never showed %s\n", names[id]);
-			wrong++;
-		}
-	}
-	printf("%u instructions, %d opcodes, %u wrong\n", lines, OP_COUNT, wrong);
-	return wrong != 0;
+	count = inst_decode(inst, family, words);
+	return agrees_on(&line, &inst[0], size) &&
+	       (count == 1 || inst->obstacle || agrees_on(&line, &inst[1], size));
 }
 
 int main(int argc, char **argv)
 {
-	return argc > 1 && strcmp(argv[1], "candidates") == 0 ? print_candidates()
-							      : compare_listing();
+	unsigned long lines = 0, wrong = 0, seen = 0;
+	char text[TEXT_SIZE];
+
+	family = family_named(argc > 1 ? argv[1] : NULL);
+	shipped = argc > 3 && strcmp(argv[2], "--shipped") == 0;
+	tallies = calloc(mnemonic_count, sizeof(*tallies));
+	while (fgets(text, sizeof(text), stdin)) {
+		const char *encoding = strstr(text, "; encoding: [");
+
+		/* LLVM prints a comment in place of an operand that the hardware would reject. */
+		if (!encoding || (!shipped && strstr(text, "/*")))
+			continue;
+		lines++;
+		if (!agrees(text, strchr(encoding, '[')) && wrong++ < 1000)
+			printf("decoded otherwise: %s", text);
+	}
+	for (size_t i = 0; i < mnemonic_count; i++) {
+		seen += tallies[i].seen;
+		wrong += shipped && tallies[i].stops;
+		if (!shipped && !tallies[i].seen && mnemonics[i].numbers[family] >= 0) {
+			printf("LLVM never showed %s\n", mnemonics[i].name);
+			wrong++;
+		}
+	}
+	if (shipped && lines != strtoul(argv[3], NULL, 10)) {
+		printf("we found %s instructions, and LLVM another number\n", argv[3]);
+		wrong++;
+	}
+	printf("%s: %lu instructions, %lu mnemonics, %lu wrong\n", argv[1], lines, seen, wrong);
+	return wrong != 0;
 }

@@ -4,7 +4,8 @@
 . "$SRCDIR/tests/softgpu/common.sh"
 
 need_commands llvm-mc-19
-# Most candidates are no instruction, which llvm-mc warns of and counts as a failure.
-"$programs/decoder" candidates |
-	{ llvm-mc-19 -disassemble -show-encoding -triple=amdgcn-amd-amdhsa -mcpu=gfx90a 2>/dev/null || true; } |
-	"$programs/decoder" compare
+for arch in "${architectures[@]}"; do
+	# Most candidates are no instruction, which llvm-mc warns of and counts as a failure.
+	"$programs/candidates" "$arch" | { disassemble "$arch" 2>/dev/null || true; } |
+		"$programs/decoder" "$arch"
+done

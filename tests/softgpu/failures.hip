@@ -7,9 +7,9 @@
 namespace kernels
 {
 extern "C" {
-__global__ void multiply_matrices()
+__global__ void skip_vectors()
 {
-	asm volatile("v_mfma_f32_4x4x1f32 a[0:3], v0, v0, a[0:3]" ::: "a0", "a1", "a2", "a3");
+	asm volatile("s_setvskip 0, 0");
 }
 
 __global__ void run_nonsense()
@@ -20,13 +20,6 @@ __global__ void run_nonsense()
 __global__ void use_gds()
 {
 	asm volatile(".long 0xd81b0000, 0");
-}
-
-__global__ void round_upward()
-{
-	asm volatile("s_setreg_imm32_b32 hwreg(HW_REG_MODE, 0, 2), 1\n"
-		     "v_add_f32 v0, v0, v0" ::
-			     : "v0");
 }
 
 __global__ void jump(u64 target)
@@ -75,9 +68,9 @@ void touch(u32 *word)
 	kernels::increment<<<1000, 256>>>(word);
 }
 
-void multiply_matrices()
+void skip_vectors()
 {
-	kernels::multiply_matrices<<<1, 64>>>();
+	kernels::skip_vectors<<<1, 64>>>();
 }
 
 void run_nonsense()
@@ -88,11 +81,6 @@ void run_nonsense()
 void use_gds()
 {
 	kernels::use_gds<<<1, 64>>>();
-}
-
-void round_upward()
-{
-	kernels::round_upward<<<1, 64>>>();
 }
 
 void store_wildly()
@@ -175,8 +163,8 @@ int main(int argc, char **argv)
 	EXPECT(hsa_init() == HSA_STATUS_SUCCESS);
 	hsa_amd_register_system_event_handler(report_fault, nullptr);
 	run_cases(argc, argv,
-		  { CASE(multiply_matrices), CASE(run_nonsense), CASE(use_gds), CASE(round_upward),
-		    CASE(store_wildly), CASE(jump_wildly), CASE(read_freed),
-		    CASE(free_under_kernel), CASE(read_pageable), CASE(read_unshared_peer),
-		    CASE(overflow_stack), CASE(trap) });
+		  { CASE(skip_vectors), CASE(run_nonsense), CASE(use_gds), CASE(store_wildly),
+		    CASE(jump_wildly), CASE(read_freed), CASE(free_under_kernel),
+		    CASE(read_pageable), CASE(read_unshared_peer), CASE(overflow_stack),
+		    CASE(trap) });
 }

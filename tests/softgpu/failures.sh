@@ -8,11 +8,9 @@ need_built "$program"
 aborted=134
 faulted=3
 
-ends_with $aborted 'instruction v_mfma_f32_4x4x1f32 is not implemented; kernel multiply_matrices ' \
-	"$program" multiply_matrices
+ends_with $aborted 'instruction s_setvskip is not implemented; kernel skip_vectors ' "$program" skip_vectors
 ends_with $aborted 'instruction 0xffffffff is not implemented; kernel run_nonsense ' "$program" run_nonsense
 ends_with $aborted 'instruction ds_write_b32 with gds is not implemented; kernel use_gds ' "$program" use_gds
-ends_with $aborted 'instruction v_add_f32 with a rounding mode .* kernel round_upward ' "$program" round_upward
 
 # Reason 1 is a page that is not present.
 for mistake in store_wildly jump_wildly read_freed free_under_kernel read_pageable; do

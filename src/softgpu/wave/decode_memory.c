@@ -146,8 +146,12 @@ void decode_mubuf(struct decoder *decoder)
 
 void decode_mtbuf(struct decoder *decoder)
 {
+	u32 first = decoder->words[0];
+
 	decode_opcode(decoder, ENC_MTBUF,
-		      field(decoder->words[0], 18, decoder->family == FAMILY_RDNA2 ? 16 : 15));
+		      decoder->family == FAMILY_RDNA2
+			      ? field(first, 18, 16) | flag(decoder->words[1], 21) << 3
+			      : field(first, 18, 15));
 }
 
 /* RDNA's DIM field. Those that are not named are cubes, or have several samples. */
