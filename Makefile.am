@@ -64,6 +64,7 @@ include tests/omp/Makefile.inc
 include tests/cli/Makefile.inc
 include tests/abi/Makefile.inc
 include tests/softgpu/Makefile.inc
+include tests/strict/Makefile.inc
 
 $(HIP_CASES): tests/hip/harness.h
 

@@ -80,23 +80,13 @@ static void sight(struct lookout *lookout, const struct turn *turn)
 	}
 }
 
-/* Only a queue with one producer must be rung with its last packet's index (hsa.h, hsa_queue_t). */
+/* ROCr makes every queue one for several producers, which may ring any value (hsa_queue_t). */
 static void answer_doorbell(const struct turn *turn)
 {
-	struct queue *queue = turn->queue;
-	u64 rung = __atomic_exchange_n(queue->doorbell, DOORBELL_SILENT, __ATOMIC_ACQUIRE), written;
-
-	if (rung == DOORBELL_SILENT)
-		return;
-	written = __atomic_load_n(&turn->shared->write_dispatch_id, __ATOMIC_ACQUIRE);
-	if (turn->shared->hsa_queue.type == HSA_QUEUE_TYPE_SINGLE) {
-		if (rung >= queue->read + turn->slots)
-			rule_broken("ring-overrun",
-				    "the doorbell names packet %" PRIu64 ", in a ring of %" PRIu64,
-				    rung, turn->slots);
-		written = MIN(written, rung + 1);
-	}
-	queue->write = MAX(queue->write, written);
+	if (__atomic_exchange_n(turn->queue->doorbell, DOORBELL_SILENT, __ATOMIC_ACQUIRE) !=
+	    DOORBELL_SILENT)
+		turn->queue->write =
+			__atomic_load_n(&turn->shared->write_dispatch_id, __ATOMIC_ACQUIRE);
 }
 
 /* Whether a condition has held for too long, at each call since the one that set `since`. */

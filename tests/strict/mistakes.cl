@@ -1,0 +1,80 @@
+/* The kernels of mistakes.c. Each takes the same two arguments. */
+typedef unsigned int uint32_t;
+typedef unsigned long uint64_t;
+
+#define KERNEL(name) kernel void name(global uint32_t *to, uint64_t what)
+#define SLEEPS_BEFORE_GIVING_UP 2000
+
+KERNEL(store)
+{
+	*to = what;
+}
+
+KERNEL(copy)
+{
+	*to = *(global uint32_t *)what;
+}
+
+KERNEL(store_when_told)
+{
+	while (!*(volatile global uint32_t *)what)
+		__builtin_amdgcn_s_sleep(1);
+	*to = 1;
+}
+
+KERNEL(add_integer)
+{
+	__atomic_fetch_add(to, 1, __ATOMIC_RELAXED);
+}
+
+KERNEL(add_float)
+{
+	__asm__ volatile("global_atomic_add_f32 %0, %1, off" : : "v"(to), "v"(1.0f) : "memory");
+}
+
+/* Unless `what` is set, these two give what they find. */
+KERNEL(read_lds)
+{
+	volatile local uint32_t words[64];
+
+	if (what)
+		words[5] = 0;
+	*to = words[5];
+}
+
+KERNEL(read_register)
+{
+	uint32_t found;
+
+	__asm__ volatile("v_mov_b32 %0, v12" : "=v"(found) : : "v12");
+	*to = what ? 0 : found;
+}
+
+KERNEL(write_lds)
+{
+	volatile local uint32_t words[64];
+
+	words[what] = 1;
+	*to = words[what];
+}
+
+KERNEL(write_stack)
+{
+	volatile uint32_t words[64];
+
+	words[what] = 1;
+	*to = words[what];
+}
+
+/* to[0] counts the groups that have come, and to[1] those that met all `what` of them. */
+KERNEL(meet)
+{
+	__atomic_fetch_add(to, 1, __ATOMIC_RELAXED);
+	for (int i = 0; i < SLEEPS_BEFORE_GIVING_UP; i++) {
+		if (__atomic_load_n(to, __ATOMIC_RELAXED) == what) {
+			__atomic_fetch_add(to + 1, 1, __ATOMIC_RELAXED);
+			return;
+		}
+		__builtin_amdgcn_s_sleep(1);
+	}
+}
