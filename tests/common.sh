@@ -75,6 +75,12 @@ says() {
 		fail "not ${3:-1} line(s) like '$2' in: $(cat "$work/$1")"
 }
 
+# peer [OPTION...] PROGRAM [ARG...]: as soft, on AMD's or LLVM's runtime. That checks the test and
+# not the runtime, so it is never strict: both break rules (docs/strict.md).
+peer() {
+	FEMUR_SOFT_STRICT='' soft --runtime=system "$@"
+}
+
 # cases PROGRAM...: each passes on two GPUs, and AMD's runtime passes those cases that it should.
 cases() {
 	local program
@@ -83,6 +89,6 @@ cases() {
 	for program; do
 		echo "$program"
 		soft --soft=gfx90a,gfx90a "$program"
-		soft --soft=gfx90a,gfx90a --runtime=system "$program" --peer
+		peer --soft=gfx90a,gfx90a "$program" --peer
 	done
 }

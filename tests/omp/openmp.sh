@@ -9,7 +9,7 @@ own=$BUILDDIR/lib/femur
 regions=tests/omp/regions
 
 on_llvm() {
-	LD_LIBRARY_PATH=$OMP_LIBDIR soft --runtime=system "$@"
+	LD_LIBRARY_PATH=$OMP_LIBDIR peer "$@"
 }
 
 for program in tests/omp/data $regions; do

@@ -1,6 +1,7 @@
-strict_test_scripts = tests/strict/mistakes.sh
+strict_test_scripts = tests/strict/handover.sh tests/strict/mistakes.sh tests/strict/examples.sh
 TESTS += $(strict_test_scripts)
-EXTRA_DIST += $(strict_test_scripts) tests/strict/mistakes.cl
+EXTRA_DIST += $(strict_test_scripts) tests/strict/mistakes.cl tests/strict/handover.c \
+	tests/strict/handover.py tests/strict/handover.txt tests/strict/handover_kernels.hip
 
 check_PROGRAMS += tests/strict/mistakes
 tests_strict_mistakes_SOURCES = tests/strict/mistakes.c tests/strict/plain_hsa.c \
@@ -9,7 +10,24 @@ tests_strict_mistakes_CFLAGS = $(TEST_CFLAGS)
 tests_strict_mistakes_LDFLAGS = -rdynamic
 tests_strict_mistakes_LDADD = $(HSA_LIBS)
 
+# clang 21 warns of LDS in the callable twin that it makes of each kernel, and nothing calls.
 check_DATA += tests/strict/mistakes.co
 tests/strict/mistakes.co: tests/strict/mistakes.cl
-	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(GPU_CC) $(GPU_CFLAGS) -O2 -mcpu=$(HIP_ARCH) \
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(GPU_CC) $(GPU_CFLAGS) -O2 -w -mcpu=$(HIP_ARCH) \
 		-mcode-object-version=4 -o $@ $<
+
+# ROCr 5.2 knows no newer GPU.
+if OLD_HIPCC
+handover_architectures = gfx90a gfx1030
+else
+handover_architectures = gfx90a gfx942 gfx1030 gfx1100
+handover_flags = -fno-offload-uniform-block
+endif
+if HAVE_HIPCC
+check_DATA += tests/strict/handover $(handover_architectures:%=tests/strict/handover-%.co)
+endif
+tests/strict/handover: tests/strict/handover.c
+	$(HIP_C_BUILD) -o $@ $< -lamdhip64
+tests/strict/handover-%.co: HIP_ARCH = $*
+tests/strict/handover-%.co: tests/strict/handover_kernels.hip
+	$(HIP_BUILD) -O2 $(handover_flags) $(BARE_CODE_OBJECT) -o $@ $<

@@ -6,8 +6,6 @@
 #include "rule.h"
 
 enum {
-	/* AMDGPUUsage, "Kernel Descriptor": a bit of the properties. */
-	WANTS_WAVE32 = 10,
 	/* hsa.h, HSA_EXECUTABLE_SYMBOL_INFO_KERNEL_KERNARG_SEGMENT_ALIGNMENT. */
 	ARGUMENT_ALIGNMENT = 16,
 	LDS_GRANULE = 512,
@@ -22,25 +20,13 @@ static struct known_code {
 } known[KNOWN_KERNELS];
 static u64 flushes[SOFTGPU_MAX_GPUS];
 
-static u32 lanes_of(const struct launch *launch)
-{
-	return flag(launch->kernel.properties, WANTS_WAVE32) ? 32 : 64;
-}
-
 u32 needs_waves_per_group(const struct launch *launch)
 {
 	const hsa_kernel_dispatch_packet_t *packet = &launch->packet;
 
 	return DIV_ROUND_UP(packet->workgroup_size_x * packet->workgroup_size_y *
 				    packet->workgroup_size_z,
-			    lanes_of(launch));
-}
-
-u32 needs_registers(const struct launch *launch)
-{
-	u32 granule = softgpu_is_cdna(launch->gpu->profile) || lanes_of(launch) == 32 ? 8 : 4;
-
-	return (field(launch->kernel.rsrc1, 5, 0) + 1) * granule;
+			    launch_wave_size(launch));
 }
 
 u32 needs_resident_groups(const struct launch *launch)
@@ -50,7 +36,8 @@ u32 needs_resident_groups(const struct launch *launch)
 	u32 together = softgpu_is_cdna(profile) ? 1 : 2;
 	u32 lds = DIV_ROUND_UP(launch->packet.group_segment_size, LDS_GRANULE) * LDS_GRANULE;
 	u32 waves = MIN(profile->waves_per_simd,
-			profile->registers_per_simd / (needs_registers(launch) * lanes_of(launch)));
+			profile->registers_per_simd /
+				(launch_registers(launch) * launch_wave_size(launch)));
 	u32 groups = together * profile->simds_per_cu * waves / needs_waves_per_group(launch);
 
 	if (lds)
@@ -104,7 +91,7 @@ void needs_check(const struct launch *launch, struct tlb *tlb)
 	if (!needs_resident_groups(launch) && launch->units)
 		rule_broken("residency",
 			    "a group of %u waves with %u registers fits no compute unit",
-			    needs_waves_per_group(launch), needs_registers(launch));
+			    needs_waves_per_group(launch), launch_registers(launch));
 	if (launch->gws && launch_group_count(launch) > resident)
 		rule_broken("residency",
 			    "its cooperative grid has %" PRIu64 " groups, and %u can be resident",

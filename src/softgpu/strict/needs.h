@@ -5,8 +5,6 @@
 #include "softgpu/wave/launch.h"
 
 u32 needs_waves_per_group(const struct launch *launch);
-/* The vector registers of each lane. */
-u32 needs_registers(const struct launch *launch);
 /* How many groups fit into the LDS and the registers of the launch's compute units. */
 u32 needs_resident_groups(const struct launch *launch);
 

@@ -42,7 +42,7 @@ void strict_poison_buffer(struct buffer *buffer)
 void poison_group(struct group *group)
 {
 	const struct launch *launch = group->launch;
-	u32 registers = MIN(needs_registers(launch), ARRAY_SIZE(group->waves->v));
+	u32 registers = MIN(launch_registers(launch), ARRAY_SIZE(group->waves->v));
 
 	memset(group->lds, POISON, launch->packet.group_segment_size);
 	for (u32 i = 0; i < needs_waves_per_group(launch); i++) {
