@@ -24,6 +24,7 @@ PKG_PROG_PKG_CONFIG
 PKG_CHECK_MODULES([ELF], [libelf], [], [FEMUR_MISSING([libelf (Debian: libelf-dev)])])
 PKG_CHECK_MODULES([ZSTD], [libzstd], [], [FEMUR_MISSING([zstd (libzstd-dev)])])
 PKG_CHECK_MODULES([ZLIB], [zlib], [], [FEMUR_MISSING([zlib (zlib1g-dev)])])
+PKG_CHECK_MODULES([JANSSON], [jansson], [], [FEMUR_MISSING([Jansson (libjansson-dev)])])
 PKG_CHECK_MODULES([DRM], [libdrm_amdgpu], [], [FEMUR_MISSING([libdrm's headers (libdrm-dev)])])
 PKG_CHECK_EXISTS([msgpack-c], [msgpack=msgpack-c], [msgpack=msgpack])
 PKG_CHECK_MODULES([MSGPACK], [$msgpack], [], [FEMUR_MISSING([msgpack-c (libmsgpack-dev)])])

@@ -49,7 +49,8 @@ need_commands() {
 # What Femur itself and its examples are built with.
 need_build_packages() {
 	need gcc make autoconf automake pkg-config libelf-dev libmsgpack-dev libzstd-dev zlib1g-dev \
-		libdrm-dev libhsa-runtime-dev clang-19 lld-19 hipcc libamdhip64-dev g++ libomp-19-dev clang-tools-19
+		libjansson-dev libdrm-dev libhsa-runtime-dev clang-19 lld-19 hipcc libamdhip64-dev g++ \
+		libomp-19-dev clang-tools-19
 	need_commands make autoreconf pkg-config
 }
 

@@ -17,6 +17,7 @@ lib_femur_libfemur_so_0_LDADD = $(HSA_LIBS) $(CORE_LIBS)
 LINK_BESIDE_CORE = -Wl,-rpath,'$$ORIGIN'
 
 include src/util/Makefile.inc
+include src/trace/Makefile.inc
 include src/hsa/Makefile.inc
 include src/device/Makefile.inc
 include src/memory/Makefile.inc
@@ -27,4 +28,5 @@ include src/graph/Makefile.inc
 include src/hip/Makefile.inc
 include src/omp/Makefile.inc
 include src/cli/Makefile.inc
+include src/selftest/Makefile.inc
 include src/softgpu/Makefile.inc

@@ -1,6 +1,5 @@
 #include "cli/environment.h"
 
-#include <fcntl.h>
 #include <inttypes.h>
 #include <limits.h>
 #include <stdio.h>
@@ -9,13 +8,13 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "cli/driver.h"
 #include "softgpu/config.h"
 
 #define REDIRECTOR "libfemur-redirect.so"
 #define SOFTGPU_FOLDER "softgpu"
 #define SOFTGPU_LIBRARY "libfemur-softgpu.so"
 #define TLS_RESERVE "glibc.rtld.optional_static_tls"
-#define TOPOLOGY "/sys/devices/virtual/kfd/kfd/topology/nodes"
 
 static char folder[PATH_MAX];
 
@@ -53,43 +52,17 @@ static bool find_own_folder(void)
 	return false;
 }
 
-static bool can_open(const char *path)
-{
-	int file = open(path, O_RDWR | O_CLOEXEC);
-
-	return file >= 0 && !close(file);
-}
-
-/* Whether a node of the driver's topology is a GPU whose render device this user may open. */
-static bool node_is_usable(FILE *properties)
-{
-	char line[256], path[64];
-	int minor = 0;
-
-	while (fgets(line, sizeof(line), properties))
-		sscanf(line, "drm_render_minor %d", &minor);
-	snprintf(path, sizeof(path), "/dev/dri/renderD%d", minor);
-	return minor > 0 && can_open(path);
-}
-
 static bool has_usable_gpu(void)
 {
-	bool usable = false;
-	char path[128];
+	char path[RENDER_FILE_BYTES];
 
-	if (!can_open("/dev/kfd"))
+	if (!can_open(KFD_FILE))
 		return false;
-	for (int node = 0; !usable; node++) {
-		snprintf(path, sizeof(path), TOPOLOGY "/%d/properties", node);
-
-		FILE *properties = fopen(path, "re");
-
-		if (!properties)
-			return false;
-		usable = node_is_usable(properties);
-		fclose(properties);
+	for (int node = 0; next_render_file(&node, path);) {
+		if (can_open(path))
+			return true;
 	}
-	return true;
+	return false;
 }
 
 static bool mentions(const char *variable, const char *text)
@@ -192,13 +165,13 @@ static bool use_femur(void)
 
 bool prepare_environment(const struct run_options *options)
 {
-	bool fall_back = !options->soft && !has_usable_gpu();
+	bool fall_back = !options->soft && !options->as_it_is && !has_usable_gpu();
 
 	if (!find_own_folder() || ((options->soft || fall_back) && !use_software_gpu(options)))
 		return false;
 	if (fall_back)
 		fprintf(stderr, "femur: no usable AMD GPU%s; using the software GPU\n",
-			access("/dev/kfd", F_OK) || can_open("/dev/kfd")
+			access(KFD_FILE, F_OK) || can_open(KFD_FILE)
 				? ""
 				: " (no permission for /dev/kfd)");
 	return options->system_runtime ? withdraw("LD_AUDIT", own_file(REDIRECTOR)) : use_femur();

@@ -6,6 +6,7 @@
 
 struct run_options {
 	bool soft, no_exec, strict, system_runtime;
+	bool as_it_is; /* Without a usable GPU, there is none. */
 	/* NULL leaves the choice to the environment. */
 	const char *soft_gpus, *seed;
 };

@@ -1,96 +1,105 @@
 /* The femur command. It links no runtime itself, so that `femur run` adds little to a start. */
-#include <errno.h>
-#include <getopt.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
+#include "cli/commands.h"
 #include "cli/environment.h"
+#include "cli/program.h"
 #include "softgpu/config.h"
 
-/* As in env(1), apart from the program's own. */
-enum {
-	EXIT_USAGE = 125,
-	EXIT_CANNOT_RUN = 126,
-	EXIT_NOT_FOUND = 127
+#define GO_ON (-1)
+
+struct request {
+	const struct command *command;
+	struct run_options options;
+	const char *given[128]; /* Each option as it was typed, by its letter. */
+	const char *output;
+	/* What is to be run: two places for a helper and its setting, then the operands. */
+	char **words;
+	int operand_count;
 };
 
-static const char usage[] =
-	"Usage: femur run [OPTION...] PROGRAM [ARG...]\n"
-	"       femur info [--soft[=LIST]]\n"
-	"\n"
-	"run   runs an unchanged program on Femur, and passes on its exit status and signals.\n"
-	"info  lists the devices.\n"
-	"Without a usable AMD GPU, both use the software GPU.\n"
-	"\n"
-	"  --soft[=LIST]    use the software GPU; LIST has an architecture for each GPU,\n"
-	"                   such as gfx90a,gfx90a, perhaps with features: gfx1100:small-bar\n"
-	"  --strict[=SEED]  use a software GPU that forgives nothing that hardware need not,\n"
-	"                   and ends the program at the first rule that it breaks\n"
-	"  --runtime=NAME   femur (the default), or system: whichever the program loads anyway\n"
-	"  --no-exec        on the software GPU, complete kernels without executing them\n"
-	"  -h, --help       show this\n"
-	"  --version        show the version\n";
-
-static int refuse(const char *problem, const char *word)
+static int refuse(const struct request *request, const char *problem, const char *word)
 {
-	fprintf(stderr, "femur: %s \"%s\"; see femur --help\n", problem, word);
+	fprintf(stderr, "femur: %s \"%s\"; see femur %s%s--help\n", problem, word,
+		request->command ? request->command->name : "", request->command ? " " : "");
 	return EXIT_USAGE;
 }
 
-static int show(const char *text)
+static char **operands(const struct request *request)
 {
-	fputs(text, stdout);
-	return EXIT_SUCCESS;
+	return request->words + 2;
 }
 
-/* Returns -1 to go on, or else the exit status. */
-static int read_options(int count, char **words, struct run_options *out_options)
+static int take_option(struct request *request, int letter, const char *word)
 {
-	static const struct option known[] = {
-		{ "soft", optional_argument, NULL, 's' },
-		{ "runtime", required_argument, NULL, 'r' },
-		{ "no-exec", no_argument, NULL, 'n' },
-		{ "strict", optional_argument, NULL, 'S' },
-		{ "help", no_argument, NULL, 'h' },
-		{ "version", no_argument, NULL, 'v' },
-		{ 0 },
-	};
+	struct run_options *options = &request->options;
+
+	switch (letter) {
+	case 's':
+		options->soft = true;
+		options->soft_gpus = optarg;
+		break;
+	case 'n':
+		options->soft = options->no_exec = true;
+		break;
+	case 'S':
+		options->soft = options->strict = true;
+		options->seed = optarg;
+		break;
+	case 'r':
+		options->system_runtime = !strcasecmp(optarg, "system");
+		if (!options->system_runtime && strcasecmp(optarg, "femur") != 0)
+			return refuse(request, "the runtime is femur or system, not", optarg);
+		break;
+	case 'o':
+		request->output = optarg;
+		break;
+	case 'j':
+		break;
+	case 'h':
+		print_help(stdout, request->command);
+		return EXIT_SUCCESS;
+	case 'v':
+		puts("femur " PACKAGE_VERSION);
+		return EXIT_SUCCESS;
+	case ':':
+		return refuse(request, "a value is missing after", word);
+	default:
+		return refuse(request, "there is no option", word);
+	}
+	request->given[letter] = word;
+	return GO_ON;
+}
+
+/* Options may stand anywhere, up to "--" or a program that takes arguments of its own. */
+static int read_words(struct request *request, int count, char **words)
+{
+	bool options_ended = false;
+	int status = GO_ON;
 
 	opterr = 0;
-	for (;;) {
-		const char *word = words[optind];
+	while (optind < count && status == GO_ON) {
+		char *word = words[optind];
 
-		switch (getopt_long(count, words, "+:h", known, NULL)) {
-		case -1:
-			return -1;
-		case 's':
-			out_options->soft = true;
-			out_options->soft_gpus = optarg;
-			break;
-		case 'n':
-			out_options->soft = out_options->no_exec = true;
-			break;
-		case 'S':
-			out_options->soft = out_options->strict = true;
-			out_options->seed = optarg;
-			break;
-		case 'r':
-			out_options->system_runtime = !strcasecmp(optarg, "system");
-			if (!out_options->system_runtime && strcasecmp(optarg, "femur") != 0)
-				return refuse("the runtime is femur or system, not", optarg);
-			break;
-		case 'h':
-			return show(usage);
-		case 'v':
-			return show("femur " PACKAGE_VERSION "\n");
-		case ':':
-			return refuse("a value is missing after", word);
-		default:
-			return refuse("there is no option", word);
+		if (!options_ended && word[0] == '-' && word[1]) {
+			int letter = getopt_long(count, words, "+:ho:", long_options, NULL);
+
+			if (letter < 0)
+				options_ended = true;
+			else
+				status = take_option(request, letter, word);
+			continue;
+		}
+		optind++;
+		if (request->command) {
+			operands(request)[request->operand_count++] = word;
+			options_ended |= request->command->operands == PROGRAM_AND_ARGUMENTS;
+		} else if (!(request->command = find_command(word))) {
+			status = refuse(request, "there is no command", word);
 		}
 	}
+	return status;
 }
 
 static bool is_gpu_list(const char *word)
@@ -101,49 +110,62 @@ static bool is_gpu_list(const char *word)
 	return softgpu_config_parse(word, &config, error, sizeof(error));
 }
 
-/* The program takes over the process, so its exit status and its signals are the process's. */
-static int become(char **words)
+static int check(const struct request *request)
 {
-	execvp(words[0], words);
+	const struct command *command = request->command;
+	const struct run_options *options = &request->options;
+	const char *first = operands(request)[0];
 
-	int error = errno;
+	if (!command) {
+		print_help(stderr, NULL);
+		return EXIT_USAGE;
+	}
+	for (const struct option *option = long_options; option->name; option++) {
+		if (request->given[option->val] && !strchr(command->options, option->val))
+			return refuse(request, "this command takes no",
+				      request->given[option->val]);
+	}
+	if (first && request->given['s'] && !options->soft_gpus && is_gpu_list(first))
+		return refuse(request, "--soft needs \"=\" before its list", first);
+	if (first && options->strict && !options->seed &&
+	    softgpu_config_number(first, &(uint32_t){ 0 }))
+		return refuse(request, "--strict needs \"=\" before its seed", first);
+	if (command->operands == NO_OPERANDS && first)
+		return refuse(request, "this command takes no argument, but got", first);
+	if (command->operands == OPTIONAL_PROGRAM && request->operand_count > 1)
+		return refuse(request, "this command takes one program, but also got",
+			      operands(request)[1]);
+	if (command->operands == PROGRAM_AND_ARGUMENTS && !first)
+		return refuse(request, "a program is missing after", command->name);
+	return GO_ON;
+}
 
-	fprintf(stderr, "femur: cannot run \"%s\": %s\n", words[0], strerror(error));
-	return error == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
+static int start(struct request *request)
+{
+	const struct command *command = request->command;
+
+	request->options.as_it_is = command->judges_machine;
+	if (!prepare_environment(&request->options))
+		return EXIT_USAGE;
+	if (!command->helper)
+		return become(operands(request));
+	request->words[0] = own_file(command->helper);
+	request->words[1] = (char *)(strchr(command->options, 'o') ? request->output
+				     : request->given['j']	   ? "json"
+								   : "text");
+	return become(request->words);
 }
 
 int main(int count, char **words)
 {
-	struct run_options options = { 0 };
-	int status = read_options(count, words, &options);
+	struct request request = { .output = "trace.json",
+				   .words = calloc(count + 3, sizeof(*words)) };
+	int status = request.words ? read_words(&request, count, words) : EXIT_USAGE;
 
-	if (status >= 0)
-		return status;
-	if (optind == count) {
-		fputs(usage, stderr);
-		return EXIT_USAGE;
-	}
-
-	const char *command = words[optind++];
-	bool info = !strcmp(command, "info");
-
-	if (!info && strcmp(command, "run") != 0)
-		return refuse("there is no command", command);
-	status = read_options(count, words, &options);
-	if (status >= 0)
-		return status;
-	if (options.soft && !options.soft_gpus && optind < count && is_gpu_list(words[optind]))
-		return refuse("--soft needs \"=\" before its list", words[optind]);
-	if (options.strict && !options.seed && optind < count &&
-	    softgpu_config_number(words[optind], &(uint32_t){ 0 }))
-		return refuse("--strict needs \"=\" before its seed", words[optind]);
-	if (info && options.system_runtime)
-		return refuse("info shows what Femur finds, and takes no", "--runtime=system");
-	if (info && optind < count)
-		return refuse("info takes no argument, but got", words[optind]);
-	if (!info && optind == count)
-		return refuse("a program is missing after", command);
-	if (!prepare_environment(&options))
-		return EXIT_USAGE;
-	return become(info ? (char *[]){ own_file("femur-info"), NULL } : words + optind);
+	if (status == GO_ON)
+		status = check(&request);
+	if (status == GO_ON)
+		status = start(&request);
+	free(request.words);
+	return status;
 }

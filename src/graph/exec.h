@@ -55,7 +55,7 @@ struct femur_verdict {
 	struct femur_node *node; /* NULL if the numbers of nodes differ. */
 };
 
-extern struct femur_handles femur_execs;
+extern FEMUR_API struct femur_handles femur_execs;
 
 /* Takes its lock. NULL, and no lock, if the pointer is no executable graph. */
 FEMUR_API struct femur_exec *femur_exec_lock(void *pointer);

@@ -22,6 +22,7 @@ HIP_SOURCE_FILES = \
 	src/hip/thread.h \
 	src/hip/values.c \
 	src/hip/values.h
+include src/hip/calls/Makefile.inc
 include src/hip/copy/Makefile.inc
 include src/hip/graph/Makefile.inc
 include src/hip/memory/Makefile.inc

@@ -7,13 +7,23 @@
 #if HIP_ABI == 5
 #define ABI_VERSION 50221153
 #define ABI_EXPORTS "hip/exports5.inc"
+#define ABI_CALLS "hip/calls5.inc"
 #elif HIP_ABI == 6
 #define ABI_VERSION 60443484
 #define ABI_EXPORTS "hip/exports6.inc"
+#define ABI_CALLS "hip/calls6.inc"
 #else
 #define ABI_VERSION HIP_VERSION
 #define ABI_EXPORTS "hip/exports7.inc"
+#define ABI_CALLS "hip/calls7.inc"
 #endif
+
+/* The symbols with the functions' own names are their gates, in calls/gates.c. */
+#define RENAME(pragma) _Pragma(#pragma)
+#define CALL(name, ...) RENAME(redefine_extname name femur_##name)
+#include ABI_CALLS
+#undef CALL
+#undef RENAME
 
 /* Before 7, a call that succeeds also replaces the thread's last error. */
 #define ABI_KEEPS_LAST_ERROR (HIP_ABI >= 7)

@@ -16,12 +16,15 @@ struct hip_thread {
 	hipError_t last_result;
 	int device;
 	bool chose_device;
+	bool observed;	  /* The present call is, and its gate explains a failure. */
+	uint8_t failures; /* A count that wraps. */
 };
 
 extern HIP_THREAD_LOCAL struct hip_thread hip_thread;
 
 FEMUR_COLD hipError_t hip_translate_failure(enum femur_status status);
 FEMUR_COLD void hip_note_failure(hipError_t error, const char *function);
+const char *hip_describe_error(hipError_t error);
 
 static inline hipError_t hip_translate(enum femur_status status)
 {

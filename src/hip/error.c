@@ -66,7 +66,9 @@ hipError_t hip_translate_failure(enum femur_status status)
 void hip_note_failure(hipError_t error, const char *function)
 {
 	hip_thread.last_error = error;
-	femur_log("%s returns %s", function, hipGetErrorName(error));
+	hip_thread.failures++;
+	if (!hip_thread.observed)
+		femur_log("%s returns %s", function, hipGetErrorName(error));
 }
 
 hipError_t hipPeekAtLastError(void)
@@ -110,6 +112,11 @@ static const char *error_text_or_unknown(hipError_t error, bool described)
 	const char *text = error_text(error, described);
 
 	return text ? text : error_text(hipErrorUnknown, described);
+}
+
+const char *hip_describe_error(hipError_t error)
+{
+	return error_text_or_unknown(error, true);
 }
 
 const char *hipGetErrorName(hipError_t error)

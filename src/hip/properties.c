@@ -256,14 +256,6 @@ hipError_t hipChooseDeviceR0000(int *device, const hipDeviceProp_tR0000 *props)
 	return WITH_GPU(choose_by_old_layout(device, props));
 }
 
-/* In every ABI, the symbols with the plain names take the old layout. */
-#undef hipGetDeviceProperties
-#undef hipChooseDevice
-FEMUR_API __typeof__(hipGetDevicePropertiesR0000) hipGetDeviceProperties
-	__attribute__((alias("hipGetDevicePropertiesR0000")));
-FEMUR_API __typeof__(hipChooseDeviceR0000) hipChooseDevice
-	__attribute__((alias("hipChooseDeviceR0000")));
-
 static hipError_t give_linear_width(size_t *width, const hipChannelFormatDesc *format, int ordinal)
 {
 	if (!width || !format)

@@ -6,6 +6,8 @@ src_libcore_a_SOURCES += \
 	src/module/bundle.h \
 	src/module/code_object.c \
 	src/module/code_object.h \
+	src/module/embedded.c \
+	src/module/embedded.h \
 	src/module/kernel.h \
 	src/module/load.c \
 	src/module/loaded.h \
@@ -27,16 +29,19 @@ src_libcore_a_SOURCES += \
 BUILTIN_IMAGES = $(BUILTIN_TARGETS:%=src/module/builtin-%.co)
 nodist_src_libcore_a_SOURCES += src/module/builtin_images.inc
 BUILT_SOURCES += src/module/builtin_images.inc
-CLEANFILES += $(BUILTIN_IMAGES)
+CLEANFILES += $(BUILTIN_IMAGES) $(BUILTIN_IMAGES:=.gz)
 EXTRA_DIST += src/module/builtin_kernels.cl
 
-# Version 4 loads on every ROCr; generic targets exist only from version 6.
-src/module/builtin-%.co: src/module/builtin_kernels.cl src/module/builtin_shape.h
-	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(GPU_CC) $(GPU_CFLAGS) -O2 -Wall -Wextra $(WERROR) \
-		-mcpu=$* -mcode-object-version=$(if $(findstring generic,$*),6 -w,4) -o $@ $<
-
-src/module/builtin_images.inc: $(BUILTIN_IMAGES) Makefile
-	$(AM_V_GEN)for target in $(BUILTIN_TARGETS); do \
-		echo "IMAGE(image_$$(echo $$target | tr - _), \"$$target\"," \
-			"\"src/module/builtin-$$target.co\")"; \
+# For embedded.h. Version 4 loads on every ROCr; generic targets exist only from version 6.
+EMBEDDED_VERSION = $(if $(findstring generic,$*),6,4)
+EMBEDDED_BUILD = $(AM_V_GEN)$(MKDIR_P) $(@D) && $(GPU_CC) $(GPU_CFLAGS) -O2 -Wall -Wextra $(WERROR) \
+	-mcpu=$* -mcode-object-version=$(EMBEDDED_VERSION) -DFEMUR_CODE_VERSION=$(EMBEDDED_VERSION) \
+	$(if $(findstring generic,$*),-w) -o $@ $< && gzip -9n <$@ >$@.gz
+EMBEDDED_LIST = $(AM_V_GEN)for target in $(BUILTIN_TARGETS); do \
+	echo "IMAGE(image_$$(echo $$target | tr - _), \"$$target\", \"$(@:_images.inc=)-$$target.co.gz\")"; \
 	done >$@
+
+src/module/builtin-%.co: src/module/builtin_kernels.cl src/module/builtin_shape.h src/module/embedded.h
+	$(EMBEDDED_BUILD)
+src/module/builtin_images.inc: $(BUILTIN_IMAGES) Makefile
+	$(EMBEDDED_LIST)

@@ -1,22 +1,17 @@
 #include "module/builtin.h"
 
-#include "device/machine.h"
-#include "module/module.h"
-#include "module/target.h"
+#include <stdlib.h>
 
-/* builtin_images.inc has a line IMAGE(identifier, "target", "file") for each target. */
-#define IMAGE(id, target, file) \
-	__asm__(".pushsection .rodata\n.balign 8\n" #id ": .incbin \"" file "\"\n" #id \
-		"_end:\n.popsection"); \
-	extern const char id[] __attribute__((visibility("hidden"))); \
-	extern const char id##_end[] __attribute__((visibility("hidden")));
+#include "device/machine.h"
+#include "module/embedded.h"
+#include "module/loaded.h"
+
+#define IMAGE FEMUR_EMBED
 #include "module/builtin_images.inc"
 #undef IMAGE
 
-static const struct image {
-	const char *target, *start, *end;
-} images[] = {
-#define IMAGE(id, target, file) { target, id, id##_end },
+static const struct femur_embedded images[] = {
+#define IMAGE FEMUR_EMBEDDED
 #include "module/builtin_images.inc"
 #undef IMAGE
 };
@@ -30,27 +25,29 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct femur_module *modules[FEMUR_MAX_DEVICES];
 static struct femur_kernel *_Atomic kernels[FEMUR_MAX_DEVICES][FEMUR_BUILTINS];
 
+bool femur_builtins_fit(const struct femur_device *device)
+{
+	return femur_embedded_choose(images, COUNT_OF(images), device->info.target);
+}
+
 static enum femur_status load(struct femur_device *device)
 {
-	const struct image *best = NULL;
-	int best_fit = 0;
+	const struct femur_embedded *image =
+		femur_embedded_choose(images, COUNT_OF(images), device->info.target);
 
-	for (const struct image *image = images; image < images + COUNT_OF(images); image++) {
-		int fit = femur_target_fit(image->target, device->info.target);
-
-		if (fit > best_fit) {
-			best = image;
-			best_fit = fit;
-		}
-	}
-	if (!best)
+	if (!image)
 		return femur_fail_aloud(FEMUR_UNSUPPORTED,
 					"Femur was built by a clang that does not know %s, so it "
 					"cannot copy or fill memory on device %d",
 					device->info.target, device->ordinal);
-	return femur_module_load_static(
-		device, (struct femur_bytes){ best->start, best->end - best->start },
-		&modules[device->ordinal]);
+
+	struct femur_bytes code = femur_embedded_expand(image);
+	enum femur_status status = code.data ? femur_module_create(device, code, FEMUR_IMAGE_MODULE,
+								   &modules[device->ordinal])
+					     : FEMUR_NO_MEMORY;
+
+	free((char *)code.data);
+	return status;
 }
 
 static FEMUR_COLD enum femur_status prepare(struct femur_device *device, enum femur_builtin which)
@@ -63,8 +60,11 @@ static FEMUR_COLD enum femur_status prepare(struct femur_device *device, enum fe
 
 	if (!status)
 		status = femur_module_kernel(modules[device->ordinal], names[which], &kernel);
-	if (!status)
+	if (!status && !kernels[device->ordinal][which]) {
+		/* A trace shows the copy or the fill instead. */
+		kernel->takes_steps = false;
 		kernels[device->ordinal][which] = kernel;
+	}
 	pthread_mutex_unlock(&lock);
 	return status;
 }

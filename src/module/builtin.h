@@ -14,6 +14,9 @@ enum femur_builtin {
 	FEMUR_BUILTINS,
 };
 
+/* Whether the clang that built Femur knew the device. */
+FEMUR_API bool femur_builtins_fit(const struct femur_device *device);
+
 /* Loads them at first use. */
 enum femur_status femur_builtin_kernel(struct femur_device *device, enum femur_builtin which,
 				       const struct femur_kernel **out_kernel);

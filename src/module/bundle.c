@@ -67,13 +67,10 @@ static bool take_entry(struct femur_bytes *index, struct entry *out)
 }
 
 /* `index` is what follows the magic in `bundle`. */
-static enum femur_status select_entry(struct femur_bytes bundle, struct femur_bytes index,
-				      const struct femur_device *device,
-				      struct femur_bytes *out_code)
+static enum femur_status visit_entries(struct femur_bytes bundle, struct femur_bytes index,
+				       femur_bundle_visitor *visit, void *data)
 {
-	char held[1024] = "";
 	uint64_t count;
-	int best = 0;
 
 	if (!take(&index, 8, &count) || count > FEMUR_MAX_BUNDLE_ENTRIES)
 		return cut_short();
@@ -85,19 +82,11 @@ static enum femur_status select_entry(struct femur_bytes bundle, struct femur_by
 		    entry.size > bundle.size - entry.offset)
 			return cut_short();
 		femur_target_extract(index.data - entry.name_length, entry.name_length, target);
-		if (!*target)
-			continue;
-
-		size_t used = strlen(held);
-		int fit = femur_target_fit(target, device->info.target);
-
-		snprintf(held + used, sizeof(held) - used, "%s%s", used ? ", " : "", target);
-		if (fit > best) {
-			best = fit;
-			*out_code = (struct femur_bytes){ bundle.data + entry.offset, entry.size };
-		}
+		if (*target)
+			visit(target,
+			      (struct femur_bytes){ bundle.data + entry.offset, entry.size }, data);
 	}
-	return best ? FEMUR_OK : femur_no_binary(device, *held ? held : "no AMD GPU");
+	return FEMUR_OK;
 }
 
 static bool expand(uint64_t method, struct femur_bytes packed, void *buffer, size_t size)
@@ -145,22 +134,61 @@ static enum femur_status decompress(struct femur_bytes header, struct femur_byte
 	return expand(method, header, *out_buffer, size) ? FEMUR_OK : cut_short();
 }
 
-enum femur_status femur_bundle_select(struct femur_bytes image, const struct femur_device *device,
-				      struct femur_bytes *out_code, void **out_buffer)
+enum femur_status femur_bundle_walk(struct femur_bytes image, femur_bundle_visitor *visit,
+				    void *data, void **out_buffer)
 {
-	enum femur_status status = FEMUR_OK;
 	struct femur_bytes rest = image;
 
 	*out_buffer = NULL;
-	if (skip_magic(&rest, COMPRESSED_MAGIC))
-		status = decompress(rest, &image, out_buffer);
-	rest = *out_code = image;
-	if (!status && skip_magic(&rest, BUNDLE_MAGIC))
-		status = select_entry(image, rest, device, out_code);
+
+	enum femur_status status = skip_magic(&rest, COMPRESSED_MAGIC)
+					   ? decompress(rest, &image, out_buffer)
+					   : FEMUR_OK;
+
+	if (status)
+		return status;
+	rest = image;
+	if (skip_magic(&rest, BUNDLE_MAGIC))
+		return visit_entries(image, rest, visit, data);
+	visit("", image, data);
+	return FEMUR_OK;
+}
+
+struct choice {
+	const char *wanted;
+	struct femur_bytes code;
+	int fit;
+	char held[1024];
+};
+
+static void consider(const char *target, struct femur_bytes code, void *data)
+{
+	struct choice *choice = data;
+	size_t used = strlen(choice->held);
+	/* Bare code says its target only once it is read. */
+	int fit = *target ? femur_target_fit(target, choice->wanted) : 1;
+
+	snprintf(choice->held + used, sizeof(choice->held) - used, "%s%s", used ? ", " : "",
+		 target);
+	if (fit > choice->fit) {
+		choice->fit = fit;
+		choice->code = code;
+	}
+}
+
+enum femur_status femur_bundle_select(struct femur_bytes image, const struct femur_device *device,
+				      struct femur_bytes *out_code, void **out_buffer)
+{
+	struct choice choice = { .wanted = device->info.target };
+	enum femur_status status = femur_bundle_walk(image, consider, &choice, out_buffer);
+
+	if (!status && !choice.fit)
+		status = femur_no_binary(device, *choice.held ? choice.held : "no AMD GPU");
 	if (status) {
 		free(*out_buffer);
 		*out_buffer = NULL;
 	}
+	*out_code = choice.code;
 	return status;
 }
 

@@ -12,11 +12,16 @@ struct femur_bytes {
 	size_t size;
 };
 
+typedef void femur_bundle_visitor(const char *target, struct femur_bytes code, void *data);
+
 /*
- * Finds the code object that fits `device` best. The image is a bundle, a compressed bundle or a
- * bare code object, and may be followed by other bytes. If *out_buffer is not NULL, the result lies
- * in that buffer, which the caller frees.
+ * Visits the code for each AMD GPU. The image is a bundle, a compressed bundle or a bare code
+ * object, whose target is "", and may be followed by other bytes. If *out_buffer is not NULL, the
+ * code lies in that buffer, which the caller frees.
  */
+FEMUR_API enum femur_status femur_bundle_walk(struct femur_bytes image, femur_bundle_visitor *visit,
+					      void *data, void **out_buffer);
+/* Finds the code object among those that fits `device` best. */
 enum femur_status femur_bundle_select(struct femur_bytes image, const struct femur_device *device,
 				      struct femur_bytes *out_code, void **out_buffer);
 /* Of an image or buffer that femur_bundle_select has passed. 0 for a bare code object. */

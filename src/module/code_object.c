@@ -180,6 +180,11 @@ void femur_code_object_finish(struct femur_code_object *object)
 	femur_metadata_finish(&object->metadata);
 }
 
+int femur_code_object_version(struct femur_bytes code)
+{
+	return code.size > EI_ABIVERSION ? VERSION_OF_ABI(code.data[EI_ABIVERSION]) : 0;
+}
+
 bool femur_code_object_target(struct femur_bytes code, char out_target[FEMUR_TARGET_BYTES])
 {
 	struct femur_code_object object;

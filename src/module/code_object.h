@@ -25,6 +25,9 @@ enum femur_status femur_code_object_read(struct femur_bytes code,
 					 struct femur_code_object *out_object);
 void femur_code_object_finish(struct femur_code_object *object);
 
+/* By its first bytes, unchecked; 0 if it is too short. */
+FEMUR_API int femur_code_object_version(struct femur_bytes code);
+
 /* The target of a code object. False, silently, for code of another kind of processor. */
 FEMUR_API bool femur_code_object_target(struct femur_bytes code,
 					char out_target[FEMUR_TARGET_BYTES]);

@@ -7,6 +7,7 @@
 #include "module/loaded.h"
 #include "module/target.h"
 #include "module/watched.h"
+#include "trace/record.h"
 
 /* LLVM's -amdgpu-assume-external-call-stack-size. */
 #define ASSUMED_STACK_BYTES 16384
@@ -275,6 +276,7 @@ static enum femur_status create_kernel(struct femur_module *module,
 	}
 	kernel->device = module->device;
 	kernel->module = module;
+	kernel->takes_steps = kernel->printf_offset || femur_tracing;
 	/* Before version 5, newer compilers mark no stack as dynamic, and only assume a size. */
 	if (module->object->version < 5 && kernel->private_bytes >= ASSUMED_STACK_BYTES)
 		kernel->dynamic_stack = true;

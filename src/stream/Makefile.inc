@@ -44,5 +44,7 @@ src_libcore_a_SOURCES += \
 	src/stream/staging.h \
 	src/stream/stream.c \
 	src/stream/stream.h \
+	src/stream/traced.c \
+	src/stream/traced.h \
 	src/stream/value.c \
 	src/stream/value.h

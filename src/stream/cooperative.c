@@ -89,7 +89,7 @@ static enum femur_status visit(struct femur_stream *stream, const struct femur_l
 			       struct grid grid, void *printf_buffer, struct femur_fence **out_end)
 {
 	struct femur_device *device = stream->device;
-	struct femur_attachments attachments = { &grid, sizeof(grid), printf_buffer };
+	struct femur_attachments attachments = { &grid, sizeof(grid), printf_buffer, NULL };
 	struct femur_fence *start = NULL;
 	struct femur_stream *shared, *visitor;
 	enum femur_status status = femur_stream_cooperative(device, &shared);

@@ -6,6 +6,7 @@
 #include "memory/memory.h"
 #include "stream/box_kernel.h"
 #include "stream/staging.h"
+#include "stream/traced.h"
 
 /*
  * Going from a queue to a DMA engine and back costs two signals and a cache flush, so smaller
@@ -235,8 +236,8 @@ enum femur_status femur_copy_lower(const struct femur_copy *copy, struct femur_d
 	return femur_box_lower(&box, NULL, device, out_launch);
 }
 
-enum femur_status femur_stream_copy_box(struct femur_stream *stream, const struct femur_copy *copy,
-					enum femur_completion completion)
+static enum femur_status run_copy(struct femur_stream *stream, const struct femur_copy *copy,
+				  enum femur_completion completion)
 {
 	struct femur_box box;
 
@@ -263,6 +264,17 @@ enum femur_status femur_stream_copy_box(struct femur_stream *stream, const struc
 	else
 		status = stage(stream->device, stream, &box);
 	return status || !wait ? status : femur_stream_finish(stream, true);
+}
+
+enum femur_status femur_stream_copy_box(struct femur_stream *stream, const struct femur_copy *copy,
+					enum femur_completion completion)
+{
+	struct femur_fence *start = unlikely(femur_tracing) ? femur_trace_open(stream) : NULL;
+	enum femur_status status = run_copy(stream, copy, completion);
+
+	if (unlikely(start))
+		femur_trace_close(stream, start, status, copy);
+	return status;
 }
 
 static enum femur_status follow(struct femur_stream *stream, struct femur_stream *leader)

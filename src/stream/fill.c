@@ -1,4 +1,5 @@
 #include "stream/box_kernel.h"
+#include "stream/traced.h"
 
 static enum femur_status locate(const struct femur_fill *fill, struct femur_box *out_box)
 {
@@ -48,8 +49,8 @@ enum femur_status femur_fill_lower(const struct femur_fill *fill, struct femur_d
 	return femur_box_lower(&box, &pattern, device, out_launch);
 }
 
-enum femur_status femur_stream_fill_box(struct femur_stream *stream, const struct femur_fill *fill,
-					enum femur_completion completion)
+static enum femur_status run_fill(struct femur_stream *stream, const struct femur_fill *fill,
+				  enum femur_completion completion)
 {
 	const uint32_t pattern = pattern_of(fill);
 	struct femur_box box;
@@ -74,6 +75,18 @@ enum femur_status femur_stream_fill_box(struct femur_stream *stream, const struc
 
 	status = femur_box_launch(&box, &pattern, stream, wait);
 	return status || !wait ? status : femur_stream_finish(stream, true);
+}
+
+enum femur_status femur_stream_fill_box(struct femur_stream *stream, const struct femur_fill *fill,
+					enum femur_completion completion)
+{
+	struct femur_fence *start = unlikely(femur_tracing) ? femur_trace_open(stream) : NULL;
+	enum femur_status status = run_fill(stream, fill, completion);
+
+	if (unlikely(start))
+		femur_trace_close(stream, start, status,
+				  &(struct femur_copy){ .to = fill->to, .extent = fill->extent });
+	return status;
 }
 
 enum femur_status femur_stream_fill(struct femur_stream *stream, void *to, uint32_t value,

@@ -6,6 +6,7 @@
 #include "stream/cooperative.h"
 #include "stream/hostcall.h"
 #include "stream/printf_buffer.h"
+#include "stream/traced.h"
 
 #define GRID_DIMENSIONS 3
 /* From gfx12 on, a block's numbers along y and z share one register. */
@@ -259,6 +260,8 @@ static inline enum femur_status dispatch(struct femur_stream *stream,
 	write_arguments(block, launch, queue);
 	if (attachments) {
 		attach(block, start, kernel, attachments);
+		if (attachments->out_fence)
+			*attachments->out_fence = femur_fence_retain(queue->last_pending);
 	} else if (payload) {
 		memcpy(start, launch->data, launch->data_bytes);
 		memcpy(block, &start, sizeof(start));
@@ -281,7 +284,21 @@ enum femur_status femur_stream_dispatch(struct femur_stream *stream,
 					const struct femur_launch *launch,
 					const struct femur_attachments *attachments)
 {
-	return dispatch(stream, launch, attachments);
+	struct femur_attachments given = *attachments;
+	struct femur_launch timed = *launch;
+	struct femur_fence *fence = NULL;
+
+	if (femur_tracing) {
+		timed.awaited = true;
+		timed.any_order = false;
+		given.out_fence = &fence;
+	}
+
+	enum femur_status status = dispatch(stream, &timed, &given);
+
+	if (fence)
+		femur_trace_kernel(stream, launch, fence);
+	return status;
 }
 
 static FEMUR_COLD enum femur_status launch_in_steps(struct femur_stream *stream,

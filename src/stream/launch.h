@@ -42,6 +42,7 @@ struct femur_attachments {
 	const void *grid; /* Travels in the argument ring. */
 	size_t grid_bytes;
 	void *printf_buffer;
+	struct femur_fence **out_fence; /* Gets a reference to that of an awaited kernel. */
 };
 
 /* Appends the one packet of a launch that has passed its check. */
@@ -59,7 +60,7 @@ FEMUR_API enum femur_status femur_launch_check(const struct femur_launch *launch
 /* False if a launch is more than one packet, and so has to go through femur_stream_launch. */
 static inline bool femur_launch_is_plain(const struct femur_launch *launch)
 {
-	return !(launch->cooperative | launch->kernel->printf_offset);
+	return !(launch->cooperative | launch->kernel->takes_steps);
 }
 
 /* Starts the services that the kernel needs on that queue, whose lock must not be held. */

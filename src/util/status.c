@@ -7,6 +7,7 @@
 #include "util/env.h"
 
 static bool logging;
+static _Thread_local unsigned lines_said;
 
 static void read_log_switch(void)
 {
@@ -20,15 +21,27 @@ __attribute__((format(printf, 1, 0))) static void print_line(const char *format,
 
 	vsnprintf(line, sizeof(line), format, arguments);
 	fprintf(stderr, "femur: %s\n", line);
+	lines_said++;
+}
+
+bool femur_logging(void)
+{
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
+
+	pthread_once(&once, read_log_switch);
+	return logging;
+}
+
+unsigned femur_lines_said(void)
+{
+	return lines_said;
 }
 
 void femur_log(const char *format, ...)
 {
-	static pthread_once_t once = PTHREAD_ONCE_INIT;
 	va_list arguments;
 
-	pthread_once(&once, read_log_switch);
-	if (!logging)
+	if (!femur_logging())
 		return;
 	va_start(arguments, format);
 	print_line(format, arguments);

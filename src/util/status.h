@@ -2,6 +2,8 @@
 #ifndef FEMUR_UTIL_STATUS_H
 #define FEMUR_UTIL_STATUS_H
 
+#include <stdbool.h>
+
 #include "util/compiler.h"
 
 enum femur_status {
@@ -37,6 +39,9 @@ enum femur_status {
 	FEMUR_FAULT_QUEUE,
 };
 
+FEMUR_API bool femur_logging(void);
+/* By this thread. */
+FEMUR_API unsigned femur_lines_said(void);
 /* One line on stderr if FEMUR_LOG is on. */
 FEMUR_API FEMUR_COLD void femur_log(const char *format, ...) FEMUR_PRINTF(1);
 /* One line on stderr, always: for causes that a user could not work out from an error code. */

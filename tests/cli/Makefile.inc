@@ -1,3 +1,16 @@
-CLI_TESTS = tests/cli/launcher.sh tests/cli/redirect.sh
+CLI_TESTS = tests/cli/doctor.sh tests/cli/launcher.sh tests/cli/redirect.sh tests/cli/selftest.sh \
+	tests/cli/trace.sh
 TESTS += $(CLI_TESTS)
-EXTRA_DIST += $(CLI_TESTS)
+EXTRA_DIST += $(CLI_TESTS) tests/cli/constructs.c tests/cli/observed.hip tests/cli/timeline.py
+HIP_CASES += tests/cli/observed-O2
+
+check_PROGRAMS += tests/cli/sabotage.so
+tests_cli_sabotage_so_SOURCES = tests/cli/sabotage.c
+tests_cli_sabotage_so_CFLAGS = $(TEST_CFLAGS) -fPIC
+tests_cli_sabotage_so_LDFLAGS = -shared
+
+if HAVE_OMP_CC
+check_DATA += tests/cli/constructs
+endif
+tests/cli/constructs: tests/cli/constructs.c
+	$(OMP_BUILD) -gline-tables-only -o $@ $<

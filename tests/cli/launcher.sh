@@ -7,8 +7,24 @@ femur=$BUILDDIR/bin/femur
 
 succeeds "$femur" --help
 says out '^Usage: femur run'
-succeeds "$femur" run --help
-says out '^Usage: femur run'
+# Each command has its own help, and the man page has each command and option.
+mapfile -t commands < <(sed -En 's/^(Usage:)? +femur ([a-z]+) .*/\2/p' "$work/out")
+[ ${#commands[@]} -ge 5 ]
+sed 's/\\-/-/g' "$SRCDIR/src/cli/femur.1" >"$work/manual"
+for command in "${commands[@]}"; do
+	succeeds "$femur" "$command" --help
+	says out "^Usage: femur $command "
+	grep -qx "\.B $command" "$work/manual" || fail "the man page lacks $command"
+	grep -oE -- '--[a-z-]+' "$work/out" | while read -r option; do
+		grep -qF -- "$option" "$work/manual" || fail "the man page lacks $option"
+	done
+done
+exits 125 "$femur" run --json true
+says err 'takes no "--json"; see femur run --help'
+exits 125 "$femur" info now
+exits 125 "$femur" trace -o
+says err 'value is missing after "-o"'
+exits 42 "$femur" --soft run -- sh -c 'exit 42'
 exits 125 "$femur"
 exits 125 "$femur" walk
 says err 'no command "walk"'

@@ -11,7 +11,7 @@ succeeds soft --no-exec $program steady_launches_need_no_allocation_and_no_syste
 
 if [ ! -e /dev/kfd ]; then
 	succeeds env LD_LIBRARY_PATH="$BUILDDIR/lib/femur" FEMUR_LOG=1 $program no_gpu
-	says err '^femur: hipGetDeviceCount returns hipErrorNoDevice$'
+	says err '^femur: hipGetDeviceCount\(.*\) returns hipErrorNoDevice: '
 fi
 
 # It gets past its query, allocations and copies, and stops at the launch.

@@ -1,4 +1,5 @@
 /* Each HSA call of a run that uses every part of the core fails in turn. */
+#include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -98,14 +99,18 @@ static void when_the_driver_has_no_more_queues_streams_share(void)
 
 static void the_log_gives_the_cause(void)
 {
+	char expected[256];
 	void *memory;
 
 	setenv("FEMUR_LOG", "1", 1);
 	assert_int_equal(hipMalloc(&memory, GIB(2)), hipErrorOutOfMemory);
-	assert_string_equal(errors_said(),
-			    "femur: hsa_amd_memory_pool_allocate failed: a mock's failure\n"
-			    "femur: device 0: cannot allocate 2147483648 bytes\n"
-			    "femur: hipMalloc returns hipErrorOutOfMemory\n");
+	snprintf(
+		expected, sizeof(expected),
+		"femur: hsa_amd_memory_pool_allocate failed: a mock's failure\n"
+		"femur: device 0: cannot allocate 2147483648 bytes\n"
+		"femur: hipMalloc(ptr=%p, size=2147483648) returns hipErrorOutOfMemory: out of memory\n",
+		(void *)&memory);
+	assert_string_equal(errors_said(), expected);
 }
 
 int main(void)

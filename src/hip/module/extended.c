@@ -113,16 +113,6 @@ hipError_t hipHccModuleLaunchKernel(hipFunction_t function, uint32_t global_x, u
 					block_z, shared_size, stream, args, extra, start, stop, 0);
 }
 
-/* Older headers declare these for C++ only. */
-#define MANGLED(function, name) \
-	FEMUR_API __typeof__(function) mangled_##function __asm__(name) \
-		__attribute__((alias(#function)))
-
-MANGLED(hipExtModuleLaunchKernel,
-	"_Z24hipExtModuleLaunchKernelP18ihipModuleSymbol_tjjjjjjmP12ihipStream_tPPvS4_P11ihipEvent_tS6_j");
-MANGLED(hipHccModuleLaunchKernel,
-	"_Z24hipHccModuleLaunchKernelP18ihipModuleSymbol_tjjjjjjmP12ihipStream_tPPvS4_P11ihipEvent_tS6_");
-
 /* hip_impl::hipLaunchKernelGGLImpl, which the headers of the HCC compiler called. */
 FEMUR_API void hip_launch_for_hcc(
 	const void *function, const dim3 *grid, const dim3 *block, uint32_t shared_size,

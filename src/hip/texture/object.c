@@ -4,8 +4,6 @@
 #include "image/mipmap.h"
 #include "image/texture.h"
 
-/* 5 has the two functions of surfaces only under their C++ names. */
-#define ABI_MANGLES_SURFACES (HIP_ABI == 5)
 /* 7 has codes of its own for some mistakes, and textures of no elements. */
 #define ABI_BAD_RESOURCE (HIP_ABI >= 7 ? hipErrorInvalidChannelDescriptor : hipErrorInvalidValue)
 #define ABI_NEEDLESS_VIEW (HIP_ABI >= 7 ? hipErrorUnknown : hipErrorInvalidValue)
@@ -228,12 +226,3 @@ hipError_t hipDestroySurfaceObject(hipSurfaceObject_t surface)
 	return WITH_GPU(surface ? hip_translate(femur_texture_destroy(surface, false))
 				: hipSuccess);
 }
-
-#if ABI_MANGLES_SURFACES
-FEMUR_API __typeof__(hipCreateSurfaceObject) hip_mangled_create_surface __asm__(
-	"_Z22hipCreateSurfaceObjectPP13__hip_surfacePK15hipResourceDesc")
-	__attribute__((alias("hipCreateSurfaceObject")));
-FEMUR_API __typeof__(hipDestroySurfaceObject)
-	hip_mangled_destroy_surface __asm__("_Z23hipDestroySurfaceObjectP13__hip_surface")
-		__attribute__((alias("hipDestroySurfaceObject")));
-#endif

@@ -1,0 +1,118 @@
+#include "cli/commands.h"
+
+#include <string.h>
+
+#include "util/compiler.h"
+
+static const struct command commands[] = {
+	{
+		.name = "run",
+		.options = "sSnr",
+		.operands = PROGRAM_AND_ARGUMENTS,
+		.synopsis = " PROGRAM [ARG...]",
+		.summary = "Runs an unchanged program on Femur.",
+		.details =
+			"It passes on the program's exit status and signals. Without a usable AMD GPU,\n"
+			"it uses the software GPU.\n",
+	},
+	{
+		.name = "trace",
+		.helper = "femur-trace",
+		.options = "osSn",
+		.operands = PROGRAM_AND_ARGUMENTS,
+		.synopsis = " PROGRAM [ARG...]",
+		.summary = "Runs a program, and writes a timeline that Perfetto opens.",
+		.details =
+			"The timeline has the HIP calls, target regions, kernels, copies and fills of the\n"
+			"program and its children. A summary by kernel goes to stderr.\n",
+	},
+	{
+		.name = "info",
+		.helper = "femur-info",
+		.options = "jsS",
+		.operands = NO_OPERANDS,
+		.synopsis = "",
+		.summary = "Lists the versions and the devices.",
+		.details = "Without a usable AMD GPU, it lists the software GPU.\n",
+	},
+	{
+		.name = "doctor",
+		.helper = "femur-doctor",
+		.options = "js",
+		.operands = OPTIONAL_PROGRAM,
+		.judges_machine = true,
+		.synopsis = " [PROGRAM]",
+		.summary = "Finds what would keep a program from running, and says what to do.",
+		.details =
+			"It checks the driver, permissions, ROCr, variables and devices. Given a program\n"
+			"or a library, which it does not run, it also checks its ABI, the functions that\n"
+			"it imports and the GPUs that it was built for. The status is 1 after an error.\n",
+	},
+	{
+		.name = "selftest",
+		.helper = "femur-selftest",
+		.options = "sSn",
+		.operands = ANY_OPERANDS,
+		.synopsis = " [CHECK...]",
+		.summary = "Runs the checks that only hardware can settle.",
+		.details =
+			"It takes under a minute, and prints a report for a bug tracker. It runs all checks\n"
+			"or those named, on each visible GPU. The status is 1 if one fails.\n",
+	},
+};
+
+const struct option long_options[] = {
+	{ "output", required_argument, NULL, 'o' },
+	{ "json", no_argument, NULL, 'j' },
+	{ "soft", optional_argument, NULL, 's' },
+	{ "strict", optional_argument, NULL, 'S' },
+	{ "no-exec", no_argument, NULL, 'n' },
+	{ "runtime", required_argument, NULL, 'r' },
+	{ "help", no_argument, NULL, 'h' },
+	{ "version", no_argument, NULL, 'v' },
+	{ 0 },
+};
+
+static const char *const option_help[] = {
+	['o'] = "  -o, --output=FILE  where the timeline goes; by default, trace.json\n",
+	['j'] = "  --json             print JSON instead of text\n",
+	['s'] = "  --soft[=LIST]      use the software GPU; LIST has an architecture for each GPU,\n"
+		"                     such as gfx90a,gfx90a, perhaps with features: gfx1100:small-bar\n",
+	['S'] = "  --strict[=SEED]    use a software GPU that forgives nothing that hardware need not,\n"
+		"                     and ends the program at the first rule that it breaks\n",
+	['n'] = "  --no-exec          on the software GPU, complete kernels without executing them\n",
+	['r'] = "  --runtime=NAME     femur (the default), or system: whichever the program loads anyway\n",
+};
+
+const struct command *find_command(const char *name)
+{
+	for (size_t i = 0; i < COUNT_OF(commands); i++) {
+		if (!strcmp(name, commands[i].name))
+			return &commands[i];
+	}
+	return NULL;
+}
+
+static void print_overview(FILE *out)
+{
+	for (size_t i = 0; i < COUNT_OF(commands); i++)
+		fprintf(out, "%s femur %s [OPTION...]%s\n",
+			i ? "      " : "Usage:", commands[i].name, commands[i].synopsis);
+	fputs("       femur --version\n\n", out);
+	for (size_t i = 0; i < COUNT_OF(commands); i++)
+		fprintf(out, "%-9s %s\n", commands[i].name, commands[i].summary);
+	fputs("\nSee femur COMMAND --help, or man femur.\n", out);
+}
+
+void print_help(FILE *out, const struct command *command)
+{
+	if (!command) {
+		print_overview(out);
+		return;
+	}
+	fprintf(out, "Usage: femur %s [OPTION...]%s\n\n%s\n%s\n", command->name, command->synopsis,
+		command->summary, command->details);
+	for (const char *letter = command->options; *letter; letter++)
+		fputs(option_help[(int)*letter], out);
+	fputs("  -h, --help         show this\n", out);
+}

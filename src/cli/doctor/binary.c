@@ -1,0 +1,138 @@
+#include "cli/doctor/binary.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/doctor/doctor.h"
+#include "device/machine.h"
+#include "module/code_object.h"
+#include "module/target.h"
+
+/* For each ABI, every export's name between spaces, and behind it its status. */
+#define ENTRY(name, status) " " #name " " #status
+static const char *const statuses[] = {
+#include "hip/exports5.inc"
+	,
+#include "hip/exports6.inc"
+	,
+#include "hip/exports7.inc"
+};
+
+static bool is_stub(const char *library, const char *symbol)
+{
+	size_t abi = strncmp(library, HIP_LIBRARY ".", sizeof(HIP_LIBRARY))
+			     ? SIZE_MAX
+			     : (size_t)(library[sizeof(HIP_LIBRARY)] - '5');
+	char row[256];
+
+	snprintf(row, sizeof(row), " %s yes", symbol);
+	return abi < COUNT_OF(statuses) && !strstr(statuses[abi], row);
+}
+
+void examine_imports(Elf *elf, const char *name, const json_t *runtimes)
+{
+	json_t *imports = elf_file_imports(elf), *from;
+	const char *symbol;
+	int built = 0;
+
+	json_object_foreach (imports, symbol, from) {
+		const char *library = json_string_value(from);
+		const json_t *exports = json_object_get(runtimes, library);
+
+		if (!exports)
+			continue;
+		if (!json_object_get(exports, symbol)) {
+			find(ERROR, "imports", "%s imports %s, which Femur's %s lacks", name,
+			     symbol, library);
+			advise("build it with a ROCm or clang that Femur covers, or use --runtime=system");
+		} else if (is_stub(library, symbol)) {
+			find(WARNING, "imports", "%s imports %s, which fails on Femur", name,
+			     symbol);
+			advise("if the program calls it, stderr says so; then use --runtime=system");
+		} else {
+			built++;
+		}
+	}
+	if (built)
+		find(FINE, "imports", "%s imports %d functions that Femur has", name, built);
+	json_decref(imports);
+}
+
+/* Notes the code's version under its target. */
+static void note_code(const char *target, struct femur_bytes code, void *held)
+{
+	if (*target)
+		json_object_set_new(held, target, json_integer(femur_code_object_version(code)));
+}
+
+/* OpenMP's wrappers are skipped over: each code object in them says its own target. */
+static void note_wrapped_code(struct femur_bytes section, json_t *held)
+{
+	const char *end = section.data + section.size;
+	char target[FEMUR_TARGET_BYTES];
+
+	for (const char *at = section.data; (at = memmem(at, end - at, ELFMAG, SELFMAG)); at++) {
+		struct femur_bytes code = { at, end - at };
+
+		if (femur_code_object_target(code, target))
+			note_code(target, code, held);
+	}
+}
+
+static void examine_fit(const char *name, json_t *held, const struct femur_device *device)
+{
+	const char *target, *wanted = device->info.target;
+	json_t *version, *best = NULL;
+	int best_fit = 0;
+
+	json_object_foreach (held, target, version) {
+		int fit = femur_target_fit(target, wanted);
+
+		if (fit > best_fit) {
+			best_fit = fit;
+			best = version;
+		}
+	}
+	if (!best) {
+		find(ERROR, "code", "%s has no code for device %d, a %s", name, device->ordinal,
+		     wanted);
+		advise("rebuild it with --offload-arch=%.*s%s", (int)strcspn(wanted, ":"), wanted,
+		       femur_machine.device_count > 1 ? ", or hide that device" : "");
+	} else if (json_integer_value(best) >= 6 && !rocr_is_recent()) {
+		find(ERROR, "code", "%s has version 6 code for device %d, which this ROCr refuses",
+		     name, device->ordinal);
+		advise("install ROCr 6.2 or later, or rebuild with -mcode-object-version=5");
+	}
+}
+
+/* A binary has a bundle for each source file. Expanding all may take minutes, so the first speaks.
+ */
+void examine_gpu_code(Elf *elf, const char *name)
+{
+	const struct femur_bytes hip = elf_file_section(elf, ".hip_fatbin");
+	const struct femur_bytes openmp = elf_file_section(elf, ".llvm.offloading");
+	char list[1024] = "";
+	const char *target;
+	json_t *version;
+
+	if (!hip.data && !openmp.size)
+		return;
+
+	json_t *held = json_object();
+	void *expanded = NULL;
+
+	if (hip.data && femur_bundle_walk(hip, note_code, held, &expanded)) {
+		find(ERROR, "code", "the GPU code of %s is damaged, or of an unknown format", name);
+		advise("rebuild it, without --offload-compress if it had that");
+	}
+	free(expanded);
+	if (openmp.data)
+		note_wrapped_code(openmp, held);
+	json_object_foreach (held, target, version)
+		snprintf(list + strlen(list), sizeof(list) - strlen(list), " %s", target);
+	if (*list)
+		find(FINE, "code", "%s has code for%s", name, list);
+	for (int i = 0; i < femur_machine.device_count; i++)
+		examine_fit(name, held, femur_device_at(i));
+	json_decref(held);
+}

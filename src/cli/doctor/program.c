@@ -1,0 +1,190 @@
+/* A program's side: where it is, what it loads, and which of Femur's libraries stand in. */
+#include <fcntl.h>
+#include <limits.h>
+#include <spawn.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "cli/doctor/binary.h"
+#include "cli/doctor/doctor.h"
+
+#define DYNAMIC_LOADER "/lib64/ld-linux-x86-64.so.2"
+
+static bool starts_with(const char *text, const char *start)
+{
+	return !strncmp(text, start, strlen(start));
+}
+
+static bool is_runtime(const char *library)
+{
+	return starts_with(library, HIP_LIBRARY) || starts_with(library, OPENMP_LIBRARY);
+}
+
+/* As a shell would, and then in the current folder, where a library may be. */
+static bool locate(const char *name, char out_path[PATH_MAX])
+{
+	const char *folders = strchr(name, '/') ? NULL : getenv("PATH");
+	char path[2 * PATH_MAX];
+
+	while (folders && *folders) {
+		int length = strcspn(folders, ":");
+
+		snprintf(path, sizeof(path), "%.*s/%s", length, folders, name);
+		if (!access(path, X_OK) && realpath(path, out_path))
+			return true;
+		folders += length + (folders[length] == ':');
+	}
+	return realpath(name, out_path);
+}
+
+/*
+ * Gives the path of each library that would be loaded, or null, by its name. As for ldd(1), the
+ * system's loader lists them, under the launcher's redirection, and runs none of their code.
+ */
+static json_t *list_libraries(const char *path)
+{
+	json_t *libraries = json_object();
+	posix_spawn_file_actions_t actions;
+	FILE *listing = tmpfile();
+	char line[2 * PATH_MAX];
+	pid_t loader;
+
+	if (!listing)
+		return libraries;
+	posix_spawn_file_actions_init(&actions);
+	posix_spawn_file_actions_adddup2(&actions, fileno(listing), STDOUT_FILENO);
+	posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
+	if (!setenv("LD_TRACE_LOADED_OBJECTS", "1", 1) &&
+	    !posix_spawn(&loader, DYNAMIC_LOADER, &actions, NULL,
+			 (char *[]){ (char *)DYNAMIC_LOADER, (char *)path, NULL }, environ))
+		waitpid(loader, NULL, 0);
+	posix_spawn_file_actions_destroy(&actions);
+	rewind(listing);
+	/* A line is "NAME => not found", "NAME => PATH (ADDRESS)" or "PATH (ADDRESS)". */
+	while (fgets(line, sizeof(line), listing)) {
+		char *name = line + strspn(line, "\t"), *arrow = strstr(name, " => ");
+		char *file = arrow ? arrow + strlen(" => ") : name, *end = strrchr(file, '(');
+
+		if (arrow)
+			*arrow = '\0';
+		if (end && end > file)
+			end[-1] = '\0';
+		json_object_set_new_nocheck(libraries, basename(name),
+					    end ? json_string_nocheck(file) : json_null());
+	}
+	fclose(listing);
+	return libraries;
+}
+
+/* Adds its exports to `runtimes`, if Femur has a library of that name. */
+static void examine_runtime(const char *library, const char *own_folder, json_t *runtimes)
+{
+	char path[2 * PATH_MAX];
+
+	snprintf(path, sizeof(path), "%s/%s", own_folder, library);
+
+	Elf *elf = elf_file_open(path);
+
+	if (!elf) {
+		find(ERROR, "abi", "it needs %s, and Femur has no such version", library);
+		advise(starts_with(library, HIP_LIBRARY) ? "rebuild it with ROCm 5, 6 or 7"
+							 : "rebuild it with clang 19 or 21");
+		return;
+	}
+	find(FINE, "abi", "it needs %s, which Femur has", library);
+	json_object_set_new(runtimes, library, elf_file_exports(elf));
+	elf_end(elf);
+}
+
+static json_t *examine_libraries(json_t *libraries, const char *own_folder)
+{
+	json_t *runtimes = json_object(), *file;
+	int count = 0, hip_count = 0;
+	const char *library;
+
+	json_object_foreach (libraries, library, file) {
+		if (is_runtime(library)) {
+			examine_runtime(library, own_folder, runtimes);
+			hip_count += starts_with(library, HIP_LIBRARY);
+			count++;
+		} else if (json_is_null(file)) {
+			find(ERROR, "libraries", "it needs %s, which is not found", library);
+			advise("install it, or add its folder to LD_LIBRARY_PATH");
+		}
+	}
+	if (hip_count > 1) {
+		find(ERROR, "abi",
+		     "its parts need different versions of " HIP_LIBRARY
+		     ", and all calls would go to the first");
+		advise("use libraries of one ROCm release");
+	}
+	if (!count) {
+		find(WARNING, "abi", "it links neither " HIP_LIBRARY " nor " OPENMP_LIBRARY);
+		advise("if it opens its GPU library as it runs, give that library to femur doctor");
+	}
+	return runtimes;
+}
+
+static void examine_binary(const char *path, const char *name, const json_t *runtimes)
+{
+	Elf *elf = elf_file_open(path);
+
+	if (!elf)
+		return;
+	examine_imports(elf, name, runtimes);
+	examine_gpu_code(elf, name);
+	elf_end(elf);
+}
+
+/* Returns whether the dynamic loader can be asked about it. */
+static bool examine_kind(const char *path)
+{
+	Elf *elf = elf_file_open(path);
+	GElf_Ehdr header;
+	struct stat facts;
+	bool native = gelf_getehdr(elf, &header) && header.e_machine == EM_X86_64;
+	bool dynamic = native && elf_file_section(elf, ".dynsym").size > sizeof(Elf64_Sym);
+
+	elf_end(elf);
+	if (!native) {
+		find(ERROR, "program", "%s is no readable program or library for x86-64", path);
+		advise("for a script, name the program or the library that uses the GPU");
+	} else if (!dynamic) {
+		find(ERROR, "program", "%s is not linked dynamically, so Femur cannot stand in",
+		     path);
+		advise("link it against the shared " HIP_LIBRARY " or " OPENMP_LIBRARY);
+	} else if (!stat(path, &facts) && facts.st_mode & (S_ISUID | S_ISGID)) {
+		find(WARNING, "program", "%s changes its user or group, and so ignores femur run",
+		     path);
+		advise("run \"chmod ug-s\" on it, or link it against Femur");
+	}
+	return dynamic;
+}
+
+void examine_program(const char *name, const char *own_folder)
+{
+	char path[PATH_MAX];
+
+	if (!locate(name, path)) {
+		find(ERROR, "program", "there is no file or command \"%s\"", name);
+		advise("give its path");
+		return;
+	}
+	if (!examine_kind(path))
+		return;
+
+	json_t *libraries = list_libraries(path), *file;
+	json_t *runtimes = examine_libraries(libraries, own_folder);
+	const char *library;
+
+	examine_binary(path, basename(path), runtimes);
+	json_object_foreach (libraries, library, file) {
+		if (json_is_string(file) && !is_runtime(library))
+			examine_binary(json_string_value(file), library, runtimes);
+	}
+	json_decref(runtimes);
+	json_decref(libraries);
+}

@@ -1,0 +1,13 @@
+/* Text for JSON, which must be UTF-8 though names of files and kernels need not be. */
+#ifndef FEMUR_CLI_JSON_H
+#define FEMUR_CLI_JSON_H
+
+#include <jansson.h>
+
+/* In text that is not UTF-8, each byte above ASCII is spelt \xNN. NULL gives null. */
+json_t *json_text(const char *text);
+
+/* Prints and frees the document. Returns the exit status. */
+int print_json(json_t *document);
+
+#endif

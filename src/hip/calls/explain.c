@@ -1,0 +1,164 @@
+#include "hip/calls/explain.h"
+
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+#include "graph/exec.h"
+#include "graph/object.h"
+#include "image/array.h"
+#include "image/mipmap.h"
+#include "memory/virtual.h"
+#include "module/module.h"
+#include "stream/event.h"
+#include "stream/pool.h"
+
+struct text {
+	char letters[900];
+};
+
+struct parameter {
+	char type[64], name[64];
+	struct hip_argument argument;
+	uint64_t bits;
+};
+
+static FEMUR_PRINTF(2) void append(struct text *text, const char *format, ...)
+{
+	size_t used = strlen(text->letters);
+	va_list arguments;
+
+	va_start(arguments, format);
+	vsnprintf(text->letters + used, sizeof(text->letters) - used, format, arguments);
+	va_end(arguments);
+}
+
+/* Reads the declaration behind `*list`, a bracket or a comma. False at the end. */
+static bool next_parameter(const char **list, struct parameter *out)
+{
+	const char *start = *list + strspn(*list, "(, "), *end = start + strcspn(start, ",)");
+	const char *name = end;
+
+	while (name > start && name[-1] != ' ' && name[-1] != '*')
+		name--;
+	snprintf(out->type, sizeof(out->type), "%.*s", (int)(name - start), start);
+	snprintf(out->name, sizeof(out->name), "%.*s", (int)(end - name), name);
+	*list = end;
+	return name > start;
+}
+
+static bool is(const struct parameter *parameter, const char *type)
+{
+	return !strncmp(parameter->type, type, strlen(type)) &&
+	       !strcmp(parameter->type + strlen(type), " ");
+}
+
+static void append_value(struct text *text, const struct parameter *parameter)
+{
+	const void *value = parameter->argument.value;
+	const uint64_t bits = parameter->bits;
+	const hipPitchedPtr *pitched = value;
+	const hipMemLocation *location = value;
+	const hipExtent *extent = value;
+	const dim3 *sizes = value;
+
+	if (parameter->argument.is_pointer && !bits)
+		append(text, "NULL");
+	else if (!strcmp(parameter->type, "const char *"))
+		append(text, "\"%.200s\"", (const char *)bits);
+	else if (parameter->argument.is_pointer || strstr(parameter->name, "flags"))
+		append(text, "%#" PRIx64, bits);
+	else if (is(parameter, "dim3"))
+		append(text, "{%u, %u, %u}", sizes->x, sizes->y, sizes->z);
+	else if (is(parameter, "hipExtent"))
+		append(text, "{%zu, %zu, %zu}", extent->width, extent->height, extent->depth);
+	else if (is(parameter, "hipPitchedPtr"))
+		append(text, "{%p, pitch %zu}", pitched->ptr, pitched->pitch);
+	else if (is(parameter, "hipMemLocation"))
+		append(text, "{type %d, id %d}", location->type, location->id);
+	else if (is(parameter, "float"))
+		append(text, "%g", *(const float *)value);
+	else if (parameter->argument.bytes > sizeof(bits))
+		append(text, "{...}");
+	else if (parameter->argument.bytes == sizeof(int) && *parameter->type != 'u')
+		append(text, "%d", (int)bits);
+	else
+		append(text, "%" PRIu64, bits);
+}
+
+/* What the parameter should be, if it is a handle and stands for nothing of that kind. */
+static const char *dead_handle(const struct parameter *parameter)
+{
+#define KIND(type, handles, what) \
+	if (is(parameter, #type)) \
+		return femur_handles_find(&handles, (void *)parameter->bits) ? NULL : what;
+	KIND(hipStream_t, femur_streams, "stream")
+	KIND(hipEvent_t, femur_events, "event")
+	KIND(hipGraph_t, femur_graphs, "graph")
+	KIND(hipGraphNode_t, femur_nodes, "node")
+	KIND(hipGraphExec_t, femur_execs, "executable graph")
+	KIND(hipUserObject_t, femur_objects, "user object")
+	KIND(hipModule_t, femur_modules, "module")
+	KIND(hipLibrary_t, femur_modules, "library")
+	KIND(hipFunction_t, femur_kernels, "kernel")
+	KIND(hipArray_t, femur_arrays, "array")
+	KIND(hipArray_const_t, femur_arrays, "array")
+	KIND(hipMipmappedArray_t, femur_mipmaps, "mipmapped array")
+	KIND(hipMemPool_t, femur_stream_pools, "pool")
+	KIND(hipMemGenericAllocationHandle_t, femur_physicals, "allocation")
+#undef KIND
+	return NULL;
+}
+
+static bool is_default_stream(const struct parameter *parameter)
+{
+	hipStream_t stream = (hipStream_t)parameter->bits;
+
+	return is(parameter, "hipStream_t") &&
+	       (!stream || stream == hipStreamLegacy || stream == hipStreamPerThread);
+}
+
+static bool is_ordinal(const struct parameter *parameter)
+{
+	return is(parameter, "hipDevice_t") ||
+	       (is(parameter, "int") &&
+		(strstr(parameter->name, "device") || strstr(parameter->name, "ordinal") ||
+		 strstr(parameter->name, "peer")));
+}
+
+static void append_doubt(struct text *text, const struct parameter *parameter, hipError_t error)
+{
+	const char *name = parameter->name, *kind = dead_handle(parameter);
+
+	if (is_default_stream(parameter))
+		return;
+	if (parameter->argument.is_pointer && !parameter->bits)
+		append(text, "; %s is NULL", name);
+	else if (kind)
+		append(text, "; %s is no %s, or no longer one", name, kind);
+	else if (is_ordinal(parameter) && femur_machine.ready &&
+		 !femur_device_at((int)parameter->bits))
+		append(text, "; %s is not from 0 to %d", name, femur_machine.device_count - 1);
+	else if (error == hipErrorInvalidValue && is(parameter, "size_t") && !parameter->bits &&
+		 !strstr(name, "offset") && !strstr(name, "shared") && !strstr(name, "num_"))
+		append(text, "; %s is 0", name);
+}
+
+void hip_explain(const char *function, const char *parameters, const struct hip_argument *arguments,
+		 hipError_t error, bool has_reason)
+{
+	struct text values = { "" }, doubts = { "" };
+	struct parameter parameter;
+
+	for (; next_parameter(&parameters, &parameter); arguments++) {
+		parameter.argument = *arguments;
+		parameter.bits = 0;
+		memcpy(&parameter.bits, arguments->value, MIN(arguments->bytes, sizeof(uint64_t)));
+		append(&values, "%s%s=", *values.letters ? ", " : "", parameter.name);
+		append_value(&values, &parameter);
+		if (!has_reason)
+			append_doubt(&doubts, &parameter, error);
+	}
+	femur_log("%s(%s) returns %s: %s%s", function, values.letters, hipGetErrorName(error),
+		  hip_describe_error(error), doubts.letters);
+}

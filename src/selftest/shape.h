@@ -1,0 +1,29 @@
+/* What the self-test's kernels and its host code agree on. Both C and OpenCL read this. */
+#ifndef FEMUR_SELFTEST_SHAPE_H
+#define FEMUR_SELFTEST_SHAPE_H
+
+#define BLOCK_THREADS 256
+#define LARGEST_BLOCK_THREADS 1024
+#define ARGUMENT_WORDS 60
+#define INCREMENTS 64
+/* An instruction holds this, and the host puts others in its place. */
+#define STAMP 0x5e1f7e57u
+
+/* The word at `index` of a buffer that was written with `key`. */
+#define PATTERN(key, index) ((unsigned)(key)*0x9e3779b1u + (unsigned)(index)*0x85ebca6bu)
+
+/* Kernels count here, in device memory. */
+struct tally {
+	unsigned runs, errors;
+};
+
+/* In coherent host memory. */
+struct gate {
+	unsigned reached, open;
+};
+
+struct argument_words {
+	unsigned words[ARGUMENT_WORDS];
+};
+
+#endif

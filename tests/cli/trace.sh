@@ -1,0 +1,83 @@
+#!/usr/bin/env bash
+# femur trace counts what a program did, and FEMUR_LOG explains what it did wrong.
+# shellcheck source=tests/common.sh
+. "$SRCDIR/tests/common.sh"
+
+need_commands python3
+need_built tests/cli/observed-O2
+program=$BUILDDIR/tests/cli/observed-O2
+export TMPDIR=$work/temporary
+mkdir "$TMPDIR"
+
+trace() {
+	timeout 120 "$BUILDDIR/bin/femur" trace --soft -o "$work/trace" "$@"
+}
+
+read_trace() {
+	python3 "$SRCDIR/tests/cli/timeline.py" "$work/trace" >"$work/events"
+}
+
+odd=$work/$'a "b\\\n\xff'
+sed 's/replace_this_name/"\\\t\xff\x01 %s\/,}]ends_/g' "$program" >"$odd"
+chmod +x "$odd"
+succeeds trace "$odd"
+says err '^femur: traced [0-9]+ HIP calls, 0 OpenMP constructs, 1007 kernels, 7 copies and 5 fills$'
+says err '% +[0-9.]+ +1000 +[0-9.]+  void scale<int>\(int\*, int\)$'
+read_trace
+says events "^1000 on 2: kernel 'void scale<int>.*\[3, 2, 1\].*\[64, 1, 1\], 'shared_bytes': 128}"
+says events "^5 on 1: kernel 'void scale<float>"
+says events '^2 on 2: kernel ."\\\\\\t\\\\xff\\x01 %s/,}]ends_. '
+says events "^1 on 1: copy 'host to device' \{'bytes': 262144}"
+says events "^1 on 1: copy 'device to host' \{'bytes': 262144}"
+says events "^5 on 1: copy 'device to device' \{'bytes': 256}"
+says events "^5 on 1: fill 'fill' \{'bytes': 256}"
+says events "^1002 on 2: hip 'hipLaunchKernel' \{'result': 'hipSuccess'}"
+says events "^3 on 1: hip 'hipMemcpy' "
+says events "^1 on 1: hip 'hipMalloc' \{'result': 'hipErrorInvalidValue'}"
+says events "^5 on 1: hip 'hipGraphLaunch' "
+says events "^1 on 1: name 'process_name' .*"'a "b\\\\\\n\\\\xff'
+says events "name 'thread_name' \{'name': 'device 0, stream [0-9]+'}" 5
+says events unfinished 0
+
+# shellcheck disable=SC2016 # For the inner shell.
+exits 3 trace sh -c '"$0" & "$0"; wait; exit 3' "$program"
+says err ' 2014 kernels'
+exits 137 trace "$program" a_kernel_of_50_ms_and_then_a_crash
+read_trace
+says events "^1 on 1: kernel 'await.* ([1-9][0-9]{1,3}) ms$"
+succeeds trace "$program" a_kernel_without_end
+read_trace
+says events "^1 on 1: kernel 'await.*'unfinished': True"
+
+cp "$work/trace" "$work/older"
+exits 127 trace "$work/nothing"
+cmp "$work/trace" "$work/older"
+exits 125 trace -o "$work/no/folder" touch "$work/ran"
+[ ! -e "$work/ran" ]
+exits 125 trace -o /dev/full true
+says err 'cannot write "/dev/full": No space'
+# shellcheck disable=SC2016 # For the inner shell.
+exits 42 trace sh -c 'trap "exit 42" TERM; kill $PPID; while :; do sleep 0.1; done'
+read_trace
+rmdir "$TMPDIR"
+
+if [ -e tests/cli/constructs ]; then
+	OMP_TARGET_OFFLOAD=mandatory LD_LIBRARY_PATH=$OMP_LIBDIR TMPDIR=$work \
+		succeeds trace tests/cli/constructs
+	read_trace
+	says events "^7 on 1: openmp 'target constructs.c:8' \{'device': 0}"
+	says events "^7 on 1: kernel '__omp_offloading_.*_main_l8'"
+	says events "^1 on 1: openmp 'target (enter data|update|exit data) constructs.c:" 3
+fi
+
+succeeds soft "$program" mistakes
+says err '^femur' 0
+FEMUR_LOG=1 succeeds soft "$program" mistakes
+says err ' returns ' 5
+says err '^femur: hipMalloc\(ptr=NULL, size=16\) returns hipErrorInvalidValue: .*; ptr is NULL$'
+says err '^femur: hipSetDevice\(device=-7\) returns hipErrorInvalidDevice: .*not from 0 to 0$'
+says err 'hipEventRecord\(event=0x[0-9a-f]+, stream=NULL\) .*; event is no event, or no longer one$'
+says err '^femur: cannot open /no/100%s: No such file'
+says err 'hipModuleLoad\(module=0x[0-9a-f]+, path="/no/100%s"\) returns hipErrorFileNotFound'
+says err '^femur: replace_this_name: a block of 5000 x 1 x 1 threads'
+says err 'hipLaunchKernel\(.*=\{2, 3, 1}, .*=\{5000, 1, 1}, .*hipErrorInvalidConfiguration: [^;]*$'
