@@ -270,7 +270,10 @@ static struct holdings after_loading(long times)
 		assert_ok(hipModuleLoad(&passing, MODULE));
 		assert_ok(hipModuleGetFunction(&function, passing, "add"));
 		assert_ok(hipModuleGetGlobal(&variable, NULL, passing, "weights"));
+		assert_ok(hipModuleLaunchKernel(function, 1, 1, 1, 1, 1, 1, 0, NULL, add_arguments,
+						NULL));
 		assert_ok(hipModuleUnload(passing));
+		assert_counts(step, 0);
 	}
 
 	DIR *folder = opendir("/proc/self/fd");
