@@ -30,10 +30,11 @@ enum femur_status femur_printf_buffer_take(const struct femur_kernel *kernel, vo
 
 	struct buffer *buffer = atomic_exchange(&spares[kernel->device->ordinal], NULL);
 
+	/* Kernels take room with an atomic, which for cached memory needs none of PCIe. */
 	if (!buffer) {
 		struct femur_allocation *memory;
 		enum femur_status status =
-			femur_memory_allocate(kernel->device, FEMUR_MEMORY_HOST,
+			femur_memory_allocate(kernel->device, FEMUR_MEMORY_HOST_COARSE,
 					      FEMUR_OWNER_RUNTIME, BUFFER_BYTES, &memory);
 
 		if (status)

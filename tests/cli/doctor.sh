@@ -28,7 +28,7 @@ answers() {
 succeeds doctor --soft=gfx90a,gfx90a
 says out '^ok +device +[01] is .*gfx90a' 2
 says out '^(warning|error)' 0
-HSA_ODD=$'"\xff' succeeds "$femur" info --json --soft=gfx90a:small-bar,gfx90a
+HSA_ODD=$'"\xff' succeeds "$femur" info --json --soft=gfx90a:small-bar,gfx90a:large-bar
 answers '[(d["ordinal"], d["large_bar"], d["wave_size"]) for d in it["devices"]]' \
 	'[(0, False, 64), (1, True, 64)]'
 answers 'it["devices"][0]["memory_bytes"] >> 30' 16

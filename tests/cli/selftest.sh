@@ -3,6 +3,9 @@
 # shellcheck source=tests/common.sh
 . "$SRCDIR/tests/common.sh"
 
+# Each run below chooses its own mode.
+unset FEMUR_SOFT_STRICT
+
 selftest() {
 	"$BUILDDIR/bin/femur" selftest "$@"
 }
