@@ -1,7 +1,7 @@
 strict_test_scripts = tests/strict/handover.sh tests/strict/mistakes.sh tests/strict/examples.sh
 TESTS += $(strict_test_scripts)
 EXTRA_DIST += $(strict_test_scripts) tests/strict/mistakes.cl tests/strict/handover.c \
-	tests/strict/handover.py tests/strict/handover.txt tests/strict/handover_kernels.hip
+	tests/strict/mutate.py tests/strict/handover.py tests/strict/handover.txt tests/strict/handover_kernels.hip
 
 check_PROGRAMS += tests/strict/mistakes
 tests_strict_mistakes_SOURCES = tests/strict/mistakes.c tests/strict/plain_hsa.c \
