@@ -5,7 +5,10 @@
 
 json_t *json_text(const char *text)
 {
-	json_t *string = text ? json_string(text) : json_null();
+	if (!text)
+		return json_null();
+
+	json_t *string = json_string(text);
 	char *spelt = string ? NULL : malloc(strlen("\\xNN") * strlen(text) + 1), *end = spelt;
 
 	if (!spelt)

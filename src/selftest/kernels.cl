@@ -158,7 +158,11 @@ struct hostcall_buffer {
 };
 
 /* Its index among the hidden arguments, in pointers (AMDGPUUsage). */
-#define HOSTCALL_ARGUMENT (FEMUR_CODE_VERSION < 5 ? 3 : 10)
+#if FEMUR_CODE_VERSION < 5
+#define HOSTCALL_ARGUMENT 3
+#else
+#define HOSTCALL_ARGUMENT 10
+#endif
 #define SERVICE_FUNCTION_CALL 1
 #define MESSAGE_INTERRUPT 1
 #define EXCHANGE(word, old, new) \

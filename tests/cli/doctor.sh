@@ -56,7 +56,7 @@ fi
 program() {
 	printf 'void %s(void) {}\n' "${@:4}" >"$work/library.c"
 	echo "$3 { global: *; };" >"$work/map"
-	gcc -shared -fPIC "$work/library.c" -Wl,-soname,"$2",--version-script,"$work/map" -o "$work/$2"
+	gcc -shared -fPIC "$work/library.c" "-Wl,-soname,$2,--version-script,$work/map" -o "$work/$2"
 	{ printf 'void %s(void);\n' "${@:4}" && printf 'int main(void) { %s }' "$(printf '%s();' "${@:4}")"; } |
 		gcc -x c - -x none "$work/$2" -o "$work/$1"
 	rm "$work/$2"

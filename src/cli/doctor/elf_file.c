@@ -53,7 +53,8 @@ static const char *library_of(Elf *elf, unsigned index)
 	Elf_Data *needs = find_section(elf, ".gnu.version_r", &header);
 	GElf_Verneed need = { .vn_next = 1 };
 
-	for (size_t at = 0; need.vn_next && at < INT32_MAX && gelf_getverneed(needs, at, &need);
+	for (size_t at = 0;
+	     needs && need.vn_next && at < INT32_MAX && gelf_getverneed(needs, at, &need);
 	     at += need.vn_next) {
 		GElf_Vernaux version = { .vna_next = 1 };
 
