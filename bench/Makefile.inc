@@ -1,25 +1,43 @@
-EXTRA_PROGRAMS = bench/floor bench/startup
+EXTRA_PROGRAMS = bench/floor bench/startup bench/tally.so
 bench_floor_SOURCES = bench/floor.c bench/measure.h
 bench_floor_CFLAGS = $(TEST_CFLAGS)
 bench_floor_LDADD = $(HSA_LIBS)
 bench_startup_SOURCES = bench/startup.c bench/measure.h
 bench_startup_CFLAGS = $(TEST_CFLAGS)
+bench_tally_so_SOURCES = bench/tally.c bench/tally.h
+bench_tally_so_CFLAGS = $(TEST_CFLAGS) -fPIC
+bench_tally_so_LDFLAGS = -shared
+# Whatever CFLAGS say, its tail call must be one.
+bench/tally_so-tally.$(OBJEXT): override CFLAGS += -O2
 
-BENCH_FILES = $(EXTRA_PROGRAMS) bench/hip-O2 bench/kernel.co
+COUNTING_FILES = bench/tally.so bench/hip-O2 bench/kernel.co
 if HAVE_OMP_CC
-BENCH_FILES += bench/openmp
+COUNTING_FILES += bench/openmp
 endif
-CLEANFILES += $(BENCH_FILES)
-EXTRA_DIST += bench/run bench/table.awk bench/hip.hip bench/kernel.hip bench/openmp.c
+BENCH_FILES = $(COUNTING_FILES) bench/floor bench/startup
+CLEANFILES += $(BENCH_FILES) bench/figures.tsv
+EXTRA_DIST += bench/all bench/run bench/count.awk bench/report.py bench/hip.hip bench/kernel.hip \
+	bench/openmp.c
 
-bench/hip-O2: bench/kernel.hip bench/measure.h examples/check.h
+bench/hip-O2: bench/kernel.hip bench/measure.h bench/tally.h examples/check.h
+bench/hip-O2: HIPFLAGS += -fPIE -pie -pthread
 # A bare code object, which ROCr can load as it is.
 bench/kernel.co: bench/kernel.hip
 	$(HIP_BUILD) -O2 $(BARE_CODE_OBJECT) -o $@ $<
 
-bench/openmp: bench/openmp.c bench/measure.h
+bench/openmp: bench/openmp.c bench/measure.h bench/tally.h
 	$(OMP_BUILD) -o $@ $<
 
-.PHONY: bench
-bench: all $(BENCH_FILES)
-	@LD_LIBRARY_PATH='$(OMP_LIBDIR)'$${LD_LIBRARY_PATH:+:$$LD_LIBRARY_PATH} $(srcdir)/bench/run
+.PHONY: bench bench-files bench-round
+# For the GPU that is there.
+bench-files: all
+	@$(MAKE) $(AM_MAKEFLAGS) $(BENCH_FILES) \
+		HIP_ARCH=$$(bin/femur info 2>/dev/null | grep -o 'gfx[0-9a-f]*' | head -n 1)
+
+BENCH_RUN = OMP_LIBDIR='$(OMP_LIBDIR)' $(srcdir)/bench/run
+bench-round:
+	@$(BENCH_RUN) $(PARTS)
+
+bench: bench-files
+	@$(BENCH_RUN) times times times counts >bench/figures.tsv
+	@python3 $(srcdir)/bench/report.py bench/figures.tsv

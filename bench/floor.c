@@ -1,6 +1,6 @@
 /*
  * The floor: bare HSA, which writes three arguments and a packet and rings the doorbell.
- * Usage: floor CODE_OBJECT [rows]. Without "rows", it only runs a first kernel.
+ * Usage: floor CODE_OBJECT [launches|round-trip]. With neither, it only runs a first kernel.
  */
 #include <fcntl.h>
 #include <stdint.h>
@@ -100,7 +100,7 @@ static void launch_and_wait(void)
 	hsa_signal_silent_store_relaxed(done, 1);
 	launch(HEADER(KERNEL_DISPATCH, SYSTEM), done);
 	while (hsa_signal_wait_scacquire(done, HSA_SIGNAL_CONDITION_EQ, 0, UINT64_MAX,
-					 HSA_WAIT_STATE_BLOCKED))
+					 HSA_WAIT_STATE_ACTIVE))
 		continue;
 }
 
@@ -116,11 +116,15 @@ int main(int argc, char **argv)
 	CHECK(hsa_signal_create(1, 0, NULL, &done));
 	load(argv[1]);
 	launch_and_wait();
-	if (argc > 2)
-		MEASURE("launch", BATCH,
+	if (argc == 2) {
+		print_arrival();
+		return EXIT_SUCCESS;
+	}
+	if (!strcmp(argv[2], "launches"))
+		MEASURE("Launch", BATCH,
 			launch(HEADER(KERNEL_DISPATCH, AGENT), (hsa_signal_t){ 0 }),
 			launch_and_wait());
 	else
-		print_arrival();
+		MEASURE("Launch, then synchronize", 128, launch_and_wait(), (void)0);
 	return EXIT_SUCCESS;
 }

@@ -1,15 +1,26 @@
-/* How every row is measured. A row is printed as "name<TAB>least<TAB>median", in nanoseconds. */
+/*
+ * How every row is measured. A figure is printed as "row, quantity, first quartile, median, third
+ * quartile" with tabs between; times are in nanoseconds. BENCH_ROWS=TEXT keeps only the rows whose
+ * names contain the text. While tally.so counts, nothing is timed.
+ */
 #ifndef BENCH_MEASURE_H
 #define BENCH_MEASURE_H
 
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <time.h>
 
-/* A batch of launches fits every runtime's ring, so none is timed waiting for room. */
+#include "tally.h"
+
 enum {
-	BATCHES = 101,
-	BATCH = 2048
+	/* A batch of launches fits every runtime's ring, so none is timed waiting for room. */
+	BATCH = 2048,
+	FEWEST_BATCHES = 7,
+	MOST_BATCHES = 101,
+	ROW_NS = 150 * 1000 * 1000,
+	COUNTED_STEPS = 8,
 };
 
 static inline double nanoseconds(clockid_t clock)
@@ -26,33 +37,98 @@ static inline int compare_doubles(const void *a, const void *b)
 	       (*(const double *)a < *(const double *)b);
 }
 
-static inline void print_row(const char *name, double *samples, int count)
+static inline void print_figure(const char *row, const char *quantity, double *samples, int count)
 {
 	qsort(samples, count, sizeof(*samples), compare_doubles);
-	printf("%s\t%.1f\t%.1f\n", name, samples[0], samples[count / 2]);
+	printf("%s\t%s\t%.1f\t%.1f\t%.1f\n", row, quantity, samples[count / 4], samples[count / 2],
+	       samples[count - 1 - count / 4]);
 }
 
-/* The calling thread's CPU time for one `step`. `settle` runs between batches, untimed. */
+static inline bool wanted(const char *row)
+{
+	return !getenv("BENCH_ROWS") || strstr(row, getenv("BENCH_ROWS"));
+}
+
+static inline bool counting(void)
+{
+	return tally_counts && tally_counts();
+}
+
+/* Round 0 warms up. Counting then takes a batch and one twice as long, for their difference. */
+struct rounds {
+	const char *row;
+	int batch, done, steps;
+	double end, cpu[MOST_BATCHES + 1], wall[MOST_BATCHES + 1];
+};
+
+static inline bool begin_round(struct rounds *rounds)
+{
+	const int done = rounds->done;
+
+	if (counting()) {
+		rounds->steps = (rounds->batch < COUNTED_STEPS ? rounds->batch : COUNTED_STEPS) *
+				(done == 1 ? 1 : 2);
+		tally_mark(rounds->row, done % 3 ? rounds->steps : 0);
+		return done < 3;
+	}
+	if (done == 1)
+		rounds->end = nanoseconds(CLOCK_MONOTONIC) + (double)ROW_NS;
+	if (done > MOST_BATCHES ||
+	    (done > FEWEST_BATCHES && nanoseconds(CLOCK_MONOTONIC) > rounds->end)) {
+		print_figure(rounds->row, "cpu", rounds->cpu + 1, done - 1);
+		print_figure(rounds->row, "wall", rounds->wall + 1, done - 1);
+		return false;
+	}
+	rounds->steps = rounds->batch;
+	rounds->cpu[done] = nanoseconds(CLOCK_THREAD_CPUTIME_ID);
+	if (tally_waited)
+		tally_waited();
+	rounds->wall[done] = nanoseconds(CLOCK_MONOTONIC);
+	return true;
+}
+
+static inline void end_round(struct rounds *rounds)
+{
+	const int done = rounds->done++;
+
+	if (counting()) {
+		tally_ring();
+		return;
+	}
+	rounds->wall[done] = (nanoseconds(CLOCK_MONOTONIC) - rounds->wall[done]) / rounds->steps;
+	rounds->cpu[done] = tally_waited
+				    ? rounds->wall[done] - tally_waited() / rounds->steps
+				    : (nanoseconds(CLOCK_THREAD_CPUTIME_ID) - rounds->cpu[done]) /
+					      rounds->steps;
+}
+
+/* What one `step` costs the calling thread. `settle` runs between batches, untimed. */
 #define MEASURE(name, batch, step, settle) \
 	do { \
-		double samples[BATCHES]; \
+		struct rounds rounds = { name, batch }; \
 \
-		for (int round = 0; round < BATCHES; round++) { \
-			double start = nanoseconds(CLOCK_THREAD_CPUTIME_ID); \
-\
-			for (int turn = 0; turn < (batch); turn++) { \
+		while (wanted(rounds.row) && begin_round(&rounds)) { \
+			for (int turn = 0; turn < rounds.steps; turn++) { \
 				step; \
 			} \
-			samples[round] = (nanoseconds(CLOCK_THREAD_CPUTIME_ID) - start) / (batch); \
+			end_round(&rounds); \
 			settle; \
 		} \
-		print_row(name, samples, BATCHES); \
 	} while (0)
 
 /* A program that startup.c times calls this when its first kernel has finished. */
 static inline void print_arrival(void)
 {
-	printf("%.0f\n", nanoseconds(CLOCK_MONOTONIC));
+	const double now = nanoseconds(CLOCK_MONOTONIC);
+	FILE *file = fopen("/proc/self/smaps_rollup", "r");
+	char line[256];
+
+	while (file && fgets(line, sizeof(line), file)) {
+		if (!strncmp(line, "Rss:", 4))
+			printf("%.0f %.0f\n", now, strtod(line + 4, NULL) * 1024);
+	}
+	if (file)
+		fclose(file);
 }
 
 #endif

@@ -1,25 +1,23 @@
-/* Usage: startup ROW PROGRAM [ARG...]. Times a program from its start to its print_arrival. */
+/* Usage: startup PREFIX PROGRAM [ARG...]. Measures a program at its print_arrival. */
 #include <spawn.h>
-#include <stdbool.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "measure.h"
 
 enum {
-	RUNS = 15
+	RUNS = 11
 };
 
-/* Negative if the program failed. */
-static double time_once(char **command)
+static bool run_once(char **command, double *out_ns, double *out_bytes)
 {
 	posix_spawn_file_actions_t actions;
 	int ends[2], status = 1;
-	char line[64] = "";
+	char line[64] = "", *rest;
 	pid_t child;
 
 	if (pipe(ends))
-		return -1;
+		return false;
 	posix_spawn_file_actions_init(&actions);
 	posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
 
@@ -33,20 +31,29 @@ static double time_once(char **command)
 	bool arrived = !status && read(ends[0], line, sizeof(line) - 1) > 0;
 
 	close(ends[0]);
-	return arrived ? strtod(line, NULL) - start : -1;
+	*out_ns = strtod(line, &rest) - start;
+	*out_bytes = strtod(rest, NULL);
+	return arrived;
 }
 
 int main(int argc, char **argv)
 {
-	double samples[RUNS];
+	double times[RUNS], sizes[RUNS];
+	char start[128], memory[128];
 
+	if (argc < 3)
+		return EXIT_FAILURE;
+	snprintf(start, sizeof(start), "%sStart to first finished kernel", argv[1]);
+	snprintf(memory, sizeof(memory), "%sResident memory by then", argv[1]);
+	if (!wanted(start) && !wanted(memory))
+		return EXIT_SUCCESS;
 	for (int i = 0; i < RUNS; i++) {
-		samples[i] = argc > 2 ? time_once(argv + 2) : -1;
-		if (samples[i] < 0) {
+		if (!run_once(argv + 2, &times[i], &sizes[i])) {
 			fprintf(stderr, "startup: the program failed\n");
 			return EXIT_FAILURE;
 		}
 	}
-	print_row(argv[1], samples, RUNS);
+	print_figure(start, "wall", times, RUNS);
+	print_figure(memory, "bytes", sizes, RUNS);
 	return EXIT_SUCCESS;
 }

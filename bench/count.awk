@@ -1,0 +1,43 @@
+# From a record with marks: for each row, what one more step adds to each count.
+
+function add(what)
+{
+	total[what] += sign
+}
+
+BEGIN {
+	OFS = "\t"
+	split("packets,signals,system fences,agent fences,doorbells,DMA commands,driver calls," \
+	      "allocations", kinds, ",")
+}
+
+$1 == "mark" {
+	if (sign > 0) {
+		for (i = 1; i in kinds; i++) {
+			each = total[kinds[i]] / steps
+			print row, kinds[i], each, each, each
+		}
+		split("", total)
+	}
+	sign = !$2 ? 0 : sign < 0 ? 1 : -1
+	if (sign < 0)
+		steps = $2
+	row = $0
+	sub(/^mark [0-9]+ /, "", row)
+}
+
+$1 == "packet" {
+	add("packets")
+	for (i = 2; i <= NF; i++) {
+		if ($i == "signal=1")
+			add("signals")
+		else if ($i ~ /^(acquire|release)=(system|agent)$/)
+			add(substr($i, 9) " fences")
+	}
+}
+
+$1 == "doorbell" { add("doorbells") }
+$1 == "sdma" { add("DMA commands") }
+$1 == "allocation" { add("allocations") }
+# How often a thread goes to sleep or is woken, through calls 0xc and 0xa, depends on timing.
+$1 == "call" && $2 !~ /=0x0?[ac]$/ { add("driver calls") }

@@ -1,0 +1,225 @@
+/*
+ * Preloaded, for one of two jobs. Where the software GPU keeps a record of packets and driver
+ * calls, it adds the marks between rows, each doorbell, and each heap allocation of the measured
+ * thread. Otherwise it waits for the GPU after each doorbell and DMA copy, and says how long that
+ * took, so that a runtime finds its work done and the software GPU's time can be taken off.
+ */
+#include "tally.h"
+
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <sched.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+#include <hsa/amd_hsa_queue.h>
+#include <hsa/amd_hsa_signal.h>
+#include <hsa/hsa_ext_amd.h>
+
+enum {
+	MOST_QUEUES = 64,
+	SPINS = 2000,
+	/* Work may be waiting for something that the runtime has yet to do. */
+	MOST_YIELDS = 20000,
+};
+
+static _Thread_local __attribute__((tls_model("initial-exec"))) bool counting, stalled;
+static _Thread_local __attribute__((tls_model("initial-exec"))) uint64_t waited_ticks;
+static int record = -1;
+static struct {
+	hsa_signal_t doorbell;
+	hsa_signal_value_t value;
+} kept[MOST_QUEUES];
+static size_t kept_count;
+
+static void note(const char *line)
+{
+	if (write(record, line, strlen(line)) < 0)
+		abort();
+}
+
+int tally_counts(void)
+{
+	static int answer = -1;
+
+	if (answer < 0)
+		answer = getenv("FEMUR_SOFT_RECORD") != NULL;
+	return answer;
+}
+
+/* The time-stamp counter is the cheapest clock. Its rate comes from the time between two calls. */
+double tally_waited(void)
+{
+	static double last_ns, last_ticks;
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+
+	const double ns = now.tv_sec * 1e9 + now.tv_nsec, ticks = __builtin_ia32_rdtsc();
+	const double waited = waited_ticks * (ns - last_ns) / (ticks - last_ticks);
+
+	last_ns = ns;
+	last_ticks = ticks;
+	waited_ticks = 0;
+	return waited;
+}
+
+static void await(const volatile uint64_t *read_index, uint64_t index, hsa_signal_t completion)
+{
+	const amd_signal_t *signal = (const amd_signal_t *)completion.handle;
+
+	for (int step = 0; step < SPINS + MOST_YIELDS &&
+			   ((read_index && *read_index <= index) || (signal && signal->value > 0));
+	     step++) {
+		if (step > SPINS)
+			sched_yield();
+	}
+}
+
+void tally_mark(const char *row, int steps)
+{
+	char line[256];
+
+	counting = false;
+	if (record < 0)
+		record = open(getenv("FEMUR_SOFT_RECORD") ?: "", O_WRONLY | O_APPEND);
+	snprintf(line, sizeof(line), "mark %d %s\n", steps, row);
+	note(line);
+	counting = steps;
+}
+
+static void *real_dlsym(void *library, const char *name)
+{
+	static __typeof__(dlsym) *real;
+
+	if (!real)
+		real = dlvsym(RTLD_NEXT, "dlsym", "GLIBC_2.2.5");
+	/* As a tail call, this leaves RTLD_NEXT the meaning that it has for the caller. */
+	return real(library, name);
+}
+
+static void *from_rocr(const char *name)
+{
+	const bool was_counting = counting;
+
+	counting = false;
+
+	void *function = real_dlsym(dlopen("libhsa-runtime64.so.1", RTLD_LAZY), name);
+
+	counting = was_counting;
+	return function;
+}
+
+static void really_store(hsa_signal_t signal, hsa_signal_value_t value)
+{
+	static __typeof__(really_store) *real;
+
+	if (!real)
+		real = from_rocr("hsa_signal_store_screlease");
+	real(signal, value);
+}
+
+static void ring_and_wait(hsa_signal_t doorbell, hsa_signal_value_t index)
+{
+	really_store(doorbell, index);
+
+	const uint64_t start = __builtin_ia32_rdtsc();
+	const amd_queue_t *queue =
+		(const amd_queue_t *)((amd_signal_t *)doorbell.handle)->queue_ptr;
+	const hsa_barrier_and_packet_t *ring = queue->hsa_queue.base_address;
+
+	await(&queue->read_dispatch_id, index,
+	      ring[index % queue->hsa_queue.size].completion_signal);
+	waited_ticks += __builtin_ia32_rdtsc() - start;
+}
+
+hsa_status_t hsa_amd_memory_async_copy(void *to, hsa_agent_t to_agent, const void *from,
+				       hsa_agent_t from_agent, size_t size, uint32_t count,
+				       const hsa_signal_t *after, hsa_signal_t completion)
+{
+	static __typeof__(hsa_amd_memory_async_copy) *real;
+
+	if (!real)
+		real = from_rocr(__func__);
+
+	const hsa_status_t status =
+		real(to, to_agent, from, from_agent, size, count, after, completion);
+	const uint64_t start = __builtin_ia32_rdtsc();
+
+	if (!tally_counts())
+		await(NULL, 0, completion);
+	waited_ticks += __builtin_ia32_rdtsc() - start;
+	return status;
+}
+
+static void store(hsa_signal_t signal, hsa_signal_value_t value)
+{
+	const bool doorbell = ((const amd_signal_t *)signal.handle)->kind < 0;
+	size_t i = 0;
+
+	if (doorbell && !tally_counts()) {
+		ring_and_wait(signal, value);
+		return;
+	}
+	if (doorbell && counting)
+		note("doorbell\n");
+	while (stalled && i < kept_count && kept[i].doorbell.handle != signal.handle)
+		i++;
+	if (!doorbell || !stalled || i == MOST_QUEUES) {
+		really_store(signal, value);
+		return;
+	}
+	kept[i].doorbell = signal;
+	kept[i].value = value;
+	kept_count += i == kept_count;
+}
+
+void tally_stall(void)
+{
+	stalled = true;
+}
+
+void tally_ring(void)
+{
+	for (stalled = false; kept_count; kept_count--)
+		really_store(kept[kept_count - 1].doorbell, kept[kept_count - 1].value);
+}
+
+void hsa_signal_store_screlease(hsa_signal_t signal, hsa_signal_value_t value)
+{
+	store(signal, value);
+}
+
+void hsa_signal_store_relaxed(hsa_signal_t signal, hsa_signal_value_t value)
+{
+	store(signal, value);
+}
+
+/* LLVM's runtime finds ROCr's functions with this. */
+void *dlsym(void *library, const char *name)
+{
+	if (!strcmp(name, "hsa_signal_store_screlease") ||
+	    !strcmp(name, "hsa_signal_store_relaxed"))
+		return store;
+	if (!strcmp(name, "hsa_amd_memory_async_copy"))
+		return hsa_amd_memory_async_copy;
+	return real_dlsym(library, name);
+}
+
+#define COUNT_ALLOCATION(name, real, parameters, ...) \
+	void *real parameters; \
+	void *name parameters \
+	{ \
+		if (counting) \
+			note("allocation\n"); \
+		return real(__VA_ARGS__); \
+	}
+
+COUNT_ALLOCATION(malloc, __libc_malloc, (size_t size), size)
+COUNT_ALLOCATION(calloc, __libc_calloc, (size_t count, size_t size), count, size)
+COUNT_ALLOCATION(realloc, __libc_realloc, (void *block, size_t size), block, size)
+COUNT_ALLOCATION(aligned_alloc, __libc_memalign, (size_t alignment, size_t size), alignment, size)
