@@ -38,6 +38,7 @@ $1 == "packet" {
 
 $1 == "doorbell" { add("doorbells") }
 $1 == "sdma" { add("DMA commands") }
+$1 == "sdma" && /type=atomic/ { add("signals") }
 $1 == "allocation" { add("allocations") }
 # How often a thread goes to sleep or is woken, through calls 0xc and 0xa, depends on timing.
 $1 == "call" && $2 !~ /=0x0?[ac]$/ { add("driver calls") }

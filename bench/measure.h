@@ -21,6 +21,7 @@ enum {
 	MOST_BATCHES = 101,
 	ROW_NS = 150 * 1000 * 1000,
 	COUNTED_STEPS = 8,
+	WARMING_ROUNDS = 3,
 };
 
 static inline double nanoseconds(clockid_t clock)
@@ -54,7 +55,8 @@ static inline bool counting(void)
 	return tally_counts && tally_counts();
 }
 
-/* Round 0 warms up. Counting then takes a batch and one twice as long, for their difference. */
+/* Timing warms up for one round. Counting takes a batch and one twice as long, for their
+ * difference. */
 struct rounds {
 	const char *row;
 	int batch, done, steps;
@@ -66,10 +68,12 @@ static inline bool begin_round(struct rounds *rounds)
 	const int done = rounds->done;
 
 	if (counting()) {
+		const int counted = done - WARMING_ROUNDS;
+
 		rounds->steps = (rounds->batch < COUNTED_STEPS ? rounds->batch : COUNTED_STEPS) *
-				(done == 1 ? 1 : 2);
-		tally_mark(rounds->row, done % 3 ? rounds->steps : 0);
-		return done < 3;
+				(counted ? 2 : 1);
+		tally_mark(rounds->row, counted == 0 || counted == 1 ? rounds->steps : 0);
+		return counted < 2;
 	}
 	if (done == 1)
 		rounds->end = nanoseconds(CLOCK_MONOTONIC) + (double)ROW_NS;

@@ -1,6 +1,8 @@
 # The core. All but the table of ROCr's functions is an archive, which unit tests link with a mock.
 noinst_LIBRARIES += src/libcore.a
-src_libcore_a_CFLAGS = $(AM_CFLAGS) $(ELF_CFLAGS) $(MSGPACK_CFLAGS) $(ZSTD_CFLAGS) $(ZLIB_CFLAGS)
+# Fields that are packed into vectors make loads wait for stores that cannot be forwarded.
+src_libcore_a_CFLAGS = $(AM_CFLAGS) -fno-tree-slp-vectorize \
+	$(ELF_CFLAGS) $(MSGPACK_CFLAGS) $(ZSTD_CFLAGS) $(ZLIB_CFLAGS)
 CORE_LIBS = $(ELF_LIBS) $(MSGPACK_LIBS) $(ZSTD_LIBS) $(ZLIB_LIBS)
 src_libcore_a_SOURCES =
 nodist_src_libcore_a_SOURCES =

@@ -26,25 +26,28 @@ enum femur_status femur_fence_create(struct femur_device *device, struct femur_f
 		device->spare_fences = fence->next;
 	femur_unlock(&device->fences_lock);
 
-	hsa_signal_t signal;
-
 	if (fence) {
-		signal = fence->signal;
 		/* Nobody waits on it, so the driver need not be told. */
-		femur_hsa.signal_silent_store_relaxed(signal, 1);
+		femur_hsa.signal_silent_store_relaxed(fence->signal, 1);
 	} else {
 		fence = malloc(sizeof(*fence));
 		if (!fence)
 			return FEMUR_NO_MEMORY;
 
-		enum femur_status status = FEMUR_HSA(signal_create, 1, 0, NULL, &signal);
+		enum femur_status status = FEMUR_HSA(signal_create, 1, 0, NULL, &fence->signal);
 
 		if (status) {
 			free(fence);
 			return status;
 		}
+		fence->device = device;
 	}
-	*fence = (struct femur_fence){ .signal = signal, .references = 1, .device = device };
+	/* femur_event_surely_over may still be reading `seen`. */
+	atomic_store_explicit(&fence->seen, false, memory_order_relaxed);
+	atomic_init(&fence->references, 1);
+	atomic_init(&fence->late, false);
+	fence->queue = NULL;
+	fence->held = fence->next = NULL;
 	*out_fence = fence;
 	return FEMUR_OK;
 }

@@ -5,7 +5,9 @@
 
 #include "device/backlog.h"
 
-#define FENCE_HEADER FEMUR_PACKET_HEADER(BARRIER_AND, SYSTEM, SYSTEM)
+#define FENCE_HEADER FEMUR_PACKET_HEADER(BARRIER_AND, NONE, SYSTEM)
+/* Other queues of the GPU that wait for this one then find what it waited for in their caches. */
+#define ACQUIRING_FENCE_HEADER FEMUR_PACKET_HEADER(BARRIER_AND, SYSTEM, SYSTEM)
 /* The kernel that follows acquires for itself. */
 #define WAIT_HEADER FEMUR_PACKET_HEADER(BARRIER_AND, NONE, NONE)
 /* Only a fence lets holds go, so a queue that does nothing but wait gets one now and then. */
@@ -87,7 +89,13 @@ static enum femur_status append_barrier(struct femur_queue *queue, struct femur_
 	}
 	memcpy((char *)femur_queue_slot(queue) + body, (char *)&packet + body,
 	       sizeof(packet) - body);
-	femur_queue_publish(queue, fenced || queue->safe ? FENCE_HEADER : WAIT_HEADER, 0);
+	femur_queue_publish(queue,
+			    queue->safe || (fenced && queue->foreign_writes)
+				    ? ACQUIRING_FENCE_HEADER
+			    : fenced ? FENCE_HEADER
+				     : WAIT_HEADER,
+			    0);
+	queue->foreign_writes &= !fenced;
 	return FEMUR_OK;
 }
 
@@ -104,15 +112,14 @@ enum femur_status femur_queue_append_wait(struct femur_queue *queue, struct femu
 	if (!hold)
 		return FEMUR_NO_MEMORY;
 	*hold = (struct femur_hold){ fence, queue->written + 1, NULL };
+	if (!fence->queue || fence->device != queue->device)
+		femur_queue_expect_foreign_writes(queue);
 
 	enum femur_status status = append_barrier(
 		queue, hold, fenced || ++queue->holds_since_fence >= HOLDS_PER_FENCE);
 
 	if (status)
 		free(hold);
-	/* What the host, a DMA engine or another GPU wrote is not in this GPU's cache hierarchy. */
-	else if (!fence->queue || fence->device != queue->device)
-		queue->epoch = 0;
 	return status;
 }
 
@@ -221,8 +228,8 @@ bool femur_queue_has_slots(struct femur_queue *queue, uint64_t count)
 }
 
 /*
- * One step towards a fresh chunk of arguments. A chunk is closed by a system-scope fence, which
- * also drops its lines from the GPU's caches, and is opened again only after that has fired.
+ * One step towards a fresh chunk of arguments. A chunk is closed by a fence, and opened again only
+ * after the host has seen that fire; so its first kernel drops the old lines from the GPU's caches.
  */
 static enum femur_status advance_chunk(struct femur_queue *queue)
 {

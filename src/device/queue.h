@@ -16,6 +16,10 @@
 #define FEMUR_KERNARG_CHUNKS 4
 #define FEMUR_KERNARG_CHUNK_BYTES KIB(256)
 
+/* The GPU takes the rings' lines from the CPU's cache, so they are asked for some launches early.
+ */
+#define FEMUR_PREFETCH_AHEAD 8
+
 #define FEMUR_CU_MASK_WORDS 16
 
 /* Streams share a queue only if they agree on these. */
@@ -59,8 +63,9 @@ struct femur_queue {
 	bool safe; /* femur_machine.safe */
 	bool kernarg_in_vram;
 	bool ring_write_combined;
-	bool backlog;		      /* It is no hardware queue: see backlog.h. */
-	bool indirect;		      /* Either of these two. */
+	bool foreign_writes; /* It has waited for some, and no fence has acquired them yet. */
+	bool backlog;	     /* It is no hardware queue: see backlog.h. */
+	bool indirect;	     /* Either of these two. */
 	struct femur_queue *hardware; /* The one that runs its packets: itself, or a carrier. */
 
 	_Atomic uint64_t completed;
@@ -137,6 +142,7 @@ static inline char *femur_queue_take_kernarg(struct femur_queue *queue, size_t b
 {
 	char *block = queue->kernarg_next;
 
+	femur_prefetch_to_write(block + FEMUR_PREFETCH_AHEAD * FEMUR_KERNARG_STEP);
 	queue->kernarg_next += bytes;
 	queue->kernarg_left -= bytes;
 	return block;
@@ -154,6 +160,7 @@ static inline void femur_queue_publish_word(struct femur_queue *queue, uint32_t 
 	_Atomic uint32_t *first_word = femur_queue_slot(queue);
 	uint64_t index = queue->written++;
 
+	femur_prefetch_to_write(&queue->ring[(index + FEMUR_PREFETCH_AHEAD) & queue->ring_mask]);
 	femur_hsa.queue_store_write_index_relaxed(queue->hsa, index + 1);
 	if (combined)
 		__builtin_ia32_sfence();
@@ -177,6 +184,13 @@ static inline void femur_queue_publish(struct femur_queue *queue, uint16_t heade
 
 /* Makes sure that arguments have arrived in VRAM. `last_byte` is a spare one behind them. */
 FEMUR_COLD void femur_queue_flush_kernarg(volatile char *last_byte);
+
+/* What the host, a DMA engine or another GPU writes is not in this GPU's cache hierarchy. */
+static inline void femur_queue_expect_foreign_writes(struct femur_queue *queue)
+{
+	queue->epoch = 0;
+	queue->foreign_writes = true;
+}
 
 /* The header of the next kernel. */
 static inline uint16_t femur_queue_kernel_header(struct femur_queue *queue, bool fenced)

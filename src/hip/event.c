@@ -127,6 +127,11 @@ static hipError_t finish(struct femur_event *event, bool block)
 
 hipError_t hipEventQuery(hipEvent_t event)
 {
+	const struct femur_event *known = find(event);
+
+	if (likely(known && femur_machine.ready && !hip_anything_captures() &&
+		   femur_event_surely_over(known)))
+		return REPORT(hipSuccess);
 	return WITH_GPU(finish(find(event), false));
 }
 

@@ -106,7 +106,7 @@ static enum femur_status locate(const struct femur_image *image, char **out_star
 
 	bytes.width *= femur_element_bytes(image->format);
 
-	enum femur_status status = femur_place_locate(image->at, bytes, &place);
+	enum femur_status status = femur_place_locate(image->at, bytes, false, &place);
 
 	if (status)
 		return status;

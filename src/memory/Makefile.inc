@@ -11,5 +11,7 @@ src_libcore_a_SOURCES += \
 	src/memory/share.h \
 	src/memory/slab.c \
 	src/memory/slab.h \
+	src/memory/spares.c \
+	src/memory/spares.h \
 	src/memory/virtual.c \
 	src/memory/virtual.h

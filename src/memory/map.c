@@ -2,8 +2,24 @@
 
 #include "util/ordered.h"
 
-static pthread_rwlock_t lock = PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP;
+#define RECENT_BITS 6
+
+static struct femur_lock lock;
 static struct femur_ordered allocations;
+static uint64_t last_serial, removals = 1;
+
+/* What was found at a page. It is sure to exist while nothing has been removed. */
+static struct recent {
+	uintptr_t page;
+	uint64_t removals;
+	struct femur_allocation *allocation;
+} recent[1 << RECENT_BITS];
+
+static void remove_locked(const void *base)
+{
+	femur_ordered_remove(&allocations, (uintptr_t)base);
+	removals++;
+}
 
 static struct femur_allocation *find_locked(const void *start, size_t size)
 {
@@ -15,22 +31,54 @@ static struct femur_allocation *find_locked(const void *start, size_t size)
 
 struct femur_allocation *femur_map_overlap(const void *start, size_t size)
 {
-	pthread_rwlock_rdlock(&lock);
+	femur_lock(&lock);
 
 	struct femur_allocation *allocation = find_locked(start, size);
 
-	pthread_rwlock_unlock(&lock);
+	femur_unlock(&lock);
+	return allocation;
+}
+
+static inline struct femur_allocation *recall(const void *pointer)
+{
+	const uintptr_t page = (uintptr_t)pointer / FEMUR_PAGE_BYTES;
+	struct recent *entry = &recent[page * UINT64_C(0x9e3779b97f4a7c15) >> (64 - RECENT_BITS)];
+	struct femur_allocation *allocation = entry->allocation;
+
+	if (entry->page == page && entry->removals == removals &&
+	    (uintptr_t)pointer - (uintptr_t)allocation->base < allocation->size)
+		return allocation;
+	allocation = find_locked(pointer, 1);
+	if (allocation)
+		*entry = (struct recent){ page, removals, allocation };
+	return allocation;
+}
+
+struct femur_allocation *femur_map_find_even_spare(const void *pointer)
+{
+	femur_lock(&lock);
+
+	struct femur_allocation *allocation = recall(pointer);
+
+	femur_unlock(&lock);
 	return allocation;
 }
 
 struct femur_allocation *femur_map_find(const void *pointer)
 {
-	return femur_map_overlap(pointer, 1);
+	femur_lock(&lock);
+
+	struct femur_allocation *allocation = recall(pointer);
+
+	if (allocation && allocation->spare)
+		allocation = NULL;
+	femur_unlock(&lock);
+	return allocation;
 }
 
 bool femur_map_continues(const struct femur_allocation *allocation, size_t bytes)
 {
-	pthread_rwlock_rdlock(&lock);
+	femur_lock(&lock);
 	while (bytes && allocation->owner == FEMUR_OWNER_VIRTUAL) {
 		const struct femur_allocation *next =
 			find_locked(allocation->base + allocation->size, 1);
@@ -40,51 +88,73 @@ bool femur_map_continues(const struct femur_allocation *allocation, size_t bytes
 		bytes -= MIN(bytes, next->size);
 		allocation = next;
 	}
-	pthread_rwlock_unlock(&lock);
+	femur_unlock(&lock);
 	return !bytes;
 }
 
 uint64_t femur_map_new_serial(void)
 {
-	static _Atomic uint64_t count;
+	femur_lock(&lock);
 
-	return ++count;
+	uint64_t serial = ++last_serial;
+
+	femur_unlock(&lock);
+	return serial;
 }
 
 enum femur_status femur_map_insert(struct femur_allocation *allocation)
 {
 	enum femur_status status = FEMUR_OK;
 
-	allocation->serial = femur_map_new_serial();
-	pthread_rwlock_wrlock(&lock);
+	femur_lock(&lock);
+	allocation->serial = ++last_serial;
 	if (find_locked(allocation->base, allocation->size))
 		status = FEMUR_BAD_VALUE;
 	else if (!femur_ordered_set(&allocations, (uintptr_t)allocation->base, allocation))
 		status = FEMUR_NO_MEMORY;
-	pthread_rwlock_unlock(&lock);
+	femur_unlock(&lock);
 	return status;
 }
 
 struct femur_allocation *femur_map_remove(const void *base, enum femur_memory_owner owner)
 {
-	pthread_rwlock_wrlock(&lock);
+	femur_lock(&lock);
 
 	struct femur_allocation *allocation = find_locked(base, 1);
 
-	if (allocation && allocation->base == base && allocation->owner == owner)
-		femur_ordered_remove(&allocations, (uintptr_t)base);
+	if (allocation && allocation->base == base && allocation->owner == owner &&
+	    !allocation->spare)
+		remove_locked(base);
 	else
 		allocation = NULL;
-	pthread_rwlock_unlock(&lock);
+	femur_unlock(&lock);
 	return allocation;
+}
+
+void femur_map_restore(struct femur_allocation *spare, size_t size)
+{
+	femur_lock(&lock);
+	spare->size = size;
+	spare->serial = ++last_serial;
+	atomic_store_explicit(&spare->spare, false, memory_order_relaxed);
+	femur_unlock(&lock);
+}
+
+void femur_map_remove_spare(const struct femur_allocation *spare)
+{
+	femur_lock(&lock);
+	remove_locked(spare->base);
+	femur_unlock(&lock);
 }
 
 void femur_map_walk(void (*visit)(struct femur_allocation *allocation, void *data), void *data)
 {
 	struct femur_pair pair = { 0 };
 
-	pthread_rwlock_rdlock(&lock);
-	while ((pair = femur_ordered_above(&allocations, pair.key)).key)
-		visit(pair.value, data);
-	pthread_rwlock_unlock(&lock);
+	femur_lock(&lock);
+	while ((pair = femur_ordered_above(&allocations, pair.key)).key) {
+		if (!((const struct femur_allocation *)pair.value)->spare)
+			visit(pair.value, data);
+	}
+	femur_unlock(&lock);
 }

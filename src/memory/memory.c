@@ -6,6 +6,7 @@
 #include "device/queues.h"
 #include "memory/managed.h"
 #include "memory/pin.h"
+#include "memory/spares.h"
 #include "util/vector.h"
 
 #define INTERFACE_OF_ROCR_7_2 15
@@ -181,6 +182,8 @@ enum femur_status femur_memory_create(struct femur_device *device, enum femur_me
 
 	enum femur_status status = create(allocation);
 
+	if (status == FEMUR_NO_MEMORY && femur_spares_trim(device))
+		status = create(allocation);
 	if (status) {
 		free(allocation);
 		return femur_fail(status, "device %d: cannot allocate %zu bytes", device->ordinal,
@@ -208,9 +211,19 @@ enum femur_status femur_memory_allocate(struct femur_device *device, enum femur_
 					enum femur_memory_owner owner, size_t size,
 					struct femur_allocation **out_allocation)
 {
-	struct femur_allocation *allocation;
-	enum femur_status status = femur_memory_create(device, kind, owner, size, &allocation);
+	struct femur_allocation *allocation =
+		owner == FEMUR_OWNER_PROGRAM ? femur_spare_take(device, kind, size) : NULL;
+	enum femur_status status;
 
+	/* As in femur_memory_publish, the peers are read once the map shows it. */
+	if (allocation) {
+		*out_allocation = allocation;
+		status = femur_memory_map_for(allocation, accounts[device->ordinal].peers);
+		if (status)
+			femur_memory_discard(allocation->base, owner);
+		return status;
+	}
+	status = femur_memory_create(device, kind, owner, size, &allocation);
 	if (status)
 		return status;
 	status = femur_memory_publish(allocation, 0);
@@ -254,11 +267,16 @@ enum femur_status femur_memory_free(void *base, enum femur_memory_owner owner)
 	if (femur_ending())
 		return FEMUR_OK;
 
-	const struct femur_allocation *allocation = femur_map_find(base);
-	enum femur_status status =
-		allocation && allocation->base == base ? femur_memory_wait(allocation) : FEMUR_OK;
+	struct femur_allocation *allocation = femur_map_find(base);
 
-	return status ? status : femur_memory_discard(base, owner);
+	if (allocation && allocation->base == base) {
+		enum femur_status status = femur_memory_wait(allocation);
+
+		if (status || (owner == FEMUR_OWNER_PROGRAM && allocation->owner == owner &&
+			       femur_spare_keep(allocation)))
+			return status;
+	}
+	return femur_memory_discard(base, owner);
 }
 
 struct harvest {
@@ -288,6 +306,7 @@ enum femur_status femur_memory_reset(struct femur_device *device)
 		status = femur_memory_free(harvest.found.items[i]->base,
 					   harvest.found.items[i]->owner);
 	free(harvest.found.items);
+	femur_spares_trim(device);
 	femur_pins_reset(device);
 	for (int i = 0; i < femur_machine.device_count; i++)
 		accounts[i].peers &= ~femur_device_mask(device);
@@ -301,6 +320,8 @@ size_t femur_memory_used(const struct femur_device *device)
 
 size_t femur_memory_available(const struct femur_device *device)
 {
+	femur_spares_trim(device);
+
 	size_t used = femur_memory_used(device);
 	uint64_t available;
 

@@ -51,9 +51,10 @@ static struct femur_allocation *find_exportable(const void *pointer)
 {
 	struct femur_allocation *allocation = femur_map_find(pointer);
 
-	if (allocation && femur_allocation_exportable(allocation))
-		return allocation;
-	return femur_fail(NULL, "%p is not in device memory that can be exported", pointer);
+	if (!allocation || !femur_allocation_exportable(allocation))
+		return femur_fail(NULL, "%p is not in device memory that can be exported", pointer);
+	allocation->exported = true;
+	return allocation;
 }
 
 enum femur_status femur_ticket_issue(const void *pointer, struct femur_ticket *out_ticket)

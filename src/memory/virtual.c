@@ -5,6 +5,7 @@
 #include "device/machine.h"
 #include "memory/managed.h"
 #include "memory/memory.h"
+#include "memory/spares.h"
 
 struct mapping {
 	struct femur_allocation allocation;
@@ -79,6 +80,8 @@ enum femur_status femur_physical_create(struct femur_device *device, enum femur_
 
 	if (!pool.handle || size > PTRDIFF_MAX)
 		return FEMUR_NO_MEMORY;
+
+	femur_spares_trim(device);
 
 	enum femur_status status = FEMUR_HSA(amd_vmem_handle_create, pool, size,
 					     FEMUR_HSA_PHYSICAL_PINNED, 0, &model.hsa);

@@ -27,6 +27,8 @@ src_libcore_a_SOURCES += \
 	src/stream/launch.c \
 	src/stream/launch.h \
 	src/stream/operation.h \
+	src/stream/pinned_copy.c \
+	src/stream/pinned_copy.h \
 	src/stream/pool.c \
 	src/stream/pool.h \
 	src/stream/pool_export.c \

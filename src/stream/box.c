@@ -15,9 +15,10 @@ static bool repeat(size_t *span, size_t count, size_t pitch)
 }
 
 enum femur_status femur_place_locate(struct femur_pitched at, struct femur_extent extent,
-				     struct femur_place *out_place)
+				     bool on_host, struct femur_place *out_place)
 {
-	struct femur_allocation *first = femur_find_with_foreign(at.start);
+	struct femur_allocation *first =
+		on_host ? femur_map_find(at.start) : femur_find_with_foreign(at.start);
 	size_t span = extent.width;
 	uintptr_t end;
 
@@ -83,6 +84,8 @@ void femur_box_collapse(struct femur_box *box)
 	const struct femur_pitched *to = &box->to.at, *from = &box->from.at;
 	struct femur_extent *extent = &box->extent;
 
+	if (femur_box_linear(box))
+		return;
 	if (extent->height == 1)
 		make_rows_of_slices(box);
 	if (to->slice_pitch == to->row_pitch * extent->height &&
@@ -111,6 +114,31 @@ void femur_box_copy_by_cpu(const struct femur_box *box)
 			memmove(row_of(&box->to, y, z) + to_shift,
 				row_of(&box->from, y, z) + from_shift, box->extent.width);
 	}
+}
+
+static hsa_agent_t owner_of(const struct femur_place *place)
+{
+	const struct femur_device *device = place->allocation->device;
+
+	return femur_place_on_host(place) ? device->host->agent : device->agent;
+}
+
+enum femur_status femur_box_start_dma(struct femur_device *device, const struct femur_box *box,
+				      const struct femur_fence *after,
+				      struct femur_fence **out_done)
+{
+	enum femur_status status = femur_fence_create(device, out_done);
+
+	if (status)
+		return status;
+	status = FEMUR_HSA(amd_memory_async_copy, femur_place_for_gpu(&box->to), owner_of(&box->to),
+			   femur_place_for_gpu(&box->from), owner_of(&box->from), box->extent.width,
+			   after != NULL, after ? &after->signal : NULL, (*out_done)->signal);
+	if (status) {
+		femur_fence_release(*out_done);
+		*out_done = NULL;
+	}
+	return status;
 }
 
 /* A piece is part of a row, some rows of a slice, or some slices. */

@@ -40,14 +40,20 @@ static inline bool femur_box_linear(const struct femur_box *box)
 	return box->extent.height == 1 && box->extent.depth == 1;
 }
 
+/* ROCr takes one run of bytes, and one owner for each end. */
+static inline bool femur_box_fits_dma(const struct femur_box *box)
+{
+	return femur_box_linear(box) && !box->to.overhang && !box->from.overhang;
+}
+
 static inline size_t femur_box_bytes(const struct femur_box *box)
 {
 	return box->extent.width * box->extent.height * box->extent.depth;
 }
 
-/* The extent must not be empty. */
+/* The extent must not be empty. With `on_host`, what is not in the map is pageable. */
 enum femur_status femur_place_locate(struct femur_pitched at, struct femur_extent extent,
-				     struct femur_place *out_place);
+				     bool on_host, struct femur_place *out_place);
 /* Maps the place for the device if need be. Pageable memory counts as in reach. */
 bool femur_place_reach(const struct femur_place *place, const struct femur_device *device);
 
@@ -58,6 +64,10 @@ struct femur_device *femur_place_worker(const struct femur_place *place);
 void femur_box_collapse(struct femur_box *box);
 /* Both ends are on the host. */
 void femur_box_copy_by_cpu(const struct femur_box *box);
+/* Starts a DMA copy that waits for `after`, which may be NULL and must be held until it ends. */
+enum femur_status femur_box_start_dma(struct femur_device *device, const struct femur_box *box,
+				      const struct femur_fence *after,
+				      struct femur_fence **out_done);
 
 /* The box in pieces of at most `limit` bytes: how many there are, and one of them. */
 size_t femur_box_pieces(const struct femur_box *box, size_t limit);

@@ -5,6 +5,7 @@
 
 #include "memory/memory.h"
 #include "stream/box_kernel.h"
+#include "stream/pinned_copy.h"
 #include "stream/staging.h"
 #include "stream/traced.h"
 
@@ -16,10 +17,11 @@
 
 static enum femur_status locate(const struct femur_copy *copy, struct femur_box *out_box)
 {
-	enum femur_status status = femur_place_locate(copy->to, copy->extent, &out_box->to);
+	enum femur_status status = femur_place_locate(copy->to, copy->extent, false, &out_box->to);
 
 	if (!status)
-		status = femur_place_locate(copy->from, copy->extent, &out_box->from);
+		status = femur_place_locate(copy->from, copy->extent, copy->from_host,
+					    &out_box->from);
 	out_box->extent = copy->extent;
 	if (!status)
 		femur_box_collapse(out_box);
@@ -30,31 +32,6 @@ static enum femur_status locate(const struct femur_copy *copy, struct femur_box 
 static struct femur_device *gpu_of(const struct femur_place *place)
 {
 	return femur_place_on_host(place) ? NULL : place->allocation->device;
-}
-
-static hsa_agent_t owner_of(const struct femur_place *place)
-{
-	const struct femur_device *device = place->allocation->device;
-
-	return femur_place_on_host(place) ? device->host->agent : device->agent;
-}
-
-/* Starts a DMA copy that waits for `after`, which may be NULL and must be held until it ends. */
-static enum femur_status start_dma(struct femur_device *device, const struct femur_box *box,
-				   const struct femur_fence *after, struct femur_fence **out_done)
-{
-	enum femur_status status = femur_fence_create(device, out_done);
-
-	if (status)
-		return status;
-	status = FEMUR_HSA(amd_memory_async_copy, femur_place_for_gpu(&box->to), owner_of(&box->to),
-			   femur_place_for_gpu(&box->from), owner_of(&box->from), box->extent.width,
-			   after != NULL, after ? &after->signal : NULL, (*out_done)->signal);
-	if (status) {
-		femur_fence_release(*out_done);
-		*out_done = NULL;
-	}
-	return status;
 }
 
 static enum femur_status dma_on_stream(struct femur_stream *stream, const struct femur_box *box)
@@ -69,7 +46,7 @@ static enum femur_status dma_on_stream(struct femur_stream *stream, const struct
 		femur_fence_release(before);
 		return femur_box_launch(box, NULL, stream, false);
 	}
-	status = start_dma(stream->device, box, before, &done);
+	status = femur_box_start_dma(stream->device, box, before, &done);
 	if (status) {
 		femur_fence_release(before);
 		return status;
@@ -82,18 +59,12 @@ static enum femur_status dma_on_stream(struct femur_stream *stream, const struct
 	return FEMUR_OK;
 }
 
-/* ROCr takes one run of bytes, and one owner for each end. */
-static bool fits_dma(const struct femur_box *box)
-{
-	return femur_box_linear(box) && !box->to.overhang && !box->from.overhang;
-}
-
 /* ROCr may use the engine of either end's GPU, so each must reach the other's memory. */
 static bool suits_dma(const struct femur_box *box, const struct femur_device *device)
 {
 	struct femur_device *receiver = gpu_of(&box->to), *sender = gpu_of(&box->from);
 
-	if (box->extent.width < DMA_FROM_BYTES || !fits_dma(box) || receiver == sender ||
+	if (box->extent.width < DMA_FROM_BYTES || !femur_box_fits_dma(box) || receiver == sender ||
 	    (receiver != device && sender != device))
 		return false;
 	return !receiver || !sender ||
@@ -139,8 +110,8 @@ static enum femur_status move_piece(struct femur_stream *stream, struct femur_bo
 
 	if (!worker)
 		return FEMUR_BAD_VALUE;
-	if (worker == gpu_of(other) && fits_dma(&piece))
-		return start_dma(worker, &piece, NULL, &buffer->busy);
+	if (worker == gpu_of(other) && femur_box_fits_dma(&piece))
+		return femur_box_start_dma(worker, &piece, NULL, &buffer->busy);
 	return femur_box_run(&piece, NULL, worker);
 }
 
@@ -261,7 +232,7 @@ static enum femur_status run_copy(struct femur_stream *stream, const struct femu
 		status = enqueue(stream, &box, wait);
 	else if (suits_payload(&box))
 		status = femur_box_launch(&box, NULL, stream, wait);
-	else
+	else if (!(status = femur_copy_pinned(stream, &box)) && box.extent.width)
 		status = stage(stream->device, stream, &box);
 	return status || !wait ? status : femur_stream_finish(stream, true);
 }

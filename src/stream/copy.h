@@ -27,6 +27,7 @@ struct femur_pitched {
 struct femur_copy {
 	struct femur_pitched to, from;
 	struct femur_extent extent;
+	bool from_host; /* The program says so, which saves asking ROCr about an unknown pointer. */
 };
 
 struct femur_fill {
@@ -44,9 +45,9 @@ struct femur_builtin_launch {
 
 static inline struct femur_copy femur_linear_copy(void *to, const void *from, size_t size)
 {
-	return (struct femur_copy){ { to, size, size },
-				    { (char *)from, size, size },
-				    { size, 1, 1 } };
+	return (struct femur_copy){ .to = { to, size, size },
+				    .from = { (char *)from, size, size },
+				    .extent = { size, 1, 1 } };
 }
 
 /* The product, or if that wraps, a size that nothing has. */

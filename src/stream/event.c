@@ -12,7 +12,6 @@ enum femur_status femur_event_create(struct femur_device *device, bool timed, bo
 	event->device = device;
 	event->timed = timed;
 	event->waits_asleep = waits_asleep;
-	pthread_mutex_init(&event->lock, NULL);
 	femur_handle_publish(&event->handle);
 	*out_event = event;
 	return FEMUR_OK;
@@ -38,22 +37,22 @@ enum femur_status femur_event_create_shared(struct femur_device *device, bool wa
 /* Takes over the caller's reference. */
 static void set_fence(struct femur_event *event, struct femur_fence *fence)
 {
-	pthread_mutex_lock(&event->lock);
+	femur_lock(&event->lock);
 
 	struct femur_fence *old = event->fence;
 
-	event->fence = fence;
-	pthread_mutex_unlock(&event->lock);
+	atomic_store_explicit(&event->fence, fence, memory_order_release);
+	femur_unlock(&event->lock);
 	femur_fence_release(old);
 }
 
 static struct femur_fence *get_fence(struct femur_event *event)
 {
-	pthread_mutex_lock(&event->lock);
+	femur_lock(&event->lock);
 
 	struct femur_fence *fence = femur_fence_retain(event->fence);
 
-	pthread_mutex_unlock(&event->lock);
+	femur_unlock(&event->lock);
 	return fence;
 }
 

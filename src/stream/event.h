@@ -9,8 +9,9 @@ struct femur_event {
 	struct femur_device *device;
 	bool timed;
 	bool waits_asleep;
-	pthread_mutex_t lock;
-	struct femur_fence *fence; /* NULL before the first record, or after work long complete. */
+	struct femur_lock lock;
+	struct femur_fence
+		*_Atomic fence;	   /* NULL before the first record, or after work long complete. */
 	struct femur_mark *mark;   /* Instead, its place in a capture. Under the lock too. */
 	struct femur_share *share; /* If other processes can see it. */
 };
@@ -27,6 +28,19 @@ FEMUR_API enum femur_status femur_event_create_shared(struct femur_device *devic
 FEMUR_API enum femur_status femur_event_destroy(struct femur_event *event);
 FEMUR_API enum femur_status femur_event_record(struct femur_event *event,
 					       struct femur_stream *stream);
+
+/*
+ * True only if femur_event_finish would succeed at once. This needs no reference: a fence is never
+ * freed, and one that is in use again has fired for this record.
+ */
+static inline bool femur_event_surely_over(const struct femur_event *event)
+{
+	const struct femur_fence *fence = atomic_load_explicit(&event->fence, memory_order_acquire);
+
+	return !event->share &&
+	       (!fence || atomic_load_explicit(&fence->seen, memory_order_acquire));
+}
+
 FEMUR_API enum femur_status femur_event_finish(struct femur_event *event, bool block);
 FEMUR_API enum femur_status femur_stream_await_event(struct femur_stream *stream,
 						     struct femur_event *event);

@@ -3,7 +3,7 @@
 
 static enum femur_status locate(const struct femur_fill *fill, struct femur_box *out_box)
 {
-	enum femur_status status = femur_place_locate(fill->to, fill->extent, &out_box->to);
+	enum femur_status status = femur_place_locate(fill->to, fill->extent, false, &out_box->to);
 
 	if (status)
 		return status;

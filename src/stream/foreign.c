@@ -20,10 +20,10 @@ static void make_stand_ins(void)
 struct femur_allocation *femur_find_with_foreign(const void *pointer)
 {
 	static pthread_once_t once = PTHREAD_ONCE_INIT;
-	struct femur_allocation *allocation = femur_map_find(pointer);
+	struct femur_allocation *allocation = femur_map_find_even_spare(pointer);
 
 	if (allocation)
-		return allocation;
+		return allocation->spare ? NULL : allocation;
 
 	hsa_amd_pointer_info_t info = { .size = sizeof(info) };
 

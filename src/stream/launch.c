@@ -17,18 +17,18 @@ static inline bool surely_fits(const struct femur_launch *launch,
 			       const struct femur_device_info *info)
 {
 	const struct femur_kernel *kernel = launch->kernel;
-	bool fine = launch->shared_bytes <= info->lds_bytes &&
-		    launch->shared_bytes + kernel->lds_bytes <= info->lds_bytes;
-	uint64_t threads = 1;
+	const uint32_t *blocks = launch->blocks, *threads = launch->threads;
+	/* Zero wraps, and fails too. The packet counts threads, not blocks, in 32 bits. */
+	const uint64_t longest = ((uint64_t)blocks[0] * threads[0] - 1) |
+				 ((uint64_t)blocks[1] * threads[1] - 1) |
+				 ((uint64_t)blocks[2] * threads[2] - 1);
 
-	for (int i = 0; i < GRID_DIMENSIONS; i++) {
-		/* Zero wraps, and fails too. The packet counts threads, not blocks, in 32 bits. */
-		fine &= launch->threads[i] - 1 < info->max_block[i];
-		fine &= (uint64_t)launch->blocks[i] * launch->threads[i] - 1 < UINT32_MAX;
-		threads *= launch->threads[i];
-	}
-	return fine && threads <= kernel->max_block_threads &&
-	       (launch->blocks[1] | launch->blocks[2]) <= NARROW_GRID_BLOCKS;
+	return longest < UINT32_MAX && threads[0] <= info->max_block[0] &&
+	       threads[1] <= info->max_block[1] && threads[2] <= info->max_block[2] &&
+	       (uint64_t)threads[0] * threads[1] * threads[2] <= kernel->max_block_threads &&
+	       (blocks[1] | blocks[2]) <= NARROW_GRID_BLOCKS &&
+	       launch->shared_bytes <= info->lds_bytes &&
+	       launch->shared_bytes + kernel->lds_bytes <= info->lds_bytes;
 }
 
 static FEMUR_COLD enum femur_status check_shape(const struct femur_launch *launch,
@@ -100,25 +100,40 @@ static void write_hidden(char *block, const struct femur_launch *launch,
 		copy_step(block, &kernel->steps[i], (const char *)&hidden + kernel->steps[i].from);
 }
 
+static inline void copy_arguments(char *block, const struct femur_kernel *kernel,
+				  void *const *arguments)
+{
+	const struct femur_step *step = kernel->steps, *end = step + kernel->argument_count;
+
+	while (step < end)
+		copy_step(block, step++, *arguments++);
+}
+
+/* The ring holds old arguments, and most hidden ones must read as zero. */
+static inline void write_rest(char *block, size_t written, const struct femur_launch *launch,
+			      const struct femur_queue *queue)
+{
+	const struct femur_kernel *kernel = launch->kernel;
+
+	if (written < kernel->kernarg_bytes)
+		memset(block + written, 0, kernel->kernarg_bytes - written);
+	if (kernel->step_count > kernel->argument_count)
+		write_hidden(block, launch, queue);
+}
+
 static inline void write_arguments(char *block, const struct femur_launch *launch,
 				   const struct femur_queue *queue)
 {
-	const struct femur_kernel *kernel = launch->kernel;
-	size_t written = kernel->explicit_bytes;
+	size_t written = launch->kernel->explicit_bytes;
 
 	if (likely(launch->arguments)) {
-		for (uint32_t i = 0; i < kernel->argument_count; i++)
-			copy_step(block, &kernel->steps[i], launch->arguments[i]);
+		copy_arguments(block, launch->kernel, launch->arguments);
 	} else {
 		written = MIN(launch->data_bytes, written);
 		if (written)
 			memcpy(block, launch->data, written);
 	}
-	/* The ring holds old arguments, and most hidden ones must read as zero. */
-	if (written < kernel->kernarg_bytes)
-		memset(block + written, 0, kernel->kernarg_bytes - written);
-	if (kernel->step_count > kernel->argument_count)
-		write_hidden(block, launch, queue);
+	write_rest(block, written, launch, queue);
 }
 
 static inline void write_packet(hsa_kernel_dispatch_packet_t *packet,
@@ -327,4 +342,58 @@ __attribute__((flatten)) enum femur_status femur_stream_launch(struct femur_stre
 	enum femur_status status = check(launch);
 
 	return unlikely(status) ? status : dispatch(stream, launch, NULL);
+}
+
+/* The compiler drops the code for all that such a launch does not ask for. */
+static inline struct femur_launch usual_launch(const struct femur_kernel *kernel,
+					       const struct femur_shape *shape)
+{
+	return (struct femur_launch){
+		.kernel = kernel,
+		.blocks = { shape->blocks[0], shape->blocks[1], shape->blocks[2] },
+		.threads = { shape->threads[0], shape->threads[1], shape->threads[2] },
+		.shared_bytes = shape->shared_bytes,
+	};
+}
+
+static FEMUR_APART __attribute__((flatten)) void write_usual_rest(char *block,
+								  const struct femur_kernel *kernel,
+								  const struct femur_shape *shape,
+								  const struct femur_queue *queue)
+{
+	const struct femur_launch launch = usual_launch(kernel, shape);
+
+	write_rest(block, kernel->explicit_bytes, &launch, queue);
+}
+
+__attribute__((flatten)) bool femur_stream_launch_quickly(struct femur_stream *stream,
+							  const struct femur_kernel *kernel,
+							  const struct femur_shape *shape,
+							  void *const *arguments)
+{
+	const struct femur_launch launch = usual_launch(kernel, shape);
+	const size_t bytes = femur_launch_block_bytes(kernel);
+
+	if (unlikely(!femur_launch_is_plain(&launch) || !arguments ||
+		     kernel->needs_hostcall | kernel->needs_heap ||
+		     kernel->kernarg_alignment > FEMUR_KERNARG_STEP ||
+		     !surely_fits(&launch, &kernel->device->info)))
+		return false;
+
+	struct femur_queue *queue = femur_stream_begin_quickly(stream, bytes);
+
+	if (unlikely(!queue))
+		return false;
+
+	char *block = femur_queue_take_kernarg(queue, bytes);
+
+	write_packet(femur_queue_slot(queue), &launch, block, (hsa_signal_t){ 0 });
+	copy_arguments(block, kernel, arguments);
+	if (kernel->kernarg_bytes > kernel->explicit_bytes)
+		write_usual_rest(block, kernel, shape, queue);
+	if (unlikely(queue->kernarg_in_vram))
+		femur_queue_flush_kernarg(block + kernel->kernarg_bytes);
+	femur_queue_publish(queue, femur_queue_kernel_header(queue, false), FEMUR_LAUNCH_SETUP);
+	femur_stream_end(stream, queue);
+	return true;
 }

@@ -37,6 +37,19 @@ struct femur_launch {
 FEMUR_API enum femur_status femur_stream_launch(struct femur_stream *stream,
 						const struct femur_launch *launch);
 
+struct femur_shape {
+	uint32_t blocks[3], threads[3];
+	size_t shared_bytes;
+};
+
+/*
+ * The usual launch, which says nothing else, at the least cost. False if it has done nothing,
+ * because the launch is wrong or needs more: that is then for femur_stream_launch.
+ */
+FEMUR_API bool femur_stream_launch_quickly(struct femur_stream *stream,
+					   const struct femur_kernel *kernel,
+					   const struct femur_shape *shape, void *const *arguments);
+
 /* What a launch that is not plain is given besides. */
 struct femur_attachments {
 	const void *grid; /* Travels in the argument ring. */

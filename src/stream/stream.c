@@ -85,11 +85,14 @@ static enum femur_status create_bound(struct femur_device *device, enum femur_st
 	if (status)
 		return status;
 	status = femur_stream_create_private(device, kind, out_stream);
-	if (status)
+	if (status) {
 		femur_queue_release(queue);
-	else
-		(*out_stream)->queue = queue;
-	return status;
+		return status;
+	}
+	(*out_stream)->queue = queue;
+	/* A hardware queue may be held by now, which the first submission finds out. */
+	(*out_stream)->episode = queue->backlog ? queue->episode : 0;
+	return FEMUR_OK;
 }
 
 enum femur_status femur_stream_create_masked(struct femur_device *device,

@@ -88,22 +88,29 @@ FEMUR_COLD enum femur_status femur_stream_begin_slowly(struct femur_stream *stre
 						       size_t kernarg_bytes,
 						       struct femur_queue **out_queue);
 
+/* As femur_stream_begin, if that needs nothing but the lock. Otherwise NULL. */
+static inline struct femur_queue *femur_stream_begin_quickly(struct femur_stream *stream,
+							     size_t kernarg_bytes)
+{
+	struct femur_queue *queue = atomic_load_explicit(&stream->queue, memory_order_acquire);
+
+	if (unlikely(!queue || femur_device_fault(stream->device) || !femur_try_lock(&queue->lock)))
+		return NULL;
+	if (likely(femur_queue_has_room(queue, kernarg_bytes) &&
+		   femur_stream_settled(stream, queue)))
+		return queue;
+	femur_unlock(&queue->lock);
+	return NULL;
+}
+
 /* Locks the stream's queue, with room for one packet and its arguments. */
 static inline enum femur_status femur_stream_begin(struct femur_stream *stream,
 						   size_t kernarg_bytes,
 						   struct femur_queue **out_queue)
 {
-	struct femur_queue *queue = atomic_load_explicit(&stream->queue, memory_order_acquire);
-
-	if (likely(queue && !femur_device_fault(stream->device))) {
-		femur_lock(&queue->lock);
-		*out_queue = queue;
-		if (likely(femur_queue_has_room(queue, kernarg_bytes) &&
-			   femur_stream_settled(stream, queue)))
-			return FEMUR_OK;
-		femur_unlock(&queue->lock);
-	}
-	return femur_stream_begin_slowly(stream, kernarg_bytes, out_queue);
+	*out_queue = femur_stream_begin_quickly(stream, kernarg_bytes);
+	return likely(*out_queue) ? FEMUR_OK
+				  : femur_stream_begin_slowly(stream, kernarg_bytes, out_queue);
 }
 
 /* The same, for a queue that the stream may make wait for the host. */

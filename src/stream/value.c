@@ -127,10 +127,10 @@ static enum femur_status await_word(struct femur_stream *stream, struct femur_va
 		status = femur_stream_begin(stream, 0, &queue);
 	if (status)
 		return status;
+	/* Whoever wrote the word may have written more. */
+	femur_queue_expect_foreign_writes(queue);
 	/* Only a barrier packet also stops kernels that may start in any order. */
 	status = femur_queue_append_fence(queue);
-	/* Whoever wrote the word may have written more. */
-	queue->epoch = 0;
 	femur_stream_end(stream, queue);
 	return status;
 }

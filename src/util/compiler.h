@@ -6,10 +6,15 @@
 #define FEMUR_API __attribute__((visibility("default")))
 /* Keeps a slow path out of the function that calls it. */
 #define FEMUR_COLD __attribute__((cold, noinline))
+/* The same for one that is not rare. */
+#define FEMUR_APART __attribute__((noinline))
 #define FEMUR_PRINTF(format_index) __attribute__((format(printf, format_index, format_index + 1)))
 
 #define likely(condition) __builtin_expect(!!(condition), 1)
 #define unlikely(condition) __builtin_expect(!!(condition), 0)
+
+/* The compiler's own emits this only for some CPUs, though none of x86-64 refuses it. */
+#define femur_prefetch_to_write(address) __asm__("prefetchw %a0" : : "p"(address))
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 #define MIN(a, b) ((a) < (b) ? (a) : (b))

@@ -42,12 +42,12 @@ void *femur_handles_take(struct femur_handles *handles)
 {
 	struct femur_handle *handle = NULL;
 
-	pthread_mutex_lock(&handles->lock);
+	femur_lock(&handles->lock);
 	if (handles->free_count <= RESTING_SLOTS && handles->used_bytes < RANGE_BYTES)
 		handle = new_slot(handles);
 	else if (handles->free_count)
 		handle = reuse_slot(handles);
-	pthread_mutex_unlock(&handles->lock);
+	femur_unlock(&handles->lock);
 	return handle;
 }
 
@@ -55,13 +55,13 @@ void femur_handles_give(struct femur_handles *handles, void *object)
 {
 	uint32_t index = ((char *)object - handles->base) / FEMUR_HANDLE_BYTES;
 
-	pthread_mutex_lock(&handles->lock);
+	femur_lock(&handles->lock);
 	if (handles->free_count++)
 		slot(handles, handles->newest_free)->next_free = index;
 	else
 		handles->oldest_free = index;
 	handles->newest_free = index;
-	pthread_mutex_unlock(&handles->lock);
+	femur_unlock(&handles->lock);
 }
 
 void *femur_handles_next(struct femur_handles *handles, void *previous)

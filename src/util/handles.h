@@ -5,13 +5,12 @@
 #ifndef FEMUR_UTIL_HANDLES_H
 #define FEMUR_UTIL_HANDLES_H
 
-#include <pthread.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
-#include "util/compiler.h"
+#include "util/lock.h"
 
 #define FEMUR_MAX_HANDLES (1u << 20)
 /* The size of every object: two cache lines, so that threads do not share one. */
@@ -26,13 +25,13 @@ struct femur_handle {
 struct femur_handles {
 	char *_Atomic base;
 	_Atomic size_t used_bytes;
-	pthread_mutex_t lock;
+	struct femur_lock lock;
 	uint32_t oldest_free, newest_free, free_count;
 };
 
 #define FEMUR_DEFINE_HANDLES(name, type) \
 	_Static_assert(sizeof(type) <= FEMUR_HANDLE_BYTES, #type " outgrew its slot"); \
-	struct femur_handles name = { .lock = PTHREAD_MUTEX_INITIALIZER }
+	struct femur_handles name
 
 /* Returns a zeroed object that is not live yet, or NULL. */
 void *femur_handles_take(struct femur_handles *handles);

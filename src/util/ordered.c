@@ -4,6 +4,8 @@
 #include <string.h>
 
 #define LEAF_KEYS 64
+/* So many stay in the CPU's cache. */
+#define CACHED_LEAVES 16
 
 /* Never empty, unless it is the only one. */
 struct femur_leaf {
@@ -37,7 +39,9 @@ static inline size_t leaf_for(const struct femur_ordered *map, uintptr_t key)
 	size_t index = rank(map->first_keys, map->leaf_count, key) - 1;
 
 	/* The search would otherwise wait for these lines one after the other. */
-	for (size_t offset = 0; offset < offsetof(struct femur_leaf, values); offset += 64)
+	for (size_t offset = 0;
+	     map->leaf_count > CACHED_LEAVES && offset < offsetof(struct femur_leaf, sizes);
+	     offset += 64)
 		__builtin_prefetch((const char *)map->leaves[index] + offset);
 	return index;
 }

@@ -1,5 +1,6 @@
 /* Copies and fills, against memcpy and memset on the host. Expects two GPUs. */
 #include <random>
+#include <thread>
 
 #include "../hip/harness.h"
 
@@ -282,6 +283,39 @@ CASE(on_femur, a_reset_frees_memory_and_keeps_kernels_and_variables)
 	scale_table<<<1, 4>>>();
 	OK(hipMemcpyFromSymbol(found, HIP_SYMBOL(table), sizeof(found)));
 	EXPECT(found[1] == 2 * 10 * 10);
+}
+
+/* Large enough to be pinned in two pieces, and in each way in which pinning has to give way. */
+CASE(on_femur, large_pageable_copies_arrive_whole_and_in_order)
+{
+	const size_t size = (66 << 20) + 5, part = 9 << 20;
+	std::vector<unsigned char> source(size + 3), result(size + 1);
+	unsigned char *device;
+
+	for (size_t i = 0; i < source.size(); i++)
+		source[i] = i % 251;
+	OK(hipMalloc(&device, size));
+	OK(hipMemsetAsync(device, 0xff, 4096, nullptr));
+	OK(hipMemcpyAsync(device, &source[3], size, hipMemcpyHostToDevice, nullptr));
+	OK(hipMemsetAsync(device + size - 1, 0xff, 1, nullptr));
+	OK(hipMemcpy(&result[1], device, size, hipMemcpyDeviceToHost));
+	EXPECT(!result[0] && !memcmp(&result[1], &source[3], size - 1) && result[size] == 0xff);
+
+	const auto send = [&](size_t to, const unsigned char *from, size_t bytes) {
+		OK(hipMemcpyWithStream(device + to, from, bytes, hipMemcpyHostToDevice,
+				       hipStreamPerThread));
+	};
+	std::thread other(send, 0, source.data(), part);
+
+	send(part, source.data(), part + 4096);
+	other.join();
+	OK(hipHostRegister(&source[1 << 20], 4096, 0));
+	send(3 * part, source.data(), part);
+	OK(hipHostUnregister(&source[1 << 20]));
+	OK(hipMemcpy(result.data(), device, 4 * part, hipMemcpyDeviceToHost));
+	for (size_t at : { 0, 1, 3 })
+		EXPECT(!memcmp(&result[at * part], source.data(), part));
+	OK(hipFree(device));
 }
 
 int main(int argc, char **argv)

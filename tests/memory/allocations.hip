@@ -498,6 +498,51 @@ CASE(on_femur, openings_are_counted_and_bad_handles_refused)
 	GIVES(hipErrorInvalidValue, hipIpcGetMemHandle(&handle, memory));
 }
 
+CASE(on_femur, a_block_that_is_used_again_shows_nothing_of_its_last_life)
+{
+	for (bool on_host : { false, true }) {
+		const auto allocate = [&](char **block, size_t size) {
+			OK(on_host ? hipHostMalloc(block, size) : hipMalloc(block, size));
+		};
+		unsigned int first_id, second_id;
+		char *first, *second;
+		size_t size;
+
+		allocate(&first, 5000);
+		OK(hipMemset(first, 1, 5000));
+		OK(hipPointerGetAttribute(&first_id, HIP_POINTER_ATTRIBUTE_BUFFER_ID, first));
+		OK(hipFree(first));
+		GIVES(hipErrorInvalidValue, hipMemPtrGetInfo(first, &size));
+		GIVES(hipErrorInvalidValue, hipMemset(first, 0, 1));
+		GIVES(hipErrorInvalidValue, hipFree(first));
+		allocate(&second, 8000);
+		OK(hipPointerGetAttribute(&second_id, HIP_POINTER_ATTRIBUTE_BUFFER_ID, second));
+		OK(hipMemPtrGetInfo(second + 7999, &size));
+		EXPECT(second == first && second_id != first_id && size == 8000);
+		EXPECT(!on_host || std::count(second, second + size, 0) == 8000);
+		OK(hipFree(second));
+	}
+}
+
+CASE(on_femur, a_block_that_was_exported_is_not_kept_and_kept_ones_count_as_free)
+{
+	size_t before, after, total;
+	hipIpcMemHandle_t handle;
+	char *blocks[40], *again;
+
+	OK(hipMemGetInfo(&before, &total));
+	for (char *&block : blocks)
+		OK(hipMalloc(&block, 1 << 20));
+	OK(hipIpcGetMemHandle(&handle, blocks[39]));
+	for (char *block : blocks)
+		OK(hipFree(block));
+	OK(hipMalloc(&again, 1 << 20));
+	EXPECT(again == blocks[38]);
+	OK(hipFree(again));
+	OK(hipMemGetInfo(&after, &total));
+	EXPECT(after >= before);
+}
+
 int main(int argc, char **argv)
 {
 	return run_cases(argc, argv);

@@ -85,7 +85,7 @@ static void a_wait_adds_one_fence_and_the_next_kernel_acquires_from_the_system(v
 	assert_emits("0kaa", launch_marked(NULL, 2));
 	assert_int_equal(hipStreamQuery(NULL), hipErrorNotReady);
 	assert_int_equal(hipStreamQuery(NULL), hipErrorNotReady);
-	assert_string_equal(emitted(), "0bss!");
+	assert_string_equal(emitted(), "0bns!");
 	assert_ok(hipGetLastError());
 	mock.stalled = false;
 	assert_emits("", hipStreamSynchronize(NULL));
@@ -183,11 +183,11 @@ static void the_null_stream_costs_packets_only_when_work_changes_sides(void)
 
 	mock.stalled = true;
 	assert_emits("0ksa", launch_marked(NULL, 1));
-	assert_emits("0bss! 1wnn 1ksa", launch_marked(first, 2));
+	assert_emits("0bns! 1wnn 1ksa", launch_marked(first, 2));
 	assert_emits("1kaa", launch_marked(first, 3));
 	assert_emits("2wnn 2ksa", launch_marked(second, 4));
 	assert_emits("3ksa", launch_marked(new_stream(hipStreamNonBlocking), 5));
-	assert_emits("1bss! 0wnn 2bss! 0wnn 0kaa", launch_marked(NULL, 6));
+	assert_emits("1bns! 0wnn 2bns! 0wnn 0kaa", launch_marked(NULL, 6));
 	assert_emits("0kaa", launch_marked(NULL, 7));
 }
 
@@ -210,8 +210,10 @@ static void streams_share_a_few_queues_for_each_priority(void)
 
 static void streams_that_wait_for_the_host_take_no_more_queues_than_a_gpu_has_slots(void)
 {
-	void *word = new_memory(4);
+	uint32_t *word;
 
+	assert_ok(hipHostMalloc((void **)&word, sizeof(*word), 0));
+	*word = 0;
 	mock.stalled = true;
 	for (int i = 0; i < 100; i++)
 		assert_ok(hipStreamWaitValue32(new_stream(hipStreamNonBlocking), word, 1,
@@ -229,9 +231,9 @@ static void events_share_a_fence_unless_they_are_timed(void)
 
 	mock.stalled = true;
 	assert_emits("", hipEventRecord(plain, stream));
-	assert_emits("0bss!", hipEventRecord(start, stream));
+	assert_emits("0bns!", hipEventRecord(start, stream));
 	assert_emits("0ksa", launch_marked(stream, 1));
-	assert_emits("0bss!", hipEventRecord(stop, stream));
+	assert_emits("0bns!", hipEventRecord(stop, stream));
 	assert_emits("", hipEventRecord(plain, stream));
 	assert_emits("", hipStreamWaitEvent(stream, plain, 0));
 	assert_emits("1wnn", hipStreamWaitEvent(other, plain, 0));
@@ -248,11 +250,15 @@ static void a_wait_for_another_device_is_followed_by_a_system_acquire(void)
 
 	mock.stalled = true;
 	assert_emits("0ksa", launch_marked(NULL, 1));
-	assert_emits("0bss!", hipEventRecord(event, NULL));
+	assert_emits("0bns!", hipEventRecord(event, NULL));
 	assert_ok(hipSetDevice(3));
 	assert_int_equal(hipEventRecord(event, NULL), hipErrorInvalidHandle);
 	assert_emits("1ksa", launch_marked(NULL, 2));
 	assert_emits("1wnn", hipStreamWaitEvent(NULL, event, 0));
+	/* Another queue of this device may wait for that fence, and then acquires nothing itself.
+	 */
+	assert_emits("1bss!", hipEventRecord(new_event(0), NULL));
+	assert_emits("1bns!", hipEventRecord(new_event(0), NULL));
 	assert_emits("1ksa", launch_marked(NULL, 3));
 }
 
@@ -326,7 +332,7 @@ static void small_copies_are_kernels_and_large_ones_fenced_dma(void)
 	mock.stalled = true;
 	assert_emits("0ksa", hipMemcpy(other, device, large, hipMemcpyDefault));
 	assert_emits("0kaa", hipMemset(other, 0, large));
-	assert_emits("0bss! 0wss!", hipMemcpyAsync(device, pinned, large, hipMemcpyDefault, NULL));
+	assert_emits("0bns! 0wss!", hipMemcpyAsync(device, pinned, large, hipMemcpyDefault, NULL));
 	assert_int_equal(mock.dma_copies, 1);
 	assert_emits("0ksa", launch_marked(NULL, 1));
 }

@@ -17,6 +17,7 @@ hipError_t hip_copy_linear(void *to, const void *from, size_t size, hipMemcpyKin
 	struct femur_stream *stream;
 	hipError_t error = hip_open_route(route, &stream);
 
+	operation.copy.from_host = kind == hipMemcpyHostToDevice;
 	if (!error)
 		error = hip_check_linear(to, from, size, kind);
 	if (error || !size)

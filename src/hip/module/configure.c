@@ -16,30 +16,56 @@ static FEMUR_COLD struct hip_call_configuration *nested_configuration(void)
 	return extras && depth <= HIP_MAX_NESTING ? &extras->configurations[depth - 1] : NULL;
 }
 
-hipError_t __hipPushCallConfiguration(dim3 grid, dim3 block, size_t shared_size, hipStream_t stream)
+static FEMUR_COLD hipError_t push_nested(dim3 grid, dim3 block, size_t shared_size,
+					 hipStream_t stream)
 {
-	struct hip_call_configuration *top = likely(!depth) ? &outermost : nested_configuration();
+	struct hip_call_configuration *top = nested_configuration();
 
-	if (unlikely(!top))
-		return REPORT(hipErrorOutOfMemory);
+	if (!top)
+		return hip_report(hipErrorOutOfMemory, "__hipPushCallConfiguration");
 	*top = (struct hip_call_configuration){ grid, block, shared_size, stream };
 	depth++;
+	return hipSuccess;
+}
+
+hipError_t __hipPushCallConfiguration(dim3 grid, dim3 block, size_t shared_size, hipStream_t stream)
+{
+	if (unlikely(depth))
+		return push_nested(grid, block, shared_size, stream);
+	outermost = (struct hip_call_configuration){ grid, block, shared_size, stream };
+	depth = 1;
+	return hipSuccess;
+}
+
+static inline void give(const struct hip_call_configuration *top, dim3 *grid, dim3 *block,
+			size_t *shared_size, hipStream_t *stream)
+{
+	*grid = top->grid;
+	*block = top->block;
+	*shared_size = top->shared_bytes;
+	*stream = top->stream;
+}
+
+static FEMUR_COLD hipError_t pop_nested(dim3 *grid, dim3 *block, size_t *shared_size,
+					hipStream_t *stream)
+{
+	if (!depth) {
+		give(&(struct hip_call_configuration){ 0 }, grid, block, shared_size, stream);
+		return hip_report(hipErrorMissingConfiguration, "__hipPopCallConfiguration");
+	}
+	depth--;
+	give(nested_configuration(), grid, block, shared_size, stream);
 	return hipSuccess;
 }
 
 hipError_t __hipPopCallConfiguration(dim3 *grid, dim3 *block, size_t *shared_size,
 				     hipStream_t *stream)
 {
-	static const struct hip_call_configuration none;
-	const struct hip_call_configuration *top = &none;
-
-	if (likely(depth))
-		top = likely(!--depth) ? &outermost : nested_configuration();
-	*grid = top->grid;
-	*block = top->block;
-	*shared_size = top->shared_bytes;
-	*stream = top->stream;
-	return likely(top != &none) ? hipSuccess : REPORT(hipErrorMissingConfiguration);
+	if (unlikely(depth != 1))
+		return pop_nested(grid, block, shared_size, stream);
+	depth = 0;
+	give(&outermost, grid, block, shared_size, stream);
+	return hipSuccess;
 }
 
 hipError_t hipConfigureCall(dim3 grid, dim3 block, size_t shared_size, hipStream_t stream)

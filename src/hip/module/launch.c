@@ -3,13 +3,41 @@
 
 #define MAX_BLOCKS_ALONG_Y_AND_Z 65536
 
-hipError_t hipLaunchKernel(const void *function, dim3 grid, dim3 block, void **args,
-			   size_t shared_size, hipStream_t stream)
+/* The stream for a launch that has nothing special about it, or NULL. */
+static inline struct femur_stream *usual_stream(hipStream_t handle)
 {
+	return likely(femur_machine.ready && !hip_anything_captures()) ? hip_stream(handle) : NULL;
+}
+
+static FEMUR_APART hipError_t launch_in_full(const void *function, bool loaded,
+					     const struct femur_shape *shape, void **args,
+					     hipStream_t stream, void **extra)
+{
+	const uint32_t *grid = shape->blocks, *block = shape->threads;
 	struct hip_launch launch;
 
-	hip_describe_launch(&launch, function, grid, block, shared_size, args);
-	return WITH_GPU(hip_launch(&launch, false, stream, NULL));
+	hip_describe_launch(&launch, function, (dim3){ grid[0], grid[1], grid[2] },
+			    (dim3){ block[0], block[1], block[2] }, shape->shared_bytes, args);
+	return hip_launch(&launch, loaded, stream, extra);
+}
+
+hipError_t hipLaunchKernel(const void *function, dim3 grid, dim3 block, void **args,
+			   size_t shared_size, hipStream_t handle)
+{
+	struct femur_shape shape;
+
+	/* Copied whole, each arrives in the pieces in which it is then read. */
+	memcpy(shape.blocks, &grid, sizeof(grid));
+	memcpy(shape.threads, &block, sizeof(block));
+	shape.shared_bytes = shared_size;
+
+	struct femur_stream *stream = usual_stream(handle);
+	const struct femur_kernel *kernel =
+		stream ? femur_registry_loaded_kernel(function, stream->device) : NULL;
+
+	if (likely(kernel && femur_stream_launch_quickly(stream, kernel, &shape, args)))
+		return REPORT(hipSuccess);
+	return WITH_GPU(launch_in_full(function, false, &shape, args, handle, NULL));
 }
 
 hipError_t hipLaunchKernel_spt(const void *function, dim3 grid, dim3 block, void **args,
@@ -20,10 +48,14 @@ hipError_t hipLaunchKernel_spt(const void *function, dim3 grid, dim3 block, void
 
 hipError_t hipModuleLaunchKernel(hipFunction_t function, unsigned int grid_x, unsigned int grid_y,
 				 unsigned int grid_z, unsigned int block_x, unsigned int block_y,
-				 unsigned int block_z, unsigned int shared_size, hipStream_t stream,
+				 unsigned int block_z, unsigned int shared_size, hipStream_t handle,
 				 void **args, void **extra)
 {
-	struct hip_launch launch;
+	const struct femur_shape shape = { { grid_x, grid_y, grid_z },
+					   { block_x, block_y, block_z },
+					   shared_size };
+	const struct femur_kernel *kernel = femur_handles_find(&femur_kernels, function);
+	struct femur_stream *stream = usual_stream(handle);
 
 	if (ABI_LIMITS_MODULE_GRID &&
 	    unlikely(grid_x > INT32_MAX || MAX(grid_y, grid_z) > MAX_BLOCKS_ALONG_Y_AND_Z))
@@ -31,9 +63,11 @@ hipError_t hipModuleLaunchKernel(hipFunction_t function, unsigned int grid_x, un
 					 "a grid of %u x %u x %u blocks is "
 					 "beyond the device's limits",
 					 grid_x, grid_y, grid_z));
-	hip_describe_launch(&launch, function, (dim3){ grid_x, grid_y, grid_z },
-			    (dim3){ block_x, block_y, block_z }, shared_size, args);
-	return WITH_GPU(hip_as_module_error(hip_launch(&launch, true, stream, extra)));
+	if (likely(stream && kernel && kernel->device == stream->device && !extra &&
+		   femur_stream_launch_quickly(stream, kernel, &shape, args)))
+		return REPORT(hipSuccess);
+	return WITH_GPU(
+		hip_as_module_error(launch_in_full(function, true, &shape, args, handle, extra)));
 }
 
 static hipError_t launch_as(struct hip_launch *launch, bool cooperative, bool loaded,
