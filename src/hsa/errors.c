@@ -11,7 +11,7 @@ const char *femur_hsa_describe(hsa_status_t status)
 
 enum femur_status femur_hsa_failed(hsa_status_t status, const char *function)
 {
-	femur_log("%s failed: %s", function, femur_hsa_describe(status));
+	femur_log_reason("%s failed: %s", function, femur_hsa_describe(status));
 	switch (status) {
 	case HSA_STATUS_ERROR_OUT_OF_RESOURCES:
 	case HSA_STATUS_ERROR_INVALID_ALLOCATION:

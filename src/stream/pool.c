@@ -298,7 +298,8 @@ enum femur_status femur_pool_take(struct femur_pool *pool, struct femur_stream *
 	    femur_pools_reclaim(pool->device))
 		status = try_to_take(pool, stream, size, out_base);
 	if (status == FEMUR_NO_MEMORY)
-		femur_log("device %d: the pool cannot give %zu bytes", pool->device->ordinal, size);
+		femur_log_reason("device %d: the pool cannot give %zu bytes", pool->device->ordinal,
+				 size);
 	return status;
 }
 

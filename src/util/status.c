@@ -7,7 +7,7 @@
 #include "util/env.h"
 
 static bool logging;
-static _Thread_local unsigned lines_said;
+static _Thread_local unsigned reasons_given;
 
 static void read_log_switch(void)
 {
@@ -21,7 +21,6 @@ __attribute__((format(printf, 1, 0))) static void print_line(const char *format,
 
 	vsnprintf(line, sizeof(line), format, arguments);
 	fprintf(stderr, "femur: %s\n", line);
-	lines_said++;
 }
 
 bool femur_logging(void)
@@ -32,9 +31,9 @@ bool femur_logging(void)
 	return logging;
 }
 
-unsigned femur_lines_said(void)
+unsigned femur_reasons_given(void)
 {
-	return lines_said;
+	return reasons_given;
 }
 
 void femur_log(const char *format, ...)
@@ -48,10 +47,23 @@ void femur_log(const char *format, ...)
 	va_end(arguments);
 }
 
+void femur_log_reason(const char *format, ...)
+{
+	va_list arguments;
+
+	if (!femur_logging())
+		return;
+	reasons_given++;
+	va_start(arguments, format);
+	print_line(format, arguments);
+	va_end(arguments);
+}
+
 void femur_say(const char *format, ...)
 {
 	va_list arguments;
 
+	reasons_given++;
 	va_start(arguments, format);
 	print_line(format, arguments);
 	va_end(arguments);

@@ -85,7 +85,10 @@ CASE(when_named, a_kernel_without_end)
 
 CASE(when_named, mistakes)
 {
+	hipGraphNode_t node;
 	hipModule_t module;
+	hipGraph_t graph;
+	unsigned flags;
 	hipEvent_t event;
 
 	GIVES(hipErrorInvalidValue, hipMalloc(nullptr, 16));
@@ -95,6 +98,10 @@ CASE(when_named, mistakes)
 	OK(hipEventDestroy(event));
 	EXPECT(hipEventRecord(event, nullptr));
 	GIVES(hipErrorFileNotFound, hipModuleLoad(&module, "/no/100%s"));
+	GIVES(hipErrorInvalidValue, hipHostGetFlags(&flags, &module));
+	OK(hipGraphCreate(&graph, 0));
+	OK(hipGraphAddEmptyNode(&node, graph, nullptr, 0));
+	GIVES(hipErrorInvalidValue, hipGraphEventWaitNodeGetEvent(node, &event));
 	replace_this_name<<<dim3(2, 3), 5000>>>();
 }
 

@@ -73,7 +73,9 @@ fi
 succeeds soft "$program" mistakes
 says err '^femur' 0
 FEMUR_LOG=1 succeeds soft "$program" mistakes
-says err ' returns ' 5
+says err ' returns ' 7
+says err 'hipHostGetFlags.*; host is in no memory that HIP knows$'
+says err 'hipGraphEventWaitNodeGetEvent.*; node is an empty node$'
 says err '^femur: hipMalloc\(ptr=NULL, size=16\) returns hipErrorInvalidValue: .*; ptr is NULL$'
 says err '^femur: hipSetDevice\(device=-7\) returns hipErrorInvalidDevice: .*not from 0 to 0$'
 says err 'hipEventRecord\(event=0x[0-9a-f]+, stream=NULL\) .*; event is no event, or no longer one$'

@@ -53,6 +53,13 @@ static bool is(const struct parameter *parameter, const char *type)
 	       !strcmp(parameter->type + strlen(type), " ");
 }
 
+/* An int or an enumeration. */
+static bool is_signed(const struct parameter *parameter)
+{
+	return parameter->argument.bytes == sizeof(int) && *parameter->type != 'u' &&
+	       !is(parameter, "float");
+}
+
 static void append_value(struct text *text, const struct parameter *parameter)
 {
 	const void *value = parameter->argument.value;
@@ -80,7 +87,7 @@ static void append_value(struct text *text, const struct parameter *parameter)
 		append(text, "%g", *(const float *)value);
 	else if (parameter->argument.bytes > sizeof(bits))
 		append(text, "{...}");
-	else if (parameter->argument.bytes == sizeof(int) && *parameter->type != 'u')
+	else if (is_signed(parameter))
 		append(text, "%d", (int)bits);
 	else
 		append(text, "%" PRIu64, bits);
@@ -126,22 +133,69 @@ static bool is_ordinal(const struct parameter *parameter)
 		 strstr(parameter->name, "peer")));
 }
 
+static bool name_has(const struct parameter *parameter, const char *part)
+{
+	return strstr(parameter->name, part);
+}
+
+static bool counts_something(const struct parameter *parameter)
+{
+	static const char *const parts[] = {
+		"size", "count", "length", "width", "height", "words"
+	};
+
+	for (size_t i = 0; i < COUNT_OF(parts); i++) {
+		if (name_has(parameter, parts[i]))
+			return !parameter->argument.is_pointer && !name_has(parameter, "shared");
+	}
+	return false;
+}
+
+static bool is_unknown_memory(const struct parameter *parameter)
+{
+	return (!strcmp(parameter->name, "ptr") || !strcmp(parameter->name, "host")) &&
+	       !strstr(parameter->type, "**") && !strstr(parameter->type, "_t *") &&
+	       !femur_map_find((const void *)parameter->bits);
+}
+
+static const char *kind_of_node(const struct femur_node *node)
+{
+	static const char *const kinds[FEMUR_WORK_KINDS] = {
+		[FEMUR_WORK_LAUNCH] = "a kernel",     [FEMUR_WORK_COPY] = "a copy",
+		[FEMUR_WORK_FILL] = "a fill",	      [FEMUR_WORK_CALL] = "a host",
+		[FEMUR_WORK_VALUES] = "a batch",      [FEMUR_WORK_NOTHING] = "an empty",
+		[FEMUR_WORK_CHILD] = "a child graph", [FEMUR_WORK_RECORD] = "an event record",
+		[FEMUR_WORK_AWAIT] = "an event wait", [FEMUR_WORK_ALLOCATE] = "an allocation",
+		[FEMUR_WORK_FREE] = "a free",
+	};
+
+	return kinds[node->work->kind];
+}
+
 static void append_doubt(struct text *text, const struct parameter *parameter, hipError_t error)
 {
 	const char *name = parameter->name, *kind = dead_handle(parameter);
+	const bool bad_value = error == hipErrorInvalidValue;
+	const uint64_t bits = parameter->bits;
 
 	if (is_default_stream(parameter))
 		return;
-	if (parameter->argument.is_pointer && !parameter->bits)
+	if (parameter->argument.is_pointer && !bits)
 		append(text, "; %s is NULL", name);
 	else if (kind)
 		append(text, "; %s is no %s, or no longer one", name, kind);
-	else if (is_ordinal(parameter) && femur_machine.ready &&
-		 !femur_device_at((int)parameter->bits))
+	else if (is_ordinal(parameter) && femur_machine.ready && !femur_device_at((int)bits))
 		append(text, "; %s is not from 0 to %d", name, femur_machine.device_count - 1);
-	else if (error == hipErrorInvalidValue && is(parameter, "size_t") && !parameter->bits &&
-		 !strstr(name, "offset") && !strstr(name, "shared") && !strstr(name, "num_"))
+	else if (bad_value && counts_something(parameter) && !bits)
 		append(text, "; %s is 0", name);
+	else if (is_signed(parameter) && (int)bits < 0 && !name_has(parameter, "value") &&
+		 !name_has(parameter, "priority"))
+		append(text, "; %s is negative", name);
+	else if (parameter->argument.is_pointer && is_unknown_memory(parameter))
+		append(text, "; %s is in no memory that HIP knows", name);
+	else if (bad_value && is(parameter, "hipGraphNode_t"))
+		append(text, "; %s is %s node", name,
+		       kind_of_node((const struct femur_node *)bits));
 }
 
 void hip_explain(const char *function, const char *parameters, const struct hip_argument *arguments,

@@ -11,7 +11,7 @@
 
 struct observation {
 	uint64_t begin;
-	unsigned lines_said, failures;
+	unsigned reasons_given, failures;
 };
 
 /* The first call finds out. */
@@ -22,7 +22,8 @@ static FEMUR_COLD struct observation begin(void)
 	if (!femur_tracing && !femur_logging())
 		may_be_observed = false;
 	hip_thread.observed = true;
-	return (struct observation){ femur_trace_now(), femur_lines_said(), hip_thread.failures };
+	return (struct observation){ femur_trace_now(), femur_reasons_given(),
+				     hip_thread.failures };
 }
 
 static FEMUR_COLD hipError_t end(const struct observation *observation, hipError_t result,
@@ -33,7 +34,7 @@ static FEMUR_COLD hipError_t end(const struct observation *observation, hipError
 	/* hipGetLastError returns an error without having failed. */
 	if (result && hip_thread.failures != observation->failures && femur_logging())
 		hip_explain(function, parameters, arguments, result,
-			    femur_lines_said() != observation->lines_said);
+			    femur_reasons_given() != observation->reasons_given);
 	if (femur_tracing)
 		femur_trace_host((struct femur_record){ .kind = FEMUR_RECORD_CALL,
 							.error = result,

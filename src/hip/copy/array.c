@@ -24,7 +24,8 @@ static hipError_t copy_rows(bool into, hipArray_const_t array, size_t x, size_t 
 	if (!memory)
 		return hipErrorInvalidValue;
 	if (!pitch || pitch < width)
-		return hipErrorInvalidPitchValue;
+		return femur_fail(hipErrorInvalidPitchValue,
+				  "the pitch is 0, or less than the width");
 	return copy_between(into, hip_array_end(array, x, y),
 			    hip_pointer_end(memory, pitch, kind, into), width, height, route);
 }

@@ -51,7 +51,8 @@ hipError_t hip_describe_symbol(bool into, const void *symbol, size_t offset, voi
 
 	if (kind == hipMemcpyHostToHost ||
 	    kind == (into ? hipMemcpyDeviceToHost : hipMemcpyHostToDevice))
-		return hipErrorInvalidMemcpyDirection;
+		return femur_fail(hipErrorInvalidMemcpyDirection,
+				  "the kind puts the symbol on the host");
 
 	hipError_t error = hip_find_variable(symbol, &variable);
 
@@ -215,7 +216,8 @@ static hipError_t end_of_params(const hipMemcpy3DParms *params, bool source,
 	if (!array == !memory->ptr)
 		return femur_fail(hipErrorInvalidValue, "an end is either an array or a pointer");
 	if (memory->pitch < memory->xsize)
-		return hipErrorInvalidPitchValue;
+		return femur_fail(hipErrorInvalidPitchValue,
+				  "a pitched pointer's pitch is below its xsize");
 	if (memory->pitch >= MAX_PITCH)
 		return hipErrorInvalidValue;
 	*out_end =

@@ -29,7 +29,7 @@ static hipError_t copy_rows(void *to, size_t to_pitch, const void *from, size_t 
 	if (!hip_is_copy_kind(kind))
 		return hipErrorInvalidMemcpyDirection;
 	if (height && width > MIN(to_pitch, from_pitch))
-		return hipErrorInvalidPitchValue;
+		return femur_fail(hipErrorInvalidPitchValue, "a pitch is less than the width");
 	return hip_copy_box(&box, route);
 }
 

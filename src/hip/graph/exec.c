@@ -130,6 +130,12 @@ static hipError_t update(struct femur_exec *exec, struct femur_graph *graph,
 		[FEMUR_MISMATCH_VARIANT] = hipGraphExecUpdateErrorParametersChanged,
 		[FEMUR_MISMATCH_DEVICE] = hipGraphExecUpdateErrorUnsupportedFunctionChange,
 	};
+	static const char changes[][32] = {
+		[FEMUR_MISMATCH_SHAPE] = "its nodes or edges",
+		[FEMUR_MISMATCH_KIND] = "a node's kind",
+		[FEMUR_MISMATCH_VARIANT] = "a fixed parameter of a node",
+		[FEMUR_MISMATCH_DEVICE] = "a node's device",
+	};
 	struct femur_verdict verdict = { FEMUR_MISMATCH_NONE, NULL };
 
 	if (!graph || !error_node || !result)
@@ -139,7 +145,11 @@ static hipError_t update(struct femur_exec *exec, struct femur_graph *graph,
 
 	*error_node = (hipGraphNode_t)verdict.node;
 	*result = status ? hipGraphExecUpdateError : results[verdict.mismatch];
-	return verdict.mismatch ? hipErrorGraphExecUpdateFailure : hip_translate(status);
+	if (verdict.mismatch)
+		return femur_fail(hipErrorGraphExecUpdateFailure,
+				  "the graph differs in %s (node %p)", changes[verdict.mismatch],
+				  (void *)*error_node);
+	return hip_translate(status);
 }
 
 hipError_t hipGraphExecUpdate(hipGraphExec_t handle, hipGraph_t graph, hipGraphNode_t *error_node,
