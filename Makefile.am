@@ -54,6 +54,7 @@ include include/Makefile.inc
 include src/Makefile.inc
 include examples/Makefile.inc
 include bench/Makefile.inc
+include bench/softgpu/Makefile.inc
 include tests/unit/Makefile.inc
 include tests/hip/Makefile.inc
 include tests/copy/Makefile.inc

@@ -1,16 +1,22 @@
 bin_PROGRAMS += bin/femur
 bin_femur_SOURCES = \
+	src/cli/architecture.c \
+	src/cli/architecture.h \
 	src/cli/commands.c \
 	src/cli/commands.h \
 	src/cli/driver.c \
 	src/cli/driver.h \
 	src/cli/environment.c \
 	src/cli/environment.h \
+	src/cli/files.c \
+	src/cli/files.h \
 	src/cli/main.c \
 	src/cli/program.h \
 	src/softgpu/config.c \
 	src/softgpu/profile.c
-bin_femur_CPPFLAGS = $(AM_CPPFLAGS) -DFEMUR_LIBDIR_FROM_BINDIR=\""$$(realpath -ms \
+bin_femur_LDADD = $(ELF_LIBS) $(ZSTD_LIBS)
+bin_femur_CPPFLAGS = $(AM_CPPFLAGS) $(ELF_CFLAGS) $(ZSTD_CFLAGS) \
+	-DFEMUR_LIBDIR_FROM_BINDIR=\""$$(realpath -ms \
 	--relative-to='$(bindir)' '$(femurexecdir)')"\"
 dist_man1_MANS = src/cli/femur.1
 
@@ -43,7 +49,8 @@ lib_femur_femur_doctor_SOURCES = \
 	src/cli/doctor/elf_file.h \
 	src/cli/doctor/main.c \
 	src/cli/doctor/program.c \
-	src/cli/doctor/setup.c
+	src/cli/doctor/setup.c \
+	src/cli/files.c
 lib_femur_femur_doctor_CPPFLAGS = $(HELPER_CPPFLAGS) $(ELF_CFLAGS)
 lib_femur_femur_doctor_LDFLAGS = $(LINK_BESIDE_CORE)
 lib_femur_femur_doctor_LDADD = $(HELPER_LIBS) $(ELF_LIBS)

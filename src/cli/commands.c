@@ -77,7 +77,8 @@ static const char *const option_help[] = {
 	['o'] = "  -o, --output=FILE  where the timeline goes; by default, trace.json\n",
 	['j'] = "  --json             print JSON instead of text\n",
 	['s'] = ("  --soft[=LIST]      use the software GPU; LIST has an architecture for each GPU,\n"
-		 "                     such as gfx90a,gfx90a, perhaps with features: gfx1100:small-bar\n"),
+		 "                     such as gfx90a,gfx90a, perhaps with features: gfx1100:small-bar;\n"
+		 "                     without it, one GPU that the program has code for\n"),
 	['S'] = ("  --strict[=SEED]    use a software GPU that forgives nothing that hardware need not,\n"
 		 "                     and ends the program at the first rule that it breaks\n"),
 	['n'] = "  --no-exec          on the software GPU, complete kernels without executing them\n",

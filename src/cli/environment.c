@@ -8,6 +8,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "cli/architecture.h"
 #include "cli/driver.h"
 #include "softgpu/config.h"
 
@@ -131,6 +132,8 @@ static bool use_software_gpu(const struct run_options *options)
 	struct softgpu_config config;
 	char error[256];
 
+	if (!gpus && options->program)
+		gpus = architecture_for(options->program);
 	if (!softgpu_config_parse(gpus, &config, error, sizeof(error))) {
 		fprintf(stderr, "femur: %s: %s\n", options->soft_gpus ? "--soft" : SOFTGPU_ENV_GPUS,
 			error);

@@ -9,6 +9,8 @@ struct run_options {
 	bool as_it_is; /* Without a usable GPU, there is none. */
 	/* NULL leaves the choice to the environment. */
 	const char *soft_gpus, *seed;
+	/* If the environment makes no choice either, this program does. It may be NULL. */
+	const char *program;
 };
 
 /* On failure, it has said why. */

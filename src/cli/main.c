@@ -145,6 +145,7 @@ static int start(struct request *request)
 	const struct command *command = request->command;
 
 	request->options.as_it_is = command->judges_machine;
+	request->options.program = operands(request)[0];
 	if (!prepare_environment(&request->options))
 		return EXIT_USAGE;
 	if (!command->helper)

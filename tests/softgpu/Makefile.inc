@@ -1,20 +1,25 @@
 softgpu_test_scripts = \
+	tests/softgpu/architectures.sh \
 	tests/softgpu/decoder.sh \
 	tests/softgpu/failures.sh \
+	tests/softgpu/families.sh \
 	tests/softgpu/instructions.sh \
 	tests/softgpu/kernels.sh \
 	tests/softgpu/no-exec.sh \
 	tests/softgpu/peers.sh \
 	tests/softgpu/queues.sh \
+	tests/softgpu/random.sh \
 	tests/softgpu/semantics.sh \
 	tests/softgpu/textures.sh \
 	tests/softgpu/topology.sh
-softgpu_test_headers = tests/softgpu/compare.h tests/softgpu/harness.h
+softgpu_test_headers = tests/softgpu/assembly.h tests/softgpu/compare.h tests/softgpu/harness.h \
+	tests/softgpu/one_wave.h
 softgpu_hip_programs = \
 	tests/softgpu/semantics-O0 \
 	tests/softgpu/semantics-O2 \
 	tests/softgpu/instructions-O2 \
 	tests/softgpu/lanes-O2 \
+	tests/softgpu/matrices-O2 \
 	tests/softgpu/kernels-O0 \
 	tests/softgpu/kernels-O2 \
 	tests/softgpu/failures-O2 \
@@ -24,12 +29,18 @@ softgpu_hip_programs = \
 TESTS += $(softgpu_test_scripts)
 EXTRA_DIST += $(softgpu_test_scripts) $(softgpu_test_headers) \
 	tests/softgpu/.clang-tidy \
+	tests/softgpu/apps \
+	tests/softgpu/cdna3.hip \
 	tests/softgpu/common.sh \
 	tests/softgpu/failures.hip \
 	tests/softgpu/instructions.hip \
 	tests/softgpu/kernels.hip \
 	tests/softgpu/lanes.hip \
+	tests/softgpu/matrices.hip \
 	tests/softgpu/modes.hip \
+	tests/softgpu/random_kernels.py \
+	tests/softgpu/random_runner.c \
+	tests/softgpu/rdna.hip \
 	tests/softgpu/semantics.hip \
 	tests/softgpu/textures.hip
 
@@ -47,8 +58,13 @@ tests_softgpu_queues_CFLAGS = $(TEST_CFLAGS) $(CMOCKA_CFLAGS)
 tests_softgpu_queues_LDADD = $(CMOCKA_LIBS) $(HSA_LIBS)
 endif
 
+AM_TESTS_ENVIRONMENT += export GPU_CC='$(GPU_CC)' HIPCC='$(HIPCC)' OMP_COMMAND='$(OMP_COMMAND)';
+
+tests/softgpu/random_runner: tests/softgpu/random_runner.c
+	$(HIP_C_BUILD) -O2 -o $@ $< -lamdhip64 -ldl
+
 if HAVE_HIPCC
-check_DATA += $(softgpu_hip_programs)
+check_DATA += $(softgpu_hip_programs) tests/softgpu/random_runner
 $(softgpu_hip_programs): $(softgpu_test_headers)
 tests/softgpu/failures-O2: HIPFLAGS += $(HSA_LIBS)
 endif

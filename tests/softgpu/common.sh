@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Shared by the software GPU's tests. They run AMD's own runtimes on it, never Femur's.
+# Shared by the software GPU's tests. Unless they say otherwise, they run AMD's runtime on it.
 # shellcheck source=tests/common.sh
 . "$SRCDIR/tests/common.sh"
 
@@ -10,13 +10,19 @@ programs=$BUILDDIR/tests/softgpu
 # shellcheck disable=SC2034 # For the scripts that source this.
 architectures=(gfx90a gfx942 gfx1030 gfx1100)
 
+# disassemble ARCH [LLVM_VERSION]
 disassemble() {
-	llvm-mc-19 -disassemble -show-encoding -triple=amdgcn-amd-amdhsa -mcpu="$1"
+	"llvm-mc-${2:-19}" -disassemble -show-encoding -triple=amdgcn-amd-amdhsa -mcpu="$1"
 }
 
 # preloaded [VARIABLE=VALUE...] COMMAND...: on the software GPU, without the launcher. Ends a hang.
 preloaded() {
 	timeout 100 env LD_PRELOAD="$BUILDDIR/lib/femur/libfemur-softgpu.so" "$@"
+}
+
+# hip_build OUTPUT ARCH SOURCE [FLAG...]: the source can test for TARGET_gfx1100 and the like.
+hip_build() {
+	"$HIPCC" -std=c++17 -O2 --offload-arch="$2" -DTARGET_"$2" -o "$1" "$SRCDIR/$3" "${@:4}"
 }
 
 # at_both_levels NAME [VARIABLE=VALUE...]

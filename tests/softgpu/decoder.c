@@ -94,7 +94,9 @@ static void expect_register_in(struct line *line, const char *text, int reg)
 	int parsed = parse_register(text);
 	bool is_scalar_range = parsed < VGPR_BASE && memchr(text, '[', line->next - text);
 
-	/* Nor does it know that the top bit picks the upper half of a register on gfx1100. */
+	/* LLVM 21 names the upper half of a register on gfx1100, and 19 shows it as a top bit. */
+	if (memmem(text, line->next - text, ".l", 2) || memmem(text, line->next - text, ".h", 2))
+		line->agrees &= line->upper_half == (memchr(text, 'h', line->next - text) != NULL);
 	if (line->upper_half && parsed == reg + 128)
 		return;
 	line->agrees &= parsed == reg || (is_scalar_range && reg > parsed && reg - parsed < 4);

@@ -2,85 +2,9 @@
  * Single instructions, in assembly, against the definitions of AMD's MI200 ISA guide written out
  * in plain C++. This is for what compilers seldom or never choose in semantics.hip.
  */
-#include "compare.h"
+#include "assembly.h"
 
-#include <algorithm>
-
-using i128 = __int128;
-
-/* The index'th field of a width, as an unsigned and as a signed number. */
-i64 part(u64 value, int width, int index = 0)
-{
-	return value >> width * index & ((1ull << width) - 1);
-}
-
-i64 spart(u64 value, int width, int index = 0)
-{
-	i64 bits = part(value, width, index);
-
-	return bits >> (width - 1) ? bits - (1ll << width) : bits;
-}
-
-template <class T> T sat(i128 value)
-{
-	return std::clamp<i128>(value, std::numeric_limits<T>::min(),
-				std::numeric_limits<T>::max());
-}
-
-u32 halves(u16 low, u16 high)
-{
-	return low | (u32)high << 16;
-}
-
-template <class F> i64 sum(int count, F term)
-{
-	return count ? term(count - 1) + sum(count - 1, term) : 0;
-}
-
-template <class T> T median(T a, T b, T c)
-{
-	T sorted[] = { a, b, c };
-
-	std::sort(sorted, sorted + 3);
-	return sorted[1];
-}
-
-/* A mask of the bits, out of the first count, for which something holds. */
-template <class F> u64 bits_where(int count, F holds)
-{
-	return count ? (u64) !!holds(count - 1) << (count - 1) | bits_where(count - 1, holds) : 0;
-}
-
-/* How many bits, from one end, come before the first that equals the one wanted; or -1. */
-u32 distance_to(bool wanted, u64 value, int width, bool from_top)
-{
-	for (int i = 0; i < width; i++) {
-		if ((value >> (from_top ? width - 1 - i : i) & 1) == wanted)
-			return i;
-	}
-	return -1;
-}
-
-#define REFERENCE(R, A, B, C, ...) [](A a, B b, C c) -> R { return __VA_ARGS__; }
-
-/* In the text, %0 is the result, which starts as c, and %1 to %3 are a, b and c. */
-#define VECTOR_WITH(agree, Exact, R, A, B, C, text, ...) \
-	compare<R, A, B, C>( \
-		text, \
-		[] __device__(A a, B b, C c) { \
-			auto d = bits_as<std::conditional_t<sizeof(R) == 8, u64, u32>>(c); \
-			asm(text "\ns_nop 4" \
-			    : "+&v"(d) \
-			    : "v"(a), "v"(b), "v"(c) \
-			    : "vcc", "s20", "s21", "v20", "v21"); \
-			return bits_as<R>(d); \
-		}, \
-		REFERENCE(Exact, A, B, C, __VA_ARGS__), agree)
-#define VECTOR(R, A, B, C, ...) VECTOR_WITH(identical{}, R, R, A, B, C, __VA_ARGS__)
-#define WORDS(...) VECTOR(u32, u32, u32, u32, __VA_ARGS__)
-#define OP2(T, name, ...) VECTOR(T, T, T, T, name " %0, %1, %2", __VA_ARGS__)
-#define OP3(T, name, ...) VECTOR(T, T, T, T, name " %0, %1, %2, %3", __VA_ARGS__)
-#define OP1(R, A, name, ...) VECTOR(R, A, A, A, name " %0, %1", __VA_ARGS__)
+#include <cfenv>
 
 void bits()
 {
@@ -202,76 +126,6 @@ void sdwa()
 	      spart(a, 16) < spart(b, 8, 1));
 }
 
-template <class T> T flushed(T value)
-{
-	return std::fabs((f64)value) < (sizeof(T) == 2	 ? 0x1p-14
-					: sizeof(T) == 4 ? 0x1p-126
-							 : 0x1p-1022)
-		       ? (T)(value * (T)0)
-		       : value;
-}
-
-template <class T> bool is_signalling(T value)
-{
-	return value != value && !(bits_as<u64>(value) >> (sizeof(T) == 2   ? 9
-							   : sizeof(T) == 4 ? 22
-									    : 51) &
-				   1);
-}
-
-template <class T> T extreme(bool highest, T a, T b)
-{
-	if (is_signalling(a) || is_signalling(b))
-		return NAN;
-	if (a != a || b != b)
-		return a != a ? b : a;
-	return (a == b ? !std::signbit((f64)a) : a > b) == highest ? a : b;
-}
-
-template <class T> u32 class_of(T value)
-{
-	int rank = value == 0 ? 0 : flushed(value) == 0 ? 1 : std::isinf((f64)value) ? 3 : 2;
-
-	if (value != value)
-		return is_signalling(value) ? 0 : 1;
-	return std::signbit((f64)value) ? 5 - rank : 6 + rank;
-}
-
-template <class T> T to_integer(f64 value)
-{
-	return value != value ? 0 : sat<T>(std::clamp(value, -1e20, 1e20));
-}
-
-template <class T> T fraction(T value, f64 below_one)
-{
-	T rest = value - (T)std::floor((f64)value);
-
-	return rest == 1 ? (T)below_one : rest;
-}
-
-int exponent_of(f64 value)
-{
-	return value != 0 && std::isfinite(value) ? std::ilogb(value) + 1 : 0;
-}
-
-/* The CPU cannot round a double straight to a half everywhere, so this picks between neighbours. */
-f16 nearest_half(long double exact)
-{
-	f16 guess = (f32)exact,
-	    other = bits_as<f16>(bits_as<u16>(guess) + (fabsl(exact) > fabsl(guess) ? 1 : -1));
-
-	return std::isfinite((f32)guess) && fabsl(exact - other) < fabsl(exact - guess) ? other
-	       : std::isinf((f32)guess) && fabsl(exact) < 65520				? other
-											: guess;
-}
-
-f16 chopped(f32 value)
-{
-	f16 nearest = value;
-
-	return bits_as<f16>(bits_as<u16>(nearest) - (std::fabs((f32)nearest) > std::fabs(value)));
-}
-
 #define PREDICATE(T, name, ...) \
 	VECTOR(u32, T, T, u32, "v_cmp_" name "_" #T " vcc, %1, %2\nv_cndmask_b32 %0, 0, 1, vcc", \
 	       __VA_ARGS__)
@@ -370,6 +224,93 @@ void conversions()
 	OP1(f32, u32, "v_cvt_off_f32_i4", spart(a, 4) * 0.0625);
 	VECTOR(f16, f32, f32, f32, "v_cvt_pkrtz_f16_f32 %0, %1, %2\nv_lshrrev_b32 %0, 16, %0",
 	       chopped(b));
+}
+
+/* The host does the same operation in the same rounding mode. */
+template <class T, class F> T rounded(int mode, F operation)
+{
+	static const int modes[] = { FE_TONEAREST, FE_UPWARD, FE_DOWNWARD, FE_TOWARDZERO };
+	F *volatile opaque = &operation;
+	volatile T result;
+
+	fesetround(modes[mode]);
+	result = (*opaque)();
+	fesetround(FE_TONEAREST);
+	return result;
+}
+
+/* Steps from the nearest half to the one on the side that a directed mode wants. */
+f16 half_toward(int mode, long double exact)
+{
+	f16 nearest = nearest_half(exact);
+	bool outward = mode == (exact < 0 ? 2 : 1);
+
+	if (exact != exact || nearest == exact)
+		return nearest;
+	return bits_as<f16>(bits_as<u16>(nearest) + outward - (fabsl(nearest) > fabsl(exact)));
+}
+
+#define IN_MODE(low, width, value, text) \
+	"s_setreg_imm32_b32 hwreg(HW_REG_MODE, " #low ", " #width "), " #value "\ns_nop 4\n" text \
+	"\ns_setreg_imm32_b32 hwreg(HW_REG_MODE, " #low ", " #width "), 0"
+#define ROUNDED(mode, low, R, A, text, ...) \
+	VECTOR(R, A, A, A, IN_MODE(low, 2, mode, text), \
+	       rounded<R>(mode, [=] { return __VA_ARGS__; }))
+#define ROUNDING(mode) \
+	ROUNDED(mode, 0, f32, f32, "v_add_f32 %0, %1, %2", a + b); \
+	ROUNDED(mode, 0, f32, f32, "v_fma_f32 %0, %1, %2, %3", fmaf(a, b, c)); \
+	ROUNDED(mode, 0, f32, u32, "v_cvt_f32_u32 %0, %1", (f32)(i64)a); \
+	ROUNDED(mode, 2, f64, f64, "v_mul_f64 %0, %1, %2", a *b); \
+	VECTOR(f32, f32, f32, f32, IN_MODE(0, 2, mode, "v_rndne_f32 %0, %1"), nearbyintf(a)); \
+	VECTOR(f16, f32, f32, f32, IN_MODE(2, 2, mode, "v_cvt_f16_f32 %0, %1"), \
+	       half_toward(mode, a)); \
+	VECTOR(f16, f16, f16, f16, IN_MODE(2, 2, mode, "v_mul_f16 %0, %1, %2"), \
+	       half_toward(mode, (f64)a *b))
+
+void modes()
+{
+	ROUNDING(1);
+	ROUNDING(2);
+	ROUNDING(3);
+	VECTOR(f16, f32, f32, f32, IN_MODE(23, 1, 1, "v_cvt_f16_f32 %0, %1"),
+	       std::isfinite(a) ? std::clamp(a, -65504.0f, 65504.0f) : a);
+	/* An output modifier needs IEEE mode off and denormals flushed. */
+	VECTOR(f32, f32, f32, f32,
+	       WITH_DENORMALS(
+		       12,
+		       "s_setreg_imm32_b32 hwreg(HW_REG_MODE, 9, 1), 0\n"
+		       "v_max_f32 %0, 1.0, |%1| mul:4\ns_setreg_imm32_b32 hwreg(HW_REG_MODE, 9, 1), 1"),
+	       4 * fmaxf(1, fabsf(a)));
+}
+
+i64 masked_differences(u32 a, u32 reference)
+{
+	return sum(4, [&](int i) {
+		return part(reference, 8, i) ? llabs(part(a, 8, i) - part(reference, 8, i)) : 0;
+	});
+}
+
+i64 fraction_of(f64 value, f64 lowest, f64 scale)
+{
+	return value != value ? 0 : llrint(std::clamp(value, lowest, 1.0) * scale);
+}
+
+void media()
+{
+	OP3(u32, "v_msad_u8", c + masked_differences(a, b));
+	VECTOR(u64, u64, u32, u64, "v_mqsad_pk_u16_u8 %0, %1, %2, %3", sum(4, [&](int i) {
+		       return i64(u64(u16(part(c, 16, i) + masked_differences(a >> 8 * i, b)))
+				  << 16 * i);
+	       }));
+	VECTOR(u32, f32, u32, u32, "v_cvt_pk_u8_f32 %0, %1, 2, %3",
+	       (c & 0xff00ffff) | to_integer<u8>(nearbyintf(a)) << 16);
+	VECTOR(u32, f32, f32, u32, "v_cvt_pknorm_i16_f32 %0, %1, %2",
+	       halves(fraction_of(a, -1, 32767), fraction_of(b, -1, 32767)));
+	VECTOR(u32, f16, f16, u32, "v_cvt_pknorm_u16_f16 %0, %1, %2",
+	       halves(fraction_of(a, 0, 65535), fraction_of(b, 0, 65535)));
+	OP1(u32, u32, "v_sat_pk_u8_i16", sat<u8>(spart(a, 16)) | sat<u8>(spart(a, 16, 1)) << 8);
+	/* Each half of the result overwrites a source of the other. */
+	VECTOR(u64, u64, u64, u64, "v_pk_mov_b32 %0, %0, %0 op_sel:[1,0]", c >> 32 | c << 32);
 }
 
 /* Of a whole number of turns and a rest. Beside a zero, only the absolute error is small. */
@@ -495,6 +436,9 @@ void scalars()
 	SOP1(u64, u64, "s_brev_b64", bits_where(64, [&](int i) { return part(a, 1, 63 - i); }),
 	     scc);
 	SOP1(u64, u64, "s_wqm_b64", bits_where(64, [&](int i) { return part(a, 4, i / 4); }), d);
+	SOP1(u64, u64, "s_quadmask_b64", bits_where(16, [&](int i) { return part(a, 4, i); }), d);
+	SOP1(u64, u32, "s_bitreplicate_b64_b32",
+	     bits_where(64, [&](int i) { return part(a, 1, i / 2); }), scc);
 	SOP1(u32, u32, "s_bcnt0_i32_b32", sum(32, [&](int i) { return !part(a, 1, i); }), d);
 	SOP1(u32, u64, "s_bcnt1_i32_b64", sum(64, [&](int i) { return part(a, 1, i); }), d);
 	SOP1(u32, u32, "s_ff0_i32_b32", distance_to(false, a, 32, false), scc);
@@ -536,6 +480,8 @@ int main()
 	sdwa();
 	reals();
 	conversions();
+	modes();
+	media();
 	approximations();
 	scalars();
 	leave(mismatches != 0);

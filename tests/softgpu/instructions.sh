@@ -8,4 +8,5 @@ need_built "$programs/instructions-O2"
 for without in '' -AVX512F -AVX2; do
 	preloaded GLIBC_TUNABLES=glibc.cpu.hwcaps=$without "$programs/instructions-O2"
 	preloaded GLIBC_TUNABLES=glibc.cpu.hwcaps=$without "$programs/lanes-O2"
+	preloaded GLIBC_TUNABLES=glibc.cpu.hwcaps=$without "$programs/matrices-O2"
 done

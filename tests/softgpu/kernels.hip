@@ -27,13 +27,13 @@ void every_item_runs_once()
 	EXPECT(ids[nx * ny * nz] == 0);
 }
 
-/* The first wave ends without coming to the barrier, and the second comes very late. */
+/* The first 64 threads end without coming to the barrier, and the next wave comes very late. */
 template <class T> __global__ void reverse(const T *in, T *out)
 {
 	extern __shared__ __attribute__((aligned(16))) char lds[];
-	u32 count = blockDim.x - warpSize, i = threadIdx.x - warpSize;
+	u32 count = blockDim.x - 64, i = threadIdx.x - 64;
 
-	if (threadIdx.x < warpSize)
+	if (threadIdx.x < 64)
 		return;
 	for (u32 delay = 0; i < warpSize && delay < 5000; delay++)
 		asm volatile("s_nop 0" ::: "memory");
@@ -228,10 +228,10 @@ __device__ void await(u32 *word, u32 value)
 /* The last wave of the last group must move first. */
 __global__ void relay_backwards(u32 *baton)
 {
-	u32 waves = blockDim.x / warpSize;
+	u32 waves = blockDim.x / 64;
 
-	if (threadIdx.x % warpSize == 0) {
-		await(baton, (gridDim.x - blockIdx.x) * waves - 1 - threadIdx.x / warpSize);
+	if (threadIdx.x % 64 == 0) {
+		await(baton, (gridDim.x - blockIdx.x) * waves - 1 - threadIdx.x / 64);
 		atomicAdd(baton, 1);
 	}
 }
@@ -355,18 +355,27 @@ void grids_meet_at_barriers()
 	}
 }
 
-/* HW_ID has the compute unit in bits 8 to 11. The sleep keeps several groups resident. */
+/* CDNA has the compute unit in bits 8 to 11 of HW_ID. The sleep keeps several groups resident. */
 __global__ void note_unit(u32 *units)
 {
 	u32 unit;
 
+#if defined(__gfx1030__) || defined(__gfx1100__)
+	/* HIP counts pairs of compute units here, and HW_ID1 has the pair from bit 10. */
+	asm volatile("s_sleep 1\n\ts_getreg_b32 %0, hwreg(HW_REG_HW_ID1, 10, 4)" : "=s"(unit));
+#else
 	asm volatile("s_sleep 1\n\ts_getreg_b32 %0, hwreg(HW_REG_HW_ID, 8, 4)" : "=s"(unit));
+#endif
 	atomicOr(units, 1u << unit);
 }
 
 void masks_choose_compute_units()
 {
-	for (u32 mask : { 0x01, 0xa4, 0xff }) {
+	int count;
+
+	CHECK(hipDeviceGetAttribute(&count, hipDeviceAttributeMultiprocessorCount, 0));
+	for (u32 pattern : { 0x01, 0xa4, 0xff }) {
+		const u32 mask = pattern % (1 << count);
 		u32 *units = pinned<u32>();
 		hipStream_t stream;
 

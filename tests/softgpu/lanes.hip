@@ -2,63 +2,8 @@
  * Instructions that involve several lanes or an address, in assembly, against the definitions of
  * AMD's MI200 ISA guide.
  */
-#include "harness.h"
-
-/* Two lanes are switched off. */
-constexpr u64 ACTIVE = ~(1ull << 5 | 1ull << 47);
-constexpr u32 UNTOUCHED = 0xdead, NOTHING = -1;
-
-template <class F> __global__ void on_one_wave(F function, u32 *out, u32 *memory)
-{
-	__shared__ u32 lds[128];
-	u32 lane = threadIdx.x;
-
-	for (u32 i = lane; i < 128; i += 64)
-		((volatile u32 *)lds)[i] = 0x80808080 + i;
-	if (ACTIVE >> lane & 1)
-		out[lane] = function(lane, memory);
-}
-
-/* LDS and the memory both hold 128 words that count up from 0x80808080. */
-template <class Gpu, class Cpu> void check(const char *text, Gpu on_gpu, Cpu on_cpu)
-{
-	static u32 *out = pinned<u32>(64), *memory = pinned<u32>(128);
-
-	for (u32 i = 0; i < 128; i++)
-		memory[i] = 0x80808080 + i;
-	on_one_wave<<<1, 64>>>(on_gpu, out, memory);
-	finish();
-	for (u32 lane = 0; lane < 64; lane++) {
-		if (!(ACTIVE >> lane & 1) || out[lane] == on_cpu(lane))
-			continue;
-		fprintf(stderr, "%s: lane %u has %x, not %x\n", text, lane, out[lane],
-			on_cpu(lane));
-		exit(1);
-	}
-}
-
-/*
- * %0 is the result, which starts as UNTOUCHED; %1 is 100 + lane; %2 is 4 * lane; %3 points to the
- * memory. v[20:23] and s[20:23] are free.
- */
-#define LANES(text, ...) \
-	check( \
-		text, \
-		[] __device__(u32 lane, u32 *memory) { \
-			u32 result = UNTOUCHED; \
-			asm volatile("s_nop 4\n" text "\ns_waitcnt 0" \
-				     : "+&v"(result) \
-				     : "v"(100 + lane), "v"(4 * lane), "s"(memory) \
-				     : "memory", "vcc", "scc", "v20", "v21", "v22", "v23", "s20", \
-				       "s21", "s22", "s23", "a0", "a1"); \
-			return result; \
-		}, \
-		[](u32 lane) -> u32 { return __VA_ARGS__; })
-
-u32 from(u32 source, u32 otherwise)
-{
-	return source < 64 && (ACTIVE >> source & 1) ? 100 + source : otherwise;
-}
+#define MORE_CLOBBERS , "a0", "a1"
+#include "one_wave.h"
 
 #define DPP(control, source) \
 	LANES("v_mov_b32_dpp %0, %1 " control, from(source, UNTOUCHED)); \
@@ -103,13 +48,6 @@ void permutes()
 	      100 + lane);
 }
 
-u32 word(u32 index)
-{
-	return 0x80808080 + index;
-}
-
-#define WAIT "\ns_waitcnt 0\n"
-
 void lds()
 {
 	LANES("ds_read2st64_b32 v[20:21], %2 offset1:1" WAIT "v_sub_u32 %0, v21, v20", 64);
@@ -117,12 +55,19 @@ void lds()
 	LANES("ds_read_i8 %0, %2", 0xffffff80 + lane);
 	LANES("ds_read_i16 %0, %2", 0xffff8080 + lane);
 	LANES("ds_write_b16_d16_hi %2, %1\nds_read_b32 %0, %2", 0x80800000);
-	/* Past the group's allocation, a write is lost and a read gives 0. */
-	LANES("ds_write_b32 %2, %1 offset:384\nds_read_b32 %0, %2 offset:384",
-	      lane < 32 ? 100 + lane : 0);
 	LANES("ds_read_i8_d16_hi %0, %2", (0xff80 + lane) << 16);
 	LANES("ds_read_b96 v[20:22], %2" WAIT "v_mov_b32 %0, v22", word(lane + 2));
 	LANES("ds_wrxchg_rtn_b32 %0, %2, %1", word(lane));
+}
+
+/* Past the group's allocation, a write is lost and a read gives 0. Strict mode forbids the write.
+ */
+void beyond_lds()
+{
+	if (!getenv("FEMUR_SOFT_STRICT"))
+		LANES("ds_write_b32 %2, %1 offset:384\nds_read_b32 %0, %2 offset:384",
+		      lane < 32 ? 100 + lane : 0);
+	LANES("ds_read_b32 %0, %2 offset:384", lane < 32 ? word(96 + lane) : 0);
 }
 
 /* Each checks what the atomic returns, and what it leaves. */
@@ -192,6 +137,13 @@ void buffers()
 	LANES(BUFFER(8,
 		     40) "v_lshrrev_b32 v20, 2, %2\nbuffer_load_dword %0, v20, s[20:23], 0 idxen",
 	      lane < 40 ? word(2 * lane) : 0);
+	LANES(BUFFER(0,
+		     100) "s_mov_b32 m0, 16\ns_nop 0\nbuffer_load_dword %2, s[20:23], 8 offen lds" WAIT
+			  "ds_read_b32 %0, %2 offset:16",
+	      lane < 25 ? word(lane + 2) : 0);
+	LANES("s_mov_b32 m0, 8\ns_nop 0\nds_write_addtid_b32 %1 offset:4\nds_read_b32 %0, %2 offset:12",
+	      100 + lane);
+	LANES("s_mov_b32 m0, 8\ns_nop 0\nds_read_addtid_b32 %0 offset:4", word(lane + 3));
 	LANES(BUFFER(0, 12) "s_buffer_load_dwordx2 s[20:21], s[20:23], 8" WAIT
 			    "v_mov_b32 %0, s20\nv_add_u32 %0, s21, %0",
 	      word(2));
@@ -263,6 +215,7 @@ void scratch()
 int main(int argc, char **argv)
 {
 	run_cases(argc, argv,
-		  { CASE(dpp), CASE(permutes), CASE(lds), CASE(atomics), CASE(wide_atomics),
-		    CASE(clocks), CASE(buffers), CASE(globals), CASE(scratch) });
+		  { CASE(dpp), CASE(permutes), CASE(lds), CASE(beyond_lds), CASE(atomics),
+		    CASE(wide_atomics), CASE(clocks), CASE(buffers), CASE(globals),
+		    CASE(scratch) });
 }

@@ -278,6 +278,12 @@ void stores_round_and_saturate()
 	EXPECT(stored_as(HALVES, FLOAT, (words4)reals4{ 1, -2, 0.5f, 0 }) == 0x3800c0003c00);
 }
 
+#if defined(__gfx1030__) || defined(__gfx1100__)
+#define IN_THREE_DIMENSIONS " dim:SQ_RSRC_IMG_3D"
+#else
+#define IN_THREE_DIMENSIONS ""
+#endif
+
 /* A texture object begins with its image's descriptor. */
 void images_tell_their_size()
 {
@@ -288,7 +294,8 @@ void images_tell_their_size()
 
 	CHECK(hipMemcpy(&image, texture, sizeof(image), hipMemcpyDefault));
 	for_items(1, [=] __device__(u32) {
-		asm("image_get_resinfo %0, %1, %2 dmask:0xf\n\ts_waitcnt vmcnt(0)"
+		asm("image_get_resinfo %0, %1, %2 dmask:0xf" IN_THREE_DIMENSIONS
+		    "\n\ts_waitcnt vmcnt(0)"
 		    : "=v"(*facts)
 		    : "v"(0), "s"(image));
 	});

@@ -1,47 +1,11 @@
 #include "cli/doctor/elf_file.h"
 
-#include <fcntl.h>
-#include <string.h>
-#include <unistd.h>
-
 #define VERSION_INDEX_MASK 0x7fff
-
-Elf *elf_file_open(const char *path)
-{
-	int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-
-	if (file < 0)
-		return NULL;
-	elf_version(EV_CURRENT);
-
-	Elf *elf = elf_begin(file, ELF_C_READ_MMAP, NULL);
-
-	if (elf_kind(elf) != ELF_K_ELF || elf_cntl(elf, ELF_C_FDREAD)) {
-		elf_end(elf);
-		elf = NULL;
-	}
-	close(file);
-	return elf;
-}
-
-static Elf_Data *find_section(Elf *elf, const char *name, GElf_Shdr *out_header)
-{
-	size_t names;
-
-	if (elf_getshdrstrndx(elf, &names))
-		return NULL;
-	for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
-		if (gelf_getshdr(section, out_header) &&
-		    !strcmp(elf_strptr(elf, names, out_header->sh_name) ?: "", name))
-			return elf_getdata(section, NULL);
-	}
-	return NULL;
-}
 
 struct femur_bytes elf_file_section(Elf *elf, const char *name)
 {
 	GElf_Shdr header;
-	const Elf_Data *data = find_section(elf, name, &header);
+	const Elf_Data *data = elf_file_find(elf, name, &header);
 
 	return data ? (struct femur_bytes){ data->d_buf, data->d_size } : (struct femur_bytes){ 0 };
 }
@@ -50,7 +14,7 @@ struct femur_bytes elf_file_section(Elf *elf, const char *name)
 static const char *library_of(Elf *elf, unsigned index)
 {
 	GElf_Shdr header;
-	Elf_Data *needs = find_section(elf, ".gnu.version_r", &header);
+	Elf_Data *needs = elf_file_find(elf, ".gnu.version_r", &header);
 	GElf_Verneed need = { .vn_next = 1 };
 
 	for (size_t at = 0;
@@ -71,8 +35,8 @@ static const char *library_of(Elf *elf, unsigned index)
 static json_t *list_symbols(Elf *elf, bool defined)
 {
 	GElf_Shdr header, unused;
-	Elf_Data *symbols = find_section(elf, ".dynsym", &header);
-	Elf_Data *versions = find_section(elf, ".gnu.version", &unused);
+	Elf_Data *symbols = elf_file_find(elf, ".dynsym", &header);
+	Elf_Data *versions = elf_file_find(elf, ".gnu.version", &unused);
 	json_t *list = json_object();
 	GElf_Sym symbol;
 

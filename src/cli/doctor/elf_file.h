@@ -2,13 +2,10 @@
 #ifndef FEMUR_CLI_DOCTOR_ELF_FILE_H
 #define FEMUR_CLI_DOCTOR_ELF_FILE_H
 
-#include <gelf.h>
 #include <jansson.h>
 
+#include "cli/files.h"
 #include "module/bundle.h"
-
-/* NULL if it cannot be read, or is no ELF file. The caller ends it with elf_end. */
-Elf *elf_file_open(const char *path);
 
 /* Its data is NULL if there is no such section. */
 struct femur_bytes elf_file_section(Elf *elf, const char *name);

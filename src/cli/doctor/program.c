@@ -1,17 +1,12 @@
 /* A program's side: where it is, what it loads, and which of Femur's libraries stand in. */
-#include <fcntl.h>
 #include <limits.h>
-#include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include "cli/doctor/binary.h"
 #include "cli/doctor/doctor.h"
-
-#define DYNAMIC_LOADER "/lib64/ld-linux-x86-64.so.2"
 
 static bool starts_with(const char *text, const char *start)
 {
@@ -23,59 +18,18 @@ static bool is_runtime(const char *library)
 	return starts_with(library, HIP_LIBRARY) || starts_with(library, OPENMP_LIBRARY);
 }
 
-/* As a shell would, and then in the current folder, where a library may be. */
-static bool locate(const char *name, char out_path[PATH_MAX])
+static void note_library(const char *name, const char *path, void *libraries)
 {
-	const char *folders = strchr(name, '/') ? NULL : getenv("PATH");
-	char path[2 * PATH_MAX];
-
-	while (folders && *folders) {
-		int length = strcspn(folders, ":");
-
-		snprintf(path, sizeof(path), "%.*s/%s", length, folders, name);
-		if (!access(path, X_OK) && realpath(path, out_path))
-			return true;
-		folders += length + (folders[length] == ':');
-	}
-	return realpath(name, out_path);
+	json_object_set_new_nocheck(libraries, name,
+				    path ? json_string_nocheck(path) : json_null());
 }
 
-/*
- * Gives the path of each library that would be loaded, or null, by its name. As for ldd(1), the
- * system's loader lists them, under the launcher's redirection, and runs none of their code.
- */
+/* Gives the path of each library that would be loaded under the launcher, or null, by its name. */
 static json_t *list_libraries(const char *path)
 {
 	json_t *libraries = json_object();
-	posix_spawn_file_actions_t actions;
-	FILE *listing = tmpfile();
-	char line[2 * PATH_MAX];
-	pid_t loader;
 
-	if (!listing)
-		return libraries;
-	posix_spawn_file_actions_init(&actions);
-	posix_spawn_file_actions_adddup2(&actions, fileno(listing), STDOUT_FILENO);
-	posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
-	if (!setenv("LD_TRACE_LOADED_OBJECTS", "1", 1) &&
-	    !posix_spawn(&loader, DYNAMIC_LOADER, &actions, NULL,
-			 (char *[]){ (char *)DYNAMIC_LOADER, (char *)path, NULL }, environ))
-		waitpid(loader, NULL, 0);
-	posix_spawn_file_actions_destroy(&actions);
-	rewind(listing);
-	/* A line is "NAME => not found", "NAME => PATH (ADDRESS)" or "PATH (ADDRESS)". */
-	while (fgets(line, sizeof(line), listing)) {
-		char *name = line + strspn(line, "\t"), *arrow = strstr(name, " => ");
-		char *file = arrow ? arrow + strlen(" => ") : name, *end = strrchr(file, '(');
-
-		if (arrow)
-			*arrow = '\0';
-		if (end && end > file)
-			end[-1] = '\0';
-		json_object_set_new_nocheck(libraries, basename(name),
-					    end ? json_string_nocheck(file) : json_null());
-	}
-	fclose(listing);
+	visit_libraries(path, note_library, libraries);
 	return libraries;
 }
 
@@ -168,7 +122,7 @@ void examine_program(const char *name, const char *own_folder)
 {
 	char path[PATH_MAX];
 
-	if (!locate(name, path)) {
+	if (!locate_program(name, path)) {
 		find(ERROR, "program", "there is no file or command \"%s\"", name);
 		advise("give its path");
 		return;

@@ -1,9 +1,34 @@
 #include "group.h"
 
+#include <stdatomic.h>
+
+#include "softgpu/driver/interpose.h"
+
 /* The instructions that a wave runs before its neighbour, which it may be waiting for, does. */
 enum {
 	QUANTUM = 2048
 };
+
+/* Cores add to the total in steps of at least this many, so that they seldom meet there. */
+enum {
+	COUNTING_STEP = 1 << 14
+};
+
+static _Atomic u64 instructions;
+
+EXPORT u64 femur_softgpu_instructions(void)
+{
+	return instructions;
+}
+
+static void count(struct core *core, u64 spent)
+{
+	core->uncounted += spent;
+	if (core->uncounted < COUNTING_STEP)
+		return;
+	atomic_fetch_add_explicit(&instructions, core->uncounted, memory_order_relaxed);
+	core->uncounted = 0;
+}
 
 void group_assign(struct group *group, const struct launch *launch, u64 index, u32 slot)
 {
@@ -41,6 +66,7 @@ static void resume(struct group *group, enum wave_state from)
 /* Gives each wave a quantum, and returns the set of states in which that leaves them. */
 static u32 run_round(struct group *group, struct core *core, u64 *spent)
 {
+	u64 before = *spent;
 	u32 states = 0;
 
 	for (u32 i = 0; i < group->wave_count && !flag(states, WAVE_STOPPED); i++) {
@@ -53,6 +79,7 @@ static u32 run_round(struct group *group, struct core *core, u64 *spent)
 		}
 		states |= 1u << wave->state;
 	}
+	count(core, *spent - before);
 	return states;
 }
 

@@ -9,6 +9,7 @@
 struct core {
 	struct tlb tlb;
 	struct code_cache code;
+	u64 uncounted;
 };
 
 /* It has room for the largest kernel, but only the pages that a kernel uses become resident. */
@@ -38,5 +39,8 @@ void group_assign(struct group *group, const struct launch *launch, u64 index, u
 
 /* Runs about a budget of instructions at most. The core's TLB must have been entered. */
 enum group_state group_run(struct group *group, struct core *core, u64 budget, u64 *spent);
+
+/* Exported, for benchmarks: the instructions that all waves have run, but for the last few. */
+u64 femur_softgpu_instructions(void);
 
 #endif

@@ -190,6 +190,15 @@ static u64 ask(struct wave *wave, const struct inst *inst, u32 message)
 	return host_gpu_ticks();
 }
 
+/* Only a debugger could let the wave go on. */
+static void halt(struct wave *wave, const struct inst *inst, u32 request)
+{
+	if (flag(request, 0)) {
+		wave->pc -= inst->size;
+		wave->state = WAVE_ASLEEP;
+	}
+}
+
 /* Does what ROCr's trap handler does when no debugger is attached. */
 static void trap(struct wave *wave, u32 id)
 {

@@ -1,0 +1,100 @@
+#include "cli/architecture.h"
+
+#include <string.h>
+#include <sys/param.h>
+#include <zstd.h>
+
+#include "cli/files.h"
+#include "softgpu/profile.h"
+
+/* Bundles and OpenMP's images both name their targets at the start. */
+enum {
+	HEAD_BYTES = 16 << 10
+};
+
+/* AMDGPUUsage, "Generic Processors". */
+static const char *const generic_targets[] = {
+	[FAMILY_CDNA3] = "gfx9-4-generic",
+	[FAMILY_RDNA2] = "gfx10-3-generic",
+	[FAMILY_RDNA3] = "gfx11-generic",
+};
+
+static bool names(const char *head, size_t size, const char *target)
+{
+	size_t length = target ? strlen(target) : 0;
+
+	return length && memmem(head, size, target, length);
+}
+
+/* A bit for each profile. */
+static unsigned int targets_in(const char *data, size_t size)
+{
+	const char *frame = memmem(data, MIN(size, 64), "\x28\xb5\x2f\xfd", 4);
+	static char expanded[HEAD_BYTES];
+	unsigned int found = 0;
+
+	if (frame && !strncmp(data, "CCOB", 4)) {
+		ZSTD_inBuffer in = { frame, size - (frame - data), 0 };
+		ZSTD_outBuffer out = { expanded, sizeof(expanded), 0 };
+		ZSTD_DCtx *context = ZSTD_createDCtx();
+
+		/* Clang compresses with a window as long as the bundle. */
+		if (context &&
+		    !ZSTD_isError(ZSTD_DCtx_setParameter(context, ZSTD_d_windowLogMax, 31)))
+			ZSTD_decompressStream(context, &out, &in);
+		ZSTD_freeDCtx(context);
+		data = expanded;
+		size = out.pos;
+	}
+	size = MIN(size, HEAD_BYTES);
+	for (size_t i = 0; i < softgpu_profile_count; i++) {
+		if (names(data, size, softgpu_profiles[i].name) ||
+		    names(data, size, generic_targets[softgpu_profiles[i].family]))
+			found |= 1u << i;
+	}
+	return found;
+}
+
+/* Also says whether the file is a program that the dynamic loader starts. */
+static unsigned int targets_of(const char *path, bool *out_dynamic)
+{
+	static const char *const sections[] = { ".hip_fatbin", ".llvm.offloading" };
+	Elf *elf = elf_file_open(path);
+	unsigned int found = 0;
+	GElf_Shdr header;
+
+	for (size_t i = 0; elf && i < sizeof(sections) / sizeof(*sections); i++) {
+		const Elf_Data *data = elf_file_find(elf, sections[i], &header);
+
+		if (data && data->d_buf)
+			found |= targets_in(data->d_buf, data->d_size);
+	}
+	*out_dynamic = elf && elf_file_find(elf, ".interp", &header);
+	elf_end(elf);
+	return found;
+}
+
+/* Where two files disagree altogether, the earlier has its way. */
+static void narrow_down(const char *name, const char *path, void *context)
+{
+	unsigned int *targets = context, more = path ? targets_of(path, &(bool){ false }) : 0;
+
+	(void)name;
+	if (!*targets || (*targets & more))
+		*targets = *targets ? *targets & more : more;
+}
+
+const char *architecture_for(const char *program)
+{
+	char path[PATH_MAX];
+	unsigned int targets;
+	bool dynamic;
+
+	if (!locate_program(program, path))
+		return NULL;
+	targets = targets_of(path, &dynamic);
+	/* With one target, the program leaves no choice. */
+	if (dynamic && __builtin_popcount(targets) != 1)
+		visit_libraries(path, narrow_down, &targets);
+	return targets ? softgpu_profiles[__builtin_ctz(targets)].name : NULL;
+}
