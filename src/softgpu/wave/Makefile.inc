@@ -31,10 +31,13 @@ lib_femur_libfemur_softgpu_so_SOURCES += \
 	src/softgpu/wave/launch.h \
 	src/softgpu/wave/matrix.c \
 	src/softgpu/wave/memory.c \
+	src/softgpu/wave/move.h \
 	src/softgpu/wave/narrow.c \
 	src/softgpu/wave/narrow.h \
 	src/softgpu/wave/opcodes.c \
 	src/softgpu/wave/opcodes.h \
+	src/softgpu/wave/quick.c \
+	src/softgpu/wave/quick.h \
 	src/softgpu/wave/real.c \
 	src/softgpu/wave/real.h \
 	src/softgpu/wave/real_width.h \

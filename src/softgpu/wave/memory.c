@@ -4,6 +4,7 @@
  */
 #include <stdatomic.h>
 
+#include "quick.h"
 #include "resource.h"
 #include "rows.h"
 #include "transfer.h"
@@ -327,6 +328,13 @@ static void pass_to_lds(struct wave *wave, const struct inst *inst)
 	}
 }
 
+INLINE bool is_scratch(const struct wave *wave, const struct inst *inst,
+		       const struct resource *resource)
+{
+	return resource->swizzled && resource->adds_lane && resource->index_stride == wave->width &&
+	       !inst->indexed;
+}
+
 INLINE void run_buffer(struct wave *wave, const struct inst *inst)
 {
 	const struct resource resource = resource_of(wave, inst);
@@ -340,8 +348,7 @@ INLINE void run_buffer(struct wave *wave, const struct inst *inst)
 		    inst->offset);
 	if (!resource.swizzled && !resource.adds_lane)
 		reach_records(&transfer, &resource, inst->indexed ? wave->v[reg] : zeros);
-	else if (resource.swizzled && resource.adds_lane && resource.index_stride == wave->width &&
-		 !inst->indexed)
+	else if (is_scratch(wave, inst, &resource))
 		BEST(reach_swizzled)(&transfer, wave_exec(wave), resource.base);
 	else if (wave_exec(wave))
 		wave_lacks(wave, inst, "a buffer swizzled otherwise than scratch memory");
@@ -399,10 +406,55 @@ static void run_scalar_load(struct wave *wave, const struct inst *inst)
 		wave_fault(wave);
 }
 
+/* Each of these tries a short cut first. A flat address that is in no aperture is a global one. */
+static void hurry_global(struct wave *wave, const struct inst *inst)
+{
+	if (!quick_global(wave, inst))
+		(inst->space == SPACE_FLAT ? BEST(run_flat) : BEST(run_global))(wave, inst);
+}
+
+static void hurry_lds(struct wave *wave, const struct inst *inst)
+{
+	if (!quick_lds(wave, inst))
+		(has(inst, PAIR) ? BEST(run_lds_pair) : BEST(run_lds))(wave, inst);
+}
+
+/* This and the next are for the same offset in each lane, as a spilled register has. */
+static void hurry_scratch(struct wave *wave, const struct inst *inst)
+{
+	u32 offset = (inst->base == NO_BASE ? 0 : wave->s[inst->base]) + inst->offset;
+
+	if (offset % 4 ||
+	    !quick_rows(wave, inst, flat_scratch(wave) + swizzle(offset, 0, wave->width)))
+		BEST(run_scratch)(wave, inst);
+}
+
+static void hurry_buffer(struct wave *wave, const struct inst *inst)
+{
+	const struct resource resource = resource_of(wave, inst);
+
+	if (!is_scratch(wave, inst, &resource) || inst->offset % 4 ||
+	    !quick_rows(wave, inst, resource.base + swizzle(inst->offset, 0, wave->width)))
+		BEST(run_buffer)(wave, inst);
+}
+
+static inst_handler *hurried_handler(const struct inst *inst)
+{
+	if (inst->encoding == ENC_DS)
+		return hurry_lds;
+	if (inst->space == SPACE_FLAT || inst->space == SPACE_GLOBAL)
+		return hurry_global;
+	if (inst->offset_in_vgpr)
+		return NULL;
+	return inst->space == SPACE_SCRATCH ? hurry_scratch : hurry_buffer;
+}
+
 inst_handler *memory_handler(const struct inst *inst)
 {
 	if (inst->encoding == ENC_SMEM)
 		return run_scalar_load;
+	if (quick_suits(inst) && hurried_handler(inst))
+		return hurried_handler(inst);
 	if (inst->encoding == ENC_DS)
 		return inst->opcode->traits & PAIR ? BEST(run_lds_pair) : BEST(run_lds);
 	switch (inst->space) {

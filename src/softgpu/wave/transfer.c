@@ -1,7 +1,7 @@
 #include "transfer.h"
 
+#include "move.h"
 #include "narrow.h"
-#include "rows.h"
 
 #define AS_u32(bits) (u32)(bits)
 #define AS_i32(bits) (i32)(bits)
@@ -161,54 +161,20 @@ INLINE void move_lane(u8 *memory, u32 *reg, u32 dwords, bool loads)
 		       sizeof(u32));
 }
 
-typedef u32 unaligned_u32 __attribute__((aligned(1), may_alias));
-
-/* Between registers and the dwords of all lanes in order. */
-INLINE void transpose(unaligned_u32 *memory, u32 *reg, u32 dwords, bool loads, u32 width)
-{
-	FOR_WAVE_LANES (lane, width) {
-#pragma GCC unroll 4
-		for (int i = 0; i < (int)dwords; i++) {
-			if (loads)
-				reg[i * LANES + lane] = memory[lane * (int)dwords + i];
-			else
-				memory[lane * (int)dwords + i] = reg[i * LANES + lane];
-		}
-	}
-}
-
 INLINE void move_dwords(const struct transfer *transfer, u64 lanes, u64 to_host, u32 *reg,
 			u32 dwords, bool loads)
 {
-	const u32 width = transfer->wave->width, bytes = dwords * sizeof(u32);
-	row staged[4];
-	u32 *ordered = dwords == 1 ? reg : (u32 *)staged;
+	const u32 width = transfer->wave->width;
 
 	if (lanes != transfer->wave->lanes) {
 		FOR_LANES_IN (lane, lanes)
 			move_lane(pointer(transfer, lane, to_host), reg + lane, dwords, loads);
-		return;
+	} else if (transfer->consecutive && dwords == 1) {
+		transpose((unaligned_u32 *)pointer(transfer, 0, to_host), reg, 1, loads, width);
+	} else {
+		move_scattered((struct places){ to_host, NULL, transfer->address }, reg, dwords,
+			       loads, width);
 	}
-	if (transfer->consecutive && (dwords == 1 || !transfer->inst->coherent)) {
-		transpose((unaligned_u32 *)pointer(transfer, 0, to_host), reg, dwords, loads,
-			  width);
-		return;
-	}
-	if (dwords > 1 && !loads)
-		transpose(ordered, reg, dwords, false, width);
-	for (size_t start = 0; start < width; start += 16) {
-#pragma GCC unroll 16
-		for (size_t lane = start; lane < start + 16; lane++) {
-			if (loads)
-				memcpy(ordered + lane * dwords, pointer(transfer, lane, to_host),
-				       bytes);
-			else
-				memcpy(pointer(transfer, lane, to_host), ordered + lane * dwords,
-				       bytes);
-		}
-	}
-	if (dwords > 1 && loads)
-		transpose(ordered, reg, dwords, true, width);
 }
 
 /* Spelling out the sizes gives each a loop of its own. */
