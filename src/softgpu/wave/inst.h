@@ -178,8 +178,9 @@ enum {
 	VECTOR_REGS = 512,
 	/* The most registers that one operand can span. */
 	LONGEST_OPERAND = 32,
-	/* Ours: it holds a result that cannot go to its place yet. */
-	REG_SPARE = VECTOR_REGS + LONGEST_OPERAND
+	/* Ours: one for a result that cannot go to its place yet, and then two for each source. */
+	REG_SPARE = VECTOR_REGS + LONGEST_OPERAND,
+	SPARE_REGS = 7
 };
 
 enum operand_kind {
@@ -233,7 +234,10 @@ struct operand {
 	bool wide;
 	/* The second is for the upper half of a packed operand. */
 	struct modifiers modifiers[2];
-	u64 constant;
+	union {
+		u64 constant;
+		u32 words[2];
+	};
 };
 
 enum space {
@@ -268,6 +272,8 @@ struct inst {
 	u16 id;
 	u8 size;
 	u8 encoding;
+	/* Where in the wave the arithmetic finds each source that needs no modifying, in dwords. */
+	u16 places[3];
 	/* Memory operations keep the address, the data and the second data here. */
 	struct operand src[3];
 	const struct opcode *opcode;

@@ -85,26 +85,33 @@ INLINE i64 saturate(enum type type, i64 exact)
 	GIVEN bool ieee = flag(mode, MODE_IEEE), flushes_halves = wave->family == FAMILY_CDNA2; \
 	GIVEN bool saturates = flag(mode, MODE_F16_OVERFLOW); \
 	const u32 width = wave->width; \
-	row bits; \
+	u64 mask = 0; \
 \
-	FOR_WAVE_LANES (lane, width) { \
-		WORDS(A, a); \
-		WORDS(B, b); \
-		WORDS(C, c); \
-		GIVEN u32 vcc = LANE_BIT(vcc_mask, lane), number = lane_numbers[lane]; \
-		u32 carry = 0; \
-		const u64 result = EVALUATE(traits, D, A, B, C, 0, encode, expression); \
-		u32 word = result; \
+	FOR_HALVES (width) { \
+		_Alignas(64) u32 bits[32]; \
 \
-		if (((traits)&PACKED) && TYPE_##D <= TYPE_f16) \
-			word |= (u32)EVALUATE(traits, D, A, B, C, 16, encode, expression) << 16; \
-		if (TYPE_##D != TYPE_mask) \
-			dst[lane] = word; \
-		if (TYPE_##D >= TYPE_u64) \
-			(dst + LANES)[lane] = result >> 32; \
-		bits[lane] = -(TYPE_##D == TYPE_mask ? word : carry); \
+		FOR_HALF_LANES (lane) { \
+			WORDS(A, a); \
+			WORDS(B, b); \
+			WORDS(C, c); \
+			GIVEN u32 vcc = LANE_BIT(vcc_mask, lane), number = lane_numbers[lane]; \
+			u32 carry = 0; \
+			const u64 result = EVALUATE(traits, D, A, B, C, 0, encode, expression); \
+			u32 word = result; \
+\
+			if (((traits)&PACKED) && TYPE_##D <= TYPE_f16) \
+				word |= (u32)EVALUATE(traits, D, A, B, C, 16, encode, expression) \
+					<< 16; \
+			if (TYPE_##D != TYPE_mask) \
+				dst[lane] = word; \
+			if (TYPE_##D >= TYPE_u64) \
+				(dst + LANES)[lane] = result >> 32; \
+			bits[lane - half_] = -(TYPE_##D == TYPE_mask ? word : carry); \
+		} \
+		if (TYPE_##D == TYPE_mask || ((traits)&CARRIES)) \
+			mask |= (u64)top_bits(bits) << half_; \
 	} \
-	return TYPE_##D == TYPE_mask || ((traits)&CARRIES) ? row_signs(bits, width) : 0
+	return mask
 
 #define ENCODE_IN_MODE(value) to_half_rounding(value, field(mode, 3, 2), saturates)
 

@@ -152,45 +152,47 @@ bool quick_rows(struct wave *wave, const struct inst *inst, u64 address)
  */
 #ifdef __x86_64__
 
-#define WINDOWS(suffix, features, vector, permute) \
-	__attribute__((target(features))) static bool load_windows##suffix( \
+#define WINDOWS(suffix, features, vector, any, permute) \
+	__attribute__((target(features))) static inline bool load_windows##suffix( \
 		u32 *const regs[2], const u8 *const from[2], const u32 *offsets, u32 dwords, \
 		u32 width) \
 	{ \
 		typedef u32 words \
 			__attribute__((vector_size(sizeof(vector)), aligned(1), may_alias)); \
-		const u32 count = sizeof(vector) / sizeof(u32); \
-		const int parts = regs[1] ? 2 : 1; \
-		row places; \
+		const size_t count = sizeof(vector) / sizeof(u32); \
+		words spread = { 0 }; \
+		vector beyond; \
 \
-		_Pragma("GCC unroll 1") for (u32 lane = 0; lane < MAX(width, 32); lane += count) * \
-			(words *)(places + lane) = \
-			*(const words *)(offsets + lane) - offsets[lane]; \
-		if (ANY_LANE(lane, width, (places[lane] & ~(u32)(sizeof(vector) - 4)) != 0)) \
+		_Pragma("GCC unroll 1") for (size_t lane = 0; lane < width; lane += count) \
+			spread |= *(const words *)(offsets + lane) - offsets[lane]; \
+		beyond = (vector)(spread & ~(u32)(sizeof(vector) - 4)); \
+		if (any) \
 			return false; \
-		_Pragma("GCC unroll 1") for (u32 lane = 0; lane < width; lane += count) \
+		_Pragma("GCC unroll 1") for (size_t lane = 0; lane < width; lane += count) \
 		{ \
-			const vector index = (vector)(*(words *)(places + lane) / 4); \
-			const size_t start = offsets[lane]; \
+			const u32 start = offsets[lane]; \
+			const vector index = \
+				(vector)((*(const words *)(offsets + lane) - start) / 4); \
 \
-			_Pragma("GCC unroll 1") for (int part = 0; part < parts; part++) \
+			_Pragma("GCC unroll 1") for (size_t i = 0; i < dwords; i++) \
 			{ \
-				_Pragma("GCC unroll 1") for (size_t i = 0; i < dwords; i++) \
-				{ \
-					const vector window = \
-						(vector) * \
-						(const words *)(from[part] + start + 4 * i); \
+				vector window = \
+					(vector) * (const words *)(from[0] + start + 4 * i); \
 \
-					*(words *)(regs[part] + i * LANES + lane) = \
-						(words)permute; \
-				} \
+				*(words *)(regs[0] + i * LANES + lane) = (words)permute; \
+				if (!regs[1]) \
+					continue; \
+				window = (vector) * (const words *)(from[1] + start + 4 * i); \
+				*(words *)(regs[1] + i * LANES + lane) = (words)permute; \
 			} \
 		} \
 		return true; \
 	}
 
-WINDOWS(_avx2, AVX2_FEATURES, __m256i, _mm256_permutevar8x32_epi32(window, index))
-WINDOWS(_avx512, AVX512_FEATURES, __m512i, _mm512_permutexvar_epi32(index, window))
+WINDOWS(_avx2, AVX2_FEATURES, __m256i, !_mm256_testz_si256(beyond, beyond),
+	_mm256_permutevar8x32_epi32(window, index))
+WINDOWS(_avx512, AVX512_FEATURES, __m512i, _mm512_test_epi32_mask(beyond, beyond),
+	_mm512_permutexvar_epi32(index, window))
 
 #endif
 
@@ -198,9 +200,9 @@ INLINE bool load_windows(u32 *const regs[2], const u8 *const from[2], const u32 
 			 u32 dwords, u32 width)
 {
 #ifdef __x86_64__
-	if (simd_level == SIMD_AVX512)
+	if (simd_level_of_clone() == SIMD_AVX512)
 		return load_windows_avx512(regs, from, offsets, dwords, width);
-	if (simd_level == SIMD_AVX2)
+	if (simd_level_of_clone() == SIMD_AVX2)
 		return load_windows_avx2(regs, from, offsets, dwords, width);
 #endif
 	return false;
@@ -234,9 +236,8 @@ INLINE bool reach_lds(struct wave *wave, const struct inst *inst)
 	for (int part = 0; part <= pair; part++) {
 		if (in_order)
 			BEST(move_in_order)
-			(inst, regs[part], wave->lds + starts[part] + offsets[0], width);
-		else
-			BEST(move_apart)(inst, regs[part], (u64)from[part], offsets, width);
+		(inst, regs[part], wave->lds + starts[part] + offsets[0], width);
+		else BEST(move_apart)(inst, regs[part], (u64)from[part], offsets, width);
 	}
 	return true;
 }

@@ -4,7 +4,7 @@
 
 #include "wave.h"
 
-/* Compilers do not find the instructions that hosts have for these two. */
+/* Compilers do not find the instructions that hosts have for these. */
 #ifdef __x86_64__
 
 #include <immintrin.h>
@@ -17,6 +17,12 @@ __attribute__((target(AVX2_FEATURES))) static inline u32 top_bits_avx2(const u32
 	for (int i = 0; i < 32; i += 8)
 		bits |= (u32)_mm256_movemask_ps(_mm256_loadu_ps((const f32 *)from + i)) << i;
 	return bits;
+}
+
+__attribute__((target(AVX512_FEATURES))) static inline u32 top_bits_avx512(const u32 *from)
+{
+	return _mm512_kunpackw(_mm512_movepi32_mask(_mm512_loadu_si512(from + 16)),
+			       _mm512_movepi32_mask(_mm512_loadu_si512(from)));
 }
 
 __attribute__((target(AVX512_FEATURES))) static inline void
@@ -43,7 +49,7 @@ permute_avx512(u32 *to, const u32 *from, const u32 *sources, const u32 *kept, u3
 INLINE void row_permute(u32 *to, const u32 *from, const u32 *sources, const u32 *kept, u32 width)
 {
 #ifdef __x86_64__
-	if (simd_level == SIMD_AVX512) {
+	if (simd_level_of_clone() == SIMD_AVX512) {
 		permute_avx512(to, from, sources, kept, width);
 		return;
 	}
@@ -58,7 +64,9 @@ u32 top_bits_anywhere(const u32 *from);
 INLINE u32 top_bits(const u32 *from)
 {
 #ifdef __x86_64__
-	if (__builtin_expect(simd_level != SIMD_BASELINE, true))
+	if (simd_level_of_clone() == SIMD_AVX512)
+		return top_bits_avx512(from);
+	if (simd_level_of_clone() == SIMD_AVX2)
 		return top_bits_avx2(from);
 #endif
 	return top_bits_anywhere(from);
@@ -73,10 +81,14 @@ INLINE u64 row_signs(const u32 *from, u32 width)
 /* The set of lanes for which a condition holds. */
 #define LANES_WHERE(lane, width, condition) \
 	({ \
-		row holds_; \
-		FOR_WAVE_LANES (lane, width) \
-			holds_[lane] = -(u32)(condition); \
-		row_signs(holds_, width); \
+		u64 set_ = 0; \
+		FOR_HALVES (width) { \
+			_Alignas(64) u32 holds_[32]; \
+			FOR_HALF_LANES (lane) \
+				holds_[lane - half_] = -(u32)(condition); \
+			set_ |= (u64)top_bits(holds_) << half_; \
+		} \
+		set_; \
 	})
 
 INLINE void row_fill(u32 *to, u32 value, u32 width)

@@ -6,6 +6,11 @@
 
 enum simd_level simd_level;
 
+enum simd_level simd_level_of_clone(void)
+{
+	return simd_level;
+}
+
 /* Asking glibc is free, and lets GLIBC_TUNABLES=glibc.cpu.hwcaps switch a level off. */
 void simd_detect(void)
 {

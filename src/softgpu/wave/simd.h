@@ -24,20 +24,26 @@ enum simd_level {
 
 HIDDEN extern enum simd_level simd_level;
 
+/* The same. Within a clone the compiler knows its value, so a choice on it costs nothing. */
+__attribute__((const)) enum simd_level simd_level_of_clone(void);
+
 #define AVX2_FEATURES "avx2,fma,bmi,bmi2,popcnt"
 #define AVX512_FEATURES AVX2_FEATURES ",avx512f,avx512bw,avx512dq,avx512vl"
 
-#define CLONE(type, gives, name, suffix, attribute, parameters, arguments) \
+#define CLONE(type, gives, name, suffix, level, attribute, parameters, arguments) \
 	__attribute__((attribute)) static inline type name##suffix parameters \
 	{ \
+		if (simd_level_of_clone() != level) \
+			__builtin_unreachable(); \
 		gives name arguments; \
 	}
 
 /* Few hosts need the baseline, so it is built to be small. */
 #define CLONE_ALL(type, gives, name, parameters, arguments) \
-	CLONE(type, gives, name, _baseline, cold, parameters, arguments) \
-	CLONE(type, gives, name, _avx2, target(AVX2_FEATURES), parameters, arguments) \
-	CLONE(type, gives, name, _avx512, target(AVX512_FEATURES), parameters, arguments)
+	CLONE(type, gives, name, _baseline, SIMD_BASELINE, cold, parameters, arguments) \
+	CLONE(type, gives, name, _avx2, SIMD_AVX2, target(AVX2_FEATURES), parameters, arguments) \
+	CLONE(type, gives, name, _avx512, SIMD_AVX512, target(AVX512_FEATURES), parameters, \
+	      arguments)
 
 #define BEST(name) \
 	(simd_level == SIMD_AVX512 ? name##_avx512 \

@@ -342,16 +342,70 @@ INLINE void run_whole(struct wave *wave, const struct inst *inst)
 }
 CLONE_HANDLER(run_whole)
 
-/* From registers as they stand to a register. */
+INLINE u64 compute_in_place(struct wave *wave, const struct inst *inst)
+{
+	const u32 *words = (const u32 *)wave;
+
+	return inst->compute(wave->v[inst->dst], words + inst->places[0], words + inst->places[1],
+			     words + inst->places[2], wave, inst);
+}
+
+/* For sources that need no modifying. One that is the same for all lanes fills its spare rows. */
+INLINE void run_simple(struct wave *wave, const struct inst *inst, bool broadcasts, bool masks)
+{
+	if (wave->unusual_mode ||
+	    (wave_exec(wave) != wave->lanes && inst->opcode->dst_type != TYPE_mask)) {
+		BEST(run_whole)(wave, inst);
+		return;
+	}
+#pragma GCC unroll 3
+	for (int i = 0; i < 3; i++) {
+		const struct operand *source = &inst->src[i];
+		u32 *spare = wave->v[REG_SPARE + 1 + 2 * i];
+		const u32 *words =
+			source->kind == OPERAND_SGPR ? &wave->s[source->reg] : source->words;
+
+		if (!broadcasts || !flag(inst->indirect, i) || source->type == TYPE_mask)
+			continue;
+		row_fill(spare, words[0], wave->width);
+		if (source->wide)
+			row_fill(spare + LANES, words[1], wave->width);
+	}
+	if (masks)
+		write_mask(wave, inst, compute_in_place(wave, inst) & wave_exec(wave));
+	else
+		compute_in_place(wave, inst);
+}
+
 static void run_direct(struct wave *wave, const struct inst *inst)
 {
-	row *v = wave->v;
+	run_simple(wave, inst, false, false);
+}
 
-	if (wave->unusual_mode || wave_exec(wave) != wave->lanes)
-		BEST(run_whole)(wave, inst);
-	else
-		inst->compute(v[inst->dst], v[inst->src[0].reg], v[inst->src[1].reg],
-			      v[inst->src[2].reg], wave, inst);
+INLINE void run_broadcast(struct wave *wave, const struct inst *inst)
+{
+	run_simple(wave, inst, true, false);
+}
+CLONE_HANDLER(run_broadcast)
+
+INLINE void run_to_mask(struct wave *wave, const struct inst *inst)
+{
+	run_simple(wave, inst, true, true);
+}
+CLONE_HANDLER(run_to_mask)
+
+/* False if it is not a source for run_simple. */
+static bool find_place(struct inst *inst, int index)
+{
+	const struct operand *source = &inst->src[index];
+	u32 reg = flag(inst->indirect, index) ? REG_SPARE + 1 + 2 * index : source->reg;
+
+	if (source->type == TYPE_mask) {
+		inst->places[index] = offsetof(struct wave, s) / sizeof(u32) + source->reg;
+		return source->kind == OPERAND_SGPR;
+	}
+	inst->places[index] = offsetof(struct wave, v) / sizeof(u32) + reg * LANES;
+	return !inst->adjustments[index].needed && source->kind != OPERAND_STATUS;
 }
 
 /* With a real source, clamp only decides which exceptions are signalled. */
@@ -379,17 +433,24 @@ static void prepare_source(struct inst *inst, int index)
 inst_handler *vector_handler(struct inst *inst)
 {
 	const enum type type = inst->opcode->dst_type;
+	bool simple = true;
 
 	if (inst->dpp && !dpp_prepare(inst))
 		inst->obstacle = "that DPP control";
 	if (inst->clamp && !can_clamp(inst->opcode))
 		inst->obstacle = "clamp";
 	inst->compute = lanes_for(inst->id, inst->clamp);
-	for (int i = 0; i < 3; i++)
+	for (int i = 0; i < 3; i++) {
 		prepare_source(inst, i);
+		simple &= find_place(inst, i);
+	}
 	if (has(inst, FLUSHES) && type == TYPE_f16)
 		return BEST(run_in_any_mode);
 	if (inst->dpp || (inst->clamp && type_is_float(type)) || inst->dst_part != PART_DWORD)
 		return BEST(run_shaped);
-	return inst->indirect || gives_mask(inst) ? BEST(run_whole) : run_direct;
+	if (!simple)
+		return BEST(run_whole);
+	if (gives_mask(inst))
+		return BEST(run_to_mask);
+	return inst->indirect ? BEST(run_broadcast) : run_direct;
 }

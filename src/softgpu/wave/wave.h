@@ -22,10 +22,13 @@ typedef u32 row[LANES] __attribute__((aligned(64)));
 #define FOR_ALL_LANES(lane) _Pragma("omp simd") for (u32 lane = 0; lane < LANES; lane++)
 
 /* The same, for a width of 32 or 64. The inner loop's fixed length lets it become straight code. */
-#define FOR_WAVE_LANES(lane, width) \
+#define FOR_HALVES(width) \
 	_Pragma("GCC unroll 1") for (int half_ = 0, width_ = MAX((int)(width), 32); \
-				     half_ < width_; half_ += 32) \
-		_Pragma("omp simd") for (int lane = half_; lane < half_ + 32; lane++)
+				     half_ < width_; half_ += 32)
+#define FOR_HALF_LANES(lane) _Pragma("omp simd") for (int lane = half_; lane < half_ + 32; lane++)
+#define FOR_WAVE_LANES(lane, width) \
+	FOR_HALVES (width) \
+		FOR_HALF_LANES (lane)
 
 /* In that loop, loading these is cheaper than what the compiler makes of the lane's number. */
 HIDDEN extern const row lane_numbers, lane_bits;
@@ -95,7 +98,7 @@ struct wave {
 	u32 gws_openings;
 	bool awaits_gws;
 	u32 s[REG_DISCARD + LONGEST_OPERAND];
-	row v[REG_SPARE + 4];
+	row v[REG_SPARE + SPARE_REGS];
 };
 
 INLINE u64 load_pair(const u32 *words)
