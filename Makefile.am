@@ -24,7 +24,7 @@ check_DATA =
 TESTS =
 BUILT_SOURCES =
 CLEANFILES = $(BUILT_SOURCES) $(check_DATA)
-EXTRA_DIST = LICENSE README.md docs scripts .clang-format .clang-tidy tests/common.sh
+EXTRA_DIST = CONTRIBUTING.md LICENSE README.md docs scripts .clang-format .clang-tidy tests/common.sh
 
 TEST_EXTENSIONS = .sh
 SH_LOG_COMPILER = bash
@@ -63,6 +63,8 @@ include tests/memory/Makefile.inc
 include tests/module/Makefile.inc
 include tests/omp/Makefile.inc
 include tests/cli/Makefile.inc
+include tests/life/Makefile.inc
+include tests/fuzz/Makefile.inc
 include tests/abi/Makefile.inc
 include tests/softgpu/Makefile.inc
 include tests/strict/Makefile.inc

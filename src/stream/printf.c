@@ -234,7 +234,9 @@ bool femur_printf_receive(uint64_t slot[8])
 	if (!(descriptor & PIECE_ENDS))
 		return false;
 
-	struct words rest = { message->words.items, message->words.items + message->words.count };
+	/* An empty message has no memory of its own. */
+	const uint64_t *first = message->words.items ?: slot;
+	struct words rest = { first, first + message->words.count };
 	uint64_t control = 0;
 
 	slot[0] = take_word(&rest, &control)

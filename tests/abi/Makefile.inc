@@ -1,6 +1,7 @@
 ABI_TESTS = \
 	tests/abi/exports.sh \
 	tests/abi/headers.sh \
+	tests/abi/layers.sh \
 	tests/abi/standalone.sh \
 	tests/abi/table.sh
 

@@ -21,6 +21,8 @@ tests_unit_device_test_LDADD = $(UNIT_LIBS)
 tests_unit_device_test_DEPENDENCIES = $(UNIT_ARCHIVES)
 
 tests_unit_failure_test_CFLAGS = $(UNIT_FLAGS)
+tests_unit_failure_test_LDFLAGS = -Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc \
+	-Wl,--wrap=reallocarray,--wrap=aligned_alloc,--wrap=strndup
 tests_unit_failure_test_LDADD = $(UNIT_LIBS)
 tests_unit_failure_test_DEPENDENCIES = $(UNIT_ARCHIVES)
 

@@ -1,4 +1,4 @@
-/* Each HSA call of a run that uses every part of the core fails in turn. */
+/* Each HSA call and each allocation of a run that uses every part of the core fails in turn. */
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -16,10 +16,45 @@
 		} \
 	} while (0)
 
+/* The linker sends Femur's allocations here, where they count as calls that may fail. */
+#define FAILING(type, name, parameters, arguments) \
+	type __real_##name parameters; \
+	type __wrap_##name parameters \
+	{ \
+		return mock.failing && mock_fails("malloc") ? NULL : __real_##name arguments; \
+	}
+FAILING(void *, malloc, (size_t size), (size))
+FAILING(void *, calloc, (size_t count, size_t size), (count, size))
+FAILING(void *, realloc, (void *old, size_t size), (old, size))
+FAILING(void *, reallocarray, (void *old, size_t count, size_t size), (old, count, size))
+FAILING(void *, aligned_alloc, (size_t alignment, size_t size), (alignment, size))
+FAILING(char *, strndup, (const char *text, size_t size), (text, size))
+
+static void use_a_graph(hipStream_t stream, void *memory)
+{
+	const hipMemsetParams fill = { .dst = memory, .elementSize = 1, .width = 64, .height = 1 };
+	hipGraphNode_t nodes[3];
+	hipGraph_t graph, clone;
+	hipGraphExec_t exec;
+
+	PERSIST(hipGraphCreate(&graph, 0));
+	PERSIST(hipGraphAddMemsetNode(&nodes[0], graph, NULL, 0, &fill));
+	PERSIST(hipGraphAddMemcpyNode1D(&nodes[1], graph, nodes, 1, (char *)memory + 64, memory, 64,
+					hipMemcpyDefault));
+	PERSIST(hipGraphClone(&clone, graph));
+	PERSIST(hipGraphAddChildGraphNode(&nodes[2], graph, nodes, 2, clone));
+	PERSIST(hipGraphInstantiate(&exec, graph, NULL, NULL, 0));
+	PERSIST(hipGraphLaunch(exec, stream));
+	PERSIST(hipStreamSynchronize(stream));
+	PERSIST(hipGraphExecDestroy(exec));
+	PERSIST(hipGraphDestroy(clone));
+	PERSIST(hipGraphDestroy(graph));
+}
+
 static void use_everything(void)
 {
 	static char pageable[3 << 20];
-	void *device, *pinned;
+	void *device, *pinned, *pooled;
 	hipDeviceProp_t properties;
 	hipModule_t module;
 	hipStream_t stream;
@@ -45,12 +80,16 @@ static void use_everything(void)
 	PERSIST(hipHostRegister(pageable, 4096, 0));
 	PERSIST(hipModuleLoadData(&module, image));
 	PERSIST(hipModuleUnload(module));
+	use_a_graph(stream, device);
+	PERSIST(hipMallocAsync(&pooled, 100, stream));
+	PERSIST(hipFreeAsync(pooled, stream));
+	PERSIST(hipStreamWaitEvent(NULL, event, 0));
 	PERSIST(hipDeviceReset());
-	/* What stays: two kernels' modules, two queues with their arguments, two staging buffers.
-	 */
+	/* What stays: two kernels' modules, two queues with their arguments, two staging buffers,
+	 * and the graph's spare arguments. */
 	assert_int_equal(mock.executables, 2);
 	assert_int_equal(mock.queues, 2);
-	assert_int_equal(mock.blocks, 4);
+	assert_int_equal(mock.blocks, 5);
 }
 
 static void run_with_one_failure(void)
@@ -76,6 +115,22 @@ static void any_one_failure_gives_an_error_and_leaks_nothing(void)
 	for (mock.fail_at = 1; !in_child(run_with_one_failure); mock.fail_at++)
 		continue;
 	assert_true(mock.fail_at > 100);
+}
+
+/* Registering a kernel has no way to fail, so that comes first. */
+static void run_with_one_failing_allocation(void)
+{
+	mock.failing = "none";
+	assert_ok(launch_marked(NULL, 1));
+	mock.failing = "malloc";
+	run_with_one_failure();
+}
+
+static void so_does_any_one_allocation(void)
+{
+	for (mock.fail_at = 1; !in_child(run_with_one_failing_allocation); mock.fail_at++)
+		continue;
+	assert_true(mock.fail_at > 50);
 }
 
 static void a_missing_driver_is_no_device(void)
@@ -118,6 +173,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		ON_GPUS(1, any_one_failure_gives_an_error_and_leaks_nothing),
 		ON_GPUS(4, any_one_failure_gives_an_error_and_leaks_nothing),
+		ON_GPUS(1, so_does_any_one_allocation),
 		ON_GPUS(1, a_missing_driver_is_no_device),
 		ON_GPUS(1, when_the_driver_has_no_more_queues_streams_share),
 		ON_GPUS(1, the_log_gives_the_cause),

@@ -2,6 +2,7 @@
 #include <hsa/amd_hsa_queue.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include "harness.h"
@@ -179,6 +180,12 @@ void mock_signal_store_screlease(hsa_signal_t signal, hsa_signal_value_t value)
 	advance(false);
 }
 
+/* Not from malloc, which a test makes fail. */
+static void *room(size_t bytes)
+{
+	return mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+}
+
 hsa_status_t mock_queue_create(hsa_agent_t agent, uint32_t size, hsa_queue_type32_t type,
 			       void (*on_error)(hsa_status_t, hsa_queue_t *, void *), void *data,
 			       uint32_t private_bytes, uint32_t group_bytes,
@@ -189,9 +196,9 @@ hsa_status_t mock_queue_create(hsa_agent_t agent, uint32_t size, hsa_queue_type3
 	MOCK_ENTER();
 	assert_true(mock.queues++ < MAX_QUEUES);
 	queue->doorbell.doorbell_of = queue;
-	queue->records = calloc(size, sizeof(*queue->records));
+	queue->records = room(size * sizeof(*queue->records));
 	queue->amd.hsa_queue = (hsa_queue_t){
-		.base_address = memset(malloc(size * 64), 0xee, size * 64),
+		.base_address = memset(room(size * 64), 0xee, size * 64),
 		.doorbell_signal = { (uintptr_t)&queue->doorbell },
 		.size = size,
 	};
@@ -202,8 +209,8 @@ hsa_status_t mock_queue_create(hsa_agent_t agent, uint32_t size, hsa_queue_type3
 hsa_status_t mock_queue_destroy(hsa_queue_t *queue)
 {
 	assert_ptr_equal(queue, &queues[--mock.queues]);
-	free(queue->base_address);
-	free(queues[mock.queues].records);
+	munmap(queue->base_address, queue->size * 64);
+	munmap(queues[mock.queues].records, queue->size * sizeof(*queues->records));
 	return HSA_STATUS_SUCCESS;
 }
 

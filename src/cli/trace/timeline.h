@@ -1,6 +1,6 @@
 /* Turns records into a timeline and a summary. */
-#ifndef FEMUR_TRACE_TIMELINE_H
-#define FEMUR_TRACE_TIMELINE_H
+#ifndef FEMUR_CLI_TRACE_TIMELINE_H
+#define FEMUR_CLI_TRACE_TIMELINE_H
 
 #include <stdbool.h>
 #include <stdint.h>

@@ -9,8 +9,8 @@
 #include <sys/wait.h>
 
 #include "cli/program.h"
+#include "cli/trace/timeline.h"
 #include "trace/record.h"
-#include "trace/timeline.h"
 
 static int complain(const char *problem, const char *path)
 {

@@ -1,4 +1,4 @@
-#include "trace/timeline.h"
+#include "cli/trace/timeline.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,0 +1,48 @@
+#!/usr/bin/env bash
+# Fuzzes each parser under ASan and UBSan: briefly from a fixed seed, or for FUZZ_SECONDS each.
+# An input that fails is left in the build folder, as fuzz-TARGET-*.
+# shellcheck source=tests/common.sh
+. "$SRCDIR/tests/common.sh"
+
+flags=(-std=c11 -D_GNU_SOURCE -O1 -g -I"$SRCDIR/src" "-fsanitize=fuzzer,address,undefined"
+	-fno-sanitize-recover=all)
+for compiler in $(compgen -c clang | grep -xE 'clang(-[0-9]+)?' | sort -uV) none; do
+	[ "$compiler" != none ] || skip "no clang has libFuzzer"
+	echo 'int LLVMFuzzerTestOneInput(void) { return 0; }' |
+		"$compiler" "${flags[@]}" -x c - -o "$work/probe" 2>/dev/null && break
+done
+read -ra libraries < <(pkg-config --cflags --libs libelf libzstd zlib \
+	"$(pkg-config --exists msgpack-c && echo msgpack-c || echo msgpack)")
+if [ -n "${FUZZ_SECONDS-}" ]; then
+	length=(-max_total_time="$FUZZ_SECONDS")
+else
+	length=(-seed=1 -runs=10000)
+fi
+
+# A header may claim any size. As for a process with little memory, a large request then fails.
+export ASAN_OPTIONS=allocator_may_return_null=1:max_allocation_size_mb=64
+# Older sanitizers can fail at random where addresses are widely randomised.
+steady=(setarch -R)
+setarch -R true || steady=()
+
+# fuzz TARGET SOURCE... [-FLAG...]: from the seeds in $work/TARGET. Sources are in src.
+fuzz() {
+	mkdir -p "$work/$1"
+	(cd "$SRCDIR/src" && "$compiler" "${flags[@]}" "../tests/fuzz/$1.c" util/{status,env}.c \
+		"${@:2}" "${libraries[@]}" -o "$work/$1.run")
+	succeeds "${steady[@]}" "$work/$1.run" "${length[@]}" -timeout=30 -close_fd_mask=3 \
+		-malloc_limit_mb=2000000 -artifact_prefix="fuzz-$1-" "$work/$1"
+	echo "$1: $(grep -oE 'cov: [0-9]+' "$work/err" | tail -1); $(grep '^Done' "$work/err")"
+}
+
+mkdir "$work"/{bundle,code_object,printf,visibility}
+cp src/module/builtin-gfx90a.co src/selftest/kernels-gfx90a.co "$work/code_object"
+python3 "$SRCDIR/tests/fuzz/bundles.py" "$work/bundle"
+printf '%%-5.2f %%*d %%s %%lx\n\0%80s\0%40s' text '' >"$work/printf/seed"
+printf '1, GPU-aaab,0,-1' >"$work/visibility/seed"
+
+fuzz bundle module/{bundle,target}.c
+fuzz code_object module/{code_object,metadata,target}.c
+fuzz printf stream/printf.c -Wl,--wrap=fprintf
+fuzz visibility device/visibility.c
+fuzz decoder softgpu/profile.c softgpu/wave/{decode,decode_memory,decode_vector,opcodes}.c

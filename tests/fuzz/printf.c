@@ -1,0 +1,43 @@
+/* What a kernel's printf sends: as the pieces of a hostcall, and as one message. */
+#include <stdarg.h>
+
+#include "stream/printf.h"
+#include "target.h"
+
+#define SLOT_WORDS 8
+#define WIDEST_FIELD 10000
+
+/* A wide field is no fault, and takes printf seconds. The width may be an argument, or in digits.
+ */
+int __wrap_fprintf(FILE *stream, const char *format, ...);
+int __wrap_fprintf(FILE *stream, const char *format, ...)
+{
+	va_list arguments, copy;
+	int length = 0;
+
+	va_start(arguments, format);
+	va_copy(copy, arguments);
+	if (!strchr(format, '*') ||
+	    (labs(va_arg(copy, int)) < WIDEST_FIELD && va_arg(copy, int) < WIDEST_FIELD))
+		length = vfprintf(stream, format, arguments);
+	va_end(copy);
+	va_end(arguments);
+	return length;
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	const size_t count = size / sizeof(uint64_t);
+	uint64_t *words =
+		memcpy(malloc(count * sizeof(*words) + !count), data, count * sizeof(*words));
+	char *format = strndup((const char *)data, size), *kinds = malloc(strlen(format) + 1);
+
+	femur_printf_format(stdout, words, count);
+	femur_printf_list_arguments(format, kinds);
+	for (size_t i = 0; i + SLOT_WORDS <= count; i += SLOT_WORDS)
+		femur_printf_receive(&words[i]);
+	free(kinds);
+	free(format);
+	free(words);
+	return 0;
+}
