@@ -1,7 +1,12 @@
-strict_test_scripts = tests/strict/handover.sh tests/strict/mistakes.sh tests/strict/examples.sh
+strict_test_scripts = tests/strict/handover.sh tests/strict/mistakes.sh tests/strict/examples.sh \
+	tests/strict/ordering.sh
 TESTS += $(strict_test_scripts)
 EXTRA_DIST += $(strict_test_scripts) tests/strict/mistakes.cl tests/strict/handover.c \
-	tests/strict/mutate.py tests/strict/handover.py tests/strict/handover.txt tests/strict/handover_kernels.hip
+	tests/strict/mutate.py tests/strict/handover.py tests/strict/handover.txt tests/strict/handover_kernels.hip \
+	tests/strict/ordering.hip
+
+HIP_CASES += tests/strict/ordering-O2
+tests/strict/ordering-O2: tests/memory/support.h
 
 check_PROGRAMS += tests/strict/mistakes
 tests_strict_mistakes_SOURCES = tests/strict/mistakes.c tests/strict/plain_hsa.c \

@@ -19,7 +19,7 @@ SOURCE = Path(__file__).resolve().parents[2]
 COPY = Path("mutants").resolve()
 LAYERS = "device memory module stream image graph hip omp".split()
 SEED = 2
-SECONDS_PER_MUTANT = 40
+SECONDS_PER_MUTANT = 10
 
 SWITCHES = r"""
 #ifndef MUTANT
@@ -150,6 +150,8 @@ def survey(commands):
         start = time.monotonic()
         if passes(command, 30, MUTANT_LOG=str(log)):
             yield time.monotonic() - start, command, set(map(int, log.read_text().split()))
+        else:
+            print("left out, since it fails as it is:", *command[-2:], flush=True)
 
 
 def find_killer(number, tests):
@@ -163,8 +165,13 @@ def find_killer(number, tests):
     return None
 
 
+def priority(test):
+    seconds, command, _ = test
+    return not re.search("ordering|stream_test|packets_test", " ".join(command)), seconds
+
+
 def main(wanted):
-    tests = sorted(survey([*build(), *programs()]), key=lambda test: ("strict/" not in str(test[1]), test[0]))
+    tests = sorted(survey([*build(), *programs()]), key=priority)
     print(f"{len(tests)} tests, {len(mutants)} mutants", flush=True)
     survivors = 0
     for number, mutant in enumerate(mutants, 1):
