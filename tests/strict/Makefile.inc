@@ -3,10 +3,24 @@ strict_test_scripts = tests/strict/handover.sh tests/strict/mistakes.sh tests/st
 TESTS += $(strict_test_scripts)
 EXTRA_DIST += $(strict_test_scripts) tests/strict/mistakes.cl tests/strict/handover.c \
 	tests/strict/mutate.py tests/strict/handover.py tests/strict/handover.txt tests/strict/handover_kernels.hip \
-	tests/strict/ordering.hip
+	tests/strict/ordering.hip tests/strict/ordering_omp.c
 
 HIP_CASES += tests/strict/ordering-O2
 tests/strict/ordering-O2: tests/memory/support.h
+if HAVE_OMP_CC
+check_DATA += tests/strict/ordering_omp
+endif
+tests/strict/ordering_omp: tests/strict/ordering_omp.c tests/omp/harness.h
+	$(OMP_BUILD) -o $@ $<
+
+if HAVE_CMOCKA
+check_PROGRAMS += tests/strict/fences_test
+TESTS += tests/strict/fences_test
+endif
+tests_strict_fences_test_CFLAGS = $(UNIT_FLAGS)
+tests_strict_fences_test_LDFLAGS = -Wl,--wrap=femur_queue_flush_kernarg
+tests_strict_fences_test_LDADD = $(UNIT_LIBS)
+tests_strict_fences_test_DEPENDENCIES = $(UNIT_ARCHIVES)
 
 check_PROGRAMS += tests/strict/mistakes
 tests_strict_mistakes_SOURCES = tests/strict/mistakes.c tests/strict/plain_hsa.c \

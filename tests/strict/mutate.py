@@ -42,11 +42,11 @@ static inline int mutant_ask(int number)
 WAITS = (
     r"femur_(?:(?:fence|spots|stream|event|share)_finish|(?:fence|staging|memory|devices?)_wait"
     r"|(?:stream|share)_await(?:_event|_condition)?|stream_catch_up)"
-    r"|follow(?:_last_launch)?|join(?:_\w+)?|await_\w+|finish_all_blocking"
+    r"|follow(?:_last_launch)?|join(?:_\w+)?|await_(?!ring|slots)\w+|finish_all_blocking"
 )
 # Calls whose packet others count on. A mutant keeps it, and takes its signal away.
 PACKETS = r"femur_(?:queue|stream)_append_wait"
-FLUSHES = r"femur_queue_flush_kernarg"
+FLUSHES = r"femur_queue_(?:flush_kernarg|expect_foreign_writes)"
 ACQUIRES = r"femur_fence_epoch\+\+|atomic_fetch_add\(&femur_fence_epoch, 1\)|queue->epoch = 0"
 # Other expressions, and what a mutant has for each.
 OTHERS = {
@@ -84,7 +84,7 @@ def mutate(path):
             edits.append((call.start(), f"({{ mutant_blind += {on}; int result_ = "))
             edits.append((end, f"; mutant_blind -= {on}; result_; }})"))
         else:
-            choose(call.start(), end, call[1], "(void)0" if call[1] == FLUSHES else "0")
+            choose(call.start(), end, call[1], "(void)0" if re.fullmatch(FLUSHES, call[1]) else "0")
     for found in re.finditer(ACQUIRES, text):
         choose(*found.span(), "acquire", "0")
     for expression, instead in OTHERS.items():
@@ -102,7 +102,7 @@ def mutate(path):
     for at, insertion in sorted(edits, key=lambda edit: -edit[0]):
         text = text[:at] + insertion + text[at:]
     text = text.replace("static const uint16_t headers", "const uint16_t headers")
-    text = text.replace("{ dependency }", "{ mutant_blind ? (hsa_signal_t){ 0 } : dependency }")
+    text = re.sub(r"(packet\.dep_signal\[0\] = .*);", r"\1, packet.dep_signal[0].handle *= !mutant_blind;", text)
     path.write_text(text)
 
 
@@ -123,9 +123,11 @@ def build():
 
 def programs():
     """A command for each case of the programs that run on the software GPU."""
-    run = [str(COPY / "bin/femur"), "run", "--soft=gfx90a,gfx90a", f"--strict={SEED}"]
+    yield ["bash", str(SOURCE / "tests/omp/openmp.sh")]
     for source in sorted((SOURCE / "tests").glob("*/*")):
         program = source.relative_to(SOURCE).with_suffix("")
+        gpus = "gfx90a,gfx90a" + ",gfx90a:pcie:small-bar" * (2 if source.stem == "ordering" else 0)
+        run = [str(COPY / "bin/femur"), "run", f"--soft={gpus}", f"--strict={SEED}"]
         if source.suffix == ".hip" and Path(f"{program}-O2").exists():
             for case in re.findall(r"^CASE\((?:everywhere|on_femur),\s+(\w+)", source.read_text(), re.M):
                 yield [*run, f"{program}-O2", case]
@@ -136,7 +138,7 @@ def programs():
 
 def passes(command, seconds, **variables):
     try:
-        environment = {**os.environ, "SRCDIR": str(SOURCE), **variables}
+        environment = {**os.environ, "SRCDIR": str(SOURCE), "BUILDDIR": str(COPY), **variables}
         return not subprocess.run(command, env=environment, timeout=seconds, capture_output=True).returncode
     except subprocess.TimeoutExpired:
         return False
@@ -148,10 +150,10 @@ def survey(commands):
     for command in commands:
         log.write_text("")
         start = time.monotonic()
-        if passes(command, 30, MUTANT_LOG=str(log)):
+        if passes(command, 60, MUTANT_LOG=str(log)):
             yield time.monotonic() - start, command, set(map(int, log.read_text().split()))
         else:
-            print("left out, since it fails as it is:", *command[-2:], flush=True)
+            print("left out, since it does not pass alone here:", *command[-2:], flush=True)
 
 
 def find_killer(number, tests):
@@ -161,13 +163,13 @@ def find_killer(number, tests):
             # A busy machine must not pass for a mutant that hangs.
             limit = 4 * seconds + 5
             if not passes(command, limit, MUTANT=str(number)) and passes(command, limit):
-                return " ".join(Path(word).name for word in command[-2:] if word[0] != "-")
+                return " ".join(Path(word).name for word in command[-2:] if word[0] != "-" and word != "bash")
     return None
 
 
 def priority(test):
     seconds, command, _ = test
-    return not re.search("ordering|stream_test|packets_test", " ".join(command)), seconds
+    return not re.search("ordering|(stream|packets|fences)_test", " ".join(command)), seconds
 
 
 def main(wanted):

@@ -4,4 +4,22 @@
 . "$SRCDIR/tests/common.sh"
 
 need_built tests/strict/ordering-O2
-soft --soft=gfx90a,gfx90a --strict="${FEMUR_SOFT_STRICT:-2}" tests/strict/ordering-O2
+strict=--strict=${FEMUR_SOFT_STRICT:-2}
+soft --soft=gfx90a,gfx90a,gfx90a:pcie:small-bar,gfx90a:pcie:small-bar "$strict" tests/strict/ordering-O2
+[ ! -e tests/strict/ordering_omp ] || soft "$strict" tests/strict/ordering_omp
+
+# No GPU here can miss the fences that order writes through a BAR, so the code itself is read.
+# body FUNCTION: its fences, and its accesses to what its first argument points at.
+body() {
+	objdump --no-show-raw-insn --disassemble="$1" lib/femur/libfemur.so.0 |
+		sed -nE 's/.*([sm]fence).*/\1/p; s/.*mov.*,\(%rdi\)$/write/p; s/.*mov.* \(%rdi\),.*/read/p' |
+		tr '\n' ' '
+}
+
+need_commands objdump
+[ "$(body femur_queue_flush_kernarg)" = 'sfence write mfence read ' ] ||
+	fail "arguments are flushed by: $(body femur_queue_flush_kernarg)"
+for function in femur_queue_publish_indirectly femur_replay_publish; do
+	[ "$(body $function | grep -o sfence | wc -l)" -ge 2 ] ||
+		fail "$function lacks a fence before the header or the doorbell"
+done

@@ -1,0 +1,106 @@
+/* The flushes and waits that only a mock can see missing. */
+#include "../unit/harness.h"
+#include "device/machine.h"
+#include "device/queue.h"
+#include "stream/reset.h"
+
+/* How many packets had been published at the last flush, or -1. */
+static long flushed_at = -1;
+
+/* NOLINTNEXTLINE(bugprone-reserved-identifier): the linker's name for it. */
+void __wrap_femur_queue_flush_kernarg(volatile char *last_byte)
+{
+	flushed_at = (long)mock.packet_count;
+}
+
+#define assert_flushes_first(call) \
+	do { \
+		const long before = (long)mock.packet_count; \
+\
+		flushed_at = -1; \
+		assert_ok(call); \
+		assert_int_equal(mock.packet_count, before + 1); \
+		assert_int_equal(flushed_at, before); \
+	} while (0)
+
+/* The last GPU has its arguments in VRAM. */
+static void arguments_in_vram_are_flushed_before_their_packet(void)
+{
+	hipStream_t stream;
+	hipGraphExec_t exec;
+	hipGraph_t graph;
+	void *memory;
+
+	assert_ok(hipSetDevice(3));
+	assert_ok(hipStreamCreate(&stream));
+	assert_ok(hipMalloc(&memory, 4));
+	for (int i = 0; i < 2; i++) {
+		assert_flushes_first(launch_marked(stream, i));
+		assert_flushes_first(hipMemcpyAsync(memory, &i, 4, hipMemcpyDefault, stream));
+	}
+	assert_ok(hipStreamBeginCapture(stream, hipStreamCaptureModeRelaxed));
+	assert_ok(launch_marked(stream, 1));
+	assert_ok(hipStreamEndCapture(stream, &graph));
+	assert_ok(hipGraphInstantiate(&exec, graph, NULL, NULL, 0));
+	assert_flushes_first(hipGraphLaunch(exec, stream));
+}
+
+static bool is_idle(void)
+{
+	const struct femur_queue *queue = femur_device_at(0)->queues[0];
+
+	return queue->completed == queue->written;
+}
+
+static void a_reset_waits_for_the_device(void)
+{
+	mock.polls_per_packet = 10;
+	assert_ok(launch_marked(NULL, 1));
+	assert_ok(femur_device_reset(femur_device_at(0)));
+	assert_true(is_idle());
+}
+
+static void the_host_waits_for_a_dma_copy_if_its_queue_cannot(void)
+{
+	const size_t size = 1 << 20;
+	void *device, *pinned;
+
+	assert_ok(hipMalloc(&device, size));
+	assert_ok(hipHostMalloc(&pinned, size, 0));
+	mock.polls_per_packet = 10;
+	assert_ok(launch_marked(NULL, 1));
+	/* The fence before the copy, the copy's own signal, and the fence behind it. */
+	mock.failing = "signal_create";
+	mock.calls = 0;
+	mock.fail_at = 3;
+	assert_ok(hipMemcpyAsync(device, pinned, size, hipMemcpyDefault, NULL));
+	assert_int_equal(mock.calls, 3);
+	mock.stalled = true;
+	assert_ok(hipStreamQuery(NULL));
+}
+
+static void a_stream_that_should_sleep_does(void)
+{
+	const hipLaunchAttributeValue policy = { .syncPolicy = hipSyncPolicyBlockingSync };
+	hipStream_t stream;
+
+	assert_ok(hipSetDeviceFlags(hipDeviceScheduleSpin));
+	assert_ok(hipStreamCreate(&stream));
+	assert_ok(hipStreamSetAttribute(stream, hipLaunchAttributeSynchronizationPolicy, &policy));
+	mock.polls_per_packet = 1000;
+	assert_ok(launch_marked(stream, 1));
+	assert_ok(hipStreamSynchronize(stream));
+	assert_true(mock.sleeps);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		ON_GPUS(4, arguments_in_vram_are_flushed_before_their_packet),
+		ON_GPUS(1, a_reset_waits_for_the_device),
+		ON_GPUS(1, the_host_waits_for_a_dma_copy_if_its_queue_cannot),
+		ON_GPUS(1, a_stream_that_should_sleep_does),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}

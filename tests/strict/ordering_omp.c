@@ -1,0 +1,76 @@
+/* As ordering.hip, for the waits of the OpenMP layer. */
+#include <dlfcn.h>
+#include <unistd.h>
+
+#include "../omp/harness.h"
+
+enum {
+	THREADS = 3,
+	WORDS = 1 << 16
+};
+
+/* It comes first, since the first region on a device loads the code. */
+static void threads_find_an_image_ready_that_another_has_loaded(void)
+{
+	int devices[THREADS];
+
+#pragma omp parallel for num_threads(THREADS)
+	for (int i = 0; i < THREADS; i++) {
+#pragma omp target map(from : devices [i:1])
+		devices[i] = omp_get_num_devices();
+	}
+	for (int i = 0; i < THREADS; i++)
+		EXPECT(devices[i] == omp_get_num_devices());
+}
+
+static void threads_find_data_there_that_another_has_mapped(void)
+{
+	static int words[WORDS];
+
+	for (int round = 1; round <= 20; round++) {
+		words[WORDS - 1] = round;
+#pragma omp parallel num_threads(THREADS)
+		{
+			int seen = 0;
+
+#pragma omp barrier
+#pragma omp target map(to : words) map(from : seen)
+			seen = words[WORDS - 1];
+			EXPECT(seen == round);
+		}
+	}
+}
+
+static void set_late(void *flag)
+{
+	usleep(100000);
+	*(volatile int *)flag = 1;
+}
+
+static void using_an_interop_object_waits_for_its_stream(void)
+{
+	void *hip = dlopen("libamdhip64.so.7", RTLD_LAZY);
+	int (*call)(void *, void (*)(void *), void *) =
+		hip ? dlsym(hip, "hipLaunchHostFunc") : NULL;
+	omp_interop_t object = omp_interop_none;
+	static int flag;
+
+#pragma omp interop init(targetsync : object)
+	EXPECT(call &&
+	       !call(omp_get_interop_ptr(object, omp_ipr_targetsync, NULL), set_late, &flag));
+#pragma omp interop use(object)
+	EXPECT(flag);
+#pragma omp interop destroy(object)
+}
+
+int main(int count, char **words)
+{
+	static const struct test_case cases[] = {
+		CASE(ON_FEMUR, threads_find_an_image_ready_that_another_has_loaded),
+		CASE(ON_FEMUR, threads_find_data_there_that_another_has_mapped),
+		CASE(ON_FEMUR, using_an_interop_object_waits_for_its_stream),
+		{ 0 },
+	};
+
+	return run_cases(cases, words[1]);
+}
