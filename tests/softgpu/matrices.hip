@@ -230,11 +230,12 @@ bool only_layouts;
 
 template <class F> void check(const char *text, const shape &s, F function)
 {
-	static operands *all = pinned<operands>();
 	static registers wanted;
 
 	if (only_layouts)
 		return print_layout(text, s);
+	static operands *all = pinned<operands>();
+
 	set_up(all, s, wanted);
 	on_wave<<<1, LANES>>>(function, all);
 	finish();

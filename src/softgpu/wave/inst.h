@@ -127,6 +127,8 @@ enum trait {
 
 	/* Matrix: the third source says where the elements of a sparse matrix belong. */
 	INDEXED = BUFFERED,
+	/* Vector: the expression gives the low word of a 64-bit result, and sets the high one. */
+	IN_WORDS = PAIR,
 };
 
 /* One for each row in isa/. */
@@ -313,6 +315,8 @@ struct inst {
 			bool indexed;
 			bool offset_in_vgpr;
 			bool to_lds;
+			/* Which of the TLB's ranges it last reached. */
+			u8 range_hint;
 			/* Formatted data: which of the four components take part, a bit each. */
 			u8 components;
 			u8 sampler;

@@ -40,6 +40,21 @@ INLINE u32 funnel(u32 high, u32 low, u32 shift)
 	return low >> shift | high << 1 << (31 - shift);
 }
 
+/* Addresses are made with these. In words, they spare a vector unit from regrouping its lanes. */
+INLINE u32 shift_words_left(u32 low, u32 high, u32 shift, u32 *out_high)
+{
+	u32 moved = low << (shift & 31);
+
+	*out_high = shift & 32 ? moved : high << (shift & 31) | low >> 1 >> (~shift & 31);
+	return shift & 32 ? 0 : moved;
+}
+
+INLINE u32 add_words(u32 low, u32 other_low, u32 other_high, u32 *high)
+{
+	*high += other_high + (low + other_low < low);
+	return low + other_low;
+}
+
 INLINE u32 count_ones(u64 value)
 {
 	return __builtin_popcountll(value);

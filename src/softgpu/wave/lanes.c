@@ -95,7 +95,7 @@ INLINE i64 saturate(enum type type, i64 exact)
 			WORDS(B, b); \
 			WORDS(C, c); \
 			GIVEN u32 vcc = LANE_BIT(vcc_mask, lane), number = lane_numbers[lane]; \
-			u32 carry = 0; \
+			u32 carry = 0, high = 0; \
 			const u64 result = EVALUATE(traits, D, A, B, C, 0, encode, expression); \
 			u32 word = result; \
 \
@@ -105,7 +105,7 @@ INLINE i64 saturate(enum type type, i64 exact)
 			if (TYPE_##D != TYPE_mask) \
 				dst[lane] = word; \
 			if (TYPE_##D >= TYPE_u64) \
-				(dst + LANES)[lane] = result >> 32; \
+				(dst + LANES)[lane] = (traits)&IN_WORDS ? high : result >> 32; \
 			bits[lane - half_] = -(TYPE_##D == TYPE_mask ? word : carry); \
 		} \
 		if (TYPE_##D == TYPE_mask || ((traits)&CARRIES)) \

@@ -401,6 +401,8 @@ static void run_scalar_load(struct wave *wave, const struct inst *inst)
 		memset(to, 0, bytes);
 		base = resource.base;
 		bytes = offset < size ? MIN(bytes, (size - offset) & ~3ull) : 0;
+	} else if (quick_scalar_load(wave, inst, (base + offset) & ~3ull)) {
+		return;
 	}
 	if (!vm_read(wave->tlb, (base + offset) & ~3ull, to, bytes))
 		wave_fault(wave);

@@ -77,11 +77,42 @@ INLINE bool is_in_order(const u32 *offsets, u32 bytes, u32 width)
 	       !ANY_LANE(lane, width, offsets[lane] != first + lane_numbers[lane] * bytes);
 }
 
+/* Decoded code belongs to one thread, as the TLB does, so an instruction can keep a note. */
+INLINE const struct range *find_range(struct tlb *tlb, const struct inst *inst, u64 address)
+{
+	const enum access access = has(inst, LOADS) ? ACCESS_READ : ACCESS_WRITE;
+	const struct range *range = &tlb->ranges[inst->range_hint];
+
+	if (tlb->watcher)
+		return NULL;
+	if (address - range->start < range->size && (range->allowed & access))
+		return range;
+	range = vm_find(tlb, address, access);
+	if (range)
+		((struct inst *)inst)->range_hint = range - tlb->ranges;
+	return range;
+}
+
 INLINE const struct range *range_for(struct wave *wave, const struct inst *inst, u64 address)
 {
-	if (wave_exec(wave) != wave->lanes || wave->tlb->watcher)
-		return NULL;
-	return vm_find(wave->tlb, address, has(inst, LOADS) ? ACCESS_READ : ACCESS_WRITE);
+	return wave_exec(wave) == wave->lanes ? find_range(wave->tlb, inst, address) : NULL;
+}
+
+bool quick_scalar_load(struct wave *wave, const struct inst *inst, u64 address)
+{
+	const struct range *range = find_range(wave->tlb, inst, address);
+	const u32 bytes = inst->opcode->bytes;
+	const u32 *from;
+
+	if (!range || address + bytes > range->start + range->size)
+		return false;
+	from = (const u32 *)(address + range->to_host);
+	if (bytes == sizeof(u32))
+		wave->s[inst->dst] = *from;
+#pragma GCC unroll 1
+	for (u32 i = 0; i < bytes / sizeof(u64) * 2; i += 2)
+		store_pair(&wave->s[inst->dst + i], load_pair(from + i));
+	return true;
 }
 
 INLINE bool reach_global(struct wave *wave, const struct inst *inst)

@@ -17,4 +17,6 @@ bool quick_lds(struct wave *wave, const struct inst *inst);
 /* Each lane's dwords are a register apart from the address up, as they are in scratch memory. */
 bool quick_rows(struct wave *wave, const struct inst *inst, u64 address);
 
+bool quick_scalar_load(struct wave *wave, const struct inst *inst, u64 address);
+
 #endif
