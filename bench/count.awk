@@ -1,24 +1,32 @@
-# From a record with marks: for each row, what one more step adds to each count.
+# From a record with marks: for each row, what one more step adds to each count. That is the least,
+# the middle and the most of three tries, since rings are tidied only now and then.
+
+function report(    i, a, b, c, least, most)
+{
+	for (i = 1; i in kinds; i++) {
+		a = found[0, kinds[i]]; b = found[1, kinds[i]]; c = found[2, kinds[i]]
+		least = a < b ? (a < c ? a : c) : (b < c ? b : c)
+		most = a > b ? (a > c ? a : c) : (b > c ? b : c)
+		print row, kinds[i], least / steps, (a + b + c - least - most) / steps, most / steps
+	}
+	split("", found)
+}
 
 function add(what)
 {
-	total[what] += sign
+	found[try, what] += sign
 }
 
 BEGIN {
 	OFS = "\t"
+	try = 0
 	split("packets,signals,system fences,agent fences,doorbells,DMA commands,driver calls," \
 	      "allocations", kinds, ",")
 }
 
 $1 == "mark" {
-	if (sign > 0) {
-		for (i = 1; i in kinds; i++) {
-			each = total[kinds[i]] / steps
-			print row, kinds[i], each, each, each
-		}
-		split("", total)
-	}
+	if (sign > 0 && !(try = (try + 1) % 3))
+		report()
 	sign = !$2 ? 0 : sign < 0 ? 1 : -1
 	if (sign < 0)
 		steps = $2

@@ -21,7 +21,8 @@ enum {
 	MOST_BATCHES = 101,
 	ROW_NS = 150 * 1000 * 1000,
 	COUNTED_STEPS = 8,
-	WARMING_ROUNDS = 3,
+	WARMING_ROUNDS = 2,
+	COUNTED_ROUNDS = 6,
 };
 
 static inline double nanoseconds(clockid_t clock)
@@ -55,7 +56,7 @@ static inline bool counting(void)
 	return tally_counts && tally_counts();
 }
 
-/* Timing warms up for one round. Counting takes a batch and one twice as long, for their
+/* Timing warms up for one round. Counting takes batches and ones twice as long, for the
  * difference. */
 struct rounds {
 	const char *row;
@@ -71,9 +72,10 @@ static inline bool begin_round(struct rounds *rounds)
 		const int counted = done - WARMING_ROUNDS;
 
 		rounds->steps = (rounds->batch < COUNTED_STEPS ? rounds->batch : COUNTED_STEPS) *
-				(counted ? 2 : 1);
-		tally_mark(rounds->row, counted == 0 || counted == 1 ? rounds->steps : 0);
-		return counted < 2;
+				(counted >= 0 && counted % 2 == 0 ? 1 : 2);
+		tally_mark(rounds->row,
+			   counted >= 0 && counted < COUNTED_ROUNDS ? rounds->steps : 0);
+		return counted < COUNTED_ROUNDS;
 	}
 	if (done == 1)
 		rounds->end = nanoseconds(CLOCK_MONOTONIC) + (double)ROW_NS;

@@ -24,6 +24,9 @@ enum femur_status femur_fence_create(struct femur_device *device, struct femur_f
 
 	if (fence)
 		device->spare_fences = fence->next;
+	/* A signal's handle is the address of its value's cache line (amd_hsa_signal.h). */
+	if (device->spare_fences)
+		femur_prefetch_to_write((const char *)device->spare_fences->signal.handle);
 	femur_unlock(&device->fences_lock);
 
 	if (fence) {

@@ -12,9 +12,12 @@
 #define WAIT_HEADER FEMUR_PACKET_HEADER(BARRIER_AND, NONE, NONE)
 /* Only a fence lets holds go, so a queue that does nothing but wait gets one now and then. */
 #define HOLDS_PER_FENCE 64
+/* Reading a signal that the GPU has written misses the cache; several such misses overlap. */
+#define FENCES_PER_RETIRING 16
 
 void femur_queue_retire(struct femur_queue *queue)
 {
+	queue->fences_since_retiring = 0;
 	while (queue->first_pending && femur_fence_poll(queue->first_pending) == FEMUR_OK) {
 		struct femur_fence *fence = queue->first_pending;
 
@@ -41,7 +44,10 @@ enum femur_status femur_queue_attach_fence(struct femur_queue *queue, hsa_signal
 {
 	struct femur_fence *fence;
 
-	femur_queue_retire(queue);
+	if (++queue->fences_since_retiring >= FENCES_PER_RETIRING ||
+	    queue->held_until > queue->completed ||
+	    (queue->first_pending && queue->last_pending->position <= queue->completed))
+		femur_queue_retire(queue);
 
 	enum femur_status status = femur_fence_create(queue->device, &fence);
 

@@ -72,7 +72,7 @@ struct femur_queue {
 	struct femur_fence *first_pending, *last_pending;
 	/* Fences that packets of this queue wait on. */
 	struct femur_hold *first_hold, *last_hold;
-	unsigned holds_since_fence;
+	unsigned holds_since_fence, fences_since_retiring;
 	/* Between these positions are packets that wait for the host or for another process. */
 	uint64_t held_from;
 	_Atomic uint64_t held_until;

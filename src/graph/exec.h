@@ -20,6 +20,7 @@ struct femur_task {
 /* The part that may have to outlast the handle, while a launch is running. */
 struct femur_plan {
 	uint64_t version;
+	uint64_t checked; /* A sum that grows with the version, and when kernels or events go. */
 	femur_shares shares;
 	bool frees_on_launch; /* An allocation that was left in use is no error. */
 	struct femur_replay *replays;

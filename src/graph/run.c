@@ -95,8 +95,12 @@ static enum femur_status run_batch(struct run *run, uint32_t *next)
 }
 
 /* Whatever can refuse a launch does so before any of it is submitted. */
-static enum femur_status check(const struct femur_plan *plan)
+static enum femur_status check(struct femur_plan *plan)
 {
+	const uint64_t state = plan->version + femur_kernels.given + femur_events.given;
+
+	if (likely(plan->checked == state))
+		return FEMUR_OK;
 	for (uint32_t i = 0; i < plan->task_count; i++) {
 		const struct femur_work *work = plan->tasks[i].work;
 		enum femur_status status =
@@ -105,6 +109,7 @@ static enum femur_status check(const struct femur_plan *plan)
 		if (unlikely(status))
 			return status;
 	}
+	plan->checked = state;
 	return FEMUR_OK;
 }
 

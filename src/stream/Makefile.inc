@@ -42,6 +42,8 @@ src_libcore_a_SOURCES += \
 	src/stream/printf_buffer.h \
 	src/stream/reset.c \
 	src/stream/reset.h \
+	src/stream/small.c \
+	src/stream/small.h \
 	src/stream/staging.c \
 	src/stream/staging.h \
 	src/stream/stream.c \

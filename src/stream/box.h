@@ -37,7 +37,7 @@ static inline bool femur_place_needs_wait(const struct femur_place *place,
 
 static inline bool femur_box_linear(const struct femur_box *box)
 {
-	return box->extent.height == 1 && box->extent.depth == 1;
+	return femur_extent_linear(box->extent);
 }
 
 /* ROCr takes one run of bytes, and one owner for each end. */

@@ -24,13 +24,12 @@ enum femur_status femur_box_lower(const struct femur_box *box, const uint32_t *p
 				  struct femur_device *device,
 				  struct femur_builtin_launch *out_launch)
 {
-	const size_t block_bytes = FEMUR_BUILTIN_BLOCK_THREADS * FEMUR_BUILTIN_STEP_BYTES;
 	const size_t budget = (size_t)device->info.compute_units * BLOCKS_PER_COMPUTE_UNIT;
 	const struct femur_extent extent = box->extent;
 	const bool linear = femur_box_linear(box);
 	const unsigned lane_bits = linear ? FEMUR_BUILTIN_BLOCK_BITS : lane_bits_for(box);
 	const size_t block_rows = FEMUR_BUILTIN_BLOCK_THREADS >> lane_bits;
-	const size_t across = MIN(DIVIDE_UP(extent.width, block_bytes), budget);
+	const size_t across = MIN(DIVIDE_UP(extent.width, FEMUR_BUILTIN_BLOCK_BYTES), budget);
 	const size_t down = linear ? 1 : MIN(DIVIDE_UP(extent.height, block_rows), budget / across);
 	const size_t deep = linear ? 1 : MIN(extent.depth, budget / MAX(across * down, 1));
 	const enum femur_builtin which =

@@ -2,7 +2,11 @@
 #ifndef FEMUR_STREAM_BOX_KERNEL_H
 #define FEMUR_STREAM_BOX_KERNEL_H
 
+#include "module/builtin_shape.h"
 #include "stream/box.h"
+
+/* What a block of a built-in kernel moves in one turn. */
+#define FEMUR_BUILTIN_BLOCK_BYTES ((size_t)FEMUR_BUILTIN_BLOCK_THREADS * FEMUR_BUILTIN_STEP_BYTES)
 
 /* Whether GPUs cache the source, and others may write it with no completion for us to see. */
 static inline bool femur_box_changes_unseen(const struct femur_box *box)

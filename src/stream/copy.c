@@ -6,14 +6,9 @@
 #include "memory/memory.h"
 #include "stream/box_kernel.h"
 #include "stream/pinned_copy.h"
+#include "stream/small.h"
 #include "stream/staging.h"
 #include "stream/traced.h"
-
-/*
- * Going from a queue to a DMA engine and back costs two signals and a cache flush, so smaller
- * copies are kernels. The figure has not been tuned on hardware.
- */
-#define DMA_FROM_BYTES KIB(64)
 
 static enum femur_status locate(const struct femur_copy *copy, struct femur_box *out_box)
 {
@@ -64,8 +59,8 @@ static bool suits_dma(const struct femur_box *box, const struct femur_device *de
 {
 	struct femur_device *receiver = gpu_of(&box->to), *sender = gpu_of(&box->from);
 
-	if (box->extent.width < DMA_FROM_BYTES || !femur_box_fits_dma(box) || receiver == sender ||
-	    (receiver != device && sender != device))
+	if (box->extent.width < FEMUR_DMA_FROM_BYTES || !femur_box_fits_dma(box) ||
+	    receiver == sender || (receiver != device && sender != device))
 		return false;
 	return !receiver || !sender ||
 	       (femur_place_reach(&box->to, sender) && femur_place_reach(&box->from, receiver));
@@ -212,7 +207,9 @@ static enum femur_status run_copy(struct femur_stream *stream, const struct femu
 {
 	struct femur_box box;
 
-	if (femur_extent_empty(copy->extent))
+	if (femur_extent_empty(copy->extent) ||
+	    (completion == FEMUR_ASYNCHRONOUS && femur_extent_linear(copy->extent) &&
+	     femur_copy_small(stream, copy->to.start, copy->from.start, copy->extent.width)))
 		return FEMUR_OK;
 
 	enum femur_status status = locate(copy, &box);

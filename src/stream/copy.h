@@ -58,6 +58,11 @@ static inline size_t femur_bytes_of(size_t count, size_t each)
 	return __builtin_mul_overflow(count, each, &bytes) ? SIZE_MAX : bytes;
 }
 
+static inline bool femur_extent_linear(struct femur_extent extent)
+{
+	return extent.height == 1 && extent.depth == 1;
+}
+
 static inline bool femur_extent_empty(struct femur_extent extent)
 {
 	return !extent.width || !extent.height || !extent.depth;

@@ -1,4 +1,5 @@
 #include "stream/box_kernel.h"
+#include "stream/small.h"
 #include "stream/traced.h"
 
 static enum femur_status locate(const struct femur_fill *fill, struct femur_box *out_box)
@@ -55,7 +56,9 @@ static enum femur_status run_fill(struct femur_stream *stream, const struct femu
 	const uint32_t pattern = pattern_of(fill);
 	struct femur_box box;
 
-	if (femur_extent_empty(fill->extent))
+	if (femur_extent_empty(fill->extent) ||
+	    (completion == FEMUR_ASYNCHRONOUS && femur_extent_linear(fill->extent) &&
+	     femur_fill_small(stream, fill->to.start, pattern, fill->extent.width)))
 		return FEMUR_OK;
 
 	enum femur_status status = locate(fill, &box);

@@ -69,7 +69,8 @@ static enum femur_status start(struct femur_device *device, struct femur_box *bo
 	const size_t past_page = ((uintptr_t)host->at.start + PIECE_BYTES) % FEMUR_PAGE_BYTES;
 	char *for_gpu;
 
-	if (front.extent.width > PIECE_BYTES)
+	/* Pieces share no page. */
+	if (front.extent.width > PIECE_BYTES + FEMUR_PAGE_BYTES)
 		front.extent.width = PIECE_BYTES - past_page;
 
 	enum femur_status status = FEMUR_HSA(

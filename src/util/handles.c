@@ -61,6 +61,7 @@ void femur_handles_give(struct femur_handles *handles, void *object)
 	else
 		handles->oldest_free = index;
 	handles->newest_free = index;
+	atomic_store_explicit(&handles->given, handles->given + 1, memory_order_relaxed);
 	femur_unlock(&handles->lock);
 }
 

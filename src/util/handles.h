@@ -25,6 +25,7 @@ struct femur_handle {
 struct femur_handles {
 	char *_Atomic base;
 	_Atomic size_t used_bytes;
+	_Atomic uint64_t given; /* While this stays the same, no object has gone. */
 	struct femur_lock lock;
 	uint32_t oldest_free, newest_free, free_count;
 };
