@@ -127,7 +127,7 @@ void wide_atomics()
 void buffers()
 {
 	LANES(BUFFER(0, 100) "buffer_load_dword %0, %2, s[20:23], 8 offen offset:4",
-	      lane < 24 ? word(lane + 3) : 0);
+	      lane < 22 ? word(lane + 3) : 0);
 	LANES(BUFFER(0, 100) "buffer_load_dwordx2 v[20:21], %2, s[20:23], 0 offen" WAIT
 			     "v_add_u32 %0, v20, v21",
 	      (lane < 25 ? word(lane) : 0) + (lane < 24 ? word(lane + 1) : 0));
@@ -140,7 +140,7 @@ void buffers()
 	LANES(BUFFER(0,
 		     100) "s_mov_b32 m0, 16\ns_nop 0\nbuffer_load_dword %2, s[20:23], 8 offen lds" WAIT
 			  "ds_read_b32 %0, %2 offset:16",
-	      lane < 25 ? word(lane + 2) : 0);
+	      lane < 23 ? word(lane + 2) : 0);
 	LANES("s_mov_b32 m0, 8\ns_nop 0\nds_write_addtid_b32 %1 offset:4\nds_read_b32 %0, %2 offset:12",
 	      100 + lane);
 	LANES("s_mov_b32 m0, 8\ns_nop 0\nds_read_addtid_b32 %0 offset:4", word(lane + 3));

@@ -41,7 +41,8 @@ INLINE struct resource resource_of(const struct wave *wave, const struct inst *i
 
 	if (!is_rdna(wave->family))
 		resource.bounds = inst->indexed && resource.stride ? BOUNDS_INDEX : BOUNDS_RAW;
-	else if (resource.bounds == BOUNDS_RAW)
+	/* The scalar offset counts too, whatever AMDGPUUsage says: rocBLAS relies on it. */
+	if (resource.bounds == BOUNDS_RAW)
 		resource.records -= MIN(offset, resource.records);
 	return resource;
 }
