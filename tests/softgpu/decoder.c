@@ -337,7 +337,9 @@ static void expect_image(struct line *line, const struct inst *inst)
 		expect_register(line, inst->sampler);
 	expect_field(line, "dmask:", inst->components, 0);
 	expect_flag(line, " unorm", inst->unnormalized);
-	expect_flag(line, is_rdna(family) ? "_ARRAY" : " da", inst->layered);
+	expect_flag(line, " d16", inst->src[1].type == TYPE_f16x2);
+	if (!strstr(line->text, "_CUBE"))
+		expect_flag(line, is_rdna(family) ? "_ARRAY" : " da", inst->layered);
 }
 
 static void expect_scalar_load(struct line *line, const struct inst *inst)

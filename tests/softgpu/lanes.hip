@@ -149,6 +149,19 @@ void buffers()
 	      word(2));
 }
 
+/* The memory is read as four bytes that are signed numbers, and written as two f32. */
+void formats_of_16_bits()
+{
+	LANES(BUFFER(0, 512) "s_mov_b32 s23, 10 << 15 | 5 << 12 | 07654\n"
+			     "buffer_load_format_d16_xy %0, %2, s[20:23], 0 offen",
+	      0xff80ff80 + lane);
+	LANES(BUFFER(0,
+		     512) "s_mov_b32 s23, 11 << 15 | 7 << 12 | 07654\nv_mov_b32 v20, 0x40003c00\nv_add_u32 v21, %2, %2\n"
+			  "buffer_store_format_d16_xy v20, v21, s[20:23], 0 offen" WAIT
+			  "global_load_dword %0, v21, %3 offset:4",
+	      0x40000000);
+}
+
 void globals()
 {
 	LANES("global_load_sbyte %0, %2, %3", 0xffffff80 + lane);
@@ -216,6 +229,6 @@ int main(int argc, char **argv)
 {
 	run_cases(argc, argv,
 		  { CASE(dpp), CASE(permutes), CASE(lds), CASE(beyond_lds), CASE(atomics),
-		    CASE(wide_atomics), CASE(clocks), CASE(buffers), CASE(globals),
-		    CASE(scratch) });
+		    CASE(wide_atomics), CASE(clocks), CASE(buffers), CASE(formats_of_16_bits),
+		    CASE(globals), CASE(scratch) });
 }

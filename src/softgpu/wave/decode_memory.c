@@ -134,8 +134,10 @@ void decode_mubuf(struct decoder *decoder)
 	inst->indexed = is_rdna3(decoder) ? flag(second, 23) : flag(first, 13);
 	inst->to_lds = !is_rdna3(decoder) && flag(first, 16);
 	inst->base = 4 * field(second, 20, 16);
-	/* The formatted opcodes come in fours, for one component and up. */
+	/* The formatted opcodes come in fours, for one component and up. From 8, they are d16. */
 	inst->components = (2 << number % 4) - 1;
+	if (inst->opcode->kind == KIND_WAVE && number >= 8)
+		inst->src[1].type = TYPE_f16x2;
 	inst->scalar_offset.type = TYPE_u32;
 	decode_operand(decoder, &inst->scalar_offset, field(second, 31, 24));
 	if (inst->to_lds && (own || !has(inst, LOADS) || inst->opcode->bytes > sizeof(u32)))
@@ -154,11 +156,14 @@ void decode_mtbuf(struct decoder *decoder)
 			      : field(first, 18, 15));
 }
 
-/* RDNA's DIM field. Those that are not named are cubes, or have several samples. */
+/* RDNA's DIM field. The shapes that follow these have several samples. */
 enum {
-	DIM_3D = 2,
-	DIM_1D_ARRAY = 4,
-	DIM_2D_ARRAY = 5
+	DIM_1D,
+	DIM_2D,
+	DIM_3D,
+	DIM_CUBE,
+	DIM_1D_ARRAY,
+	DIM_2D_ARRAY
 };
 
 /* RDNA can name each coordinate's register in further words, and says what shape it expects. */
@@ -169,10 +174,11 @@ static void decode_rdna_image(struct decoder *decoder)
 	u32 shape = is_rdna3(decoder) ? field(first, 4, 2) : field(first, 5, 3);
 	struct inst *inst = decoder->inst;
 	/* Gradients come first, and without mipmaps they do not matter. */
-	u32 skipped = inst->id == OP_image_sample_d ? 2 * (shape % 4 + 1) : 0;
+	u32 skipped =
+		inst->id == OP_image_sample_d ? 2 * (shape == DIM_CUBE ? 2 : shape % 4 + 1) : 0;
 
 	inst->size += more_words * sizeof(u32);
-	inst->layered = shape == DIM_1D_ARRAY || shape == DIM_2D_ARRAY;
+	inst->layered = shape >= DIM_CUBE;
 	for (u32 i = 0; i < ARRAY_SIZE(inst->coordinates); i++) {
 		/* The last register that is named holds the rest after it. */
 		u32 named = MIN(skipped + i, 4 * more_words);
@@ -181,8 +187,8 @@ static void decode_rdna_image(struct decoder *decoder)
 		inst->coordinates[i] =
 			(named ? names[named - 1] : field(second, 7, 0)) + skipped + i - named;
 	}
-	if (shape > DIM_3D && !inst->layered)
-		inst->obstacle = "a cube or several samples";
+	if (shape > DIM_2D_ARRAY)
+		inst->obstacle = "several samples";
 }
 
 void decode_mimg(struct decoder *decoder)
@@ -205,7 +211,9 @@ void decode_mimg(struct decoder *decoder)
 		inst->coordinates[i] = field(second, 7, 0) + i;
 	if (is_rdna(decoder->family))
 		decode_rdna_image(decoder);
-	if (flag(first, 15) || flag(first, 17) || (is_rdna(decoder->family) && flag(first, 16)) ||
-	    (rdna3 ? field(second, 22, 21) : field(second, 31, 30)))
-		inst->obstacle = "a16, d16, r128, tfe or lwe";
+	if (rdna3 ? flag(first, 17) : flag(second, 31))
+		inst->src[1].type = TYPE_f16x2;
+	if (flag(first, 15) || (is_rdna(decoder->family) && flag(first, 16)) ||
+	    (rdna3 ? field(second, 22, 21) : flag(first, 17) || flag(second, 30)))
+		inst->obstacle = "a16, r128, tfe or lwe";
 }

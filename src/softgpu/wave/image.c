@@ -1,7 +1,7 @@
 /* The ISA, "Image Memory". Descriptors are laid out as in ROCr's resource_*.h. */
 #include "image.h"
 
-#include "real.h"
+#include "narrow.h"
 #include "resource.h"
 #include "texel.h"
 #include "wave.h"
@@ -132,12 +132,36 @@ static void *reach_texel(struct wave *wave, const struct image *image, const u32
 		     image->texel_size, access);
 }
 
-/* The components that the instruction names lie in consecutive registers. */
-static void give(struct wave *wave, const struct inst *inst, u32 lane, const u32 *components)
+/* With d16, the data has components of 16 bits, two in a register. */
+static bool is_d16(const struct inst *inst)
 {
-	for (u32 i = 0, reg = inst->dst; i < COMPONENTS; i++) {
+	return inst->src[1].type == TYPE_f16x2;
+}
+
+static void put(struct wave *wave, const struct inst *inst, u32 lane, u32 index, u32 component,
+		bool integer)
+{
+	u32 *word = &wave->v[inst->dst + (index >> is_d16(inst))][lane];
+	u32 half = integer ? component : to_half(as_f32(component));
+
+	*word = !is_d16(inst) ? component : index % 2 ? pack(*word, half) : pack(half, 0);
+}
+
+static u32 take(const struct wave *wave, const struct inst *inst, u32 lane, u32 index,
+		const struct format *format)
+{
+	u32 word = wave->v[inst->dst + (index >> is_d16(inst))][lane];
+
+	return is_d16(inst) ? texel_widen(format, word >> 16 * (index % 2)) : word;
+}
+
+/* The components that the instruction names follow each other in the registers. */
+static void give(struct wave *wave, const struct inst *inst, u32 lane, const u32 *components,
+		 bool integer)
+{
+	for (u32 i = 0, index = 0; i < COMPONENTS; i++) {
 		if (flag(inst->components, i))
-			wave->v[reg++][lane] = components[i];
+			put(wave, inst, lane, index++, components[i], integer);
 	}
 }
 
@@ -153,10 +177,12 @@ static void load_or_store(struct wave *wave, const struct inst *inst, u32 lane,
 
 	if (access_of(inst) == ACCESS_READ) {
 		texel_unpack(format, texel, components);
-		give(wave, inst, lane, components);
+		give(wave, inst, lane, components, texel_is_integer(format));
 	} else if (texel) {
-		for (u32 i = 0, reg = inst->dst; i < COMPONENTS; i++)
-			components[i] = flag(inst->components, i) ? wave->v[reg++][lane] : 0;
+		for (u32 i = 0, index = 0; i < COMPONENTS; i++)
+			components[i] = flag(inst->components, i)
+						? take(wave, inst, lane, index++, format)
+						: 0;
 		texel_pack(format, components, texel);
 	}
 }
@@ -230,7 +256,7 @@ void image_describe(struct wave *wave, const struct inst *inst)
 		facts[image.dimensions] = image.size[2];
 	facts[3] = image.dimensions != 0;
 	FOR_LANES_IN (lane, wave_exec(wave))
-		give(wave, inst, lane, facts);
+		give(wave, inst, lane, facts, true);
 }
 
 /* False means that the wave has stopped. Integers are never blended. */
@@ -341,7 +367,7 @@ void image_sample(struct wave *wave, const struct inst *inst)
 
 		locate(wave, inst, &image, &sampler, lane, spans);
 		blend(wave, &image, spans, components);
-		give(wave, inst, lane, components);
+		give(wave, inst, lane, components, texel_is_integer(&image.format));
 	}
 }
 
@@ -366,7 +392,8 @@ void image_gather(struct wave *wave, const struct inst *inst)
 
 			texel_unpack(&image.format, reach_texel(wave, &image, place, ACCESS_READ),
 				     components);
-			wave->v[inst->dst + corner][lane] = components[component];
+			put(wave, inst, lane, corner, components[component],
+			    texel_is_integer(&image.format));
 		}
 	}
 }

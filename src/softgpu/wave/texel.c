@@ -98,6 +98,12 @@ static u32 widen(u32 number, u32 stored, u32 bits, bool is_alpha)
 	}
 }
 
+u32 texel_widen(const struct format *format, u16 component)
+{
+	return widen(texel_is_integer(format) ? format->number : NUMBER_FLOAT, component, 16,
+		     false);
+}
+
 /* Values saturate. Nothing is encoded as sRGB on the way out; ROCr's shaders do that themselves. */
 static u32 narrow(u32 number, u32 value, u32 bits)
 {

@@ -24,6 +24,9 @@ u32 texel_size(const struct format *format);
 
 bool texel_is_integer(const struct format *format);
 
+/* A component of 16 bits, as one of 32. */
+u32 texel_widen(const struct format *format, u16 component);
+
 /* A texel that is NULL has 0 in every channel. */
 void texel_unpack(const struct format *format, const void *texel, u32 components[COMPONENTS]);
 void texel_pack(const struct format *format, const u32 components[COMPONENTS], void *texel);

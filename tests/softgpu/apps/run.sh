@@ -20,15 +20,16 @@ operations() {
 
 # Every function of the device libraries, with nothing left out for being unused.
 build_device_libraries() {
-	local bitcode wave=on
+	local bitcode name wave=on
 
 	bitcode=$(dirname "$(find /usr/lib -name ocml.bc -print -quit)")
 	[[ $arch = gfx9* ]] || wave=off
-	(cd "$bitcode" && llvm-link-21 -o "$work/all.bc" ocml.bc ockl.bc hip.bc oclc_abi_version_600.bc \
-		oclc_{correctly_rounded_sqrt_on,daz_opt_off,finite_only_off,unsafe_math_off}.bc \
-		"oclc_isa_version_${arch#gfx}.bc" "oclc_wavefrontsize64_$wave.bc")
-	llvm-dis-21 -o - "$work/all.bc" | sed '/^define/s/linkonce_odr/weak_odr/' |
-		opt-21 -O2 -mcpu="$arch" | llc-21 -mcpu="$arch" -filetype=obj -o "$work/device.o"
+	for name in ocml ockl hip oclc_abi_version_600 "oclc_isa_version_${arch#gfx}" "oclc_wavefrontsize64_$wave" \
+		oclc_{correctly_rounded_sqrt_on,daz_opt_off,finite_only_off,unsafe_math_off}; do
+		llvm-dis-21 -o - "$bitcode/$name.bc" | sed '/^define/s/linkonce_odr/weak_odr/' >"$work/$name.ll"
+	done
+	llvm-link-21 "$work"/*.ll | opt-21 -passes='always-inline,default<O1>' -mcpu="$arch" |
+		llc-21 -mcpu="$arch" -filetype=obj -o "$work/device.o" 2>"$work/err" || fail "$(tail "$work/err")"
 }
 
 case $part in
@@ -54,6 +55,8 @@ instructions)
 	build_device_libraries
 	"$programs/census" "$arch" "$work/device.o" $libraries/ggml/*/libggml-hip.so \
 		$libraries/libroc{blas,rand,sparse}.so $libraries/rocblas/*/library/*.{co,hsaco} >"$work/words"
-	disassemble "$arch" 21 <"$work/words" | "$programs/decoder" "$arch" --shipped "$(wc -l <"$work/words")"
+	# LLVM warns of some that it decodes all the same. One that it cannot is missed in the count.
+	disassemble "$arch" 21 <"$work/words" 2>/dev/null |
+		"$programs/decoder" "$arch" --shipped "$(wc -l <"$work/words")"
 	;;
 esac
