@@ -1,4 +1,4 @@
-EXTRA_PROGRAMS = bench/floor bench/startup bench/tally.so
+EXTRA_PROGRAMS = bench/floor bench/startup bench/tally.so bench/tokens.so
 bench_floor_SOURCES = bench/floor.c bench/measure.h
 bench_floor_CFLAGS = $(TEST_CFLAGS)
 bench_floor_LDADD = $(HSA_LIBS)
@@ -9,13 +9,16 @@ bench_tally_so_CFLAGS = $(TEST_CFLAGS) -fPIC
 bench_tally_so_LDFLAGS = -shared
 # Whatever CFLAGS say, its tail call must be one.
 bench/tally_so-tally.$(OBJEXT): override CFLAGS += -O2
+bench_tokens_so_SOURCES = bench/tokens.c bench/measure.h
+bench_tokens_so_CFLAGS = $(bench_tally_so_CFLAGS)
+bench_tokens_so_LDFLAGS = -shared
 
 COUNTING_FILES = bench/tally.so bench/hip-O2 bench/kernel.co
 if HAVE_OMP_CC
 COUNTING_FILES += bench/openmp
 endif
-BENCH_FILES = $(COUNTING_FILES) bench/floor bench/startup
-CLEANFILES += $(BENCH_FILES) bench/figures.tsv
+BENCH_FILES = $(COUNTING_FILES) bench/floor bench/startup bench/tokens.so
+CLEANFILES += $(BENCH_FILES) bench/figures.tsv bench/all.tsv
 EXTRA_DIST += bench/all bench/run bench/count.awk bench/report.py bench/hip.hip bench/kernel.hip \
 	bench/openmp.c
 
@@ -39,5 +42,6 @@ bench-round:
 	@$(BENCH_RUN) $(PARTS)
 
 bench: bench-files
-	@$(BENCH_RUN) times times times counts >bench/figures.tsv
+	@$(BENCH_RUN) times tokens times tokens times tokens counts >bench/figures.tsv
 	@python3 $(srcdir)/bench/report.py bench/figures.tsv
+	@$(MAKE) -s bench-softgpu

@@ -1,9 +1,10 @@
-HIP_TESTS = tests/hip/cases.sh tests/hip/differential.sh tests/hip/examples.sh \
-	tests/hip/process.sh tests/hip/rocrand.sh tests/hip/visibility.sh
+HIP_TESTS = tests/hip/cases.sh tests/hip/counts.sh tests/hip/differential.sh \
+	tests/hip/examples.sh tests/hip/process.sh tests/hip/rocrand.sh tests/hip/visibility.sh
 TESTS += $(HIP_TESTS)
 EXTRA_DIST += $(HIP_TESTS) tests/hip/harness.h tests/hip/differential.hip \
 	tests/hip/plugin.hip tests/hip/process.hip tests/hip/streams.hip \
-	tests/hip/rocrand.hip tests/hip/differential.awk tests/hip/list_facts.awk
+	tests/hip/rocrand.hip tests/hip/differential.awk tests/hip/list_facts.awk \
+	tests/hip/counts.awk tests/hip/counts.txt
 
 check_PROGRAMS += tests/hip/loader
 tests_hip_loader_CFLAGS = $(TEST_CFLAGS)
@@ -12,6 +13,7 @@ tests_hip_loader_CFLAGS = $(TEST_CFLAGS)
 HIP_CASES = tests/hip/streams-O2 tests/hip/process-O2
 
 if HAVE_HIPCC
+check_DATA += $(COUNTING_FILES)
 check_DATA += $(HIP_CASES) tests/hip/differential-O2 tests/hip/foreign tests/hip/plugin.so \
 	tests/hip/bare.co tests/hip/compressed.co
 if HAVE_ROCRAND

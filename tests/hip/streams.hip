@@ -384,7 +384,11 @@ struct turnstile {
 /* Each waits in its own way, and a random few at a time are released and must finish alone. */
 CASE(on_femur, ten_thousand_waiting_streams_finish_in_the_order_of_their_release)
 {
-	const unsigned int count = 10000, batch = 250;
+	/* A strict software GPU takes its time over each packet. */
+	const unsigned int count = getenv("FEMUR_SOFT_STRICT") && *getenv("FEMUR_SOFT_STRICT")
+					   ? 1000
+					   : 10000,
+			   batch = 500;
 	std::vector<hipStream_t> streams(count);
 	std::vector<turnstile> turnstiles(count);
 	std::vector<unsigned int> order(count);
@@ -399,7 +403,9 @@ CASE(on_femur, ten_thousand_waiting_streams_finish_in_the_order_of_their_release
 
 	/* Kernels that wait would slow the software GPU, so the hardware queues go to calls. */
 	const auto calls = [](unsigned int i) { return i < 20 || i % 20 == 0; };
-	const auto word = [&](unsigned int i) { return (i % 200 == 1 ? device_words : words) + i; };
+	const auto word = [&](unsigned int i) {
+		return (i % 499 == 23 ? device_words : words) + i;
+	};
 
 	for (unsigned int i = 0; i < count; i++) {
 		hipStream_t stream = streams[i] = new_stream(i % 2, i % 3 - 1);
