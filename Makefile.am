@@ -68,6 +68,7 @@ include tests/fuzz/Makefile.inc
 include tests/abi/Makefile.inc
 include tests/softgpu/Makefile.inc
 include tests/strict/Makefile.inc
+include tests/check/Makefile.inc
 
 $(HIP_CASES): tests/hip/harness.h
 

@@ -22,6 +22,7 @@ AC_DEFUN([FEMUR_MISSING], [missing="$missing
 
 PKG_PROG_PKG_CONFIG
 PKG_CHECK_MODULES([ELF], [libelf], [], [FEMUR_MISSING([libelf (Debian: libelf-dev)])])
+PKG_CHECK_MODULES([DW], [libdw], [], [FEMUR_MISSING([libdw (libdw-dev)])])
 PKG_CHECK_MODULES([ZSTD], [libzstd], [], [FEMUR_MISSING([zstd (libzstd-dev)])])
 PKG_CHECK_MODULES([ZLIB], [zlib], [], [FEMUR_MISSING([zlib (zlib1g-dev)])])
 PKG_CHECK_MODULES([JANSSON], [jansson], [], [FEMUR_MISSING([Jansson (libjansson-dev)])])

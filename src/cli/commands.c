@@ -16,6 +16,19 @@ static const struct command commands[] = {
 			"it uses the software GPU.\n",
 	},
 	{
+		.name = "check",
+		.helper = "femur-check",
+		.options = "ls",
+		.operands = PROGRAM_AND_ARGUMENTS,
+		.needs_soft = true,
+		.synopsis = " PROGRAM [ARG...]",
+		.summary = "Runs a program on the software GPU, and reports its faults.",
+		.details =
+			"It finds accesses out of bounds or after a free, reads of what nothing wrote, LDS\n"
+			"races, bad barriers and missing synchronization. Build with -g to get source\n"
+			"lines. The status is 66 after a fault, and otherwise the program's.\n",
+	},
+	{
 		.name = "trace",
 		.helper = "femur-trace",
 		.options = "osSn",
@@ -62,20 +75,17 @@ static const struct command commands[] = {
 };
 
 const struct option long_options[] = {
-	{ "output", required_argument, NULL, 'o' },
-	{ "json", no_argument, NULL, 'j' },
-	{ "soft", optional_argument, NULL, 's' },
-	{ "strict", optional_argument, NULL, 'S' },
-	{ "no-exec", no_argument, NULL, 'n' },
-	{ "runtime", required_argument, NULL, 'r' },
-	{ "help", no_argument, NULL, 'h' },
-	{ "version", no_argument, NULL, 'v' },
-	{ 0 },
+	{ "output", required_argument, NULL, 'o' },  { "json", no_argument, NULL, 'j' },
+	{ "leaks", no_argument, NULL, 'l' },	     { "soft", optional_argument, NULL, 's' },
+	{ "strict", optional_argument, NULL, 'S' },  { "no-exec", no_argument, NULL, 'n' },
+	{ "runtime", required_argument, NULL, 'r' }, { "help", no_argument, NULL, 'h' },
+	{ "version", no_argument, NULL, 'v' },	     { 0 },
 };
 
 static const char *const option_help[] = {
 	['o'] = "  -o, --output=FILE  where the timeline goes; by default, trace.json\n",
 	['j'] = "  --json             print JSON instead of text\n",
+	['l'] = "  --leaks            also report what is still allocated at exit\n",
 	['s'] = ("  --soft[=LIST]      use the software GPU; LIST has an architecture for each GPU,\n"
 		 "                     such as gfx90a,gfx90a, perhaps with features: gfx1100:small-bar;\n"
 		 "                     without it, one GPU that the program has code for\n"),

@@ -19,6 +19,7 @@ struct command {
 	const char *options; /* The letters of those that it takes. */
 	enum operands operands;
 	bool judges_machine; /* So it takes the software GPU only when asked to. */
+	bool needs_soft;
 	const char *synopsis, *summary, *details;
 };
 

@@ -56,6 +56,7 @@ static int take_option(struct request *request, int letter, const char *word)
 		request->output = optarg;
 		break;
 	case 'j':
+	case 'l':
 		break;
 	case 'h':
 		print_help(stdout, request->command);
@@ -144,6 +145,7 @@ static int start(struct request *request)
 {
 	const struct command *command = request->command;
 
+	request->options.soft |= command->needs_soft;
 	request->options.as_it_is = command->judges_machine;
 	request->options.program = operands(request)[0];
 	if (!prepare_environment(&request->options))
@@ -152,6 +154,7 @@ static int start(struct request *request)
 		return become(operands(request));
 	request->words[0] = own_file(command->helper);
 	request->words[1] = (char *)(strchr(command->options, 'o') ? request->output
+				     : request->given['l']	   ? "leaks"
 				     : request->given['j']	   ? "json"
 								   : "text");
 	return become(request->words);

@@ -5,6 +5,7 @@
 
 #include "device/backlog.h"
 #include "device/machine.h"
+#include "trace/checked.h"
 #include "util/env.h"
 
 void femur_queue_fail(struct femur_queue *queue, enum femur_status fault, const char *reason)
@@ -325,7 +326,11 @@ static enum femur_status finish_device(struct femur_device *device, bool block)
 					 femur_queue_written(device->queues[i]));
 	if (!status && device->backlog_count)
 		status = femur_backlogs_list(device, &spots);
-	return spots.count ? femur_spots_finish(&spots, status, block) : status;
+	if (spots.count)
+		status = femur_spots_finish(&spots, status, block);
+	if (!status)
+		FEMUR_TELL_CHECKER(finish_device, device->ordinal);
+	return status;
 }
 
 enum femur_status femur_device_wait(struct femur_device *device)

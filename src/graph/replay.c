@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "stream/hostcall.h"
+#include "trace/checked.h"
 #include "trace/record.h"
 
 /* One that runs, one that waits behind it and one to write. */
@@ -30,7 +31,8 @@ static enum femur_status lower(const struct femur_task *task, struct femur_devic
 	else if (work->kind == FEMUR_WORK_LAUNCH && work->device == device)
 		launch = &work->operation.launch;
 	*out_launch = launch;
-	*out_way = !status && !femur_tracing && launch->kernel && femur_launch_is_plain(launch)
+	*out_way = !status && !femur_tracing && !femur_checker && launch->kernel &&
+				   femur_launch_is_plain(launch)
 			   ? FEMUR_WAY_PACKET
 			   : FEMUR_WAY_STREAM;
 	return status;

@@ -1,5 +1,6 @@
 /* Launching an executable graph: batches of packets, and between them what only a stream can do. */
 #include "graph/replay.h"
+#include "trace/checked.h"
 
 struct run {
 	struct femur_plan *plan;
@@ -33,6 +34,7 @@ static enum femur_status move_to(struct run *run, struct femur_device *device)
 	}
 	if (status || stream == run->current)
 		return status;
+	FEMUR_CHECKER_FOLLOW(stream, run->current);
 	status = femur_stream_fence(run->current, false, &fence);
 	if (!status)
 		status = await_and_release(stream, fence);
@@ -176,6 +178,7 @@ enum femur_status femur_exec_launch(struct femur_exec *exec, struct femur_stream
 		status = mark_blocks(plan);
 	if (status)
 		return status;
+	FEMUR_TELL_CHECKER(await, FEMUR_CHECKED(stream), plan);
 	for (uint32_t next = 0; next < plan->task_count && !status;) {
 		if (run.replay && run.replay->steps[next].way == FEMUR_WAY_PACKET)
 			status = run_batch(&run, &next);
@@ -185,6 +188,7 @@ enum femur_status femur_exec_launch(struct femur_exec *exec, struct femur_stream
 
 	enum femur_status returned = move_to(&run, NULL);
 
+	FEMUR_TELL_CHECKER(record, FEMUR_CHECKED(stream), plan);
 	plan->queue = stream->queue;
 	plan->position = stream->tail;
 	return status ? status : returned;

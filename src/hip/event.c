@@ -2,6 +2,7 @@
 
 #include "hip/graph/capture.h"
 #include "stream/pool.h"
+#include "trace/checked.h"
 
 /* Every event releases at system scope, which satisfies each of these. */
 #define RELEASE_FLAGS \
@@ -129,7 +130,7 @@ hipError_t hipEventQuery(hipEvent_t event)
 {
 	const struct femur_event *known = find(event);
 
-	if (likely(known && femur_machine.ready && !hip_anything_captures() &&
+	if (likely(known && femur_machine.ready && !hip_anything_captures() && !femur_checker &&
 		   femur_event_surely_over(known)))
 		return REPORT(hipSuccess);
 	return WITH_GPU(finish(find(event), false));

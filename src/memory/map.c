@@ -1,5 +1,6 @@
 #include "memory/map.h"
 
+#include "trace/checked.h"
 #include "util/ordered.h"
 
 #define RECENT_BITS 6
@@ -128,6 +129,8 @@ struct femur_allocation *femur_map_remove(const void *base, enum femur_memory_ow
 	else
 		allocation = NULL;
 	femur_unlock(&lock);
+	if (allocation)
+		FEMUR_TELL_CHECKER(free, base, NULL);
 	return allocation;
 }
 

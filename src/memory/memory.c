@@ -7,6 +7,7 @@
 #include "memory/managed.h"
 #include "memory/pin.h"
 #include "memory/spares.h"
+#include "trace/checked.h"
 #include "util/vector.h"
 
 #define INTERFACE_OF_ROCR_7_2 15
@@ -193,6 +194,23 @@ enum femur_status femur_memory_create(struct femur_device *device, enum femur_me
 	return FEMUR_OK;
 }
 
+static FEMUR_COLD void tell_checker(const struct femur_allocation *allocation)
+{
+	enum femur_checked_memory kind = FEMUR_CHECKED_DEVICE;
+
+	if (allocation->owner == FEMUR_OWNER_RUNTIME || allocation->kind == FEMUR_MEMORY_SIGNAL)
+		return;
+	if (allocation->owner == FEMUR_OWNER_POOL)
+		kind = FEMUR_CHECKED_POOL;
+	else if (allocation->owner == FEMUR_OWNER_GRAPH)
+		kind = FEMUR_CHECKED_GRAPH;
+	else if (allocation->kind == FEMUR_MEMORY_MANAGED)
+		kind = FEMUR_CHECKED_MANAGED;
+	else if (femur_allocation_on_host(allocation))
+		kind = FEMUR_CHECKED_PINNED;
+	femur_checker->allocate(allocation->base, allocation->size, kind, NULL);
+}
+
 enum femur_status femur_memory_publish(struct femur_allocation *allocation, uint64_t devices)
 {
 	enum femur_status status = femur_map_insert(allocation);
@@ -204,6 +222,8 @@ enum femur_status femur_memory_publish(struct femur_allocation *allocation, uint
 				      devices | accounts[allocation->device->ordinal].peers);
 	if (status)
 		femur_map_remove(allocation->base, allocation->owner);
+	else if (unlikely(femur_checker))
+		tell_checker(allocation);
 	return status;
 }
 
@@ -264,8 +284,10 @@ enum femur_status femur_memory_wait(const struct femur_allocation *allocation)
 
 enum femur_status femur_memory_free(void *base, enum femur_memory_owner owner)
 {
-	if (femur_ending())
+	if (femur_ending()) {
+		FEMUR_TELL_CHECKER(free, base, NULL);
 		return FEMUR_OK;
+	}
 
 	struct femur_allocation *allocation = femur_map_find(base);
 

@@ -7,6 +7,7 @@
 #include "device/machine.h"
 #include "memory/memory.h"
 #include "memory/virtual.h"
+#include "trace/checked.h"
 #include "util/vector.h"
 
 struct opened {
@@ -54,6 +55,7 @@ static struct femur_allocation *find_exportable(const void *pointer)
 	if (!allocation || !femur_allocation_exportable(allocation))
 		return femur_fail(NULL, "%p is not in device memory that can be exported", pointer);
 	allocation->exported = true;
+	FEMUR_TELL_CHECKER(share, allocation->base);
 	return allocation;
 }
 

@@ -2,6 +2,7 @@
 
 #include "device/machine.h"
 #include "memory/memory.h"
+#include "trace/checked.h"
 #include "util/vector.h"
 
 #define SMALLEST_LOG 8
@@ -23,6 +24,12 @@ static struct {
 static unsigned log_of(size_t size)
 {
 	return 64 - __builtin_clzll((size - 1) | ((1 << SMALLEST_LOG) - 1));
+}
+
+/* The checker needs unmapped pages around each block, and no early reuse. */
+static bool stands_alone(unsigned log)
+{
+	return log > LARGEST_LOG || femur_checker;
 }
 
 static enum femur_status allocate(struct femur_device *device, size_t size, char **out_base)
@@ -59,7 +66,7 @@ enum femur_status femur_slab_take(struct femur_device *device, size_t size, char
 	unsigned log = log_of(MAX(size, 1));
 	enum femur_status status = FEMUR_OK;
 
-	if (log > LARGEST_LOG)
+	if (stands_alone(log))
 		return allocate(device, size, out_block);
 
 	struct size_class *class = &devices[device->ordinal].classes[log - SMALLEST_LOG];
@@ -77,7 +84,7 @@ void femur_slab_give(struct femur_device *device, char *block, size_t size)
 {
 	unsigned log = log_of(MAX(size, 1));
 
-	if (log > LARGEST_LOG) {
+	if (stands_alone(log)) {
 		femur_memory_discard(block, FEMUR_OWNER_RUNTIME);
 		return;
 	}

@@ -4,6 +4,7 @@
 
 #include "device/machine.h"
 #include "memory/memory.h"
+#include "trace/checked.h"
 
 /* Few, because each may keep one of ROCr's 2 MiB blocks from a kernel that needs scratch memory. */
 #define MAX_SPARES 32
@@ -42,7 +43,7 @@ bool femur_spare_keep(struct femur_allocation *allocation)
 	struct femur_allocation *oldest = NULL;
 
 	if (allocation->size > MAX_SPARE_BYTES || allocation->exported || femur_machine.safe ||
-	    (kind != FEMUR_MEMORY_DEVICE && kind != FEMUR_MEMORY_HOST))
+	    femur_checker || (kind != FEMUR_MEMORY_DEVICE && kind != FEMUR_MEMORY_HOST))
 		return false;
 	femur_lock(&shelf->lock);
 

@@ -7,6 +7,7 @@
 #include "module/loaded.h"
 #include "module/target.h"
 #include "module/watched.h"
+#include "trace/checked.h"
 #include "trace/record.h"
 
 /* LLVM's -amdgpu-assume-external-call-stack-size. */
@@ -33,6 +34,7 @@ static void destroy(struct femur_module *module)
 	if (module->executable.handle && femur_device_fault(module->device))
 		return;
 	femur_module_end_variables(module);
+	FEMUR_TELL_CHECKER(unload, module->executable.handle);
 	if (module->executable.handle)
 		femur_hsa.executable_destroy(module->executable);
 	if (module->reader.handle)
@@ -80,6 +82,8 @@ static enum femur_status hand_to_rocr(struct femur_module *module, const char *c
 
 	if (result == HSA_STATUS_SUCCESS)
 		status = femur_watched_freeze(device, module->executable, &result);
+	if (!status && result == HSA_STATUS_SUCCESS)
+		FEMUR_TELL_CHECKER(load, module->executable.handle);
 	return status || result == HSA_STATUS_SUCCESS ? status : refused(module, result);
 }
 
@@ -276,7 +280,7 @@ static enum femur_status create_kernel(struct femur_module *module,
 	}
 	kernel->device = module->device;
 	kernel->module = module;
-	kernel->takes_steps = kernel->printf_offset || femur_tracing;
+	kernel->takes_steps = kernel->printf_offset || femur_tracing || femur_checker;
 	/* Before version 5, newer compilers mark no stack as dynamic, and only assume a size. */
 	if (module->object->version < 5 && kernel->private_bytes >= ASSUMED_STACK_BYTES)
 		kernel->dynamic_stack = true;

@@ -10,6 +10,7 @@
 #include "memory/slab.h"
 #include "omp/report.h"
 #include "stream/copy.h"
+#include "trace/checked.h"
 
 /* The strictest alignment of a struct's members, which the device's copy has to keep. */
 #define MEMBER_ALIGNMENT 16
@@ -231,6 +232,8 @@ static struct mapping *create(struct construct *construct, const struct item *it
 		offload_terminate(work->where, "device %d has no room for the %zu bytes of %s",
 				  work->device->number, item->size,
 				  offload_describe_item(item->name).text);
+	FEMUR_TELL_CHECKER(allocate, mapping->device, item->size, FEMUR_CHECKED_MAPPING,
+			   offload_describe_item(item->name).text);
 	OFFLOAD_INFO(TOPIC_MAPPING_CHANGED, "device %d: mapped %zu bytes at %p to %p, %s",
 		     work->device->number, item->size, (void *)item->begin, (void *)mapping->device,
 		     offload_describe_item(item->name).text);

@@ -8,6 +8,7 @@
 #include "omp/binaries.h"
 #include "omp/mapping.h"
 #include "omp/report.h"
+#include "trace/checked.h"
 
 #define ALIAS(name, target) __typeof__(target) name __attribute__((alias(#target)))
 
@@ -47,7 +48,9 @@ void omp_target_free(void *pointer, int device)
 {
 	if (offload_is_host(device))
 		free(pointer);
-	else if (pointer && !femur_ending() && femur_memory_discard(pointer, FEMUR_OWNER_PROGRAM))
+	else if (femur_ending())
+		FEMUR_TELL_CHECKER(free, pointer, NULL);
+	else if (pointer && femur_memory_discard(pointer, FEMUR_OWNER_PROGRAM))
 		femur_say("omp_target_free: %p is not the start of an allocation", pointer);
 }
 

@@ -50,6 +50,7 @@ lib_femur_libfemur_softgpu_so_SOURCES = \
 	src/softgpu/queue/queue.h \
 	src/softgpu/queue/sdma.c \
 	src/softgpu/queue/sdma.h
+include src/softgpu/check/Makefile.inc
 include src/softgpu/strict/Makefile.inc
 include src/softgpu/wave/Makefile.inc
 lib_femur_libfemur_softgpu_so_CPPFLAGS = $(AM_CPPFLAGS) $(DRM_CFLAGS) \

@@ -48,6 +48,15 @@ void *host_allocate(size_t size)
 	return memory;
 }
 
+void *host_allocate_small(size_t size)
+{
+	void *memory = calloc(1, size);
+
+	if (!memory)
+		host_abort("out of host memory");
+	return memory;
+}
+
 u64 host_now_ns(void)
 {
 	struct timespec now;

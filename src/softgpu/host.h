@@ -17,6 +17,8 @@ _Noreturn void host_abort(const char *format, ...) __attribute__((format(printf,
 
 /* Zeroed memory, aligned for vectors. Hardware cannot report a lack of it, so this aborts. */
 void *host_allocate(size_t size);
+/* The same from calloc, for free. */
+void *host_allocate_small(size_t size);
 
 u64 host_now_ns(void);
 /* The clock of packet timestamps and of s_memrealtime. */

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "checker.h"
 #include "host.h"
 
 enum {
@@ -30,6 +31,9 @@ static struct gpu describe(const struct softgpu_config *config, unsigned int ind
 
 	/* Runtimes do different things with each size of BAR, so strict mode tries both. */
 	if (machine.strict && machine.seed % 2 && !(features & SOFTGPU_LARGE_BAR))
+		features |= SOFTGPU_SMALL_BAR;
+	/* That is how the checker sees the host touch device memory. */
+	if (machine.check && !(features & SOFTGPU_LARGE_BAR))
 		features |= SOFTGPU_SMALL_BAR;
 	return (struct gpu){
 		.profile = config->gpus[index],
@@ -60,6 +64,7 @@ static void read_environment(void)
 	if (!read_number(SOFTGPU_ENV_STRICT, &machine.strict, &machine.seed) ||
 	    !read_number(SOFTGPU_ENV_REFUSE, &refuses, &machine.refused_request))
 		return;
+	machine.check = getenv(FEMUR_CHECK_VARIABLE);
 	for (unsigned int i = 0; i < config.gpu_count; i++)
 		machine.gpus[i] = describe(&config, i);
 	machine.gpu_count = config.gpu_count;

@@ -35,6 +35,8 @@ struct machine {
 	bool no_exec;
 	bool strict;
 	u32 seed;
+	/* The checker's folder, or NULL if it is off. */
+	const char *check;
 	/* Which request for a resource the driver refuses, counting from 1; 0 for none. */
 	u32 refused_request;
 };

@@ -4,6 +4,7 @@
 
 #include "types.h"
 
+struct inst;
 struct range;
 struct tlb;
 struct transfer;
@@ -34,6 +35,20 @@ struct watcher {
 	/* These lanes are about to reach beyond their group's LDS. */
 	void (*leave_lds)(const struct transfer *transfer, u64 lanes);
 	void (*maintain_caches)(struct wave *wave, enum cache_request request);
+};
+
+/* The checker's hooks. They come before an access, and before the watcher's. */
+struct inspector {
+	/* What runs in place of a decoded instruction's handler, which is inst->unchecked. */
+	void (*(*choose_step)(const struct inst *inst))(struct wave *wave, const struct inst *inst);
+	/* Returns the lanes that go on. */
+	u64 (*screen_global)(const struct transfer *transfer, u64 lanes);
+	/* Says whether the load is made. */
+	bool (*screen_scalar)(struct wave *wave, const struct inst *inst, u64 address, u32 bytes);
+	void (*screen_lds)(const struct transfer *transfer, u64 lanes);
+	/* The addresses are offsets from the base, not yet swizzled. Returns the lanes that go on.
+	 */
+	u64 (*screen_stack)(const struct transfer *transfer, u64 lanes, u64 base);
 };
 
 #endif

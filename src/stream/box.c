@@ -4,6 +4,7 @@
 
 #include "memory/memory.h"
 #include "stream/foreign.h"
+#include "trace/checked.h"
 
 /* Grows `span` to `count` of itself, `pitch` apart. False if they overlap or the sum wraps. */
 static bool repeat(size_t *span, size_t count, size_t pitch)
@@ -131,6 +132,8 @@ enum femur_status femur_box_start_dma(struct femur_device *device, const struct 
 
 	if (status)
 		return status;
+	FEMUR_TELL_CHECKER(transfer, femur_place_for_gpu(&box->to), femur_place_for_gpu(&box->from),
+			   box->extent.width);
 	status = FEMUR_HSA(amd_memory_async_copy, femur_place_for_gpu(&box->to), owner_of(&box->to),
 			   femur_place_for_gpu(&box->from), owner_of(&box->from), box->extent.width,
 			   after != NULL, after ? &after->signal : NULL, (*out_done)->signal);

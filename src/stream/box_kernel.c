@@ -2,6 +2,7 @@
 
 #include "module/builtin.h"
 #include "module/builtin_shape.h"
+#include "trace/checked.h"
 
 /* Not tuned on hardware. */
 #define BLOCKS_PER_COMPUTE_UNIT 4
@@ -104,5 +105,7 @@ enum femur_status femur_stream_catch_up(struct femur_stream *stream)
 
 	enum femur_status status = femur_stream_fence(stream, false, &fence);
 
-	return status ? status : femur_fence_finish(fence, true);
+	if (!status && !(status = femur_fence_finish(fence, true)))
+		FEMUR_TELL_CHECKER(finish_stream, FEMUR_CHECKED(stream));
+	return status;
 }

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "device/watch.h"
+#include "trace/checked.h"
 #include "util/thread.h"
 
 struct task {
@@ -59,6 +60,7 @@ static void *run(void *data)
 	struct task *task = data;
 
 	femur_fence_wait(task->due, true);
+	FEMUR_TELL_CHECKER(await, NULL, task);
 	task->call.function(task->call.data);
 	if (task->gate)
 		femur_fence_fire(task->gate);
@@ -140,6 +142,7 @@ enum femur_status femur_stream_call(struct femur_stream *stream, const struct fe
 	if (!task)
 		return FEMUR_NO_MEMORY;
 	task->call = *call;
+	FEMUR_TELL_CHECKER(record, FEMUR_CHECKED(stream), task);
 	if (!call->detached)
 		status = femur_fence_create_gate(stream->device, &task->gate);
 	if (!status)

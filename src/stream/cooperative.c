@@ -8,6 +8,7 @@
 #include "module/builtin.h"
 #include "module/occupancy.h"
 #include "stream/printf_buffer.h"
+#include "trace/checked.h"
 
 /* Fixed by ROCm's device library (ockl, cg.cl). A barrier is two words that start as zero. */
 struct grid {
@@ -140,6 +141,7 @@ static enum femur_status join(const struct femur_team *team)
 	for (unsigned i = 0; i < team->count && !status; i++)
 		status = await_all(team->streams[i], fences, team->count);
 	release_all(fences, team->count);
+	FEMUR_TELL_CHECKER(lose_order);
 	return status;
 }
 

@@ -9,6 +9,7 @@
 #include "stream/small.h"
 #include "stream/staging.h"
 #include "stream/traced.h"
+#include "trace/checked.h"
 
 static enum femur_status locate(const struct femur_copy *copy, struct femur_box *out_box)
 {
@@ -238,8 +239,15 @@ enum femur_status femur_stream_copy_box(struct femur_stream *stream, const struc
 					enum femur_completion completion)
 {
 	struct femur_fence *start = unlikely(femur_tracing) ? femur_trace_open(stream) : NULL;
+
+	FEMUR_TELL_CHECKER(begin, FEMUR_CHECKED(stream), FEMUR_CHECKED_COPY);
+
 	enum femur_status status = run_copy(stream, copy, completion);
 
+	/* What goes to pageable memory has arrived, and so the stream's earlier work is over. */
+	if (unlikely(femur_checker) && !status && !femur_map_find(copy->to.start))
+		femur_checker->finish_stream(FEMUR_CHECKED(stream));
+	FEMUR_TELL_CHECKER(end);
 	if (unlikely(start))
 		femur_trace_close(stream, start, status, copy);
 	return status;
@@ -254,6 +262,7 @@ static enum femur_status follow(struct femur_stream *stream, struct femur_stream
 	if (!status)
 		status = femur_stream_await(stream, fence);
 	femur_fence_release(fence);
+	FEMUR_CHECKER_FOLLOW(stream, leader);
 	return status;
 }
 

@@ -1,5 +1,7 @@
 #include "stream/event.h"
 
+#include "trace/checked.h"
+
 FEMUR_DEFINE_HANDLES(femur_events, struct femur_event);
 
 enum femur_status femur_event_create(struct femur_device *device, bool timed, bool waits_asleep,
@@ -24,6 +26,7 @@ enum femur_status femur_event_create_shared(struct femur_device *device, bool wa
 	struct femur_share *share;
 	enum femur_status status = femur_share_open(device, name, &share);
 
+	FEMUR_TELL_CHECKER(lose_order);
 	if (status)
 		return status;
 	status = femur_event_create(device, false, waits_asleep, out_event);
@@ -78,9 +81,11 @@ enum femur_status femur_event_record(struct femur_event *event, struct femur_str
 	enum femur_status status = event->share ? femur_share_record(event->share, stream, &fence)
 						: femur_stream_fence(stream, event->timed, &fence);
 
-	if (!status)
-		set_fence(event, fence);
-	return status;
+	if (status)
+		return status;
+	FEMUR_TELL_CHECKER(record, FEMUR_CHECKED(stream), event);
+	set_fence(event, fence);
+	return FEMUR_OK;
 }
 
 enum femur_status femur_event_finish(struct femur_event *event, bool block)
@@ -93,6 +98,8 @@ enum femur_status femur_event_finish(struct femur_event *event, bool block)
 		block ? femur_fence_wait(fence, event->waits_asleep) : femur_fence_poll(fence);
 
 	femur_fence_release(fence);
+	if (!status)
+		FEMUR_TELL_CHECKER(await, NULL, event);
 	return status;
 }
 
@@ -105,6 +112,7 @@ enum femur_status femur_stream_await_event(struct femur_stream *stream, struct f
 	enum femur_status status = femur_stream_await(stream, fence);
 
 	femur_fence_release(fence);
+	FEMUR_TELL_CHECKER(await, FEMUR_CHECKED(stream), event);
 	return status;
 }
 
@@ -122,6 +130,8 @@ enum femur_status femur_event_elapsed(struct femur_event *start, struct femur_ev
 		status = femur_fence_poll(first);
 	if (!status)
 		status = femur_fence_poll(last);
+	for (int i = 0; i < 2 && !status; i++)
+		FEMUR_TELL_CHECKER(await, NULL, i ? stop : start);
 	/* The later one first: ROCr may resample its clocks for it, and then uses that for both. */
 	if (!status)
 		status = femur_fence_time(last, &ended);

@@ -1,6 +1,7 @@
 #include "stream/box_kernel.h"
 #include "stream/small.h"
 #include "stream/traced.h"
+#include "trace/checked.h"
 
 static enum femur_status locate(const struct femur_fill *fill, struct femur_box *out_box)
 {
@@ -84,8 +85,12 @@ enum femur_status femur_stream_fill_box(struct femur_stream *stream, const struc
 					enum femur_completion completion)
 {
 	struct femur_fence *start = unlikely(femur_tracing) ? femur_trace_open(stream) : NULL;
+
+	FEMUR_TELL_CHECKER(begin, FEMUR_CHECKED(stream), FEMUR_CHECKED_FILL);
+
 	enum femur_status status = run_fill(stream, fill, completion);
 
+	FEMUR_TELL_CHECKER(end);
 	if (unlikely(start))
 		femur_trace_close(stream, start, status,
 				  &(struct femur_copy){ .to = fill->to, .extent = fill->extent });

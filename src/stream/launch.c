@@ -7,6 +7,7 @@
 #include "stream/hostcall.h"
 #include "stream/printf_buffer.h"
 #include "stream/traced.h"
+#include "trace/checked.h"
 
 #define GRID_DIMENSIONS 3
 /* From gfx12 on, a block's numbers along y and z share one register. */
@@ -290,8 +291,11 @@ static inline enum femur_status dispatch(struct femur_stream *stream,
 	/* The next packet has the barrier bit again, so a fence still vouches for this one. */
 	if (unlikely(launch->any_order))
 		header &= ~(1 << HSA_PACKET_HEADER_BARRIER);
+	FEMUR_TELL_CHECKER(begin, FEMUR_CHECKED(stream), FEMUR_CHECKED_KERNEL);
+	FEMUR_TELL_CHECKER(dispatch, block);
 	femur_queue_publish(queue, header, FEMUR_LAUNCH_SETUP);
 	femur_stream_end(stream, queue);
+	FEMUR_TELL_CHECKER(end);
 	return FEMUR_OK;
 }
 

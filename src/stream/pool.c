@@ -5,6 +5,7 @@
 #include "device/queues.h"
 #include "memory/memory.h"
 #include "stream/pool_heap.h"
+#include "trace/checked.h"
 
 struct femur_pool_state {
 	struct femur_heap heap;
@@ -240,6 +241,15 @@ static struct femur_piece *find(struct femur_pool_state *state, struct femur_str
 				size_t size, bool *out_must_wait)
 {
 	struct femur_heap *heap = &state->heap;
+
+	/* The checker needs unmapped pages around each piece, and no early reuse. */
+	if (unlikely(femur_checker)) {
+		femur_heap_sweep(heap, true);
+		femur_heap_trim(heap, 0, 0);
+		*out_must_wait = false;
+		return femur_heap_grow(heap, size);
+	}
+
 	struct femur_piece *piece = femur_heap_find(heap, size, is_own, stream);
 
 	if (!piece && heap->pending) {
@@ -327,6 +337,7 @@ enum femur_status femur_pool_free_after(void *base, struct femur_stream *stream)
 	struct femur_point point = { 0 };
 	struct femur_fence *fence;
 
+	FEMUR_TELL_CHECKER(free, base, FEMUR_CHECKED(stream));
 	if (femur_ending())
 		return FEMUR_OK;
 
@@ -359,8 +370,10 @@ static enum femur_status free_after_null_stream(const struct femur_piece *piece)
 
 enum femur_status femur_pool_free(void *base, bool wait)
 {
-	if (femur_ending())
+	if (femur_ending()) {
+		FEMUR_TELL_CHECKER(free, base, NULL);
 		return FEMUR_OK;
+	}
 
 	const struct femur_allocation *allocation = femur_map_find(base);
 

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "memory/memory.h"
+#include "trace/checked.h"
 
 #define UNIT_BYTES 256
 #define CHUNK_BYTES MIB(2)
@@ -119,12 +120,13 @@ struct femur_piece *femur_heap_find(struct femur_heap *heap, size_t size, femur_
 
 struct femur_piece *femur_heap_grow(struct femur_heap *heap, size_t size)
 {
+	const size_t step = femur_checker ? UNIT_BYTES : CHUNK_BYTES;
 	size_t allowed = heap->limit - heap->reserved;
 	struct femur_allocation *chunk;
 
 	if (size > allowed ||
 	    femur_memory_create(heap->device, FEMUR_MEMORY_DEVICE, FEMUR_OWNER_POOL,
-				MIN(ROUND_UP(size, CHUNK_BYTES), allowed), &chunk))
+				MIN(ROUND_UP(size, step), allowed), &chunk))
 		return NULL;
 	chunk->flags = is_large(ROUND_UP(size, UNIT_BYTES));
 	chunk->serial = femur_map_new_serial();

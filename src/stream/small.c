@@ -4,6 +4,7 @@
 #include "module/builtin.h"
 #include "module/builtin_shape.h"
 #include "stream/box_kernel.h"
+#include "trace/checked.h"
 
 /* The place has no allocation unless it suits. */
 static inline struct femur_place locate(const struct femur_stream *stream, const char *start,
@@ -28,7 +29,7 @@ static inline bool launch(struct femur_stream *stream, enum femur_builtin which,
 	char *to = femur_place_for_gpu(place);
 	const struct femur_kernel *kernel;
 
-	return !femur_builtin_kernel(stream->device, which, &kernel) &&
+	return !femur_checker && !femur_builtin_kernel(stream->device, which, &kernel) &&
 	       femur_stream_launch_quickly(stream, kernel, &shape,
 					   (void *[]){ &source, &to, &size, &threads });
 }

@@ -4,6 +4,7 @@
 
 #include "device/backlog.h"
 #include "stream/binding.h"
+#include "trace/checked.h"
 
 /*
  * The null stream's rule costs packets only when work changes sides. A blocking stream is listed as
@@ -357,7 +358,7 @@ static struct femur_queue *last_work(struct femur_stream *stream, uint64_t *out_
 	return queue;
 }
 
-enum femur_status femur_stream_finish(struct femur_stream *stream, bool block)
+static enum femur_status finish(struct femur_stream *stream, bool block)
 {
 	if (stream->kind == FEMUR_STREAM_NULL && !stream->ready)
 		return finish_all_blocking(stream, block);
@@ -372,6 +373,15 @@ enum femur_status femur_stream_finish(struct femur_stream *stream, bool block)
 	if (!status && block && stream->waits_asleep)
 		femur_fence_wait(fence, true);
 	return status ? status : femur_fence_finish(fence, block);
+}
+
+enum femur_status femur_stream_finish(struct femur_stream *stream, bool block)
+{
+	enum femur_status status = finish(stream, block);
+
+	if (!status)
+		FEMUR_TELL_CHECKER(finish_stream, FEMUR_CHECKED(stream));
+	return status;
 }
 
 enum femur_status femur_stream_fence(struct femur_stream *stream, bool fresh,

@@ -6,6 +6,7 @@
 #include "module/builtin.h"
 #include "stream/condition.h"
 #include "stream/launch.h"
+#include "trace/checked.h"
 
 /* A wait that the host does. A word of device memory it has a kernel fetch. */
 struct vigil {
@@ -156,6 +157,7 @@ enum femur_status femur_stream_values(struct femur_stream *stream,
 {
 	enum femur_status status = FEMUR_OK;
 
+	FEMUR_TELL_CHECKER(lose_order);
 	for (size_t i = 0; i < values->count && !status; i++)
 		status = run(stream, values->items[i]);
 	return status;

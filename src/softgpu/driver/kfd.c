@@ -10,6 +10,7 @@
 #include "buffer.h"
 #include "event.h"
 #include "share.h"
+#include "softgpu/check/check.h"
 #include "softgpu/host.h"
 #include "softgpu/machine.h"
 #include "softgpu/queue/engine.h"
@@ -61,6 +62,8 @@ static void start(void)
 		return;
 	if (machine.strict)
 		strict_start();
+	if (machine.check)
+		check_start();
 	pthread_atfork(NULL, NULL, mark_inherited);
 	state = OPEN;
 }

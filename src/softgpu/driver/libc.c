@@ -22,6 +22,7 @@
 #include "interpose.h"
 #include "kfd.h"
 #include "render.h"
+#include "softgpu/check/check.h"
 #include "softgpu/strict/strict.h"
 #include "storage.h"
 #include "svm.h"
@@ -124,6 +125,8 @@ EXPORT int munmap(void *address, size_t size)
 		for (unsigned int i = 0; i < machine.gpu_count && machine.strict; i++)
 			strict_forget_pages(&machine.gpus[i], (u64)address, size);
 	}
+	if (machine.check && check_keeps_addresses((u64)address, size))
+		return 0;
 	return NEXT(munmap)(address, size);
 }
 

@@ -38,6 +38,7 @@ struct tlb {
 	const struct gpu *gpu;
 	/* NULL, unless accesses are checked. */
 	const struct watcher *watcher;
+	const struct inspector *inspector;
 	struct range ranges[TLB_RANGES];
 	unsigned int victim;
 	/* Why the last translation that failed did so. */

@@ -1,6 +1,5 @@
 #include "diagnose.h"
 
-#include <dlfcn.h>
 #include <hsa/hsa.h>
 #include <hsa/hsa_ven_amd_loader.h>
 #include <inttypes.h>
@@ -8,10 +7,6 @@
 #include <string.h>
 
 #include "softgpu/host.h"
-
-/* Hardware knows a kernel only by its address. Like a debugger, we ask the loader for the name. */
-#define ROCR(function) \
-	((__typeof__(function) *)dlsym(dlopen("libhsa-runtime64.so.1", RTLD_LAZY), #function))
 
 struct search {
 	u64 kernel_object;

@@ -2,7 +2,13 @@
 #ifndef SOFTGPU_QUEUE_DIAGNOSE_H
 #define SOFTGPU_QUEUE_DIAGNOSE_H
 
+#include <dlfcn.h>
+
 #include "dispatch.h"
+
+/* Hardware knows a kernel only by its address. Like a debugger, we ask the loader for the name. */
+#define ROCR(function) \
+	((__typeof__(function) *)dlsym(dlopen("libhsa-runtime64.so.1", RTLD_LAZY), #function))
 
 /*
  * Names the instruction and the kernel, and aborts the process. That happens on another thread,

@@ -9,6 +9,7 @@
 #include <string.h>
 
 #include "engine.h"
+#include "softgpu/check/check.h"
 #include "softgpu/host.h"
 #include "softgpu/strict/strict.h"
 
@@ -119,6 +120,8 @@ static bool end_if_drained(struct dispatch *dispatch)
 	if (dispatch->resident || dispatch->groups_started < dispatch->group_count)
 		return false;
 	withdraw(dispatch);
+	if (machine.check)
+		check_end_dispatch(dispatch);
 	atomic_store_explicit(&dispatch->over, true, memory_order_release);
 	return true;
 }
@@ -132,6 +135,8 @@ void dispatch_submit(struct dispatch *dispatch)
 	if (dispatch->resident_cap)
 		dispatch->resident_limit = MIN(dispatch->resident_limit, dispatch->resident_cap);
 	atomic_store_explicit(&dispatch->over, false, memory_order_relaxed);
+	if (machine.check)
+		check_begin_dispatch(dispatch);
 
 	pthread_mutex_lock(&lock);
 	append(dispatch);
@@ -194,6 +199,8 @@ static enum group_state run_groups(struct dispatch *dispatch, struct core *core)
 		help_called |= call_help;
 		if (dispatch->task)
 			strict_enter_group(dispatch->task, group);
+		if (machine.check)
+			check_enter_group(dispatch, group, core);
 		state = group_run(group, core, SLICE, &cost);
 		spent += cost;
 		pthread_mutex_lock(&lock);

@@ -22,6 +22,7 @@ struct dispatch {
 	struct stop stop;
 
 	/* The rest is the scheduler's, under its lock. */
+	struct inspection *inspection;
 	u64 group_count;
 	u64 groups_started;
 	unsigned int resident;

@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "softgpu/check/check.h"
 #include "softgpu/driver/event.h"
 #include "softgpu/host.h"
 #include "softgpu/record.h"
@@ -52,7 +53,7 @@ static void *reach_part(struct turn *turn, u64 address, u64 *size, enum access a
 	return pointer;
 }
 
-static bool copy(struct turn *turn, u64 to, u64 from, u64 size)
+static bool move(struct turn *turn, u64 to, u64 from, u64 size)
 {
 	for (u64 done = 0, part; done < size; done += part) {
 		const void *source;
@@ -67,6 +68,17 @@ static bool copy(struct turn *turn, u64 to, u64 from, u64 size)
 	}
 	turn->bytes_moved += size;
 	return true;
+}
+
+static bool copy(struct turn *turn, u64 to, u64 from, u64 size)
+{
+	bool done;
+
+	if (!machine.check)
+		return move(turn, to, from, size);
+	done = !check_begin_copy(turn->tlb, to, from, size) || move(turn, to, from, size);
+	check_end_copy();
+	return done;
 }
 
 /* Each of the packets below says whether it is complete. */

@@ -43,15 +43,6 @@ struct code_page {
 	struct slot *slots[PAGE_BYTES / sizeof(u32)];
 };
 
-static void *allocate(size_t size)
-{
-	void *memory = calloc(1, size);
-
-	if (!memory)
-		host_abort("out of host memory");
-	return memory;
-}
-
 void code_refresh(struct code_cache *cache)
 {
 	u64 epoch = vm_code_epoch();
@@ -77,7 +68,7 @@ static struct slot *take_slots(struct code_cache *cache, u32 count)
 	struct code_chunk *chunk = cache->chunks;
 
 	if (!chunk || chunk->used + count > CHUNK_SLOTS) {
-		chunk = allocate(sizeof(*chunk));
+		chunk = host_allocate_small(sizeof(*chunk));
 		chunk->next = cache->chunks;
 		cache->chunks = chunk;
 		cache->chunk_count++;
@@ -96,7 +87,7 @@ static struct code_page *find_page(struct code_cache *cache, const struct gpu *g
 		if (page->address == address && page->gpu == gpu)
 			return page;
 	}
-	page = allocate(sizeof(*page));
+	page = host_allocate_small(sizeof(*page));
 	page->address = address;
 	page->gpu = gpu;
 	page->next = *bucket;
@@ -109,7 +100,7 @@ static void run_lacking(struct wave *wave, const struct inst *inst)
 	wave_lacks(wave, inst, inst->obstacle);
 }
 
-static inst_handler *choose_handler(struct inst *inst)
+static inst_handler *choose_handler(struct inst *inst, bool inspected)
 {
 	switch (inst->opcode->kind) {
 	case KIND_SCALAR:
@@ -120,7 +111,7 @@ static inst_handler *choose_handler(struct inst *inst)
 		return crosslane_handler(inst);
 	case KIND_MEMORY:
 	case KIND_ATOMIC:
-		return memory_handler(inst);
+		return memory_handler(inst, !inspected);
 	case KIND_MATRIX:
 		return matrix_handler(inst);
 	default:
@@ -149,6 +140,7 @@ static u32 decode_at(struct wave *wave, u64 pc, struct inst steps[static MOST_ST
 
 static struct slot *make_slots(struct code_cache *cache, struct wave *wave)
 {
+	const struct inspector *inspector = wave->tlb->inspector;
 	struct inst steps[MOST_STEPS];
 	u32 count, weight = 0;
 	struct slot *slots;
@@ -167,9 +159,13 @@ static struct slot *make_slots(struct code_cache *cache, struct wave *wave)
 
 		slots[i] = (struct slot){ last ? NULL : &slots[i + 1], NULL,	wave->pc, end,
 					  last ? weight : 0,	       steps[i] };
-		slots[i].inst.run = choose_handler(&slots[i].inst);
+		slots[i].inst.run = choose_handler(&slots[i].inst, inspector);
 		if (slots[i].inst.obstacle)
 			slots[i].inst.run = run_lacking;
+		if (inspector && slots[i].inst.run != run_lacking) {
+			slots[i].inst.unchecked = slots[i].inst.run;
+			slots[i].inst.run = inspector->choose_step(&slots[i].inst);
+		}
 	}
 	return slots;
 }

@@ -331,6 +331,8 @@ struct inst {
 	const char *name;
 	/* If the instruction cannot run as it is encoded, what stands in the way. */
 	const char *obstacle;
+	/* Under the checker, the handler that its own stands in for. */
+	inst_handler *unchecked;
 };
 
 enum {

@@ -40,6 +40,9 @@ INLINE void begin(struct transfer *transfer, struct wave *wave, const struct ins
 		atomic_thread_fence(memory_order_seq_cst);
 }
 
+#define inspector_of(wave) \
+	((const struct inspector *)__builtin_expect((long)(wave)->tlb->inspector, 0))
+
 INLINE u32 bytes_of(const struct transfer *transfer)
 {
 	return transfer->inst->opcode->bytes;
@@ -125,6 +128,8 @@ INLINE void reach_linear(struct transfer *transfer, u64 lanes)
 	transfer->consecutive =
 		address[width - 1] - address[0] == (width - 1) * step &&
 		!UNION_OF(lane, width, address[lane] - address[0] - (u64)(u32)lane * (u32)step);
+	if (inspector_of(transfer->wave))
+		lanes = inspector_of(transfer->wave)->screen_global(transfer, lanes);
 	while (lanes) {
 		u32 first = __builtin_ctzll(lanes);
 		const struct range *range =
@@ -164,6 +169,8 @@ INLINE void reach_swizzled(struct transfer *transfer, u64 lanes, u64 base)
 	u32 bytes = bytes_of(transfer), width = transfer->wave->width;
 	u64 alignment = MIN(bytes, sizeof(u32)) - 1, awkward = 0;
 
+	if (inspector_of(transfer->wave))
+		lanes = inspector_of(transfer->wave)->screen_stack(transfer, lanes, base);
 	if (transfer->inst->opcode->kind == KIND_ATOMIC)
 		awkward = lanes;
 	else if (UNION_OF(lane, width, address[lane]) & alignment)
@@ -190,6 +197,8 @@ INLINE void reach_lds(struct transfer *transfer, u64 lanes)
 	i64 last = (i64)wave->lds_size - bytes_of(transfer);
 	u64 outside = 0;
 
+	if (inspector_of(wave))
+		inspector_of(wave)->screen_lds(transfer, lanes);
 	if (UNION_OF(lane, wave->width, last - address[lane]) >> 63)
 		outside = lanes & LANES_WHERE(lane, wave->width, (i64)address[lane] > last);
 	if (outside && wave->tlb->watcher)
@@ -401,10 +410,13 @@ static void run_scalar_load(struct wave *wave, const struct inst *inst)
 		memset(to, 0, bytes);
 		base = resource.base;
 		bytes = offset < size ? MIN(bytes, (size - offset) & ~3ull) : 0;
-	} else if (quick_scalar_load(wave, inst, (base + offset) & ~3ull)) {
+	} else if (!inspector_of(wave) && quick_scalar_load(wave, inst, (base + offset) & ~3ull)) {
 		return;
 	}
-	if (!vm_read(wave->tlb, (base + offset) & ~3ull, to, bytes))
+	base = (base + offset) & ~3ull;
+	if (inspector_of(wave) && !inspector_of(wave)->screen_scalar(wave, inst, base, bytes))
+		memset(to, 0, bytes);
+	else if (!vm_read(wave->tlb, base, to, bytes))
 		wave_fault(wave);
 }
 
@@ -451,11 +463,11 @@ static inst_handler *hurried_handler(const struct inst *inst)
 	return inst->space == SPACE_SCRATCH ? hurry_scratch : hurry_buffer;
 }
 
-inst_handler *memory_handler(const struct inst *inst)
+inst_handler *memory_handler(const struct inst *inst, bool short_cuts)
 {
 	if (inst->encoding == ENC_SMEM)
 		return run_scalar_load;
-	if (quick_suits(inst) && hurried_handler(inst))
+	if (short_cuts && quick_suits(inst) && hurried_handler(inst))
 		return hurried_handler(inst);
 	if (inst->encoding == ENC_DS)
 		return inst->opcode->traits & PAIR ? BEST(run_lds_pair) : BEST(run_lds);

@@ -94,6 +94,8 @@ struct wave {
 	struct tlb *tlb;
 	struct stop *stop;
 	struct gws *gws;
+	/* The checker's, if there is one. */
+	struct shadow *shadow;
 	/* While it waits at a GWS barrier, how often that had opened when it came. */
 	u32 gws_openings;
 	bool awaits_gws;

@@ -1,0 +1,53 @@
+#include "cli/child.h"
+
+#include <signal.h>
+#include <spawn.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "util/compiler.h"
+
+int child_run(char **words, int *out_status)
+{
+	static const int awaited[] = {
+		SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2
+	};
+	posix_spawnattr_t attributes;
+	sigset_t signals, before;
+	siginfo_t sent;
+	pid_t program;
+
+	sigemptyset(&signals);
+	for (size_t i = 0; i < COUNT_OF(awaited); i++)
+		sigaddset(&signals, awaited[i]);
+	signal(SIGCHLD, SIG_DFL);
+	sigprocmask(SIG_BLOCK, &signals, &before);
+	posix_spawnattr_init(&attributes);
+	posix_spawnattr_setsigmask(&attributes, &before);
+	posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
+
+	int error = posix_spawnp(&program, words[0], NULL, &attributes, words, environ);
+
+	posix_spawnattr_destroy(&attributes);
+	while (!error && !waitpid(program, out_status, WNOHANG)) {
+		if (sigwaitinfo(&signals, &sent) > 0 && sent.si_signo != SIGCHLD &&
+		    sent.si_code != SI_KERNEL)
+			kill(program, sent.si_signo);
+	}
+	return error;
+}
+
+int child_end_like(int status)
+{
+	sigset_t signals;
+
+	if (!WIFSIGNALED(status))
+		return WEXITSTATUS(status);
+	setrlimit(RLIMIT_CORE, &(struct rlimit){ 0 });
+	signal(WTERMSIG(status), SIG_DFL);
+	sigemptyset(&signals);
+	sigaddset(&signals, WTERMSIG(status));
+	sigprocmask(SIG_UNBLOCK, &signals, NULL);
+	return raise(WTERMSIG(status));
+}

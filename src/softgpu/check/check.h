@@ -1,0 +1,24 @@
+/*
+ * The checker of `femur check`, as the rest of the software GPU sees it. None of this may be called
+ * unless machine.check is set. docs/check.md explains what it finds.
+ */
+#ifndef SOFTGPU_CHECK_CHECK_H
+#define SOFTGPU_CHECK_CHECK_H
+
+#include "softgpu/queue/dispatch.h"
+
+void check_start(void);
+/* For munmap. True if the checker has dropped the pages itself, and keeps their addresses. */
+bool check_keeps_addresses(u64 start, u64 size);
+
+/* For the engines. */
+
+void check_begin_dispatch(struct dispatch *dispatch);
+void check_enter_group(struct dispatch *dispatch, struct group *group, struct core *core);
+void check_end_dispatch(struct dispatch *dispatch);
+
+/* Around a copy engine's move of bytes. The first says whether to make it. */
+bool check_begin_copy(struct tlb *tlb, u64 to, u64 from, u64 size);
+void check_end_copy(void);
+
+#endif

@@ -1,0 +1,68 @@
+#include "origin.h"
+
+#include <inttypes.h>
+#include <pthread.h>
+
+enum {
+	MOST_ORIGINS = (UINT16_MAX + 1 - MARK_FIRST_ORIGIN) / 2,
+	BUCKETS = 1 << 16
+};
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct origin origins[MOST_ORIGINS];
+static u32 count;
+static u16 buckets[BUCKETS];
+
+static struct origin *origin_of(u16 mark)
+{
+	return &origins[(mark - MARK_FIRST_ORIGIN) / 2];
+}
+
+u16 origin_mark(const struct origin *origin)
+{
+	u32 bucket = (origin->reader.pc * 0x9e3779b97f4a7c15 >> 48) + origin->kind;
+	u16 mark;
+
+	pthread_mutex_lock(&lock);
+	while ((mark = buckets[bucket % BUCKETS]) &&
+	       (origin_of(mark)->reader.pc != origin->reader.pc ||
+		origin_of(mark)->kind != origin->kind))
+		bucket++;
+	if (!mark && count < MOST_ORIGINS)
+		mark = buckets[bucket % BUCKETS] = MARK_FIRST_ORIGIN + 2 * count++;
+	if (mark)
+		*origin_of(mark) = *origin;
+	pthread_mutex_unlock(&lock);
+	return mark ? mark : MARK_DEFINED;
+}
+
+void origin_report(u16 mark, const char *use, const struct culprit *user)
+{
+	static const char *const kinds[] = {
+		[UNWRITTEN_MEMORY] = "unwritten memory", [UNWRITTEN_LDS] = "unwritten LDS",
+		[BEYOND_ALLOCATION] = "out of bounds",	 [BEYOND_LDS] = "LDS overrun",
+		[BEYOND_STACK] = "stack overrun",
+	};
+	struct origin origin;
+
+	if (mark < MARK_FIRST_ORIGIN)
+		return;
+	pthread_mutex_lock(&lock);
+	origin = *origin_of(mark);
+	pthread_mutex_unlock(&lock);
+	if (!report_begin(kinds[origin.kind], &origin.reader))
+		return;
+	report_deed("a read", origin.bytes);
+	report_text(", whose value %s", use);
+	report_culprit(&origin.reader);
+	if (origin.kind == UNWRITTEN_MEMORY || origin.kind == BEYOND_ALLOCATION)
+		identity_report(&origin.identity, origin.address, origin.bytes);
+	else
+		report_text("\n  it is at offset %" PRIu64 ", and the %s has %u bytes",
+			    origin.address,
+			    origin.kind == BEYOND_STACK ? "thread's stack" : "block's LDS",
+			    origin.limit);
+	report_text("\n  the value matters");
+	report_culprit(user);
+	report_end();
+}

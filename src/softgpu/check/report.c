@@ -1,0 +1,247 @@
+#include "report.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <execinfo.h>
+#include <fcntl.h>
+#include <hsa/hsa.h>
+#include <hsa/hsa_ven_amd_loader.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <link.h>
+#include <pthread.h>
+#include <search.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "softgpu/host.h"
+#include "softgpu/machine.h"
+#include "softgpu/queue/diagnose.h"
+#include "wire.h"
+
+/* A code object that ROCr has loaded. */
+struct code {
+	u64 executable, base, size, delta;
+	const void *image;
+	u64 image_size;
+	char *copy; /* The path of the image's copy, once a report has needed it. */
+	struct code *next;
+};
+
+/* Guards all that follows, and is held from a report's beginning to its end. */
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct code *codes;
+static void *reported;
+static FILE *out;
+static char *text;
+static size_t length;
+static hsa_ven_amd_loader_1_01_pfn_t loader;
+
+void trace_take(struct trace *trace)
+{
+	void *returns[TRACE_FRAMES + 2];
+	int count = backtrace(returns, ARRAY_SIZE(returns));
+
+	for (int i = 0; i < TRACE_FRAMES; i++)
+		trace->frames[i] = i + 2 < count ? (u64)returns[i + 2] - 1 : 0;
+}
+
+static hsa_status_t add_code(hsa_executable_t executable, hsa_loaded_code_object_t object,
+			     void *unused)
+{
+	struct code *code = host_allocate_small(sizeof(*code));
+
+	(void)unused;
+#define GET(what, to) \
+	loader.hsa_ven_amd_loader_loaded_code_object_get_info( \
+		object, HSA_VEN_AMD_LOADER_LOADED_CODE_OBJECT_INFO_##what, to)
+	GET(LOAD_BASE, &code->base);
+	GET(LOAD_SIZE, &code->size);
+	GET(LOAD_DELTA, &code->delta);
+	GET(CODE_OBJECT_STORAGE_MEMORY_BASE, &code->image);
+	GET(CODE_OBJECT_STORAGE_MEMORY_SIZE, &code->image_size);
+	code->executable = executable.handle;
+	pthread_mutex_lock(&lock);
+	code->next = codes;
+	codes = code;
+	pthread_mutex_unlock(&lock);
+	return HSA_STATUS_SUCCESS;
+}
+
+static void find_loader(void)
+{
+	if (ROCR(hsa_system_get_major_extension_table)(HSA_EXTENSION_AMD_LOADER, 1, sizeof(loader),
+						       &loader) != HSA_STATUS_SUCCESS)
+		host_abort("ROCr has no loader extension");
+}
+
+void report_load_code(u64 executable)
+{
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
+
+	pthread_once(&once, find_loader);
+	loader.hsa_ven_amd_loader_executable_iterate_loaded_code_objects(
+		(hsa_executable_t){ executable }, add_code, NULL);
+}
+
+void report_unload_code(u64 executable)
+{
+	pthread_mutex_lock(&lock);
+	for (struct code **link = &codes, *code; (code = *link);) {
+		if (code->executable == executable) {
+			*link = code->next;
+			free(code->copy);
+			free(code);
+		} else {
+			link = &code->next;
+		}
+	}
+	pthread_mutex_unlock(&lock);
+}
+
+static int compare(const void *a, const void *b)
+{
+	return (a > b) - (a < b);
+}
+
+static bool is_new(const char *kind, const struct culprit *culprit)
+{
+	u64 key = (u64)kind * 0x9e3779b97f4a7c15 + culprit->pc;
+
+	for (int i = 0; i < TRACE_FRAMES && culprit->trace; i++)
+		key = key * 0x100000001b3 + culprit->trace->frames[i];
+	return !tfind((void *)key, &reported, compare) && tsearch((void *)key, &reported, compare);
+}
+
+bool report_begin(const char *kind, const struct culprit *culprit)
+{
+	pthread_mutex_lock(&lock);
+	if (!is_new(kind, culprit)) {
+		pthread_mutex_unlock(&lock);
+		return false;
+	}
+	out = open_memstream(&text, &length);
+	if (!out)
+		host_abort("out of host memory");
+	fprintf(out, "%c%s%c", strstr(kind, "race") ? WIRE_RACE : WIRE_KIND, kind, 0);
+	return true;
+}
+
+void report_text(const char *format, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, format);
+	fputc(WIRE_TEXT, out);
+	vfprintf(out, format, arguments);
+	fputc(0, out);
+	va_end(arguments);
+}
+
+void report_deed(const char *name, u64 bytes)
+{
+	report_text("%s of %" PRIu64 " byte%s", name, bytes, bytes == 1 ? "" : "s");
+}
+
+static void append_to(const char *path, const void *data, size_t size)
+{
+	int file = open(path, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0600);
+
+	if (file < 0 || write(file, data, size) != (ssize_t)size)
+		host_abort("cannot report a fault: %s: %s", path, strerror(errno));
+	close(file);
+}
+
+static void add_gpu_address(enum wire_field field, u64 address)
+{
+	struct code *code = codes;
+
+	while (code && address - code->base >= code->size)
+		code = code->next;
+	if (code && !code->copy) {
+		if (asprintf(&code->copy, "%s/code-%d-%" PRIu64, machine.check, getpid(),
+			     host_now_ns()) < 0)
+			host_abort("out of host memory");
+		append_to(code->copy, code->image, code->image_size);
+	}
+	fprintf(out, "%c%" PRIx64 " %s%c", field, address - (code ? code->delta : 0),
+		code ? code->copy : "", 0);
+}
+
+void report_kernel(u64 descriptor)
+{
+	add_gpu_address(WIRE_SYMBOL, descriptor);
+}
+
+void report_pc(u64 pc)
+{
+	add_gpu_address(WIRE_PLACE, pc);
+}
+
+/* Unlike dladdr, this takes no lock, which a thread that waits for the GPU might hold. */
+static void add_host_address(enum wire_field field, u64 address)
+{
+	struct dl_find_object found;
+	char program[PATH_MAX];
+	const char *path = NULL;
+
+	if (!_dl_find_object((void *)address, &found)) {
+		address -= found.dlfo_link_map->l_addr;
+		path = found.dlfo_link_map->l_name;
+		path = realpath(*path ? path : "/proc/self/exe", program);
+	}
+	fprintf(out, "%c%" PRIx64 " %s%c", field, address, path ? path : "", 0);
+}
+
+void report_trace(const struct trace *trace)
+{
+	for (int i = 0; i < TRACE_FRAMES && trace->frames[i]; i++)
+		add_host_address(i ? WIRE_CALLER : WIRE_PLACE, trace->frames[i]);
+}
+
+void report_culprit(const struct culprit *culprit)
+{
+	const u32 *block = culprit->block, *thread = culprit->thread;
+
+	report_text("\n  at ");
+	if (culprit->trace) {
+		report_trace(culprit->trace);
+		report_text(", in %s", culprit->name);
+		return;
+	}
+	report_pc(culprit->pc);
+	report_text(", in ");
+	report_kernel(culprit->kernel);
+	report_text(", block (%u, %u, %u), thread (%u, %u, %u)", block[0], block[1], block[2],
+		    thread[0], thread[1], thread[2]);
+}
+
+static void send(void)
+{
+	char path[PATH_MAX];
+
+	fprintf(out, "%c%c", WIRE_END, 0);
+	if (fclose(out))
+		host_abort("out of host memory");
+	snprintf(path, sizeof(path), "%s/" WIRE_REPORTS, machine.check);
+	append_to(path, text, length);
+	free(text);
+}
+
+void report_end(void)
+{
+	send();
+	pthread_mutex_unlock(&lock);
+}
+
+void report_end_program(void)
+{
+	report_text("\n  the program cannot go on");
+	send();
+	if (!ftrylockfile(stdout))
+		fflush(stdout);
+	_exit(EXIT_FAILURE);
+}

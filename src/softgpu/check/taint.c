@@ -1,0 +1,384 @@
+/*
+ * Undefined values in vector registers. Where a result may be defined in part, as after bits are
+ * packed or masked, it counts as defined: a fault may be missed, but none is made up.
+ */
+#include "shadow.h"
+#include "softgpu/wave/crosslane.h"
+#include "softgpu/wave/rows.h"
+
+/* The lanes of a value that are undefined. */
+struct taint {
+	u64 lanes;
+	u16 mark;
+};
+
+enum flow {
+	/* The result is undefined if any source is. */
+	FLOW_COMPUTES,
+	/* The same, but it is only a part of the source, or the source in another place. */
+	FLOW_MOVES,
+	/* It is undefined only if all sources are. */
+	FLOW_PACKS,
+	FLOW_SELECTS,
+};
+
+static struct taint either(struct taint a, struct taint b)
+{
+	return (struct taint){ a.lanes | b.lanes, a.lanes ? a.mark : b.mark };
+}
+
+static struct taint only(struct taint taint, u64 lanes)
+{
+	return (struct taint){ taint.lanes & lanes, taint.mark };
+}
+
+static struct taint computed(struct taint taint)
+{
+	taint.mark |= taint.mark >= MARK_FIRST_ORIGIN ? MARK_COMPUTED : 0;
+	return taint;
+}
+
+static struct taint of_vector(const struct wave *wave, u32 reg)
+{
+	const struct undefined *undefined = &wave->shadow->undefined;
+
+	return (struct taint){ undefined->lanes[reg], undefined->vector_marks[reg] };
+}
+
+static struct taint of_scalar(const struct wave *wave, u32 reg)
+{
+	const struct undefined *undefined = &wave->shadow->undefined;
+
+	return (struct taint){ undefined->bits[reg] == UINT32_MAX ? ALL_LANES : 0,
+			       undefined->scalar_marks[reg] };
+}
+
+static void set_vector(struct wave *wave, u32 reg, u64 written, struct taint taint)
+{
+	wave->shadow->undefined.lanes[reg] &= ~written;
+	shadow_taint(wave->shadow, reg, taint.lanes & written, taint.mark);
+}
+
+static void set_mask(struct wave *wave, u32 reg, struct taint taint)
+{
+	struct undefined *undefined = &wave->shadow->undefined;
+
+	for (u32 i = 0; i < wave->width / 32; i++) {
+		undefined->bits[reg + i] = taint.lanes >> 32 * i;
+		undefined->scalar_marks[reg + i] = taint.mark;
+	}
+}
+
+static u32 indexed(struct wave *wave, u32 reg, u32 operand_bit)
+{
+	return (row *)wave_vector(wave, reg, true, operand_bit) - wave->v;
+}
+
+/* Of a source's lower or upper register. */
+static struct taint of_source(struct wave *wave, const struct inst *inst, int index, u32 half)
+{
+	const struct operand *source = &inst->src[index];
+	const struct undefined *undefined = &wave->shadow->undefined;
+	const u32 reg = source->reg + (source->wide ? half : 0);
+
+	if (source->kind == OPERAND_VGPR)
+		return of_vector(wave, indexed(wave, reg, INDEXES_SOURCE_0 + index));
+	if (source->kind != OPERAND_SGPR)
+		return (struct taint){ 0 };
+	if (source->type != TYPE_mask)
+		return of_scalar(wave, reg);
+	return (struct taint){
+		load_pair(&undefined->bits[source->reg]) & wave->lanes,
+		undefined->scalar_marks[source->reg + !undefined->bits[source->reg]]
+	};
+}
+
+void taint_use(const struct wave *wave, const struct inst *inst, u32 lane, u16 mark,
+	       const char *use)
+{
+	const struct culprit user = shadow_culprit(wave, inst, lane);
+
+	origin_report(mark, use, &user);
+}
+
+void taint_check_exec(struct wave *wave, const struct inst *inst)
+{
+	struct undefined *undefined = &wave->shadow->undefined;
+	u64 lanes = load_pair(&undefined->bits[REG_EXEC]) & wave->lanes;
+
+	if (lanes)
+		taint_use(wave, inst, __builtin_ctzll(lanes),
+			  undefined->scalar_marks[REG_EXEC + !(u32)lanes], "decides a branch");
+	store_pair(&undefined->bits[REG_EXEC], 0);
+}
+
+/* A constant that keeps only the lowest bits picks a field, and any other may clear one. */
+static bool picks_field(const struct operand *operand)
+{
+	u32 bits = operand->constant;
+
+	return operand->kind == OPERAND_CONSTANT && bits && bits < 1 << 24 && !(bits & (bits + 1));
+}
+
+static enum flow flow_of(const struct inst *inst)
+{
+	switch (inst->id) {
+	case OP_v_cndmask_b32:
+	case OP_v_cndmask_b16:
+		return FLOW_SELECTS;
+	case OP_v_and_b32:
+		return picks_field(&inst->src[0]) ? FLOW_MOVES : FLOW_PACKS;
+	case OP_v_or_b32:
+	case OP_v_or3_b32:
+	case OP_v_and_b16:
+	case OP_v_or_b16:
+	case OP_v_and_or_b32:
+	case OP_v_lshl_or_b32:
+	case OP_v_bfi_b32:
+	case OP_v_perm_b32:
+	case OP_v_alignbit_b32:
+	case OP_v_alignbyte_b32:
+	case OP_v_pack_b32_f16:
+	case OP_v_cvt_pkrtz_f16_f32:
+	case OP_v_cvt_pk_u8_f32:
+		return FLOW_PACKS;
+	case OP_v_mov_b16:
+	case OP_v_mov_b32:
+	case OP_v_mov_b64:
+	case OP_v_pk_mov_b32:
+	case OP_v_accvgpr_mov_b32:
+	case OP_v_accvgpr_read_b32:
+	case OP_v_accvgpr_write_b32:
+	case OP_v_bfe_u32:
+	case OP_v_bfe_i32:
+	case OP_v_lshlrev_b16:
+	case OP_v_lshrrev_b16:
+	case OP_v_lshlrev_b32:
+	case OP_v_lshrrev_b32:
+	case OP_v_lshlrev_b64:
+	case OP_v_lshrrev_b64:
+		return FLOW_MOVES;
+	default:
+		return FLOW_COMPUTES;
+	}
+}
+
+static void spread(u32 *to, u64 lanes)
+{
+	FOR_ALL_LANES (lane)
+		to[lane] = -(u32)flag(lanes, lane);
+}
+
+/* Gives the first source the lanes that DPP does. Returns those that are written. */
+static u64 follow_dpp(struct wave *wave, const struct inst *inst, struct taint halves[2])
+{
+	row from[2], to[2] = { 0 };
+	u64 written;
+
+	spread(from[0], halves[0].lanes);
+	spread(from[1], halves[1].lanes);
+	written = dpp_apply(wave, inst, (u32 *)from, (u32 *)to);
+	for (int half = 0; half < 2; half++)
+		halves[half].lanes = row_signs(to[inst->src[0].wide ? half : 0], wave->width);
+	return written;
+}
+
+/* A compiler leaves anything in the upper half of a source if it wants only the lower result. */
+static void combine(const struct wave *wave, const struct inst *inst, struct taint sources[3][2],
+		    struct taint result[2])
+{
+	const enum flow flow = flow_of(inst);
+	const bool by_halves =
+		inst->opcode->dst_type == TYPE_u64 || inst->opcode->dst_type == TYPE_i64;
+
+	if (flow == FLOW_SELECTS) {
+		u64 second = wave_scalar(wave, &inst->src[2], true);
+
+		result[0] = either(computed(sources[2][0]), either(only(sources[0][0], ~second),
+								   only(sources[1][0], second)));
+		return;
+	}
+	if (flow == FLOW_PACKS) {
+		result[0] = sources[0][0];
+		for (int i = 1; i < 3 && inst->src[i].kind != OPERAND_NONE; i++)
+			result[0].lanes &= sources[i][0].lanes;
+		return;
+	}
+	for (int i = 0; i < 3; i++) {
+		result[0] = either(result[0], sources[i][0]);
+		result[1] = either(result[1], sources[i][1]);
+	}
+	if (flow == FLOW_MOVES && by_halves && inst->id != OP_v_mov_b64) {
+		result[0].lanes = result[1].lanes &= result[0].lanes;
+	} else if (flow == FLOW_COMPUTES) {
+		result[1] = computed(either(result[0], result[1]));
+		result[0] = by_halves ? computed(result[0]) : result[1];
+	}
+}
+
+static void step_vector(struct wave *wave, const struct inst *inst)
+{
+	const enum type type = inst->opcode->dst_type;
+	const u32 dst = indexed(wave, inst->dst, INDEXES_DESTINATION);
+	struct taint sources[3][2], result[2] = { 0 };
+	u64 written = wave_exec(wave), any = 0;
+
+	for (int i = 0; i < 3; i++) {
+		sources[i][0] = of_source(wave, inst, i, 0);
+		sources[i][1] = inst->src[i].wide ? of_source(wave, inst, i, 1) : sources[i][0];
+		any |= sources[i][0].lanes | sources[i][1].lanes;
+	}
+	if (inst->dpp && (any || of_vector(wave, dst).lanes))
+		written = follow_dpp(wave, inst, sources[0]);
+	if (any)
+		combine(wave, inst, sources, result);
+	if (type == TYPE_mask || has(inst, CARRIES))
+		set_mask(wave, inst->mask_dst, only(result[0], written));
+	if (inst->writes_exec) {
+		set_mask(wave, REG_EXEC, only(result[0], written));
+		taint_check_exec(wave, inst);
+	}
+	if (type == TYPE_mask)
+		return;
+	if (inst->dst_part != PART_DWORD && inst->dst_rest == REST_PRESERVED)
+		result[0].lanes &= of_vector(wave, dst).lanes;
+	set_vector(wave, dst, written, result[0]);
+	if (type_is_64_bit(type))
+		set_vector(wave, dst + 1, written, result[1]);
+}
+
+static void define_registers(struct wave *wave, u32 first, u32 count, u64 lanes)
+{
+	for (u32 reg = first; reg < first + count; reg++)
+		wave->shadow->undefined.lanes[reg] &= ~lanes;
+}
+
+/* Runs the instruction on spare registers that hold the lanes' taint in place of their data. */
+static void follow_shuffle(struct wave *wave, const struct inst *inst, int data)
+{
+	struct taint taint = of_vector(wave, inst->src[data].reg), old = of_vector(wave, inst->dst);
+	struct inst model = *inst;
+
+	if (!taint.lanes && !old.lanes)
+		return;
+	model.src[data].reg = REG_SPARE + 1;
+	model.dst = REG_SPARE + 2;
+	spread(wave->v[model.src[data].reg], taint.lanes);
+	spread(wave->v[model.dst], old.lanes);
+	inst->unchecked(wave, &model);
+	set_vector(wave, inst->dst, wave->lanes,
+		   (struct taint){ row_signs(wave->v[model.dst], wave->width),
+				   either(taint, old).mark });
+}
+
+static void read_lane(struct wave *wave, const struct inst *inst, u32 lane)
+{
+	struct taint taint = of_source(wave, inst, 0, 0);
+
+	wave->shadow->undefined.bits[inst->dst] = -(u32)flag(taint.lanes, lane % wave->width);
+	wave->shadow->undefined.scalar_marks[inst->dst] = taint.mark;
+}
+
+static void step_across_lanes(struct wave *wave, const struct inst *inst)
+{
+	const u64 exec = wave_exec(wave);
+	const u32 m0 = wave->s[REG_M0];
+	struct taint taint;
+
+	switch (inst->id) {
+	case OP_v_readfirstlane_b32:
+		return read_lane(wave, inst, exec ? __builtin_ctzll(exec) : 0);
+	case OP_v_readlane_b32:
+		return read_lane(wave, inst, wave_scalar(wave, &inst->src[1], false));
+	case OP_v_writelane_b32:
+		return set_vector(wave, inst->dst,
+				  1ull << wave_scalar(wave, &inst->src[1], false) % wave->width,
+				  of_source(wave, inst, 0, 0));
+	case OP_v_swap_b32:
+		taint = of_vector(wave, inst->dst);
+		set_vector(wave, inst->dst, exec, of_vector(wave, inst->src[0].reg));
+		return set_vector(wave, inst->src[0].reg, exec, taint);
+	case OP_v_movrels_b32:
+		return define_registers(wave, inst->dst, 1, exec);
+	case OP_v_movreld_b32:
+	case OP_v_movrelsd_b32:
+		return define_registers(wave, (inst->dst + m0) % VECTOR_REGS, 1, exec);
+	case OP_ds_permute_b32:
+	case OP_ds_bpermute_b32:
+		return follow_shuffle(wave, inst, 1);
+	case OP_ds_swizzle_b32:
+	case OP_v_permlane16_b32:
+	case OP_v_permlanex16_b32:
+	case OP_v_permlane64_b32:
+		return follow_shuffle(wave, inst, 0);
+	case OP_image_gather4_lz:
+		return define_registers(wave, inst->dst, 4, exec);
+	default:
+		if (has(inst, LOADS))
+			define_registers(wave, inst->dst, __builtin_popcount(inst->components),
+					 exec);
+	}
+}
+
+/* LDS and the stack cannot fault, so a load from there may be ahead of a test of its index. */
+static struct taint of_address(struct wave *wave, const struct inst *inst)
+{
+	const u32 reg = inst->src[0].reg;
+
+	if (inst->encoding == ENC_SMEM)
+		return of_scalar(wave, inst->base);
+	if (has(inst, ADDS_LANE))
+		return (struct taint){ 0 };
+	if (inst->encoding == ENC_DS || inst->space == SPACE_SCRATCH ||
+	    inst->space == SPACE_BUFFER) {
+		bool uses_register = inst->encoding == ENC_DS || inst->offset_in_vgpr;
+
+		return only(of_vector(wave, reg),
+			    uses_register && !has(inst, LOADS) ? ALL_LANES : 0);
+	}
+	return either(of_vector(wave, reg), inst->base == NO_BASE ? of_vector(wave, reg + 1)
+								  : of_scalar(wave, inst->base));
+}
+
+/* What is loaded starts as defined, and the hook that sees the memory says otherwise. */
+static void step_memory(struct wave *wave, const struct inst *inst)
+{
+	const struct taint address = only(of_address(wave, inst), wave_exec(wave));
+	const u32 dwords = DIV_ROUND_UP(inst->opcode->bytes, 4) * (has(inst, PAIR) ? 2 : 1);
+
+	if (address.lanes)
+		taint_use(wave, inst, __builtin_ctzll(address.lanes), address.mark,
+			  "goes into an address");
+	if (inst->encoding == ENC_SMEM)
+		memset(&wave->shadow->undefined.bits[inst->dst], 0, inst->opcode->bytes);
+	else if (returns_data(inst) && !inst->to_lds)
+		define_registers(wave, inst->dst, dwords, wave_exec(wave));
+}
+
+static u32 matrix_dwords(enum opcode_id id)
+{
+	static const u16 dwords[OP_COUNT] = {
+#define MATRIX(name, layout, d, a, b, size, depth, blocks) \
+	[OP_##name] = (size) * (size) * (blocks) * (#d[1] == '6' ? 2 : 1),
+#include "softgpu/wave/isa_rows.h"
+	};
+
+	return dwords[id];
+}
+
+void taint_step(struct wave *wave, const struct inst *inst)
+{
+	switch (inst->opcode->kind) {
+	case KIND_VECTOR:
+		return step_vector(wave, inst);
+	case KIND_SCALAR:
+		return taint_step_scalar(wave, inst);
+	case KIND_WAVE:
+		return step_across_lanes(wave, inst);
+	case KIND_MATRIX:
+		return define_registers(wave, inst->dst, matrix_dwords(inst->id) / wave->width,
+					ALL_LANES);
+	default:
+		return step_memory(wave, inst);
+	}
+}

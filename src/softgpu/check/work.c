@@ -1,0 +1,287 @@
+#include "work.h"
+
+#include <inttypes.h>
+#include <pthread.h>
+#include <search.h>
+#include <stdlib.h>
+
+#include "softgpu/config.h"
+#include "softgpu/host.h"
+
+enum {
+	/* Older work counts as ordered. */
+	KEPT_WORK = 1 << 15,
+	LAST_ID = (1 << 28) - 1,
+	PENDING_DISPATCHES = 1 << 14
+};
+
+struct point {
+	const void *name;
+	struct clock clock;
+};
+
+struct pending_transfer {
+	u64 to, from, size, left;
+	struct work *work;
+	struct pending_transfer *next;
+};
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct work *kept, unknown;
+static u32 last_id;
+static atomic_bool order_lost;
+static struct clock host, latest, streams[CLOCK_STREAMS];
+static struct device_clocks {
+	struct clock null, blocking, all;
+} devices[SOFTGPU_MAX_GPUS];
+static void *points;
+
+/* By the address of their arguments. One that is displaced runs as unknown work. */
+static struct pending_dispatch {
+	u64 arguments;
+	struct work *work;
+} dispatches[PENDING_DISPATCHES];
+static struct pending_transfer *transfers;
+
+static _Thread_local struct work *current;
+static _Thread_local unsigned int depth;
+
+static void merge(struct clock *clock, const struct clock *other)
+{
+	for (int i = 0; i < CLOCK_STREAMS; i++)
+		clock->after[i] = MAX(clock->after[i], other->after[i]);
+}
+
+/* Under the lock, as is the next. Applies the null stream's rule to what the stream does now. */
+static struct clock *settle(const struct femur_checked_stream *stream)
+{
+	const struct device_clocks *device = &devices[stream->device % SOFTGPU_MAX_GPUS];
+	struct clock *clock = &streams[stream->id % CLOCK_STREAMS];
+
+	merge(clock, &host);
+	if (stream->null || stream->blocking)
+		merge(clock, stream->null ? &device->blocking : &device->null);
+	return clock;
+}
+
+static void publish(const struct femur_checked_stream *stream, const struct clock *clock)
+{
+	struct device_clocks *device = &devices[stream->device % SOFTGPU_MAX_GPUS];
+
+	merge(&device->all, clock);
+	if (stream->null || stream->blocking)
+		merge(stream->null ? &device->null : &device->blocking, clock);
+}
+
+static void place_in_order(struct work *work, const struct femur_checked_stream *stream, u32 id)
+{
+	struct clock *clock = settle(stream);
+
+	work->horizon = id;
+	latest.after[stream->id % CLOCK_STREAMS] = clock->after[stream->id % CLOCK_STREAMS] = id;
+	for (int i = 0; i < CLOCK_STREAMS; i++) {
+		if (clock->after[i] < latest.after[i])
+			work->horizon = MIN(work->horizon, clock->after[i]);
+	}
+	work->clock = *clock;
+	work->id = id;
+	publish(stream, clock);
+}
+
+void work_begin(const struct femur_checked_stream *stream, enum femur_checked_work kind)
+{
+	if (depth++)
+		return;
+	pthread_mutex_lock(&lock);
+	if (!kept)
+		kept = host_allocate(KEPT_WORK * sizeof(*kept));
+	if (++last_id == LAST_ID)
+		order_lost = true;
+	current = &kept[last_id % KEPT_WORK];
+	*current = (struct work){ .stream = stream->id,
+				  .on_null_stream = stream->null,
+				  .on_private_stream = stream->private,
+				  .kind = kind };
+	if (!stream->private && !order_lost)
+		place_in_order(current, stream, last_id);
+	pthread_mutex_unlock(&lock);
+	if (kind != FEMUR_CHECKED_KERNEL)
+		trace_take(&current->trace);
+}
+
+struct work *work_end(void)
+{
+	return --depth ? NULL : current;
+}
+
+static struct pending_dispatch *slot_of(u64 arguments)
+{
+	return &dispatches[(arguments / 64 + arguments / (64 * PENDING_DISPATCHES) * 4099) %
+			   PENDING_DISPATCHES];
+}
+
+void work_add_dispatch(const void *arguments)
+{
+	current->parts++;
+	pthread_mutex_lock(&lock);
+	*slot_of((u64)arguments) = (struct pending_dispatch){ (u64)arguments, current };
+	pthread_mutex_unlock(&lock);
+}
+
+struct work *work_of_dispatch(u64 arguments)
+{
+	struct pending_dispatch *slot = slot_of(arguments);
+	struct work *work = &unknown;
+
+	pthread_mutex_lock(&lock);
+	if (slot->work && slot->arguments == arguments) {
+		work = slot->work;
+		slot->work = NULL;
+	}
+	pthread_mutex_unlock(&lock);
+	return work;
+}
+
+void work_add_transfer(const void *to, const void *from, size_t size)
+{
+	struct pending_transfer *transfer, **link = &transfers;
+
+	if (!depth)
+		return;
+	transfer = host_allocate_small(sizeof(*transfer));
+	*transfer = (struct pending_transfer){ (u64)to, (u64)from, size, size, current, NULL };
+	current->parts++;
+	pthread_mutex_lock(&lock);
+	while (*link)
+		link = &(*link)->next;
+	*link = transfer;
+	pthread_mutex_unlock(&lock);
+}
+
+/* ROCr may cut a copy into several packets. */
+struct work *work_of_transfer(u64 to, u64 from, u64 size, bool *out_last)
+{
+	struct pending_transfer **link = &transfers, *transfer;
+	struct work *work;
+
+	pthread_mutex_lock(&lock);
+	while ((transfer = *link) &&
+	       (to - transfer->to >= transfer->size || to - transfer->to != from - transfer->from))
+		link = &transfer->next;
+	work = transfer ? transfer->work : &unknown;
+	*out_last = transfer && !(transfer->left -= MIN(size, transfer->left));
+	if (*out_last) {
+		*link = transfer->next;
+		free(transfer);
+	}
+	pthread_mutex_unlock(&lock);
+	return work;
+}
+
+static int compare_points(const void *left, const void *right)
+{
+	const struct point *a = left, *b = right;
+
+	return (a->name > b->name) - (a->name < b->name);
+}
+
+static struct clock *clock_of_point(const void *name)
+{
+	struct point key = { .name = name }, **node = tsearch(&key, &points, compare_points);
+
+	if (!node)
+		host_abort("out of host memory");
+	if (*node == &key) {
+		*node = host_allocate_small(sizeof(key));
+		**node = key;
+	}
+	return &(*node)->clock;
+}
+
+void work_record(const struct femur_checked_stream *stream, const void *point)
+{
+	struct clock *clock;
+
+	pthread_mutex_lock(&lock);
+	clock = settle(stream);
+	*clock_of_point(point) = *clock;
+	publish(stream, clock);
+	pthread_mutex_unlock(&lock);
+}
+
+void work_await(const struct femur_checked_stream *stream, const void *point)
+{
+	struct clock *clock;
+
+	pthread_mutex_lock(&lock);
+	clock = stream ? settle(stream) : &host;
+	merge(clock, clock_of_point(point));
+	if (stream)
+		publish(stream, clock);
+	pthread_mutex_unlock(&lock);
+}
+
+void work_finish_stream(const struct femur_checked_stream *stream)
+{
+	pthread_mutex_lock(&lock);
+	merge(&host, settle(stream));
+	pthread_mutex_unlock(&lock);
+}
+
+void work_finish_device(int device)
+{
+	pthread_mutex_lock(&lock);
+	merge(&host, &devices[device % SOFTGPU_MAX_GPUS].all);
+	pthread_mutex_unlock(&lock);
+}
+
+void work_lose_order(void)
+{
+	order_lost = true;
+}
+
+struct clock work_clock(const struct femur_checked_stream *stream)
+{
+	struct clock clock;
+
+	pthread_mutex_lock(&lock);
+	clock = stream ? *settle(stream) : host;
+	pthread_mutex_unlock(&lock);
+	return clock;
+}
+
+const struct work *work_unordered(u32 id, const struct clock *clock)
+{
+	const struct work *work = id ? &kept[id % KEPT_WORK] : NULL;
+
+	if (!work || work->id != id || order_lost || work->synchronizes ||
+	    clock->after[work->stream % CLOCK_STREAMS] >= id)
+		return NULL;
+	return work;
+}
+
+const char *work_name(const struct work *work)
+{
+	return work->kind == FEMUR_CHECKED_FILL ? "a fill" : "a copy";
+}
+
+void work_report_stream(const struct work *work)
+{
+	if (work->on_null_stream)
+		report_text("the null stream");
+	else
+		report_text("stream %" PRIu64, work->stream);
+}
+
+void work_report(const struct work *work, const char *deed)
+{
+	report_text("\n  it was %s on ", deed);
+	work_report_stream(work);
+	report_text(" by ");
+	if (work->kind == FEMUR_CHECKED_KERNEL) {
+		report_kernel(work->kernel);
+	} else {
+		report_text("%s at ", work_name(work));
+		report_trace(&work->trace);
+	}
+}

@@ -1,0 +1,73 @@
+#include <omp.h>
+
+#include "cases.h"
+
+enum {
+	N = 100
+};
+
+static float a[2 * N], b[2 * N];
+
+CASE(past_mapping)
+{
+#pragma omp target teams distribute parallel for map(from : a [0:N])
+	for (int i = 0; i <= N; i++)
+		a[i] = 1; // past_mapping: out of bounds
+}
+
+CASE(before_section)
+{
+#pragma omp target teams distribute parallel for map(from : a [1:N])
+	for (int i = 0; i < N; i++)
+		a[i] = 1; // before_section: out of bounds
+}
+
+CASE(from_for_tofrom)
+{
+#pragma omp target teams distribute parallel for map(from : a [0:N])
+	for (int i = 0; i < N; i++)
+		a[i] += 1; // from_for_tofrom: unwritten memory
+}
+
+CASE(freed)
+{
+	float *memory = omp_target_alloc(N * sizeof(float), 0);
+
+	omp_target_free(memory, 0);
+#pragma omp target is_device_ptr(memory)
+	memory[1] = 1; // freed: use after free
+}
+
+CASE(host_reads_device)
+{
+	volatile float *memory = omp_target_alloc(N * sizeof(float), 0);
+
+	b[0] = memory[1]; // host_reads_device: host access
+}
+
+CASE(leak)
+{
+#pragma omp target enter data map(to : a [0:N]) // leak: leak
+	b[0] = 1;
+}
+
+CASE(leak_none_in_sound_regions)
+{
+	float sum = 0;
+
+#pragma omp target data map(to : a [0:N]) map(from : b [0:N])
+	{
+#pragma omp target teams num_teams(2)
+		{
+			int step = omp_get_num_teams();
+
+#pragma omp parallel for
+			for (int i = omp_get_team_num(); i < N; i += step)
+				b[i] = a[i] + 1;
+		}
+#pragma omp target teams distribute parallel for reduction(+ : sum) map(alloc : b [0:N])
+		for (int i = 0; i < N; i++)
+			sum += b[i];
+	}
+	MUST(sum == N);
+}
