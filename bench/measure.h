@@ -48,7 +48,7 @@ static inline void print_figure(const char *row, const char *quantity, double *s
 
 static inline bool wanted(const char *row)
 {
-	return !getenv("BENCH_ROWS") || strstr(row, getenv("BENCH_ROWS"));
+	return strstr(row, getenv("BENCH_ROWS") ?: "");
 }
 
 static inline bool counting(void)

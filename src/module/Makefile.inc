@@ -36,10 +36,16 @@ EXTRA_DIST += src/module/builtin_kernels.cl
 EMBEDDED_VERSION = $(if $(findstring generic,$*),6,4)
 EMBEDDED_BUILD = $(AM_V_GEN)$(MKDIR_P) $(@D) && $(GPU_CC) $(GPU_CFLAGS) -O2 -Wall -Wextra $(WERROR) \
 	-mcpu=$* -mcode-object-version=$(EMBEDDED_VERSION) -DFEMUR_CODE_VERSION=$(EMBEDDED_VERSION) \
-	$(if $(findstring generic,$*),-w) -o $@ $< && gzip -9n <$@ >$@.gz
-EMBEDDED_LIST = $(AM_V_GEN)for target in $(BUILTIN_TARGETS); do \
-	echo "IMAGE(image_$$(echo $$target | tr - _), \"$$target\", \"$(@:_images.inc=)-$$target.co.gz\")"; \
-	done >$@
+	$(if $(findstring generic,$*),-w) -o $@ $<
+# Eight make a pack, which is named after the first.
+EMBEDDED_LIST = $(AM_V_GEN)echo $(BUILTIN_TARGETS) | xargs -n 8 | while read -r first others; do \
+	pack=$(@:_images.inc=)-$$first.co.gz offset=0; \
+	for target in $$first $$others; do \
+		file=$(@:_images.inc=)-$$target.co; size=$$(wc -c <$$file); cat $$file; \
+		echo "IMAGE(pack_$$(echo $$first | tr - _), \"$$target\", \"$$pack\", $$offset, $$size)" >&3; \
+		offset=$$((offset + size)); \
+	done | gzip -9n >$$pack; \
+	done 3>$@
 
 src/module/builtin-%.co: src/module/builtin_kernels.cl src/module/builtin_shape.h src/module/embedded.h
 	$(EMBEDDED_BUILD)

@@ -29,19 +29,18 @@ const struct femur_embedded *femur_embedded_choose(const struct femur_embedded *
 struct femur_bytes femur_embedded_expand(const struct femur_embedded *image)
 {
 	z_stream stream = { .next_in = (Bytef *)image->start,
-			    .avail_in = image->end - image->start };
-
-	/* A gzip file ends in the size of its content. */
-	memcpy(&stream.avail_out, image->end - sizeof(uint32_t), sizeof(uint32_t));
-
+			    .avail_in = image->end - image->start,
+			    .avail_out = image->offset + image->size };
 	char *code = malloc(stream.avail_out);
 
 	stream.next_out = (Bytef *)code;
-	if (!code || inflateInit2(&stream, MAX_WBITS + GZIP_FORMAT) != Z_OK ||
-	    inflate(&stream, Z_FINISH) != Z_STREAM_END) {
-		free(code);
-		code = NULL;
-	}
+	if (code && inflateInit2(&stream, MAX_WBITS + GZIP_FORMAT) == Z_OK)
+		inflate(&stream, Z_SYNC_FLUSH);
 	inflateEnd(&stream);
-	return (struct femur_bytes){ code, stream.total_out };
+	if (!code || stream.avail_out) {
+		free(code);
+		return (struct femur_bytes){ 0 };
+	}
+	memmove(code, code + image->offset, image->size);
+	return (struct femur_bytes){ realloc(code, image->size) ?: code, image->size };
 }
