@@ -48,11 +48,7 @@ static enum femur_status dma_on_stream(struct femur_stream *stream, const struct
 		return status;
 	}
 	done->held = before;
-	/* If the queue cannot be made to wait for the copy, the host does. */
-	if (femur_stream_await(stream, done))
-		return femur_fence_finish(done, true);
-	femur_fence_release(done);
-	return FEMUR_OK;
+	return femur_stream_await_started(stream, done);
 }
 
 /* ROCr may use the engine of either end's GPU, so each must reach the other's memory. */

@@ -20,9 +20,8 @@ static enum femur_status enqueue(struct femur_stream *stream, void *start, size_
 	done->late = before && before->late;
 	status = FEMUR_HSA(amd_svm_prefetch_async, start, size, femur_agent_at(place),
 			   before != NULL, before ? &before->signal : NULL, done->signal);
-	/* If the queue cannot be made to wait for the move, the host does. */
-	if (!status && femur_stream_await(stream, done))
-		return femur_fence_finish(done, true);
+	if (!status)
+		return femur_stream_await_started(stream, done);
 	femur_fence_release(done);
 	return status;
 }

@@ -418,3 +418,11 @@ enum femur_status femur_stream_await(struct femur_stream *stream, struct femur_f
 	} while (!status && (status = follow_locked(stream, fence, 0)) == FEMUR_NOT_READY);
 	return status;
 }
+
+enum femur_status femur_stream_await_started(struct femur_stream *stream, struct femur_fence *done)
+{
+	if (femur_stream_await(stream, done))
+		return femur_fence_finish(done, true);
+	femur_fence_release(done);
+	return FEMUR_OK;
+}

@@ -2,6 +2,7 @@
 """Weakens each fence, barrier bit and wait of the runtime in turn, and looks for a test that fails.
 
 Usage, in a build folder after `make check`: mutate.py [FILE[:LINE]...]
+MUTATE_TESTS may hold a pattern for the tests to use.
 
 All mutants go into one copy of the source, each behind a switch, so there is one build. A first run
 of the tests notes which mutants each one reaches. Tests run strict.
@@ -19,7 +20,11 @@ SOURCE = Path(__file__).resolve().parents[2]
 COPY = Path("mutants").resolve()
 LAYERS = "device memory module stream image graph hip omp".split()
 SEED = 2
-SECONDS_PER_MUTANT = 10
+FOLDERS = {
+    "SRCDIR": str(SOURCE),
+    "BUILDDIR": str(COPY),
+    "OMP_LIBDIR": re.search(r"^OMP_LIBDIR = ?(.*)", Path("Makefile").read_text(), re.M)[1],
+}
 
 SWITCHES = r"""
 #ifndef MUTANT
@@ -41,18 +46,18 @@ static inline int mutant_ask(int number)
 # Calls that wait, or make a stream wait. A mutant succeeds at once instead.
 WAITS = (
     r"femur_(?:(?:fence|spots|stream|event|share)_finish|(?:fence|staging|memory|devices?)_wait"
-    r"|(?:stream|share)_await(?:_event|_condition)?|stream_catch_up)"
+    r"|(?:stream|share)_await(?:_event|_condition|_started)?|stream_catch_up)"
     r"|follow(?:_last_launch)?|join(?:_\w+)?|await_(?!ring|slots)\w+|finish_all_blocking"
 )
 # Calls whose packet others count on. A mutant keeps it, and takes its signal away.
 PACKETS = r"femur_(?:queue|stream)_append_wait"
 FLUSHES = r"femur_queue_(?:flush_kernarg|expect_foreign_writes)"
 ACQUIRES = r"femur_fence_epoch\+\+|atomic_fetch_add\(&femur_fence_epoch, 1\)|queue->epoch = 0"
-# Other expressions, and what a mutant has for each.
+# Patterns for other expressions, and what a mutant has for each.
 OTHERS = {
-    "queue->chunk_ends[next] > queue->completed": "false",
+    r"(?<=else if \()queue->chunk_ends\[next\] > queue->completed": "false",
     "after != NULL": "0",
-    "is_idle(replay)": "true",
+    r"is_idle\(replay\)": "true",
     "step->level == level": "(level != UINT32_MAX)",
     "queue->device->info.major >= 12": "false",
 }
@@ -88,8 +93,8 @@ def mutate(path):
     for found in re.finditer(ACQUIRES, text):
         choose(*found.span(), "acquire", "0")
     for expression, instead in OTHERS.items():
-        for found in re.finditer(re.escape(expression), text):
-            choose(*found.span(), expression, instead)
+        for found in re.finditer(expression, text):
+            choose(*found.span(), found[0], instead)
     for found in re.finditer(r"FEMUR_PACKET_HEADER\(([A-Z_]+), ([A-Z]+), ([A-Z]+)\)", text):
         kind, acquire, release = found.groups()
         weaker = {"barrier bit": f"({found[0]} & ~(1 << HSA_PACKET_HEADER_BARRIER))"}
@@ -123,7 +128,8 @@ def build():
 
 def programs():
     """A command for each case of the programs that run on the software GPU."""
-    yield ["bash", str(SOURCE / "tests/omp/openmp.sh")]
+    for script in ("omp/openmp.sh", "strict/ordering.sh"):
+        yield ["bash", str(SOURCE / "tests" / script)]
     for source in sorted((SOURCE / "tests").glob("*/*")):
         program = source.relative_to(SOURCE).with_suffix("")
         gpus = "gfx90a,gfx90a" + ",gfx90a:pcie:small-bar" * (2 if source.stem == "ordering" else 0)
@@ -132,13 +138,13 @@ def programs():
             for case in re.findall(r"^CASE\((?:everywhere|on_femur),\s+(\w+)", source.read_text(), re.M):
                 yield [*run, f"{program}-O2", case]
         elif source.suffix in (".c", ".cc") and os.access(program, os.X_OK):
-            if not re.search("softgpu|_test|strict/[hm]", str(program)):
+            if not re.search("softgpu|_test|strict/", str(program)):
                 yield [*run, str(program)]
 
 
 def passes(command, seconds, **variables):
     try:
-        environment = {**os.environ, "SRCDIR": str(SOURCE), "BUILDDIR": str(COPY), **variables}
+        environment = {**os.environ, **FOLDERS, **variables}
         return not subprocess.run(command, env=environment, timeout=seconds, capture_output=True).returncode
     except subprocess.TimeoutExpired:
         return False
@@ -148,6 +154,8 @@ def survey(commands):
     """The tests that pass, with their time and the mutants that they reach."""
     log = COPY / "reached"
     for command in commands:
+        if not re.search(os.environ.get("MUTATE_TESTS", ""), " ".join(command)):
+            continue
         log.write_text("")
         start = time.monotonic()
         if passes(command, 60, MUTANT_LOG=str(log)):
@@ -157,9 +165,8 @@ def survey(commands):
 
 
 def find_killer(number, tests):
-    deadline = time.monotonic() + SECONDS_PER_MUTANT
     for seconds, command, reached in tests:
-        if number in reached and time.monotonic() < deadline:
+        if number in reached:
             # A busy machine must not pass for a mutant that hangs.
             limit = 4 * seconds + 5
             if not passes(command, limit, MUTANT=str(number)) and passes(command, limit):

@@ -220,6 +220,55 @@ CASE(on_femur, a_fill_out_of_a_streams_reach_keeps_its_place)
 	OK(hipSetDevice(0));
 }
 
+CASE(on_femur, a_small_blocking_copy_reaches_memory_that_is_not_coherent)
+{
+	int *word = on_device(), *result;
+
+	OK(hipHostMalloc(&result, sizeof(int), hipHostMallocNonCoherent));
+	*result = 0;
+	store_late(nullptr, word);
+	OK(hipMemcpy(result, word, sizeof(int), hipMemcpyDefault));
+	EXPECT(*result == 1);
+}
+
+CASE(on_femur, a_peer_copy_waits_for_the_other_device)
+{
+	int *to = on_device(), *seen = shared<int>();
+
+	OK(hipSetDevice(1));
+
+	int *from = store_late(nullptr, on_device());
+
+	OK(hipSetDevice(0));
+	OK(hipMemcpyPeer(to, 0, from, 1, sizeof(int)));
+	OK(hipMemcpy(seen, to, sizeof(int), hipMemcpyDefault));
+	EXPECT(*seen == 1);
+}
+
+static void set_late(hipStream_t, hipError_t, void *word)
+{
+	usleep(100000);
+	*static_cast<int *>(word) = 1;
+}
+
+CASE(on_femur, a_node_reads_pageable_memory_only_in_its_turn)
+{
+	hipStream_t stream = new_stream();
+	int *word = on_device(), pageable = 0, seen;
+	hipGraphExec_t exec;
+	hipGraph_t graph;
+
+	OK(hipStreamBeginCapture(stream, hipStreamCaptureModeGlobal));
+	OK(hipMemcpyAsync(word, &pageable, sizeof(int), hipMemcpyDefault, stream));
+	OK(hipStreamEndCapture(stream, &graph));
+	OK(hipGraphInstantiate(&exec, graph, nullptr, nullptr, 0));
+	OK(hipStreamAddCallback(stream, set_late, &pageable, 0));
+	OK(hipGraphLaunch(exec, stream));
+	OK(hipStreamSynchronize(stream));
+	OK(hipMemcpy(&seen, word, sizeof(int), hipMemcpyDefault));
+	EXPECT(seen == 1);
+}
+
 /* From version 5 of the code object on, a new heap is cleared through a staging buffer. */
 CASE(on_femur, a_staging_buffer_is_not_used_under_a_waiting_upload)
 {
@@ -432,7 +481,7 @@ template <typename F> static bool makes_the_next_kernel_acquire(int threads, F c
 	hipStream_t stream = new_stream();
 
 	take_ballast<<<1, 1, 0, stream>>>({});
-	call();
+	call(stream);
 	take_ballast<<<1, threads, 0, stream>>>({});
 	return acquiring_kernels(threads) == 1;
 }
@@ -444,14 +493,15 @@ CASE(on_femur, a_kernel_acquires_the_descriptor_of_a_new_texture)
 	hipTextureObject_t texture;
 
 	resource.res.linear = { on_device(), hipCreateChannelDesc<int>(), words * sizeof(int) };
-	EXPECT(!makes_the_next_kernel_acquire(101, [] {}));
-	EXPECT(makes_the_next_kernel_acquire(
-		102, [&] { OK(hipCreateTextureObject(&texture, &resource, &sampling, nullptr)); }));
+	EXPECT(!makes_the_next_kernel_acquire(101, [](hipStream_t) {}));
+	EXPECT(makes_the_next_kernel_acquire(102, [&](hipStream_t) {
+		OK(hipCreateTextureObject(&texture, &resource, &sampling, nullptr));
+	}));
 }
 
 CASE(on_femur, a_kernel_acquires_the_address_of_a_managed_variable)
 {
-	EXPECT(makes_the_next_kernel_acquire(103, [] {
+	EXPECT(makes_the_next_kernel_acquire(103, [](hipStream_t) {
 		hipFunction_t function;
 		hipModule_t module;
 
@@ -459,6 +509,36 @@ CASE(on_femur, a_kernel_acquires_the_address_of_a_managed_variable)
 		OK(hipModuleGetFunction(&function, module, "note_call"));
 	}));
 }
+
+CASE(on_femur, a_kernel_acquires_what_came_before_a_word_that_was_waited_for)
+{
+	EXPECT(makes_the_next_kernel_acquire(105, [](hipStream_t stream) {
+		OK(hipStreamWaitValue32(stream, store_late(new_stream()), 1, hipStreamWaitValueEq));
+	}));
+}
+
+#if HIP_VERSION_MAJOR >= 6
+/* ROCr calls the driver (AMDKFD_IOC_SVM) for the move, once the work before it is done. */
+CASE(on_femur, a_kernel_comes_after_a_prefetch)
+{
+	hipStream_t stream = new_stream();
+	std::ifstream record(record_path);
+	bool launched = false;
+	void *memory;
+
+	OK(hipMallocManaged(&memory, page));
+	store_late(stream);
+	OK(hipMemPrefetchAsync(memory, page, 0, stream));
+	take_ballast<<<1, 106, 0, stream>>>({});
+	OK(hipDeviceSynchronize());
+	usleep(50000);
+	for (std::string line; std::getline(record, line);) {
+		launched |= line.find(" grid=106,1,1 ") != line.npos;
+		EXPECT(!launched || line != "call number=0x20");
+	}
+	EXPECT(launched);
+}
+#endif
 
 CASE(on_femur, a_backlog_acquires_each_new_block_of_arguments)
 {

@@ -6,7 +6,8 @@
 need_built tests/strict/ordering-O2
 strict=--strict=${FEMUR_SOFT_STRICT:-2}
 soft --soft=gfx90a,gfx90a,gfx90a:pcie:small-bar,gfx90a:pcie:small-bar "$strict" tests/strict/ordering-O2
-[ ! -e tests/strict/ordering_omp ] || soft "$strict" tests/strict/ordering_omp
+[ ! -e tests/strict/ordering_omp ] ||
+	FEMUR_SOFT_RECORD=$work/record soft "$strict" tests/strict/ordering_omp
 
 # No GPU here can miss the fences that order writes through a BAR, so the code itself is read.
 # body FUNCTION: its fences, and its accesses to what its first argument points at.

@@ -9,18 +9,28 @@ enum {
 	WORDS = 1 << 16
 };
 
-/* It comes first, since the first region on a device loads the code. */
-static void threads_find_an_image_ready_that_another_has_loaded(void)
+static int count_packets(FILE *record)
 {
-	int devices[THREADS];
+	char line[4096];
+	int count = 0;
 
-#pragma omp parallel for num_threads(THREADS)
-	for (int i = 0; i < THREADS; i++) {
-#pragma omp target map(from : devices [i:1])
-		devices[i] = omp_get_num_devices();
-	}
-	for (int i = 0; i < THREADS; i++)
-		EXPECT(devices[i] == omp_get_num_devices());
+	clearerr(record);
+	while (fgets(line, sizeof(line), record))
+		count += strncmp(line, "packet ", strlen("packet ")) == 0;
+	return count;
+}
+
+/* It comes first, since the first use of a device loads the code. Any stream may run it next. */
+static void an_image_is_ready_once_it_is_loaded(void)
+{
+	EXPECT(!omp_target_is_present(&(int){ 0 }, 0));
+
+	FILE *record = fopen(getenv("FEMUR_SOFT_RECORD"), "r");
+
+	EXPECT(record && count_packets(record) > 0);
+	usleep(100000);
+	EXPECT(count_packets(record) == 0);
+	fclose(record);
 }
 
 static void threads_find_data_there_that_another_has_mapped(void)
@@ -66,7 +76,7 @@ static void using_an_interop_object_waits_for_its_stream(void)
 int main(int count, char **words)
 {
 	static const struct test_case cases[] = {
-		CASE(ON_FEMUR, threads_find_an_image_ready_that_another_has_loaded),
+		CASE(ON_FEMUR, an_image_is_ready_once_it_is_loaded),
 		CASE(ON_FEMUR, threads_find_data_there_that_another_has_mapped),
 		CASE(ON_FEMUR, using_an_interop_object_waits_for_its_stream),
 		{ 0 },
