@@ -11,6 +11,11 @@
 #include <initializer_list>
 #include <string_view>
 
+/* The size of the waves that a test is built for. */
+#ifndef WAVE
+#define WAVE 64
+#endif
+
 using u8 = uint8_t;
 using u16 = uint16_t;
 using u32 = uint32_t;

@@ -5,11 +5,7 @@
  */
 #include "compare.h"
 
-#if defined(WAVE) && WAVE == 32
-constexpr u32 LANES = 32;
-#else
-constexpr u32 LANES = 64;
-#endif
+constexpr u32 LANES = WAVE;
 
 enum element {
 	F64,
@@ -239,7 +235,7 @@ template <class F> void check(const char *text, const shape &s, F function)
 	set_up(all, s, wanted);
 	on_wave<<<1, LANES>>>(function, all);
 	finish();
-	if (memcmp(&all->d, &wanted, sizeof(wanted))) {
+	if (memcmp(&all->d, &wanted, sizeof(wanted)) != 0) {
 		fprintf(stderr, "%s gives another result\n", text);
 		mismatches++;
 	}

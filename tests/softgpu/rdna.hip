@@ -1,6 +1,6 @@
 /*
  * What gfx1030 and gfx1100 add or change, in assembly, against the definitions of AMD's RDNA 2 and
- * RDNA 3 ISA guides. WAVE is the size of a wave.
+ * RDNA 3 ISA guides.
  */
 #include "assembly.h"
 #include "one_wave.h"

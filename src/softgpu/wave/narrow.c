@@ -21,7 +21,7 @@ static f64 count_steps(f32 value, enum f8 format, u32 *origin)
 	i32 exponent = MAX(exponent_f32(value) - 127 + f8_bias(format), 1);
 
 	*origin = (exponent - 1) << format;
-	return scalbn(fabsf(value), f8_bias(format) + (i32)format - exponent);
+	return scalbn((f64)fabsf(value), f8_bias(format) + (i32)format - exponent);
 }
 
 static u32 assemble_f8(f32 value, f64 size, bool saturates)

@@ -18,15 +18,19 @@ operations() {
 	soft --soft="$arch" python3 -B "$SRCDIR/tests/softgpu/apps/backend_ops.py" "$@"
 }
 
-# Every function of the device libraries, with nothing left out for being unused.
+# Every function of the device libraries, used or not.
 build_device_libraries() {
-	local bitcode name wave=on
+	local bitcode name wave=on left_out=none
 
 	bitcode=$(dirname "$(find /usr/lib -name ocml.bc -print -quit)")
 	[[ $arch = gfx9* ]] || wave=off
+	# gfx942 has no images, and LLVM 21 crashes on one function for gfx1030.
+	[ "$arch" != gfx942 ] || left_out=image
+	[ "$arch" != gfx1030 ] || left_out=bytealign
 	for name in ocml ockl hip oclc_abi_version_600 "oclc_isa_version_${arch#gfx}" "oclc_wavefrontsize64_$wave" \
 		oclc_{correctly_rounded_sqrt_on,daz_opt_off,finite_only_off,unsafe_math_off}; do
-		llvm-dis-21 -o - "$bitcode/$name.bc" | sed '/^define/s/linkonce_odr/weak_odr/' >"$work/$name.ll"
+		llvm-dis-21 -o - "$bitcode/$name.bc" |
+			sed "/@[^(]*$left_out/!{/^define/s/linkonce_odr/weak_odr/}" >"$work/$name.ll"
 	done
 	llvm-link-21 "$work"/*.ll | opt-21 -passes='always-inline,default<O1>' -mcpu="$arch" |
 		llc-21 -mcpu="$arch" -filetype=obj -o "$work/device.o" 2>"$work/err" || fail "$(tail "$work/err")"
