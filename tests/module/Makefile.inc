@@ -39,6 +39,7 @@ tests/module/rtc: tests/module/rtc.c
 	$(HIP_C_BUILD) -o $@ $< -Wl,--as-needed -lamdhip64 $(RTC_LIBS)
 tests/module/%.co: tests/module/%.hip
 	$(HIP_BUILD) -O2 --genco -o $@ $<
+tests/module/lifetime-O2 tests/module/lifetime.co: HIPFLAGS += -fgpu-allow-device-init
 tests/module/features.co: HIPFLAGS += -nogpuinc -nogpulib
 tests/module/features.co: HIP_ARCH = gfx90a:sramecc+:xnack+ \
 	--offload-arch=gfx90a:sramecc+:xnack- --offload-arch=gfx90a:sramecc-:xnack-

@@ -1,5 +1,5 @@
 /* Device code with a constructor and a destructor, as a program and as the module that it loads. */
-#include "../hip/harness.h"
+#include <hip/hip_runtime.h>
 
 extern "C" {
 __device__ int constructions;
@@ -17,7 +17,9 @@ __device__ __attribute__((destructor)) void destruct()
 	if (destructions)
 		++*destructions;
 }
-#endif
+#else
+/* With -fgpu-allow-device-init, the device would construct the host's cases too. */
+#include "../hip/harness.h"
 
 CASE(everywhere, a_programs_constructors_run_once_on_each_device)
 {
@@ -51,3 +53,4 @@ int main(int argc, char **argv)
 {
 	return run_cases(argc, argv);
 }
+#endif
