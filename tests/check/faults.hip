@@ -1,5 +1,5 @@
+// clang-format off
 #include <hip/hip_runtime.h>
-/* It needs the first. */
 #include <hip/hip_cooperative_groups.h>
 
 #include <vector>
@@ -57,7 +57,7 @@ static void fetch(const int *memory, size_t count)
 
 /* Bounds and lifetime */
 
-// clang-format off
+/* Most cases share these two. */
 template <typename T> __global__ void put(T *out, int shift)
 {
 	out[(int)THREAD + shift] = 1; /* write_past_end: out of bounds, one_byte: out of bounds, before_start: out of bounds, past_whole_page: out of bounds, past_pooled: out of bounds, past_pinned: out of bounds, past_managed: out of bounds, in_graph: out of bounds, null_pointer: invalid access, pageable_pointer: invalid access, freed: use after free, freed_and_replaced: use after free, pooled_freed: use after free, freed_on_other_stream: use after free, two_writers: missing synchronization, write_after_read: missing synchronization, past_null_stream: missing synchronization */
@@ -69,7 +69,6 @@ __global__ void get(int *out, const int *in, int shift)
 
 	out[THREAD] = value;
 }
-// clang-format on
 
 CASE(write_past_end)
 {
@@ -152,8 +151,7 @@ CASE(in_graph)
 
 __global__ void count_in(int *bins)
 {
-	atomicAdd(&bins[threadIdx.x],
-		  1); // atomic_past_end: out of bounds, unzeroed_counter: unwritten memory
+	atomicAdd(&bins[threadIdx.x], 1); // atomic_past_end: out of bounds, unzeroed_counter: unwritten memory
 }
 
 CASE(atomic_past_end)
@@ -253,8 +251,7 @@ __global__ void through_lds(int *out, int written, int read)
 		tile[threadIdx.x] = 1; // lds_write_past_end: LDS overrun
 	__syncthreads();
 
-	int value = tile[threadIdx.x %
-			 read]; // lds_read_past_end: LDS overrun, lds_unwritten: unwritten LDS
+	int value = tile[threadIdx.x % read]; // lds_read_past_end: LDS overrun, lds_unwritten: unwritten LDS
 
 	out[threadIdx.x] = value + 1;
 }
@@ -303,9 +300,8 @@ CASE(stack_array)
 	finish();
 }
 
-// clang-format off
+/* One line, since the write that overruns may be any of its own. */
 __device__ __noinline__ int descend(int n) { volatile int local[64]; local[n % 64] = n; return n ? descend(n - 1) + local[n % 64] : 0; } // deep_recursion: stack overrun
-// clang-format on
 
 __global__ void recurse(int *out, int depth)
 {
@@ -473,8 +469,7 @@ CASE(barrier_and_spin)
 
 __global__ void branch_on(int *out, const int *in, int count)
 {
-	int value = in[THREAD]; // unwritten_branch: unwritten memory, half_copied: unwritten
-				// memory, copied_unwritten: unwritten memory
+	int value = in[THREAD]; // unwritten_branch: unwritten memory, half_copied: unwritten memory, copied_unwritten: unwritten memory
 
 	if (THREAD < count && value > 0)
 		atomicAdd(out, 1);
@@ -530,8 +525,7 @@ CASE(unwritten_index)
 
 __global__ void accumulate(float *sums)
 {
-	float sum = sums[THREAD]; // unwritten_sum: unwritten memory, unwritten_sum_by_dma:
-				  // unwritten memory
+	float sum = sums[THREAD]; // unwritten_sum: unwritten memory, unwritten_sum_by_dma: unwritten memory
 
 	sums[THREAD] = sum + __shfl_down(sum, 1);
 }
@@ -669,8 +663,7 @@ CASE(copy_too_early)
 	int *memory = blank(64), *host = pinned(64);
 
 	put<<<1, 64, 0, stream()>>>(memory, 0);
-	OK(hipMemcpyAsync(host, memory, 256, hipMemcpyDeviceToHost,
-			  stream())); // copy_too_early: missing synchronization
+	OK(hipMemcpyAsync(host, memory, 256, hipMemcpyDeviceToHost, stream())); // copy_too_early: missing synchronization
 	finish();
 }
 

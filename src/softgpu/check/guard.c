@@ -153,8 +153,13 @@ void guard_note(struct region *region, u64 address, u64 size, u32 id, bool write
 {
 	u64 offset = address - region->start;
 
-	for (u64 i = offset / PAGE_SIZE; i <= (offset + size - 1) / PAGE_SIZE; i++)
-		*(writes ? &region->pages[i].writer : &region->pages[i].reader) = id;
+	for (u64 i = offset / PAGE_SIZE; i <= (offset + size - 1) / PAGE_SIZE; i++) {
+		u32 *latest = writes ? &region->pages[i].writer : &region->pages[i].reader;
+
+		/* A needless store would take the line from the other engines. */
+		if (*latest != id)
+			*latest = id;
+	}
 	if (region->touched)
 		return;
 	pthread_mutex_lock(&lock);

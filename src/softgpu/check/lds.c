@@ -17,8 +17,21 @@ enum {
 	SEVERAL = 63 << WAVE_SHIFT
 };
 
+static u32 cell_count(const struct crew *crew)
+{
+	return DIV_ROUND_UP(crew->group->launch->packet.group_segment_size, 4);
+}
+
 void lds_begin_phase(struct crew *crew)
 {
+	const u32 count = crew->lds_written && !crew->lds_defined ? cell_count(crew) : 0;
+	u16 differs = 0;
+
+	for (u32 i = 0; i < count; i++)
+		differs |= crew->marks[i] ^ MARK_DEFINED;
+	crew->lds_defined |= count && !differs;
+	crew->lds_written = false;
+	crew->deferred_count = 0;
 	if (++crew->phase < LAST_PHASE)
 		return;
 	memset(crew->writers, 0, sizeof(crew->writers));
@@ -29,8 +42,8 @@ void lds_begin_phase(struct crew *crew)
 
 void lds_begin_group(struct crew *crew)
 {
-	memset(crew->marks, MARK_UNWRITTEN,
-	       DIV_ROUND_UP(crew->group->launch->packet.group_segment_size, 4) * sizeof(u16));
+	memset(crew->marks, MARK_UNWRITTEN, cell_count(crew) * sizeof(u16));
+	crew->lds_defined = crew->lds_written = false;
 	lds_begin_phase(crew);
 }
 
@@ -82,20 +95,68 @@ static __attribute__((noinline)) void report_race(const struct transfer *transfe
 	report_end();
 }
 
-INLINE void read_cell(const struct transfer *transfer, u32 lane, struct crew *crew, u32 cell,
-		      struct lds_cell own)
+INLINE void stamp_reader(struct lds_cell *reader, struct lds_cell own)
 {
-	const struct lds_cell *writer = &crew->writers[cell];
-	struct lds_cell *reader = &crew->readers[cell];
 	const u32 both = reader->stamp & own.stamp & STAMP_BYTES;
 
-	if (__builtin_expect(is_foreign(writer->stamp, own.stamp), false) &&
-	    writer->stamp & own.stamp & STAMP_BYTES)
-		report_race(transfer, lane, writer, "written");
 	if (is_foreign(reader->stamp, own.stamp) && both)
 		reader->stamp = (own.stamp & ~STAMP_BYTES) | SEVERAL | both;
 	else
 		*reader = own;
+}
+
+INLINE void read_cell(const struct transfer *transfer, u32 lane, struct crew *crew, u32 cell,
+		      struct lds_cell own)
+{
+	const struct lds_cell *writer = &crew->writers[cell];
+
+	if (__builtin_expect(is_foreign(writer->stamp, own.stamp), false) &&
+	    writer->stamp & own.stamp & STAMP_BYTES)
+		report_race(transfer, lane, writer, "written");
+	stamp_reader(&crew->readers[cell], own);
+}
+
+static void stamp_deferred(struct crew *crew)
+{
+	for (u32 i = 0; i < crew->deferred_count; i++) {
+		const struct deferred_read *read = &crew->deferred[i];
+
+		FOR_LANES_IN (lane, read->lanes) {
+			const u32 address = read->address[lane];
+
+			for (u32 cell = address / 4; cell <= (address + read->bytes - 1) / 4;
+			     cell++)
+				stamp_reader(&crew->readers[cell],
+					     (struct lds_cell){
+						     read->stamp | bytes_in_dword(cell, address,
+										  read->bytes),
+						     read->pc });
+		}
+	}
+	crew->deferred_count = 0;
+}
+
+INLINE u32 stamp_of(const struct transfer *transfer)
+{
+	const struct shadow *shadow = transfer->wave->shadow;
+
+	return shadow->crew->phase << PHASE_SHIFT | shadow->index << WAVE_SHIFT |
+	       (transfer->inst->opcode->kind == KIND_ATOMIC ? STAMP_ATOMIC : 0);
+}
+
+INLINE void defer(const struct transfer *transfer, u64 lanes, struct crew *crew)
+{
+	struct deferred_read *read;
+
+	if (crew->deferred_count == DEFERRED_READS)
+		stamp_deferred(crew);
+	read = &crew->deferred[crew->deferred_count++];
+	read->lanes = lanes;
+	read->stamp = stamp_of(transfer);
+	read->pc = transfer->wave->pc - transfer->inst->size;
+	read->bytes = transfer->inst->opcode->bytes;
+	FOR_WAVE_LANES (lane, transfer->wave->width)
+		read->address[lane] = transfer->address[lane];
 }
 
 /* Waves that all store the same value, as to a flag, are in no doubt about the outcome. */
@@ -137,8 +198,7 @@ INLINE bool visit_cells(const struct transfer *transfer, u64 lanes, bool loads, 
 	const u32 bytes = transfer->inst->opcode->bytes,
 		  pc = transfer->wave->pc - transfer->inst->size;
 	struct crew *crew = shadow->crew;
-	const u32 stamp = crew->phase << PHASE_SHIFT | shadow->index << WAVE_SHIFT |
-			  (transfer->inst->opcode->kind == KIND_ATOMIC ? STAMP_ATOMIC : 0);
+	const u32 stamp = stamp_of(transfer);
 	u32 last = UINT32_MAX, differs = 0;
 
 	FOR_LANES_IN (lane, lanes) {
@@ -204,9 +264,9 @@ INLINE void screen(const struct transfer *transfer, u64 lanes)
 	const bool loads = has(inst, LOADS), clean = loads || !(lanes & shadow_stored(transfer));
 	const u64 *address = transfer->address;
 	/* A load may be wider than what is wanted of it. */
-	u64 outside = lanes & LANES_WHERE(lane, transfer->wave->width,
-					  address[lane] + (loads ? 1 : bytes) > size ||
-						  address[lane] + bytes > MAX_LDS_SIZE);
+	const u32 limit =
+		loads ? MIN(size, MAX_LDS_SIZE + 1 - bytes) : size + 1 - MIN(bytes, size + 1);
+	u64 outside = lanes & LANES_WHERE(lane, transfer->wave->width, (u32)address[lane] >= limit);
 	bool races, defined;
 
 	if (outside)
@@ -216,8 +276,18 @@ INLINE void screen(const struct transfer *transfer, u64 lanes)
 		crew->exempt_phase = crew->phase;
 	races = crew->group->wave_count > 1 && crew->exempt_phase != crew->phase;
 	crew->active |= !loads;
-	defined = loads ? visit_cells(transfer, lanes, true, false, races)
-			: visit_cells(transfer, lanes, false, clean && has(inst, STORES), races);
+	if (!loads) {
+		stamp_deferred(crew);
+		crew->lds_written = true;
+		crew->lds_defined &= clean;
+		defined = visit_cells(transfer, lanes, false, clean && has(inst, STORES), races);
+	} else if (races && crew->lds_written) {
+		defined = visit_cells(transfer, lanes, true, false, true);
+	} else {
+		if (races)
+			defer(transfer, lanes, crew);
+		defined = crew->lds_defined || visit_cells(transfer, lanes, true, false, false);
+	}
 	if (!defined || !clean)
 		marks_move(transfer, lanes, crew->marks, 0, NULL);
 }

@@ -8,6 +8,7 @@
 
 enum {
 	LDS_DWORDS = MAX_LDS_SIZE / sizeof(u32),
+	DEFERRED_READS = 2048,
 	SHADOW_VECTORS = ARRAY_SIZE(((struct wave *)0)->v),
 	SHADOW_SCALARS = ARRAY_SIZE(((struct wave *)0)->s)
 };
@@ -60,6 +61,15 @@ struct crew {
 	u32 idle_slices;
 	u64 idle_state;
 	struct shadow waves[ARRAY_SIZE(((struct group *)0)->waves)];
+	/* Whether all of its LDS is known to be defined, and whether this phase has written any. */
+	bool lds_defined, lds_written;
+	/* Most phases that read do not write, so their reads are stamped only once one does. */
+	u32 deferred_count;
+	struct deferred_read {
+		u64 lanes;
+		u32 stamp, pc, bytes;
+		u16 address[LANES];
+	} deferred[DEFERRED_READS];
 	u16 marks[LDS_DWORDS];
 	struct lds_cell {
 		u32 stamp;
