@@ -45,3 +45,10 @@ bench: bench-files
 	@$(BENCH_RUN) times tokens times tokens times tokens counts >bench/figures.tsv
 	@python3 $(srcdir)/bench/report.py bench/figures.tsv
 	@$(MAKE) -s bench-softgpu
+	@$(MAKE) -s bench-check
+
+CHECKED_PROGRAMS = examples/matmul-O2 examples/reduce-O2 examples/stencil-O2 bench/softgpu/device-O2
+EXTRA_DIST += bench/check
+.PHONY: bench-check
+bench-check: all $(CHECKED_PROGRAMS)
+	@$(srcdir)/bench/check $(CHECKED_PROGRAMS)
