@@ -128,7 +128,7 @@ def build():
 
 def programs():
     """A command for each case of the programs that run on the software GPU."""
-    for script in ("omp/openmp.sh", "strict/ordering.sh"):
+    for script in ("module/cases.sh", "omp/openmp.sh", "strict/ordering.sh"):
         yield ["bash", str(SOURCE / "tests" / script)]
     for source in sorted((SOURCE / "tests").glob("*/*")):
         program = source.relative_to(SOURCE).with_suffix("")

@@ -518,12 +518,13 @@ CASE(on_femur, a_kernel_acquires_what_came_before_a_word_that_was_waited_for)
 }
 
 #if HIP_VERSION_MAJOR >= 6
-/* ROCr calls the driver (AMDKFD_IOC_SVM) for the move, once the work before it is done. */
+/* Pages never move here. One barrier starts the move, and another waits for it. */
 CASE(on_femur, a_kernel_comes_after_a_prefetch)
 {
 	hipStream_t stream = new_stream();
 	std::ifstream record(record_path);
-	bool launched = false;
+	int barriers = 0;
+	std::string line;
 	void *memory;
 
 	OK(hipMallocManaged(&memory, page));
@@ -531,12 +532,12 @@ CASE(on_femur, a_kernel_comes_after_a_prefetch)
 	OK(hipMemPrefetchAsync(memory, page, 0, stream));
 	take_ballast<<<1, 106, 0, stream>>>({});
 	OK(hipDeviceSynchronize());
-	usleep(50000);
-	for (std::string line; std::getline(record, line);) {
-		launched |= line.find(" grid=106,1,1 ") != line.npos;
-		EXPECT(!launched || line != "call number=0x20");
+	while (std::getline(record, line) && line.find(" grid=106,1,1 ") == line.npos) {
+		if (line.find("type=dispatch") != line.npos)
+			barriers = 0;
+		barriers += line.find("type=barrier-and") != line.npos;
 	}
-	EXPECT(launched);
+	EXPECT(record && barriers == 2);
 }
 #endif
 
