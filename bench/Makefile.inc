@@ -47,8 +47,8 @@ bench: bench-files
 	@$(MAKE) -s bench-softgpu
 	@$(MAKE) -s bench-check
 
-CHECKED_PROGRAMS = examples/matmul-O2 examples/reduce-O2 examples/stencil-O2 bench/softgpu/device-O2
+CHECK_BENCH_FILES = examples/matmul-O2 examples/reduce-O2 examples/stencil-O2 bench/softgpu/device-O2
 EXTRA_DIST += bench/check
 .PHONY: bench-check
-bench-check: all $(CHECKED_PROGRAMS)
-	@$(srcdir)/bench/check $(CHECKED_PROGRAMS)
+bench-check: all $(CHECK_BENCH_FILES)
+	@$(srcdir)/bench/check $(CHECK_BENCH_FILES)
