@@ -12,6 +12,7 @@
 #define FIRST_STEP 0x5e9000000000u
 #define LARGE (4 << 20)
 
+/* NOLINTNEXTLINE(readability-redundant-declaration): AMD's header for it is C++. */
 hipError_t hipExtModuleLaunchKernel(hipFunction_t, uint32_t, uint32_t, uint32_t, uint32_t, uint32_t,
 				    uint32_t, size_t, hipStream_t, void **, void **, hipEvent_t,
 				    hipEvent_t, uint32_t);

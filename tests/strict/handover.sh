@@ -27,7 +27,7 @@ for code in tests/strict/handover-*.co; do
 		for runtime in system femur; do
 			rm -f "$work/$runtime.record"
 			FEMUR_SOFT_RECORD=$work/$runtime.record succeeds soft --soft="$gpu,$gpu" --no-exec \
-				--runtime=$runtime tests/strict/handover "$code" $kernel
+				--runtime=$runtime tests/strict/handover "$code" "$kernel"
 			mv "$work/out" "$work/$runtime.steps"
 		done
 		compare || status=1

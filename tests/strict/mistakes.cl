@@ -39,7 +39,7 @@ KERNEL(read_lds)
 
 	if (what)
 		words[5] = 0;
-	*to = words[5];
+	*to = words[5]; /* NOLINT(clang-analyzer-core.uninitialized.Assign) */
 }
 
 KERNEL(read_register)

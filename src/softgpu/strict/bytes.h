@@ -13,7 +13,7 @@ INLINE u64 bytes_mask(u32 word, u32 start, u32 end)
 {
 	u32 low = MAX(start, word * 64), high = MIN(end, word * 64 + 64);
 
-	return UINT64_MAX >> (64 - (high - low)) << low % 64;
+	return low < high ? UINT64_MAX >> (low - high) % 64 << low % 64 : 0;
 }
 
 INLINE bool bytes_has(const struct bytes *set, u32 offset)

@@ -10,7 +10,7 @@
 enum {
 	FIRST_DELAY_NS = 8 * NS_PER_MS,
 	LAST_DELAY_NS = 100 * NS_PER_US,
-	DELAYS_PER_STEP = 8,
+	DELAYS_PER_STEP = 4,
 	/* In delays: how long a queue gives way, and how long it stalls now and then. */
 	DEFERENCE = 4,
 	STALL = 8,
@@ -39,8 +39,9 @@ bool pace_chance(u32 one_in)
 
 static u64 delay_ns(void)
 {
-	u64 longest = MAX(FIRST_DELAY_NS / (1 + delays++ / DELAYS_PER_STEP), LAST_DELAY_NS);
+	u64 longest = MAX(FIRST_DELAY_NS / (1 + delays / DELAYS_PER_STEP), LAST_DELAY_NS);
 
+	delays++;
 	return longest / 4 + draw() % (longest - longest / 4);
 }
 
