@@ -15,7 +15,7 @@ if [ ! -e /dev/kfd ]; then
 fi
 
 # It gets past its query, allocations and copies, and stops at the launch.
-exits 1 soft tests/hip/foreign
+exits 1 soft --soft=gfx90a tests/hip/foreign
 says err '^femur: the binary has code for gfx1030, gfx906, but device 0 needs gfx90a:'
 says err 'hipGetLastError\(\): hipErrorNoBinaryForGpu'
 MODULE=src/module/builtin-gfx906.co succeeds soft $program foreign_module

@@ -43,11 +43,11 @@ using i64 = long long;
 	} while (0)
 
 /* Zeroed memory that the host and the GPU both see, for the rest of the run. */
-template <class T> T *pinned(size_t count = 1)
+template <class T> T *pinned(size_t count = 1, unsigned int flags = hipHostMallocCoherent)
 {
 	void *memory;
 
-	CHECK(hipHostMalloc(&memory, count * sizeof(T), hipHostMallocCoherent));
+	CHECK(hipHostMalloc(&memory, count * sizeof(T), flags));
 	return (T *)memset(memory, 0, count * sizeof(T));
 }
 

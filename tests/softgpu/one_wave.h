@@ -21,7 +21,8 @@ template <class F> __global__ void on_one_wave(F function, u32 *out, u32 *memory
 /* LDS and the memory both hold 128 words that count up from 0x80808080. */
 template <class Gpu, class Cpu> void check(const char *text, Gpu on_gpu, Cpu on_cpu)
 {
-	static u32 *out = pinned<u32>(64), *memory = pinned<u32>(128);
+	/* Floating-point atomics need coarse-grained memory. */
+	static u32 *out = pinned<u32>(64), *memory = pinned<u32>(128, hipHostMallocNonCoherent);
 
 	for (u32 i = 0; i < 128; i++)
 		memory[i] = 0x80808080 + i;
