@@ -202,7 +202,7 @@ static bool forward_until(struct backlog *backlog, uint64_t end)
 	return fits;
 }
 
-/* True if nothing is left. */
+/* True if nothing is left. It retires nothing: who has appended a fence has yet to retain it. */
 static bool forward(struct backlog *backlog)
 {
 	struct femur_queue *queue = &backlog->queue;
@@ -218,7 +218,6 @@ static bool forward(struct backlog *backlog)
 		for (struct femur_fence *fence = queue->first_pending;
 		     fence && fence->position <= backlog->forwarded; fence = fence->next)
 			fence->late = false;
-		femur_queue_retire(queue);
 	}
 	if (backlog->forwarded < queue->written)
 		return false;
@@ -284,8 +283,11 @@ static bool look(struct femur_watch *watch)
 	femur_lock(&queue->lock);
 
 	const bool released = backlog->released;
+	const uint64_t start = backlog->forwarded;
 	const bool over = forward(backlog) && (!released || drained(queue));
 
+	if (backlog->forwarded > start)
+		femur_queue_retire(queue);
 	backlog->watched = !over;
 	femur_unlock(&queue->lock);
 	if (over && released)

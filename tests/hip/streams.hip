@@ -385,10 +385,8 @@ struct turnstile {
 CASE(on_femur, ten_thousand_waiting_streams_finish_in_the_order_of_their_release)
 {
 	/* A strict software GPU takes its time over each packet. */
-	const unsigned int count = getenv("FEMUR_SOFT_STRICT") && *getenv("FEMUR_SOFT_STRICT")
-					   ? 1000
-					   : 10000,
-			   batch = 500;
+	const char *seed = getenv("FEMUR_SOFT_STRICT");
+	const unsigned int count = seed && *seed ? 1000 : 10000, batch = 500;
 	std::vector<hipStream_t> streams(count);
 	std::vector<turnstile> turnstiles(count);
 	std::vector<unsigned int> order(count);

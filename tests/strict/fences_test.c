@@ -3,6 +3,7 @@
 #include "device/machine.h"
 #include "device/queue.h"
 #include "stream/reset.h"
+#include "stream/stream.h"
 
 /* How many packets had been published at the last flush, or -1. */
 static long flushed_at = -1;
@@ -93,12 +94,27 @@ static void a_stream_that_should_sleep_does(void)
 	assert_true(mock.sleeps);
 }
 
+/* The mock completes the packet before its submission returns, as a quick GPU may. */
+static void a_fence_of_a_backlog_is_not_reused_while_it_is_held(void)
+{
+	struct femur_fence *first, *second;
+	struct femur_stream *stream;
+
+	assert_ok(hipFree(NULL));
+	assert_ok(femur_stream_create_on_backlog(femur_device_at(0), true, &stream));
+	assert_ok(femur_stream_fence(stream, true, &first));
+	assert_true(stream->queue->backlog);
+	assert_ok(femur_stream_fence(stream, true, &second));
+	assert_ptr_not_equal(first, second);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		ON_GPUS(4, arguments_in_vram_are_flushed_before_their_packet),
 		ON_GPUS(1, a_reset_waits_for_the_device),
 		ON_GPUS(1, the_host_waits_for_a_dma_copy_if_its_queue_cannot),
+		ON_GPUS(1, a_fence_of_a_backlog_is_not_reused_while_it_is_held),
 		ON_GPUS(1, a_stream_that_should_sleep_does),
 	};
 
