@@ -65,9 +65,12 @@ CASE(leak_none_in_sound_regions)
 			for (int i = omp_get_team_num(); i < N; i += step)
 				b[i] = a[i] + 1;
 		}
-#pragma omp target teams distribute parallel for reduction(+ : sum) map(alloc : b [0:N])
-		for (int i = 0; i < N; i++)
+		/* clang 21 crashes on a reduction with line tables. sound.sh has reductions. */
+#pragma omp target teams distribute parallel for map(tofrom : sum) map(alloc : b [0:N])
+		for (int i = 0; i < N; i++) {
+#pragma omp atomic
 			sum += b[i];
+		}
 	}
 	MUST(sum == N);
 }

@@ -540,7 +540,8 @@ CASE(on_femur, a_block_that_was_exported_is_not_kept_and_kept_ones_count_as_free
 	EXPECT(again == blocks[38]);
 	OK(hipFree(again));
 	OK(hipMemGetInfo(&after, &total));
-	EXPECT(after >= before);
+	/* ROCr cuts 2 MiB in two, and calls neither half free while one at each end is kept. */
+	EXPECT(after + 2 * mebibyte >= before);
 }
 
 int main(int argc, char **argv)

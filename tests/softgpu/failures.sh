@@ -18,7 +18,8 @@ for mistake in store_wildly jump_wildly read_freed free_under_kernel read_pageab
 done
 ends_with $faulted '^fault: node 2, reasons 0x1, at that page' FEMUR_SOFT=gfx90a,gfx90a \
 	"$program" read_unshared_peer
-ends_with $faulted '^fault: node 1, reasons 0x1' "$program" overflow_stack
+# Strict mode would stop it before the fault.
+ends_with $faulted '^fault: node 1, reasons 0x1' FEMUR_SOFT_STRICT= "$program" overflow_stack
 
 # HIP 7 returns an error, where earlier versions abort.
 ends_with "$aborted|1" 'HSA_STATUS_ERROR_EXCEPTION|hipErrorLaunchFailure' "$program" trap

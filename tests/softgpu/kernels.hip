@@ -126,7 +126,8 @@ void expect_tally(const tally &t, u32 n)
 void atomics_lose_nothing()
 {
 	constexpr u32 blocks = 21, threads = 133;
-	tally *tallies = pinned<tally>(blocks + 1);
+	/* Floating-point atomics need coarse-grained memory. */
+	tally *tallies = pinned<tally>(blocks + 1, hipHostMallocNonCoherent);
 
 	count_everywhere<<<blocks, threads>>>(tallies + blocks, tallies);
 	finish();

@@ -138,7 +138,7 @@ template <u32 n> __device__ auto fetch(const registers &from)
 	return words;
 }
 
-template <class F> __global__ void on_wave(F function, operands *all)
+template <class F> __global__ __launch_bounds__(64) void on_wave(F function, operands *all)
 {
 	auto d = function(all);
 
