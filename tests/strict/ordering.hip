@@ -93,6 +93,8 @@ CASE(on_femur, unloading_a_module_waits_for_the_device)
 	WAITS_FOR_THE_DEVICE(hipModuleUnload(module));
 }
 
+/* From 7 on, it does not. */
+#if HIP_VERSION_MAJOR < 7
 CASE(on_femur, a_blocking_free_of_pool_memory_waits_for_the_device)
 {
 	void *memory;
@@ -100,6 +102,7 @@ CASE(on_femur, a_blocking_free_of_pool_memory_waits_for_the_device)
 	OK(hipMallocAsync(&memory, page, nullptr));
 	WAITS_FOR_THE_DEVICE(hipFree(memory));
 }
+#endif
 
 CASE(on_femur, a_blocking_free_of_a_graphs_memory_waits_for_the_device)
 {
