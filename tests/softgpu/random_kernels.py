@@ -96,8 +96,9 @@ class Kernel:
 
     def real(self, type_: str, a: str, b: str, c: str) -> str:
         suffix = "" if type_ == "f64" else "f"
+        # LLVM 22 makes a product that is narrowed to f16 an fma with +0, which loses the sign of -0.
         forms = [*(f"{a} {operator} {b}" for operator in "+-*"), f"-{a}",
-                 f"{a} < {b} ? {a} : {b}", f"__builtin_fabs{suffix}({a}) * {b}",
+                 f"{a} < {b} ? {a} : {b}", f"__builtin_fabs{suffix}({a}) * {b} + 0",
                  *(f"__builtin_{name}{suffix}({a})" for name in ("floor", "ceil", "trunc", "rint")),
                  # The sum hides which zero was picked.
                  *(f"__builtin_{name}{suffix}({a}, {b}) + 0" for name in ("fmin", "fmax"))]
