@@ -72,8 +72,12 @@ static enum femur_status visit_entries(struct femur_bytes bundle, struct femur_b
 {
 	uint64_t count;
 
-	if (!take(&index, 8, &count) || count > FEMUR_MAX_BUNDLE_ENTRIES)
+	if (!take(&index, 8, &count))
 		return cut_short();
+	if (count > FEMUR_MAX_BUNDLE_ENTRIES)
+		return femur_fail_aloud(FEMUR_BAD_IMAGE,
+					"an offload bundle claims %zu entries; the limit is %d",
+					(size_t)count, FEMUR_MAX_BUNDLE_ENTRIES);
 	for (uint64_t i = 0; i < count; i++) {
 		char target[FEMUR_TARGET_BYTES];
 		struct entry entry;

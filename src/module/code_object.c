@@ -156,13 +156,15 @@ enum femur_status femur_code_object_read(struct femur_bytes code,
 {
 	struct reader reader = { .available = code.size, .object = out_object };
 	enum femur_status status;
+	GElf_Ehdr header;
 
 	*out_object = (struct femur_code_object){ 0 };
 	elf_version(EV_CURRENT);
 	/* libelf only reads the image; its prototype just lacks the const. */
 	reader.elf = elf_memory((char *)code.data, code.size);
-	reader.header = elf64_getehdr(reader.elf);
-	if (reader.header)
+	/* As a copy, because the image need not be aligned. */
+	reader.header = gelf_getehdr(reader.elf, &header);
+	if (reader.header && gelf_getclass(reader.elf) == ELFCLASS64)
 		status = read_elf(&reader);
 	else
 		status = femur_fail_aloud(FEMUR_BAD_IMAGE,

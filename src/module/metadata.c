@@ -116,7 +116,8 @@ enum femur_status femur_metadata_add(struct femur_metadata *metadata, const char
 		return FEMUR_NO_MEMORY;
 	memcpy(copy, note, size);
 	if (msgpack_unpack(copy, size, &offset, metadata->zone, &root) <= MSGPACK_UNPACK_CONTINUE)
-		return femur_fail_aloud(FEMUR_BAD_IMAGE, "a code object's metadata is damaged");
+		return femur_fail_aloud(FEMUR_BAD_IMAGE,
+					"a code object's metadata is damaged, or nests too deeply");
 
 	msgpack_object_str target = text(&root, "amdhsa.target");
 	msgpack_object_array kernels = field(&root, "amdhsa.kernels", MSGPACK_OBJECT_ARRAY).array;

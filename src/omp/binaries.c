@@ -49,8 +49,8 @@ static bool has_versioned_entries(const struct binary_description *description)
 {
 	const struct versioned_entry *first = (const void *)description->entries;
 
-	return description->entries < description->entries_end && !first->zero &&
-	       first->kind <= LARGEST_ENTRY_KIND && first->flags <= UINT8_MAX;
+	return (size_t)(description->entries_end - description->entries) >= sizeof(*first) &&
+	       !first->zero && first->kind <= LARGEST_ENTRY_KIND && first->flags <= UINT8_MAX;
 }
 
 /* False for a layout that we do not know. */
@@ -63,6 +63,9 @@ static bool read_entries(const struct binary_description *description, offload_e
 		struct versioned_entry wide;
 		struct offload_entry entry;
 
+		if ((size_t)(description->entries_end - at) < size)
+			return femur_fail_aloud(false,
+						"a table of offload entries ends inside one");
 		memcpy(versioned ? (void *)&wide : &entry, at, size);
 		if (versioned && wide.version != ENTRY_VERSION)
 			return femur_fail_aloud(false,

@@ -1,4 +1,4 @@
-/* Code objects, which OpenMP's images are too, and the metadata of each kernel in them. */
+/* Code objects, and the metadata of each kernel in them. */
 #include "module/code_object.h"
 #include "module/kernel.h"
 #include "target.h"

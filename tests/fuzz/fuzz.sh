@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Fuzzes each parser under ASan and UBSan: briefly from a fixed seed, or for FUZZ_SECONDS each.
-# An input that fails is left in the build folder, as fuzz-TARGET-*.
+# FUZZ_TARGETS names some of them. An input that fails stays in the build folder, as fuzz-TARGET-*.
 # shellcheck source=tests/common.sh
 . "$SRCDIR/tests/common.sh"
 
@@ -27,22 +27,26 @@ setarch -R true || steady=()
 
 # fuzz TARGET SOURCE... [-FLAG...]: from the seeds in $work/TARGET. Sources are in src.
 fuzz() {
-	mkdir -p "$work/$1"
+	[[ ${FUZZ_TARGETS:-$1} =~ (^|[ ,])$1($|[ ,]) ]] || return 0
 	(cd "$SRCDIR/src" && "$compiler" "${flags[@]}" "../tests/fuzz/$1.c" util/{status,env}.c \
 		"${@:2}" "${libraries[@]}" -o "$work/$1.run")
-	succeeds "${steady[@]}" "$work/$1.run" "${length[@]}" -timeout=30 -close_fd_mask=3 \
+	succeeds "${steady[@]}" "$work/$1.run" "${length[@]}" -timeout=30 -close_fd_mask=3 -verbosity=0 -print_final_stats=1 \
 		-malloc_limit_mb=2000000 -artifact_prefix="fuzz-$1-" "$work/$1"
-	echo "$1: $(grep -oE 'cov: [0-9]+' "$work/err" | tail -1); $(grep '^Done' "$work/err")"
+	echo "$1: $(sed -n 's/^stat::number_of_executed_units: *//p' "$work/err") inputs"
 }
 
-mkdir "$work"/{bundle,code_object,printf,visibility}
-cp src/module/builtin-gfx90a.co src/selftest/kernels-gfx90a.co "$work/code_object"
-python3 "$SRCDIR/tests/fuzz/bundles.py" "$work/bundle"
-printf '%%-5.2f %%*d %%s %%lx\n\0%80s\0%40s' text '' >"$work/printf/seed"
-printf '1, GPU-aaab,0,-1' >"$work/visibility/seed"
+python3 "$SRCDIR/tests/fuzz/seeds.py" "$work" src/module/builtin-gfx90a.co \
+	src/selftest/kernels-gfx90a.co
+
+printing=(stream/printf.c ../tests/fuzz/narrow_fields.c "-Wl,--wrap=fprintf")
+# For sources of which a target reaches only a part.
+partly=("-Wl,--unresolved-symbols=ignore-all" -no-pie)
 
 fuzz bundle module/{bundle,target}.c
 fuzz code_object module/{code_object,metadata,target}.c
-fuzz printf stream/printf.c -Wl,--wrap=fprintf
+fuzz offload omp/{binaries,report}.c module/{bundle,code_object,metadata,target}.c \
+	util/address_table.c "${partly[@]}"
+fuzz printf "${printing[@]}"
+fuzz printf_buffer stream/printf_buffer.c "${printing[@]}" "${partly[@]}"
 fuzz visibility device/visibility.c
 fuzz decoder softgpu/profile.c softgpu/wave/{decode,decode_memory,decode_vector,opcodes}.c

@@ -1,29 +1,8 @@
 /* What a kernel's printf sends: as the pieces of a hostcall, and as one message. */
-#include <stdarg.h>
-
 #include "stream/printf.h"
 #include "target.h"
 
 #define SLOT_WORDS 8
-#define WIDEST_FIELD 10000
-
-/* A wide field is no fault, and takes printf seconds. The width may be an argument, or in digits.
- */
-int __wrap_fprintf(FILE *stream, const char *format, ...);
-int __wrap_fprintf(FILE *stream, const char *format, ...)
-{
-	va_list arguments, copy;
-	int length = 0;
-
-	va_start(arguments, format);
-	va_copy(copy, arguments);
-	if (!strchr(format, '*') ||
-	    (labs(va_arg(copy, int)) < WIDEST_FIELD && va_arg(copy, int) < WIDEST_FIELD))
-		length = vfprintf(stream, format, arguments);
-	va_end(copy);
-	va_end(arguments);
-	return length;
-}
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

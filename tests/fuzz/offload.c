@@ -1,0 +1,30 @@
+/* What an OpenMP program registers: a byte with the size of its table of entries, that, an image.
+ */
+#include "omp/binaries.h"
+#include "target.h"
+
+struct femur_machine femur_machine;
+
+bool femur_ending(void)
+{
+	return false;
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	static const struct femur_device device = { .info.target = "gfx90a:sramecc+:xnack-" };
+
+	if (!size || *data >= size)
+		return 0;
+
+	char *entries = memcpy(malloc(*data), data + 1, *data);
+	const struct image_description image = { (const char *)data + 1 + *data,
+						 (const char *)data + size };
+	const struct binary_description description = { 1, &image, entries, entries + *data };
+
+	__tgt_register_lib(&description);
+	offload_has_code_for(&device, true);
+	__tgt_unregister_lib(&description);
+	free(entries);
+	return 0;
+}

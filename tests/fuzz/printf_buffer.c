@@ -1,0 +1,29 @@
+/* The records that a kernel leaves in its buffer, where printf is buffered. */
+#include "stream/printf_buffer.h"
+#include "module/module.h"
+#include "target.h"
+
+/* The module knows one format. */
+struct femur_bytes femur_module_format(const struct femur_module *module, uint64_t hash)
+{
+	return hash == 1 ? (struct femur_bytes){ "%d %s %f\n", 9 } : (struct femur_bytes){ 0 };
+}
+
+/* The kernel has faulted: its records are printed, and the buffer stays ours. */
+enum femur_status femur_stream_fence(struct femur_stream *stream, bool fresh,
+				     struct femur_fence **out_fence)
+{
+	return FEMUR_FAULT_ADDRESS;
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	const uint32_t header[] = { size, size };
+	char *buffer = malloc(sizeof(header) + size);
+
+	memcpy(buffer, header, sizeof(header));
+	memcpy(buffer + sizeof(header), data, size);
+	femur_printf_buffer_finish(NULL, &(struct femur_kernel){ 0 }, buffer, FEMUR_OK);
+	free(buffer);
+	return 0;
+}
