@@ -70,7 +70,7 @@ FEMUR_COLD struct femur_stream *hip_per_thread_stream(void);
 static inline struct femur_stream *hip_stream(hipStream_t handle)
 {
 	if (!handle || handle == hipStreamLegacy)
-		return femur_null_stream(hip_device());
+		return femur_null_stream_at(hip_thread.device);
 	if (handle == hipStreamPerThread)
 		return hip_per_thread_stream();
 	return femur_handles_find(&femur_streams, handle);

@@ -7,7 +7,8 @@
 #define HIP_MAX_NESTING 64
 
 struct hip_call_configuration {
-	dim3 grid, block;
+	/* Packed, the block would lie across a boundary that stops a store from being forwarded. */
+	_Alignas(16) dim3 grid, block;
 	size_t shared_bytes;
 	hipStream_t stream;
 };

@@ -63,6 +63,7 @@ static FEMUR_COLD enum femur_status prepare(struct femur_device *device, enum fe
 	if (!status && !kernels[device->ordinal][which]) {
 		/* A trace shows the copy or the fill instead. */
 		kernel->takes_steps = false;
+		femur_kernel_settle(kernel);
 		kernels[device->ordinal][which] = kernel;
 	}
 	pthread_mutex_unlock(&lock);

@@ -2,10 +2,12 @@
 #ifndef FEMUR_MODULE_KERNEL_H
 #define FEMUR_MODULE_KERNEL_H
 
-#include "device/device.h"
+#include "device/queue.h"
 #include "util/handles.h"
 
 #define FEMUR_MAX_KERNARG_BYTES KIB(128)
+/* A quick launch has at most 2^this threads in a block. */
+#define FEMUR_QUICK_THREAD_BITS 10
 
 /* The hidden arguments that are not always zero, in the order of code object version 5. */
 struct femur_hidden {
@@ -51,9 +53,16 @@ struct femur_kernel {
 	/* The program's hints. They are only read back: the hardware has no such settings. */
 	_Atomic int8_t shared_carveout;
 	_Atomic uint32_t max_shared_bytes;
+
+	/* From femur_kernel_settle. With no threads, every launch takes the general path. */
+	uint32_t quick_threads, quick_shared_bytes;
+	bool only_words; /* Each argument has 4 or 8 bytes, and none is hidden. */
 };
 
 extern FEMUR_API struct femur_handles femur_kernels;
+
+/* Works out what lets a launch be quick, once the rest is known. */
+void femur_kernel_settle(struct femur_kernel *kernel);
 
 /* The most dynamic shared memory that a block can have. */
 static inline uint32_t femur_kernel_spare_lds(const struct femur_kernel *kernel)

@@ -256,6 +256,23 @@ enum femur_status femur_module_symbol(const struct femur_module *module, const c
 	return FEMUR_OK;
 }
 
+void femur_kernel_settle(struct femur_kernel *kernel)
+{
+	const struct femur_device_info *info = &kernel->device->info;
+	const bool special = kernel->takes_steps || kernel->needs_hostcall || kernel->needs_heap ||
+			     kernel->kernarg_alignment > FEMUR_KERNARG_STEP ||
+			     kernel->lds_bytes > info->lds_bytes;
+
+	kernel->quick_threads =
+		special ? 0 : MIN(kernel->max_block_threads, 1 << FEMUR_QUICK_THREAD_BITS);
+	for (size_t i = 0; i < COUNT_OF(info->max_block); i++)
+		kernel->quick_threads = MIN(kernel->quick_threads, info->max_block[i]);
+	kernel->quick_shared_bytes = femur_kernel_spare_lds(kernel);
+	kernel->only_words = kernel->kernarg_bytes == kernel->explicit_bytes;
+	for (uint32_t i = 0; i < kernel->argument_count; i++)
+		kernel->only_words &= kernel->steps[i].size == 4 || kernel->steps[i].size == 8;
+}
+
 static enum femur_status create_kernel(struct femur_module *module,
 				       struct femur_metadata_entry *entry)
 {
@@ -288,6 +305,7 @@ static enum femur_status create_kernel(struct femur_module *module,
 	if (!kernel->max_block_threads ||
 	    kernel->max_block_threads > module->device->info.max_block_threads)
 		kernel->max_block_threads = module->device->info.max_block_threads;
+	femur_kernel_settle(kernel);
 	femur_handle_publish(&kernel->handle);
 	entry->kernel = kernel;
 	return FEMUR_OK;

@@ -5,7 +5,6 @@
 
 #include "device/machine.h"
 #include "memory/memory.h"
-#include "util/address_table.h"
 #include "util/env.h"
 
 struct symbol {
@@ -42,8 +41,9 @@ struct femur_binary {
 	struct placement *placements; /* For each device. Made at first use. */
 };
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* For changes to the table. */
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* For changes to the tables. */
 static struct femur_address_table symbols;
+struct femur_address_table femur_loaded_kernels;
 
 struct femur_binary *femur_binary_register(const void *image)
 {
@@ -102,6 +102,7 @@ void femur_binary_unregister(struct femur_binary *binary)
 
 		binary->symbols = symbol->next;
 		femur_address_table_set(&symbols, symbol->address, NULL);
+		femur_address_table_set(&femur_loaded_kernels, symbol->address, NULL);
 		free(symbol->loaded);
 		free(symbol);
 	}
@@ -207,9 +208,15 @@ static FEMUR_COLD enum femur_status resolve_slowly(const void *address, bool is_
 	enum femur_status status = load_symbol(symbol, device);
 
 	pthread_mutex_unlock(&symbol->binary->lock);
-	if (!status)
-		*out_loaded = symbol->loaded[device->ordinal];
-	return status;
+	if (status)
+		return status;
+	*out_loaded = symbol->loaded[device->ordinal];
+	/* If there is no room for that, its launches are merely slower. */
+	pthread_mutex_lock(&lock);
+	if (is_kernel)
+		femur_address_table_set(&femur_loaded_kernels, address, symbol->loaded);
+	pthread_mutex_unlock(&lock);
+	return FEMUR_OK;
 }
 
 static inline void *find_loaded(const void *address, bool is_kernel,
@@ -227,12 +234,6 @@ static enum femur_status resolve(const void *address, bool is_kernel, struct fem
 	*out_loaded = find_loaded(address, is_kernel, device);
 	return likely(*out_loaded) ? FEMUR_OK
 				   : resolve_slowly(address, is_kernel, device, out_loaded);
-}
-
-struct femur_kernel *femur_registry_loaded_kernel(const void *address,
-						  const struct femur_device *device)
-{
-	return find_loaded(address, true, device);
 }
 
 enum femur_status femur_registry_kernel(const void *address, struct femur_device *device,

@@ -7,6 +7,7 @@
 #define FEMUR_MODULE_REGISTRY_H
 
 #include "module/module.h"
+#include "util/address_table.h"
 
 struct femur_binary;
 
@@ -26,9 +27,18 @@ FEMUR_API void femur_binary_unregister(struct femur_binary *binary);
 /* Loads nothing. NULL if the address stands for no kernel. */
 FEMUR_API const char *femur_registry_kernel_name(const void *address);
 
+/* From a kernel's address to an array with its record, or NULL, for each device. */
+extern FEMUR_API struct femur_address_table femur_loaded_kernels;
+
 /* NULL unless femur_registry_kernel has succeeded for this address and device. */
-FEMUR_API struct femur_kernel *femur_registry_loaded_kernel(const void *address,
-							    const struct femur_device *device);
+static inline struct femur_kernel *femur_registry_loaded_kernel(const void *address,
+								const struct femur_device *device)
+{
+	void *_Atomic *loaded = femur_address_table_get(&femur_loaded_kernels, address);
+
+	return likely(loaded) ? loaded[device->ordinal] : NULL;
+}
+
 /* After the first time for an address and a device, these take no lock. */
 FEMUR_API enum femur_status femur_registry_kernel(const void *address, struct femur_device *device,
 						  struct femur_kernel **out_kernel);

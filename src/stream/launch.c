@@ -13,27 +13,21 @@
 /* From gfx12 on, a block's numbers along y and z share one register. */
 #define NARROW_GRID_BLOCKS 65536
 
-/* True for nearly all good launches, and for no bad one. */
-static inline bool surely_fits(const struct femur_launch *launch,
-			       const struct femur_device_info *info)
+/* False for every bad launch, and for few good ones. Zero wraps, and so fails too. */
+static inline bool is_quick(const struct femur_launch *launch)
 {
 	const struct femur_kernel *kernel = launch->kernel;
 	const uint32_t *blocks = launch->blocks, *threads = launch->threads;
-	/* Zero wraps, and fails too. The packet counts threads, not blocks, in 32 bits. */
-	const uint64_t longest = ((uint64_t)blocks[0] * threads[0] - 1) |
-				 ((uint64_t)blocks[1] * threads[1] - 1) |
-				 ((uint64_t)blocks[2] * threads[2] - 1);
 
-	return longest < UINT32_MAX && threads[0] <= info->max_block[0] &&
-	       threads[1] <= info->max_block[1] && threads[2] <= info->max_block[2] &&
-	       (uint64_t)threads[0] * threads[1] * threads[2] <= kernel->max_block_threads &&
-	       (blocks[1] | blocks[2]) <= NARROW_GRID_BLOCKS &&
-	       launch->shared_bytes <= info->lds_bytes &&
-	       launch->shared_bytes + kernel->lds_bytes <= info->lds_bytes;
+	return !((blocks[0] - 1) >> (31 - FEMUR_QUICK_THREAD_BITS) |
+		 ((blocks[1] - 1) | (blocks[2] - 1)) / NARROW_GRID_BLOCKS |
+		 (threads[0] | threads[1] | threads[2]) >> 16) &&
+	       (uint64_t)threads[0] * threads[1] * threads[2] - 1 < kernel->quick_threads &&
+	       launch->shared_bytes <= kernel->quick_shared_bytes;
 }
 
-static FEMUR_COLD enum femur_status check_shape(const struct femur_launch *launch,
-						const struct femur_device_info *info)
+static FEMUR_APART enum femur_status check_shape(const struct femur_launch *launch,
+						 const struct femur_device_info *info)
 {
 	const struct femur_kernel *kernel = launch->kernel;
 	const uint32_t *blocks = launch->blocks, *threads = launch->threads;
@@ -69,11 +63,12 @@ static FEMUR_COLD enum femur_status check_shape(const struct femur_launch *launc
 }
 
 /* The two usual sizes become single moves. */
-static inline void copy_step(char *block, const struct femur_step *step, const void *from)
+static inline void copy_step(char *block, const struct femur_step *step, const void *from,
+			     bool is_word)
 {
 	if (step->size == 8)
 		memcpy(block + step->to, from, 8);
-	else if (step->size == 4)
+	else if (is_word || step->size == 4)
 		memcpy(block + step->to, from, 4);
 	else
 		memcpy(block + step->to, from, step->size);
@@ -98,16 +93,17 @@ static void write_hidden(char *block, const struct femur_launch *launch,
 	};
 
 	for (uint32_t i = kernel->argument_count; i < kernel->step_count; i++)
-		copy_step(block, &kernel->steps[i], (const char *)&hidden + kernel->steps[i].from);
+		copy_step(block, &kernel->steps[i], (const char *)&hidden + kernel->steps[i].from,
+			  false);
 }
 
 static inline void copy_arguments(char *block, const struct femur_kernel *kernel,
-				  void *const *arguments)
+				  void *const *arguments, bool only_words)
 {
 	const struct femur_step *step = kernel->steps, *end = step + kernel->argument_count;
 
 	while (step < end)
-		copy_step(block, step++, *arguments++);
+		copy_step(block, step++, *arguments++, only_words);
 }
 
 /* The ring holds old arguments, and most hidden ones must read as zero. */
@@ -128,7 +124,7 @@ static inline void write_arguments(char *block, const struct femur_launch *launc
 	size_t written = launch->kernel->explicit_bytes;
 
 	if (likely(launch->arguments)) {
-		copy_arguments(block, launch->kernel, launch->arguments);
+		copy_arguments(block, launch->kernel, launch->arguments, false);
 	} else {
 		written = MIN(launch->data_bytes, written);
 		if (written)
@@ -166,7 +162,7 @@ static inline enum femur_status check(const struct femur_launch *launch)
 	const struct femur_kernel *kernel = launch->kernel;
 	enum femur_status status = FEMUR_OK;
 
-	if (unlikely(!surely_fits(launch, &kernel->device->info)))
+	if (unlikely(!is_quick(launch)))
 		status = check_shape(launch, &kernel->device->info);
 	if (unlikely(!launch->arguments && !launch->data && kernel->argument_count) && !status)
 		return femur_fail(FEMUR_BAD_VALUE, "%s: its arguments are missing", kernel->name);
@@ -360,14 +356,17 @@ static inline struct femur_launch usual_launch(const struct femur_kernel *kernel
 	};
 }
 
-static FEMUR_APART __attribute__((flatten)) void write_usual_rest(char *block,
-								  const struct femur_kernel *kernel,
-								  const struct femur_shape *shape,
-								  const struct femur_queue *queue)
+static FEMUR_APART __attribute__((flatten)) void
+write_usual_arguments(char *block, const struct femur_kernel *kernel,
+		      const struct femur_shape *shape, void *const *arguments,
+		      const struct femur_queue *queue)
 {
 	const struct femur_launch launch = usual_launch(kernel, shape);
 
+	copy_arguments(block, kernel, arguments, false);
 	write_rest(block, kernel->explicit_bytes, &launch, queue);
+	if (queue->kernarg_in_vram)
+		femur_queue_flush_kernarg(block + kernel->kernarg_bytes);
 }
 
 __attribute__((flatten)) bool femur_stream_launch_quickly(struct femur_stream *stream,
@@ -375,28 +374,25 @@ __attribute__((flatten)) bool femur_stream_launch_quickly(struct femur_stream *s
 							  const struct femur_shape *shape,
 							  void *const *arguments)
 {
-	const struct femur_launch launch = usual_launch(kernel, shape);
 	const size_t bytes = femur_launch_block_bytes(kernel);
-
-	if (unlikely(!femur_launch_is_plain(&launch) || !arguments ||
-		     kernel->needs_hostcall | kernel->needs_heap ||
-		     kernel->kernarg_alignment > FEMUR_KERNARG_STEP ||
-		     !surely_fits(&launch, &kernel->device->info)))
-		return false;
-
-	struct femur_queue *queue = femur_stream_begin_quickly(stream, bytes);
+	struct femur_launch launch = usual_launch(kernel, shape);
+	struct femur_queue *queue = likely(is_quick(&launch) && arguments)
+					    ? femur_stream_begin_quickly(stream, bytes)
+					    : NULL;
 
 	if (unlikely(!queue))
 		return false;
 
 	char *block = femur_queue_take_kernarg(queue, bytes);
 
+	/* Reading the shape again costs less than keeping it in registers. */
+	launch = usual_launch(kernel, shape);
 	write_packet(femur_queue_slot(queue), &launch, block, (hsa_signal_t){ 0 });
-	copy_arguments(block, kernel, arguments);
-	if (kernel->kernarg_bytes > kernel->explicit_bytes)
-		write_usual_rest(block, kernel, shape, queue);
-	if (unlikely(queue->kernarg_in_vram))
-		femur_queue_flush_kernarg(block + kernel->kernarg_bytes);
+	if (kernel->only_words && !queue->kernarg_in_vram)
+		copy_arguments(block, kernel, arguments, true);
+	else
+		write_usual_arguments(block, kernel, shape, arguments, queue);
+
 	femur_queue_publish(queue, femur_queue_kernel_header(queue, false), FEMUR_LAUNCH_SETUP);
 	femur_stream_end(stream, queue);
 	return true;

@@ -37,8 +37,9 @@ struct femur_launch {
 FEMUR_API enum femur_status femur_stream_launch(struct femur_stream *stream,
 						const struct femur_launch *launch);
 
+/* Aligned, so that each store that fills it can be forwarded to the load that follows. */
 struct femur_shape {
-	uint32_t blocks[3], threads[3];
+	_Alignas(16) uint32_t blocks[3], threads[3];
 	size_t shared_bytes;
 };
 

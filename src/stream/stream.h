@@ -62,13 +62,18 @@ FEMUR_API enum femur_status femur_stream_destroy(struct femur_stream *stream);
 
 FEMUR_API FEMUR_COLD struct femur_stream *femur_stream_create_null(struct femur_device *device);
 
-/* Never fails. */
-static inline struct femur_stream *femur_null_stream(struct femur_device *device)
+/* Neither ever fails. */
+static inline struct femur_stream *femur_null_stream_at(int ordinal)
 {
 	struct femur_stream *stream =
-		atomic_load_explicit(&femur_null_streams[device->ordinal], memory_order_acquire);
+		atomic_load_explicit(&femur_null_streams[ordinal], memory_order_acquire);
 
-	return likely(stream) ? stream : femur_stream_create_null(device);
+	return likely(stream) ? stream : femur_stream_create_null(femur_device_at(ordinal));
+}
+
+static inline struct femur_stream *femur_null_stream(const struct femur_device *device)
+{
+	return femur_null_stream_at(device->ordinal);
 }
 
 /* Waits, or only polls, for the stream's work; on the null stream, for all blocking streams too. */

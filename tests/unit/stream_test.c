@@ -77,6 +77,42 @@ static void a_launch_is_one_packet_with_its_geometry_and_no_signal(void)
 	assert_int_equal((uintptr_t)packet->kernarg_address % 128, 0);
 }
 
+/* Mostly small, and otherwise beside a power of two. */
+static uint32_t edgy_size(unsigned *seed)
+{
+	return rand_r(seed) % 4 ? 1 + rand_r(seed) % 4
+				: (UINT64_C(1) << rand_r(seed) % 33) + rand_r(seed) % 3 - 1;
+}
+
+static void a_launch_is_taken_if_and_only_if_a_packet_and_the_kernel_can_hold_it(void)
+{
+	uint64_t zero = 0;
+	unsigned seed = 1, taken = 0;
+	hipFunction_t function;
+	hipModule_t module;
+	size_t size;
+	char *image = read_code_object("gfx90a", &size);
+
+	assert_ok(hipModuleLoadData(&module, image));
+	free(image);
+	assert_ok(hipModuleGetFunction(&function, module, "femur_fill"));
+	for (int round = 0; round < 20000; round++) {
+		const dim3 grid = { edgy_size(&seed), edgy_size(&seed), edgy_size(&seed) };
+		const dim3 block = { edgy_size(&seed), edgy_size(&seed), edgy_size(&seed) };
+		const size_t shared = edgy_size(&seed);
+		const uint64_t x = (uint64_t)grid.x * block.x, y = (uint64_t)grid.y * block.y,
+			       z = (uint64_t)grid.z * block.z;
+		const bool fits = x && y && z && (x | y | z) <= UINT32_MAX && shared <= 65536 &&
+				  (double)block.x * block.y * block.z <= 256;
+
+		assert_int_equal(fits, !hipLaunchKernel(function, grid, block,
+							(void *[]){ &zero, &zero, &zero, &zero },
+							shared, NULL));
+		taken += fits;
+	}
+	assert_in_range(taken, 2000, 15000);
+}
+
 static void a_wait_adds_one_fence_and_the_next_kernel_acquires_from_the_system(void)
 {
 	assert_emits("", hipDeviceSynchronize());
@@ -397,6 +433,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		ON_GPUS(1, a_launch_is_one_packet_with_its_geometry_and_no_signal),
+		ON_GPUS(1, a_launch_is_taken_if_and_only_if_a_packet_and_the_kernel_can_hold_it),
 		ON_GPUS(1, a_wait_adds_one_fence_and_the_next_kernel_acquires_from_the_system),
 		ON_GPUS(1, safe_mode_makes_every_fence_the_strongest),
 		ON_GPUS(4, arguments_lie_in_executable_memory),

@@ -6,14 +6,17 @@
 #include "hip/thread.h"
 
 /* <<<...>>> pushes its configuration, evaluates the arguments (which may launch), and pops it. */
-static HIP_THREAD_LOCAL struct hip_call_configuration outermost;
-static HIP_THREAD_LOCAL unsigned depth;
+static HIP_THREAD_LOCAL struct {
+	struct hip_call_configuration outermost;
+	unsigned depth;
+} calls;
 
 static FEMUR_COLD struct hip_call_configuration *nested_configuration(void)
 {
 	struct hip_thread_extras *extras = hip_thread_extras();
 
-	return extras && depth <= HIP_MAX_NESTING ? &extras->configurations[depth - 1] : NULL;
+	return extras && calls.depth <= HIP_MAX_NESTING ? &extras->configurations[calls.depth - 1]
+							: NULL;
 }
 
 static FEMUR_COLD hipError_t push_nested(dim3 grid, dim3 block, size_t shared_size,
@@ -24,16 +27,16 @@ static FEMUR_COLD hipError_t push_nested(dim3 grid, dim3 block, size_t shared_si
 	if (!top)
 		return hip_report(hipErrorOutOfMemory, "__hipPushCallConfiguration");
 	*top = (struct hip_call_configuration){ grid, block, shared_size, stream };
-	depth++;
+	calls.depth++;
 	return hipSuccess;
 }
 
 hipError_t __hipPushCallConfiguration(dim3 grid, dim3 block, size_t shared_size, hipStream_t stream)
 {
-	if (unlikely(depth))
+	if (unlikely(calls.depth))
 		return push_nested(grid, block, shared_size, stream);
-	outermost = (struct hip_call_configuration){ grid, block, shared_size, stream };
-	depth = 1;
+	calls.outermost = (struct hip_call_configuration){ grid, block, shared_size, stream };
+	calls.depth = 1;
 	return hipSuccess;
 }
 
@@ -49,11 +52,11 @@ static inline void give(const struct hip_call_configuration *top, dim3 *grid, di
 static FEMUR_COLD hipError_t pop_nested(dim3 *grid, dim3 *block, size_t *shared_size,
 					hipStream_t *stream)
 {
-	if (!depth) {
+	if (!calls.depth) {
 		give(&(struct hip_call_configuration){ 0 }, grid, block, shared_size, stream);
 		return hip_report(hipErrorMissingConfiguration, "__hipPopCallConfiguration");
 	}
-	depth--;
+	calls.depth--;
 	give(nested_configuration(), grid, block, shared_size, stream);
 	return hipSuccess;
 }
@@ -61,10 +64,10 @@ static FEMUR_COLD hipError_t pop_nested(dim3 *grid, dim3 *block, size_t *shared_
 hipError_t __hipPopCallConfiguration(dim3 *grid, dim3 *block, size_t *shared_size,
 				     hipStream_t *stream)
 {
-	if (unlikely(depth != 1))
+	if (unlikely(calls.depth != 1))
 		return pop_nested(grid, block, shared_size, stream);
-	depth = 0;
-	give(&outermost, grid, block, shared_size, stream);
+	calls.depth = 0;
+	give(&calls.outermost, grid, block, shared_size, stream);
 	return hipSuccess;
 }
 
@@ -111,7 +114,7 @@ static hipError_t add_argument(struct arguments *arguments, const void *value, s
 {
 	if (!arguments)
 		return hipErrorOutOfMemory;
-	if (!depth)
+	if (!calls.depth)
 		return hipErrorMissingConfiguration;
 	if (!value || size > sizeof(arguments->bytes) || offset > sizeof(arguments->bytes) - size)
 		return hipErrorInvalidValue;
