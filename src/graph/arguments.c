@@ -3,8 +3,8 @@
 #include "device/machine.h"
 #include "device/queues.h"
 #include "graph/lock.h"
+#include "memory/map.h"
 
-#define PAGE_BYTES KIB(4)
 /* A program that instantiates anew for each launch then makes no call to the driver. */
 #define MAX_SPARES 4
 #define MAX_SPARE_BYTES MIB(1)
@@ -36,7 +36,7 @@ enum femur_status femur_arguments_reserve(struct femur_arguments *arguments,
 	if (bytes <= arguments->capacity)
 		return FEMUR_OK;
 	femur_arguments_release(arguments, queue);
-	bytes = ROUND_UP(bytes, PAGE_BYTES);
+	bytes = ROUND_UP(bytes, FEMUR_PAGE_BYTES);
 	*arguments = take_spare(queue->device, bytes);
 	if (arguments->base)
 		return FEMUR_OK;

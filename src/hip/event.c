@@ -52,7 +52,7 @@ static hipError_t give_name(hipIpcEventHandle_t *handle, hipEvent_t event)
 		return femur_fail(hipErrorInvalidConfiguration,
 				  "the event lacks hipEventInterprocess");
 
-	const struct femur_share_name name = femur_share_name(find(event)->share);
+	const struct femur_event_share_name name = femur_event_share_name(find(event)->share);
 
 	memset(handle, 0, sizeof(*handle));
 	memcpy(handle, &name, sizeof(name));
@@ -66,7 +66,7 @@ hipError_t hipIpcGetEventHandle(hipIpcEventHandle_t *handle, hipEvent_t event)
 
 static hipError_t open_named(hipEvent_t *handle, const hipIpcEventHandle_t *bytes)
 {
-	struct femur_share_name name;
+	struct femur_event_share_name name;
 	struct femur_event *event;
 
 	if (!handle)

@@ -20,18 +20,18 @@ enum femur_status femur_event_create(struct femur_device *device, bool timed, bo
 }
 
 enum femur_status femur_event_create_shared(struct femur_device *device, bool waits_asleep,
-					    const struct femur_share_name *name,
+					    const struct femur_event_share_name *name,
 					    struct femur_event **out_event)
 {
-	struct femur_share *share;
-	enum femur_status status = femur_share_open(device, name, &share);
+	struct femur_event_share *share;
+	enum femur_status status = femur_event_share_open(device, name, &share);
 
 	FEMUR_TELL_CHECKER(lose_order);
 	if (status)
 		return status;
 	status = femur_event_create(device, false, waits_asleep, out_event);
 	if (status)
-		femur_share_close(share);
+		femur_event_share_close(share);
 	else
 		(*out_event)->share = share;
 	return status;
@@ -65,7 +65,7 @@ enum femur_status femur_event_destroy(struct femur_event *event)
 		return FEMUR_BAD_HANDLE;
 	set_fence(event, NULL);
 	if (event->share)
-		femur_share_close(event->share);
+		femur_event_share_close(event->share);
 	femur_handles_give(&femur_events, event);
 	return FEMUR_OK;
 }
@@ -78,8 +78,9 @@ enum femur_status femur_event_record(struct femur_event *event, struct femur_str
 		return femur_fail(FEMUR_BAD_HANDLE, "the event is of device %d, the stream of %d",
 				  event->device->ordinal, stream->device->ordinal);
 
-	enum femur_status status = event->share ? femur_share_record(event->share, stream, &fence)
-						: femur_stream_fence(stream, event->timed, &fence);
+	enum femur_status status = event->share
+					   ? femur_event_share_record(event->share, stream, &fence)
+					   : femur_stream_fence(stream, event->timed, &fence);
 
 	if (status)
 		return status;
@@ -90,8 +91,8 @@ enum femur_status femur_event_record(struct femur_event *event, struct femur_str
 
 enum femur_status femur_event_finish(struct femur_event *event, bool block)
 {
-	if (event->share && femur_share_foreign(event->share))
-		return femur_share_finish(event->share, block);
+	if (event->share && femur_event_share_foreign(event->share))
+		return femur_event_share_finish(event->share, block);
 
 	struct femur_fence *fence = get_fence(event);
 	enum femur_status status =
@@ -105,8 +106,8 @@ enum femur_status femur_event_finish(struct femur_event *event, bool block)
 
 enum femur_status femur_stream_await_event(struct femur_stream *stream, struct femur_event *event)
 {
-	if (event->share && femur_share_foreign(event->share))
-		return femur_share_await(event->share, stream);
+	if (event->share && femur_event_share_foreign(event->share))
+		return femur_event_share_await(event->share, stream);
 
 	struct femur_fence *fence = get_fence(event);
 	enum femur_status status = femur_stream_await(stream, fence);

@@ -11,9 +11,9 @@ struct femur_event {
 	bool waits_asleep;
 	struct femur_lock lock;
 	struct femur_fence
-		*_Atomic fence;	   /* NULL before the first record, or after work long complete. */
-	struct femur_mark *mark;   /* Instead, its place in a capture. Under the lock too. */
-	struct femur_share *share; /* If other processes can see it. */
+		*_Atomic fence;	 /* NULL before the first record, or after work long complete. */
+	struct femur_mark *mark; /* Instead, its place in a capture. Under the lock too. */
+	struct femur_event_share *share; /* If other processes can see it. */
 };
 
 extern FEMUR_API struct femur_handles femur_events;
@@ -23,7 +23,7 @@ FEMUR_API enum femur_status femur_event_create(struct femur_device *device, bool
 /* An untimed event that other processes can open; or with a name, one of theirs. */
 FEMUR_API enum femur_status femur_event_create_shared(struct femur_device *device,
 						      bool waits_asleep,
-						      const struct femur_share_name *name,
+						      const struct femur_event_share_name *name,
 						      struct femur_event **out_event);
 FEMUR_API enum femur_status femur_event_destroy(struct femur_event *event);
 FEMUR_API enum femur_status femur_event_record(struct femur_event *event,

@@ -12,7 +12,6 @@
 #include "stream/condition.h"
 #include "stream/value.h"
 
-#define PAGE_BYTES KIB(4)
 /* With this many records outstanding, the next waits for the oldest. */
 #define SLOTS 500
 #define LONGEST_NAP_NS 1000000
@@ -23,9 +22,9 @@ struct page {
 	_Atomic uint64_t reached[SLOTS]; /* Record n writes n at n % SLOTS. */
 };
 
-_Static_assert(sizeof(struct page) <= PAGE_BYTES, "it is one page");
+_Static_assert(sizeof(struct page) <= FEMUR_PAGE_BYTES, "it is one page");
 
-struct femur_share {
+struct femur_event_share {
 	struct page *page;
 	int segment;
 	atomic_uint references;
@@ -35,7 +34,7 @@ struct femur_share {
 
 struct waiter {
 	struct femur_condition condition;
-	struct femur_share *share;
+	struct femur_event_share *share;
 	uint64_t record;
 };
 
@@ -53,7 +52,7 @@ static uint64_t own_number(void)
 static struct page *attach(int segment)
 {
 	struct shmid_ds facts;
-	void *page = shmctl(segment, IPC_STAT, &facts) || facts.shm_segsz != PAGE_BYTES
+	void *page = shmctl(segment, IPC_STAT, &facts) || facts.shm_segsz != FEMUR_PAGE_BYTES
 			     ? (void *)-1
 			     : shmat(segment, NULL, 0);
 
@@ -64,9 +63,9 @@ static struct page *attach(int segment)
  * A System V segment that is marked as removed can still be attached by its number, and goes with
  * its last user, however that ends.
  */
-static enum femur_status make_page(struct femur_share *share)
+static enum femur_status make_page(struct femur_event_share *share)
 {
-	share->segment = shmget(IPC_PRIVATE, PAGE_BYTES, 0600);
+	share->segment = shmget(IPC_PRIVATE, FEMUR_PAGE_BYTES, 0600);
 	share->page = share->segment < 0 ? NULL : attach(share->segment);
 
 	bool made = share->page && !getentropy(&share->page->secret, sizeof(uint64_t));
@@ -80,7 +79,8 @@ static enum femur_status make_page(struct femur_share *share)
 	return FEMUR_OK;
 }
 
-static enum femur_status open_page(struct femur_share *share, const struct femur_share_name *name)
+static enum femur_status open_page(struct femur_event_share *share,
+				   const struct femur_event_share_name *name)
 {
 	share->segment = name->segment;
 	share->page = attach(name->segment);
@@ -92,19 +92,21 @@ static enum femur_status open_page(struct femur_share *share, const struct femur
 	return FEMUR_OK;
 }
 
-enum femur_status femur_share_open(struct femur_device *device, const struct femur_share_name *name,
-				   struct femur_share **out_share)
+enum femur_status femur_event_share_open(struct femur_device *device,
+					 const struct femur_event_share_name *name,
+					 struct femur_event_share **out_share)
 {
-	struct femur_share *share = malloc(sizeof(*share));
+	struct femur_event_share *share = malloc(sizeof(*share));
 
 	if (!share)
 		return FEMUR_NO_MEMORY;
-	*share = (struct femur_share){ .references = 1, .device = device };
+	*share = (struct femur_event_share){ .references = 1, .device = device };
 
 	enum femur_status status = name ? open_page(share, name) : make_page(share);
 
 	if (!status)
-		status = femur_memory_pin(device, share->page, PAGE_BYTES, FEMUR_MEMORY_HOST, 0);
+		status = femur_memory_pin(device, share->page, FEMUR_PAGE_BYTES, FEMUR_MEMORY_HOST,
+					  0);
 	if (!status) {
 		*out_share = share;
 		return FEMUR_OK;
@@ -117,7 +119,7 @@ enum femur_status femur_share_open(struct femur_device *device, const struct fem
 
 static void release(void *data)
 {
-	struct femur_share *share = data;
+	struct femur_event_share *share = data;
 
 	if (--share->references || femur_ending())
 		return;
@@ -126,27 +128,27 @@ static void release(void *data)
 	free(share);
 }
 
-void femur_share_close(struct femur_share *share)
+void femur_event_share_close(struct femur_event_share *share)
 {
 	release(share);
 }
 
-struct femur_share_name femur_share_name(const struct femur_share *share)
+struct femur_event_share_name femur_event_share_name(const struct femur_event_share *share)
 {
-	return (struct femur_share_name){ share->page->secret, share->segment };
+	return (struct femur_event_share_name){ share->page->secret, share->segment };
 }
 
-static bool is_own(const struct femur_share *share, uint64_t record)
+static bool is_own(const struct femur_event_share *share, uint64_t record)
 {
 	return share->own[record % SLOTS] == record;
 }
 
-bool femur_share_foreign(const struct femur_share *share)
+bool femur_event_share_foreign(const struct femur_event_share *share)
 {
 	return !is_own(share, share->page->records);
 }
 
-static bool reached(const struct femur_share *share, uint64_t record)
+static bool reached(const struct femur_event_share *share, uint64_t record)
 {
 	if (share->page->reached[record % SLOTS] < record)
 		return false;
@@ -156,7 +158,7 @@ static bool reached(const struct femur_share *share, uint64_t record)
 }
 
 /* A record that only a process that has ended could reach counts as reached. */
-static bool abandoned(const struct femur_share *share, uint64_t record)
+static bool abandoned(const struct femur_event_share *share, uint64_t record)
 {
 	struct shmid_ds facts;
 
@@ -165,7 +167,7 @@ static bool abandoned(const struct femur_share *share, uint64_t record)
 }
 
 /* Another process's GPU sends this one no interrupt, so waiting is by ever longer naps. */
-static enum femur_status finish(const struct femur_share *share, uint64_t record, bool block)
+static enum femur_status finish(const struct femur_event_share *share, uint64_t record, bool block)
 {
 	for (long nap = 1000; !reached(share, record) && !abandoned(share, record);
 	     nap = MIN(nap + nap / 4, LONGEST_NAP_NS)) {
@@ -178,7 +180,7 @@ static enum femur_status finish(const struct femur_share *share, uint64_t record
 	return FEMUR_OK;
 }
 
-enum femur_status femur_share_finish(struct femur_share *share, bool block)
+enum femur_status femur_event_share_finish(struct femur_event_share *share, bool block)
 {
 	return finish(share, share->page->records, block);
 }
@@ -195,7 +197,8 @@ static void end_wait(struct femur_condition *condition)
 	release(((struct waiter *)condition)->share);
 }
 
-enum femur_status femur_share_await(struct femur_share *share, struct femur_stream *stream)
+enum femur_status femur_event_share_await(struct femur_event_share *share,
+					  struct femur_stream *stream)
 {
 	uint64_t record = share->page->records;
 	enum femur_status status = finish(share, record, false);
@@ -212,8 +215,9 @@ enum femur_status femur_share_await(struct femur_share *share, struct femur_stre
 	return femur_stream_await_condition(stream, &waiter->condition);
 }
 
-enum femur_status femur_share_record(struct femur_share *share, struct femur_stream *stream,
-				     struct femur_fence **out_fence)
+enum femur_status femur_event_share_record(struct femur_event_share *share,
+					   struct femur_stream *stream,
+					   struct femur_fence **out_fence)
 {
 	uint64_t record = ++share->page->records;
 	_Atomic uint64_t *slot = &share->page->reached[record % SLOTS];

@@ -10,9 +10,6 @@
 /* The packet that a queue has just taken, and the one that it may not have let go of yet. */
 #define SUSPECTS_PER_QUEUE 2
 
-/* The driver gives only the page of a fault. */
-#define PAGE_BYTES 4096
-
 struct search {
 	uint64_t page, gap;
 	uintptr_t base;
@@ -37,8 +34,8 @@ static void keep_nearest(struct femur_allocation *allocation, void *data)
 	struct search *search = data;
 	uint64_t base = (uintptr_t)allocation->base, page = search->page;
 	uint64_t later_start = MAX(base, page);
-	uint64_t gap =
-		later_start - MIN(later_start, MIN(base + allocation->size, page + PAGE_BYTES));
+	uint64_t gap = later_start -
+		       MIN(later_start, MIN(base + allocation->size, page + FEMUR_PAGE_BYTES));
 
 	/* A neighbour's gap is 0 too, and an allocation that holds the page matters more. */
 	if (gap < search->gap || page - base < allocation->size)
@@ -50,6 +47,7 @@ static void keep_nearest(struct femur_allocation *allocation, void *data)
 					   describe(allocation) };
 }
 
+/* The driver gives only the page of a fault. */
 static void name_nearest_allocation(uint64_t page)
 {
 	struct search found = { .page = page, .gap = UINT64_MAX };
