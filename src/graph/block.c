@@ -196,14 +196,18 @@ enum femur_status femur_block_free(const void *base, struct femur_stream *stream
 	return status;
 }
 
-void femur_blocks_trim(const struct femur_device *device)
+bool femur_blocks_trim(const struct femur_device *device)
 {
 	struct account *account = &accounts[device->ordinal];
 
 	femur_graphs_lock();
+
+	const bool any = account->spare;
+
 	while (account->spare)
 		discard(take_spare(account, &account->spare));
 	femur_graphs_unlock();
+	return any;
 }
 
 void femur_blocks_reset(struct femur_device *device)

@@ -41,8 +41,8 @@ void femur_block_set_in_use(struct femur_block *block, bool in_use);
  */
 FEMUR_API enum femur_status femur_block_free(const void *base, struct femur_stream *stream);
 
-/* Frees the few small blocks that are kept for later nodes. */
-FEMUR_API void femur_blocks_trim(const struct femur_device *device);
+/* Frees the few small blocks that are kept for later nodes. False if there were none. */
+FEMUR_API bool femur_blocks_trim(const struct femur_device *device);
 /* Waits for the device, and ends every use on it. */
 FEMUR_API void femur_blocks_reset(struct femur_device *device);
 

@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "graph/caches.h"
+#include "memory/slab.h"
 #include "omp/binaries.h"
 #include "omp/host.h"
 #include "omp/report.h"
@@ -155,4 +157,11 @@ struct offload_work offload_work_begin(struct offload_device *device,
 void offload_work_end(struct offload_work *work)
 {
 	work->device->streams_in_use &= ~work->slot;
+}
+
+enum femur_status offload_allocate(const struct offload_work *work, size_t size, char **out_block)
+{
+	struct femur_device *gpu = work->device->gpu;
+
+	return FEMUR_MAKING_ROOM(gpu, femur_slab_take(gpu, size, out_block));
 }

@@ -53,4 +53,7 @@ struct offload_work offload_work_begin(struct offload_device *device,
 				       const struct source_location *where);
 void offload_work_end(struct offload_work *work);
 
+/* Device memory, which femur_slab_give takes back. */
+enum femur_status offload_allocate(const struct offload_work *work, size_t size, char **out_block);
+
 #endif

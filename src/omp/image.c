@@ -33,7 +33,7 @@ struct offload_block offload_block_take(struct offload_work *work, const void *d
 {
 	struct offload_block block = { .size = size };
 
-	offload_insist(work->where, femur_slab_take(work->device->gpu, size, &block.address),
+	offload_insist(work->where, offload_allocate(work, size, &block.address),
 		       "allocating on the device");
 	if (data)
 		upload(work, block.address, data, size);

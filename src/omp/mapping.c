@@ -217,7 +217,7 @@ static struct mapping *create(struct construct *construct, const struct item *it
 				  offload_describe_item(item->name).text, item->size);
 
 	struct mapping *mapping =
-		femur_slab_take(work->device->gpu, padding + item->size, &block)
+		offload_allocate(work, padding + item->size, &block)
 			? NULL
 			: offload_table_add(construct->table,
 					    (struct mapping){ .begin = item->begin,

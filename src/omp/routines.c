@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 
+#include "graph/caches.h"
 #include "memory/memory.h"
 #include "memory/pin.h"
 #include "omp/binaries.h"
@@ -28,7 +29,9 @@ static void *allocate(size_t size, int number, enum femur_memory_kind kind)
 	if (size && offload_is_host(number))
 		return malloc(size);
 	if (!size || !device ||
-	    femur_memory_allocate(device->gpu, kind, FEMUR_OWNER_PROGRAM, size, &allocation))
+	    FEMUR_MAKING_ROOM(device->gpu,
+			      femur_memory_allocate(device->gpu, kind, FEMUR_OWNER_PROGRAM, size,
+						    &allocation)))
 		return NULL;
 	return allocation->base;
 }

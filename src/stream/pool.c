@@ -279,8 +279,8 @@ static enum femur_status await(struct femur_stream *stream, struct femur_point p
 	return status;
 }
 
-static enum femur_status try_to_take(struct femur_pool *pool, struct femur_stream *stream,
-				     size_t size, void **out_base)
+enum femur_status femur_pool_take(struct femur_pool *pool, struct femur_stream *stream, size_t size,
+				  void **out_base)
 {
 	struct family *family = lock_family(pool->device);
 	bool must_wait;
@@ -289,27 +289,14 @@ static enum femur_status try_to_take(struct femur_pool *pool, struct femur_strea
 
 	unlock(family);
 	if (status)
-		return status;
+		return femur_fail(status, "device %d: the pool cannot give %zu bytes",
+				  pool->device->ordinal, size);
 	if (must_wait)
 		status = await(stream, piece->last_use);
 	if (status)
 		femur_pool_free(piece->allocation.base, false);
 	else
 		*out_base = piece->allocation.base;
-	return status;
-}
-
-enum femur_status femur_pool_take(struct femur_pool *pool, struct femur_stream *stream, size_t size,
-				  void **out_base)
-{
-	enum femur_status status = try_to_take(pool, stream, size, out_base);
-
-	if (status == FEMUR_NO_MEMORY && size <= pool->device->info.memory_bytes &&
-	    femur_pools_reclaim(pool->device))
-		status = try_to_take(pool, stream, size, out_base);
-	if (status == FEMUR_NO_MEMORY)
-		femur_log_reason("device %d: the pool cannot give %zu bytes", pool->device->ordinal,
-				 size);
 	return status;
 }
 

@@ -343,6 +343,39 @@ CASE(on_femur, running_out_changes_nothing_and_empties_the_pools)
 	OK(hipFree(memory));
 }
 
+CASE(on_femur, graphs_and_pools_give_up_what_they_keep_for_each_other)
+{
+	const size_t size = 48 << 20;
+	const pool pool;
+	hipStream_t stream;
+	std::vector<void *> ballast;
+	hipGraph_t graph;
+	void *memory;
+
+	const auto capture_an_allocation = [&] {
+		OK(hipStreamBeginCapture(stream, hipStreamCaptureModeRelaxed));
+		OK(hipMallocAsync(&memory, size, stream));
+		OK(hipStreamEndCapture(stream, &graph));
+	};
+
+	OK(hipStreamCreate(&stream));
+	pool.set(hipMemPoolAttrReleaseThreshold, UINT64_MAX);
+	capture_an_allocation();
+	for (size_t bytes = free_memory(); bytes > size / 8; bytes /= 2) {
+		while (!hipMalloc(&memory, bytes))
+			ballast.push_back(memory);
+	}
+	OK(hipGraphDestroy(graph));
+	OK(hipFreeAsync(pool.take(size), stream));
+	capture_an_allocation();
+	OK(hipGraphDestroy(graph));
+	OK(hipMalloc(&memory, size));
+	ballast.push_back(memory);
+	for (void *each : ballast)
+		OK(hipFree(each));
+	OK(hipStreamDestroy(stream));
+}
+
 CASE(since_6, a_pool_lets_a_peer_in)
 {
 	const pool pool;

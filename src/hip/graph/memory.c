@@ -1,6 +1,8 @@
 /* Nodes that allocate and free, and the memory that devices keep for them. */
 #include "memory/memory.h"
+#include "graph/caches.h"
 #include "hip/graph/node.h"
+#include "hip/memory/access.h"
 
 /* An allocation's note. */
 struct request {
@@ -37,11 +39,6 @@ static struct femur_work *allocation_work(struct femur_block *block,
 	return work;
 }
 
-static struct femur_device *device_at(hipMemLocation location)
-{
-	return location.type == hipMemLocationTypeDevice ? femur_device_at(location.id) : NULL;
-}
-
 static hipError_t find_peers(const hipMemAllocNodeParams *params, uint64_t *out_peers)
 {
 	*out_peers = 0;
@@ -52,12 +49,19 @@ static hipError_t find_peers(const hipMemAllocNodeParams *params, uint64_t *out_
 	for (size_t i = 0; i < params->accessDescCount; i++) {
 		const hipMemAccessDesc *access = &params->accessDescs[i];
 
-		if (!device_at(access->location))
+		if (!hip_device_at(access->location))
 			return femur_fail(hipErrorInvalidValue, "access %zu is for no device", i);
 		if (access->flags != hipMemAccessFlagsProtNone)
-			*out_peers |= femur_device_mask(device_at(access->location));
+			*out_peers |= femur_device_mask(hip_device_at(access->location));
 	}
 	return hipSuccess;
+}
+
+static hipError_t create_block(struct femur_device *device, size_t size, uint64_t peers,
+			       struct femur_block **out_block)
+{
+	return hip_translate(
+		FEMUR_MAKING_ROOM(device, femur_block_create(device, size, peers, out_block)));
 }
 
 hipError_t hip_put_allocation(const struct hip_target *target, hipMemAllocNodeParams *params)
@@ -65,7 +69,7 @@ hipError_t hip_put_allocation(const struct hip_target *target, hipMemAllocNodePa
 	if (!params)
 		return hipErrorInvalidValue;
 
-	struct femur_device *device = device_at(params->poolProps.location);
+	struct femur_device *device = hip_device_at(params->poolProps.location);
 	struct femur_block *block;
 	uint64_t peers;
 	hipError_t error = find_peers(params, &peers);
@@ -75,7 +79,7 @@ hipError_t hip_put_allocation(const struct hip_target *target, hipMemAllocNodePa
 	    params->poolProps.allocType != hipMemAllocationTypePinned)
 		return hipErrorInvalidValue;
 	if (!error)
-		error = hip_translate(femur_block_create(device, params->bytesize, peers, &block));
+		error = create_block(device, params->bytesize, peers, &block);
 	if (error)
 		return error;
 	error = hip_place(target, allocation_work(block, params));
@@ -115,8 +119,7 @@ hipError_t hip_capture_allocate(struct femur_stream *stream, struct femur_device
 
 	femur_graphs_unlock();
 
-	hipError_t error =
-		block ? hipSuccess : hip_translate(femur_block_create(device, size, peers, &block));
+	hipError_t error = block ? hipSuccess : create_block(device, size, peers, &block);
 
 	if (error)
 		return error;

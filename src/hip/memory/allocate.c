@@ -1,6 +1,7 @@
 /* Allocating, freeing and pinning memory. */
 #include "memory/memory.h"
 
+#include "graph/caches.h"
 #include "hip/graph/capture.h"
 #include "memory/pin.h"
 #include "memory/share.h"
@@ -31,12 +32,10 @@ static hipError_t allocate(void **pointer, size_t size, enum femur_memory_kind k
 	if (!size)
 		return hipSuccess;
 
-	enum femur_status status =
-		femur_memory_allocate(hip_device(), kind, FEMUR_OWNER_PROGRAM, size, &allocation);
+	enum femur_status status = FEMUR_MAKING_ROOM(
+		hip_device(),
+		femur_memory_allocate(hip_device(), kind, FEMUR_OWNER_PROGRAM, size, &allocation));
 
-	if (status == FEMUR_NO_MEMORY && femur_pools_reclaim(hip_device()))
-		status = femur_memory_allocate(hip_device(), kind, FEMUR_OWNER_PROGRAM, size,
-					       &allocation);
 	if (!status) {
 		allocation->flags = flags;
 		*pointer = allocation->base;

@@ -1,6 +1,7 @@
 /* Stream-ordered pools. */
 #include "stream/pool.h"
 
+#include "graph/caches.h"
 #include "hip/graph/capture.h"
 #include "hip/memory/access.h"
 
@@ -28,7 +29,8 @@ static hipError_t allocate(void **pointer, size_t size, struct femur_pool *pool,
 		pool = femur_pool_current(stream->device);
 	if (pool && hip_diverted(stream))
 		return hip_capture_allocate(stream, pool->device, pool->readers, size, pointer);
-	return pool ? hip_translate(femur_pool_take(pool, stream, size, pointer))
+	return pool ? hip_translate(FEMUR_MAKING_ROOM(pool->device,
+						      femur_pool_take(pool, stream, size, pointer)))
 		    : hipErrorOutOfMemory;
 }
 

@@ -1,9 +1,9 @@
 /* Virtual memory management. */
 #include "memory/virtual.h"
 
+#include "graph/caches.h"
 #include "hip/memory/access.h"
 #include "memory/managed.h"
-#include "stream/pool.h"
 
 /* Linux puts no program's data below this. */
 #define LOWEST_POINTER MIB(4)
@@ -103,12 +103,9 @@ static hipError_t create(struct femur_physical **physical, size_t size,
 
 	unsigned traits = (props->requestedHandleType ? EXPORTABLE : 0) |
 			  (props->location.type == hipMemLocationTypeHost ? MEANT_FOR_HOST : 0);
-	enum femur_status status =
-		femur_physical_create(device, kind_of(props), size, traits, physical);
 
-	if (status == FEMUR_NO_MEMORY && femur_pools_reclaim(device))
-		status = femur_physical_create(device, kind_of(props), size, traits, physical);
-	return hip_translate(status);
+	return hip_translate(FEMUR_MAKING_ROOM(
+		device, femur_physical_create(device, kind_of(props), size, traits, physical)));
 }
 
 hipError_t hipMemCreate(hipMemGenericAllocationHandle_t *handle, size_t size,

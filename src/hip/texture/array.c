@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "graph/caches.h"
 #include "hip/graph/capture.h"
 
 /* In 5, struct hipArray is public, and programs read it. Its first member is not for them. */
@@ -84,8 +85,9 @@ static hipError_t create(hipArray_t *handle, struct femur_format format, hipExte
 		handle ? hip_shape_array(format, extent, flags, &shape) : hipErrorInvalidValue;
 
 	if (!error)
-		error = hip_translate_as(femur_array_create(&shape, flags, &array),
-					 FEMUR_UNSUPPORTED, ABI_NO_IMAGES_FOR_ARRAY);
+		error = hip_translate_as(
+			FEMUR_MAKING_ROOM(shape.device, femur_array_create(&shape, flags, &array)),
+			FEMUR_UNSUPPORTED, ABI_NO_IMAGES_FOR_ARRAY);
 	if (error)
 		return error;
 	hip_show_array(array);

@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "graph/caches.h"
 #include "hip/graph/capture.h"
 #include "hip/texture/array.h"
 
@@ -39,7 +40,8 @@ static hipError_t create(hipMipmappedArray_t *handle, struct femur_format format
 
 	/* CUDA documents that too few levels become one. */
 	if (!error)
-		error = hip_translate(femur_mipmap_create(&shape, flags, MAX(levels, 1), &mipmap));
+		error = hip_translate(FEMUR_MAKING_ROOM(
+			shape.device, femur_mipmap_create(&shape, flags, MAX(levels, 1), &mipmap)));
 	if (error)
 		return error;
 	show(mipmap);
