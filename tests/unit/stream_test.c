@@ -91,10 +91,8 @@ static void a_launch_is_taken_if_and_only_if_a_packet_and_the_kernel_can_hold_it
 	hipFunction_t function;
 	hipModule_t module;
 	size_t size;
-	char *image = read_code_object("gfx90a", &size);
 
-	assert_ok(hipModuleLoadData(&module, image));
-	free(image);
+	assert_ok(hipModuleLoadData(&module, read_code_object("gfx90a", &size)));
 	assert_ok(hipModuleGetFunction(&function, module, "femur_fill"));
 	for (int round = 0; round < 20000; round++) {
 		const dim3 grid = { edgy_size(&seed), edgy_size(&seed), edgy_size(&seed) };
