@@ -32,6 +32,7 @@ static void free_plan(void *data)
 	femur_shares_clear(&plan->shares);
 	femur_graphs_unlock();
 	free(plan->task_of);
+	free(plan->nested.items);
 	free(plan);
 }
 
@@ -52,6 +53,32 @@ static enum femur_status gather_shares(femur_shares *shares, const struct femur_
 			status = femur_shares_copy(shares, &order->items[i].node->child->shares);
 	}
 	return status;
+}
+
+static int compare_serials(const void *a, const void *b)
+{
+	const struct femur_task *const *left = a, *const *right = b;
+
+	return ((*left)->node_serial > (*right)->node_serial) -
+	       ((*left)->node_serial < (*right)->node_serial);
+}
+
+static enum femur_status index_nested_tasks(struct femur_plan *plan)
+{
+	for (uint32_t i = 0; i < plan->task_count; i++) {
+		struct femur_task *task = &plan->tasks[i];
+
+		if (task->parent == FEMUR_NO_PARENT)
+			continue;
+		task->next_beside = plan->tasks[task->parent].first_within;
+		plan->tasks[task->parent].first_within = i;
+		if (!FEMUR_PUSH(plan->nested, task))
+			return FEMUR_NO_MEMORY;
+	}
+	if (plan->nested.count)
+		qsort(plan->nested.items, plan->nested.count, sizeof(*plan->nested.items),
+		      compare_serials);
+	return FEMUR_OK;
 }
 
 static enum femur_status make_plan(struct femur_graph *graph, const femur_order *order,
@@ -79,7 +106,7 @@ static enum femur_status make_plan(struct femur_graph *graph, const femur_order 
 		if (place->parent == FEMUR_NO_PARENT)
 			plan->task_of[place->node->id] = i;
 	}
-	return gather_shares(&plan->shares, graph, order);
+	return index_nested_tasks(plan) ?: gather_shares(&plan->shares, graph, order);
 }
 
 enum femur_status femur_exec_create(struct femur_graph *graph, bool frees_on_launch,
@@ -135,11 +162,14 @@ struct femur_task *femur_exec_task(struct femur_exec *exec, const struct femur_n
 
 	if (i < plan->task_count && plan->tasks[i].node_serial == node->serial)
 		return &plan->tasks[i];
-	for (i = 0; node->graph->parent && i < plan->task_count; i++) {
-		if (plan->tasks[i].node_serial == node->serial)
-			return &plan->tasks[i];
-	}
-	return NULL;
+	if (!plan->nested.count)
+		return NULL;
+
+	const struct femur_task *key = &(struct femur_task){ .node_serial = node->serial };
+	struct femur_task **found =
+		bsearch(&key, plan->nested.items, plan->nested.count, sizeof(key), compare_serials);
+
+	return found ? *found : NULL;
 }
 
 enum femur_mismatch femur_task_compare(const struct femur_task *task, const struct femur_work *work)
@@ -172,37 +202,55 @@ void femur_exec_enable(struct femur_exec *exec, struct femur_task *task, bool en
 	task->disabled = !enabled;
 }
 
-/* Marks the tasks within a parent, which come after it, and counts them. */
-static size_t select_tasks(struct femur_plan *plan, const struct femur_task *parent)
+static int compare_places(const void *a, const void *b)
 {
-	size_t count = 0;
+	const struct femur_task *const *left = a, *const *right = b;
 
-	for (uint32_t i = 0; i < plan->task_count; i++) {
-		struct femur_task *task = &plan->tasks[i];
-		const struct femur_task *holder =
-			task->parent == FEMUR_NO_PARENT ? NULL : &plan->tasks[task->parent];
+	return (*left > *right) - (*left < *right);
+}
 
-		task->selected = holder == parent || (holder && holder->selected);
-		count += task->selected;
+/* What an update is for: the tasks at any depth within `parent`, or without one all tasks. */
+struct selection {
+	struct femur_plan *plan;
+	const struct femur_task *parent;
+	femur_task_list within; /* In the plan's order. */
+};
+
+static enum femur_status select_tasks(struct selection *selection)
+{
+	struct femur_task *const tasks = selection->plan->tasks;
+	const struct femur_task *holder = selection->parent;
+	femur_task_list *within = &selection->within;
+
+	for (size_t done = 0; holder;
+	     holder = done < within->count ? within->items[done++] : NULL) {
+		for (uint32_t i = holder->first_within; i; i = tasks[i].next_beside) {
+			if (!FEMUR_PUSH(*within, &tasks[i]))
+				return FEMUR_NO_MEMORY;
+		}
 	}
-	return count;
+	if (within->count)
+		qsort(within->items, within->count, sizeof(*within->items), compare_places);
+	return FEMUR_OK;
+}
+
+static struct femur_task *selected(const struct selection *selection, size_t index)
+{
+	return selection->within.items ? selection->within.items[index]
+				       : &selection->plan->tasks[index];
 }
 
 /* Equal levels mean that the order of the tasks keeps every edge of the new graph. */
-static struct femur_verdict judge(struct femur_plan *plan, const struct femur_task *parent,
-				  const femur_order *order)
+static struct femur_verdict judge(const struct selection *selection, const femur_order *order)
 {
+	const struct femur_task *parent = selection->parent;
 	const uint32_t first_level = parent ? parent->level + 1 : 0;
-	const struct femur_task *task = plan->tasks;
 
-	if (select_tasks(plan, parent) != order->count)
+	if (order->count != (parent ? selection->within.count : selection->plan->task_count))
 		return (struct femur_verdict){ FEMUR_MISMATCH_SHAPE, NULL };
-	for (size_t i = 0; i < order->count; i++, task++) {
+	for (size_t i = 0; i < order->count; i++) {
 		const struct femur_rank *place = &order->items[i];
-
-		while (!task->selected)
-			task++;
-
+		const struct femur_task *task = selected(selection, i);
 		enum femur_mismatch mismatch = femur_task_compare(task, place->node->work);
 
 		if (!mismatch && (task->level != first_level + place->level ||
@@ -250,20 +298,20 @@ enum femur_status femur_exec_update(struct femur_exec *exec, struct femur_task *
 				    struct femur_graph *graph, struct femur_verdict *out_verdict)
 {
 	struct femur_plan *plan = exec->plan;
-	struct femur_task *task = plan->tasks;
+	struct selection selection = { .plan = plan, .parent = parent };
 	femur_order order = { 0 };
-	enum femur_status status = femur_graph_order(graph, &order);
+	enum femur_status status = femur_graph_order(graph, &order) ?: select_tasks(&selection);
 
 	if (!status)
-		*out_verdict = judge(plan, parent, &order);
+		*out_verdict = judge(&selection, &order);
 	if (!status && !out_verdict->mismatch) {
 		status = parent ? gather_shares(&plan->shares, graph, &order)
 				: replace_shares(plan, graph, &order);
-		for (size_t i = 0; i < order.count && !status; task++) {
-			if (task->selected)
-				femur_exec_set_work(exec, task, order.items[i++].node->work);
-		}
+		for (size_t i = 0; i < order.count && !status; i++)
+			femur_exec_set_work(exec, selected(&selection, i),
+					    order.items[i].node->work);
 	}
+	free(selection.within.items);
 	free(order.items);
 	return status;
 }

@@ -13,9 +13,12 @@ struct femur_task {
 	uint64_t changed; /* The plan's version when that last mattered to its packet. */
 	uint64_t node_serial;
 	uint32_t level, parent, in_count;
+	/* The tasks of a child graph form a list from their parent. It ends with 0. */
+	uint32_t first_within, next_beside;
 	bool disabled;
-	bool selected; /* By the update that is under way. */
 };
+
+typedef FEMUR_VECTOR(struct femur_task *) femur_task_list;
 
 /* The part that may have to outlast the handle, while a launch is running. */
 struct femur_plan {
@@ -30,6 +33,7 @@ struct femur_plan {
 	struct femur_stream *helpers[FEMUR_MAX_DEVICES]; /* For nodes of other devices. */
 	/* For each id of a node in the outermost graph, its task. */
 	uint32_t *task_of, id_count;
+	femur_task_list nested; /* All other tasks, by their nodes' serials. */
 	uint32_t task_count;
 	struct femur_task tasks[];
 };

@@ -439,6 +439,39 @@ CASE(since_6, a_child_is_a_copy_that_runs_in_its_nodes_place)
 	EXPECT(result_of(instantiated(graph), number) == 134);
 }
 
+/* The two children stand side by side, so their nodes take turns in the executable graph. */
+CASE(on_femur, a_change_within_a_child_reaches_every_depth_and_spares_its_neighbour)
+{
+	int *numbers = shared<int>(2);
+	const auto nest = [](int *number, int first) {
+		hipGraph_t outer = new_graph();
+		hipGraphNode_t node;
+
+		OK(hipGraphAddChildGraphNode(&node, outer, nullptr, 0,
+					     chain(number, { first, first + 1 })));
+		add_append(outer, number, first + 2, { node });
+		return outer;
+	};
+	hipGraph_t graph = new_graph(), inner;
+	hipGraphNode_t holders[2];
+
+	for (int i = 0; i < 2; i++)
+		OK(hipGraphAddChildGraphNode(&holders[i], graph, nullptr, 0, nest(&numbers[i], 1)));
+
+	hipGraphExec_t exec = instantiated(graph);
+
+	OK(hipGraphExecChildGraphNodeSetParams(exec, holders[1], nest(&numbers[1], 4)));
+	OK(hipGraphChildGraphNodeGetGraph(holders[0], &inner));
+	OK(hipGraphChildGraphNodeGetGraph(listed(hipGraphGetRootNodes, inner)[0], &inner));
+	OK(hipGraphExecKernelNodeSetParams(exec, listed(hipGraphGetRootNodes, inner)[0],
+					   appending(numbers, 9)));
+	GIVES(hipErrorInvalidValue,
+	      hipGraphExecKernelNodeSetParams(exec, add_append(inner, numbers, 8),
+					      appending(numbers, 7)));
+	run(exec);
+	EXPECT(numbers[0] == 923 && numbers[1] == 456);
+}
+
 CASE(on_femur, an_update_names_what_differs_and_then_changes_nothing)
 {
 	int *number = shared<int>();
