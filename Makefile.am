@@ -24,7 +24,8 @@ check_DATA =
 TESTS =
 BUILT_SOURCES =
 CLEANFILES = $(BUILT_SOURCES) $(check_DATA)
-EXTRA_DIST = CONTRIBUTING.md LICENSE README.md docs scripts .clang-format .clang-tidy tests/common.sh
+EXTRA_DIST = CONTRIBUTING.md LICENSE README.md docs scripts .clang-format .clang-tidy tests/common.sh \
+	tests/thread.supp
 
 TEST_EXTENSIONS = .sh
 SH_LOG_COMPILER = bash
@@ -55,6 +56,7 @@ include src/Makefile.inc
 include examples/Makefile.inc
 include bench/Makefile.inc
 include bench/softgpu/Makefile.inc
+include bench/scale/Makefile.inc
 include tests/unit/Makefile.inc
 include tests/hip/Makefile.inc
 include tests/copy/Makefile.inc
@@ -64,6 +66,7 @@ include tests/module/Makefile.inc
 include tests/omp/Makefile.inc
 include tests/cli/Makefile.inc
 include tests/life/Makefile.inc
+include tests/load/Makefile.inc
 include tests/fuzz/Makefile.inc
 include tests/abi/Makefile.inc
 include tests/softgpu/Makefile.inc
@@ -71,6 +74,20 @@ include tests/strict/Makefile.inc
 include tests/check/Makefile.inc
 
 $(HIP_CASES): tests/hip/harness.h
+
+# What an instrumented build takes from a plain one: see check_instrumented in scripts/common.sh.
+LENT_FILES = $(check_DATA) $(BUILTIN_IMAGES) $(SELFTEST_IMAGES) lib/femur/libfemur-redirect.so
+.PHONY: lent-files print-lent-files print-tests line-coverage
+lent-files: all $(LENT_FILES)
+print-lent-files:
+	@echo $(LENT_FILES)
+print-tests:
+	@echo $(TESTS)
+
+line-coverage:
+	@$(srcdir)/scripts/line-coverage
+clean-local:
+	rm -rf instrumented
 
 install-exec-hook:
 	cd '$(DESTDIR)$(femurexecdir)' && for pair in $(INSTALLED_LINKS); do \

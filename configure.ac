@@ -85,6 +85,8 @@ AC_SUBST([OMP_LIBDIR])
 AM_CONDITIONAL([HAVE_OMP_CC], [test -f "$OMP_LIBDIR/libomptarget.so"])
 AC_CHECK_LIB([rocrand], [rocrand_create_generator], [have_rocrand=yes])
 AM_CONDITIONAL([HAVE_ROCRAND], [test "$have_rocrand" = yes])
+PKG_CHECK_MODULES([MPI], [ompi-c], [have_mpi=yes], [have_mpi=no])
+AM_CONDITIONAL([HAVE_MPI], [test "$have_mpi" = yes])
 
 PKG_INSTALLDIR
 AC_CONFIG_FILES([Makefile])

@@ -76,3 +76,39 @@ build_in() {
 	quietly configure.log "$srcdir/configure" "${strict[@]}"
 	quietly make.log make -j"$(nproc)" "${@:2}"
 }
+
+# check_instrumented NAME FLAGS LEFT_OUT BORROWED...
+# From a plain build folder, builds with those compiler flags in instrumented/NAME, and there runs the
+# tests that do not match the pattern LEFT_OUT; of those in $TESTS, if that is set. The test programs
+# that hipcc and clang build are copied from the plain folder, as are the BORROWED files.
+check_instrumented() (
+	local folder=instrumented/$1 borrowed tests make
+
+	quietly make.log make -j"$(nproc)" lent-files
+	read -ra borrowed < <(make -s print-lent-files)
+	borrowed+=("${@:4}")
+	mkdir -p "$folder"
+	cp -p --parents "${borrowed[@]}" "$folder"
+	say "building in $PWD/$folder"
+	cd "$folder" || exit
+	find . \( -name '*.trs' -o -name '*.gcda' \) -delete
+	quietly configure.log "$srcdir/configure" CFLAGS="$2"
+	# Automake passes the last on to the makes that it starts.
+	make=(make -s -j"$(nproc)" "${borrowed[@]/#/-o}" AM_MAKEFLAGS="${borrowed[*]/#/-o}")
+	quietly make.log "${make[@]}" check TESTS=
+	tests=$(xargs -n 1 <<<"${TESTS:-$(make -s print-tests)}" | grep -vE "$3" | xargs)
+	INSTRUMENTED=$1 "${make[@]}" check TESTS="$tests"
+)
+
+# count_results FOLDER: adds those of `make check` to passed, failed and skipped.
+count_results() {
+	local result
+
+	while read -r result; do
+		case $(sed -n 's/^:global-test-result: //p' "$result") in
+		PASS) passed=$((passed + 1)) ;;
+		SKIP) skipped=$((skipped + 1)) && tail -n 2 "${result%.trs}.log" ;;
+		*) failed=$((failed + 1)) && tail -n 30 "${result%.trs}.log" ;;
+		esac
+	done < <(find "$1/tests" -name '*.trs')
+}

@@ -51,9 +51,25 @@ need_built() {
 	done
 }
 
-# soft [OPTION...] PROGRAM [ARG...]: runs it on the software GPU, and ends it if it hangs.
+# Under scripts/test-sanitizers, the library that has to come first in a process that loads Femur.
+sanitizer=${SANITIZER_LIBRARY-}
+
+# Peers check the tests and not Femur, so an instrumented build leaves them out where it can.
+with_peers() {
+	[ -z "${INSTRUMENTED-}" ]
+}
+
+# launch ARG...: the femur command, which is ended if it hangs.
+launch() {
+	local first=()
+
+	[[ -z $sanitizer || $* = *--runtime=system* ]] || first=(env LD_PRELOAD="$sanitizer ${LD_PRELOAD-}")
+	timeout "${TEST_SECONDS:-120}" "${first[@]}" "$BUILDDIR/bin/femur" "$@"
+}
+
+# soft [OPTION...] PROGRAM [ARG...]: runs it on the software GPU.
 soft() {
-	timeout "${TEST_SECONDS:-120}" "$BUILDDIR/bin/femur" run --soft "$@"
+	launch run --soft "$@"
 }
 
 # succeeds COMMAND...: keeps its output in $work/out and $work/err.
@@ -89,6 +105,6 @@ cases() {
 	for program; do
 		echo "$program"
 		soft --soft=gfx90a,gfx90a "$program"
-		peer --soft=gfx90a,gfx90a "$program" --peer
+		! with_peers || peer --soft=gfx90a,gfx90a "$program" --peer
 	done
 }

@@ -3,7 +3,7 @@
 . "$SRCDIR/tests/common.sh"
 
 check() {
-	timeout "${TEST_SECONDS:-120}" "$BUILDDIR/bin/femur" check "$@"
+	launch check "$@"
 }
 
 # clean [OPTION...] PROGRAM [ARG...]: it passes, with no report.
@@ -38,7 +38,7 @@ judge_all() {
 	local name status=0
 
 	need_built "$2"
-	for name in $("$BUILDDIR/bin/femur" run --soft "$2"); do
+	for name in $(soft "$2"); do
 		(judge "$1" "$2" "$name") || status=1
 	done
 	return $status

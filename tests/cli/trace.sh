@@ -10,7 +10,7 @@ export TMPDIR=$work/temporary
 mkdir "$TMPDIR"
 
 trace() {
-	timeout 120 "$BUILDDIR/bin/femur" trace --soft -o "$work/trace" "$@"
+	launch trace --soft -o "$work/trace" "$@"
 }
 
 read_trace() {

@@ -22,10 +22,10 @@ passes() {
 for example in examples/{matmul,reduce,stencil,module}; do
 	for level in O0 O2; do
 		passes 1 soft "$example-$level"
-		passes 0 soft --runtime=system "$example-$level"
+		! with_peers || passes 0 soft --runtime=system "$example-$level"
 	done
-	passes 1 env LD_PRELOAD="$softgpu:$own/libamdhip64.so.$abi" "$example-O2"
-	passes 1 env LD_PRELOAD="$softgpu" LD_LIBRARY_PATH="$own" "$example-O2"
+	passes 1 env LD_PRELOAD="$sanitizer $softgpu:$own/libamdhip64.so.$abi" "$example-O2"
+	passes 1 env LD_PRELOAD="$sanitizer $softgpu" LD_LIBRARY_PATH="$own" "$example-O2"
 	for setting in FEMUR_SAFE=1 HIP_FORCE_DEV_KERNARG=1 GPU_MAX_HW_QUEUES=1; do
 		passes 1 soft env $setting "$example-O2"
 	done

@@ -10,7 +10,7 @@ program=tests/hip/process-O2
 succeeds soft --no-exec $program steady_launches_need_no_allocation_and_no_system_call
 
 if [ ! -e /dev/kfd ]; then
-	succeeds env LD_LIBRARY_PATH="$BUILDDIR/lib/femur" FEMUR_LOG=1 $program no_gpu
+	succeeds env LD_PRELOAD="$sanitizer" LD_LIBRARY_PATH="$BUILDDIR/lib/femur" FEMUR_LOG=1 $program no_gpu
 	says err '^femur: hipGetDeviceCount\(.*\) returns hipErrorNoDevice: '
 fi
 
@@ -42,5 +42,5 @@ says err '^femur: hipDestroyExternalSemaphore is not supported$'
 succeeds soft tests/hip/loader busy tests/hip/plugin.so
 
 other=$((abi == 5 ? 6 : 5))
-succeeds env LD_PRELOAD="$BUILDDIR/lib/femur/libamdhip64.so.$other" $program stub
+succeeds env LD_PRELOAD="$sanitizer $BUILDDIR/lib/femur/libamdhip64.so.$other" $program stub
 says err "so.$other is loaded beside .*libamdhip64.so.$abi"

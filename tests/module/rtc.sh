@@ -21,5 +21,5 @@ says out '^HIPRTC_ERROR_COMPILATION$'
 
 # Here the program asks for libhiprtc itself, and a preloaded Femur still comes first.
 gcc -D_GNU_SOURCE -D__HIP_PLATFORM_AMD__ -o "$work/direct" "$SRCDIR/$program.c" -lhiprtc -lamdhip64
-succeeds env LD_PRELOAD="$BUILDDIR/lib/femur/libamdhip64.so.$abi $BUILDDIR/lib/femur/libfemur-softgpu.so" \
+succeeds env LD_PRELOAD="$sanitizer $BUILDDIR/lib/femur/libamdhip64.so.$abi $BUILDDIR/lib/femur/libfemur-softgpu.so" \
 	"$work/direct" compile "$work/code"

@@ -14,6 +14,7 @@ on_llvm() {
 
 for program in tests/omp/data $regions; do
 	soft "$program"
+	with_peers || continue
 	succeeds soft "$program" --list
 	# One process each: LLVM's runtime leaves mappings behind that later cases would meet.
 	while read -r name; do
@@ -21,8 +22,10 @@ for program in tests/omp/data $regions; do
 	done <"$work/out"
 done
 
-succeeds on_llvm examples/solver
-says out 'on the GPU: the result agrees'
+if with_peers; then
+	succeeds on_llvm examples/solver
+	says out 'on the GPU: the result agrees'
+fi
 for example in examples/solver examples/mixed; do
 	succeeds soft $example
 	says out 'agrees with the CPU'
@@ -30,7 +33,7 @@ done
 
 # Preloaded, it comes before libomp, and so has to answer in libomp's place.
 soname=$(readelf -d $regions | grep -o 'libomptarget[.a-z0-9]*')
-LD_PRELOAD=$own/softgpu/libfemur-softgpu.so:$own/$soname $regions an_interop_object_describes_hip
+LD_PRELOAD="$sanitizer $own/softgpu/libfemur-softgpu.so $own/$soname" $regions an_interop_object_describes_hip
 
 soft tests/hip/loader plugin tests/omp/plugin.so
 succeeds soft $regions destructor
