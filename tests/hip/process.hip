@@ -13,12 +13,14 @@
 
 static thread_local long allocations;
 
+/* If a sanitizer is loaded, the heap is its own. */
 #define COUNTED(name, parameters, arguments) \
 	extern "C" void *__libc_##name parameters; \
+	extern "C" __attribute__((weak)) void *__interceptor_##name parameters; \
 	extern "C" __host__ void *name parameters noexcept \
 	{ \
 		allocations++; \
-		return __libc_##name arguments; \
+		return (__interceptor_##name ?: __libc_##name)arguments; \
 	}
 #ifndef __HIP_DEVICE_COMPILE__
 COUNTED(malloc, (size_t size), (size))

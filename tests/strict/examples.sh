@@ -8,6 +8,7 @@ need_built examples/matmul-O2
 # One seed gives a small BAR, and the other a large one.
 for seed in 1 2; do
 	for runtime in system femur; do
+		[ $runtime = femur ] || with_peers || continue
 		for example in examples/{matmul,reduce,stencil,module}-O2; do
 			succeeds soft --strict=$seed --runtime=$runtime "$example"
 			says out 'agrees with the CPU'

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 #include <zlib.h>
 #include <zstd.h>
@@ -96,13 +97,17 @@ static void compressed_bundles_open_and_absurd_ones_are_refused(void)
 static void a_damaged_code_object_loads_or_is_refused_and_leaks_nothing(void)
 {
 	unsigned seed = 1, refused = 0;
+	size_t size;
+	const char *sound = read_code_object("gfx90a", &size);
+	/* The call is given no size, so all that is readable behind the image may belong to it. */
+	char *image = mmap(NULL, size + MIB(1), PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 
+	assert_ok(mprotect(image, size, PROT_READ | PROT_WRITE));
 	for (int round = 0; round < 3000; round++) {
 		hipFunction_t function;
 		hipModule_t module;
-		size_t size;
-		char *image = read_code_object("gfx90a", &size);
 
+		memcpy(image, sound, size);
 		for (int i = 0; i < 3; i++)
 			image[rand_r(&seed) % size] = rand_r(&seed);
 		if (hipModuleLoadData(&module, image)) {

@@ -49,7 +49,7 @@ struct buffer *buffer_create(struct storage *storage, u64 address)
 	return duplicate((struct buffer){
 		.address = address,
 		.size = storage->size,
-		.flags = KFD_IOC_ALLOC_MEM_FLAGS_WRITABLE | KFD_IOC_ALLOC_MEM_FLAGS_EXECUTABLE,
+		.flags = BUFFER_WRITABLE | KFD_IOC_ALLOC_MEM_FLAGS_EXECUTABLE,
 		.storage = storage,
 	});
 }

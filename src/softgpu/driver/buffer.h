@@ -6,6 +6,9 @@
 
 #include "storage.h"
 
+/* KFD_IOC_ALLOC_MEM_FLAGS_WRITABLE, which Linux's header shifts into the sign of an int. */
+#define BUFFER_WRITABLE (1u << 31)
+
 struct buffer {
 	u64 address;
 	u64 size;

@@ -126,7 +126,7 @@ void vm_leave(struct tlb *tlb)
 
 static unsigned int allowed_by(u32 flags)
 {
-	return ACCESS_READ | (flags & KFD_IOC_ALLOC_MEM_FLAGS_WRITABLE ? ACCESS_WRITE : 0) |
+	return ACCESS_READ | (flags & BUFFER_WRITABLE ? ACCESS_WRITE : 0) |
 	       (flags & KFD_IOC_ALLOC_MEM_FLAGS_EXECUTABLE ? ACCESS_EXECUTE : 0);
 }
 
