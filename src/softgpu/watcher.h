@@ -39,8 +39,13 @@ struct watcher {
 
 /* The checker's hooks. They come before an access, and before the watcher's. */
 struct inspector {
-	/* What runs in place of a decoded instruction's handler, which is inst->unchecked. */
+	/*
+	 * What runs in place of a decoded instruction's handler, which is inst->unchecked. If that
+	 * is a short cut, it calls none of these hooks.
+	 */
 	void (*(*choose_step)(const struct inst *inst))(struct wave *wave, const struct inst *inst);
+	/* Comes before each instruction of a wave that is tainted. */
+	void (*follow)(struct wave *wave, const struct inst *inst);
 	/* Returns the lanes that go on. */
 	u64 (*screen_global)(const struct transfer *transfer, u64 lanes);
 	/* Says whether the load is made. */

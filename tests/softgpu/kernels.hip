@@ -72,6 +72,65 @@ void barriers_order_lds()
 	reverse_through_lds<words<16, 16>>();
 }
 
+constexpr u32 SHUFFLED = 256;
+
+template <class T> __global__ void shuffle(const T *in, T *out, const u32 *from, const u32 *to)
+{
+	__shared__ T tile[SHUFFLED];
+	const u32 source = from[threadIdx.x], target = to[threadIdx.x];
+
+	tile[target] = in[source];
+	__syncthreads();
+	out[target] = tile[source];
+}
+
+/* The first five are permutations. Each regular pattern is followed by one that nearly is. */
+u32 pattern(int kind, u32 i)
+{
+	const u32 runs = i / 8 * 5 % 32 * 8 + i % 8;
+	const u32 places[] = { i,
+			       i ^ (i % 32 >= 30),
+			       runs,
+			       runs ^ (i % 64 / 2 == 22),
+			       i * 37 % SHUFFLED,
+			       255 - i / 8 * 3,
+			       i / 8 + (i % 32 == 31),
+			       i / 2 + 128,
+			       i / 2 + (i % 32 == 13) * 8 };
+
+	return places[kind];
+}
+
+template <class T> void shuffle_in_patterns()
+{
+	u32 *from = pinned<u32>(SHUFFLED), *to = pinned<u32>(SHUFFLED);
+	T *in = pinned<T>(SHUFFLED), *out = pinned<T>(SHUFFLED), tile[SHUFFLED];
+
+	std::iota((u32 *)in, (u32 *)(in + SHUFFLED), 0x7f800001);
+	for (int kinds = 0; kinds < 9 * 5; kinds++) {
+		for (u32 i = 0; i < SHUFFLED; i++) {
+			from[i] = pattern(kinds / 5, i);
+			to[i] = pattern(kinds % 5, i);
+			tile[to[i]] = in[from[i]];
+		}
+		shuffle<<<1, SHUFFLED>>>(in, out, from, to);
+		finish();
+		for (u32 i = 0; i < SHUFFLED; i++)
+			EXPECT(!memcmp(&out[to[i]], &tile[from[i]], sizeof(T)));
+	}
+}
+
+/* The alignments choose between one wide element of LDS and a pair. */
+void lanes_reach_memory_in_any_pattern()
+{
+	shuffle_in_patterns<words<1, 4>>();
+	shuffle_in_patterns<words<2, 4>>();
+	shuffle_in_patterns<words<2, 8>>();
+	shuffle_in_patterns<words<3, 4>>();
+	shuffle_in_patterns<words<4, 8>>();
+	shuffle_in_patterns<words<4, 16>>();
+}
+
 struct tally {
 	u32 sum, highest, bits, wrapped, swapped;
 	i32 lowest;
@@ -254,6 +313,25 @@ void waves_and_groups_wait_for_each_other()
 	EXPECT(*baton == 32);
 }
 
+__global__ void wait_for_neighbour(u32 *runs)
+{
+	if (blockIdx.x % 1000 == 500)
+		await(&runs[blockIdx.x + 3], 1);
+	atomicAdd(&runs[blockIdx.x], 1);
+}
+
+/* Groups as short as these are handed out in batches. */
+void short_groups_run_once_and_can_wait_for_later_ones()
+{
+	constexpr u32 groups = 20011;
+	u32 *runs = pinned<u32>(groups + 1);
+
+	wait_for_neighbour<<<groups, 1>>>(runs);
+	finish();
+	for (u32 i = 0; i <= groups; i++)
+		EXPECT(runs[i] == (i < groups));
+}
+
 void streams_and_the_host_wait_for_each_other()
 {
 	u32 *baton = pinned<u32>();
@@ -405,9 +483,10 @@ int main(int argc, char **argv)
 	 */
 	run_cases(argc, argv,
 		  { CASE(prints), CASE(every_item_runs_once), CASE(barriers_order_lds),
-		    CASE(atomics_lose_nothing), CASE(one_access_reaches_three_memories),
-		    CASE(calls_return), CASE(scratch_is_private),
-		    CASE(waves_and_groups_wait_for_each_other),
+		    CASE(lanes_reach_memory_in_any_pattern), CASE(atomics_lose_nothing),
+		    CASE(one_access_reaches_three_memories), CASE(calls_return),
+		    CASE(scratch_is_private), CASE(waves_and_groups_wait_for_each_other),
+		    CASE(short_groups_run_once_and_can_wait_for_later_ones),
 		    CASE(streams_and_the_host_wait_for_each_other), CASE(copies_are_exact),
 		    CASE(rectangles_are_exact), CASE(registered_memory_is_shared),
 		    CASE(grids_meet_at_barriers), CASE(masks_choose_compute_units) });

@@ -31,13 +31,6 @@ struct culprit shadow_culprit(const struct wave *wave, const struct inst *inst, 
 	};
 }
 
-static void step(struct wave *wave, const struct inst *inst)
-{
-	if (__builtin_expect(wave->shadow->tainted, false))
-		taint_step(wave, inst);
-	inst->unchecked(wave, inst);
-}
-
 /* For what orders waves, or lets them see something other than memory. */
 static void step_with_care(struct wave *wave, const struct inst *inst)
 {
@@ -61,7 +54,7 @@ static void step_with_care(struct wave *wave, const struct inst *inst)
 		if (inst->opcode->kind == KIND_MEMORY)
 			lds_define(wave, inst);
 	}
-	step(wave, inst);
+	inst->unchecked(wave, inst);
 }
 
 /* RDNA also drops its nearest cache at each __syncthreads, which orders nothing beyond a group. */
@@ -95,12 +88,26 @@ static inst_handler *choose_step(const struct inst *inst)
 	default:
 		if (inst->opcode->kind == KIND_WAVE && has(inst, LOADS | STORES))
 			return step_with_care;
-		return inst->opcode->kind == KIND_MEMORY && inst->to_lds ? step_with_care : step;
+		if (inst->opcode->kind != KIND_MEMORY)
+			return inst->unchecked;
+		if (inst->encoding == ENC_DS)
+			return lds_choose_step(inst);
+		return inst->to_lds ? step_with_care : inst->general;
 	}
 }
 
-static const struct inspector inspector = { choose_step, global_screen, global_screen_scalar,
-					    lds_screen, stack_screen };
+static void follow(struct wave *wave, const struct inst *inst)
+{
+	if (inst->run != step_fence)
+		taint_step(wave, inst);
+}
+
+static const struct inspector inspector = { .choose_step = choose_step,
+					    .follow = follow,
+					    .screen_global = global_screen,
+					    .screen_scalar = global_screen_scalar,
+					    .screen_lds = lds_screen,
+					    .screen_stack = stack_screen };
 
 void check_begin_dispatch(struct dispatch *dispatch)
 {
@@ -121,13 +128,14 @@ void check_end_dispatch(struct dispatch *dispatch)
 
 static void begin_wave(struct crew *crew, u32 index)
 {
-	struct shadow *shadow = crew->group->waves[index].shadow = &crew->waves[index];
+	struct wave *wave = &crew->group->waves[index];
+	struct shadow *shadow = wave->shadow = &crew->waves[index];
 
-	if (shadow->tainted)
+	if (wave->tainted)
 		memset(&shadow->undefined, 0, sizeof(shadow->undefined));
 	free(shadow->stack);
 	shadow->stack = NULL;
-	shadow->tainted = false;
+	wave->tainted = false;
 	shadow->barrier_pc = 0;
 	shadow->crew = crew;
 	shadow->index = index;

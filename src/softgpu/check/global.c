@@ -15,7 +15,7 @@ struct visit {
 	const char *name;
 	u64 bytes;
 	/* Without a wave, it is a copy engine's. */
-	const struct wave *wave;
+	struct wave *wave;
 	const struct inst *inst;
 	u32 lane;
 	u32 *calm;
@@ -181,24 +181,39 @@ INLINE bool define_or_test(u16 *marks, u64 offset, u64 size, bool stores)
 	return stores || !differs;
 }
 
+/* The lanes whose bytes come right before those of the next. */
+INLINE u64 lanes_continued(const struct transfer *transfer, u32 bytes)
+{
+	const u32 width = transfer->wave->width;
+	u64 next[LANES];
+
+	if (transfer->consecutive)
+		return ALL_LANES;
+	memcpy(next, transfer->address + 1, sizeof(next) - sizeof(*next));
+	next[width - 1] = 0;
+	return LANES_WHERE(lane, width, transfer->address[lane] + bytes == next[lane]);
+}
+
 /* The lanes lie within the region's pages. */
 INLINE void visit_lanes(struct visit *visit, const struct transfer *transfer, u64 lanes)
 {
 	const struct region *region = visit->region;
 	const u32 id = id_of(visit->work), bytes = visit->bytes;
 	const u64 *address = transfer->address;
+	const u64 continued = lanes_continued(transfer, bytes) & lanes >> 1;
 	u16 *marks = marks_of(region);
 	bool plain = has(transfer->inst, LOADS) || !(lanes & shadow_stored(transfer));
 	u64 last = 0;
+	u32 last_count = 0;
 
 	for (u64 left = lanes; left;) {
-		u32 lane = __builtin_ctzll(left), count = 1;
+		const u32 lane = __builtin_ctzll(left);
+		const u32 count = 1 + __builtin_ctzll(~(continued >> lane));
 
-		if (transfer->consecutive)
-			count = ~(left >> lane) ? __builtin_ctzll(~(left >> lane)) : LANES;
 		left &= ~(ALL_LANES >> (LANES - count) << lane);
-		if (address[lane] == last)
+		if (address[lane] == last && count <= last_count)
 			continue;
+		last_count = count;
 		visit->address = last = address[lane];
 		visit->lane = lane;
 		if (id)
@@ -323,7 +338,7 @@ static void mark_scalars(const struct visit *visit, u64 address)
 						  culprit_of(visit), at, 4, 0, region->identity });
 		if (mark < MARK_FIRST_ORIGIN)
 			continue;
-		shadow->tainted = true;
+		visit->wave->tainted = true;
 		shadow->undefined.bits[visit->inst->dst + i] = UINT32_MAX;
 		shadow->undefined.scalar_marks[visit->inst->dst + i] = mark;
 	}

@@ -5,6 +5,7 @@
 #include <inttypes.h>
 
 #include "shadow.h"
+#include "softgpu/wave/quick.h"
 #include "softgpu/wave/rows.h"
 
 /* A cell's stamp holds, from the top, a phase, a wave, whether it was atomic, and the bytes. */
@@ -136,27 +137,30 @@ static void stamp_deferred(struct crew *crew)
 	crew->deferred_count = 0;
 }
 
-INLINE u32 stamp_of(const struct transfer *transfer)
+INLINE struct lds_cell cell_of(const struct wave *wave, const struct inst *inst)
 {
-	const struct shadow *shadow = transfer->wave->shadow;
+	const struct shadow *shadow = wave->shadow;
 
-	return shadow->crew->phase << PHASE_SHIFT | shadow->index << WAVE_SHIFT |
-	       (transfer->inst->opcode->kind == KIND_ATOMIC ? STAMP_ATOMIC : 0);
+	return (struct lds_cell){ shadow->crew->phase << PHASE_SHIFT | shadow->index << WAVE_SHIFT |
+					  (inst->opcode->kind == KIND_ATOMIC ? STAMP_ATOMIC : 0),
+				  wave->pc - inst->size };
 }
 
-INLINE void defer(const struct transfer *transfer, u64 lanes, struct crew *crew)
+/* Returns where the lanes' addresses are to be put. */
+INLINE u16 *defer(const struct wave *wave, const struct inst *inst, u64 lanes)
 {
+	struct crew *crew = wave->shadow->crew;
+	const struct lds_cell own = cell_of(wave, inst);
 	struct deferred_read *read;
 
 	if (crew->deferred_count == DEFERRED_READS)
 		stamp_deferred(crew);
 	read = &crew->deferred[crew->deferred_count++];
 	read->lanes = lanes;
-	read->stamp = stamp_of(transfer);
-	read->pc = transfer->wave->pc - transfer->inst->size;
-	read->bytes = transfer->inst->opcode->bytes;
-	FOR_WAVE_LANES (lane, transfer->wave->width)
-		read->address[lane] = transfer->address[lane];
+	read->stamp = own.stamp;
+	read->pc = own.pc;
+	read->bytes = inst->opcode->bytes;
+	return read->address;
 }
 
 /* Waves that all store the same value, as to a flag, are in no doubt about the outcome. */
@@ -194,11 +198,9 @@ INLINE void write_cell(const struct transfer *transfer, u32 lane, struct crew *c
 INLINE bool visit_cells(const struct transfer *transfer, u64 lanes, bool loads, bool defines,
 			bool races)
 {
-	const struct shadow *shadow = transfer->wave->shadow;
-	const u32 bytes = transfer->inst->opcode->bytes,
-		  pc = transfer->wave->pc - transfer->inst->size;
-	struct crew *crew = shadow->crew;
-	const u32 stamp = stamp_of(transfer);
+	const struct lds_cell blank = cell_of(transfer->wave, transfer->inst);
+	const u32 bytes = transfer->inst->opcode->bytes;
+	struct crew *crew = transfer->wave->shadow->crew;
 	u32 last = UINT32_MAX, differs = 0;
 
 	FOR_LANES_IN (lane, lanes) {
@@ -209,10 +211,10 @@ INLINE bool visit_cells(const struct transfer *transfer, u64 lanes, bool loads, 
 		last = address;
 		for (u32 cell = address / 4; cell <= (address + bytes - 1) / 4; cell++) {
 			const struct lds_cell own = {
-				stamp | ((address | bytes) % 4
-						 ? bytes_in_dword(cell, address, bytes)
-						 : STAMP_BYTES),
-				pc
+				blank.stamp | ((address | bytes) % 4
+						       ? bytes_in_dword(cell, address, bytes)
+						       : STAMP_BYTES),
+				blank.pc
 			};
 
 			if (defines)
@@ -255,6 +257,11 @@ static bool exchanges(const struct inst *inst)
 	       (has(inst, TWO_DATA) || strstr(inst->name, "xchg") || strstr(inst->name, "swap"));
 }
 
+INLINE bool may_race(const struct crew *crew)
+{
+	return crew->group->wave_count > 1 && crew->exempt_phase != crew->phase;
+}
+
 INLINE void screen(const struct transfer *transfer, u64 lanes)
 {
 	const struct inst *inst = transfer->inst;
@@ -274,7 +281,7 @@ INLINE void screen(const struct transfer *transfer, u64 lanes)
 	lanes &= ~outside;
 	if (exchanges(inst))
 		crew->exempt_phase = crew->phase;
-	races = crew->group->wave_count > 1 && crew->exempt_phase != crew->phase;
+	races = may_race(crew);
 	crew->active |= !loads;
 	if (!loads) {
 		stamp_deferred(crew);
@@ -284,8 +291,12 @@ INLINE void screen(const struct transfer *transfer, u64 lanes)
 	} else if (races && crew->lds_written) {
 		defined = visit_cells(transfer, lanes, true, false, true);
 	} else {
-		if (races)
-			defer(transfer, lanes, crew);
+		if (races) {
+			u16 *deferred = defer(transfer->wave, inst, lanes);
+
+			FOR_WAVE_LANES (lane, transfer->wave->width)
+				deferred[lane] = address[lane];
+		}
 		defined = crew->lds_defined || visit_cells(transfer, lanes, true, false, false);
 	}
 	if (!defined || !clean)
@@ -296,4 +307,31 @@ CLONE_FOR_SIMD(screen, (const struct transfer *transfer, u64 lanes), (transfer, 
 void lds_screen(const struct transfer *transfer, u64 lanes)
 {
 	BEST(screen)(transfer, lanes);
+}
+
+/* A read of defined bytes in a phase that has not written only needs to be put on record. */
+INLINE void step_read(struct wave *wave, const struct inst *inst)
+{
+	const struct crew *crew = wave->shadow->crew;
+	const u32 size = crew->group->launch->packet.group_segment_size;
+	const u32 starts[2] = { lds_offset(inst, 0), lds_offset(inst, 1) };
+	const u32 end = MAX(starts[0], starts[1]) + inst->opcode->bytes;
+	const u32 *offsets = wave->v[inst->src[0].reg];
+
+	if (!wave_is_whole(wave) || !crew->lds_defined || crew->lds_written || end > size ||
+	    LANES_WHERE(lane, wave->width, offsets[lane] > size - end))
+		return inst->general(wave, inst);
+	for (u32 part = 0; part <= has(inst, PAIR) && may_race(crew); part++) {
+		u16 *deferred = defer(wave, inst, wave->lanes);
+
+		FOR_WAVE_LANES (lane, wave->width)
+			deferred[lane] = starts[part] + offsets[lane];
+	}
+	inst->unchecked(wave, inst);
+}
+CLONE_HANDLER(step_read)
+
+inst_handler *lds_choose_step(const struct inst *inst)
+{
+	return has(inst, LOADS) && quick_suits(inst) ? BEST(step_read) : inst->general;
 }

@@ -31,7 +31,7 @@ void marks_originate(const struct transfer *transfer, u64 lanes, struct origin o
 	u16 mark = mark_of_read(transfer, __builtin_ctzll(lanes), origin);
 
 	for (u32 i = 0; i * sizeof(u32) < transfer->inst->opcode->bytes; i++)
-		shadow_taint(transfer->wave->shadow, transfer->dst + i, lanes, mark);
+		shadow_taint(transfer->wave, transfer->dst + i, lanes, mark);
 }
 
 static u16 mark_of_unwritten(const struct transfer *transfer, u32 lane, const struct region *region)
@@ -85,7 +85,7 @@ void marks_move(const struct transfer *transfer, u64 lanes, u16 *marks, u64 star
 				mark = fresh =
 					fresh ? fresh : mark_of_unwritten(transfer, lane, region);
 			if (gives)
-				shadow_taint(shadow, transfer->dst + i, 1ull << lane, mark);
+				shadow_taint(transfer->wave, transfer->dst + i, 1ull << lane, mark);
 			if (atomic)
 				*first = defines ? MARK_DEFINED
 						 : (mark == MARK_DEFINED ? data : mark) |

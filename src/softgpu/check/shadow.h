@@ -33,12 +33,11 @@ struct undefined {
 struct shadow {
 	struct crew *crew;
 	u32 index;
-	/* Until this is set, all of its values are defined, and `undefined` is zero. */
-	bool tainted;
 	/* The threads that came to its last barrier, and where that is, or 0. */
 	u64 barrier_lanes, barrier_pc;
 	/* For each dword of its scratch memory, a mark or 0. NULL until one is stored there. */
 	u16 *stack;
+	/* Zero until the wave is tainted. */
 	struct undefined undefined;
 };
 
@@ -85,13 +84,13 @@ INLINE const char *access_name(const struct inst *inst)
 	return has(inst, STORES) ? "a write" : has(inst, LOADS) ? "a read" : "an atomic";
 }
 
-INLINE void shadow_taint(struct shadow *shadow, u32 reg, u64 lanes, u16 mark)
+INLINE void shadow_taint(struct wave *wave, u32 reg, u64 lanes, u16 mark)
 {
 	if (!lanes || mark == MARK_DEFINED)
 		return;
-	shadow->tainted = true;
-	shadow->undefined.lanes[reg] |= lanes;
-	shadow->undefined.vector_marks[reg] = mark;
+	wave->tainted = true;
+	wave->shadow->undefined.lanes[reg] |= lanes;
+	wave->shadow->undefined.vector_marks[reg] = mark;
 }
 
 INLINE u16 shadow_mark(const struct shadow *shadow, u32 reg, u32 lane)
@@ -103,11 +102,11 @@ INLINE u16 shadow_mark(const struct shadow *shadow, u32 reg, u32 lane)
 /* The lanes that store an undefined value. */
 INLINE u64 shadow_stored(const struct transfer *transfer)
 {
-	const struct shadow *shadow = transfer->wave->shadow;
+	const struct wave *wave = transfer->wave;
 	u64 lanes = 0;
 
-	for (u32 i = 0; shadow->tainted && i * sizeof(u32) < transfer->inst->opcode->bytes; i++)
-		lanes |= shadow->undefined.lanes[transfer->data + i];
+	for (u32 i = 0; wave->tainted && i * sizeof(u32) < transfer->inst->opcode->bytes; i++)
+		lanes |= wave->shadow->undefined.lanes[transfer->data + i];
 	return lanes;
 }
 
@@ -144,6 +143,7 @@ bool global_screen_scalar(struct wave *wave, const struct inst *inst, u64 addres
 void lds_screen(const struct transfer *transfer, u64 lanes);
 u64 stack_screen(const struct transfer *transfer, u64 lanes, u64 base);
 
+inst_handler *lds_choose_step(const struct inst *inst);
 void lds_begin_group(struct crew *crew);
 void lds_begin_phase(struct crew *crew);
 /* For a load that goes straight to LDS. */

@@ -50,8 +50,8 @@ static void move_marks(const struct transfer *transfer, u64 lanes, u32 frame)
 			u16 mark = shadow_mark(shadow, transfer->data + i, lane);
 
 			if (has(transfer->inst, LOADS))
-				shadow_taint(shadow, transfer->dst + i, (u64)(*cell != 0) << lane,
-					     *cell);
+				shadow_taint(transfer->wave, transfer->dst + i,
+					     (u64)(*cell != 0) << lane, *cell);
 			else if (mark == MARK_DEFINED)
 				*cell = 0;
 			else if (bytes >= sizeof(u32))

@@ -56,7 +56,7 @@ static struct taint of_scalar(const struct wave *wave, u32 reg)
 static void set_vector(struct wave *wave, u32 reg, u64 written, struct taint taint)
 {
 	wave->shadow->undefined.lanes[reg] &= ~written;
-	shadow_taint(wave->shadow, reg, taint.lanes & written, taint.mark);
+	shadow_taint(wave, reg, taint.lanes & written, taint.mark);
 }
 
 static void set_mask(struct wave *wave, u32 reg, struct taint taint)

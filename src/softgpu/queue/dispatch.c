@@ -16,7 +16,10 @@
 /* In wave instructions: the length of a slice, and the work that is worth waking an engine for. */
 enum {
 	SLICE = 16384,
-	WORTH_SHARING = 8192
+	WORTH_SHARING = 8192,
+	/* A batch is at most this share of the groups that are left, so that engines end together.
+	 */
+	BATCH_SHARE = 64
 };
 
 static pthread_mutex_t lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP;
@@ -61,7 +64,7 @@ static bool has_work(const struct dispatch *dispatch)
 	return dispatch->parked || can_admit(dispatch);
 }
 
-static struct group *admit(struct dispatch *dispatch)
+static struct group *make_resident(struct dispatch *dispatch, u64 index, u32 successors)
 {
 	struct group *group = spare_groups;
 	unsigned int slot = 0;
@@ -74,8 +77,20 @@ static struct group *admit(struct dispatch *dispatch)
 		slot++;
 	dispatch->slots_taken[slot / 64] ^= 1ull << slot % 64;
 	dispatch->resident++;
-	group_assign(group, &dispatch->launch, dispatch->groups_started++, slot);
+	group_assign(group, &dispatch->launch, index, slot);
+	group->successors = successors;
 	return group;
+}
+
+/* Short groups go out in batches. Engines then seldom meet at the lock, or in the same page. */
+static struct group *admit(struct dispatch *dispatch)
+{
+	const u64 first = dispatch->groups_started, left = dispatch->group_count - first;
+	const u32 successors =
+		dispatch->task ? 0 : MIN(WORTH_SHARING / dispatch->group_cost, left / BATCH_SHARE);
+
+	dispatch->groups_started += 1 + successors;
+	return make_resident(dispatch, first, successors);
 }
 
 static void evict(struct dispatch *dispatch, struct group *group)
@@ -131,6 +146,7 @@ void dispatch_submit(struct dispatch *dispatch)
 	dispatch->stop.cause = STOP_NONE;
 	dispatch->group_count = launch_group_count(&dispatch->launch);
 	dispatch->groups_started = 0;
+	dispatch->group_cost = SLICE;
 	dispatch->resident_limit = MIN(launch_occupancy(&dispatch->launch), MAX_RESIDENT_GROUPS);
 	if (dispatch->resident_cap)
 		dispatch->resident_limit = MIN(dispatch->resident_limit, dispatch->resident_cap);
@@ -161,6 +177,19 @@ void dispatch_cancel(struct dispatch *dispatch)
 		sched_yield();
 }
 
+/* A group that takes long may be waiting for the rest of its batch. */
+static void park_batch(struct dispatch *dispatch, struct group *group)
+{
+	park(dispatch, group);
+	while (group->successors && dispatch->resident < dispatch->resident_limit) {
+		struct group *next =
+			make_resident(dispatch, group->index + 1, group->successors - 1);
+
+		group->successors = 0;
+		park(dispatch, group = next);
+	}
+}
+
 static void take_back(struct dispatch *dispatch, struct group *group, enum group_state state)
 {
 	if (state == GROUP_STOPPED)
@@ -168,18 +197,39 @@ static void take_back(struct dispatch *dispatch, struct group *group, enum group
 	if (state == GROUP_DONE || dispatch->stop.cause != STOP_NONE)
 		evict(dispatch, group);
 	else
-		park(dispatch, group);
+		park_batch(dispatch, group);
 }
 
 /* Whether more is waiting than this engine, which takes the next group, will soon get through. */
-static bool wants_help(const struct dispatch *dispatch, u64 cost_of_group)
+static bool wants_help(const struct dispatch *dispatch)
 {
 	u64 waiting = dispatch->group_count - dispatch->groups_started;
 
 	if (dispatch->parked)
 		waiting += dispatch->parked == dispatch->last_parked ? 1 : 2;
 	waiting += dispatch->next != NULL || running != dispatch;
-	return waiting > 1 && MIN(waiting, WORTH_SHARING) * cost_of_group >= WORTH_SHARING;
+	return waiting > 1 && MIN(waiting, WORTH_SHARING) * dispatch->group_cost >= WORTH_SHARING;
+}
+
+/* Returns the state of the last group that it came to. The cost is that of them all. */
+static enum group_state run_batch(struct dispatch *dispatch, struct group *group, struct core *core,
+				  u64 *out_cost)
+{
+	for (*out_cost = 0; *out_cost < SLICE; group->successors--) {
+		enum group_state state;
+		u64 cost;
+
+		if (dispatch->task)
+			strict_enter_group(dispatch->task, group);
+		if (machine.check)
+			check_enter_group(dispatch, group, core);
+		state = group_run(group, core, SLICE, &cost);
+		*out_cost += cost;
+		if (state != GROUP_DONE || !group->successors)
+			return state;
+		group_assign(group, group->launch, group->index + 1, group->slot);
+	}
+	return GROUP_PREEMPTED;
 }
 
 /* Caller holds the lock, which is dropped while groups run. Returns the last group's state. */
@@ -191,23 +241,21 @@ static enum group_state run_groups(struct dispatch *dispatch, struct core *core)
 
 	do {
 		struct group *group = can_admit(dispatch) ? admit(dispatch) : unpark(dispatch);
+		const u64 first = group->index;
 		u64 cost;
 
 		pthread_mutex_unlock(&lock);
 		if (call_help)
 			engine_recruit();
 		help_called |= call_help;
-		if (dispatch->task)
-			strict_enter_group(dispatch->task, group);
-		if (machine.check)
-			check_enter_group(dispatch, group, core);
-		state = group_run(group, core, SLICE, &cost);
+		state = run_batch(dispatch, group, core, &cost);
 		spent += cost;
 		pthread_mutex_lock(&lock);
+		dispatch->group_cost = MAX(cost / (group->index - first + 1), 1);
 		take_back(dispatch, group, state);
 		if (end_if_drained(dispatch))
 			return state;
-		call_help = !help_called && state != GROUP_ASLEEP && wants_help(dispatch, cost);
+		call_help = !help_called && state != GROUP_ASLEEP && wants_help(dispatch);
 	} while (has_work(dispatch) && spent < SLICE && state != GROUP_ASLEEP);
 
 	if (call_help) {

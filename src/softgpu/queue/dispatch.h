@@ -25,6 +25,8 @@ struct dispatch {
 	struct inspection *inspection;
 	u64 group_count;
 	u64 groups_started;
+	/* The instructions that a group has lately taken. */
+	u64 group_cost;
 	unsigned int resident;
 	unsigned int resident_limit;
 	u64 slots_taken[MAX_RESIDENT_GROUPS / 64];

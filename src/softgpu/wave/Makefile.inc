@@ -34,6 +34,7 @@ lib_femur_libfemur_softgpu_so_SOURCES += \
 	src/softgpu/wave/move.h \
 	src/softgpu/wave/narrow.c \
 	src/softgpu/wave/narrow.h \
+	src/softgpu/wave/octet.h \
 	src/softgpu/wave/opcodes.c \
 	src/softgpu/wave/opcodes.h \
 	src/softgpu/wave/quick.c \

@@ -9,30 +9,39 @@
 
 enum {
 	PAGE_BYTES = 512,
-	CHUNK_SLOTS = 256,
+	CHUNK_SLOTS = 512,
 	/* About 100 MB for each engine. */
-	MOST_CHUNKS = 2048,
+	MOST_CHUNKS = 640,
 	/* Instructions that do nothing get no slot, unless more than this come in a row. */
 	MOST_SKIPPED = 16
 };
 
-/* One step of an instruction. */
+/* One step of an instruction. What most steps need lies in the first cache line. */
 struct slot {
+	/* The address after the instruction. */
+	_Alignas(64) u64 end;
+	/* 0 if `following` is the next slot of the chunk. */
+	u32 ends_run;
+	/* The instructions that are over once its chunk has run from the start up to here. */
+	u32 total;
+	struct inst inst;
+	/* Where it is fetched from. */
+	u64 start;
 	/* The next in memory, and where it last jumped to, once a wave has gone there. */
 	struct slot *following;
 	struct slot *target;
-	/* Where it is fetched from, and the address after it. */
-	u64 start;
-	u64 end;
-	/* The instructions that are over once it has run. */
+	/* Its own share of that total, and its place in the chunk. */
 	u32 weight;
-	struct inst inst;
+	u32 index;
+	u8 padding[64];
 };
+_Static_assert(sizeof(struct slot) / 64 % 2, "an even stride would leave cache sets unused");
 
 /* Slots are made as code is first reached, so a loop's lie together. */
 struct code_chunk {
 	struct code_chunk *next;
 	u32 used;
+	u32 total;
 	struct slot slots[CHUNK_SLOTS];
 };
 
@@ -63,18 +72,20 @@ void code_refresh(struct code_cache *cache)
 	cache->chunk_count = 0;
 }
 
-static struct slot *take_slots(struct code_cache *cache, u32 count)
+static struct code_chunk *chunk_with_room(struct code_cache *cache, u32 count)
 {
 	struct code_chunk *chunk = cache->chunks;
 
-	if (!chunk || chunk->used + count > CHUNK_SLOTS) {
-		chunk = host_allocate_small(sizeof(*chunk));
-		chunk->next = cache->chunks;
-		cache->chunks = chunk;
-		cache->chunk_count++;
-	}
-	chunk->used += count;
-	return &chunk->slots[chunk->used - count];
+	if (chunk && chunk->used + count <= CHUNK_SLOTS)
+		return chunk;
+	chunk = aligned_alloc(_Alignof(struct code_chunk), sizeof(*chunk));
+	if (!chunk)
+		host_abort("out of host memory");
+	chunk->next = cache->chunks;
+	chunk->used = chunk->total = 0;
+	cache->chunks = chunk;
+	cache->chunk_count++;
+	return chunk;
 }
 
 static struct code_page *find_page(struct code_cache *cache, const struct gpu *gpu, u64 pc)
@@ -100,7 +111,7 @@ static void run_lacking(struct wave *wave, const struct inst *inst)
 	wave_lacks(wave, inst, inst->obstacle);
 }
 
-static inst_handler *choose_handler(struct inst *inst, bool inspected)
+static inst_handler *choose_handler(struct inst *inst)
 {
 	switch (inst->opcode->kind) {
 	case KIND_SCALAR:
@@ -111,7 +122,7 @@ static inst_handler *choose_handler(struct inst *inst, bool inspected)
 		return crosslane_handler(inst);
 	case KIND_MEMORY:
 	case KIND_ATOMIC:
-		return memory_handler(inst, !inspected);
+		return memory_handler(inst);
 	case KIND_MATRIX:
 		return matrix_handler(inst);
 	default:
@@ -138,12 +149,28 @@ static u32 decode_at(struct wave *wave, u64 pc, struct inst steps[static MOST_ST
 	return inst_split(steps, count);
 }
 
+static void prepare(struct inst *inst, const struct inspector *inspector)
+{
+	inst->run = choose_handler(inst);
+	if (inst->obstacle)
+		inst->run = run_lacking;
+	if (inspector && inst->run != run_lacking) {
+		inst->unchecked = inst->run;
+		inst->run = inspector->choose_step(inst);
+	}
+}
+
+static void link_following(struct slot *slot, struct slot *following)
+{
+	slot->following = following;
+	slot->ends_run = following != slot + 1;
+}
+
 static struct slot *make_slots(struct code_cache *cache, struct wave *wave)
 {
-	const struct inspector *inspector = wave->tlb->inspector;
 	struct inst steps[MOST_STEPS];
+	struct code_chunk *chunk;
 	u32 count, weight = 0;
-	struct slot *slots;
 	u64 end = wave->pc;
 
 	do {
@@ -153,21 +180,21 @@ static struct slot *make_slots(struct code_cache *cache, struct wave *wave)
 		end += steps[0].size;
 	} while (++weight <= MOST_SKIPPED && steps[0].id == OP_s_nop);
 
-	slots = take_slots(cache, count);
+	chunk = chunk_with_room(cache, count);
 	for (u32 i = 0; i < count; i++) {
-		bool last = i == count - 1;
+		struct slot *slot = &chunk->slots[chunk->used];
+		const bool last = i == count - 1;
 
-		slots[i] = (struct slot){ last ? NULL : &slots[i + 1], NULL,	wave->pc, end,
-					  last ? weight : 0,	       steps[i] };
-		slots[i].inst.run = choose_handler(&slots[i].inst, inspector);
-		if (slots[i].inst.obstacle)
-			slots[i].inst.run = run_lacking;
-		if (inspector && slots[i].inst.run != run_lacking) {
-			slots[i].inst.unchecked = slots[i].inst.run;
-			slots[i].inst.run = inspector->choose_step(&slots[i].inst);
-		}
+		*slot = (struct slot){ .end = end,
+				       .inst = steps[i],
+				       .start = wave->pc,
+				       .weight = last ? weight : 0,
+				       .index = chunk->used++ };
+		slot->total = chunk->total += slot->weight;
+		link_following(slot, last ? NULL : slot + 1);
+		prepare(&slot->inst, wave->tlb->inspector);
 	}
-	return slots;
+	return &chunk->slots[chunk->used - count];
 }
 
 /* The instruction at the wave's program counter. NULL means that the wave has faulted. */
@@ -181,26 +208,93 @@ static __attribute__((noinline)) struct slot *fetch(struct code_cache *cache, st
 	return *slot;
 }
 
+/* Says whether the next slot of the chunk is the one to run now, and may run straight away. */
+INLINE bool step(struct wave *wave, const struct slot *slot)
+{
+	wave->pc = slot->end;
+	slot->inst.run(wave, &slot->inst);
+	return __builtin_expect(
+		!((wave->pc ^ slot->end) | (wave->state | wave->tainted | slot->ends_run)), true);
+}
+
+#define SITE(index) \
+	case index: \
+		if (!step(wave, slot)) \
+			break; \
+		slot++; \
+		__attribute__((fallthrough));
+#define SITES_8(n) \
+	SITE(n) \
+	SITE(n + 1) \
+	SITE(n + 2) \
+	SITE(n + 3) \
+	SITE(n + 4) \
+	SITE(n + 5) \
+	SITE(n + 6) \
+	SITE(n + 7)
+#define SITES_32(n) \
+	SITES_8(n) \
+	SITES_8(n + 8) \
+	SITES_8(n + 16) \
+	SITES_8(n + 24)
+#define SITES_128(n) \
+	SITES_32(n) \
+	SITES_32(n + 32) \
+	SITES_32(n + 64) \
+	SITES_32(n + 96)
+
+/*
+ * Runs slots that follow each other, and returns the last. Each place in a chunk has a call of its
+ * own, which in a loop always goes to the same handler. One call for all would be mispredicted most
+ * of the time where a defence against Spectre denies the host its branch history.
+ */
+static struct slot *run_straight(struct wave *wave, struct slot *slot)
+{
+	_Static_assert(CHUNK_SLOTS == 4 * 128, "each slot has a site");
+	switch (slot->index) {
+		SITES_128(0)
+		SITES_128(128)
+		SITES_128(256)
+		SITES_128(384)
+	default:
+		__builtin_unreachable();
+	}
+	return slot;
+}
+
+static void run_tainted(struct wave *wave, const struct slot *slot)
+{
+	wave->pc = slot->end;
+	if (slot->inst.run != run_lacking)
+		wave->tlb->inspector->follow(wave, &slot->inst);
+	step(wave, slot);
+}
+
+static struct slot *successor(struct code_cache *cache, struct wave *wave, struct slot *slot)
+{
+	if (wave->pc != slot->end) {
+		if (!slot->target || slot->target->start != wave->pc)
+			slot->target = fetch(cache, wave);
+		return slot->target;
+	}
+	if (!slot->following)
+		link_following(slot, fetch(cache, wave));
+	return slot->following;
+}
+
 u32 code_run(struct code_cache *cache, struct wave *wave, u32 limit)
 {
-	struct slot *slot = fetch(cache, wave);
 	u32 count = 0;
 
-	while (slot) {
-		wave->pc = slot->end;
-		slot->inst.run(wave, &slot->inst);
-		count += slot->weight;
-		if (__builtin_expect(count >= limit || wave->state != WAVE_RUNNING, false))
+	for (struct slot *slot = fetch(cache, wave); slot; slot = successor(cache, wave, slot)) {
+		count -= slot->total - slot->weight;
+		if (wave->tainted)
+			run_tainted(wave, slot);
+		else
+			slot = run_straight(wave, slot);
+		count += slot->total;
+		if (wave->state != WAVE_RUNNING || (count >= limit && slot->weight))
 			break;
-		if (__builtin_expect(wave->pc != slot->end, false)) {
-			if (!slot->target || slot->target->start != wave->pc)
-				slot->target = fetch(cache, wave);
-			slot = slot->target;
-			continue;
-		}
-		if (__builtin_expect(!slot->following, false))
-			slot->following = fetch(cache, wave);
-		slot = slot->following;
 	}
 	return count;
 }

@@ -36,6 +36,7 @@ void group_assign(struct group *group, const struct launch *launch, u64 index, u
 	group->index = index;
 	group->slot = slot;
 	group->wave_count = 0;
+	group->backwards = false;
 }
 
 /* False means that a wave has faulted. */
@@ -70,7 +71,7 @@ static u32 run_round(struct group *group, struct core *core, u64 *spent)
 	u32 states = 0;
 
 	for (u32 i = 0; i < group->wave_count && !flag(states, WAVE_STOPPED); i++) {
-		struct wave *wave = &group->waves[i];
+		struct wave *wave = &group->waves[group->backwards ? group->wave_count - 1 - i : i];
 
 		if (wave->state != WAVE_AT_BARRIER && wave->state != WAVE_ENDED) {
 			wave->state = WAVE_RUNNING;
@@ -105,6 +106,7 @@ enum group_state group_run(struct group *group, struct core *core, u64 budget, u
 			return GROUP_DONE;
 		/* A barrier waits only for the waves that have not ended (the ISA, S_BARRIER). */
 		resume(group, WAVE_AT_BARRIER);
+		group->backwards = !group->backwards;
 	}
 	return GROUP_PREEMPTED;
 }

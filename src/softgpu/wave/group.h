@@ -16,11 +16,15 @@ struct core {
 struct group {
 	/* For the scheduler's lists. */
 	struct group *next;
+	/* Also the scheduler's: how many of the grid's next groups are to run here in turn. */
+	u32 successors;
 	const struct launch *launch;
 	u64 index;
 	u32 slot;
 	/* 0 until the group has first run. */
 	u32 wave_count;
+	/* After a barrier the last wave goes first, since the host's cache has its registers. */
+	bool backwards;
 	struct stop stop;
 	_Alignas(64) u8 lds[MAX_LDS_SIZE];
 	struct wave waves[MAX_GROUP_SIZE / 32];

@@ -265,7 +265,11 @@ struct shuffle {
 /* What a vector instruction needs in the usual case comes first. */
 struct inst {
 	inst_handler *run;
-	lanes_function *compute;
+	union {
+		lanes_function *compute;
+		/* For the short cut to LDS, each element's offset. */
+		u32 starts[2];
+	};
 	u16 dst;
 	/* Where a comparison or a carry goes. */
 	u8 mask_dst;
@@ -274,7 +278,7 @@ struct inst {
 	u16 id;
 	u8 size;
 	u8 encoding;
-	/* Where in the wave the arithmetic finds each source that needs no modifying, in dwords. */
+	/* Where in the wave a short cut finds each source, in dwords. */
 	u16 places[3];
 	/* Memory operations keep the address, the data and the second data here. */
 	struct operand src[3];
@@ -315,6 +319,8 @@ struct inst {
 			bool indexed;
 			bool offset_in_vgpr;
 			bool to_lds;
+			/* The lower half of where the short cut last reached. */
+			u32 last_address;
 			/* Which of the TLB's ranges it last reached. */
 			u8 range_hint;
 			/* Formatted data: which of the four components take part, a bit each. */
@@ -331,6 +337,8 @@ struct inst {
 	const char *name;
 	/* If the instruction cannot run as it is encoded, what stands in the way. */
 	const char *obstacle;
+	/* If the handler is a short cut, the one that it falls back on, which suits every case. */
+	inst_handler *general;
 	/* Under the checker, the handler that its own stands in for. */
 	inst_handler *unchecked;
 };

@@ -1,7 +1,7 @@
 #include "lanes.h"
 
+#include "move.h"
 #include "narrow.h"
-#include "rows.h"
 
 /* For each type: what a row's expression sees, and how that comes from and goes to bits. */
 #define TYPE(type, seen_as, read, write) \
@@ -50,6 +50,18 @@ INLINE i64 saturate(enum type type, i64 exact)
 
 #define GIVEN __attribute__((unused)) const
 
+/* With AVX2, doubles are put together before the loop and taken apart after it, which is faster. */
+#define STAGED(type) (TYPE_##type == TYPE_f64 && in_avx2_clone)
+#define STAGE(type, name, rows, loads) \
+	__builtin_choose_expr(TYPE_##type == TYPE_f64, \
+			      stage(name##_staged, (u32 *)(rows) + half_, loads), (void)0)
+
+INLINE void stage(u64 *doubles, u32 *rows, bool loads)
+{
+	if (IN_AVX2_CLONE)
+		transpose((unaligned_u32 *)doubles, rows, 2, loads, 32);
+}
+
 /* The words that hold a source in one lane. */
 #define WORDS(type, name) \
 	GIVEN u32 name##_low = TYPE_##type == TYPE_none	  ? 0 \
@@ -58,11 +70,12 @@ INLINE i64 saturate(enum type type, i64 exact)
 		  name##_high = TYPE_##type >= TYPE_u64 ? (name##_rows + LANES)[lane] : 0
 
 #define SOURCE(traits, type, name, shift) \
-	GIVEN type##_value name = \
-		FLUSHED(traits, type, \
-			decode_##type(__builtin_choose_expr(TYPE_##type >= TYPE_u64, \
-							    join(name##_low, name##_high), \
-							    name##_low >> (shift))))
+	GIVEN type##_value name = FLUSHED( \
+		traits, type, \
+		decode_##type(__builtin_choose_expr(TYPE_##type >= TYPE_u64, \
+						    STAGED(type) ? name##_staged[lane - half_] \
+								 : join(name##_low, name##_high), \
+						    name##_low >> (shift))))
 
 #define EVALUATE(traits, D, A, B, C, shift, encode, expression) \
 	({ \
@@ -84,12 +97,17 @@ INLINE i64 saturate(enum type type, i64 exact)
 	GIVEN u32 mode = wave->mode, signs = inst->signs; \
 	GIVEN bool ieee = flag(mode, MODE_IEEE), flushes_halves = wave->family == FAMILY_CDNA2; \
 	GIVEN bool saturates = flag(mode, MODE_F16_OVERFLOW); \
+	const bool in_avx2_clone = IN_AVX2_CLONE; \
 	const u32 width = wave->width; \
 	u64 mask = 0; \
 \
 	FOR_HALVES (width) { \
+		_Alignas(64) u64 a_staged[32], b_staged[32], c_staged[32], dst_staged[32]; \
 		_Alignas(64) u32 bits[32]; \
 \
+		STAGE(A, a, a_rows, false); \
+		STAGE(B, b, b_rows, false); \
+		STAGE(C, c, c_rows, false); \
 		FOR_HALF_LANES (lane) { \
 			WORDS(A, a); \
 			WORDS(B, b); \
@@ -102,12 +120,15 @@ INLINE i64 saturate(enum type type, i64 exact)
 			if (((traits)&PACKED) && TYPE_##D <= TYPE_f16) \
 				word |= (u32)EVALUATE(traits, D, A, B, C, 16, encode, expression) \
 					<< 16; \
-			if (TYPE_##D != TYPE_mask) \
+			if (STAGED(D)) \
+				dst_staged[lane - half_] = result; \
+			else if (TYPE_##D != TYPE_mask) \
 				dst[lane] = word; \
-			if (TYPE_##D >= TYPE_u64) \
+			if (TYPE_##D >= TYPE_u64 && !STAGED(D)) \
 				(dst + LANES)[lane] = (traits)&IN_WORDS ? high : result >> 32; \
 			bits[lane - half_] = -(TYPE_##D == TYPE_mask ? word : carry); \
 		} \
+		STAGE(D, dst, dst, true); \
 		if (TYPE_##D == TYPE_mask || ((traits)&CARRIES)) \
 			mask |= (u64)top_bits(bits) << half_; \
 	} \
@@ -117,6 +138,60 @@ INLINE i64 saturate(enum type type, i64 exact)
 
 #define CLONE_LANES(name) \
 	CLONE_ALL(u64, return, name, PARAMETERS, (dst, a_rows, b_rows, c_rows, wave, inst))
+
+INLINE const u32 *scalar_words(const struct wave *wave, const struct operand *source)
+{
+	return source->kind == OPERAND_SGPR ? &wave->s[source->reg] : source->words;
+}
+
+/* A source that is the same for all lanes fills the spare rows at its place. */
+INLINE void spread(struct wave *wave, const struct inst *inst, int index, enum type type)
+{
+	u32 *rows = wave_place(wave, inst->places[index]);
+	const u32 *words = scalar_words(wave, &inst->src[index]), width = wave->width;
+
+	if (type <= TYPE_mask || !flag(inst->indirect, index))
+		return;
+	row_fill(rows, words[0], width);
+	if (type_is_64_bit(type))
+		row_fill(rows + LANES, words[1], width);
+}
+
+INLINE bool takes_short_cut(const struct wave *wave, enum type result)
+{
+	return __builtin_expect(!wave->unusual_mode && (result == TYPE_mask || wave_is_whole(wave)),
+				true);
+}
+
+#define IS_WORD(type) (TYPE_##type >= TYPE_u32 && TYPE_##type <= TYPE_f32)
+#define OPERANDS \
+	(wave->v[inst->dst], wave_place(wave, inst->places[0]), wave_place(wave, inst->places[1]), \
+	 wave_place(wave, inst->places[2]), wave, inst)
+
+/* Arithmetic on words is so short that a call would show, so the handler gets a copy of it. */
+#define SHORT_CUT(name, traits, D, A, B, C) \
+	INLINE void name##_step(struct wave *wave, const struct inst *inst) \
+	{ \
+		u64 mask; \
+\
+		if (!takes_short_cut(wave, TYPE_##D)) \
+			return inst->general(wave, inst); \
+		mask = IS_WORD(D) && IS_WORD(A) && IN_FAST_CLONE ? name OPERANDS \
+								 : SIBLING(name) OPERANDS; \
+		if (TYPE_##D == TYPE_mask) \
+			lanes_write_mask(wave, inst, mask &wave_exec(wave)); \
+		else if ((traits)&CARRIES) \
+			wave_set_mask(wave, inst->mask_dst, mask); \
+	} \
+	CLONE_HANDLER(name##_step) \
+	INLINE void name##_spreading(struct wave *wave, const struct inst *inst) \
+	{ \
+		spread(wave, inst, 0, TYPE_##A); \
+		spread(wave, inst, 1, TYPE_##B); \
+		spread(wave, inst, 2, TYPE_##C); \
+		SIBLING(name##_step)(wave, inst); \
+	} \
+	CLONE_HANDLER(name##_spreading)
 
 /* The variants that an opcode has no use for are never referred to, and so never compiled. */
 #define VECTOR(name, traits, D, A, B, C, expression) \
@@ -133,8 +208,35 @@ INLINE i64 saturate(enum type type, i64 exact)
 		LOOP(traits, D, A, B, C, ENCODE_IN_MODE, expression); \
 	} \
 	CLONE_LANES(name) \
-	CLONE_LANES(name##_saturating)
+	CLONE_LANES(name##_saturating) \
+	SHORT_CUT(name, traits, D, A, B, C)
 #include "isa_rows.h"
+
+INLINE void move_scalar(struct wave *wave, const struct inst *inst)
+{
+	if (!takes_short_cut(wave, TYPE_u32))
+		return inst->general(wave, inst);
+	row_fill(wave->v[inst->dst], *scalar_words(wave, &inst->src[0]), wave->width);
+}
+CLONE_HANDLER(move_scalar)
+
+inst_handler *lanes_short_cut(const struct inst *inst)
+{
+	bool spreads = false;
+
+	for (int i = 0; i < 3; i++)
+		spreads |= flag(inst->indirect, i) && inst->src[i].type != TYPE_mask;
+	if (inst->id == OP_v_mov_b32 && spreads)
+		return BEST(move_scalar);
+	switch (inst->id) {
+#define VECTOR(name, ...) \
+	case OP_##name: \
+		return spreads ? BEST(name##_spreading) : BEST(name##_step);
+#include "isa_rows.h"
+	default:
+		return NULL;
+	}
+}
 
 lanes_function *lanes_for(enum opcode_id id, bool clamp)
 {

@@ -106,10 +106,19 @@ u32 launch_occupancy(const struct launch *launch)
 	return waves / waves_per_group(launch);
 }
 
+static u32 unit_for(const struct launch *launch, u32 slot)
+{
+	u64 units = launch->units;
+
+	for (u32 skip = slot % __builtin_popcountll(units); skip; skip--)
+		units &= units - 1;
+	return __builtin_ctzll(units);
+}
+
 struct placement launch_place(const struct launch *launch, u64 group, u32 slot)
 {
 	struct extent extent = extent_of(launch);
-	struct placement placement = { .slot = slot };
+	struct placement placement = { .slot = slot, .unit = unit_for(launch, slot) };
 
 	for (int axis = 0; axis < 3; axis++) {
 		u64 count = groups_along(&extent, axis);
@@ -189,14 +198,14 @@ static void set_system_registers(const struct launch *launch, const struct place
 }
 
 /* The three are packed into one register, ten bits each. */
-static void set_item_ids(const u32 size[3], u32 first, u32 axes, row ids)
+INLINE void set_item_ids(const u32 size[3], u32 first, u32 axes, row ids)
 {
 	u32 keep = (1u << 10 * MIN(axes, 3)) - 1;
 	u32 x, y, z;
 
 	if (size[1] * size[2] == 1) {
 		FOR_ALL_LANES (lane)
-			ids[lane] = first + lane;
+			ids[lane] = first + lane_numbers[lane];
 		return;
 	}
 	x = first % size[0];
@@ -213,6 +222,8 @@ static void set_item_ids(const u32 size[3], u32 first, u32 axes, row ids)
 		}
 	}
 }
+CLONE_FOR_SIMD(set_item_ids, (const u32 size[3], u32 first, u32 axes, row ids),
+	       (size, first, axes, ids))
 
 /* gfx1030 has a register for each. */
 static void unpack_item_ids(u32 axes, row *ids)
@@ -233,17 +244,13 @@ static u32 initial_mode(u32 rsrc1)
  * HW_ID has the wave in its lowest bits, the SIMD from bit 4 and the compute unit from bit 8. In
  * RDNA's HW_ID1, the SIMD's two bits are from bit 8, and a pair of compute units follows them.
  */
-static u32 hardware_id(const struct launch *launch, u32 slot, u32 index)
+static u32 hardware_id(const struct launch *launch, u32 unit, u32 index)
 {
 	u32 simds = launch->gpu->profile->simds_per_cu;
-	u64 units = launch->units;
 
-	for (u32 skip = slot % __builtin_popcountll(units); skip; skip--)
-		units &= units - 1;
 	if (is_rdna(family_of(launch)))
-		return index / simds | index % simds << 9 | __builtin_ctzll(units) % 2 << 8 |
-		       __builtin_ctzll(units) / 2 << 10;
-	return index / simds | index % simds << 4 | __builtin_ctzll(units) << 8;
+		return index / simds | index % simds << 9 | unit % 2 << 8 | unit / 2 << 10;
+	return index / simds | index % simds << 4 | unit << 8;
 }
 
 void launch_wave(const struct launch *launch, const struct placement *placement, u32 index,
@@ -260,7 +267,7 @@ void launch_wave(const struct launch *launch, const struct placement *placement,
 	wave->pc = launch->packet.kernel_object + launch->kernel.entry_offset;
 	wave->state = WAVE_RUNNING;
 	wave->scc = false;
-	wave->hardware_id = hardware_id(launch, placement->slot, index);
+	wave->hardware_id = hardware_id(launch, placement->unit, index);
 	wave->gws = launch->gws;
 	wave->awaits_gws = false;
 	wave->lds_size = DIV_ROUND_UP(launch->packet.group_segment_size, LDS_GRANULE) * LDS_GRANULE;
@@ -268,7 +275,7 @@ void launch_wave(const struct launch *launch, const struct placement *placement,
 	store_pair(&wave->s[REG_EXEC], ALL_LANES >> (LANES - lanes));
 	preload_arguments(launch, wave, set_user_registers(launch, wave->s));
 	set_system_registers(launch, placement, index, wave);
-	set_item_ids(size, first, axes, wave->v[0]);
+	BEST(set_item_ids)(size, first, axes, wave->v[0]);
 	if (wave->family == FAMILY_RDNA2)
 		unpack_item_ids(axes, wave->v);
 }

@@ -57,6 +57,7 @@ struct placement {
 	u32 wave_count;
 	/* Which of the resident groups it is, which decides its share of the scratch memory. */
 	u32 slot;
+	u32 unit;
 };
 
 u64 launch_group_count(const struct launch *launch);

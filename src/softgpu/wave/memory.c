@@ -19,8 +19,7 @@ enum {
 #define UNION_OF(lane, width, value) \
 	({ \
 		u64 union_ = 0; \
-		_Pragma("GCC unroll 1") for (int half_ = 0; half_ < MAX((int)(width), 32); \
-					     half_ += 32) \
+		FOR_HALVES (width) \
 			_Pragma("omp simd reduction(| : union_)") for (int lane = half_; \
 								       lane < half_ + 32; lane++) \
 				union_ |= (value); \
@@ -380,26 +379,23 @@ CLONE_HANDLER(run_lds)
 
 INLINE void run_lds_pair(struct wave *wave, const struct inst *inst)
 {
-	u32 bytes = inst->opcode->bytes, unit = inst->opcode->traits & BY_64 ? 64 * bytes : bytes;
 	struct transfer transfers[2];
 
 	/* The first load may overwrite the addresses, so both sets are taken before it. */
 	for (u32 i = 0; i < 2; i++) {
 		begin(&transfers[i], wave, inst);
-		transfers[i].dst += i * bytes / sizeof(u32);
+		transfers[i].dst += i * inst->opcode->bytes / sizeof(u32);
 		transfers[i].data = inst->src[1 + i].reg;
-		set_offsets(&transfers[i], 0, wave->v[inst->src[0].reg],
-			    field(inst->offset, 8 * i + 7, 8 * i) * unit);
+		set_offsets(&transfers[i], 0, wave->v[inst->src[0].reg], lds_offset(inst, i));
 	}
 	for (u32 i = 0; i < 2; i++)
 		BEST(reach_lds)(&transfers[i], wave_exec(wave));
 }
 CLONE_HANDLER(run_lds_pair)
 
-/* The two lowest bits of a scalar address are ignored (the ISA, "Scalar Memory Addressing"). */
 static void run_scalar_load(struct wave *wave, const struct inst *inst)
 {
-	u64 offset = inst->offset + wave_scalar(wave, &inst->scalar_offset, false);
+	u64 offset = scalar_offset(wave, inst);
 	u64 base = load_pair(&wave->s[inst->base]), bytes = inst->opcode->bytes;
 	u32 *to = &wave->s[inst->dst];
 
@@ -410,30 +406,15 @@ static void run_scalar_load(struct wave *wave, const struct inst *inst)
 		memset(to, 0, bytes);
 		base = resource.base;
 		bytes = offset < size ? MIN(bytes, (size - offset) & ~3ull) : 0;
-	} else if (!inspector_of(wave) && quick_scalar_load(wave, inst, (base + offset) & ~3ull)) {
-		return;
 	}
-	base = (base + offset) & ~3ull;
+	base = scalar_address(base, offset);
 	if (inspector_of(wave) && !inspector_of(wave)->screen_scalar(wave, inst, base, bytes))
 		memset(to, 0, bytes);
 	else if (!vm_read(wave->tlb, base, to, bytes))
 		wave_fault(wave);
 }
 
-/* Each of these tries a short cut first. A flat address that is in no aperture is a global one. */
-static void hurry_global(struct wave *wave, const struct inst *inst)
-{
-	if (!quick_global(wave, inst))
-		(inst->space == SPACE_FLAT ? BEST(run_flat) : BEST(run_global))(wave, inst);
-}
-
-static void hurry_lds(struct wave *wave, const struct inst *inst)
-{
-	if (!quick_lds(wave, inst))
-		(has(inst, PAIR) ? BEST(run_lds_pair) : BEST(run_lds))(wave, inst);
-}
-
-/* This and the next are for the same offset in each lane, as a spilled register has. */
+/* This short cut and the next are for the same offset in each lane, as a spilled register has. */
 static void hurry_scratch(struct wave *wave, const struct inst *inst)
 {
 	u32 offset = (inst->base == NO_BASE ? 0 : wave->s[inst->base]) + inst->offset;
@@ -452,23 +433,10 @@ static void hurry_buffer(struct wave *wave, const struct inst *inst)
 		BEST(run_buffer)(wave, inst);
 }
 
-static inst_handler *hurried_handler(const struct inst *inst)
-{
-	if (inst->encoding == ENC_DS)
-		return hurry_lds;
-	if (inst->space == SPACE_FLAT || inst->space == SPACE_GLOBAL)
-		return hurry_global;
-	if (inst->offset_in_vgpr)
-		return NULL;
-	return inst->space == SPACE_SCRATCH ? hurry_scratch : hurry_buffer;
-}
-
-inst_handler *memory_handler(const struct inst *inst, bool short_cuts)
+static inst_handler *general_handler(const struct inst *inst)
 {
 	if (inst->encoding == ENC_SMEM)
 		return run_scalar_load;
-	if (short_cuts && quick_suits(inst) && hurried_handler(inst))
-		return hurried_handler(inst);
 	if (inst->encoding == ENC_DS)
 		return inst->opcode->traits & PAIR ? BEST(run_lds_pair) : BEST(run_lds);
 	switch (inst->space) {
@@ -481,4 +449,17 @@ inst_handler *memory_handler(const struct inst *inst, bool short_cuts)
 	default:
 		return BEST(run_buffer);
 	}
+}
+
+inst_handler *memory_handler(struct inst *inst)
+{
+	inst->general = general_handler(inst);
+	if (!quick_suits(inst))
+		return inst->general;
+	if (inst->encoding == ENC_SMEM || inst->encoding == ENC_DS || inst->space == SPACE_FLAT ||
+	    inst->space == SPACE_GLOBAL)
+		return quick_handler(inst);
+	if (inst->offset_in_vgpr)
+		return inst->general;
+	return inst->space == SPACE_SCRATCH ? hurry_scratch : hurry_buffer;
 }

@@ -2,7 +2,7 @@
 #ifndef SOFTGPU_WAVE_MOVE_H
 #define SOFTGPU_WAVE_MOVE_H
 
-#include "wave.h"
+#include "octet.h"
 
 /* Each lane's memory lies at the base plus its offset, in whichever of the two is not NULL. */
 struct places {
@@ -18,18 +18,40 @@ INLINE u8 *place_of(struct places places, size_t lane)
 
 typedef u32 unaligned_u32 __attribute__((aligned(1), may_alias));
 
-/* Between registers and the dwords of all lanes in order. */
-INLINE void transpose(unaligned_u32 *memory, u32 *reg, u32 dwords, bool loads, u32 width)
+/* Between registers and the dwords of an octet's lanes in order. */
+INLINE void transpose_octet(void *memory, u32 *reg, u32 dwords, bool loads)
 {
-	FOR_WAVE_LANES (lane, width) {
+	unaligned_u32 *words = memory;
+
+#ifdef __x86_64__
+	if (dwords == 2 && IN_FAST_CLONE)
+		return loads ? octet_load_pairs_avx2(reg, memory)
+			     : octet_store_pairs_avx2(memory, reg);
+#endif
+	if (dwords == 1) {
+		if (loads)
+			OCTET_AT(reg) = OCTET_IN(memory);
+		else
+			OCTET_IN(memory) = OCTET_AT(reg);
+		return;
+	}
+#pragma omp simd
+	for (int lane = 0; lane < OCTET; lane++) {
 #pragma GCC unroll 4
 		for (int i = 0; i < (int)dwords; i++) {
 			if (loads)
-				reg[i * LANES + lane] = memory[lane * (int)dwords + i];
+				reg[i * LANES + lane] = words[lane * (int)dwords + i];
 			else
-				memory[lane * (int)dwords + i] = reg[i * LANES + lane];
+				words[lane * (int)dwords + i] = reg[i * LANES + lane];
 		}
 	}
+}
+
+/* The same for all lanes. */
+INLINE void transpose(unaligned_u32 *memory, u32 *reg, u32 dwords, bool loads, u32 width)
+{
+	FOR_OCTETS (lane, width)
+		transpose_octet(memory + lane * dwords, reg + lane, dwords, loads);
 }
 
 /* A lane's dwords move as one, because that is how compilers do 64-bit atomic loads and stores. */

@@ -1,172 +1,336 @@
 #include "quick.h"
 
 #include "move.h"
-#include "rows.h"
+#include "octet.h"
 
 enum {
 	CACHE_LINE = 64,
-	/* How far ahead of a consecutive access, in waves, its successors' memory is asked for. */
-	LOOK_AHEAD = 4
+	/* The longest step from one run of an instruction to the next that is taken for a habit. */
+	LONGEST_STRIDE = 1 << 16
 };
 
-/* Whether a condition holds for any lane. */
-#define ANY_LANE(lane, width, condition) (LANES_WHERE(lane, width, condition) != 0)
+/* What each handler is built for. A pair of elements in LDS is two parts. */
+struct shape {
+	u32 dwords;
+	u32 parts;
+	bool loads;
+};
+
+/* Each lane's memory for each part lies at the part's base plus the lane's offset. */
+struct route {
+	u64 bases[2];
+	u32 *regs[2];
+	const u32 *offsets;
+	/* The offsets that are in bounds: from the lowest, and no more than so much higher. */
+	u32 lowest, room;
+	u32 width;
+	bool in_lds;
+};
 
 bool quick_suits(const struct inst *inst)
 {
 	return inst->opcode->kind == KIND_MEMORY && inst->opcode->bytes >= sizeof(u32) &&
-	       !has(inst, ADDS_LANE) && !inst->coherent && !inst->to_lds;
+	       !has(inst, ADDS_LANE | BUFFERED) && !inst->coherent && !inst->to_lds;
 }
 
-#define FOR_EACH_SHAPE(inst, action) \
-	switch (2 * (inst)->opcode->bytes / sizeof(u32) + has(inst, LOADS)) { \
-	case 2: \
-		action(1, false); \
-		break; \
-	case 3: \
-		action(1, true); \
-		break; \
-	case 4: \
-		action(2, false); \
-		break; \
-	case 5: \
-		action(2, true); \
-		break; \
-	case 6: \
-		action(3, false); \
-		break; \
-	case 7: \
-		action(3, true); \
-		break; \
-	case 8: \
-		action(4, false); \
-		break; \
-	default: \
-		action(4, true); \
+/* Given that each octet's offsets rise by the step. */
+INLINE bool octets_are_in_bounds(const struct route *route, u32 step)
+{
+	const u32 rise = (OCTET - 1) * step;
+
+	if (route->room < rise)
+		return false;
+	FOR_OCTETS (lane, route->width) {
+		if (route->offsets[lane] - route->lowest > route->room - rise)
+			return false;
 	}
-
-INLINE void move_in_order(const struct inst *inst, u32 *reg, u8 *memory, u32 width)
-{
-#define IN_ORDER(dwords, loads) transpose((unaligned_u32 *)memory, reg, dwords, loads, width)
-	FOR_EACH_SHAPE(inst, IN_ORDER)
-}
-CLONE_FOR_SIMD(move_in_order, (const struct inst *inst, u32 *reg, u8 *memory, u32 width),
-	       (inst, reg, memory, width))
-
-INLINE void move_apart(const struct inst *inst, u32 *reg, u64 base, const u32 *offsets, u32 width)
-{
-#define APART(dwords, loads) \
-	move_scattered((struct places){ base, offsets, NULL }, reg, dwords, loads, width)
-	if (offsets)
-		FOR_EACH_SHAPE(inst, APART)
-}
-CLONE_FOR_SIMD(move_apart,
-	       (const struct inst *inst, u32 *reg, u64 base, const u32 *offsets, u32 width),
-	       (inst, reg, base, offsets, width))
-
-INLINE u32 *data_of(struct wave *wave, const struct inst *inst)
-{
-	return wave->v[has(inst, LOADS) ? inst->dst : inst->src[1].reg];
+	return true;
 }
 
-INLINE bool is_in_order(const u32 *offsets, u32 bytes, u32 width)
+INLINE bool runs_by(const struct route *route, u32 step)
 {
-	const u32 first = offsets[0];
+	return route->offsets[1] - route->offsets[0] == step &&
+	       octets_step_by(route->offsets, step, route->width) &&
+	       octets_are_in_bounds(route, step);
+}
 
-	return offsets[width - 1] == first + (u64)(width - 1) * bytes &&
-	       !ANY_LANE(lane, width, offsets[lane] != first + lane_numbers[lane] * bytes);
+INLINE void store_side_by_side(const struct route *route, struct shape shape, u32 part)
+{
+	FOR_OCTETS (lane, route->width)
+		transpose_octet((u8 *)(route->bases[part] + route->offsets[lane]),
+				route->regs[part] + lane, shape.dwords, false);
+}
+
+/* This and the next two take an octet's offsets before they load, which may overwrite those. */
+INLINE void load_side_by_side(const struct route *route, struct shape shape)
+{
+	FOR_OCTETS (lane, route->width) {
+		const u32 offset = route->offsets[lane];
+
+		for (u32 part = 0; part < shape.parts; part++)
+			transpose_octet((u8 *)(route->bases[part] + offset),
+					route->regs[part] + lane, shape.dwords, true);
+	}
+}
+
+INLINE void load_shared(const struct route *route, struct shape shape)
+{
+	FOR_OCTETS (lane, route->width) {
+		const u32 offset = route->offsets[lane];
+
+		for (u32 part = 0; part < shape.parts; part++) {
+			const unaligned_u32 *from = (unaligned_u32 *)(route->bases[part] + offset);
+
+			for (u32 i = 0; i < shape.dwords; i++)
+				octet_fill(route->regs[part] + i * LANES + lane, from[i]);
+		}
+	}
+}
+
+/*
+ * If each octet reads within eight dwords of its first lane's offset, a load and a permutation
+ * serve it. The load may pass the end of LDS, where the group's registers are.
+ */
+INLINE bool load_windows(const struct route *route, struct shape shape)
+{
+	const u32 *offsets = route->offsets;
+	octet spread = { 0 };
+
+	if (offsets[OCTET - 1] - offsets[0] >= sizeof(octet))
+		return false;
+	FOR_OCTETS (lane, route->width)
+		spread |= OCTET_AT(offsets + lane) - offsets[lane];
+	spread &= ~(u32)(sizeof(octet) - sizeof(u32));
+	if (!octet_is_zero(&spread))
+		return false;
+	FOR_OCTETS (lane, route->width) {
+		const u32 offset = offsets[lane];
+		const octet indices = (OCTET_AT(offsets + lane) - offset) / 4;
+
+		for (u32 part = 0; part < shape.parts; part++) {
+			for (u32 i = 0; i < shape.dwords; i++)
+				octet_pick(route->regs[part] + i * LANES + lane,
+					   (u8 *)(route->bases[part] + offset) + i * sizeof(u32),
+					   &indices);
+		}
+	}
+	return true;
+}
+
+/* This and the next return false if they have done nothing. */
+INLINE bool move_by_octets(const struct route *route, struct shape shape)
+{
+	if (runs_by(route, shape.dwords * sizeof(u32))) {
+		if (shape.loads)
+			load_side_by_side(route, shape);
+		for (u32 part = 0; part < shape.parts && !shape.loads; part++)
+			store_side_by_side(route, shape, part);
+		return true;
+	}
+	if (!shape.loads || !runs_by(route, 0))
+		return false;
+	load_shared(route, shape);
+	return true;
+}
+
+INLINE bool move_by_lanes(const struct route *route, struct shape shape)
+{
+	const u32 width = route->width;
+	row offsets;
+
+	if (LANES_WHERE(lane, width, route->offsets[lane] - route->lowest > route->room))
+		return false;
+	if (route->in_lds && shape.loads && load_windows(route, shape))
+		return true;
+	row_copy(offsets, route->offsets, width);
+#pragma GCC unroll 1
+	for (u32 part = 0; part < shape.parts; part++)
+		move_scattered((struct places){ route->bases[part ? 1 : 0], offsets, NULL },
+			       route->regs[part ? 1 : 0], shape.dwords, shape.loads, width);
+	return true;
 }
 
 /* Decoded code belongs to one thread, as the TLB does, so an instruction can keep a note. */
-INLINE const struct range *find_range(struct tlb *tlb, const struct inst *inst, u64 address)
+INLINE const struct range *find_range(struct tlb *tlb, const struct inst *inst, u64 address,
+				      u32 bytes, bool loads)
 {
-	const enum access access = has(inst, LOADS) ? ACCESS_READ : ACCESS_WRITE;
+	const enum access access = loads ? ACCESS_READ : ACCESS_WRITE;
 	const struct range *range = &tlb->ranges[inst->range_hint];
 
 	if (tlb->watcher)
 		return NULL;
-	if (address - range->start < range->size && (range->allowed & access))
-		return range;
-	range = vm_find(tlb, address, access);
-	if (range)
+	if (__builtin_expect(address - range->start >= range->size || !(range->allowed & access),
+			     false)) {
+		range = address < LDS_APERTURE ? vm_find(tlb, address, access) : NULL;
+		if (!range)
+			return NULL;
 		((struct inst *)inst)->range_hint = range - tlb->ranges;
-	return range;
-}
-
-INLINE const struct range *range_for(struct wave *wave, const struct inst *inst, u64 address)
-{
-	return wave_exec(wave) == wave->lanes ? find_range(wave->tlb, inst, address) : NULL;
-}
-
-bool quick_scalar_load(struct wave *wave, const struct inst *inst, u64 address)
-{
-	const struct range *range = find_range(wave->tlb, inst, address);
-	const u32 bytes = inst->opcode->bytes;
-	const u32 *from;
-
-	if (!range || address + bytes > range->start + range->size)
-		return false;
-	from = (const u32 *)(address + range->to_host);
-	if (bytes == sizeof(u32))
-		wave->s[inst->dst] = *from;
-#pragma GCC unroll 1
-	for (u32 i = 0; i < bytes / sizeof(u64) * 2; i += 2)
-		store_pair(&wave->s[inst->dst + i], load_pair(from + i));
-	return true;
-}
-
-INLINE bool reach_global(struct wave *wave, const struct inst *inst)
-{
-	const u32 *offsets = wave->v[inst->src[0].reg], *high = offsets + LANES;
-	const u32 width = wave->width, bytes = inst->opcode->bytes, top = high[0];
-	const u64 base = (inst->base == NO_BASE ? join(0, top) : load_pair(&wave->s[inst->base])) +
-			 inst->offset;
-	const u64 first = base + offsets[0];
-	const struct range *range = first < LDS_APERTURE ? range_for(wave, inst, first) : NULL;
-	u32 lowest, highest;
-
-	if (!range || first + bytes > range->start + range->size ||
-	    (inst->base == NO_BASE && ANY_LANE(lane, width, high[lane] != top)))
-		return false;
-	lowest = range->start > base ? range->start - base : 0;
-	highest = MIN(range->start + range->size - bytes - base, UINT32_MAX);
-	if (offsets[width - 1] <= highest && is_in_order(offsets, bytes, width)) {
-		u8 *memory = (u8 *)(first + range->to_host);
-
-#pragma GCC unroll 1
-		for (u32 ahead = 0; ahead < width * bytes; ahead += CACHE_LINE)
-			__builtin_prefetch(memory + LOOK_AHEAD * width * bytes + ahead, 0, 2);
-		BEST(move_in_order)(inst, data_of(wave, inst), memory, width);
-		return true;
 	}
-	if (ANY_LANE(lane, width, offsets[lane] - lowest > highest - lowest))
+	return address + bytes <= range->start + range->size ? range : NULL;
+}
+
+INLINE void load_scalars(struct wave *wave, const struct inst *inst, u32 dwords)
+{
+	const u32 bytes = dwords * sizeof(u32);
+	const u64 address =
+		scalar_address(load_pair(&wave->s[inst->base]), scalar_offset(wave, inst));
+	const struct range *range = find_range(wave->tlb, inst, address, bytes, true);
+
+	if (range)
+		memcpy(&wave->s[inst->dst], (void *)(address + range->to_host), bytes);
+	else
+		inst->general(wave, inst);
+}
+
+/* The host sees too few accesses at a time to learn their stride, so this asks for the next. */
+INLINE void look_ahead(const struct route *route, const struct inst *inst, u32 bytes)
+{
+	const u32 first = route->bases[0] + route->offsets[0], stride = first - inst->last_address;
+
+	((struct inst *)inst)->last_address = first;
+	if (stride - 1 >= LONGEST_STRIDE)
+		return;
+	FOR_OCTETS (lane, route->width) {
+		for (u32 i = 0; i < OCTET * bytes; i += CACHE_LINE)
+			__builtin_prefetch((u8 *)(route->bases[0] + route->offsets[lane]) +
+					   2 * stride + i);
+	}
+}
+
+/* A flat address that is in no aperture is a global one. */
+INLINE bool route_global(struct wave *wave, const struct inst *inst, struct shape shape,
+			 struct route *out)
+{
+	const u32 *offsets = wave_place(wave, inst->places[0]), *high = offsets + LANES;
+	const u32 bytes = shape.dwords * sizeof(u32);
+	const u64 base =
+		(inst->base == NO_BASE ? join(0, *high) : load_pair(&wave->s[inst->base])) +
+		inst->offset;
+	const struct range *range;
+
+	if (!wave_is_whole(wave) || (inst->base == NO_BASE && !row_is_uniform(high, wave->width)))
 		return false;
-	BEST(move_apart)(inst, data_of(wave, inst), base + range->to_host, offsets, width);
+	range = find_range(wave->tlb, inst, base + offsets[0], bytes, shape.loads);
+	if (!range)
+		return false;
+	*out = (struct route){ .bases = { base + range->to_host },
+			       .regs = { wave_place(wave, inst->places[1]) },
+			       .offsets = offsets,
+			       .lowest = range->start > base ? range->start - base : 0,
+			       .width = wave->width };
+	out->room = MIN(range->start + range->size - bytes - base, UINT32_MAX) - out->lowest;
+	look_ahead(out, inst, bytes);
 	return true;
 }
-CLONE_ALL(bool, return, reach_global, (struct wave * wave, const struct inst *inst), (wave, inst))
 
-bool quick_global(struct wave *wave, const struct inst *inst)
+INLINE bool route_lds(struct wave *wave, const struct inst *inst, struct shape shape,
+		      struct route *out)
 {
-	return BEST(reach_global)(wave, inst);
+	const u32 last = inst->starts[shape.parts - 1];
+	const u32 end = MAX(inst->starts[0], last) + shape.dwords * sizeof(u32);
+
+	*out = (struct route){
+		.bases = { (u64)wave->lds + inst->starts[0], (u64)wave->lds + last },
+		.regs = { wave_place(wave, inst->places[1]), wave_place(wave, inst->places[2]) },
+		.offsets = wave_place(wave, inst->places[0]),
+		.room = wave->lds_size - end,
+		.width = wave->width,
+		.in_lds = true,
+	};
+	return wave_is_whole(wave) && !wave->tlb->watcher && end <= wave->lds_size;
+}
+
+#define EACH_SCALAR_SIZE(action) action(1) action(2) action(4) action(8) action(16)
+
+#define SCALAR_HANDLER(dwords) \
+	INLINE void scalars_##dwords(struct wave *wave, const struct inst *inst) \
+	{ \
+		load_scalars(wave, inst, dwords); \
+	} \
+	CLONE_HANDLER(scalars_##dwords)
+EACH_SCALAR_SIZE(SCALAR_HANDLER)
+
+#define BOTH_WAYS(action, space, dwords, parts) \
+	action(load_##space##_##dwords##x##parts, space, dwords, parts, true) \
+		action(store_##space##_##dwords##x##parts, space, dwords, parts, false)
+#define EACH_SHAPE(action) \
+	BOTH_WAYS(action, global, 1, 1) \
+	BOTH_WAYS(action, global, 2, 1) \
+	BOTH_WAYS(action, global, 3, 1) \
+	BOTH_WAYS(action, global, 4, 1) \
+	BOTH_WAYS(action, lds, 1, 1) \
+	BOTH_WAYS(action, lds, 2, 1) \
+	BOTH_WAYS(action, lds, 3, 1) \
+	BOTH_WAYS(action, lds, 4, 1) \
+	BOTH_WAYS(action, lds, 1, 2) \
+	BOTH_WAYS(action, lds, 2, 2)
+
+#define ATTEMPT(name, space, move, otherwise, ...) \
+	INLINE void name(struct wave *wave, const struct inst *inst) \
+	{ \
+		const struct shape shape = { __VA_ARGS__ }; \
+		struct route route; \
+\
+		if (!route_##space(wave, inst, shape, &route)) \
+			inst->general(wave, inst); \
+		else if (!move(&route, shape)) \
+			otherwise(wave, inst); \
+	} \
+	CLONE_HANDLER(name)
+
+/* The second attempt is a function of its own, so that the first needs no large frame. */
+#define HANDLER(name, space, ...) \
+	ATTEMPT(name##_by_lanes, space, move_by_lanes, inst->general, __VA_ARGS__) \
+	ATTEMPT(name, space, move_by_octets, BEST(name##_by_lanes), __VA_ARGS__)
+EACH_SHAPE(HANDLER)
+
+static inst_handler *scalar_load_handler(const struct inst *inst)
+{
+#define CHOOSE_SIZE(dwords) \
+	if (inst->opcode->bytes == dwords * sizeof(u32)) \
+		return BEST(scalars_##dwords);
+	EACH_SCALAR_SIZE(CHOOSE_SIZE)
+	return inst->general;
+}
+
+inst_handler *quick_handler(struct inst *inst)
+{
+	const struct shape shape = { inst->opcode->bytes / sizeof(u32), has(inst, PAIR) ? 2 : 1,
+				     has(inst, LOADS) };
+	const bool lds = inst->encoding == ENC_DS, global = !lds;
+
+	if (inst->encoding == ENC_SMEM)
+		return scalar_load_handler(inst);
+	inst->places[0] = place_of_vector(inst->src[0].reg);
+	for (u32 part = 0; part < 2; part++) {
+		inst->starts[part] = lds ? lds_offset(inst, part) : 0;
+		inst->places[1 + part] = place_of_vector(
+			shape.loads ? inst->dst + part * shape.dwords : inst->src[1 + part].reg);
+	}
+#define CHOOSE_SHAPE(name, space, dwords_, parts_, loads_) \
+	if (space && shape.dwords == dwords_ && shape.parts == parts_ && shape.loads == loads_) \
+		return BEST(name);
+	EACH_SHAPE(CHOOSE_SHAPE)
+	return inst->general;
 }
 
 INLINE bool reach_rows(struct wave *wave, const struct inst *inst, u64 address)
 {
 	const u32 width = wave->width, bytes = inst->opcode->bytes;
-	const struct range *range = range_for(wave, inst, address);
+	const bool loads = has(inst, LOADS);
+	const struct range *range =
+		wave_is_whole(wave) ? find_range(wave->tlb, inst, address, bytes * width, loads)
+				    : NULL;
 
-	if (!range || address + bytes * width > range->start + range->size)
-		return false;
-	for (u32 i = 0; i < bytes / sizeof(u32); i++) {
+	for (u32 i = 0; range && i < bytes / sizeof(u32); i++) {
 		unaligned_u32 *memory = (unaligned_u32 *)(address + range->to_host) + i * width;
 
-		if (has(inst, LOADS))
-			transpose(memory, data_of(wave, inst) + i * LANES, 1, true, width);
+		if (loads)
+			transpose(memory, wave->v[inst->dst + i], 1, true, width);
 		else
-			transpose(memory, data_of(wave, inst) + i * LANES, 1, false, width);
+			transpose(memory, wave->v[inst->src[1].reg + i], 1, false, width);
 	}
-	return true;
+	return range;
 }
 CLONE_ALL(bool, return, reach_rows, (struct wave * wave, const struct inst *inst, u64 address),
 	  (wave, inst, address))
@@ -174,107 +338,4 @@ CLONE_ALL(bool, return, reach_rows, (struct wave * wave, const struct inst *inst
 bool quick_rows(struct wave *wave, const struct inst *inst, u64 address)
 {
 	return BEST(reach_rows)(wave, inst, address);
-}
-
-/*
- * Neighbouring lanes often read the same dword of LDS, or dwords side by side. If each vector of
- * lanes reads within a vector's length of its first lane's offset, a load and a permutation serve
- * it. The load may pass the end of LDS, where the group's registers are.
- */
-#ifdef __x86_64__
-
-#define WINDOWS(suffix, features, vector, any, permute) \
-	__attribute__((target(features))) static inline bool load_windows##suffix( \
-		u32 *const regs[2], const u8 *const from[2], const u32 *offsets, u32 dwords, \
-		u32 width) \
-	{ \
-		typedef u32 words \
-			__attribute__((vector_size(sizeof(vector)), aligned(1), may_alias)); \
-		const size_t count = sizeof(vector) / sizeof(u32); \
-		words spread = { 0 }; \
-		vector beyond; \
-\
-		_Pragma("GCC unroll 1") for (size_t lane = 0; lane < width; lane += count) \
-			spread |= *(const words *)(offsets + lane) - offsets[lane]; \
-		beyond = (vector)(spread & ~(u32)(sizeof(vector) - 4)); \
-		if (any) \
-			return false; \
-		_Pragma("GCC unroll 1") for (size_t lane = 0; lane < width; lane += count) \
-		{ \
-			const u32 start = offsets[lane]; \
-			const vector index = \
-				(vector)((*(const words *)(offsets + lane) - start) / 4); \
-\
-			_Pragma("GCC unroll 1") for (size_t i = 0; i < dwords; i++) \
-			{ \
-				vector window = \
-					(vector) * (const words *)(from[0] + start + 4 * i); \
-\
-				*(words *)(regs[0] + i * LANES + lane) = (words)permute; \
-				if (!regs[1]) \
-					continue; \
-				window = (vector) * (const words *)(from[1] + start + 4 * i); \
-				*(words *)(regs[1] + i * LANES + lane) = (words)permute; \
-			} \
-		} \
-		return true; \
-	}
-
-WINDOWS(_avx2, AVX2_FEATURES, __m256i, !_mm256_testz_si256(beyond, beyond),
-	_mm256_permutevar8x32_epi32(window, index))
-WINDOWS(_avx512, AVX512_FEATURES, __m512i, _mm512_test_epi32_mask(beyond, beyond),
-	_mm512_permutexvar_epi32(index, window))
-
-#endif
-
-INLINE bool load_windows(u32 *const regs[2], const u8 *const from[2], const u32 *offsets,
-			 u32 dwords, u32 width)
-{
-#ifdef __x86_64__
-	if (simd_level_of_clone() == SIMD_AVX512)
-		return load_windows_avx512(regs, from, offsets, dwords, width);
-	if (simd_level_of_clone() == SIMD_AVX2)
-		return load_windows_avx2(regs, from, offsets, dwords, width);
-#endif
-	return false;
-}
-
-INLINE bool reach_lds(struct wave *wave, const struct inst *inst)
-{
-	const u32 width = wave->width, bytes = inst->opcode->bytes, dwords = bytes / sizeof(u32);
-	const u32 unit = has(inst, BY_64) ? 64 * bytes : bytes,
-		  *addresses = wave->v[inst->src[0].reg];
-	const bool pair = has(inst, PAIR), loads = has(inst, LOADS);
-	const u32 starts[2] = { pair ? field(inst->offset, 7, 0) * unit : (u32)inst->offset,
-				pair ? field(inst->offset, 15, 8) * unit : 0 };
-	const u32 end = MAX(starts[0], starts[1]) + bytes, highest = wave->lds_size - end;
-	const u8 *const from[2] = { wave->lds + starts[0], wave->lds + starts[1] };
-	u32 *const regs[2] = { data_of(wave, inst),
-			       !pair ? NULL
-				     : wave->v[loads ? inst->dst + dwords : inst->src[2].reg] };
-	bool in_order;
-	row offsets;
-
-	if (wave_exec(wave) != wave->lanes || wave->tlb->watcher || end > wave->lds_size ||
-	    ANY_LANE(lane, width, addresses[lane] > highest))
-		return false;
-	if (loads && addresses[7] - addresses[0] < 32 &&
-	    load_windows(regs, from, addresses, dwords, width))
-		return true;
-	/* The first load of a pair may overwrite the addresses. */
-	row_copy(offsets, addresses, width);
-	in_order = is_in_order(addresses, bytes, width);
-	for (int part = 0; part <= pair; part++) {
-		if (in_order)
-			BEST(move_in_order)
-		(inst, regs[part], wave->lds + starts[part] + offsets[0], width);
-		else BEST(move_apart)(inst, regs[part], (u64)from[part], offsets, width);
-	}
-	return true;
-}
-CLONE_ALL(bool, return, reach_lds, (struct wave * wave, const struct inst *inst), (wave, inst))
-
-bool quick_lds(struct wave *wave, const struct inst *inst)
-{
-	return BEST(reach_lds)(wave, inst);
 }

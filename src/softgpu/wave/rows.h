@@ -66,7 +66,7 @@ INLINE u32 top_bits(const u32 *from)
 #ifdef __x86_64__
 	if (simd_level_of_clone() == SIMD_AVX512)
 		return top_bits_avx512(from);
-	if (simd_level_of_clone() == SIMD_AVX2)
+	if (IN_AVX2_CLONE)
 		return top_bits_avx2(from);
 #endif
 	return top_bits_anywhere(from);

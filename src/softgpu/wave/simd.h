@@ -27,6 +27,9 @@ HIDDEN extern enum simd_level simd_level;
 /* The same. Within a clone the compiler knows its value, so a choice on it costs nothing. */
 __attribute__((const)) enum simd_level simd_level_of_clone(void);
 
+#define IN_AVX2_CLONE (simd_level_of_clone() == SIMD_AVX2)
+#define IN_FAST_CLONE (simd_level_of_clone() != SIMD_BASELINE)
+
 #define AVX2_FEATURES "avx2,fma,bmi,bmi2,popcnt"
 #define AVX512_FEATURES AVX2_FEATURES ",avx512f,avx512bw,avx512dq,avx512vl"
 
@@ -45,15 +48,21 @@ __attribute__((const)) enum simd_level simd_level_of_clone(void);
 	CLONE(type, gives, name, _avx512, SIMD_AVX512, target(AVX512_FEATURES), parameters, \
 	      arguments)
 
-#define BEST(name) \
-	(simd_level == SIMD_AVX512 ? name##_avx512 \
-	 : simd_level == SIMD_AVX2 ? name##_avx2 \
-				   : name##_baseline)
+#define AT_LEVEL(level, name) \
+	((level) == SIMD_AVX512 ? name##_avx512 \
+	 : (level) == SIMD_AVX2 ? name##_avx2 \
+				: name##_baseline)
+#define BEST(name) AT_LEVEL(simd_level, name)
+/* The same, for use within a clone. */
+#define SIBLING(name) AT_LEVEL(simd_level_of_clone(), name)
 
 #else
 
+#define IN_AVX2_CLONE false
+#define IN_FAST_CLONE false
 #define CLONE_ALL(type, gives, name, parameters, arguments)
 #define BEST(name) (&name)
+#define SIBLING(name) (&name)
 
 #endif
 

@@ -5,11 +5,11 @@
 #include "wave.h"
 
 inst_handler *scalar_handler(const struct inst *inst);
-/* Also prepares the instruction for its handler, and may find an obstacle to it. */
-inst_handler *vector_handler(struct inst *inst);
 inst_handler *crosslane_handler(const struct inst *inst);
-/* A short cut passes the checker's hooks by. */
-inst_handler *memory_handler(const struct inst *inst, bool short_cuts);
 inst_handler *matrix_handler(const struct inst *inst);
+
+/* These also prepare the instruction for its handler, and may find an obstacle to it. */
+inst_handler *vector_handler(struct inst *inst);
+inst_handler *memory_handler(struct inst *inst);
 
 #endif

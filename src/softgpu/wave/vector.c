@@ -258,14 +258,6 @@ INLINE u32 place_part(const struct inst *inst, u32 *result, u32 width)
 	return inst->dst_rest == REST_PRESERVED ? part : UINT32_MAX;
 }
 
-/* Lanes that are switched off get 0. */
-INLINE void write_mask(struct wave *wave, const struct inst *inst, u64 mask)
-{
-	wave_set_mask(wave, inst->mask_dst, mask);
-	if (inst->writes_exec)
-		wave_set_mask(wave, REG_EXEC, mask);
-}
-
 INLINE bool gives_mask(const struct inst *inst)
 {
 	return inst->opcode->dst_type == TYPE_mask || has(inst, CARRIES);
@@ -306,7 +298,7 @@ INLINE void run_stages(struct wave *wave, const struct inst *inst, enum generali
 	bits = any_mode ? compute_in_mode(wave, inst, result, sources, spare)
 			: inst->compute(result, sources[0], sources[1], sources[2], wave, inst);
 	if (gives_mask(inst))
-		write_mask(wave, inst, bits & lanes);
+		lanes_write_mask(wave, inst, bits & lanes);
 	if (result == target || type == TYPE_mask)
 		return;
 	if (!whole && inst->clamp && type_is_float(type))
@@ -342,69 +334,17 @@ INLINE void run_whole(struct wave *wave, const struct inst *inst)
 }
 CLONE_HANDLER(run_whole)
 
-INLINE u64 compute_in_place(struct wave *wave, const struct inst *inst)
-{
-	const u32 *words = (const u32 *)wave;
-
-	return inst->compute(wave->v[inst->dst], words + inst->places[0], words + inst->places[1],
-			     words + inst->places[2], wave, inst);
-}
-
-/* For sources that need no modifying. One that is the same for all lanes fills its spare rows. */
-INLINE void run_simple(struct wave *wave, const struct inst *inst, bool broadcasts, bool masks)
-{
-	if (wave->unusual_mode ||
-	    (wave_exec(wave) != wave->lanes && inst->opcode->dst_type != TYPE_mask)) {
-		BEST(run_whole)(wave, inst);
-		return;
-	}
-#pragma GCC unroll 3
-	for (int i = 0; i < 3; i++) {
-		const struct operand *source = &inst->src[i];
-		u32 *spare = wave->v[REG_SPARE + 1 + 2 * i];
-		const u32 *words =
-			source->kind == OPERAND_SGPR ? &wave->s[source->reg] : source->words;
-
-		if (!broadcasts || !flag(inst->indirect, i) || source->type == TYPE_mask)
-			continue;
-		row_fill(spare, words[0], wave->width);
-		if (source->wide)
-			row_fill(spare + LANES, words[1], wave->width);
-	}
-	if (masks)
-		write_mask(wave, inst, compute_in_place(wave, inst) & wave_exec(wave));
-	else
-		compute_in_place(wave, inst);
-}
-
-static void run_direct(struct wave *wave, const struct inst *inst)
-{
-	run_simple(wave, inst, false, false);
-}
-
-INLINE void run_broadcast(struct wave *wave, const struct inst *inst)
-{
-	run_simple(wave, inst, true, false);
-}
-CLONE_HANDLER(run_broadcast)
-
-INLINE void run_to_mask(struct wave *wave, const struct inst *inst)
-{
-	run_simple(wave, inst, true, true);
-}
-CLONE_HANDLER(run_to_mask)
-
-/* False if it is not a source for run_simple. */
+/* False if the short cut cannot take the source. */
 static bool find_place(struct inst *inst, int index)
 {
 	const struct operand *source = &inst->src[index];
-	u32 reg = flag(inst->indirect, index) ? REG_SPARE + 1 + 2 * index : source->reg;
 
 	if (source->type == TYPE_mask) {
 		inst->places[index] = offsetof(struct wave, s) / sizeof(u32) + source->reg;
 		return source->kind == OPERAND_SGPR;
 	}
-	inst->places[index] = offsetof(struct wave, v) / sizeof(u32) + reg * LANES;
+	inst->places[index] = place_of_vector(
+		flag(inst->indirect, index) ? REG_SPARE + 1 + 2 * index : source->reg);
 	return !inst->adjustments[index].needed && source->kind != OPERAND_STATUS;
 }
 
@@ -448,9 +388,6 @@ inst_handler *vector_handler(struct inst *inst)
 		return BEST(run_in_any_mode);
 	if (inst->dpp || (inst->clamp && type_is_float(type)) || inst->dst_part != PART_DWORD)
 		return BEST(run_shaped);
-	if (!simple)
-		return BEST(run_whole);
-	if (gives_mask(inst))
-		return BEST(run_to_mask);
-	return inst->indirect ? BEST(run_broadcast) : run_direct;
+	inst->general = BEST(run_whole);
+	return simple && !inst->clamp ? lanes_short_cut(inst) : inst->general;
 }

@@ -23,8 +23,8 @@ typedef u32 row[LANES] __attribute__((aligned(64)));
 
 /* The same, for a width of 32 or 64. The inner loop's fixed length lets it become straight code. */
 #define FOR_HALVES(width) \
-	_Pragma("GCC unroll 1") for (int half_ = 0, width_ = MAX((int)(width), 32); \
-				     half_ < width_; half_ += 32)
+	_Pragma("GCC unroll 1") for (int half_ = 0, width_ = (width), more_ = 1; more_; \
+				     half_ += 32, more_ = half_ < width_)
 #define FOR_HALF_LANES(lane) _Pragma("omp simd") for (int lane = half_; lane < half_ + 32; lane++)
 #define FOR_WAVE_LANES(lane, width) \
 	FOR_HALVES (width) \
@@ -34,7 +34,7 @@ typedef u32 row[LANES] __attribute__((aligned(64)));
 HIDDEN extern const row lane_numbers, lane_bits;
 
 /* Within that loop, the lane's bit of a mask. */
-#define LANE_BIT(mask, lane) (((u32)((mask) >> half_) & lane_bits[lane]) != 0)
+#define LANE_BIT(mask, lane) (((u32)((mask) >> half_) & lane_bits[lane]) == lane_bits[lane])
 
 #define FOR_LANES_IN(lane, mask) \
 	for (u64 left_ = (mask), lane; left_ && (lane = __builtin_ctzll(left_), true); \
@@ -80,6 +80,8 @@ struct wave {
 	/* While an instruction runs, the address of the next. */
 	u64 pc;
 	enum wave_state state;
+	/* Whether the checker has undefined values to follow through each instruction. */
+	bool tainted;
 	bool scc;
 	/* Whether the mode is one that the vector ALU's fast path does not provide for. */
 	bool unusual_mode;
@@ -140,9 +142,25 @@ INLINE u64 wave_exec(const struct wave *wave)
 	return wave_mask(wave, REG_EXEC);
 }
 
+INLINE bool wave_is_whole(const struct wave *wave)
+{
+	return !(~load_pair(&wave->s[REG_EXEC]) & wave->lanes);
+}
+
 INLINE u64 wave_vcc(const struct wave *wave)
 {
 	return wave_mask(wave, REG_VCC);
+}
+
+/* For inst->places. */
+INLINE u16 place_of_vector(u32 reg)
+{
+	return offsetof(struct wave, v) / sizeof(u32) + reg * LANES;
+}
+
+INLINE u32 *wave_place(struct wave *wave, u16 place)
+{
+	return (u32 *)wave + place;
 }
 
 /* Which operands M0 indexes, from its bit 12 up (the ISA, "VGPR Indexing"). */

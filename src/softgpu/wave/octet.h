@@ -1,0 +1,123 @@
+/*
+ * Eight neighbouring lanes. In most kernels they reach the same word of memory, or words side by
+ * side, even where the whole wave does not.
+ */
+#ifndef SOFTGPU_WAVE_OCTET_H
+#define SOFTGPU_WAVE_OCTET_H
+
+#include "rows.h"
+
+enum {
+	OCTET = 8
+};
+
+typedef u32 octet __attribute__((vector_size(OCTET * sizeof(u32)), may_alias));
+typedef octet unaligned_octet __attribute__((aligned(1)));
+
+/* In a row, and anywhere. */
+#define OCTET_AT(words) (*(octet *)(words))
+#define OCTET_IN(memory) (*(unaligned_octet *)(memory))
+
+/* The lane is the first of each. */
+#define FOR_OCTETS(lane, width) \
+	_Pragma("GCC unroll 8") for (size_t lane = 0; lane < LANES; \
+				     lane += OCTET) if (lane == 32 && (width) == 32) break; \
+	else
+
+#ifdef __x86_64__
+
+__attribute__((target(AVX2_FEATURES))) static inline bool octet_is_zero_avx2(const octet *words)
+{
+	return _mm256_testz_si256((__m256i)*words, (__m256i)*words);
+}
+
+__attribute__((target(AVX2_FEATURES))) static inline void octet_fill_avx2(u32 *to, u32 value)
+{
+	OCTET_AT(to) = (octet)_mm256_set1_epi32(value);
+}
+
+__attribute__((target(AVX2_FEATURES))) static inline void octet_pick_avx2(u32 *to, const void *from,
+									  const octet *indices)
+{
+	OCTET_AT(to) =
+		(octet)_mm256_permutevar8x32_epi32((__m256i)OCTET_IN(from), (__m256i)*indices);
+}
+
+/* Compilers do these two with permutations across the whole vector, which are slower. */
+__attribute__((target(AVX2_FEATURES))) static inline void octet_load_pairs_avx2(u32 *reg,
+										const f32 *from)
+{
+	const __m256 first = _mm256_loadu2_m128(from + 8, from);
+	const __m256 second = _mm256_loadu2_m128(from + 12, from + 4);
+
+	OCTET_AT(reg) = (octet)_mm256_shuffle_ps(first, second, 0x88);
+	OCTET_AT(reg + LANES) = (octet)_mm256_shuffle_ps(first, second, 0xdd);
+}
+
+__attribute__((target(AVX2_FEATURES))) static inline void octet_store_pairs_avx2(f32 *to,
+										 const u32 *reg)
+{
+	const __m256 low = (__m256)OCTET_AT(reg), high = (__m256)OCTET_AT(reg + LANES);
+	const __m256 first = _mm256_unpacklo_ps(low, high), second = _mm256_unpackhi_ps(low, high);
+
+	_mm256_storeu_ps(to, _mm256_permute2f128_ps(first, second, 0x20));
+	_mm256_storeu_ps(to + 8, _mm256_permute2f128_ps(first, second, 0x31));
+}
+
+#endif
+
+INLINE bool octet_is_zero(const octet *words)
+{
+	u32 any = 0;
+
+#ifdef __x86_64__
+	if (IN_FAST_CLONE)
+		return octet_is_zero_avx2(words);
+#endif
+	for (int i = 0; i < OCTET; i++)
+		any |= (*words)[i];
+	return !any;
+}
+
+INLINE void octet_fill(u32 *to, u32 value)
+{
+#ifdef __x86_64__
+	if (IN_FAST_CLONE)
+		return octet_fill_avx2(to, value);
+#endif
+	for (int i = 0; i < OCTET; i++)
+		to[i] = value;
+}
+
+/* Each lane gets one of the eight dwords at `from`, all of which must be readable. */
+INLINE void octet_pick(u32 *to, const u8 *from, const octet *indices)
+{
+#ifdef __x86_64__
+	if (IN_FAST_CLONE)
+		return octet_pick_avx2(to, from, indices);
+#endif
+	for (int i = 0; i < OCTET; i++)
+		to[i] = OCTET_IN(from)[(*indices)[i]];
+}
+
+/* Whether, within each octet, each lane's value is that much more than the one before. */
+INLINE bool octets_step_by(const u32 *values, u32 step, u32 width)
+{
+	const octet rise = OCTET_AT(lane_numbers) * step;
+	octet misfit = { 0 };
+
+	FOR_OCTETS (lane, width)
+		misfit |= (OCTET_AT(values + lane) - values[lane]) ^ rise;
+	return octet_is_zero(&misfit);
+}
+
+INLINE bool row_is_uniform(const u32 *values, u32 width)
+{
+	octet misfit = { 0 };
+
+	FOR_OCTETS (lane, width)
+		misfit |= OCTET_AT(values + lane) ^ values[0];
+	return octet_is_zero(&misfit);
+}
+
+#endif
