@@ -7,15 +7,30 @@ part=$1 arch=$2
 libraries=/usr/lib/x86_64-linux-gnu
 export PATH=$PATH:/usr/libexec/x86_64-linux-gnu/llama.cpp-tests TEST_SECONDS=7200
 
-# With no GPU, the program would compare the CPU with itself, and pass.
+runs() {
+	succeeds soft --soft="$arch" "$@"
+}
+
+has_no_fault() {
+	succeeds timeout $TEST_SECONDS "$BUILDDIR/bin/femur" check --soft="$arch" "$@"
+	says err '^femur: 0 faults found$'
+	echo "no fault in ${*##*/}"
+}
+
+# model NAME [RUNNER]. With no GPU, the program would compare the CPU with itself, and pass.
 model() {
-	succeeds soft --soft="$arch" test-llama-archs -s 1 -a "^$1\$"
+	"${2:-runs}" test-llama-archs -s 1 -a "^$1\$"
 	sed 's/\x1b\[[0-9;]*m//g' "$work/out" "$work/err" | grep -E "^\| *$1\|Femur software GPU\|[^|]*\| *OK" ||
 		fail "$1 did not run on the GPU: $(cat "$work/out" "$work/err")"
 }
 
 operations() {
 	soft --soft="$arch" python3 -B "$SRCDIR/tests/softgpu/apps/backend_ops.py" "$@"
+}
+
+build_library_tests() {
+	hip_build "$work/libraries" "$arch" tests/softgpu/apps/libraries.hip -gline-tables-only \
+		-lrocblas -lrocrand -lrocsparse
 }
 
 # Every function of the device libraries, used or not.
@@ -50,10 +65,21 @@ operations)
 	operations --count "${CASES_PER_GROUP:-2}"
 	;;
 libraries)
-	hip_build "$work/libraries" "$arch" tests/softgpu/apps/libraries.hip -lrocblas -lrocrand -lrocsparse
+	build_library_tests
 	# Debian builds the others for no gfx942. rocPRIM is all headers.
 	[ "$arch" != gfx942 ] || only=rocprim_algorithms
 	soft --soft="$arch" "$work/libraries" ${only:+"$only"}
+	;;
+check)
+	build_library_tests
+	has_no_fault "$work/libraries" rocprim_algorithms
+	[ "$arch" != gfx942 ] || exit 0
+	has_no_fault "$work/libraries" rocrand rocsparse
+	model llama has_no_fault
+	# That has only a prompt. This generates tokens one by one, with graphs.
+	runs test-llama-archs -s 1 -a '^llama$' -o "$work"
+	has_no_fault llama-bench -m "$work/llama-dense.gguf" -p 0 -n 8 -r 1 -t 1
+	says out 'ROCm.* tg8 '
 	;;
 instructions)
 	build_device_libraries
