@@ -116,7 +116,8 @@ enum femur_status femur_memory_pin(struct femur_device *device, void *base, size
 	if (!status)
 		return publish(pin, gpu_base);
 	free(pin);
-	return status;
+	/* ROCr does not tell a bad range from a lack of memory; the former is far more common. */
+	return FEMUR_HSA_FAILED;
 }
 
 static bool starts_pin(const struct femur_allocation *range, const void *base)

@@ -85,12 +85,12 @@ static void release_all(struct femur_fence **fences, unsigned count)
 	}
 }
 
-/* `out_end` gets a reference to the fence behind the kernel, and is left alone on failure. */
+/* `out_end` gets a reference to the kernel's fence. On failure, the kernel has not started. */
 static enum femur_status visit(struct femur_stream *stream, const struct femur_launch *launch,
 			       struct grid grid, void *printf_buffer, struct femur_fence **out_end)
 {
 	struct femur_device *device = stream->device;
-	struct femur_attachments attachments = { &grid, sizeof(grid), printf_buffer, NULL };
+	struct femur_attachments attachments = { &grid, sizeof(grid), printf_buffer, out_end };
 	struct femur_fence *start = NULL;
 	struct femur_stream *shared, *visitor;
 	enum femur_status status = femur_stream_cooperative(device, &shared);
@@ -111,13 +111,11 @@ static enum femur_status visit(struct femur_stream *stream, const struct femur_l
 		status = start_global_barrier(visitor, grid.blocks);
 	if (!status)
 		status = femur_stream_dispatch(visitor, launch, &attachments);
-	if (!status)
-		status = femur_stream_fence(visitor, false, out_end);
 	femur_unlock(&shared->queue->visit);
 	if (visitor != shared)
 		femur_stream_destroy(visitor);
 	femur_fence_release(start);
-	return status ? status : femur_stream_await(stream, *out_end);
+	return status;
 }
 
 enum femur_status femur_cooperative_launch(struct femur_stream *stream,
@@ -126,8 +124,7 @@ enum femur_status femur_cooperative_launch(struct femur_stream *stream,
 	struct femur_fence *end = NULL;
 	enum femur_status status = visit(stream, launch, (struct grid){ 0 }, printf_buffer, &end);
 
-	femur_fence_release(end);
-	return status;
+	return status ? status : femur_stream_await_started(stream, end);
 }
 
 /* Makes each of the team's streams wait for the work of all. */
@@ -200,6 +197,9 @@ static enum femur_status visit_all(const struct femur_team *team, void *const *p
 			       &team_ends[grid.rank]);
 		grid.threads_before += thread_count(launch);
 	}
+	for (unsigned i = 0; i < team->count && !status; i++)
+		status = femur_stream_await_started(team->streams[i],
+						    femur_fence_retain(team_ends[i]));
 	return status;
 }
 

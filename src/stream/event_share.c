@@ -235,7 +235,9 @@ enum femur_status femur_event_share_record(struct femur_event_share *share,
 	/* If it cannot be learnt when the write is done, the page is never given back. */
 	share->references++;
 	status = femur_stream_fence(stream, false, out_fence);
-	if (!status)
-		femur_fence_call(*out_fence, &(struct femur_call){ release, share, true });
+	if ((status ||
+	     femur_fence_call(*out_fence, &(struct femur_call){ release, share, true })) &&
+	    !femur_stream_finish(stream, true))
+		release(share);
 	return status;
 }

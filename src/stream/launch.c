@@ -300,19 +300,22 @@ enum femur_status femur_stream_dispatch(struct femur_stream *stream,
 					const struct femur_attachments *attachments)
 {
 	struct femur_attachments given = *attachments;
-	struct femur_launch timed = *launch;
+	struct femur_launch fenced = *launch;
 	struct femur_fence *fence = NULL;
 
-	if (femur_tracing) {
-		timed.awaited = true;
-		timed.any_order = false;
+	if (femur_tracing || attachments->out_fence) {
+		fenced.awaited = true;
+		fenced.any_order = false;
 		given.out_fence = &fence;
 	}
 
-	enum femur_status status = dispatch(stream, &timed, &given);
+	enum femur_status status = dispatch(stream, &fenced, &given);
 
-	if (fence)
-		femur_trace_kernel(stream, launch, fence);
+	if (fence && femur_tracing)
+		femur_trace_kernel(stream, launch, femur_fence_retain(fence));
+	if (fence && attachments->out_fence)
+		*attachments->out_fence = femur_fence_retain(fence);
+	femur_fence_release(fence);
 	return status;
 }
 

@@ -56,7 +56,8 @@ struct femur_attachments {
 	const void *grid; /* Travels in the argument ring. */
 	size_t grid_bytes;
 	void *printf_buffer;
-	struct femur_fence **out_fence; /* Gets a reference to that of an awaited kernel. */
+	struct femur_fence *
+		*out_fence; /* Makes the kernel a fence, and gets a reference to that. */
 };
 
 /* Appends the one packet of a launch that has passed its check. */

@@ -213,8 +213,7 @@ static hipError_t pin(void *host, size_t size, unsigned int flags)
 
 	if (status == FEMUR_BAD_VALUE)
 		return hipErrorHostMemoryAlreadyRegistered;
-	/* ROCr does not tell a bad range from a lack of memory; the former is far more common. */
-	return status ? hipErrorInvalidValue : hipSuccess;
+	return hip_translate_as(status, FEMUR_HSA_FAILED, hipErrorInvalidValue);
 }
 
 hipError_t hipHostRegister(void *host, size_t size, unsigned int flags)

@@ -17,8 +17,7 @@
 enum {
 	SLICE = 16384,
 	WORTH_SHARING = 8192,
-	/* A batch is at most this share of the groups that are left, so that engines end together.
-	 */
+	/* So that engines end together, a batch is at most this share of the groups left. */
 	BATCH_SHARE = 64
 };
 

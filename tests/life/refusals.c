@@ -1,0 +1,409 @@
+/*
+ * Each subsystem is used on the real ROCr, with each of its HSA calls and allocations refused in
+ * turn. A call that this makes fail must succeed when repeated, and no more may be held afterwards
+ * than after a run with no failure. An argument names the one use to try.
+ */
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <hip/hip_runtime_api.h>
+
+#include "refuser.h"
+
+#define MIB (1 << 20)
+
+#define EXPECT(condition) expect(condition, #condition, __LINE__)
+#define PERSIST(call) \
+	do { \
+		const bool before = !ledger->refused; \
+		const int error = (call); \
+\
+		if (error) { \
+			expect(before && ledger->refused, #call " fails only when refused", \
+			       __LINE__); \
+			expect(error == hipErrorOutOfMemory || \
+				       strcmp(ledger->refused, "malloc") != 0, \
+			       #call " is out of memory", __LINE__); \
+			expect(!(call), #call " succeeds when repeated", __LINE__); \
+		} \
+	} while (0)
+/* For OpenMP's routines, which give no reason. */
+#define INSIST(succeeds) PERSIST((succeeds) ? hipSuccess : hipErrorOutOfMemory)
+
+void *omp_target_alloc(size_t size, int device);
+void omp_target_free(void *pointer, int device);
+int omp_get_initial_device(void);
+int omp_target_memcpy(void *to, const void *from, size_t size, size_t to_offset, size_t from_offset,
+		      int to_device, int from_device);
+int omp_target_associate_ptr(const void *host, const void *storage, size_t size, size_t offset,
+			     int device);
+int omp_target_disassociate_ptr(const void *host, int device);
+
+static const hipMemLocation on_device = { hipMemLocationTypeDevice, 0 };
+static hipFunction_t add;
+static hipStream_t stream;
+/* In pinned memory. */
+static int *total;
+static char pageable[2 * MIB];
+
+static void expect(bool holds, const char *text, int line)
+{
+	if (holds)
+		return;
+	fprintf(stderr, "line %d: not true: %s\n", line, text);
+	_exit(EXIT_FAILURE);
+}
+
+static hipError_t launch(hipFunction_t function, hipStream_t on, void **arguments)
+{
+	return hipModuleLaunchKernel(function, 1, 1, 1, 1, 1, 1, 0, on, arguments, NULL);
+}
+
+static hipError_t add_one(int *place, hipStream_t on)
+{
+	return launch(add, on, (void *[]){ &(char){ 1 }, &place });
+}
+
+static void expect_total(int wanted)
+{
+	PERSIST(hipStreamSynchronize(stream));
+	EXPECT(*total == wanted);
+}
+
+/* Sets the total to one more than 41, by way of that memory. */
+static void pass_through(int *memory)
+{
+	PERSIST(hipMemsetD32Async(memory, 41, 1, stream));
+	PERSIST(add_one(memory, stream));
+	PERSIST(hipMemcpyAsync(total, memory, sizeof(int), hipMemcpyDefault, stream));
+	expect_total(42);
+}
+
+static void double_total(void *unused)
+{
+	*total *= 2;
+}
+
+static void streams(void)
+{
+	hipStream_t urgent, masked;
+	hipEvent_t event;
+	float milliseconds;
+
+	PERSIST(hipStreamCreateWithPriority(&urgent, 0, -1));
+	PERSIST(hipExtStreamCreateWithCUMask(&masked, 1, &(uint32_t){ 3 }));
+	PERSIST(hipEventCreate(&event));
+	PERSIST(add_one(total, urgent));
+	PERSIST(hipEventRecord(event, urgent));
+	PERSIST(hipStreamWaitEvent(masked, event, 0));
+	PERSIST(hipLaunchHostFunc(masked, double_total, NULL));
+	PERSIST(hipEventRecord(event, masked));
+	PERSIST(hipStreamWaitEvent(stream, event, 0));
+	PERSIST(add_one(total, stream));
+	expect_total(3);
+	PERSIST(hipEventElapsedTime(&milliseconds, event, event));
+	PERSIST(hipEventDestroy(event));
+	PERSIST(hipStreamDestroy(masked));
+	PERSIST(hipStreamDestroy(urgent));
+}
+
+static void waits_for_values(void)
+{
+	uint64_t *flag;
+
+	PERSIST(hipExtMallocWithFlags((void **)&flag, sizeof(*flag), hipMallocSignalMemory));
+	PERSIST(hipStreamWriteValue64(NULL, flag, 7, 0));
+	PERSIST(hipStreamWaitValue64(stream, flag, 7, hipStreamWaitValueEq, UINT64_MAX));
+	PERSIST(add_one(total, stream));
+	expect_total(1);
+	PERSIST(hipFree(flag));
+}
+
+static void copies(void)
+{
+	char *near, *far;
+	size_t pitch;
+
+	PERSIST(hipMallocPitch((void **)&near, &pitch, 1000, 2100));
+	PERSIST(hipSetDevice(1));
+	PERSIST(hipMalloc((void **)&far, sizeof(pageable)));
+	PERSIST(hipSetDevice(0));
+	memset(pageable, 5, sizeof(pageable));
+	PERSIST(hipMemcpy(near, pageable, sizeof(pageable), hipMemcpyDefault));
+	PERSIST(hipMemset2D(near, pitch, 6, 10, 2));
+	PERSIST(hipMemcpy2D(near + 20, pitch, pageable, 16, 10, 2, hipMemcpyDefault));
+	PERSIST(hipMemcpyPeer(far, 1, near, 0, sizeof(pageable)));
+	PERSIST(hipDeviceEnablePeerAccess(1, 0));
+	pass_through((int *)far + 100);
+	PERSIST(hipDeviceDisablePeerAccess(1));
+	PERSIST(hipMemcpy(pageable, far, sizeof(pageable), hipMemcpyDefault));
+	EXPECT(pageable[pitch + 9] == 6 && pageable[pitch + 10] == 5);
+	PERSIST(hipFree(far));
+	PERSIST(hipFree(near));
+}
+
+static void host_and_managed_memory(void)
+{
+	int *memory;
+
+	PERSIST(hipHostRegister(pageable, 4096, 0));
+	PERSIST(hipHostGetDevicePointer((void **)&memory, pageable, 0));
+	pass_through(memory);
+	PERSIST(hipHostUnregister(pageable));
+	PERSIST(hipMallocManaged((void **)&memory, MIB, hipMemAttachGlobal));
+	PERSIST(hipMemAdvise(memory, MIB, hipMemAdviseSetReadMostly, 0));
+	PERSIST(hipMemPrefetchAsync(memory, MIB, 0, stream));
+	pass_through(memory);
+	PERSIST(hipFree(memory));
+}
+
+static void pools(void)
+{
+	const hipMemPoolProps properties = { hipMemAllocationTypePinned, .location = on_device };
+	hipMemPool_t pool;
+	int *memory;
+
+	PERSIST(hipMemPoolCreate(&pool, &properties));
+	for (size_t size = 100; size < 100 * MIB; size *= 200) {
+		PERSIST(hipMallocFromPoolAsync((void **)&memory, size, pool, stream));
+		pass_through(memory);
+		PERSIST(hipFreeAsync(memory, stream));
+	}
+	PERSIST(hipMemPoolDestroy(pool));
+}
+
+static void virtual_memory(void)
+{
+	const hipMemAllocationProp properties = { hipMemAllocationTypePinned,
+						  .location = on_device };
+	const hipMemAccessDesc access = { on_device, hipMemAccessFlagsProtReadWrite };
+	hipMemGenericAllocationHandle_t handle;
+	int *memory, supported;
+
+	PERSIST(hipDeviceGetAttribute(&supported,
+				      hipDeviceAttributeVirtualMemoryManagementSupported, 0));
+	if (!supported)
+		return;
+	PERSIST(hipMemCreate(&handle, 2 * MIB, &properties, 0));
+	PERSIST(hipMemAddressReserve((void **)&memory, 2 * MIB, 0, NULL, 0));
+	PERSIST(hipMemMap(memory, 2 * MIB, 0, handle, 0));
+	PERSIST(hipMemSetAccess(memory, 2 * MIB, &access, 1));
+	pass_through(memory);
+	PERSIST(hipMemUnmap(memory, 2 * MIB));
+	PERSIST(hipMemRelease(handle));
+	PERSIST(hipMemAddressFree(memory, 2 * MIB));
+}
+
+static void sharing(void)
+{
+	hipIpcEventHandle_t event_handle;
+	hipIpcMemHandle_t handle;
+	hipEvent_t event;
+	void *memory;
+
+	PERSIST(hipMalloc(&memory, 100));
+	PERSIST(hipIpcGetMemHandle(&handle, memory));
+	PERSIST(hipEventCreateWithFlags(&event, hipEventInterprocess | hipEventDisableTiming));
+	PERSIST(hipIpcGetEventHandle(&event_handle, event));
+	PERSIST(hipEventRecord(event, stream));
+	PERSIST(hipEventSynchronize(event));
+	PERSIST(hipEventDestroy(event));
+	PERSIST(hipFree(memory));
+}
+
+static void modules(void)
+{
+	hipFunction_t function;
+	hipModule_t module;
+	void *weights;
+
+	PERSIST(hipModuleLoad(&module, "tests/module/module.co"));
+	PERSIST(hipModuleGetGlobal(&weights, NULL, module, "weights"));
+	PERSIST(hipMemcpy(total, (int *)weights + 1, sizeof(int), hipMemcpyDefault));
+	expect_total(100);
+	*total = 0;
+	PERSIST(hipModuleGetFunction(&function, module, "meet"));
+	PERSIST(hipModuleLaunchCooperativeKernel(function, 2, 1, 1, 1, 1, 1, 0, stream,
+						 (void *[]){ &total, &(bool){ false } }));
+	expect_total(2);
+	PERSIST(hipModuleUnload(module));
+}
+
+static void services(void)
+{
+	hipFunction_t function;
+	hipModule_t module;
+
+	PERSIST(hipModuleLoad(&module, "tests/life/services.co"));
+	PERSIST(hipModuleGetFunction(&function, module, "serve"));
+	PERSIST(launch(function, stream, (void *[]){ &total }));
+	expect_total(1);
+	PERSIST(hipModuleUnload(module));
+}
+
+/* A launch that fails may have started some of its nodes. */
+static hipError_t launch_from_zero(hipGraphExec_t exec)
+{
+	PERSIST(hipStreamSynchronize(stream));
+	*total = 0;
+	return hipGraphLaunch(exec, stream);
+}
+
+static void graphs(void)
+{
+	hipMemAllocNodeParams allocation = { { hipMemAllocationTypePinned, .location = on_device },
+					     .bytesize = 100 };
+	hipGraphExecUpdateResult result;
+	hipGraph_t graph, child;
+	hipGraphNode_t node;
+	hipGraphExec_t exec;
+
+	PERSIST(hipStreamBeginCapture(stream, hipStreamCaptureModeGlobal));
+	PERSIST(add_one(total, stream));
+	PERSIST(hipLaunchHostFunc(stream, double_total, NULL));
+	PERSIST(add_one(total, stream));
+	PERSIST(hipStreamEndCapture(stream, &child));
+	PERSIST(hipGraphInstantiate(&exec, child, NULL, NULL, 0));
+	PERSIST(hipGraphExecUpdate(exec, child, &node, &result));
+	PERSIST(hipGraphExecDestroy(exec));
+	PERSIST(hipGraphCreate(&graph, 0));
+	PERSIST(hipGraphAddMemAllocNode(&node, graph, NULL, 0, &allocation));
+	PERSIST(hipGraphAddChildGraphNode(&node, graph, &(hipGraphNode_t){ node }, 1, child));
+	PERSIST(hipGraphAddMemFreeNode(&node, graph, &(hipGraphNode_t){ node }, 1,
+				       allocation.dptr));
+	PERSIST(hipGraphInstantiate(&exec, graph, NULL, NULL, 0));
+	PERSIST(launch_from_zero(exec));
+	expect_total(3);
+	PERSIST(hipGraphExecDestroy(exec));
+	PERSIST(hipGraphDestroy(graph));
+	PERSIST(hipGraphDestroy(child));
+}
+
+static void textures(void)
+{
+	const hipChannelFormatDesc format = { 32, 0, 0, 0, hipChannelFormatKindSigned };
+	hipResourceDesc resource = { hipResourceTypeArray };
+	hipMipmappedArray_t mipmap;
+	hipTextureObject_t texture;
+	hipSurfaceObject_t surface;
+	hipArray_t array;
+
+	PERSIST(hipMallocArray(&array, &format, 8, 8, hipArraySurfaceLoadStore));
+	PERSIST(hipMemcpy2DToArray(array, 4, 1, &(int){ 9 }, 4, 4, 1, hipMemcpyDefault));
+	PERSIST(hipMemcpy2DFromArray(total, 4, array, 4, 1, 4, 1, hipMemcpyDefault));
+	expect_total(9);
+	resource.res.array.array = array;
+	PERSIST(hipCreateTextureObject(&texture, &resource, &(hipTextureDesc){ 0 }, NULL));
+	PERSIST(hipCreateSurfaceObject(&surface, &resource));
+	PERSIST(hipMallocMipmappedArray(&mipmap, &format, (hipExtent){ 8, 8, 0 }, 2, 0));
+	PERSIST(hipFreeMipmappedArray(mipmap));
+	PERSIST(hipDestroySurfaceObject(surface));
+	PERSIST(hipDestroyTextureObject(texture));
+	PERSIST(hipFreeArray(array));
+}
+
+/* A construct that fails ends the program, as OpenMP says, so these are the routines. */
+static void openmp(void)
+{
+	const int host = omp_get_initial_device();
+	void *memory;
+
+	INSIST(memory = omp_target_alloc(sizeof(int), 1));
+	INSIST(!omp_target_associate_ptr(pageable, memory, sizeof(int), 0, 1));
+	INSIST(!omp_target_memcpy(memory, &(int){ 8 }, sizeof(int), 0, 0, 1, host));
+	INSIST(!omp_target_memcpy(total, memory, sizeof(int), 0, 0, host, 1));
+	expect_total(8);
+	INSIST(!omp_target_disassociate_ptr(pageable, 1));
+	omp_target_free(memory, 1);
+}
+
+#define USE(name) \
+	{ \
+#name, name \
+	}
+static const struct use {
+	const char *name;
+	void (*run)(void);
+} uses[] = {
+	USE(streams),  USE(waits_for_values), USE(copies),   USE(host_and_managed_memory),
+	USE(pools),    USE(virtual_memory),   USE(sharing),  USE(modules),
+	USE(services), USE(graphs),	      USE(textures), USE(openmp),
+};
+
+static void use_twice(const struct use *use, long number)
+{
+	hipModule_t module;
+
+	alarm(60);
+	PERSIST(hipModuleLoad(&module, "tests/module/module.co"));
+	PERSIST(hipModuleGetFunction(&add, module, "add"));
+	PERSIST(hipHostMalloc((void **)&total, 2 * sizeof(int), 0));
+	PERSIST(hipStreamCreate(&stream));
+	for (int round = 0; round < 2; round++) {
+		*total = 0;
+		refuse_call(round ? 0 : number);
+		use->run();
+	}
+	for (int device = 1; device >= 0; device--)
+		PERSIST(hipSetDevice(device) ?: hipDeviceReset());
+}
+
+/* The first holding of which there is more than after the clean run, or HOLDINGS. */
+static int find_excess(const struct ledger *clean)
+{
+	int i = 0;
+
+	while (i < HOLDINGS && ledger->held[i] <= clean->held[i])
+		i++;
+	return i;
+}
+
+/* Femur's own threads give some things back a little later. */
+static void settle(const struct ledger *clean)
+{
+	for (int i = 0; clean ? i < 5000 && find_excess(clean) < HOLDINGS : i < 50; i++)
+		usleep(1000);
+	if (clean && find_excess(clean) < HOLDINGS)
+		expect(false, holdings[find_excess(clean)].gives_back, __LINE__);
+}
+
+static bool passes(const struct use *use, long number, const struct ledger *clean)
+{
+	int status;
+
+	*ledger = (struct ledger){ 0 };
+	fflush(stdout);
+	if (!fork()) {
+		use_twice(use, number);
+		settle(clean);
+		_exit(EXIT_SUCCESS);
+	}
+	wait(&status);
+	if (status)
+		printf("%s failed with call %ld refused: %s\n", use->name, number, ledger->refused);
+	return !status;
+}
+
+int main(int argc, char **argv)
+{
+	bool passed = true;
+
+	for (const struct use *use = uses; use < uses + sizeof(uses) / sizeof(*uses); use++) {
+		struct ledger clean;
+		long number = 0;
+
+		if (argc > 1 && strcmp(argv[1], use->name) != 0)
+			continue;
+		EXPECT(passes(use, 0, NULL));
+		clean = *ledger;
+		do
+			passed &= passes(use, ++number, &clean);
+		while (ledger->refused);
+		printf("%s: %ld calls refused\n", use->name, number - 1);
+	}
+	return !passed;
+}
