@@ -110,5 +110,5 @@ count_results() {
 		SKIP) skipped=$((skipped + 1)) && tail -n 2 "${result%.trs}.log" ;;
 		*) failed=$((failed + 1)) && tail -n 30 "${result%.trs}.log" ;;
 		esac
-	done < <(find "$1/tests" -name '*.trs')
+	done < <(find "$1" -maxdepth 3 -name '*.trs')
 }

@@ -61,10 +61,10 @@ with_peers() {
 
 # launch ARG...: the femur command, which is ended if it hangs.
 launch() {
-	local first=()
+	local preload=()
 
-	[[ -z $sanitizer || $* = *--runtime=system* ]] || first=(env LD_PRELOAD="$sanitizer ${LD_PRELOAD-}")
-	timeout "${TEST_SECONDS:-120}" "${first[@]}" "$BUILDDIR/bin/femur" "$@"
+	[[ -z $sanitizer || $* = *--runtime=system* ]] || preload=(env LD_PRELOAD="$sanitizer ${LD_PRELOAD-}")
+	timeout "${TEST_SECONDS:-120}" "${preload[@]}" "$BUILDDIR/bin/femur" "$@"
 }
 
 # soft [OPTION...] PROGRAM [ARG...]: runs it on the software GPU.
