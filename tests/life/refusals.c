@@ -3,6 +3,7 @@
  * turn. A call that this makes fail must succeed when repeated, and no more may be held afterwards
  * than after a run with no failure. An argument names the one use to try.
  */
+#include <err.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -49,6 +50,7 @@ static hipStream_t stream;
 /* In pinned memory. */
 static int *total;
 static char pageable[2 * MIB];
+static long limits[HOLDINGS];
 
 static void expect(bool holds, const char *text, int line)
 {
@@ -352,26 +354,17 @@ static void use_twice(const struct use *use, long number)
 		PERSIST(hipSetDevice(device) ?: hipDeviceReset());
 }
 
-/* The first holding of which there is more than after the clean run, or HOLDINGS. */
-static int find_excess(const struct ledger *clean)
+/* The first holding of which there is more than a clean run has had, or HOLDINGS. */
+static int find_excess(void)
 {
 	int i = 0;
 
-	while (i < HOLDINGS && ledger->held[i] <= clean->held[i])
+	while (i < HOLDINGS && ledger->held[i] <= limits[i])
 		i++;
 	return i;
 }
 
-/* Femur's own threads give some things back a little later. */
-static void settle(const struct ledger *clean)
-{
-	for (int i = 0; clean ? i < 5000 && find_excess(clean) < HOLDINGS : i < 50; i++)
-		usleep(1000);
-	if (clean && find_excess(clean) < HOLDINGS)
-		expect(false, holdings[find_excess(clean)].gives_back, __LINE__);
-}
-
-static bool passes(const struct use *use, long number, const struct ledger *clean)
+static void run_apart(const struct use *use, long number)
 {
 	int status;
 
@@ -379,31 +372,51 @@ static bool passes(const struct use *use, long number, const struct ledger *clea
 	fflush(stdout);
 	if (!fork()) {
 		use_twice(use, number);
-		settle(clean);
+		/* Femur's own threads give some things back a little later. */
+		for (int i = 0; i < 100 && find_excess() < HOLDINGS; i++)
+			usleep(1000);
 		_exit(EXIT_SUCCESS);
 	}
 	wait(&status);
 	if (status)
-		printf("%s failed with call %ld refused: %s\n", use->name, number, ledger->refused);
-	return !status;
+		errx(EXIT_FAILURE, "%s failed with call %ld refused: %s", use->name, number,
+		     ledger->refused);
+}
+
+static void raise_limits(const struct use *use)
+{
+	run_apart(use, 0);
+	for (int i = 0; i < HOLDINGS; i++)
+		limits[i] = ledger->held[i] > limits[i] ? ledger->held[i] : limits[i];
+}
+
+/* Timing decides how many queues and waits are kept, but a leak is there in every try. */
+static void refuse(const struct use *use, long number)
+{
+	run_apart(use, number);
+	for (int tries = 1; find_excess() < HOLDINGS; tries++) {
+		if (tries == 20)
+			errx(EXIT_FAILURE, "%s lacks a call of %s with call %ld refused: %s",
+			     use->name, holdings[find_excess()].gives_back, number,
+			     ledger->refused);
+		raise_limits(use);
+		run_apart(use, number);
+	}
 }
 
 int main(int argc, char **argv)
 {
-	bool passed = true;
-
 	for (const struct use *use = uses; use < uses + sizeof(uses) / sizeof(*uses); use++) {
-		struct ledger clean;
 		long number = 0;
 
 		if (argc > 1 && strcmp(argv[1], use->name) != 0)
 			continue;
-		EXPECT(passes(use, 0, NULL));
-		clean = *ledger;
+		memset(limits, 0, sizeof(limits));
+		raise_limits(use);
 		do
-			passed &= passes(use, ++number, &clean);
+			refuse(use, ++number);
 		while (ledger->refused);
 		printf("%s: %ld calls refused\n", use->name, number - 1);
 	}
-	return !passed;
+	return EXIT_SUCCESS;
 }
