@@ -17,6 +17,7 @@ shows() {
 }
 
 for runtime in system femur; do
+	[ $runtime = femur ] || with_peers || continue
 	shows $runtime 31 HIP_VISIBLE_DEVICES=2,0
 	shows $runtime 2 CUDA_VISIBLE_DEVICES=1,7,0
 	shows $runtime 1 HIP_VISIBLE_DEVICES=0 CUDA_VISIBLE_DEVICES=1

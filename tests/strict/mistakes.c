@@ -325,12 +325,13 @@ MISTAKE(peer_memory_not_mapped)
 
 MISTAKE(host_address_of_registered_memory)
 {
-	static uint32_t word;
+	/* A GPU reads whole cache lines. */
+	static _Alignas(128) uint32_t line[32];
 	void *for_gpu;
 
-	CHECK(hsa_amd_memory_lock(&word, sizeof(word), gpus, 1, &for_gpu));
-	run(kernel("store", SAFE, wrong ? &word : for_gpu, 1));
-	return word == 1;
+	CHECK(hsa_amd_memory_lock(line, sizeof(line), gpus, 1, &for_gpu));
+	run(kernel("store", SAFE, wrong ? line : for_gpu, 1));
+	return line[0] == 1;
 }
 
 MISTAKE(host_touches_device_memory)
