@@ -16,7 +16,7 @@ struct call {
 	void *to;
 	const void *from;
 	size_t size;
-	hsa_status_t result;
+	_Atomic hsa_status_t result; /* ThreadSanitizer does not see what sem_clockwait orders. */
 	sem_t returned;
 };
 

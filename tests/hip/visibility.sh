@@ -6,7 +6,7 @@
 need_built tests/hip/process-O2
 export FEMUR_SOFT=gfx90a,gfx90a,gfx90a
 
-succeeds soft rocminfo
+succeeds peer rocminfo
 mapfile -t uuids < <(grep -o 'GPU-[0-9a-f]*' "$work/out")
 
 # shows RUNTIME BUSES SETTING...

@@ -53,7 +53,7 @@ struct mock {
 	const char *failing;
 
 	/* Kept by the mock. */
-	long calls;
+	_Atomic long calls;
 	bool started;
 	int queues, signals, blocks, executable_blocks, executables, dma_copies, sleeps, doorbells;
 	int last_host_node, last_priority;

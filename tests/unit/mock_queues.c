@@ -1,5 +1,6 @@
 /* The mock's signals and queues. It fails the test when a ring or a signal is reused too early. */
 #include <hsa/amd_hsa_queue.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -11,6 +12,7 @@
 
 struct signal {
 	_Atomic hsa_signal_value_t value;
+	atomic_bool stored;
 	uint64_t fired_at;
 	int readers; /* Packets that have yet to look at it. */
 	struct queue *doorbell_of;
@@ -135,9 +137,11 @@ hsa_signal_value_t mock_signal_wait_scacquire(hsa_signal_t signal, hsa_signal_co
 					      hsa_signal_value_t value, uint64_t timeout,
 					      hsa_wait_state_t state)
 {
-	/* A tick is a microsecond. */
+	/* A tick is a microsecond. Only a store by the host ends a wait early. */
 	if (mock.loses_interrupts) {
-		usleep(MIN(timeout, UINT32_MAX));
+		for (; timeout >= 1000 && !atomic_exchange(&signal_of(signal)->stored, false);
+		     timeout -= 1000)
+			usleep(1000);
 		return signal_of(signal)->value;
 	}
 	mock.sleeps += state == HSA_WAIT_STATE_BLOCKED;
@@ -171,6 +175,11 @@ void mock_signal_store_screlease(hsa_signal_t signal, hsa_signal_value_t value)
 {
 	struct queue *queue = signal_of(signal)->doorbell_of;
 
+	if (!queue) {
+		signal_of(signal)->value = value;
+		signal_of(signal)->stored = true;
+		return;
+	}
 	/* New packets are rung by the index of the last, once the write index has passed it. */
 	assert_true((uint64_t)value >= queue->rung);
 	assert_int_equal(queue->written, value + 1);
