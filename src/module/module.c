@@ -182,8 +182,9 @@ enum femur_status femur_module_create(struct femur_device *device, struct femur_
 
 enum femur_status femur_module_unload(struct femur_module *module)
 {
-	/* A wait may need memory. If there is none, the caller keeps the module and can try again.
-	 */
+	if (!module)
+		return FEMUR_BAD_HANDLE;
+	/* A wait may need memory. Without it, the caller keeps the module and can try again. */
 	for (const struct femur_module *part = module; part; part = part->next_sibling) {
 		if (femur_device_wait(part->device) == FEMUR_NO_MEMORY)
 			return FEMUR_NO_MEMORY;

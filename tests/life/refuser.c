@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 #include <link.h>
+#include <stdatomic.h>
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
@@ -67,8 +68,7 @@ static bool may_fail(const char *function)
 
 static void count(const char *function)
 {
-	/* A block and a signal are a fence. Those are kept for reuse, as many as timing has needed.
-	 */
+	/* A block and a signal are a fence. Those are kept for reuse, as many as timing needs. */
 	ledger->held[0] -= !strcmp(function, "signal_create");
 	for (int i = 0; i < HOLDINGS; i++)
 		ledger->held[i] += !strcmp(function, holdings[i].takes) -
@@ -119,7 +119,7 @@ static void *take(size_t size, size_t alignment, int fill)
 
 	if (refuses("malloc"))
 		return NULL;
-	block = arena + (arena_used += size + 2 * alignment) - size - alignment;
+	block = arena + atomic_fetch_add(&arena_used, size + 2 * alignment) + alignment;
 	block += -(uintptr_t)block % alignment;
 	((size_t *)block)[-1] = size;
 	count("malloc");

@@ -252,7 +252,7 @@ static struct slot *run_straight(struct wave *wave, struct slot *slot)
 {
 	_Static_assert(CHUNK_SLOTS == 4 * 128, "each slot has a site");
 	switch (slot->index) {
-		SITES_128(0)
+		SITES_128(0) /* NOLINT(bugprone-branch-clone) */
 		SITES_128(128)
 		SITES_128(256)
 		SITES_128(384)

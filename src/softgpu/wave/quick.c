@@ -282,7 +282,7 @@ EACH_SCALAR_SIZE(SCALAR_HANDLER)
 #define HANDLER(name, space, ...) \
 	ATTEMPT(name##_by_lanes, space, move_by_lanes, inst->general, __VA_ARGS__) \
 	ATTEMPT(name, space, move_by_octets, BEST(name##_by_lanes), __VA_ARGS__)
-EACH_SHAPE(HANDLER)
+EACH_SHAPE(HANDLER) /* NOLINT(bugprone-branch-clone) */
 
 static inst_handler *scalar_load_handler(const struct inst *inst)
 {
