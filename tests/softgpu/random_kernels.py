@@ -23,11 +23,13 @@ enum { THREADS = 100, WORDS = 8 };
 #define SHARED __attribute__((address_space(3)))
 #define KERNEL __attribute__((amdgpu_kernel, visibility("protected"))) void
 #define EACH_THREAD const u32 thread = __builtin_amdgcn_workitem_id_x();
+#define ESCAPE(x) __asm__("" : : "v"(&x) : "memory")
 #else
 #define GLOBAL
 #define SHARED
 #define KERNEL void
 #define EACH_THREAD for (u32 thread = 0; thread < THREADS; thread++)
+#define ESCAPE(x)
 #endif
 static SHARED u32 shared[THREADS * 4] __attribute__((loader_uninitialized));
 #define REAL(f, u) \
@@ -37,6 +39,14 @@ static SHARED u32 shared[THREADS * 4] __attribute__((loader_uninitialized));
     return value != value ? 1 : x.bits; }
 REAL(f16, u16) REAL(f32, u32) REAL(f64, u64)
 """
+
+
+def hidden(type_: str, value: str) -> str:
+    """The value in that type, of which the optimiser then knows nothing.
+
+    For a GPU, LLVM sees through `volatile` unless the address escapes.
+    """
+    return f"({{ volatile {type_} x = {value}; ESCAPE(x); x; }})"
 
 
 class Kernel:
@@ -59,9 +69,10 @@ class Kernel:
         return f"({type_}){self.draw.choice(['', '-'])}{bits}ul"
 
     def convert(self, value: str, source: str, target: str) -> str:
-        # Compilers may round twice on the way to f16, so that is spelled out.
-        if target == "f16" and source not in ("f16", "f32"):
-            return f"(f16)({{ volatile f32 x = {value}; x; }})"
+        # Compilers may round twice on the way to f16, so that is spelled out. LLVM also makes a
+        # product that is narrowed to f16 an fma with +0, which loses the sign of -0.
+        if target == "f16" and source != "f16":
+            return f"(f16){hidden('f32', value)}"
         if source in REALS and target in INTEGERS:
             if self.draw.random() < 0.4:
                 return f"({target})bits_of_{source}({value})"
@@ -74,12 +85,13 @@ class Kernel:
     def integer(self, type_: str, a: str, b: str, c: str) -> str:
         width = WIDTHS[type_]
         unsigned, long = f"u{width}", "l" * (width == 64)
-        # LLVM 19 narrows an unsigned division wrongly if it sees that a sign was extended.
-        top, bottom = (f"({{ volatile {type_} x = {name}; x; }})" if type_ == unsigned else name
-                       for name in (a, b))
+        # LLVM miscompiles an unsigned division or saturating difference if it sees that a sign was
+        # extended, and a choice of bits from a 64-bit constant.
+        top, bottom = (hidden(type_, name) if type_ == unsigned else name for name in (a, b))
+        rest = hidden(type_, c) if width == 64 else c
         return self.draw.choice([
             *(f"{a} {operator} {b}" for operator in "+-*&|^"),
-            f"{a} * {b} + {c}", f"({a} & {b}) | (~{a} & {c})", f"-{a}",
+            f"{a} * {b} + {c}", f"({a} & {b}) | (~{a} & {rest})", f"-{a}",
             f"({unsigned}){a} << ({b} & {width - 1})", f"{a} >> ({b} & {width - 1})",
             f"{a} >> {self.draw.randrange(width)} & {2 ** self.draw.randrange(1, 16) - 1}",
             *(f"{b} == 0 || {b} == ({type_})-1 ? {c} : {top} {operator} {bottom}"
@@ -91,17 +103,20 @@ class Kernel:
             f"__builtin_rotateleft{width}({a}, {b})", f"__builtin_bswap32({a})",
             f"(i64)(i32){a} * (i32){b} >> 32", f"(u64)(u32){a} * (u32){b} + {c}",
             f"__builtin_add_overflow({a}, {b}, &{c}) ? -1 : {c}",
-            f"__builtin_sub_overflow({a}, {b}, &{c}) ? 0 : {c}",
+            f"__builtin_sub_overflow({top}, {bottom}, &{c}) ? 0 : {c}",
         ])
 
     def real(self, type_: str, a: str, b: str, c: str) -> str:
         suffix = "" if type_ == "f64" else "f"
-        # LLVM 22 makes a product that is narrowed to f16 an fma with +0, which loses the sign of -0.
-        forms = [*(f"{a} {operator} {b}" for operator in "+-*"), f"-{a}",
-                 f"{a} < {b} ? {a} : {b}", f"__builtin_fabs{suffix}({a}) * {b} + 0",
+        # Where LLVM sees a zero, it folds 0 - x, 0 + -x and a choice of the lesser, and may get the
+        # wrong zero.
+        zero = hidden(type_, "0")
+        forms = [f"{a} + {b}", f"{hidden(type_, a)} - {b}", f"{a} * {b}", f"-{a}",
+                 f"{a} < {b} ? {hidden(type_, a)} : {b}",
+                 f"__builtin_fabs{suffix}({a}) * {b} + {zero}",
                  *(f"__builtin_{name}{suffix}({a})" for name in ("floor", "ceil", "trunc", "rint")),
                  # The sum hides which zero was picked.
-                 *(f"__builtin_{name}{suffix}({a}, {b}) + 0" for name in ("fmin", "fmax"))]
+                 *(f"__builtin_{name}{suffix}({a}, {b}) + {zero}" for name in ("fmin", "fmax"))]
         if type_ != "f16":
             forms += [f"{a} / {b}", f"__builtin_fma{suffix}({a}, {b}, {c})",
                       f"__builtin_sqrt{suffix}({a})"]
@@ -187,7 +202,8 @@ class Kernel:
         for index, (name, type_) in enumerate(self.variables.items()):
             value = f"own[{index}]"
             if type_ in REALS:
-                value = self.draw.choice([f"as_{type_}({value})", f"(f32)(i16){value} / 64"])
+                small = self.convert(f"(f32)(i16){value} / 64", "f32", type_)
+                value = self.draw.choice([f"as_{type_}({value})", small])
             lines.append(f"{type_} {name} = {value};")
         lines += [self.statement(2, False) for _ in range(8)]
         for index, (name, type_) in enumerate(self.variables.items()):
