@@ -3,6 +3,7 @@ src_libcore_a_SOURCES += \
 	src/graph/arguments.h \
 	src/graph/block.c \
 	src/graph/block.h \
+	src/graph/caches.c \
 	src/graph/caches.h \
 	src/graph/capture.c \
 	src/graph/capture.h \

@@ -6,12 +6,7 @@
 #include "stream/pool.h"
 
 /* Whether there was any. It may wait for the device, so the graphs' lock must not be held. */
-static inline bool femur_caches_release(struct femur_device *device)
-{
-	const bool had_blocks = femur_blocks_trim(device);
-
-	return femur_pools_reclaim(device) || had_blocks;
-}
+FEMUR_API FEMUR_COLD bool femur_caches_release(struct femur_device *device);
 
 /* The status of an allocation for the program, which is tried again if that makes room. */
 #define FEMUR_MAKING_ROOM(device, allocation) \

@@ -11,7 +11,7 @@
 
 /* Blocks of one power of two. */
 struct size_class {
-	FEMUR_VECTOR(char *) spare; /* It has room for every block that was ever cut. */
+	FEMUR_VECTOR(char *) spare; /* It has room for every block that is cut. */
 	size_t blocks_cut;
 	char *uncut, *end;
 };
@@ -94,4 +94,51 @@ void femur_slab_give(struct femur_device *device, char *block, size_t size)
 	pthread_mutex_lock(&devices[device->ordinal].lock);
 	class->spare.items[class->spare.count++] = block;
 	pthread_mutex_unlock(&devices[device->ordinal].lock);
+}
+
+static int compare_blocks(const void *left, const void *right)
+{
+	const uintptr_t a = *(const uintptr_t *)left, b = *(const uintptr_t *)right;
+
+	return (a > b) - (a < b);
+}
+
+/* Once the spare blocks are sorted, those of an idle slab are one run without a gap. */
+static bool trim(struct size_class *class, size_t size)
+{
+	char **spare = class->spare.items;
+	const size_t count = class->spare.count;
+
+	if (!count)
+		return false;
+	qsort(spare, count, sizeof(*spare), compare_blocks);
+	class->spare.count = 0;
+	for (size_t i = 0; i < count;) {
+		char *base = femur_map_find(spare[i])->base;
+		const bool open = base + SLAB_BYTES == class->end;
+		const size_t blocks = (open ? (size_t)(class->uncut - base) : SLAB_BYTES) / size;
+
+		if (spare[i] != base || blocks > count - i ||
+		    spare[i + blocks - 1] != base + (blocks - 1) * size) {
+			spare[class->spare.count++] = spare[i++];
+			continue;
+		}
+		femur_memory_discard(base, FEMUR_OWNER_RUNTIME);
+		if (open)
+			class->uncut = class->end = NULL;
+		class->blocks_cut -= blocks;
+		i += blocks;
+	}
+	return class->spare.count < count;
+}
+
+bool femur_slabs_trim(const struct femur_device *device)
+{
+	bool any = false;
+
+	pthread_mutex_lock(&devices[device->ordinal].lock);
+	for (unsigned log = SMALLEST_LOG; log <= LARGEST_LOG; log++)
+		any |= trim(&devices[device->ordinal].classes[log - SMALLEST_LOG], (size_t)1 << log);
+	pthread_mutex_unlock(&devices[device->ordinal].lock);
+	return any;
 }

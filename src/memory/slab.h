@@ -12,5 +12,7 @@ FEMUR_API enum femur_status femur_slab_take(struct femur_device *device, size_t 
 					    char **out_block);
 /* The block must be idle, and `size` what it was taken with. */
 FEMUR_API void femur_slab_give(struct femur_device *device, char *block, size_t size);
+/* Frees the allocations of which no block is taken. False if there were none. */
+bool femur_slabs_trim(const struct femur_device *device);
 
 #endif

@@ -17,6 +17,7 @@ FEMUR_DEFINE_HANDLES(femur_modules, struct femur_module);
 FEMUR_DEFINE_HANDLES(femur_kernels, struct femur_kernel);
 
 enum femur_status (*femur_module_run)(const struct femur_kernel *kernel);
+bool (*femur_module_make_room)(struct femur_device *device);
 
 static void destroy_kernel(struct femur_kernel *kernel)
 {
@@ -148,7 +149,7 @@ enum femur_status femur_module_construct(struct femur_module *module)
 	return status;
 }
 
-enum femur_status femur_module_create(struct femur_device *device, struct femur_bytes image,
+static enum femur_status create(struct femur_device *device, struct femur_bytes image,
 				      enum femur_image_use use, struct femur_module **out_module)
 {
 	struct femur_module *module = femur_handles_take(&femur_modules);
@@ -178,6 +179,16 @@ enum femur_status femur_module_create(struct femur_device *device, struct femur_
 	femur_handle_publish(&module->handle);
 	*out_module = module;
 	return FEMUR_OK;
+}
+
+enum femur_status femur_module_create(struct femur_device *device, struct femur_bytes image,
+				      enum femur_image_use use, struct femur_module **out_module)
+{
+	enum femur_status status = create(device, image, use, out_module);
+
+	if (status == FEMUR_NO_MEMORY && femur_module_make_room && femur_module_make_room(device))
+		status = create(device, image, use, out_module);
+	return status;
 }
 
 enum femur_status femur_module_unload(struct femur_module *module)

@@ -25,6 +25,8 @@ FEMUR_API enum femur_status femur_module_load(struct femur_device *device, const
 enum femur_status femur_module_construct(struct femur_module *module);
 /* The layer of streams sets this. It runs one thread of a kernel, and waits. */
 extern enum femur_status (*femur_module_run)(const struct femur_kernel *kernel);
+/* So does that of graphs. It releases what the core keeps, and says whether there was any. */
+extern bool (*femur_module_make_room)(struct femur_device *device);
 /* Waits for the device first. The module's kernels and variables end with it. */
 FEMUR_API enum femur_status femur_module_unload(struct femur_module *module);
 

@@ -376,6 +376,35 @@ CASE(on_femur, graphs_and_pools_give_up_what_they_keep_for_each_other)
 	OK(hipStreamDestroy(stream));
 }
 
+/* More than the end of the device's memory that is too small for a block of ROCr's. */
+__device__ int table[large / sizeof(int)];
+
+__global__ void look_up(int *word)
+{
+	*word = table[*word] + 7;
+}
+
+/* In a process of its own, since the program's code must not be loaded yet. */
+CASE(when_named, a_pool_makes_room_for_code)
+{
+	const pool pool;
+	int *word = shared<int>();
+	void *kept = pool.take(4 * large), *ballast;
+
+	pool.set(hipMemPoolAttrReleaseThreshold, UINT64_MAX);
+	OK(hipMemsetD32(word, 5, 1));
+	for (size_t bytes = free_memory(); bytes >= page; bytes /= 2) {
+		while (!hipMalloc(&ballast, bytes))
+			continue;
+	}
+	GIVES(hipErrorOutOfMemory, hipGetLastError());
+	OK(hipFreeAsync(kept, nullptr));
+	look_up<<<1, 1>>>(word);
+	OK(hipGetLastError());
+	OK(hipDeviceSynchronize());
+	EXPECT(*word == 7);
+}
+
 CASE(since_6, a_pool_lets_a_peer_in)
 {
 	const pool pool;

@@ -190,6 +190,51 @@ static void threads_share_mappings_without_seeing_them_half_made(void)
 	EXPECT(!wrong && !omp_target_is_present(table, 0));
 }
 
+/* The bytes that omp_target_alloc can give, in whole blocks of 2 MiB. */
+static size_t room_on_the_device(void)
+{
+	static void *taken[4096];
+	size_t count = 0, total = 0;
+
+	for (size_t bytes = (size_t)1 << 40; bytes >= 2 << 20; bytes /= 2) {
+		for (; (taken[count] = omp_target_alloc(bytes, 0)); total += bytes)
+			EXPECT(++count < sizeof(taken) / sizeof(*taken));
+	}
+	while (count)
+		omp_target_free(taken[--count], 0);
+	return total;
+}
+
+static void the_memory_of_ended_mappings_serves_any_allocation(void)
+{
+	enum {
+		ROWS = 101,
+		STAYS = 42,
+		WORDS = 50000
+	};
+	static int rows[ROWS][WORDS];
+	int found = 0;
+
+#pragma omp target map(tofrom : found)
+	found = 1;
+	const size_t room = room_on_the_device();
+
+	for (int round = 0; round < 2; round++) {
+		rows[STAYS][WORDS - 1] = 7 + round;
+		for (int i = 0; i < ROWS; i++) {
+#pragma omp target enter data map(to : rows[i] [0:WORDS])
+		}
+		for (int i = 0; i < ROWS; i++) {
+#pragma omp target exit data map(delete : rows[i] [0:WORDS]) if (i != STAYS)
+		}
+		EXPECT(room_on_the_device() >= room - (2 << 20));
+		rows[STAYS][WORDS - 1] = 0;
+#pragma omp target exit data map(from : rows[STAYS] [0:WORDS])
+		EXPECT(rows[STAYS][WORDS - 1] == 7 + round);
+		EXPECT(room_on_the_device() >= room);
+	}
+}
+
 static void absent(void)
 {
 	int samples[8];
@@ -219,6 +264,7 @@ int main(int argc, char **argv)
 		CASE(EVERYWHERE, memory_routines_copy_between_all_devices),
 		CASE(EVERYWHERE, asynchronous_routines_follow_their_depend_objects),
 		CASE(EVERYWHERE, threads_share_mappings_without_seeing_them_half_made),
+		CASE(ON_FEMUR, the_memory_of_ended_mappings_serves_any_allocation),
 		CASE(WHEN_NAMED, absent),
 		CASE(WHEN_NAMED, extended),
 		{ 0 },
