@@ -80,9 +80,14 @@ static enum femur_status publish(struct pin *pin, char *gpu_base)
 
 	if (!status && pin->host.gpu_shift)
 		status = admit(&pin->alias);
-	if (status)
-		destroy(pin);
 	show_what_fits();
+	/* Each range is in the map or within one that is, unless the map could not grow. */
+	if (!status && !(femur_map_find(pin->host.base) && femur_map_find(gpu_base)))
+		status = FEMUR_NO_MEMORY;
+	if (status) {
+		destroy(pin);
+		show_what_fits();
+	}
 	pthread_mutex_unlock(&lock);
 	return status;
 }

@@ -51,6 +51,17 @@ static void use_a_graph(hipStream_t stream, void *memory)
 	PERSIST(hipGraphDestroy(graph));
 }
 
+/* So many that the address map has to grow. */
+static void pin_pages(char *pages)
+{
+	void *for_gpu;
+
+	for (size_t i = 0; i < 70; i++) {
+		PERSIST(hipHostRegister(pages + 4096 * i, 4096, 0));
+		assert_ok(hipHostGetDevicePointer(&for_gpu, pages + 4096 * i, 0));
+	}
+}
+
 static void use_everything(void)
 {
 	static char pageable[3 << 20];
@@ -77,7 +88,7 @@ static void use_everything(void)
 	PERSIST(hipEventRecord(event, stream));
 	PERSIST(hipDeviceSynchronize());
 	PERSIST(hipEventElapsedTime(&milliseconds, event, event));
-	PERSIST(hipHostRegister(pageable, 4096, 0));
+	pin_pages(pageable);
 	PERSIST(hipModuleLoadData(&module, image));
 	PERSIST(hipModuleUnload(module));
 	use_a_graph(stream, device);
