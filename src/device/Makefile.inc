@@ -15,6 +15,8 @@ src_libcore_a_SOURCES += \
 	src/device/queue.h \
 	src/device/queues.c \
 	src/device/queues.h \
+	src/device/spots.c \
+	src/device/spots.h \
 	src/device/visibility.c \
 	src/device/visibility.h \
 	src/device/watch.c \

@@ -7,6 +7,7 @@
 #define FEMUR_DEVICE_BACKLOG_H
 
 #include "device/queues.h"
+#include "device/spots.h"
 
 /* Its packets will run on a queue with these traits. femur_queue_release gives it back. */
 enum femur_status femur_backlog_acquire(struct femur_device *device,

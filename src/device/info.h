@@ -53,6 +53,16 @@ struct femur_link {
 	uint32_t hops, distance;
 };
 
+static inline bool femur_is_gfx90a(const struct femur_device_info *info)
+{
+	return info->major == 9 && info->minor == 0 && info->stepping == 10;
+}
+
+static inline bool femur_is_cdna3_or_4(const struct femur_device_info *info)
+{
+	return info->major == 9 && info->minor >= 4;
+}
+
 /* From gfx10 on, two compute units form the processor on which a block runs. */
 static inline int femur_cus_per_multiprocessor(const struct femur_device_info *info)
 {
@@ -69,7 +79,7 @@ static inline bool femur_joins_teams(const struct femur_device_info *info)
 static inline int femur_registers_per_simd(const struct femur_device_info *info)
 {
 	if (info->major < 10)
-		return info->minor >= 4 || info->stepping == 10 ? 512 : 256;
+		return femur_is_gfx90a(info) || femur_is_cdna3_or_4(info) ? 512 : 256;
 	if (info->major == 11)
 		return info->stepping == 1 || (info->minor == 0 && info->stepping == 0) ? 1536
 											: 1024;

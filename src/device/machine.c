@@ -6,7 +6,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "device/queues.h"
+#include "device/spots.h"
 #include "device/visibility.h"
 #include "util/env.h"
 

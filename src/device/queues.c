@@ -5,7 +5,6 @@
 
 #include "device/backlog.h"
 #include "device/machine.h"
-#include "trace/checked.h"
 #include "util/env.h"
 
 void femur_queue_fail(struct femur_queue *queue, enum femur_status fault, const char *reason)
@@ -37,11 +36,9 @@ static void on_queue_error(hsa_status_t error, hsa_queue_t *source, void *queue)
  */
 static bool wants_kernarg_in_vram(const struct femur_device_info *info)
 {
-	bool gfx90a = info->major == 9 && info->minor == 0 && info->stepping == 10;
-	bool gfx94x = info->major == 9 && info->minor >= 4;
-
-	return !femur_machine.safe && info->large_bar && (gfx90a || gfx94x) &&
-	       femur_env_flag("HIP_FORCE_DEV_KERNARG", gfx94x);
+	return !femur_machine.safe && info->large_bar &&
+	       (femur_is_gfx90a(info) || femur_is_cdna3_or_4(info)) &&
+	       femur_env_flag("HIP_FORCE_DEV_KERNARG", femur_is_cdna3_or_4(info));
 }
 
 /*
@@ -296,49 +293,4 @@ bool femur_queue_may_hold(struct femur_queue *queue)
 		count += other->held_until > other->completed;
 	}
 	return count < FEMUR_MAX_HELD_QUEUES;
-}
-
-enum femur_status femur_spots_finish(femur_spots *spots, enum femur_status status, bool block)
-{
-	struct femur_spot *const end = spots->items + spots->count;
-
-	/* All fences go in before the first wait, so that they run side by side. */
-	for (struct femur_spot *spot = spots->items; spot < end && !status; spot++)
-		status = (block ? femur_queue_fence
-				: femur_queue_try_fence)(spot->queue, spot->position, &spot->fence);
-	for (struct femur_spot *spot = spots->items; spot < end; spot++) {
-		if (status)
-			femur_fence_release(spot->fence);
-		else
-			status = femur_fence_finish(spot->fence, block);
-	}
-	free(spots->items);
-	return status;
-}
-
-static enum femur_status finish_device(struct femur_device *device, bool block)
-{
-	enum femur_status status = femur_device_fault(device);
-	femur_spots spots = { 0 };
-
-	for (unsigned i = 0; i < device->queue_count && !status; i++)
-		status = femur_spots_add(&spots, device->queues[i],
-					 femur_queue_written(device->queues[i]));
-	if (!status && device->backlog_count)
-		status = femur_backlogs_list(device, &spots);
-	if (spots.count)
-		status = femur_spots_finish(&spots, status, block);
-	if (!status)
-		FEMUR_TELL_CHECKER(finish_device, device->ordinal);
-	return status;
-}
-
-enum femur_status femur_device_wait(struct femur_device *device)
-{
-	return finish_device(device, true);
-}
-
-enum femur_status femur_device_poll(struct femur_device *device)
-{
-	return finish_device(device, false);
 }

@@ -3,7 +3,6 @@
 #define FEMUR_DEVICE_QUEUES_H
 
 #include "device/queue.h"
-#include "util/vector.h"
 
 /* Fills in what a hardware queue and a backlog have in common. */
 void femur_queue_start(struct femur_queue *queue, struct femur_device *device);
@@ -18,32 +17,6 @@ enum femur_status femur_queue_acquire(struct femur_device *device,
 void femur_queue_release(struct femur_queue *queue);
 /* Whether a packet that waits for the host may go into the queue, whose lock the caller holds. */
 bool femur_queue_may_hold(struct femur_queue *queue);
-
-/* A position in a queue. */
-struct femur_spot {
-	struct femur_queue *queue;
-	uint64_t position;
-	struct femur_fence *fence;
-};
-
-typedef FEMUR_VECTOR(struct femur_spot) femur_spots;
-
-/* Leaves out one that is known to be passed. */
-static inline enum femur_status femur_spots_add(femur_spots *spots, struct femur_queue *queue,
-						uint64_t position)
-{
-	return position <= queue->completed ||
-			       FEMUR_PUSH(*spots, (struct femur_spot){ queue, position, NULL })
-		       ? FEMUR_OK
-		       : FEMUR_NO_MEMORY;
-}
-
-/* Unless `status` is a failure, waits or only polls until all are passed. Frees them either way. */
-enum femur_status femur_spots_finish(femur_spots *spots, enum femur_status status, bool block);
-
-/* Both cover all that was submitted to the device before the call. */
-FEMUR_API enum femur_status femur_device_wait(struct femur_device *device);
-enum femur_status femur_device_poll(struct femur_device *device);
 
 /* Says why the queue will not go on, and makes that the lasting fault of every device. */
 void femur_queue_fail(struct femur_queue *queue, enum femur_status fault, const char *reason);

@@ -3,6 +3,7 @@
 #include <pthread.h>
 #include <time.h>
 
+#include "util/clock.h"
 #include "util/thread.h"
 
 #define SHORTEST_NAP_NS 4000
@@ -10,7 +11,6 @@
 /* A round over more watches than this is followed by a rest, whatever happens meanwhile. */
 #define MANY_WATCHES 256
 #define REST_NS_PER_WATCH 200
-#define NS_PER_SECOND 1000000000
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t news = PTHREAD_COND_INITIALIZER;
@@ -20,11 +20,8 @@ static bool started, woken;
 /* Caller holds the lock. */
 static void nap(long ns)
 {
-	struct timespec end;
+	const struct timespec end = femur_deadline(ns);
 
-	clock_gettime(CLOCK_MONOTONIC, &end);
-	end.tv_sec += (end.tv_nsec + ns) / NS_PER_SECOND;
-	end.tv_nsec = (end.tv_nsec + ns) % NS_PER_SECOND;
 	pthread_cond_clockwait(&news, &lock, CLOCK_MONOTONIC, &end);
 }
 

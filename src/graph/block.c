@@ -1,6 +1,6 @@
 #include "graph/block.h"
 
-#include "device/queues.h"
+#include "device/spots.h"
 #include "memory/memory.h"
 #include "util/ordered.h"
 
@@ -134,10 +134,9 @@ enum femur_status femur_block_find(const void *base, struct femur_block **out_bl
 {
 	femur_graphs_lock();
 
-	struct femur_pair pair = femur_ordered_at_most(&blocks, (uintptr_t)base);
-	struct femur_block *block = pair.value;
+	struct femur_block *block = femur_ordered_get(&blocks, (uintptr_t)base);
 	/* One without references is on its way out. */
-	bool found = base && pair.key == (uintptr_t)base && block->object->references;
+	bool found = block && block->object->references;
 
 	if (found) {
 		block->object->references++;

@@ -9,20 +9,11 @@ struct run {
 	struct femur_replay *replay;  /* If NULL, every task goes through a stream. */
 };
 
-static enum femur_status await_and_release(struct femur_stream *stream, struct femur_fence *fence)
-{
-	enum femur_status status = femur_stream_await(stream, fence);
-
-	femur_fence_release(fence);
-	return status;
-}
-
 /* Goes on with a stream of `device`, or for NULL with the program's, after the work so far. */
 static enum femur_status move_to(struct run *run, struct femur_device *device)
 {
 	struct femur_stream *stream = run->stream;
 	enum femur_status status = FEMUR_OK;
-	struct femur_fence *fence;
 
 	if (device && device != stream->device) {
 		struct femur_stream **helper = &run->plan->helpers[device->ordinal];
@@ -34,10 +25,7 @@ static enum femur_status move_to(struct run *run, struct femur_device *device)
 	}
 	if (status || stream == run->current)
 		return status;
-	FEMUR_CHECKER_FOLLOW(stream, run->current);
-	status = femur_stream_fence(run->current, false, &fence);
-	if (!status)
-		status = await_and_release(stream, fence);
+	status = femur_stream_await_stream(stream, run->current);
 	if (!status)
 		run->current = stream;
 	return status;
@@ -155,14 +143,9 @@ enum femur_status femur_exec_upload(struct femur_exec *exec, struct femur_stream
 static enum femur_status follow_last_launch(const struct femur_plan *plan,
 					    struct femur_stream *stream)
 {
-	struct femur_fence *fence;
-
 	if (!plan->queue || (plan->queue == stream->queue && plan->position <= stream->tail))
 		return FEMUR_OK;
-
-	enum femur_status status = femur_queue_fence(plan->queue, plan->position, &fence);
-
-	return status ? status : await_and_release(stream, fence);
+	return femur_stream_await_position(stream, plan->queue, plan->position);
 }
 
 enum femur_status femur_exec_launch(struct femur_exec *exec, struct femur_stream *stream)

@@ -56,5 +56,19 @@
 #define ABI_LIMITS_MODULE_GRID (HIP_ABI >= 6)
 /* Before 7, the launches of a module's kernels call more mistakes just an invalid value. */
 #define ABI_TELLS_MODULE_ERRORS_APART (HIP_ABI >= 7)
+/* 6 says so of a kernel node's block too. */
+#define ABI_BAD_BLOCK_OF_NODE (HIP_ABI == 6 ? hipErrorInvalidValue : hipErrorInvalidConfiguration)
+/* In 5, struct hipArray is public, and programs read it. Its first member is not for them. */
+#define ABI_SHOWS_ARRAYS (HIP_ABI == 5)
+#define ABI_NO_IMAGES_FOR_ARRAY (HIP_ABI == 5 ? hipErrorInvalidValue : hipErrorNotSupported)
+/* 7 has codes of its own for some mistakes, and textures of no elements. */
+#define ABI_BAD_RESOURCE (HIP_ABI >= 7 ? hipErrorInvalidChannelDescriptor : hipErrorInvalidValue)
+#define ABI_NEEDLESS_VIEW (HIP_ABI >= 7 ? hipErrorUnknown : hipErrorInvalidValue)
+#define ABI_EMPTY_TEXTURES (HIP_ABI >= 7)
+#define ABI_NO_REFERENCE (HIP_ABI >= 7 ? hipErrorInvalidTexture : hipErrorInvalidValue)
+/* In 5, the numbers in a HIP_MEMCPY3D have 32 bits, and the memory types other values. */
+#define ABI_NARROW_DRIVER_COPY (HIP_ABI == 5)
+#define ABI_MEMORY_TYPE_UNIFIED (HIP_ABI >= 6 ? hipMemoryTypeUnified : 3)
+#define ABI_MEMORY_TYPE_MANAGED (HIP_ABI >= 6 ? hipMemoryTypeManaged : 4)
 
 #endif

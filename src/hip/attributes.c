@@ -1,8 +1,8 @@
 /* hipDeviceGetAttribute. */
 #include <string.h>
 
+#include "hip/memory/access.h"
 #include "hip/properties.h"
-#include "memory/virtual.h"
 
 /* `p` is the device's hipDeviceProp_t, and `info` its description in the core. */
 #define ATTRIBUTES(X) \
@@ -93,7 +93,7 @@
 	X(NumberOfXccs, info->xccs) \
 	X(PciChipId, info->chip_id) \
 	X(PhysicalMultiProcessorCount, info->compute_units / femur_cus_per_multiprocessor(info)) \
-	X(VirtualMemoryManagementSupported, ABI_HAS_VIRTUAL_MEMORY &&femur_virtual_supported()) \
+	X(VirtualMemoryManagementSupported, hip_has_virtual_memory()) \
 	X(WallClockRate, info->wall_clock_hz / 1000)
 
 static inline hipError_t give_number(int *value, uint64_t number)

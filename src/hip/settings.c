@@ -1,7 +1,7 @@
 /* The current device's flags, limits and state. */
 #include "hip/settings.h"
 
-#include "device/queues.h"
+#include "device/spots.h"
 #include "hip/graph/capture.h"
 #include "hip/texture/reference.h"
 #include "stream/pool.h"

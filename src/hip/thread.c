@@ -15,6 +15,7 @@ static void on_thread_end(void *data)
 		hip_forget_stream(extras->streams[i]);
 		femur_stream_destroy(extras->streams[i]);
 	}
+	free(extras->arguments);
 	free(extras);
 }
 

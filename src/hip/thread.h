@@ -3,6 +3,7 @@
 #define FEMUR_HIP_THREAD_H
 
 #include "hip/entry.h"
+#include "module/kernel.h"
 
 #define HIP_MAX_NESTING 64
 
@@ -13,12 +14,19 @@ struct hip_call_configuration {
 	hipStream_t stream;
 };
 
+/* From hipSetupArgument. One set will do: a stub gives its arguments once all are evaluated. */
+struct hip_arguments {
+	size_t size;
+	char bytes[FEMUR_MAX_KERNARG_BYTES];
+};
+
 struct hip_thread_extras {
 	struct femur_stream *streams[FEMUR_MAX_DEVICES]; /* hipStreamPerThread */
 	unsigned context_count;
 	int contexts[HIP_MAX_NESTING]; /* As device ordinals. */
 	/* Of launches whose arguments are being evaluated, all but the outermost. */
 	struct hip_call_configuration configurations[HIP_MAX_NESTING];
+	struct hip_arguments *arguments; /* Made at first use. */
 };
 
 /* NULL if memory ran out. */

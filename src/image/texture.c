@@ -43,10 +43,7 @@ static enum femur_status describe_sampler(const struct femur_device *device,
 /* Of the GPUs with images, gfx90a alone cannot blend between slices. */
 static bool filters(const struct femur_image *image)
 {
-	const struct femur_device_info *info = &image->device->info;
-
-	return image->geometry != FEMUR_VOLUME || info->major != 9 || info->minor != 0 ||
-	       info->stepping != 10;
+	return image->geometry != FEMUR_VOLUME || !femur_is_gfx90a(&image->device->info);
 }
 
 enum femur_status femur_texture_create(const struct femur_image *image,
@@ -95,9 +92,9 @@ static struct femur_texture *look_up(const void *handle, bool sampled, bool remo
 {
 	pthread_mutex_lock(&lock);
 
-	struct femur_texture *texture = femur_ordered_at_most(&textures, (uintptr_t)handle).value;
+	struct femur_texture *texture = femur_ordered_get(&textures, (uintptr_t)handle);
 
-	if (!texture || texture != handle || texture->sampled != sampled)
+	if (!texture || texture->sampled != sampled)
 		texture = NULL;
 	else if (remove)
 		femur_ordered_remove(&textures, (uintptr_t)handle);

@@ -161,3 +161,20 @@ void femur_map_walk(void (*visit)(struct femur_allocation *allocation, void *dat
 	}
 	femur_unlock(&lock);
 }
+
+bool femur_map_list(const struct femur_device *device, enum femur_memory_owner owner,
+		    femur_allocations *list)
+{
+	struct femur_pair pair = { 0 };
+	bool complete = true;
+
+	femur_lock(&lock);
+	while (complete && (pair = femur_ordered_above(&allocations, pair.key)).key) {
+		struct femur_allocation *each = pair.value;
+
+		if (each->device == device && each->owner == owner && !each->spare)
+			complete = FEMUR_PUSH(*list, each);
+	}
+	femur_unlock(&lock);
+	return complete;
+}

@@ -3,6 +3,7 @@
 #define FEMUR_MEMORY_MAP_H
 
 #include "device/device.h"
+#include "util/vector.h"
 
 #define FEMUR_PAGE_BYTES KIB(4)
 
@@ -86,6 +87,12 @@ struct femur_allocation *femur_map_remove(const void *base, enum femur_memory_ow
 /* Shows a spare as a new allocation, of as many pages. */
 void femur_map_restore(struct femur_allocation *spare, size_t size);
 void femur_map_remove_spare(const struct femur_allocation *spare);
+
+typedef FEMUR_VECTOR(struct femur_allocation *) femur_allocations;
+
+/* Appends those of a device that have this owner. False if memory ran out. */
+bool femur_map_list(const struct femur_device *device, enum femur_memory_owner owner,
+		    femur_allocations *list);
 /* Nothing is inserted or removed meanwhile, and `visit` must not use the map. */
 void femur_map_walk(void (*visit)(struct femur_allocation *allocation, void *data), void *data);
 

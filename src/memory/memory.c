@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "device/machine.h"
-#include "device/queues.h"
+#include "device/spots.h"
 #include "memory/managed.h"
 #include "memory/pin.h"
 #include "memory/spares.h"
@@ -301,33 +301,15 @@ enum femur_status femur_memory_free(void *base, enum femur_memory_owner owner)
 	return femur_memory_discard(base, owner);
 }
 
-struct harvest {
-	const struct femur_device *device;
-	FEMUR_VECTOR(struct femur_allocation *) found;
-	enum femur_status status;
-};
-
-static void collect(struct femur_allocation *allocation, void *data)
-{
-	struct harvest *harvest = data;
-
-	if (allocation->device == harvest->device && allocation->owner == FEMUR_OWNER_PROGRAM &&
-	    !FEMUR_PUSH(harvest->found, allocation))
-		harvest->status = FEMUR_NO_MEMORY;
-}
-
 enum femur_status femur_memory_reset(struct femur_device *device)
 {
-	struct harvest harvest = { .device = device };
+	femur_allocations list = { 0 };
+	enum femur_status status =
+		femur_map_list(device, FEMUR_OWNER_PROGRAM, &list) ? FEMUR_OK : FEMUR_NO_MEMORY;
 
-	femur_map_walk(collect, &harvest);
-
-	enum femur_status status = harvest.status;
-
-	for (size_t i = 0; i < harvest.found.count && !status; i++)
-		status = femur_memory_free(harvest.found.items[i]->base,
-					   harvest.found.items[i]->owner);
-	free(harvest.found.items);
+	for (size_t i = 0; i < list.count && !status; i++)
+		status = femur_memory_free(list.items[i]->base, FEMUR_OWNER_PROGRAM);
+	free(list.items);
 	femur_spares_trim(device);
 	femur_pins_reset(device);
 	for (int i = 0; i < femur_machine.device_count; i++)

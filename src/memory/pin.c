@@ -6,7 +6,6 @@
 
 #include "device/machine.h"
 #include "memory/memory.h"
-#include "util/vector.h"
 
 struct pin {
 	struct femur_allocation host;
@@ -15,7 +14,7 @@ struct pin {
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 /* Hosts and aliases, the oldest first. */
-static FEMUR_VECTOR(struct femur_allocation *) hidden;
+static femur_allocations hidden;
 
 static void unhide(size_t index)
 {
@@ -169,31 +168,20 @@ enum femur_status femur_memory_unpin(void *base, bool wait)
 	return status;
 }
 
-struct search {
-	const struct femur_device *device;
-	FEMUR_VECTOR(struct femur_allocation *) found;
-};
-
 /* If memory runs out, the pages only stay pinned. */
-static void collect(struct femur_allocation *range, void *data)
-{
-	struct search *search = data;
-
-	if (range->owner == FEMUR_OWNER_PIN && range->device == search->device)
-		(void)FEMUR_PUSH(search->found, range);
-}
-
 void femur_pins_reset(const struct femur_device *device)
 {
-	struct search search = { .device = device };
+	femur_allocations list = { 0 };
 
 	pthread_mutex_lock(&lock);
-	femur_map_walk(collect, &search);
-	for (size_t i = 0; i < hidden.count; i++)
-		collect(hidden.items[i], &search);
-	for (size_t i = 0; i < search.found.count; i++)
-		destroy((struct pin *)search.found.items[i]);
+	femur_map_list(device, FEMUR_OWNER_PIN, &list);
+	for (size_t i = 0; i < hidden.count; i++) {
+		if (hidden.items[i]->owner == FEMUR_OWNER_PIN && hidden.items[i]->device == device)
+			(void)FEMUR_PUSH(list, hidden.items[i]);
+	}
+	for (size_t i = 0; i < list.count; i++)
+		destroy((struct pin *)list.items[i]);
 	show_what_fits();
 	pthread_mutex_unlock(&lock);
-	free(search.found.items);
+	free(list.items);
 }

@@ -1,13 +1,12 @@
 #include "memory/share.h"
 
-#include <sys/random.h>
-#include <unistd.h>
 #include <zlib.h>
 
 #include "device/machine.h"
 #include "memory/memory.h"
 #include "memory/virtual.h"
 #include "trace/checked.h"
+#include "util/process.h"
 #include "util/vector.h"
 
 struct opened {
@@ -28,19 +27,6 @@ FEMUR_DEFINE_HANDLES(femur_externals, struct femur_external);
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct import *imports;
-
-static uint32_t this_process(void)
-{
-	static _Atomic uint32_t number;
-	uint32_t none = 0, drawn = 0;
-
-	if (!number) {
-		if (getrandom(&drawn, sizeof(drawn), GRND_NONBLOCK) < 0 || !drawn)
-			drawn = getpid();
-		atomic_compare_exchange_strong(&number, &none, drawn);
-	}
-	return number;
-}
 
 /* ROCr trusts what it is given, and tries for ten seconds to reach the process that it names. */
 static uint32_t checksum_of(const struct femur_ticket *ticket)
@@ -70,7 +56,7 @@ enum femur_status femur_ticket_issue(const void *pointer, struct femur_ticket *o
 	*out_ticket = (struct femur_ticket){ .size = allocation->size,
 					     .offset = (const char *)pointer - allocation->base,
 					     .serial = allocation->serial,
-					     .process = this_process() };
+					     .process = femur_process_number() };
 
 	/* ROCr insists on its own idea of the size, which some versions round up. */
 	enum femur_status status =
@@ -85,7 +71,7 @@ enum femur_status femur_ticket_issue(const void *pointer, struct femur_ticket *o
 
 bool femur_ticket_is_own(const struct femur_ticket *ticket)
 {
-	return ticket->process == this_process();
+	return ticket->process == femur_process_number();
 }
 
 static void destroy(struct import *import)

@@ -9,7 +9,7 @@
 struct femur_ticket {
 	hsa_amd_ipc_memory_t hsa;
 	uint64_t size, offset, serial;
-	uint32_t process; /* A random number: containers may have the same process ids. */
+	uint32_t process; /* femur_process_number */
 	uint32_t checksum;
 };
 

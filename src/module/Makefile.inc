@@ -8,6 +8,7 @@ src_libcore_a_SOURCES += \
 	src/module/code_object.h \
 	src/module/embedded.c \
 	src/module/embedded.h \
+	src/module/kernel.c \
 	src/module/kernel.h \
 	src/module/load.c \
 	src/module/loaded.h \

@@ -37,5 +37,6 @@ enum femur_status femur_module_symbol(const struct femur_module *module, const c
 enum femur_status femur_module_start_variables(struct femur_module *module,
 					       struct femur_module *first);
 void femur_module_end_variables(struct femur_module *module);
+void femur_module_end_kernels(struct femur_module *module);
 
 #endif

@@ -3,31 +3,16 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "device/queues.h"
+#include "device/spots.h"
 #include "module/loaded.h"
 #include "module/target.h"
 #include "module/watched.h"
 #include "trace/checked.h"
-#include "trace/record.h"
-
-/* LLVM's -amdgpu-assume-external-call-stack-size. */
-#define ASSUMED_STACK_BYTES 16384
 
 FEMUR_DEFINE_HANDLES(femur_modules, struct femur_module);
-FEMUR_DEFINE_HANDLES(femur_kernels, struct femur_kernel);
 
 enum femur_status (*femur_module_run)(const struct femur_kernel *kernel);
 bool (*femur_module_make_room)(struct femur_device *device);
-
-static void destroy_kernel(struct femur_kernel *kernel)
-{
-	if (!kernel)
-		return;
-	femur_handle_revoke(&kernel->handle);
-	free(kernel->steps);
-	free(kernel->name);
-	femur_handles_give(&femur_kernels, kernel);
-}
 
 /* Also cleans up a half-built module. After a fault, ROCr may still be at work on that. */
 static void destroy(struct femur_module *module)
@@ -41,8 +26,7 @@ static void destroy(struct femur_module *module)
 	if (module->reader.handle)
 		femur_hsa.code_object_reader_destroy(module->reader);
 	if (module->object) {
-		for (size_t i = 0; i < module->object->metadata.count; i++)
-			destroy_kernel(module->object->metadata.entries[i].kernel);
+		femur_module_end_kernels(module);
 		femur_code_object_finish(module->object);
 	}
 	free(module->object);
@@ -150,7 +134,7 @@ enum femur_status femur_module_construct(struct femur_module *module)
 }
 
 static enum femur_status create(struct femur_device *device, struct femur_bytes image,
-				      enum femur_image_use use, struct femur_module **out_module)
+				enum femur_image_use use, struct femur_module **out_module)
 {
 	struct femur_module *module = femur_handles_take(&femur_modules);
 	struct femur_bytes code;
@@ -272,95 +256,6 @@ enum femur_status femur_module_symbol(const struct femur_module *module, const c
 		return femur_fail(FEMUR_NO_SYMBOL, "the module has no %s called %s",
 				  wanted == HSA_SYMBOL_KIND_KERNEL ? "kernel" : "variable", name);
 	return FEMUR_OK;
-}
-
-void femur_kernel_settle(struct femur_kernel *kernel)
-{
-	const struct femur_device_info *info = &kernel->device->info;
-	const bool special = kernel->takes_steps || kernel->needs_hostcall || kernel->needs_heap ||
-			     kernel->kernarg_alignment > FEMUR_KERNARG_STEP ||
-			     kernel->lds_bytes > info->lds_bytes;
-
-	kernel->quick_threads =
-		special ? 0 : MIN(kernel->max_block_threads, 1 << FEMUR_QUICK_THREAD_BITS);
-	for (size_t i = 0; i < COUNT_OF(info->max_block); i++)
-		kernel->quick_threads = MIN(kernel->quick_threads, info->max_block[i]);
-	kernel->quick_shared_bytes = femur_kernel_spare_lds(kernel);
-	kernel->only_words = kernel->kernarg_bytes == kernel->explicit_bytes;
-	for (uint32_t i = 0; i < kernel->argument_count; i++)
-		kernel->only_words &= kernel->steps[i].size == 4 || kernel->steps[i].size == 8;
-}
-
-static enum femur_status create_kernel(struct femur_module *module,
-				       struct femur_metadata_entry *entry)
-{
-	struct femur_kernel *kernel = femur_handles_take(&femur_kernels);
-	hsa_executable_symbol_t symbol;
-	char *symbol_name;
-
-	if (!kernel)
-		return FEMUR_NO_MEMORY;
-
-	enum femur_status status = femur_metadata_describe(entry, kernel, &symbol_name);
-
-	if (!status)
-		status = femur_module_symbol(module, symbol_name, HSA_SYMBOL_KIND_KERNEL, &symbol);
-	if (!status)
-		status = FEMUR_HSA(executable_symbol_get_info, symbol,
-				   HSA_EXECUTABLE_SYMBOL_INFO_KERNEL_OBJECT, &kernel->descriptor);
-	free(symbol_name);
-	if (status) {
-		destroy_kernel(kernel);
-		return status;
-	}
-	kernel->device = module->device;
-	kernel->module = module;
-	kernel->takes_steps = kernel->printf_offset || femur_tracing || femur_checker;
-	/* Before version 5, newer compilers mark no stack as dynamic, and only assume a size. */
-	if (module->object->version < 5 && kernel->private_bytes >= ASSUMED_STACK_BYTES)
-		kernel->dynamic_stack = true;
-	kernel->max_shared_bytes = femur_kernel_spare_lds(kernel);
-	if (!kernel->max_block_threads ||
-	    kernel->max_block_threads > module->device->info.max_block_threads)
-		kernel->max_block_threads = module->device->info.max_block_threads;
-	femur_kernel_settle(kernel);
-	femur_handle_publish(&kernel->handle);
-	entry->kernel = kernel;
-	return FEMUR_OK;
-}
-
-static enum femur_status give_kernel(struct femur_module *module,
-				     struct femur_metadata_entry *entry,
-				     struct femur_kernel **out_kernel)
-{
-	pthread_mutex_lock(&module->lock);
-
-	enum femur_status status = entry->kernel ? FEMUR_OK : create_kernel(module, entry);
-
-	if (!status)
-		*out_kernel = entry->kernel;
-	pthread_mutex_unlock(&module->lock);
-	return status;
-}
-
-enum femur_status femur_module_kernel(struct femur_module *module, const char *name,
-				      struct femur_kernel **out_kernel)
-{
-	struct femur_metadata_entry *entry = femur_metadata_find(&module->object->metadata, name);
-
-	return entry ? give_kernel(module, entry, out_kernel)
-		     : femur_fail(FEMUR_NO_SYMBOL, "the module has no kernel called %s", name);
-}
-
-size_t femur_module_kernel_count(const struct femur_module *module)
-{
-	return module->object->metadata.count;
-}
-
-enum femur_status femur_module_kernel_at(struct femur_module *module, size_t index,
-					 struct femur_kernel **out_kernel)
-{
-	return give_kernel(module, &module->object->metadata.entries[index], out_kernel);
 }
 
 size_t femur_module_constant_bytes(const struct femur_module *module)

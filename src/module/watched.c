@@ -5,10 +5,10 @@
 #include <time.h>
 
 #include "device/queue.h"
+#include "util/clock.h"
 #include "util/thread.h"
 
 #define WATCH_NS 100000000
-#define NS_PER_SECOND 1000000000
 
 /* A freeze if it has an executable, and otherwise a copy. */
 struct call {
@@ -42,11 +42,8 @@ static bool may_be_busy(const struct femur_device *device)
 
 static bool returns_soon(struct call *call)
 {
-	struct timespec end;
+	const struct timespec end = femur_deadline(WATCH_NS);
 
-	clock_gettime(CLOCK_MONOTONIC, &end);
-	end.tv_sec += (end.tv_nsec + WATCH_NS) / NS_PER_SECOND;
-	end.tv_nsec = (end.tv_nsec + WATCH_NS) % NS_PER_SECOND;
 	return !sem_clockwait(&call->returned, CLOCK_MONOTONIC, &end);
 }
 

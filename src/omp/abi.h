@@ -15,7 +15,6 @@ struct source_location {
 };
 
 enum entry_flag {
-	ENTRY_LINK = 0x1,
 	ENTRY_INDIRECT = 0x8,
 	ENTRY_REQUIRES = 0x10
 };

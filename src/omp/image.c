@@ -22,7 +22,7 @@ struct indirect_call {
 	const void *host, *device;
 };
 
-static void upload(struct offload_work *work, void *to, const void *from, size_t size)
+void offload_upload(struct offload_work *work, void *to, const void *from, size_t size)
 {
 	offload_insist(work->where,
 		       femur_stream_copy(work->stream, to, from, size, FEMUR_ASYNCHRONOUS),
@@ -36,7 +36,7 @@ struct offload_block offload_block_take(struct offload_work *work, const void *d
 	offload_insist(work->where, offload_allocate(work, size, &block.address),
 		       "allocating on the device");
 	if (data)
-		upload(work, block.address, data, size);
+		offload_upload(work, block.address, data, size);
 	return block;
 }
 
@@ -74,7 +74,7 @@ static void map_variable(struct offload_work *work, const struct offload_image *
 				  entry->name);
 	/* The compiler then makes each variable a pointer, which is to lead to the host's. */
 	if (offload_settings.shared_memory)
-		upload(work, device, entry->address, entry->size);
+		offload_upload(work, device, entry->address, entry->size);
 	pthread_mutex_lock(&table->lock);
 	if (!offload_table_find(table, begin, entry->size) &&
 	    !offload_table_add(table, (struct mapping){ .begin = begin,
@@ -132,7 +132,7 @@ static void set_environment(struct offload_work *work, const struct offload_imag
 	char *variable = find_variable(image, "__omp_rtl_device_environment", sizeof(environment));
 
 	if (variable)
-		upload(work, variable, &environment, sizeof(environment));
+		offload_upload(work, variable, &environment, sizeof(environment));
 }
 
 /* Each image needs a heap of its own, so each further one on a device gets half as much. */
@@ -151,7 +151,7 @@ static void give_heap(struct offload_work *work, struct offload_image *image)
 		given[gpu->ordinal]++;
 	}
 	image->heap = offload_block_take(work, NULL, size);
-	upload(work, variable, &image->heap, sizeof(image->heap));
+	offload_upload(work, variable, &image->heap, sizeof(image->heap));
 }
 
 /* Clang 19's symbol is a pointer to the client; later ones name the client itself. */
@@ -172,7 +172,7 @@ static void connect_rpc(struct offload_work *work, struct offload_image *image)
 		offload_insist(work->where,
 			       femur_module_range(image->module, variable, sizeof(client), &holder),
 			       "setting up calls to the host");
-	upload(work, variable, &client, sizeof(client));
+	offload_upload(work, variable, &client, sizeof(client));
 }
 
 void offload_image_run(struct offload_work *work, const struct offload_image *image,

@@ -35,6 +35,8 @@ bool offload_image_read(struct offload_work *work, const struct offload_image *i
 void offload_image_run(struct offload_work *work, const struct offload_image *image,
 		       struct femur_launch *launch);
 
+/* Copies to the device, in the work's stream. Terminates on failure. */
+void offload_upload(struct offload_work *work, void *to, const void *from, size_t size);
 /* Device memory that holds a copy of `data`, unless that is NULL. Terminates on failure. */
 struct offload_block offload_block_take(struct offload_work *work, const void *data, size_t size);
 

@@ -49,13 +49,6 @@ static char *take_temporary(struct offload_work *work, temporaries *taken, const
 	return block.address;
 }
 
-static void store(struct offload_work *work, void *to, const void *from, size_t size)
-{
-	offload_insist(work->where,
-		       femur_stream_copy(work->stream, to, from, size, FEMUR_ASYNCHRONOUS),
-		       "preparing a kernel");
-}
-
 static uintptr_t launch_environment_for(struct offload_work *work, temporaries *taken,
 					const struct kernel_environment *kernel)
 {
@@ -69,7 +62,7 @@ static uintptr_t launch_environment_for(struct offload_work *work, temporaries *
 			       header + (size_t)kernel->reduction_bytes * kernel->reduction_slots);
 	const struct launch_environment environment = { .reduction_buffer = block + header };
 
-	store(work, block, &environment, sizeof(environment));
+	offload_upload(work, block, &environment, sizeof(environment));
 	return (uintptr_t)block;
 }
 
@@ -108,10 +101,10 @@ static void redirect_capture(struct offload_work *work, const struct clauses *cl
 	for (int i = 0; i < lambda; i++)
 		position += !!(clauses->types[i] & MAP_KERNEL_PARAMETER);
 	if (variable && lambda >= 0)
-		store(work,
-		      (char *)parameters[position] +
-			      ((char *)clauses->bases[index] - (char *)clauses->begins[lambda]),
-		      &variable, sizeof(variable));
+		offload_upload(work,
+			       (char *)parameters[position] + ((char *)clauses->bases[index] -
+							       (char *)clauses->begins[lambda]),
+			       &variable, sizeof(variable));
 }
 
 /* Returns how many there are. */

@@ -40,6 +40,7 @@ src_libcore_a_SOURCES += \
 	src/stream/printf.h \
 	src/stream/printf_buffer.c \
 	src/stream/printf_buffer.h \
+	src/stream/printf_message.c \
 	src/stream/reset.c \
 	src/stream/reset.h \
 	src/stream/small.c \

@@ -50,7 +50,7 @@ enum femur_status femur_cooperative_check(const struct femur_launch *launch)
 /* Elsewhere, the device library counts the blocks in memory (clr, rocsettings.cpp). */
 static bool has_global_barrier(const struct femur_device_info *info)
 {
-	return info->major < 11 && !(info->major == 9 && info->minor >= 4);
+	return info->major < 11 && !femur_is_cdna3_or_4(info);
 }
 
 static enum femur_status start_global_barrier(struct femur_stream *stream, uint32_t blocks)

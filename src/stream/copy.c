@@ -249,19 +249,6 @@ enum femur_status femur_stream_copy_box(struct femur_stream *stream, const struc
 	return status;
 }
 
-static enum femur_status follow(struct femur_stream *stream, struct femur_stream *leader)
-{
-	struct femur_fence *fence = NULL;
-	enum femur_status status =
-		stream == leader ? FEMUR_OK : femur_stream_fence(leader, false, &fence);
-
-	if (!status)
-		status = femur_stream_await(stream, fence);
-	femur_fence_release(fence);
-	FEMUR_CHECKER_FOLLOW(stream, leader);
-	return status;
-}
-
 enum femur_status femur_stream_copy_among(struct femur_stream *stream,
 					  const struct femur_copy *copy,
 					  struct femur_stream *const others[2])
@@ -269,11 +256,11 @@ enum femur_status femur_stream_copy_among(struct femur_stream *stream,
 	enum femur_status status = FEMUR_OK;
 
 	for (int i = 0; i < 2 && !status; i++)
-		status = follow(stream, others[i]);
+		status = femur_stream_await_stream(stream, others[i]);
 	if (!status)
 		status = femur_stream_copy_box(stream, copy, FEMUR_ASYNCHRONOUS);
 	for (int i = 0; i < 2 && !status; i++)
-		status = follow(others[i], stream);
+		status = femur_stream_await_stream(others[i], stream);
 	return status;
 }
 

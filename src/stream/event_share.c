@@ -11,6 +11,7 @@
 #include "stream/callback.h"
 #include "stream/condition.h"
 #include "stream/value.h"
+#include "util/process.h"
 
 /* With this many records outstanding, the next waits for the oldest. */
 #define SLOTS 500
@@ -38,17 +39,6 @@ struct waiter {
 	uint64_t record;
 };
 
-/* Process numbers repeat between containers that share memory, so each process draws its own. */
-static uint64_t own_number(void)
-{
-	static _Atomic uint64_t number;
-	uint64_t none = 0, drawn;
-
-	if (!number && !getentropy(&drawn, sizeof(drawn)))
-		atomic_compare_exchange_strong(&number, &none, drawn);
-	return number;
-}
-
 static struct page *attach(int segment)
 {
 	struct shmid_ds facts;
@@ -75,7 +65,7 @@ static enum femur_status make_page(struct femur_event_share *share)
 	if (!made)
 		return femur_fail(FEMUR_NO_MEMORY, "no shared memory for an event: %s",
 				  strerror(error));
-	share->page->maker = own_number();
+	share->page->maker = femur_process_number();
 	return FEMUR_OK;
 }
 
@@ -87,7 +77,7 @@ static enum femur_status open_page(struct femur_event_share *share,
 	if (!share->page || !name->secret || share->page->secret != name->secret)
 		return femur_fail(FEMUR_BAD_VALUE,
 				  "the handle names no live event of this user and IPC namespace");
-	if (share->page->maker == own_number())
+	if (share->page->maker == femur_process_number())
 		return femur_fail(FEMUR_BAD_HANDLE, "the event is this process's own");
 	return FEMUR_OK;
 }

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "device/queues.h"
+#include "device/spots.h"
 #include "memory/memory.h"
 #include "stream/pool_heap.h"
 #include "trace/checked.h"
@@ -269,14 +269,7 @@ static struct femur_piece *find(struct femur_pool_state *state, struct femur_str
 
 static enum femur_status await(struct femur_stream *stream, struct femur_point point)
 {
-	struct femur_fence *fence = NULL;
-	enum femur_status status =
-		point.queue ? femur_queue_fence(point.queue, point.position, &fence) : FEMUR_OK;
-
-	if (!status)
-		status = femur_stream_await(stream, fence);
-	femur_fence_release(fence);
-	return status;
+	return femur_stream_await_position(stream, point.queue, point.position);
 }
 
 enum femur_status femur_pool_take(struct femur_pool *pool, struct femur_stream *stream, size_t size,

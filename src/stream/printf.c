@@ -3,18 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "util/vector.h"
-
-/* The first word of a piece (ockl, services.cl). */
-#define PIECE_BEGINS 1u
-#define PIECE_ENDS 2u
-#define PIECE_WORDS(descriptor) ((descriptor) >> 5 & 7)
-#define PIECE_ID_SHIFT 8
-/* The first word of a message. */
-#define TO_STDERR 1u
-/* In the format of HIP's __assert_fail. */
-#define ASSERTION "Device-side assertion"
-
 struct words {
 	const uint64_t *next, *end;
 };
@@ -189,65 +177,4 @@ int femur_printf_format(FILE *stream, const uint64_t *words, size_t count)
 	}
 	funlockfile(stream);
 	return MIN(total, INT32_MAX);
-}
-
-/* A message under way. Its id is its index plus one. */
-struct message {
-	FEMUR_VECTOR(uint64_t) words;
-	size_t next_free;
-	bool open;
-};
-
-static FEMUR_VECTOR(struct message) messages;
-static size_t first_free;
-
-/* Returns 0 if memory ran out. */
-static size_t open_message(void)
-{
-	if (!first_free && FEMUR_PUSH(messages, (struct message){ 0 }))
-		first_free = messages.count;
-
-	size_t id = first_free;
-
-	if (id) {
-		first_free = messages.items[id - 1].next_free;
-		messages.items[id - 1].open = true;
-		messages.items[id - 1].words.count = 0;
-	}
-	return id;
-}
-
-bool femur_printf_receive(uint64_t slot[8])
-{
-	uint64_t descriptor = slot[0];
-	size_t id = descriptor & PIECE_BEGINS ? open_message() : descriptor >> PIECE_ID_SHIFT;
-
-	slot[0] = id << PIECE_ID_SHIFT | (descriptor & 0xff & ~PIECE_BEGINS);
-	if (!id || id > messages.count || !messages.items[id - 1].open)
-		return false;
-
-	struct message *message = &messages.items[id - 1];
-
-	/* Words that find no room are dropped; printing then stops where the arguments run out. */
-	for (size_t i = 1; i <= PIECE_WORDS(descriptor) && FEMUR_PUSH(message->words, slot[i]); i++)
-		continue;
-	if (!(descriptor & PIECE_ENDS))
-		return false;
-
-	/* An empty message has no memory of its own. */
-	const uint64_t *first = message->words.items ?: slot;
-	struct words rest = { first, first + message->words.count };
-	uint64_t control = 0;
-
-	slot[0] = take_word(&rest, &control)
-			  ? femur_printf_format(control & TO_STDERR ? stderr : stdout, rest.next,
-						rest.end - rest.next)
-			  : -1;
-	message->open = false;
-	message->next_free = first_free;
-	first_free = id;
-
-	const char *format = control & TO_STDERR ? take_string(&rest) : NULL;
-
-	return format && strstr(format, ASSERTION);
 }

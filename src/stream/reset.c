@@ -1,6 +1,6 @@
 #include "stream/reset.h"
 
-#include "device/queues.h"
+#include "device/spots.h"
 #include "memory/memory.h"
 #include "memory/share.h"
 #include "stream/event.h"

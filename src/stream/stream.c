@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "device/backlog.h"
+#include "device/spots.h"
 #include "stream/binding.h"
 #include "trace/checked.h"
 
@@ -425,4 +426,31 @@ enum femur_status femur_stream_await_started(struct femur_stream *stream, struct
 		return femur_fence_finish(done, true);
 	femur_fence_release(done);
 	return FEMUR_OK;
+}
+
+enum femur_status femur_stream_await_position(struct femur_stream *stream,
+					      struct femur_queue *queue, uint64_t position)
+{
+	struct femur_fence *fence = NULL;
+	enum femur_status status = queue ? femur_queue_fence(queue, position, &fence) : FEMUR_OK;
+
+	if (!status)
+		status = femur_stream_await(stream, fence);
+	femur_fence_release(fence);
+	return status;
+}
+
+enum femur_status femur_stream_await_stream(struct femur_stream *stream,
+					    struct femur_stream *leader)
+{
+	struct femur_fence *fence = NULL;
+	enum femur_status status =
+		stream == leader ? FEMUR_OK : femur_stream_fence(leader, false, &fence);
+
+	if (!status)
+		status = femur_stream_await(stream, fence);
+	femur_fence_release(fence);
+	FEMUR_TELL_CHECKER(record, FEMUR_CHECKED(leader), leader);
+	FEMUR_TELL_CHECKER(await, FEMUR_CHECKED(stream), leader);
+	return status;
 }

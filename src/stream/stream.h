@@ -146,5 +146,11 @@ enum femur_status femur_stream_await_started(struct femur_stream *stream, struct
 /* Makes the stream's later work wait for the fence, which may be NULL. */
 FEMUR_API enum femur_status femur_stream_await(struct femur_stream *stream,
 					       struct femur_fence *fence);
+/* The same for a position in any queue, or in none. */
+enum femur_status femur_stream_await_position(struct femur_stream *stream,
+					      struct femur_queue *queue, uint64_t position);
+/* The same for the work that another stream has so far. */
+enum femur_status femur_stream_await_stream(struct femur_stream *stream,
+					    struct femur_stream *leader);
 
 #endif

@@ -18,9 +18,4 @@ extern FEMUR_API const struct femur_checker *femur_checker;
 		(stream)->id, (stream)->device->ordinal, (stream)->kind == FEMUR_STREAM_NULL, \
 		(stream)->kind == FEMUR_STREAM_BLOCKING, (stream)->private })
 
-/* The stream's later work comes after the leader's so far. */
-#define FEMUR_CHECKER_FOLLOW(stream, leader) \
-	(FEMUR_TELL_CHECKER(record, FEMUR_CHECKED(leader), leader), \
-	 FEMUR_TELL_CHECKER(await, FEMUR_CHECKED(stream), leader))
-
 #endif

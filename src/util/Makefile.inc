@@ -1,6 +1,7 @@
 src_libcore_a_SOURCES += \
 	src/util/address_table.c \
 	src/util/address_table.h \
+	src/util/clock.h \
 	src/util/compiler.h \
 	src/util/env.c \
 	src/util/env.h \
@@ -10,6 +11,8 @@ src_libcore_a_SOURCES += \
 	src/util/lock.h \
 	src/util/ordered.c \
 	src/util/ordered.h \
+	src/util/process.c \
+	src/util/process.h \
 	src/util/status.c \
 	src/util/status.h \
 	src/util/thread.c \

@@ -28,6 +28,15 @@ struct femur_pair {
 FEMUR_API struct femur_pair femur_ordered_at_most(const struct femur_ordered *map, uintptr_t key);
 /* The entry with the least key that is above `key`. */
 FEMUR_API struct femur_pair femur_ordered_above(const struct femur_ordered *map, uintptr_t key);
+
+/* NULL if the key is not there. */
+static inline void *femur_ordered_get(const struct femur_ordered *map, uintptr_t key)
+{
+	const struct femur_pair pair = femur_ordered_at_most(map, key);
+
+	return pair.key == key ? pair.value : NULL;
+}
+
 /* Whether the address is in the range of the entry at or below it. It reads no value. */
 FEMUR_API bool femur_ordered_covers(const struct femur_ordered *map, uintptr_t address);
 /* Inserts or replaces an entry that covers `size` addresses. Returns false if memory ran out. */

@@ -46,7 +46,7 @@ fuzz bundle module/{bundle,target}.c
 fuzz code_object module/{code_object,metadata,target}.c
 fuzz offload omp/{binaries,report}.c module/{bundle,code_object,metadata,target}.c \
 	util/address_table.c "${partly[@]}"
-fuzz printf "${printing[@]}"
+fuzz printf stream/printf_message.c "${printing[@]}"
 fuzz printf_buffer stream/printf_buffer.c "${printing[@]}" "${partly[@]}"
 fuzz visibility device/visibility.c
 fuzz decoder softgpu/profile.c softgpu/wave/{decode,decode_memory,decode_vector,opcodes}.c

@@ -46,7 +46,7 @@ static inline int mutant_ask(int number)
 # Calls that wait, or make a stream wait. A mutant succeeds at once instead.
 WAITS = (
     r"femur_(?:(?:fence|spots|stream|event|share)_finish|(?:fence|staging|memory|devices?)_wait"
-    r"|(?:stream|share)_await(?:_event|_condition|_started)?|stream_catch_up)"
+    r"|(?:stream|share)_await(?:_event|_condition|_started|_position|_stream)?|stream_catch_up)"
     r"|follow(?:_last_launch)?|join(?:_\w+)?|await_(?!ring|slots)\w+|finish_all_blocking"
 )
 # Calls whose packet others count on. A mutant keeps it, and takes its signal away.

@@ -5,11 +5,6 @@
 #include "module/registry.h"
 #include "stream/foreign.h"
 
-/* In 5, the numbers in a HIP_MEMCPY3D have 32 bits, and the memory types other values. */
-#define ABI_NARROW_DRIVER_COPY (HIP_ABI == 5)
-#define ABI_MEMORY_TYPE_UNIFIED (HIP_ABI >= 6 ? hipMemoryTypeUnified : 3)
-#define ABI_MEMORY_TYPE_MANAGED (HIP_ABI >= 6 ? hipMemoryTypeManaged : 4)
-
 #define MAX_PITCH INT32_MAX
 
 hipError_t hip_check_linear(const void *to, const void *from, size_t size, hipMemcpyKind kind)

@@ -6,6 +6,7 @@ HIP_SOURCE_FILES += \
 	src/hip/graph/divert.c \
 	src/hip/graph/dot.c \
 	src/hip/graph/exec.c \
+	src/hip/graph/fill.c \
 	src/hip/graph/graph.c \
 	src/hip/graph/kernel.c \
 	src/hip/graph/memory.c \

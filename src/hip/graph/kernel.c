@@ -2,7 +2,6 @@
 #include "hip/graph/node.h"
 #include "hip/module/launch.h"
 
-#define ABI_BAD_BLOCK_OF_NODE (HIP_ABI == 6 ? hipErrorInvalidValue : hipErrorInvalidConfiguration)
 /* Arguments in a view are aligned as malloc's memory is. */
 #define VIEW_ALIGNMENT 16
 

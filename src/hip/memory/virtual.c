@@ -18,9 +18,7 @@ _Static_assert((int)hipMemAccessFlagsProtRead == HSA_ACCESS_PERMISSION_RO &&
 		       (int)hipMemAccessFlagsProtReadWrite == HSA_ACCESS_PERMISSION_RW,
 	       "HIP's access flags serve as HSA's");
 
-#define WITH_VIRTUAL(result) \
-	WITH_GPU(ABI_HAS_VIRTUAL_MEMORY &&femur_virtual_supported() ? (result) \
-								    : hipErrorNotSupported)
+#define WITH_VIRTUAL(result) WITH_GPU(hip_has_virtual_memory() ? (result) : hipErrorNotSupported)
 /* The same for a call into the core that is made only if the arguments are `valid`. */
 #define IF_VALID(valid, status) WITH_VIRTUAL((valid) ? hip_translate(status) : hipErrorInvalidValue)
 

@@ -76,40 +76,17 @@ hipError_t hipConfigureCall(dim3 grid, dim3 block, size_t shared_size, hipStream
 	return REPORT(__hipPushCallConfiguration(grid, block, shared_size, stream));
 }
 
-/* A thread has one set: a stub gives its arguments only once all have been evaluated. */
-struct arguments {
-	size_t size;
-	char bytes[FEMUR_MAX_KERNARG_BYTES];
-};
-
-static pthread_key_t key;
-static bool have_key;
-
-static void create_key(void)
-{
-	have_key = !pthread_key_create(&key, free);
-}
-
 /* NULL if memory ran out. */
-static struct arguments *own_arguments(void)
+static struct hip_arguments *own_arguments(void)
 {
-	static pthread_once_t once = PTHREAD_ONCE_INIT;
+	struct hip_thread_extras *extras = hip_thread_extras();
 
-	pthread_once(&once, create_key);
-
-	struct arguments *arguments = have_key ? pthread_getspecific(key) : NULL;
-
-	if (have_key && !arguments) {
-		arguments = calloc(1, sizeof(*arguments));
-		if (pthread_setspecific(key, arguments)) {
-			free(arguments);
-			return NULL;
-		}
-	}
-	return arguments;
+	if (extras && !extras->arguments)
+		extras->arguments = calloc(1, sizeof(*extras->arguments));
+	return extras ? extras->arguments : NULL;
 }
 
-static hipError_t add_argument(struct arguments *arguments, const void *value, size_t size,
+static hipError_t add_argument(struct hip_arguments *arguments, const void *value, size_t size,
 			       size_t offset)
 {
 	if (!arguments)
@@ -128,7 +105,7 @@ hipError_t hipSetupArgument(const void *arg, size_t size, size_t offset)
 	return REPORT(add_argument(own_arguments(), arg, size, offset));
 }
 
-static hipError_t launch_configured(const void *function, struct arguments *arguments)
+static hipError_t launch_configured(const void *function, struct hip_arguments *arguments)
 {
 	struct hip_call_configuration call;
 	struct hip_launch launch;

@@ -6,10 +6,6 @@
 #include "graph/caches.h"
 #include "hip/graph/capture.h"
 
-/* In 5, struct hipArray is public, and programs read it. Its first member is not for them. */
-#define ABI_SHOWS_ARRAYS (HIP_ABI == 5)
-#define ABI_NO_IMAGES_FOR_ARRAY (HIP_ABI == 5 ? hipErrorInvalidValue : hipErrorNotSupported)
-
 struct face {
 	hipChannelFormatDesc desc;
 	unsigned type, width, height, depth;

@@ -4,11 +4,6 @@
 #include "image/mipmap.h"
 #include "image/texture.h"
 
-/* 7 has codes of its own for some mistakes, and textures of no elements. */
-#define ABI_BAD_RESOURCE (HIP_ABI >= 7 ? hipErrorInvalidChannelDescriptor : hipErrorInvalidValue)
-#define ABI_NEEDLESS_VIEW (HIP_ABI >= 7 ? hipErrorUnknown : hipErrorInvalidValue)
-#define ABI_EMPTY_TEXTURES (HIP_ABI >= 7)
-
 _Static_assert(offsetof(struct femur_texture, sampler) ==
 		       HIP_SAMPLER_OBJECT_OFFSET_DWORD * sizeof(uint32_t),
 	       "device code would not find the sampler");

@@ -16,8 +16,6 @@
 #include "image/texture.h"
 #include "util/ordered.h"
 
-#define ABI_NO_REFERENCE (HIP_ABI >= 7 ? hipErrorInvalidTexture : hipErrorInvalidValue)
-
 /* What a shadow has no room for. */
 struct record {
 	struct binding {
@@ -48,13 +46,11 @@ void __hipRegisterSurface(void *binary, const void *shadow, const char *host_nam
 /* Caller holds the lock. Without `ref`, the record is new and holds its own shadow. */
 static struct record *find_locked(const textureReference *ref, bool create)
 {
-	struct femur_pair pair = femur_ordered_at_most(&records, (uintptr_t)ref);
+	struct record *record = femur_ordered_get(&records, (uintptr_t)ref);
 
-	if (pair.key && pair.key == (uintptr_t)ref)
-		return pair.value;
-
-	struct record *record = create ? calloc(1, sizeof(*record)) : NULL;
-
+	if (record || !create)
+		return record;
+	record = calloc(1, sizeof(*record));
 	if (record &&
 	    !femur_ordered_set(&records, (uintptr_t)(ref ? ref : &record->shadow), record)) {
 		free(record);
