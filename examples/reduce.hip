@@ -1,5 +1,4 @@
-/* A sum and a maximum by shuffles within waves and atomics between them, checked against the CPU.
- */
+/* A sum and a maximum by shuffles within waves and atomics between them, checked on the CPU. */
 #include <algorithm>
 #include <numeric>
 #include <random>

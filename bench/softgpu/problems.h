@@ -1,5 +1,4 @@
-/* The problems that both sides solve. A row is printed as "name, seconds, checksum, instructions".
- */
+/* The problems that both sides solve. A row reads "name, seconds, checksum, instructions". */
 #ifndef BENCH_SOFTGPU_PROBLEMS_H
 #define BENCH_SOFTGPU_PROBLEMS_H
 

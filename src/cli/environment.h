@@ -16,8 +16,7 @@ struct run_options {
 /* On failure, it has said why. */
 bool prepare_environment(const struct run_options *options);
 
-/* The path of a file in Femur's own folder, once the environment is prepared. Valid until the next.
- */
+/* A file's path in Femur's folder, once the environment is prepared. Valid until the next. */
 char *own_file(const char *name);
 
 #endif

@@ -13,8 +13,7 @@ struct femur_machine {
 	atomic_bool ready;
 	atomic_bool exiting; /* Nothing is worth freeing any more. */
 	bool safe;	     /* FEMUR_SAFE */
-	/* Set as it loads by a layer that shows programs every device, so that others number alike.
-	 */
+	/* A layer that shows programs every device sets it, so that others number alike. */
 	bool numbers_are_shared;
 	int device_count, host_count, cpu_count;
 	unsigned queues_per_priority;

@@ -16,8 +16,7 @@
 #define FEMUR_KERNARG_CHUNKS 4
 #define FEMUR_KERNARG_CHUNK_BYTES KIB(256)
 
-/* The GPU takes the rings' lines from the CPU's cache, so they are asked for some launches early.
- */
+/* The GPU takes the rings' lines from the CPU's cache, so we ask for them some launches early. */
 #define FEMUR_PREFETCH_AHEAD 8
 
 #define FEMUR_CU_MASK_WORDS 16

@@ -52,8 +52,7 @@ void femur_arguments_release(struct femur_arguments *arguments, const struct fem
 {
 	struct femur_arguments *spare = spares[queue->device->ordinal];
 
-	/* Each spare makes way for the one before it, until a gap takes one or the oldest is out.
-	 */
+	/* Each spare moves down, until a gap takes one or the oldest is out. */
 	femur_graphs_lock();
 	for (int i = 0; i < MAX_SPARES && arguments->base && arguments->capacity <= MAX_SPARE_BYTES;
 	     i++) {

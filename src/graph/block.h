@@ -37,8 +37,7 @@ FEMUR_API enum femur_status femur_block_find(const void *base, struct femur_bloc
 FEMUR_API void femur_block_release(struct femur_block *block);
 
 void femur_block_set_in_use(struct femur_block *block, bool in_use);
-/* Ends a use from outside any graph: in the stream's order, or with none, after the device's work.
- */
+/* Ends a use from outside any graph: in the stream's order, or else after the device's work. */
 FEMUR_API enum femur_status femur_block_free(const void *base, struct femur_stream *stream);
 
 /* Frees the few small blocks that are kept for later nodes. False if there were none. */

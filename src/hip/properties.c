@@ -49,8 +49,7 @@ static void add_image_limits(hipDeviceProp_t *p, const struct femur_device *devi
 		limits.line ? TEXTURE_ALIGNMENT : 0;
 }
 
-/* A feature whose entry points are stubs reads as absent, so that programs take their other path.
- */
+/* A feature whose entry points are stubs reads as absent, so that programs avoid it. */
 static void add_features(hipDeviceProp_t *p, const struct femur_device_info *info)
 {
 	p->cooperativeLaunch = info->cooperative;

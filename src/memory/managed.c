@@ -106,8 +106,7 @@ enum femur_status femur_range_describe(const void *start, size_t size,
 	for (int i = 0; i < femur_machine.device_count; i++)
 		asked[count++] = (hsa_amd_svm_attribute_pair_t){ HSA_AMD_SVM_ATTRIB_ACCESS_QUERY,
 								 femur_machine.agents[i].handle };
-	/* ROCr asserts that the driver can tell of a prefetch, so the range is tried on its own
-	 * first. */
+	/* ROCr asserts that the driver can tell of a prefetch, so the range is tried first. */
 	if (!has_svm() || FEMUR_HSA(amd_svm_attributes_get, (void *)start, size, asked, 1) ||
 	    FEMUR_HSA(amd_svm_attributes_get, (void *)start, size, asked, count))
 		return femur_fail(FEMUR_BAD_VALUE, "the driver does not manage %zu bytes at %p",

@@ -46,8 +46,8 @@ struct femur_allocation {
 	atomic_bool exported;	 /* Another process may have it open. */
 	atomic_bool spare;	 /* It is free, and femur_map_find passes it over. */
 	hsa_signal_t signal;	 /* Of FEMUR_MEMORY_SIGNAL. */
-	struct femur_allocation
-		*whole; /* What it was cut from, which is not in the map; or NULL. */
+	/* What it was cut from, which is not in the map; or NULL. */
+	struct femur_allocation *whole;
 };
 
 static inline bool femur_allocation_on_host(const struct femur_allocation *allocation)

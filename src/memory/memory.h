@@ -21,8 +21,7 @@ FEMUR_API enum femur_status femur_memory_allocate(struct femur_device *device,
 						  enum femur_memory_kind kind,
 						  enum femur_memory_owner owner, size_t size,
 						  struct femur_allocation **out_allocation);
-/* Its two halves, for a block that enters the map only in parts; and the way back from the first.
- */
+/* Its two halves, for a block that enters the map in parts; and the way back from the first. */
 enum femur_status femur_memory_create(struct femur_device *device, enum femur_memory_kind kind,
 				      enum femur_memory_owner owner, size_t size,
 				      struct femur_allocation **out_allocation);

@@ -209,8 +209,7 @@ enum femur_status femur_virtual_map(void *start, size_t size, struct femur_physi
 	return status;
 }
 
-/* Takes the lock if the range is one or more whole mappings, and gives the devices that reach any.
- */
+/* Takes the lock if the range is made of whole mappings, and gives the devices that reach any. */
 static enum femur_status lock_range(const char *start, size_t size, uint64_t *out_devices)
 {
 	pthread_mutex_lock(&lock);

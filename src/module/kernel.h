@@ -39,8 +39,7 @@ struct femur_kernel {
 	uint32_t max_block_threads;
 	bool dynamic_stack;
 	bool needs_hostcall, needs_heap;
-	bool takes_steps; /* Its launch is more than a packet: it is traced, or buffers its printf.
-			   */
+	bool takes_steps; /* A launch is more than a packet: traced, or with a printf buffer. */
 	char *name;
 	struct femur_module *module;
 

@@ -21,8 +21,7 @@ struct binary {
 	const struct binary_description *description;
 	offload_entries entries;
 	struct region *regions;		     /* One for each entry. */
-	char (*targets)[FEMUR_TARGET_BYTES]; /* For each image; empty if it is not for an AMD GPU.
-					      */
+	char (*targets)[FEMUR_TARGET_BYTES]; /* For each image; empty if not for an AMD GPU. */
 	uint64_t tried;			     /* A mask of device numbers. */
 	struct offload_image *images[FEMUR_MAX_DEVICES];
 	struct binary *next;

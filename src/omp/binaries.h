@@ -15,8 +15,7 @@ bool offload_has_code_for(const struct femur_device *gpu, bool aloud);
 /* Loads every binary that the device does not have yet. */
 void offload_load_images(struct offload_work *work);
 
-/* The kernel of a target region. NULL, with the reason given once, if the device has no code for
- * it. */
+/* A target region's kernel. NULL, with the reason given once, if the device has no code for it. */
 const struct offload_kernel *offload_find_kernel(struct offload_work *work, const void *address);
 
 #endif

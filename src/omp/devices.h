@@ -1,5 +1,4 @@
-/* OpenMP's view of the devices: their numbers, the offload policy, and a stream for each construct.
- */
+/* OpenMP's devices: their numbers, the offload policy, and a stream for each construct. */
 #ifndef FEMUR_OMP_DEVICES_H
 #define FEMUR_OMP_DEVICES_H
 
@@ -12,8 +11,8 @@
 struct offload_device {
 	struct femur_device *gpu;
 	int number;
-	_Atomic uint64_t
-		binaries_seen; /* offload_binaries_registered when images were last loaded. */
+	/* offload_binaries_registered when images were last loaded. */
+	_Atomic uint64_t binaries_seen;
 	_Atomic uint64_t streams_in_use;
 	struct femur_stream *_Atomic streams[OFFLOAD_STREAMS];
 	struct mapping_table table;
@@ -36,8 +35,7 @@ int offload_device_count(void);
 /* NULL if the number is not that of a GPU. Loads no image. */
 struct offload_device *offload_device_at(int64_t number);
 
-/* The device of a construct, or NULL for the host. Terminates if offloading is mandatory but fails.
- */
+/* A construct's device, or NULL for the host. Terminates if offloading is mandatory but fails. */
 struct offload_device *offload_device_for(const struct source_location *where, int64_t number);
 
 /* One construct's or routine's use of a device. */

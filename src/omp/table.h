@@ -26,8 +26,8 @@ struct mapping {
 struct mapping_table {
 	pthread_mutex_t lock;
 	struct femur_ordered mappings;
-	struct femur_ordered
-		attachments; /* From a pointer's host address to its value on the device. */
+	/* From a pointer's host address to its value on the device. */
+	struct femur_ordered attachments;
 	pthread_cond_t settled;
 	size_t busy_constructs;
 	uint64_t constructs;

@@ -51,8 +51,7 @@ struct inspector {
 	/* Says whether the load is made. */
 	bool (*screen_scalar)(struct wave *wave, const struct inst *inst, u64 address, u32 bytes);
 	void (*screen_lds)(const struct transfer *transfer, u64 lanes);
-	/* The addresses are offsets from the base, not yet swizzled. Returns the lanes that go on.
-	 */
+	/* Addresses are offsets from the base, not yet swizzled. Returns the lanes that go on. */
 	u64 (*screen_stack)(const struct transfer *transfer, u64 lanes, u64 base);
 };
 

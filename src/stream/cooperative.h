@@ -14,8 +14,7 @@ struct femur_team {
 	/* Each on a device of its own. Cooperative ones can also wait for the other devices. */
 	const struct femur_launch *launches;
 	struct femur_stream *const *streams;
-	/* No kernel starts before all streams get there; no stream goes on before all have ended.
-	 */
+	/* No kernel starts before all streams get there; none goes on before all end. */
 	bool join_before, join_after;
 };
 

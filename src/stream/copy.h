@@ -6,8 +6,7 @@
 #include "stream/launch.h"
 
 enum femur_completion {
-	/* Pageable memory has been read or written when the call returns; the rest may still run.
-	 */
+	/* On return, pageable memory has been read or written; the rest may still run. */
 	FEMUR_ASYNCHRONOUS,
 	/* The same, and work that touches pinned host memory is complete. */
 	FEMUR_HOST_SYNCHRONOUS,
@@ -101,8 +100,7 @@ FEMUR_API enum femur_status femur_stream_fill(struct femur_stream *stream, void 
 					      size_t width, size_t count,
 					      enum femur_completion completion);
 
-/* Zeroes up to 2 MiB of new device memory by DMA, which no running kernel can hold up, and waits.
- */
+/* Zeroes up to 2 MiB of new device memory by DMA, which no kernel can hold up, and waits. */
 enum femur_status femur_memory_clear(struct femur_allocation *allocation);
 
 #endif

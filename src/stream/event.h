@@ -10,9 +10,9 @@ struct femur_event {
 	bool timed;
 	bool waits_asleep;
 	struct femur_lock lock;
-	struct femur_fence
-		*_Atomic fence;	 /* NULL before the first record, or after work long complete. */
-	struct femur_mark *mark; /* Instead, its place in a capture. Under the lock too. */
+	/* NULL before the first record, or after work long complete. */
+	struct femur_fence *_Atomic fence;
+	struct femur_mark *mark;	 /* Instead, its place in a capture. Under the lock too. */
 	struct femur_event_share *share; /* If other processes can see it. */
 };
 

@@ -1,5 +1,4 @@
-/* Kernel launches. In steady state: one lock, one copy of the arguments, one packet, one doorbell.
- */
+/* Launches. In steady state: one lock, one copy of the arguments, one packet, one doorbell. */
 #ifndef FEMUR_STREAM_LAUNCH_H
 #define FEMUR_STREAM_LAUNCH_H
 
@@ -12,8 +11,7 @@ struct femur_launch {
 	const struct femur_kernel *kernel;
 	uint32_t blocks[3], threads[3];
 	size_t shared_bytes;
-	/* A pointer to each argument; or NULL, and `data` holds them as the kernel lays them out.
-	 */
+	/* A pointer to each argument; or NULL, and `data` has them in the kernel's layout. */
 	void *const *arguments;
 	/*
 	 * Together with `arguments`, this is a payload: it travels in the argument ring, and its
@@ -56,8 +54,8 @@ struct femur_attachments {
 	const void *grid; /* Travels in the argument ring. */
 	size_t grid_bytes;
 	void *printf_buffer;
-	struct femur_fence *
-		*out_fence; /* Makes the kernel a fence, and gets a reference to that. */
+	/* Makes the kernel a fence, and gets a reference to that. */
+	struct femur_fence **out_fence;
 };
 
 /* Appends the one packet of a launch that has passed its check. */

@@ -107,8 +107,7 @@ void femur_pool_make_current(struct femur_pool *pool)
 	families[pool->device->ordinal].current = pool;
 }
 
-/* Shrinks each pool to its threshold, or as far as it goes. Returns the bytes that this released.
- */
+/* Shrinks each pool to its threshold, or as far as it goes. Returns the bytes released. */
 static size_t tidy_locked(struct family *family, bool wholly)
 {
 	size_t released = 0;

@@ -16,8 +16,7 @@ struct order {
 	/* Taken before a queue's, never after. Nobody waits for room while holding it. */
 	pthread_mutex_t lock;
 	struct femur_stream *active;
-	/* The queues with work of streams that have left the list, and which nothing follows yet.
-	 */
+	/* Queues with work of streams that have left the list, which nothing follows yet. */
 	struct femur_queue *departed;
 	struct femur_stream null_stream;
 	struct femur_stream *cooperative;

@@ -140,8 +140,7 @@ static inline void femur_stream_end(struct femur_stream *stream, struct femur_qu
  */
 FEMUR_API enum femur_status femur_stream_fence(struct femur_stream *stream, bool fresh,
 					       struct femur_fence **out_fence);
-/* Takes over the fence of work that has begun elsewhere. If the stream cannot wait, the host does.
- */
+/* Takes over the fence of work begun elsewhere. If the stream cannot wait, the host does. */
 enum femur_status femur_stream_await_started(struct femur_stream *stream, struct femur_fence *done);
 /* Makes the stream's later work wait for the fence, which may be NULL. */
 FEMUR_API enum femur_status femur_stream_await(struct femur_stream *stream,

@@ -70,8 +70,7 @@ static void write_out(struct pending **link)
 	free(work);
 }
 
-/* Caller holds the lock. Work mostly ends in order, so it is seldom worth looking past the first.
- */
+/* Caller holds the lock. Work mostly ends in order, so looking past the first seldom pays. */
 static void collect(bool everywhere)
 {
 	for (struct pending **link = &first; *link;) {

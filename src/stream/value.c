@@ -11,8 +11,8 @@
 /* A wait that the host does. A word of device memory it has a kernel fetch. */
 struct vigil {
 	struct femur_condition condition;
-	struct femur_value
-		value; /* With the address for a GPU if there is a `copy`, else for the CPU. */
+	/* With the address for a GPU if there is a `copy`, else for the CPU. */
+	struct femur_value value;
 	struct femur_allocation *copy;
 	struct femur_stream *copier;
 	bool copying;

@@ -1,5 +1,4 @@
-/* A hash table from addresses to pointers, which is read without a lock. Writers bring their own.
- */
+/* A hash table from addresses to pointers, read without a lock. Writers bring their own. */
 #ifndef FEMUR_UTIL_ADDRESS_TABLE_H
 #define FEMUR_UTIL_ADDRESS_TABLE_H
 

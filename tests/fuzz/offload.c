@@ -1,5 +1,4 @@
-/* What an OpenMP program registers: a byte with the size of its table of entries, that, an image.
- */
+/* What an OpenMP program registers: a size byte, a table of entries, and an image. */
 #include "omp/binaries.h"
 #include "target.h"
 

@@ -1,5 +1,4 @@
-/* Calls on streams and events that the oldest hipcc's headers lack, through the library of ABI 7.
- */
+/* Calls on streams and events that the oldest hipcc's headers lack, through ABI 7. */
 #include <pthread.h>
 #include <setjmp.h>
 #include <stdarg.h>

@@ -232,8 +232,7 @@ CASE(on_femur, a_blocking_event_sleeps)
 	opener.join();
 }
 
-/* A step goes to a random stream, ordered after the last by an event or by the null stream's rule.
- */
+/* A step goes to a random stream, and follows the last by an event or the null stream's rule. */
 CASE(everywhere, a_chain_across_many_streams_keeps_its_order)
 {
 	std::vector<hipStream_t> streams = { nullptr };

@@ -10,8 +10,7 @@ extern const struct holding {
 	const char *takes, *gives_back;
 } holdings[HOLDINGS];
 
-/* Refuses this thread's call with that number, from 1. Calls that give something back never fail.
- */
+/* Refuses this thread's call with that number, from 1. Calls that free something never fail. */
 void refuse_call(long number);
 
 /* Shared with the process's children. */

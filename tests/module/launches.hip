@@ -1,5 +1,4 @@
-/* The other ways to launch a program's own kernels, what it can ask about them, and its variables.
- */
+/* Other ways to launch a program's kernels, what it can ask about them, and its variables. */
 #include "../hip/harness.h"
 
 #include <hip/hip_ext.h>

@@ -1,5 +1,4 @@
-/* Runs a function on the GPU and a reference on the CPU, over edge cases and seeded random values.
- */
+/* Runs a function on the GPU and a reference on the CPU, over edge cases and seeded values. */
 #pragma once
 
 #include "harness.h"

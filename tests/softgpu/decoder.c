@@ -321,8 +321,7 @@ static void expect_image(struct line *line, const struct inst *inst)
 {
 	expect_register(line, VGPR_BASE + inst->dst);
 	if (skip(&line->next, ", [")) {
-		/* Gradients come first, and the last register that is named may stand for several.
-		 */
+		/* Gradients come first, and the last register named may stand for several. */
 		for (u32 i = 0; line->next[-1] != ']'; i++) {
 			const char *text = take_operand(line);
 

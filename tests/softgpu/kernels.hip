@@ -264,8 +264,7 @@ template <u32 n> __global__ void keep_secrets(u32 *wrong, u32 step)
 	atomicAdd(wrong + 1, 1);
 }
 
-/* ROCr keeps a small scratch area with the queue, grows it, and takes a large one back each time.
- */
+/* ROCr keeps and grows a queue's small scratch area, and takes a large one back each time. */
 void scratch_is_private()
 {
 	u32 *counts = pinned<u32>(2);
@@ -479,8 +478,7 @@ void prints()
 
 int main(int argc, char **argv)
 {
-	/* HIP 5.2 stops listening to one stream's printf once another may print, so that is first.
-	 */
+	/* HIP 5.2 stops listening to one stream's printf once another may, so that is first. */
 	run_cases(argc, argv,
 		  { CASE(prints), CASE(every_item_runs_once), CASE(barriers_order_lds),
 		    CASE(lanes_reach_memory_in_any_pattern), CASE(atomics_lose_nothing),

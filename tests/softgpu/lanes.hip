@@ -60,8 +60,7 @@ void lds()
 	LANES("ds_wrxchg_rtn_b32 %0, %2, %1", word(lane));
 }
 
-/* Past the group's allocation, a write is lost and a read gives 0. Strict mode forbids the write.
- */
+/* Past the allocation, a write is lost and a read gives 0. Strict mode forbids the write. */
 void beyond_lds()
 {
 	if (!getenv("FEMUR_SOFT_STRICT"))

@@ -145,8 +145,7 @@ template <class F> __global__ __launch_bounds__(64) void on_wave(F function, ope
 	__builtin_memcpy(all->d.lanes[threadIdx.x], &d, sizeof(d));
 }
 
-/* Each value is decided by where it lies, so a modifier that redirects a lane is easily followed.
- */
+/* Each value follows from its place, so a modifier that redirects a lane is easily followed. */
 int value_at(element type, place at, u32 salt)
 {
 	u32 hash = ((at.lane * 1031 + at.bit) * 4 + salt) * 2654435761u;

@@ -118,8 +118,7 @@ static void random_constructs_agree_with_the_specification(void)
 		CONSTRUCT(action, { host, host + first, size, type });
 		model_construct(action, first, size, type);
 
-		/* Both sides write: to one byte, or to all of a device copy that has no value yet.
-		 */
+		/* Both sides write: to one byte, or to all of a device copy without a value. */
 		unsigned char *device = omp_get_mapped_ptr(host + first, 0);
 
 		for (int i = 0; device && i < (undefined ? size : 1); i++)

@@ -289,8 +289,7 @@ static void a_wait_for_another_device_is_followed_by_a_system_acquire(void)
 	assert_int_equal(hipEventRecord(event, NULL), hipErrorInvalidHandle);
 	assert_emits("1ksa", launch_marked(NULL, 2));
 	assert_emits("1wnn", hipStreamWaitEvent(NULL, event, 0));
-	/* Another queue of this device may wait for that fence, and then acquires nothing itself.
-	 */
+	/* Another queue here may wait for that fence, and then acquires nothing itself. */
 	assert_emits("1bss!", hipEventRecord(new_event(0), NULL));
 	assert_emits("1bns!", hipEventRecord(new_event(0), NULL));
 	assert_emits("1ksa", launch_marked(NULL, 3));

@@ -105,8 +105,7 @@ static void examine_fit(const char *name, json_t *held, const struct femur_devic
 	}
 }
 
-/* A binary has a bundle for each source file. Expanding all may take minutes, so the first speaks.
- */
+/* A binary has a bundle for each source file. Expanding all is slow, so the first speaks. */
 void examine_gpu_code(Elf *elf, const char *name)
 {
 	const struct femur_bytes hip = elf_file_section(elf, ".hip_fatbin");

@@ -179,8 +179,7 @@ hipError_t hipMemRangeGetAttributes(void **data, size_t *data_sizes,
 					    : hipErrorInvalidValue);
 }
 
-/* The host and all streams may use managed memory at any time, so a valid request is met already.
- */
+/* The host and all streams may use managed memory at any time, so a valid request is met. */
 static hipError_t attach(hipStream_t handle, const void *start, size_t size, unsigned int flags)
 {
 	const struct femur_allocation *allocation = femur_map_find(start);

@@ -39,8 +39,7 @@ static int place_at(hipMemLocation location)
 	return hip_device_at(location) ? location.id : FEMUR_NOWHERE;
 }
 
-/* The device that holds such memory, even the host's, as in AMD's runtime. NULL if there can be
- * none. */
+/* The device that holds such memory, even the host's, as in AMD's runtime; or NULL. */
 static struct femur_device *device_for(const hipMemAllocationProp *props)
 {
 	if (!props || (props->type != hipMemAllocationTypePinned &&

@@ -69,8 +69,7 @@ static struct record *find(const textureReference *ref, bool create)
 	return record;
 }
 
-/* Caller holds the lock. The first that is of the module, and of the variable unless that is NULL.
- */
+/* Caller holds the lock. The module's first, of that variable unless it is NULL. */
 static struct record *find_in_module(const struct femur_module *module,
 				     const struct femur_allocation *variable)
 {

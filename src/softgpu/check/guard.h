@@ -18,8 +18,7 @@ void guard_restore(struct work *work, bool part_ends);
 /* Between the two. */
 void guard_note(struct region *region, u64 address, u64 size, u32 id, bool writes);
 
-/* Gives work that was just submitted the time to end, so that the host's next access comes later.
- */
+/* Gives work that was just submitted time to end, so that the host's next access comes later. */
 void guard_let_run(const struct work *work);
 /* After the host has waited for something. */
 void guard_review(void);

@@ -26,8 +26,7 @@ void trace_take(struct trace *trace);
 void report_load_code(u64 executable);
 void report_unload_code(u64 executable);
 
-/* False if that kind has been reported for that culprit's place. Otherwise report_end must follow.
- */
+/* False if that kind was reported for that culprit's place. Otherwise report_end must follow. */
 bool report_begin(const char *kind, const struct culprit *culprit);
 void report_text(const char *format, ...) __attribute__((format(printf, 1, 2)));
 /* "a read of 4 bytes" */

@@ -15,8 +15,7 @@ enum {
 
 struct inspection {
 	struct work *work;
-	/* The fewest grid barriers that a group has ended after, and the most that one has come to.
-	 */
+	/* The fewest grid barriers that a group ended after, and the most that one came to. */
 	u32 fewest_passed, most_reached;
 	struct culprit quitter, waiter;
 };

@@ -1,5 +1,4 @@
-/* The buffer objects of libdrm, with which ROCr maps memory at addresses of the program's choice.
- */
+/* libdrm's buffer objects, with which ROCr maps memory at addresses of the program's choice. */
 #ifndef SOFTGPU_DRIVER_GEM_H
 #define SOFTGPU_DRIVER_GEM_H
 

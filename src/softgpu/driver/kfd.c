@@ -138,8 +138,7 @@ static int set_xnack_mode(struct kfd_ioctl_set_xnack_mode_args *args)
 static int runtime_enable(struct runtime_enable_args *args)
 {
 	event_enable_exceptions(flag(args->mode_mask, 0));
-	/* Says that core dumps are the driver's job, or ROCr would attach a debugger to make one.
-	 */
+	/* Says that core dumps are the driver's job, or ROCr would attach a debugger. */
 	args->capabilities_mask = 1u << 31;
 	return 0;
 }

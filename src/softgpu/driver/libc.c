@@ -105,8 +105,7 @@ EXPORT int ioctl(int fd, unsigned long request, ...)
 	return -1;
 }
 
-/* libc's own munmap calls go unseen, so an SVM range may outlast its pages until they are replaced.
- */
+/* libc's own munmap calls go unseen, so an SVM range may last until its pages are replaced. */
 EXPORT void *mmap(void *address, size_t size, int protection, int flags, int fd, off_t offset)
 {
 	if ((u64)offset >= STORAGE_FOREIGN)

@@ -6,8 +6,7 @@
 
 #include "softgpu/types.h"
 
-/* The first is newer than Debian 12's header. The others are only in AMD's edition of the driver.
- */
+/* The first is newer than Debian 12's header. The others are only in AMD's own driver. */
 enum {
 	REQUEST_EXPORT_DMABUF = 0x24,
 	REQUEST_IPC_IMPORT = 0x80,

@@ -39,8 +39,7 @@ enum {
 	CAPABILITY_AQL_DOORBELLS = 2 << 12,
 	CAPABILITY_SRAM_ECC = 1 << 26,
 	CAPABILITY_SVM = 1 << 27,
-	/* Without it, ROCr 6.4 and 7.2 leave the driver open at shutdown, and cannot start again.
-	 */
+	/* Without it, ROCr 6.4 and 7.2 leave the driver open at shutdown, and cannot restart. */
 	CAPABILITY_DEBUG_FIRMWARE = 1 << 29,
 };
 enum {

@@ -80,8 +80,7 @@ static void *run(void *unused)
 	u64 idle_since = 0;
 
 	pthread_setname_np(pthread_self(), "femur-softgpu");
-	/* A thread inherits its creator's rounding mode, and -ffast-math's flushing of denormals.
-	 */
+	/* A thread inherits its creator's rounding mode, and its flushing of denormals. */
 	fesetenv(FE_DFL_ENV);
 	vm_add_tlb(&core->tlb);
 

@@ -148,8 +148,7 @@ static bool poll(struct turn *turn, const u32 *packet)
 {
 	const u32 *word;
 
-	/* Without this bit it addresses a register, which is how ROCr flushes the host data path.
-	 */
+	/* Without this bit it addresses a register, as in ROCr's flush of the host data path. */
 	if (!flag(packet[0], 31))
 		return true;
 	if (field(packet[0], 30, 28) != POLL_EQUAL)

@@ -47,8 +47,7 @@ void rule_broken(const char *rule, const char *format, ...)
 	va_start(arguments, format);
 	report(who, rule, format, arguments);
 	va_end(arguments);
-	/* The name may never come: a thread in the loader can hold its lock and wait for the GPU.
-	 */
+	/* The name may never come: a thread may hold the loader's lock and wait for the GPU. */
 	if (rule_actor.kernel_object) {
 		host_start_thread(name_kernel, (void *)rule_actor.kernel_object);
 		sleep(2);

@@ -20,8 +20,7 @@ struct code_cache {
 /* Forgets what it has decoded, if code has been loaded or unmapped since, or if that is much. */
 void code_refresh(struct code_cache *cache);
 
-/* Runs a wave while it is WAVE_RUNNING, to about a number of instructions. Returns how many it ran.
- */
+/* Runs a wave while it is WAVE_RUNNING, to about a number of instructions. Returns their count. */
 u32 code_run(struct code_cache *cache, struct wave *wave, u32 limit);
 
 #endif

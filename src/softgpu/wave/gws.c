@@ -1,5 +1,4 @@
-/* The ISA, DS_GWS_INIT and DS_GWS_BARRIER. Both act once for the wave, with its first lane's data.
- */
+/* The ISA, DS_GWS_INIT and DS_GWS_BARRIER. Both act once a wave, with its first lane's data. */
 #include "gws.h"
 
 #include "wave.h"

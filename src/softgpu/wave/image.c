@@ -52,8 +52,7 @@ struct span {
 	f32 weight;
 };
 
-/* Where RDNA differs. It stores a pitch only for a plain image, and pads other rows to 256 bytes.
- */
+/* RDNA stores a pitch only for a plain image, and pads other rows to 256 bytes. */
 static void read_rdna_fields(const u32 *words, enum softgpu_family family, struct image *image)
 {
 	bool stacked = image->layered || image->dimensions == AXES;

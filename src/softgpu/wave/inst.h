@@ -165,8 +165,7 @@ enum {
 	REG_M0 = 124,
 	REG_EXEC = 126,
 	SCALAR_REGS = 128,
-	/* Ours, and out of any operand's reach: RDNA's FLAT_SCRATCH, and where its NULL is written.
-	 */
+	/* Ours, out of any operand's reach: RDNA's FLAT_SCRATCH, and where NULL is written. */
 	REG_HIDDEN_SCRATCH = 144,
 	REG_DISCARD = 146,
 	REG_VCCZ = 251,
@@ -310,8 +309,7 @@ struct inst {
 			u8 space;
 			/* The scalar base address or descriptor, or NO_BASE. */
 			u8 base;
-			/* Whether it bypasses the caches before L2, and on gfx942 is for the
-			 * system. */
+			/* Bypasses the caches before L2; on gfx942, system scope. */
 			bool coherent;
 			bool system_wide;
 			/* Whether an atomic gives the old value. */

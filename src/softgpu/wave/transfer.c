@@ -110,8 +110,7 @@ INLINE void move_small(const struct transfer *transfer, u64 lanes, u64 to_host, 
 	u32 traits = transfer->inst->opcode->traits;
 	u32 shift = traits & HIGH_HALF ? 16 : 0;
 	u32 part = traits & (LOW_HALF | HIGH_HALF) ? 0xffffu << shift : UINT32_MAX;
-	/* With ECC on, a 16-bit load clears the other half (the ISA, "16-bit Memory Operations").
-	 */
+	/* With ECC, a 16-bit load clears the other half (ISA, "16-bit Memory Operations"). */
 	u32 kept = is_rdna(wave->family) ? ~part : 0;
 	u32 sign = traits & EXTENDS_SIGN ? 1u << (8 * bytes - 1) : 0;
 	u32 *reg = wave->v[traits & LOADS ? transfer->dst : transfer->data];
@@ -137,8 +136,7 @@ INLINE void move_small(const struct transfer *transfer, u64 lanes, u64 to_host, 
 	}
 }
 
-/* A pair of dwords moves as one, because that is how compilers do 64-bit atomic loads and stores.
- */
+/* A pair of dwords moves as one, as compilers expect of 64-bit atomic loads and stores. */
 INLINE void move_lane(u8 *memory, u32 *reg, u32 dwords, bool loads)
 {
 	u64 pair;

@@ -12,8 +12,7 @@ struct transfer {
 	u32 data;
 	/* The distance between one lane's dwords: 4, but more in scratch memory. */
 	u32 stride;
-	/* Whether the address of each of the wave's lanes follows on from that of the lane before.
-	 */
+	/* Whether each lane's address follows on from that of the lane before. */
 	bool consecutive;
 	_Alignas(64) u64 address[LANES];
 };
