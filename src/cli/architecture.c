@@ -1,11 +1,11 @@
 #include "cli/architecture.h"
 
 #include <string.h>
-#include <sys/param.h>
 #include <zstd.h>
 
 #include "cli/files.h"
 #include "softgpu/profile.h"
+#include "util/compiler.h"
 
 /* Bundles and OpenMP's images both name their targets at the start. */
 enum {
@@ -63,7 +63,7 @@ static unsigned int targets_of(const char *path, bool *out_dynamic)
 	unsigned int found = 0;
 	GElf_Shdr header;
 
-	for (size_t i = 0; elf && i < sizeof(sections) / sizeof(*sections); i++) {
+	for (size_t i = 0; elf && i < COUNT_OF(sections); i++) {
 		const Elf_Data *data = elf_file_find(elf, sections[i], &header);
 
 		if (data && data->d_buf)

@@ -11,6 +11,7 @@
 #include "cli/architecture.h"
 #include "cli/driver.h"
 #include "softgpu/config.h"
+#include "util/compiler.h"
 
 #define REDIRECTOR "libfemur-redirect.so"
 #define SOFTGPU_FOLDER "softgpu"
@@ -38,7 +39,7 @@ static bool find_own_folder(void)
 		return false;
 	}
 	*strrchr(command, '/') = '\0';
-	for (size_t i = 0; i < sizeof(places) / sizeof(*places); i++) {
+	for (size_t i = 0; i < COUNT_OF(places); i++) {
 		snprintf(path, sizeof(path), "%s/%s", command, places[i]);
 		if (!realpath(path, folder) || access(own_file(REDIRECTOR), R_OK))
 			continue;

@@ -138,7 +138,8 @@ bool femur_slabs_trim(const struct femur_device *device)
 
 	pthread_mutex_lock(&devices[device->ordinal].lock);
 	for (unsigned log = SMALLEST_LOG; log <= LARGEST_LOG; log++)
-		any |= trim(&devices[device->ordinal].classes[log - SMALLEST_LOG], (size_t)1 << log);
+		any |= trim(&devices[device->ordinal].classes[log - SMALLEST_LOG],
+			    (size_t)1 << log);
 	pthread_mutex_unlock(&devices[device->ordinal].lock);
 	return any;
 }

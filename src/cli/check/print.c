@@ -8,6 +8,7 @@
 
 #include "softgpu/check/wire.h"
 #include "source.h"
+#include "util/compiler.h"
 
 struct frame {
 	uint64_t address;
@@ -37,7 +38,7 @@ static bool is_support(const char *path)
 					     "/libomp.",  "/libc.so",	  "/libhsa-runtime" };
 	const char *name = strrchr(path, '/');
 
-	for (size_t i = 0; name && i < sizeof(names) / sizeof(*names); i++) {
+	for (size_t i = 0; name && i < COUNT_OF(names); i++) {
 		if (!strncmp(name, names[i], strlen(names[i])))
 			return true;
 	}

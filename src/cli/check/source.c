@@ -8,6 +8,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "util/compiler.h"
+
 /* From the C++ library (the Itanium C++ ABI, "Demangler API"). */
 char *demangle(const char *name, char *buffer, size_t *length,
 	       int *status) __asm__("__cxa_demangle");
@@ -51,7 +53,7 @@ static bool is_of_system(const char *file)
 	static const char *const folders[] = { "/usr/include/", "/usr/lib/", "/usr/bin/../",
 					       "/opt/rocm" };
 
-	for (size_t i = 0; i < sizeof(folders) / sizeof(*folders); i++) {
+	for (size_t i = 0; i < COUNT_OF(folders); i++) {
 		if (!strncmp(file, folders[i], strlen(folders[i])))
 			return true;
 	}

@@ -37,9 +37,7 @@ struct work {
 	struct clock clock;
 };
 
-/* The runtime's calls: see struct femur_checker. The third gives the thread's work once it is
- * whole.
- */
+/* The runtime's calls: see struct femur_checker. work_end gives the work once it is whole. */
 void work_begin(const struct femur_checked_stream *stream, enum femur_checked_work kind);
 void work_add_dispatch(const void *arguments);
 struct work *work_end(void);
