@@ -59,6 +59,11 @@ with_peers() {
 	[ -z "${INSTRUMENTED-}" ]
 }
 
+# A shell crashes if ThreadSanitizer is preloaded into it.
+with_shells() {
+	[ "${INSTRUMENTED-}" != thread ]
+}
+
 # launch ARG...: the femur command, which is ended if it hangs.
 launch() {
 	local preload=()

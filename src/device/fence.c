@@ -65,8 +65,13 @@ enum femur_status femur_fence_create_gate(struct femur_device *device,
 	return status;
 }
 
+/*
+ * Whoever sees a later fence moves the epoch, and so follows this thread in C's memory model too.
+ * ThreadSanitizer cannot see the order that leads through the GPU.
+ */
 void femur_fence_fire(struct femur_fence *gate)
 {
+	atomic_fetch_add(&femur_fence_epoch, 0);
 	femur_hsa.signal_store_screlease(gate->signal, 0);
 	if (gate->device->backlog_count)
 		femur_watcher_wake();

@@ -39,9 +39,11 @@ says events "^1 on 1: name 'process_name' .*"'a "b\\\\\\n\\\\xff'
 says events "name 'thread_name' \{'name': 'device 0, stream [0-9]+'}" 5
 says events unfinished 0
 
-# shellcheck disable=SC2016 # For the inner shell.
-exits 3 trace sh -c '"$0" & "$0"; wait; exit 3' "$program"
-says err ' 2014 kernels'
+if with_shells; then
+	# shellcheck disable=SC2016 # For the inner shell.
+	exits 3 trace sh -c '"$0" & "$0"; wait; exit 3' "$program"
+	says err ' 2014 kernels'
+fi
 exits 137 trace "$program" a_kernel_of_50_ms_and_then_a_crash
 read_trace
 says events "^1 on 1: kernel 'await.* ([1-9][0-9]{1,3}) ms$"
@@ -56,9 +58,11 @@ exits 125 trace -o "$work/no/folder" touch "$work/ran"
 [ ! -e "$work/ran" ]
 exits 125 trace -o /dev/full true
 says err 'cannot write "/dev/full": No space'
-# shellcheck disable=SC2016 # For the inner shell.
-exits 42 trace sh -c 'trap "exit 42" TERM; kill $PPID; while :; do sleep 0.1; done'
-read_trace
+if with_shells; then
+	# shellcheck disable=SC2016 # For the inner shell.
+	exits 42 trace sh -c 'trap "exit 42" TERM; kill $PPID; while :; do sleep 0.1; done'
+	read_trace
+fi
 rmdir "$TMPDIR"
 
 if [ -e tests/cli/constructs ]; then

@@ -79,6 +79,9 @@ static int count_growing(long counts[ROUNDS][HOLDINGS])
 
 			*peak = counts[round][i] > *peak ? counts[round][i] : *peak;
 		}
+		/* A sanitizer's own records grow with the run. */
+		if (i == RESIDENT_KIB && getenv("SANITIZER_LIBRARY"))
+			continue;
 		if (peaks[1] > peaks[0] + holdings[i].slack) {
 			printf("%s grew from %ld to %ld\n", holdings[i].name, peaks[0], peaks[1]);
 			growing++;

@@ -17,6 +17,8 @@ body() {
 		tr '\n' ' '
 }
 
+# A sanitizer moves the registers about.
+[ -z "${INSTRUMENTED-}" ] || exit 0
 need_commands objdump
 [ "$(body femur_queue_flush_kernarg)" = 'sfence write mfence read ' ] ||
 	fail "arguments are flushed by: $(body femur_queue_flush_kernarg)"

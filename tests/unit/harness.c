@@ -33,7 +33,7 @@ bool in_child(void (*test)(void))
 		/* CMocka would otherwise jump back into the child's copy of the runner. */
 		setenv("CMOCKA_TEST_ABORT", "1", 1);
 		dup2(error_file, STDERR_FILENO);
-		alarm(60);
+		alarm(getenv("TEST_SECONDS") ? strtoul(getenv("TEST_SECONDS"), NULL, 10) : 60);
 		test();
 		_exit(0);
 	}

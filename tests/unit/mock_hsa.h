@@ -55,7 +55,8 @@ struct mock {
 	/* Kept by the mock. */
 	_Atomic long calls;
 	bool started;
-	int queues, signals, blocks, executable_blocks, executables, dma_copies, sleeps, doorbells;
+	_Atomic int queues; /* The runtime's watcher reads it. */
+	int signals, blocks, executable_blocks, executables, dma_copies, sleeps, doorbells;
 	int last_host_node, last_priority;
 	uint32_t last_pool_flags;
 	size_t packet_count;

@@ -203,7 +203,7 @@ hsa_status_t mock_queue_create(hsa_agent_t agent, uint32_t size, hsa_queue_type3
 	struct queue *queue = &queues[mock.queues];
 
 	MOCK_ENTER();
-	assert_true(mock.queues++ < MAX_QUEUES);
+	assert_true(mock.queues < MAX_QUEUES);
 	queue->doorbell.doorbell_of = queue;
 	queue->records = room(size * sizeof(*queue->records));
 	queue->amd.hsa_queue = (hsa_queue_t){
@@ -212,6 +212,7 @@ hsa_status_t mock_queue_create(hsa_agent_t agent, uint32_t size, hsa_queue_type3
 		.size = size,
 	};
 	*out_queue = &queue->amd.hsa_queue;
+	mock.queues++;
 	return HSA_STATUS_SUCCESS;
 }
 
