@@ -409,6 +409,8 @@ enum femur_status femur_stream_await(struct femur_stream *stream, struct femur_f
 	struct femur_queue *queue;
 	enum femur_status status;
 
+	if (!fence)
+		return FEMUR_OK;
 	do {
 		status = femur_fence_poll(fence);
 		if (status != FEMUR_NOT_READY)

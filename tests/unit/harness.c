@@ -24,6 +24,7 @@ const char *errors_said(void)
 
 bool in_child(void (*test)(void))
 {
+	const char *seconds = getenv("TEST_SECONDS");
 	int status, outer_file = error_file;
 
 	error_file = memfd_create("stderr", 0);
@@ -33,7 +34,7 @@ bool in_child(void (*test)(void))
 		/* CMocka would otherwise jump back into the child's copy of the runner. */
 		setenv("CMOCKA_TEST_ABORT", "1", 1);
 		dup2(error_file, STDERR_FILENO);
-		alarm(getenv("TEST_SECONDS") ? strtoul(getenv("TEST_SECONDS"), NULL, 10) : 60);
+		alarm(seconds ? strtoul(seconds, NULL, 10) : 60);
 		test();
 		_exit(0);
 	}
