@@ -13,6 +13,14 @@ void femur_graphs_lock(void)
 	depth++;
 }
 
+bool femur_graphs_try_lock(void)
+{
+	if (pthread_mutex_trylock(&lock))
+		return false;
+	depth++;
+	return true;
+}
+
 void femur_graphs_unlock(void)
 {
 	struct femur_chore *due = NULL;

@@ -18,6 +18,7 @@ struct femur_chore {
 extern FEMUR_API atomic_uint femur_recording_count;
 
 FEMUR_API void femur_graphs_lock(void);
+bool femur_graphs_try_lock(void);
 /* The outermost one then runs the chores. */
 FEMUR_API void femur_graphs_unlock(void);
 

@@ -53,6 +53,21 @@ static hsa_signal_t doorbell;
 static atomic_bool resting; /* The server sleeps with no timeout. */
 static void *_Atomic heaps[FEMUR_MAX_DEVICES];
 
+bool (*femur_services_make_room)(struct femur_device *device);
+
+static enum femur_status allocate(struct femur_device *device, size_t size,
+				  struct femur_allocation **out_allocation)
+{
+	enum femur_status status = femur_memory_allocate(device, FEMUR_MEMORY_DEVICE,
+							 FEMUR_OWNER_RUNTIME, size, out_allocation);
+
+	if (status != FEMUR_NO_MEMORY || !femur_services_make_room ||
+	    !femur_services_make_room(device))
+		return status;
+	return femur_memory_allocate(device, FEMUR_MEMORY_DEVICE, FEMUR_OWNER_RUNTIME, size,
+				     out_allocation);
+}
+
 /* Frees slot[0], or else allocates slot[1] bytes. The kernel waits, so we must not wait for it. */
 static void serve_memory(struct femur_device *device, uint64_t *slot)
 {
@@ -60,8 +75,7 @@ static void serve_memory(struct femur_device *device, uint64_t *slot)
 
 	if (slot[0])
 		femur_memory_discard((void *)slot[0], FEMUR_OWNER_RUNTIME);
-	else if (!femur_memory_allocate(device, FEMUR_MEMORY_DEVICE, FEMUR_OWNER_RUNTIME, slot[1],
-					&allocation))
+	else if (!allocate(device, slot[1], &allocation))
 		slot[0] = (uintptr_t)allocation->base;
 }
 
@@ -203,8 +217,7 @@ static enum femur_status create_buffer(struct femur_queue *queue)
 static enum femur_status create_heap(struct femur_device *device)
 {
 	struct femur_allocation *heap;
-	enum femur_status status = femur_memory_allocate(device, FEMUR_MEMORY_DEVICE,
-							 FEMUR_OWNER_RUNTIME, HEAP_BYTES, &heap);
+	enum femur_status status = allocate(device, HEAP_BYTES, &heap);
 
 	if (status)
 		return status;

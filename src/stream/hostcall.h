@@ -14,5 +14,7 @@ void femur_services_expect(struct femur_queue *queue, uint64_t position);
 
 /* The bookkeeping of the device library's malloc, once prepared. */
 void *femur_device_heap(const struct femur_device *device);
+/* The layer of graphs sets this. It releases what it can without a wait, and says if it did. */
+extern bool (*femur_services_make_room)(struct femur_device *device);
 
 #endif

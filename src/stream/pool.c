@@ -167,6 +167,24 @@ bool femur_pools_reclaim(struct femur_device *device)
 	return released;
 }
 
+bool femur_pools_reclaim_at_once(const struct femur_device *device)
+{
+	struct family *family = &families[device->ordinal];
+	bool released = false;
+
+	if (pthread_mutex_trylock(&family->lock))
+		return false;
+	for (struct femur_pool_state *state = family->states; state; state = state->next) {
+		const size_t before = state->heap.reserved;
+
+		femur_heap_sweep(&state->heap, false);
+		femur_heap_trim(&state->heap, 0, 0);
+		released |= state->heap.reserved < before;
+	}
+	unlock(family);
+	return released;
+}
+
 enum femur_status femur_pool_destroy(struct femur_pool *pool)
 {
 	struct family *family = &families[pool->device->ordinal];

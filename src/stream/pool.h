@@ -64,6 +64,8 @@ FEMUR_API enum femur_status femur_pool_import(int descriptor, struct femur_pool 
  * host, and releases all that it can. Returns whether that was anything.
  */
 FEMUR_API bool femur_pools_reclaim(struct femur_device *device);
+/* The same, but it waits neither for a free nor for a lock. */
+bool femur_pools_reclaim_at_once(const struct femur_device *device);
 /* Of an idle device. Its default pool is as new afterwards, and the others are destroyed. */
 void femur_pools_reset(struct femur_device *device);
 

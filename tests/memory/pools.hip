@@ -384,25 +384,49 @@ __global__ void look_up(int *word)
 	*word = table[*word] + 7;
 }
 
-/* In a process of its own, since the program's code must not be loaded yet. */
-CASE(when_named, a_pool_makes_room_for_code)
+/* It cannot be undone, so the cases that do this each have a process of their own. */
+static void leave_room_only_in(const pool &pool)
 {
-	const pool pool;
-	int *word = shared<int>();
 	void *kept = pool.take(4 * large), *ballast;
 
 	pool.set(hipMemPoolAttrReleaseThreshold, UINT64_MAX);
-	OK(hipMemsetD32(word, 5, 1));
 	for (size_t bytes = free_memory(); bytes >= page; bytes /= 2) {
 		while (!hipMalloc(&ballast, bytes))
 			continue;
 	}
 	GIVES(hipErrorOutOfMemory, hipGetLastError());
 	OK(hipFreeAsync(kept, nullptr));
+}
+
+CASE(when_named, a_pool_makes_room_for_code)
+{
+	const pool pool;
+	int *word = shared<int>();
+
+	OK(hipMemsetD32(word, 5, 1));
+	leave_room_only_in(pool);
 	look_up<<<1, 1>>>(word);
 	OK(hipGetLastError());
 	OK(hipDeviceSynchronize());
 	EXPECT(*word == 7);
+}
+
+__global__ void allocate(void **out, size_t size)
+{
+	*out = size ? malloc(size) : nullptr;
+}
+
+CASE(when_named, a_pool_makes_room_for_a_kernels_malloc)
+{
+	const pool pool;
+	void **memory = shared<void *>();
+
+	allocate<<<1, 1>>>(memory, 0);
+	leave_room_only_in(pool);
+	OK(hipDeviceSynchronize());
+	allocate<<<1, 1>>>(memory, large);
+	OK(hipDeviceSynchronize());
+	EXPECT(*memory);
 }
 
 CASE(since_6, a_pool_lets_a_peer_in)
