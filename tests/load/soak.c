@@ -127,6 +127,6 @@ int main(int argc, char **argv)
 	       packet_ring_wraps(), argument_ring_wraps());
 	if (count_growing(counts))
 		return EXIT_FAILURE;
-	puts("every result was right, and nothing grew");
+	puts("every result was right, and nothing grew beyond its allowance");
 	return EXIT_SUCCESS;
 }
