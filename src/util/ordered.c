@@ -3,177 +3,229 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define LEAF_KEYS 64
+#define NODE_KEYS 64
 /* So many stay in the CPU's cache. */
-#define CACHED_LEAVES 16
+#define CACHED_CHILDREN 16
 
-/* Never empty, unless it is the only one. */
-struct femur_leaf {
+/*
+ * Above the leaves, each value is a child, and its key is the least one in that child. Nodes are
+ * not merged. Only the root can be empty.
+ */
+struct femur_tree {
 	size_t count;
-	uintptr_t keys[LEAF_KEYS];
-	size_t sizes[LEAF_KEYS];
-	void *values[LEAF_KEYS];
+	uintptr_t keys[NODE_KEYS];
+	size_t sizes[NODE_KEYS];
+	void *values[NODE_KEYS];
 };
 
-/* Opens or closes a gap of one element at `at`, in an array that has `count` before. */
-#define OPEN_GAP(array, at, count) \
-	memmove(array + (at) + 1, array + (at), ((count) - (at)) * sizeof(*array))
-#define CLOSE_GAP(array, at, count) \
-	memmove(array + (at), array + (at) + 1, ((count) - (at)-1) * sizeof(*array))
-
 /* How many keys are at most `key`. Free of branches on the keys, which no predictor could guess. */
-static inline size_t rank(const uintptr_t *keys, size_t count, uintptr_t key)
+static inline size_t rank(const struct femur_tree *node, uintptr_t key)
 {
-	const uintptr_t *low = keys;
+	const uintptr_t *low = node->keys;
+	size_t count = node->count;
 
 	if (!count)
 		return 0;
 	for (; count > 1; count -= count / 2)
 		low += low[count / 2] <= key ? count / 2 : 0;
-	return low - keys + (*low <= key);
+	return low - node->keys + (*low <= key);
 }
 
-/* The first leaf's first key counts as 0, so every key belongs in some leaf. */
-static inline size_t leaf_for(const struct femur_ordered *map, uintptr_t key)
+/* A key below all others belongs in the first. */
+static inline size_t child_for(const struct femur_tree *node, uintptr_t key)
 {
-	size_t index = rank(map->first_keys, map->leaf_count, key) - 1;
+	const size_t place = rank(node, key);
+
+	return place - (place > 0);
+}
+
+static inline struct femur_tree *enter(const struct femur_tree *node, size_t index)
+{
+	struct femur_tree *child = node->values[index];
 
 	/* The search would otherwise wait for these lines one after the other. */
-	for (size_t offset = 0;
-	     map->leaf_count > CACHED_LEAVES && offset < offsetof(struct femur_leaf, sizes);
-	     offset += 64)
-		__builtin_prefetch((const char *)map->leaves[index] + offset);
-	return index;
+	if (node->count > CACHED_CHILDREN) {
+#pragma GCC unroll 9
+		for (size_t at = 0; at < offsetof(struct femur_tree, sizes); at += 64)
+			__builtin_prefetch((const char *)child + at);
+	}
+	return child;
 }
 
-static struct femur_pair pair_at(const struct femur_leaf *leaf, size_t index)
+/* The leaf with the greatest key that is at most `key`, or NULL. */
+static inline const struct femur_tree *find(const struct femur_ordered *map, uintptr_t key,
+					    size_t *out_index)
 {
-	return (struct femur_pair){ leaf->keys[index], leaf->values[index] };
+	const struct femur_tree *node = map->root;
+
+	if (!node)
+		return NULL;
+	for (unsigned level = map->height; level; level--)
+		node = enter(node, child_for(node, key));
+
+	const size_t place = rank(node, key);
+
+	*out_index = place - 1;
+	return place ? node : NULL;
 }
 
 struct femur_pair femur_ordered_at_most(const struct femur_ordered *map, uintptr_t key)
 {
-	if (!map->leaf_count)
-		return (struct femur_pair){ 0 };
+	size_t index;
+	const struct femur_tree *leaf = find(map, key, &index);
 
-	const struct femur_leaf *leaf = map->leaves[leaf_for(map, key)];
-	size_t place = rank(leaf->keys, leaf->count, key);
-
-	return place ? pair_at(leaf, place - 1) : (struct femur_pair){ 0 };
+	return leaf ? (struct femur_pair){ leaf->keys[index], leaf->values[index] }
+		    : (struct femur_pair){ 0 };
 }
 
 bool femur_ordered_covers(const struct femur_ordered *map, uintptr_t address)
 {
-	if (!map->leaf_count)
-		return false;
+	size_t index;
+	const struct femur_tree *leaf = find(map, address, &index);
 
-	const struct femur_leaf *leaf = map->leaves[leaf_for(map, address)];
-	size_t place = rank(leaf->keys, leaf->count, address);
-
-	return place && address - leaf->keys[place - 1] < leaf->sizes[place - 1];
+	return leaf && address - leaf->keys[index] < leaf->sizes[index];
 }
 
 struct femur_pair femur_ordered_above(const struct femur_ordered *map, uintptr_t key)
 {
-	if (!map->leaf_count)
-		return (struct femur_pair){ 0 };
+	const struct femur_tree *node = map->root;
+	uintptr_t next = 0;
 
-	size_t index = leaf_for(map, key);
-	const struct femur_leaf *leaf = map->leaves[index];
-	size_t place = rank(leaf->keys, leaf->count, key);
+	for (unsigned level = map->height; node; level--) {
+		const size_t place = rank(node, key);
 
-	if (place < leaf->count)
-		return pair_at(leaf, place);
-	return index + 1 < map->leaf_count ? pair_at(map->leaves[index + 1], 0)
-					   : (struct femur_pair){ 0 };
+		if (place < node->count)
+			next = node->keys[place];
+		node = level && place ? node->values[place - 1] : NULL;
+	}
+	return next ? femur_ordered_at_most(map, next) : (struct femur_pair){ 0 };
 }
 
-/* Inserts an empty leaf. */
-static struct femur_leaf *add_leaf(struct femur_ordered *map, size_t index, uintptr_t first_key)
+/* Of `from`, it moves the entries from `first` on. */
+static inline void move_tail(struct femur_tree *to, size_t place, struct femur_tree *from,
+			     size_t first)
 {
-	if (map->leaf_count == map->capacity) {
-		size_t capacity = 2 * map->capacity + 8;
-		uintptr_t *keys = reallocarray(map->first_keys, capacity, sizeof(*keys));
-		struct femur_leaf **leaves = reallocarray(map->leaves, capacity, sizeof(*leaves));
+	const size_t count = from->count - first;
 
-		map->first_keys = keys ? keys : map->first_keys;
-		map->leaves = leaves ? leaves : map->leaves;
-		if (!keys || !leaves)
-			return NULL;
-		map->capacity = capacity;
+	if (count) {
+		memmove(to->keys + place, from->keys + first, count * sizeof(*to->keys));
+		memmove(to->sizes + place, from->sizes + first, count * sizeof(*to->sizes));
+		memmove(to->values + place, from->values + first, count * sizeof(*to->values));
+	}
+	from->count = first;
+	to->count = place + count;
+}
+
+static void set_entry(struct femur_tree *node, size_t place, uintptr_t key, size_t size,
+		      void *value)
+{
+	node->keys[place] = key;
+	node->sizes[place] = size;
+	node->values[place] = value;
+}
+
+/* False if the key is new and its leaf is full. */
+static bool put(struct femur_tree *node, unsigned level, uintptr_t key, size_t size, void *value)
+{
+	if (level) {
+		const size_t index = child_for(node, key);
+
+		if (!put(enter(node, index), level - 1, key, size, value))
+			return false;
+		node->keys[index] = MIN(node->keys[index], key);
+		return true;
 	}
 
-	struct femur_leaf *leaf = calloc(1, sizeof(*leaf));
+	size_t place = rank(node, key);
 
-	if (!leaf)
-		return NULL;
-	OPEN_GAP(map->first_keys, index, map->leaf_count);
-	OPEN_GAP(map->leaves, index, map->leaf_count);
-	map->first_keys[index] = first_key;
-	map->leaves[index] = leaf;
-	map->leaf_count++;
-	return leaf;
+	if (place && node->keys[place - 1] == key)
+		place--;
+	else if (node->count == NODE_KEYS)
+		return false;
+	else
+		move_tail(node, place + 1, node, place);
+	set_entry(node, place, key, size, value);
+	return true;
 }
 
-/* Makes room for `key` in a full leaf. Keys that arrive in rising order leave the leaves full. */
-static bool split(struct femur_ordered *map, size_t index, uintptr_t key)
+/* Splits a full child. Keys that arrive in rising order leave the nodes nearly full. */
+static bool split(struct femur_tree *parent, size_t index, bool rising)
 {
-	struct femur_leaf *low = map->leaves[index];
-	const bool rising = index + 1 == map->leaf_count && key > low->keys[LEAF_KEYS - 1];
-	const size_t kept = rising ? LEAF_KEYS - 1 : LEAF_KEYS / 2;
-	struct femur_leaf *high = add_leaf(map, index + 1, low->keys[kept]);
+	struct femur_tree *high = calloc(1, sizeof(*high));
 
 	if (!high)
 		return false;
-	low->count = kept;
-	high->count = LEAF_KEYS - kept;
-	memcpy(high->keys, low->keys + kept, high->count * sizeof(*low->keys));
-	memcpy(high->sizes, low->sizes + kept, high->count * sizeof(*low->sizes));
-	memcpy(high->values, low->values + kept, high->count * sizeof(*low->values));
+	move_tail(high, 0, parent->values[index], rising ? NODE_KEYS - 1 : NODE_KEYS / 2);
+	move_tail(parent, index + 2, parent, index + 1);
+	set_entry(parent, index + 1, high->keys[0], 0, high);
+	return true;
+}
+
+static bool add_root(struct femur_ordered *map)
+{
+	struct femur_tree *root = calloc(1, sizeof(*root));
+
+	if (!root)
+		return false;
+	if (map->root) {
+		set_entry(root, root->count++, map->root->keys[0], 0, map->root);
+		map->height++;
+	}
+	map->root = root;
+	return true;
+}
+
+/* Leaves no node full on the way to the key. A failure leaves the map's content as it was. */
+static bool make_room(struct femur_ordered *map, uintptr_t key)
+{
+	const bool rising = !femur_ordered_above(map, key).key;
+
+	if ((!map->root || map->root->count == NODE_KEYS) && !add_root(map))
+		return false;
+
+	struct femur_tree *node = map->root;
+
+	for (unsigned level = map->height; level; level--) {
+		const size_t index = child_for(node, key);
+		const struct femur_tree *child = node->values[index];
+
+		if (child->count == NODE_KEYS && !split(node, index, rising))
+			return false;
+		node = node->values[child_for(node, key)];
+	}
 	return true;
 }
 
 bool femur_ordered_set_range(struct femur_ordered *map, uintptr_t key, size_t size, void *value)
 {
-	if (!map->leaf_count && !add_leaf(map, 0, 0))
-		return false;
+	return (map->root && put(map->root, map->height, key, size, value)) ||
+	       (make_room(map, key) && put(map->root, map->height, key, size, value));
+}
 
-	size_t index = leaf_for(map, key);
-	struct femur_leaf *leaf = map->leaves[index];
-	size_t place = rank(leaf->keys, leaf->count, key);
+static void take(struct femur_tree *node, unsigned level, uintptr_t key)
+{
+	const size_t index = child_for(node, key);
 
-	if (place && leaf->keys[place - 1] == key) {
-		place--;
-	} else if (leaf->count == LEAF_KEYS) {
-		return split(map, index, key) && femur_ordered_set_range(map, key, size, value);
-	} else {
-		OPEN_GAP(leaf->keys, place, leaf->count);
-		OPEN_GAP(leaf->sizes, place, leaf->count);
-		OPEN_GAP(leaf->values, place, leaf->count);
-		leaf->count++;
+	if (level) {
+		struct femur_tree *child = enter(node, index);
+
+		take(child, level - 1, key);
+		if (child->count) {
+			node->keys[index] = child->keys[0];
+			return;
+		}
+		free(child);
 	}
-	leaf->keys[place] = key;
-	leaf->sizes[place] = size;
-	leaf->values[place] = value;
-	return true;
+	move_tail(node, index, node, index + 1);
 }
 
 void femur_ordered_remove(struct femur_ordered *map, uintptr_t key)
 {
-	size_t index = leaf_for(map, key);
-	struct femur_leaf *leaf = map->leaves[index];
-	size_t place = rank(leaf->keys, leaf->count, key) - 1;
+	take(map->root, map->height, key);
+	for (; map->height && map->root->count == 1; map->height--) {
+		struct femur_tree *root = map->root;
 
-	CLOSE_GAP(leaf->keys, place, leaf->count);
-	CLOSE_GAP(leaf->sizes, place, leaf->count);
-	CLOSE_GAP(leaf->values, place, leaf->count);
-	if (--leaf->count) {
-		map->first_keys[index] = leaf->keys[0];
-	} else if (map->leaf_count > 1) {
-		CLOSE_GAP(map->first_keys, index, map->leaf_count);
-		CLOSE_GAP(map->leaves, index, map->leaf_count);
-		map->leaf_count--;
-		free(leaf);
+		map->root = root->values[0];
+		free(root);
 	}
-	map->first_keys[0] = 0;
 }

@@ -1,6 +1,6 @@
 /*
- * An ordered map from addresses to pointers: a sorted array of sorted leaves, so that a search
- * among a million keys touches few cache lines. The caller locks.
+ * An ordered map from addresses to pointers: a B+ tree with wide nodes, so that a search among a
+ * million keys touches few cache lines. The caller locks.
  */
 #ifndef FEMUR_UTIL_ORDERED_H
 #define FEMUR_UTIL_ORDERED_H
@@ -13,9 +13,8 @@
 
 /* Starts as all zeros. */
 struct femur_ordered {
-	size_t leaf_count, capacity;
-	uintptr_t *first_keys;
-	struct femur_leaf **leaves;
+	struct femur_tree *root;
+	unsigned height; /* The levels above the leaves. */
 };
 
 /* Where there is no such entry, the key is 0; so 0 cannot be stored. */

@@ -1,6 +1,6 @@
 # CMocka programs: the core and the entry layers over a mock, with no ROCr linked.
 UNIT_TESTS = tests/unit/device_test tests/unit/failure_test tests/unit/module_test \
-	tests/unit/openmp_test tests/unit/stream_test
+	tests/unit/openmp_test tests/unit/ordered_test tests/unit/stream_test
 UNIT_FLAGS = $(TEST_CFLAGS) -I$(srcdir)/include $(CMOCKA_CFLAGS)
 UNIT_ARCHIVES = tests/unit/libmock.a src/hip/libhip7.a src/omp/libomp-layer.a src/libcore.a
 # The mock comes as objects, since a weak reference takes nothing from an archive.
@@ -35,6 +35,10 @@ tests_unit_module_test_DEPENDENCIES = $(UNIT_ARCHIVES)
 tests_unit_openmp_test_CFLAGS = $(UNIT_FLAGS)
 tests_unit_openmp_test_LDADD = $(UNIT_LIBS)
 tests_unit_openmp_test_DEPENDENCIES = $(UNIT_ARCHIVES)
+
+tests_unit_ordered_test_CFLAGS = $(UNIT_FLAGS)
+tests_unit_ordered_test_LDADD = $(UNIT_LIBS)
+tests_unit_ordered_test_DEPENDENCIES = $(UNIT_ARCHIVES)
 
 tests_unit_stream_test_CFLAGS = $(UNIT_FLAGS)
 tests_unit_stream_test_LDADD = $(UNIT_LIBS)

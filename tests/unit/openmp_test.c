@@ -4,7 +4,6 @@
 #include "harness.h"
 #include "omp/geometry.h"
 #include "omp/routines.h"
-#include "util/ordered.h"
 
 enum action {
 	ENTER,
@@ -332,38 +331,6 @@ static void geometry_follows_the_clauses_for_both_wave_sizes(void)
 	}
 }
 
-static void the_ordered_map_agrees_with_an_array_as_it_grows_and_shrinks(void)
-{
-	enum {
-		KEYS = 3000
-	};
-	static bool present[KEYS + 1];
-	static struct femur_ordered map;
-	unsigned seed = 9;
-
-	for (int round = 0; round < 200000; round++) {
-		/* The first keys come in rising order, which splits leaves in another way. */
-		uintptr_t key = 1 + (round < KEYS / 3 ? 2 * round : rand_r(&seed) % KEYS);
-		uintptr_t below = rand_r(&seed) % KEYS;
-		uintptr_t probe = below, above = probe + 1;
-
-		if (round / 40000 % 2 == 0) {
-			present[key] = femur_ordered_set_range(&map, key, key % 4, &present[key]);
-		} else if (present[key]) {
-			femur_ordered_remove(&map, key);
-			present[key] = false;
-		}
-		while (below && !present[below])
-			below--;
-		while (above <= KEYS && !present[above])
-			above++;
-		assert_ptr_equal(femur_ordered_at_most(&map, probe).value,
-				 below ? &present[below] : NULL);
-		assert_int_equal(femur_ordered_covers(&map, probe), probe - below < below % 4);
-		assert_int_equal(femur_ordered_above(&map, probe).key, above <= KEYS ? above : 0);
-	}
-}
-
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -378,7 +345,6 @@ int main(void)
 		ON_GPUS(1, a_gpu_that_cannot_meet_a_requirement_is_not_offered),
 		ON_GPUS(1, with_shared_memory_only_close_items_get_a_copy),
 		ON_GPUS(0, geometry_follows_the_clauses_for_both_wave_sizes),
-		ON_GPUS(0, the_ordered_map_agrees_with_an_array_as_it_grows_and_shrinks),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
