@@ -167,10 +167,9 @@ static bool add_root(struct femur_ordered *map)
 
 	if (!root)
 		return false;
-	if (map->root) {
+	if (map->root)
 		set_entry(root, root->count++, map->root->keys[0], 0, map->root);
-		map->height++;
-	}
+	map->height = map->root ? map->height + 1 : 0;
 	map->root = root;
 	return true;
 }
