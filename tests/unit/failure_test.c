@@ -144,6 +144,48 @@ static void so_does_any_one_allocation(void)
 	assert_true(mock.fail_at > 50);
 }
 
+static void code_stays_loaded_if_a_fault_hides_whether_it_runs(void)
+{
+	hipModule_t module;
+	size_t size;
+
+	assert_ok(launch_marked(NULL, 1));
+	assert_gives(mock.executables, 2,
+		     hipModuleLoadData(&module, read_code_object("gfx90a", &size)));
+	mock_raise_fault(0);
+	assert_int_equal(hipModuleUnload(module), hipErrorIllegalAddress);
+	assert_int_equal(mock.executables, 2);
+}
+
+/* Ends the search at the first failure that the record survives. */
+static void record_a_shared_event(void)
+{
+	hipEvent_t event;
+	void *word;
+
+	mock.failing = "none";
+	mock.polls_per_packet = 100;
+	/* This loads the kernel that writes. A load would try again after a failure. */
+	assert_ok(hipHostMalloc(&word, sizeof(uint64_t), 0));
+	assert_ok(hipStreamWriteValue64(NULL, word, 1, 0));
+	assert_ok(hipEventCreateWithFlags(&event, hipEventInterprocess | hipEventDisableTiming));
+	assert_ok(hipIpcGetEventHandle(&(hipIpcEventHandle_t){ 0 }, event));
+	mock.failing = "malloc";
+	if (hipEventRecord(event, NULL))
+		return;
+	assert_true(mock.calls >= mock.fail_at);
+	mock.stalled = true;
+	assert_ok(hipStreamQuery(NULL));
+	_exit(1);
+}
+
+/* The GPU writes to the event's page, and no host function is there to keep the page until then. */
+static void a_shared_record_is_awaited_if_there_is_no_memory_to_follow_it(void)
+{
+	for (mock.fail_at = 1; !in_child(record_a_shared_event); mock.fail_at++)
+		continue;
+}
+
 static void a_missing_driver_is_no_device(void)
 {
 	mock.failing = "init";
@@ -185,6 +227,8 @@ int main(void)
 		ON_GPUS(1, any_one_failure_gives_an_error_and_leaks_nothing),
 		ON_GPUS(4, any_one_failure_gives_an_error_and_leaks_nothing),
 		ON_GPUS(1, so_does_any_one_allocation),
+		ON_GPUS(1, code_stays_loaded_if_a_fault_hides_whether_it_runs),
+		ON_GPUS(1, a_shared_record_is_awaited_if_there_is_no_memory_to_follow_it),
 		ON_GPUS(1, a_missing_driver_is_no_device),
 		ON_GPUS(1, when_the_driver_has_no_more_queues_streams_share),
 		ON_GPUS(1, the_log_gives_the_cause),
