@@ -144,19 +144,6 @@ static void so_does_any_one_allocation(void)
 	assert_true(mock.fail_at > 50);
 }
 
-static void code_stays_loaded_if_a_fault_hides_whether_it_runs(void)
-{
-	hipModule_t module;
-	size_t size;
-
-	assert_ok(launch_marked(NULL, 1));
-	assert_gives(mock.executables, 2,
-		     hipModuleLoadData(&module, read_code_object("gfx90a", &size)));
-	mock_raise_fault(0);
-	assert_int_equal(hipModuleUnload(module), hipErrorIllegalAddress);
-	assert_int_equal(mock.executables, 2);
-}
-
 /* Ends the search at the first failure that the record survives. */
 static void record_a_shared_event(void)
 {
@@ -227,7 +214,6 @@ int main(void)
 		ON_GPUS(1, any_one_failure_gives_an_error_and_leaks_nothing),
 		ON_GPUS(4, any_one_failure_gives_an_error_and_leaks_nothing),
 		ON_GPUS(1, so_does_any_one_allocation),
-		ON_GPUS(1, code_stays_loaded_if_a_fault_hides_whether_it_runs),
 		ON_GPUS(1, a_shared_record_is_awaited_if_there_is_no_memory_to_follow_it),
 		ON_GPUS(1, a_missing_driver_is_no_device),
 		ON_GPUS(1, when_the_driver_has_no_more_queues_streams_share),

@@ -327,6 +327,19 @@ static void a_fault_names_the_kernel_that_a_late_read_index_has_not_reached(void
 	assert_null(strstr(said, "with 1 x 1 x 1 threads"));
 }
 
+static void code_stays_loaded_if_a_fault_hides_whether_it_runs(void)
+{
+	hipModule_t module;
+	size_t size;
+
+	assert_ok(launch_marked(NULL, 1));
+	assert_gives(mock.executables, 2,
+		     hipModuleLoadData(&module, read_code_object("gfx90a", &size)));
+	assert_ok(mock_raise_fault(0));
+	assert_int_equal(hipModuleUnload(module), hipErrorIllegalAddress);
+	assert_int_equal(mock.executables, 2);
+}
+
 static void a_fault_while_code_loads_ends_the_load(void)
 {
 	hipFunction_t function;
@@ -436,6 +449,7 @@ int main(void)
 		ON_GPUS(4, occupancy_follows_each_familys_registers),
 		ON_GPUS(1, a_reset_by_the_driver_is_a_lasting_error),
 		ON_GPUS(1, a_fault_names_the_kernel_that_a_late_read_index_has_not_reached),
+		ON_GPUS(1, code_stays_loaded_if_a_fault_hides_whether_it_runs),
 		ON_GPUS(1, a_fault_while_code_loads_ends_the_load),
 		ON_GPUS(1, a_hostcall_is_served_though_its_interrupt_is_lost),
 		ON_GPUS(0, printf_takes_only_the_arguments_that_were_sent),
