@@ -25,7 +25,7 @@ TESTS =
 BUILT_SOURCES =
 CLEANFILES = $(BUILT_SOURCES) $(check_DATA)
 EXTRA_DIST = CONTRIBUTING.md LICENSE README.md docs scripts .clang-format .clang-tidy tests/common.sh \
-	tests/thread.supp
+	tests/harness.h tests/thread.supp
 
 TEST_EXTENSIONS = .sh
 SH_LOG_COMPILER = bash
@@ -40,6 +40,7 @@ BARE_CODE_OBJECT = --cuda-device-only --no-gpu-bundle-output -c
 HIP_C_BUILD = $(AM_V_GEN)$(MKDIR_P) $(@D) && $(CC) $(TEST_CFLAGS) -D_GNU_SOURCE \
 	-D__HIP_PLATFORM_AMD__ $(CPPFLAGS) $(LDFLAGS)
 OMP_BUILD = $(AM_V_GEN)$(MKDIR_P) $(@D) && $(OMP_CC) $(OMP_CFLAGS) --offload-arch=$(HIP_ARCH)
+HIP_HARNESS = tests/harness.h tests/hip/harness.h
 %-O0: %.hip
 	$(HIP_BUILD) -O0 -o $@ $<
 %-O2: %.hip
@@ -73,7 +74,7 @@ include tests/softgpu/Makefile.inc
 include tests/strict/Makefile.inc
 include tests/check/Makefile.inc
 
-$(HIP_CASES): tests/hip/harness.h
+$(HIP_CASES): $(HIP_HARNESS)
 
 # What an instrumented build takes from a plain one: see check_instrumented in scripts/common.sh.
 LENT_FILES = $(check_DATA) $(BUILTIN_IMAGES) $(SELFTEST_IMAGES) lib/femur/libfemur-redirect.so

@@ -12,8 +12,8 @@ softgpu_test_scripts = \
 	tests/softgpu/semantics.sh \
 	tests/softgpu/textures.sh \
 	tests/softgpu/topology.sh
-softgpu_test_headers = tests/softgpu/assembly.h tests/softgpu/compare.h tests/softgpu/harness.h \
-	tests/softgpu/one_wave.h
+softgpu_test_headers = tests/softgpu/assembly.h tests/softgpu/compare.h tests/softgpu/one_wave.h \
+	tests/softgpu/support.h
 softgpu_hip_programs = \
 	tests/softgpu/semantics-O0 \
 	tests/softgpu/semantics-O2 \
@@ -51,12 +51,10 @@ tests_softgpu_candidates_SOURCES = tests/softgpu/candidates.c $(softgpu_decoder)
 tests_softgpu_census_SOURCES = tests/softgpu/census.c $(softgpu_decoder)
 tests_softgpu_decoder_SOURCES = tests/softgpu/decoder.c $(softgpu_decoder)
 
-if HAVE_CMOCKA
 check_PROGRAMS += tests/softgpu/queues
 tests_softgpu_queues_SOURCES = tests/softgpu/queues.c
-tests_softgpu_queues_CFLAGS = $(TEST_CFLAGS) $(CMOCKA_CFLAGS)
-tests_softgpu_queues_LDADD = $(CMOCKA_LIBS) $(HSA_LIBS)
-endif
+tests_softgpu_queues_CFLAGS = $(TEST_CFLAGS)
+tests_softgpu_queues_LDADD = $(HSA_LIBS)
 
 AM_TESTS_ENVIRONMENT += export GPU_CC='$(GPU_CC)' HIPCC='$(HIPCC)' OMP_COMMAND='$(OMP_COMMAND)';
 
@@ -65,6 +63,6 @@ tests/softgpu/random_runner: tests/softgpu/random_runner.c
 
 if HAVE_HIPCC
 check_DATA += $(softgpu_hip_programs) tests/softgpu/random_runner
-$(softgpu_hip_programs): $(softgpu_test_headers)
+$(softgpu_hip_programs): $(softgpu_test_headers) $(HIP_HARNESS)
 tests/softgpu/failures-O2: HIPFLAGS += $(HSA_LIBS)
 endif

@@ -41,7 +41,7 @@ u8 rounded(int mantissa, f32 value, f64 share, bool ties_to_even)
 		       rounded(mantissa, a, 1 - ldexp(b >> (9 + mantissa), mantissa - 23), false) \
 			       << 8)
 
-int main()
+CASE(everywhere, own_instructions)
 {
 	EIGHT_BITS("fp8", 3);
 	EIGHT_BITS("bf8", 2);
@@ -55,5 +55,9 @@ int main()
 	      0x40003f80);
 	LANES("v_mov_b32 v20, 0x40003c00\nds_pk_add_f16 %2, v20\nds_read_b32 %0, %2", 0x40003c00);
 	LANES("global_atomic_add %0, %2, %1, %3 sc0", word(lane));
-	leave(mismatches != 0);
+}
+
+int main(int argc, char **argv)
+{
+	run_cases_and_exit(argc, argv);
 }

@@ -1,7 +1,7 @@
 /* Runs a function on the GPU and a reference on the CPU, over edge cases and seeded values. */
 #pragma once
 
-#include "harness.h"
+#include "support.h"
 
 #include <cmath>
 #include <limits>
@@ -125,8 +125,6 @@ struct within_ulps {
 			       ldexpl(ulps, std::max(ilogbl(exact), lowest) - digits + 1);
 	}
 };
-
-inline int mismatches;
 
 inline void *results()
 {

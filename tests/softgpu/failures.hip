@@ -1,5 +1,5 @@
 /* Each case must end the process. failures.sh checks how. */
-#include "harness.h"
+#include "support.h"
 
 #include <hsa/hsa_ext_amd.h>
 #include <unistd.h>
@@ -68,45 +68,45 @@ void touch(u32 *word)
 	kernels::increment<<<1000, 256>>>(word);
 }
 
-void skip_vectors()
+CASE(when_named, skip_vectors)
 {
 	kernels::skip_vectors<<<1, 64>>>();
 }
 
-void run_nonsense()
+CASE(when_named, run_nonsense)
 {
 	kernels::run_nonsense<<<1, 64>>>();
 }
 
-void use_gds()
+CASE(when_named, use_gds)
 {
 	kernels::use_gds<<<1, 64>>>();
 }
 
-void store_wildly()
+CASE(when_named, store_wildly)
 {
 	touch((u32 *)0x123456788);
 }
 
-void jump_wildly()
+CASE(when_named, jump_wildly)
 {
 	culprit = (void *)0x123456788;
 	kernels::jump<<<1, 64>>>((u64)culprit);
 }
 
 /* Too large for ROCr to keep in its cache of blocks. */
-void read_freed()
+CASE(when_named, read_freed)
 {
 	u32 *memory = on_device<u32>(16 << 20);
 
 	touch(memory);
 	finish();
-	CHECK(hipFree(memory));
+	OK(hipFree(memory));
 	touch(memory);
 }
 
 /* HIP's own calls would wait for the kernel. */
-void free_under_kernel()
+CASE(when_named, free_under_kernel)
 {
 	u32 *memory = on_device<u32>(16 << 20), *started = pinned<u32>();
 
@@ -117,23 +117,23 @@ void free_under_kernel()
 	hsa_amd_memory_pool_free(memory);
 }
 
-void read_pageable()
+CASE(when_named, read_pageable)
 {
 	static u32 word;
 
 	touch(&word);
 }
 
-void read_unshared_peer()
+CASE(when_named, read_unshared_peer)
 {
 	u32 *memory = on_device<u32>(16 << 20);
 
-	CHECK(hipSetDevice(1));
+	OK(hipSetDevice(1));
 	touch(memory);
 }
 
 /* Deep enough to run through every other wave's scratch memory and off its end. */
-void overflow_stack()
+CASE(when_named, overflow_stack)
 {
 	u32 *depth = pinned<u32>();
 
@@ -141,7 +141,7 @@ void overflow_stack()
 	kernels::recurse<<<1, 1>>>(depth);
 }
 
-void trap()
+CASE(when_named, trap)
 {
 	kernels::trap<<<4, 256>>>();
 }
@@ -162,9 +162,5 @@ int main(int argc, char **argv)
 {
 	EXPECT(hsa_init() == HSA_STATUS_SUCCESS);
 	hsa_amd_register_system_event_handler(report_fault, nullptr);
-	run_cases(argc, argv,
-		  { CASE(skip_vectors), CASE(run_nonsense), CASE(use_gds), CASE(store_wildly),
-		    CASE(jump_wildly), CASE(read_freed), CASE(free_under_kernel),
-		    CASE(read_pageable), CASE(read_unshared_peer), CASE(overflow_stack),
-		    CASE(trap) });
+	run_cases_and_exit(argc, argv);
 }

@@ -6,7 +6,7 @@
 
 #include <cfenv>
 
-void bits()
+CASE(everywhere, bits)
 {
 	OP2(u32, "v_xnor_b32", ~a ^ b);
 	OP2(u32, "v_bfm_b32", bits_where(32, [&](u32 i) { return i - b % 32 < a % 32; }));
@@ -34,7 +34,7 @@ void bits()
 	      a - b);
 }
 
-void integers()
+CASE(everywhere, integers)
 {
 	WORDS("v_add_u32 %0, %1, %2 clamp", sat<u32>((i64)a + b));
 	WORDS("v_sub_u32 %0, %1, %2 clamp", sat<u32>((i64)a - b));
@@ -86,7 +86,7 @@ void integers()
 }
 
 /* The old 16-bit instructions clear the upper half; those with op_sel keep the other half. */
-void sixteen_bits()
+CASE(everywhere, sixteen_bits)
 {
 	OP2(u32, "v_subrev_u16", u16(b - a));
 	OP3(u32, "v_mad_legacy_u16", u16(a * b + c));
@@ -111,7 +111,7 @@ void sixteen_bits()
 	VECTOR(u64, u64, u64, u64, "v_pk_mov_b32 %0, %1, %2 op_sel:[1,0]", a >> 32 | b << 32);
 }
 
-void sdwa()
+CASE(everywhere, sdwa)
 {
 	WORDS("v_add_u32_sdwa %0, sext(%1), %2 dst_sel:DWORD src0_sel:BYTE_2 src1_sel:WORD_1",
 	      spart(a, 8, 2) + part(b, 16, 1));
@@ -152,7 +152,7 @@ void sdwa()
 	"s_setreg_imm32_b32 hwreg(HW_REG_MODE, 4, 4), " #mode "\n" text \
 	"\ns_setreg_imm32_b32 hwreg(HW_REG_MODE, 4, 4), 15"
 
-void reals()
+CASE(everywhere, reals)
 {
 	REALS(f16, 1 - 0x1p-11);
 	REALS(f32, 1 - 0x1p-24);
@@ -209,7 +209,7 @@ void reals()
 	       flushed(a) - flushed(b));
 }
 
-void conversions()
+CASE(everywhere, conversions)
 {
 	OP1(i32, f32, "v_cvt_i32_f32", to_integer<i32>(a));
 	OP1(u32, f32, "v_cvt_u32_f32", to_integer<u32>(a));
@@ -267,7 +267,7 @@ f16 half_toward(int mode, long double exact)
 	VECTOR(f16, f16, f16, f16, IN_MODE(2, 2, mode, "v_mul_f16 %0, %1, %2"), \
 	       half_toward(mode, (f64)a *b))
 
-void modes()
+CASE(everywhere, modes)
 {
 	ROUNDING(1);
 	ROUNDING(2);
@@ -295,7 +295,7 @@ i64 fraction_of(f64 value, f64 lowest, f64 scale)
 	return value != value ? 0 : llrint(std::clamp(value, lowest, 1.0) * scale);
 }
 
-void media()
+CASE(everywhere, media)
 {
 	OP3(u32, "v_msad_u8", c + masked_differences(a, b));
 	VECTOR(u64, u64, u32, u64, "v_mqsad_pk_u16_u8 %0, %1, %2, %3", sum(4, [&](int i) {
@@ -324,7 +324,7 @@ long double sine_of_turns(long double turns)
 #define ROUGHLY(T, name, ...) \
 	VECTOR_WITH(within_ulps{ 1 }, long double, T, T, T, T, name " %0, %1", __VA_ARGS__)
 
-void approximations()
+CASE(everywhere, approximations)
 {
 	ROUGHLY(f32, "v_rcp_f32", flushed<f32>(1.0L / flushed(a)));
 	ROUGHLY(f32, "v_rsq_f32", 1 / sqrtl(flushed(a)));
@@ -392,7 +392,7 @@ template <class T> T extracted(T value, u32 where)
 		       : field;
 }
 
-void scalars()
+CASE(everywhere, scalars)
 {
 	SOP2(u32, u32, u32, "s_sub_u32", a - b, b > a);
 	SOP2(u32, u32, u32, "s_addc_u32", a + b + scc, (u64)a + b + scc > UINT32_MAX);
@@ -472,17 +472,7 @@ void scalars()
 	       ~a & b, d);
 }
 
-int main()
+int main(int argc, char **argv)
 {
-	bits();
-	integers();
-	sixteen_bits();
-	sdwa();
-	reals();
-	conversions();
-	modes();
-	media();
-	approximations();
-	scalars();
-	leave(mismatches != 0);
+	run_cases_and_exit(argc, argv);
 }

@@ -1,11 +1,24 @@
 /* Whole kernels: what a wave starts with, what it can reach, and whom it can wait for. */
-#include "harness.h"
+#include "support.h"
 
 #include <hip/hip_cooperative_groups.h>
 
 #include <algorithm>
 #include <numeric>
 #include <vector>
+
+__global__ void speak(double value)
+{
+	if (threadIdx.x == 65)
+		printf("lane %d has %g and %s\n", (int)threadIdx.x, value, "text");
+}
+
+/* This is first, since HIP 5.2 stops listening to a stream's printf once another stream may print.
+ */
+CASE(everywhere, prints)
+{
+	speak<<<1, 128>>>(2.5);
+}
 
 __global__ void record_ids(u32 *ids)
 {
@@ -15,7 +28,7 @@ __global__ void record_ids(u32 *ids)
 	ids[(z * gridDim.y * blockDim.y + y) * gridDim.x * blockDim.x + x] += x | y << 8 | z << 16;
 }
 
-void every_item_runs_once()
+CASE(everywhere, every_item_runs_once)
 {
 	constexpr u32 nx = 3 * 7, ny = 2 * 5, nz = 4 * 3;
 	u32 *ids = pinned<u32>(nx * ny * nz + 1);
@@ -61,7 +74,7 @@ template <int n, int alignment> struct alignas(alignment) words {
 	u32 word[n];
 };
 
-void barriers_order_lds()
+CASE(everywhere, barriers_order_lds)
 {
 	reverse_through_lds<u8>();
 	reverse_through_lds<u16>();
@@ -121,7 +134,7 @@ template <class T> void shuffle_in_patterns()
 }
 
 /* The alignments choose between one wide element of LDS and a pair. */
-void lanes_reach_memory_in_any_pattern()
+CASE(everywhere, lanes_reach_memory_in_any_pattern)
 {
 	shuffle_in_patterns<words<1, 4>>();
 	shuffle_in_patterns<words<2, 4>>();
@@ -182,7 +195,7 @@ void expect_tally(const tally &t, u32 n)
 	EXPECT(t.real == n / 2.0f && t.twice == sum);
 }
 
-void atomics_lose_nothing()
+CASE(everywhere, atomics_lose_nothing)
 {
 	constexpr u32 blocks = 21, threads = 133;
 	/* Floating-point atomics need coarse-grained memory. */
@@ -212,7 +225,7 @@ __global__ void triple_anywhere(u64 *out)
 	out[threadIdx.x] = *place;
 }
 
-void one_access_reaches_three_memories()
+CASE(everywhere, one_access_reaches_three_memories)
 {
 	u64 *out = pinned<u64>(64);
 
@@ -239,7 +252,7 @@ __global__ void call_by_pointer(u32 *out)
 	out[blockIdx.x * blockDim.x + threadIdx.x] = function(threadIdx.x % 6);
 }
 
-void calls_return()
+CASE(everywhere, calls_return)
 {
 	u32 *out = pinned<u32>(3 * 128);
 
@@ -265,7 +278,7 @@ template <u32 n> __global__ void keep_secrets(u32 *wrong, u32 step)
 }
 
 /* ROCr keeps and grows a queue's small scratch area, and takes a large one back each time. */
-void scratch_is_private()
+CASE(everywhere, scratch_is_private)
 {
 	u32 *counts = pinned<u32>(2);
 
@@ -303,7 +316,7 @@ __global__ void take_turns(u32 *baton, u32 first)
 	}
 }
 
-void waves_and_groups_wait_for_each_other()
+CASE(everywhere, waves_and_groups_wait_for_each_other)
 {
 	u32 *baton = pinned<u32>();
 
@@ -320,7 +333,7 @@ __global__ void wait_for_neighbour(u32 *runs)
 }
 
 /* Groups as short as these are handed out in batches. */
-void short_groups_run_once_and_can_wait_for_later_ones()
+CASE(everywhere, short_groups_run_once_and_can_wait_for_later_ones)
 {
 	constexpr u32 groups = 20011;
 	u32 *runs = pinned<u32>(groups + 1);
@@ -331,13 +344,13 @@ void short_groups_run_once_and_can_wait_for_later_ones()
 		EXPECT(runs[i] == (i < groups));
 }
 
-void streams_and_the_host_wait_for_each_other()
+CASE(everywhere, streams_and_the_host_wait_for_each_other)
 {
 	u32 *baton = pinned<u32>();
 	hipStream_t streams[2];
 
 	for (hipStream_t &stream : streams)
-		CHECK(hipStreamCreateWithFlags(&stream, hipStreamNonBlocking));
+		OK(hipStreamCreateWithFlags(&stream, hipStreamNonBlocking));
 	take_turns<<<1, 1, 0, streams[0]>>>(baton, 1);
 	take_turns<<<1, 1, 0, streams[1]>>>(baton, 0);
 	for (u32 turn = 2; turn < 9; turn += 3) {
@@ -349,7 +362,7 @@ void streams_and_the_host_wait_for_each_other()
 	EXPECT(*baton == 9);
 }
 
-void copies_are_exact()
+CASE(everywhere, copies_are_exact)
 {
 	constexpr size_t size = 9 << 20;
 	std::vector<u8> source(size), wanted(size), got(size);
@@ -358,17 +371,17 @@ void copies_are_exact()
 	for (size_t i = 0; i < size; i++)
 		source[i] = i * i >> 5;
 	for (size_t length : { size_t(1), size_t(4099), size - 8 }) {
-		CHECK(hipMemset(second, 0x5a, length + 8));
-		CHECK(hipMemcpy(first + 1, source.data() + 2, length, hipMemcpyHostToDevice));
-		CHECK(hipMemcpy(second + 3, first + 1, length, hipMemcpyDeviceToDevice));
-		CHECK(hipMemcpy(got.data(), second, length + 8, hipMemcpyDeviceToHost));
+		OK(hipMemset(second, 0x5a, length + 8));
+		OK(hipMemcpy(first + 1, source.data() + 2, length, hipMemcpyHostToDevice));
+		OK(hipMemcpy(second + 3, first + 1, length, hipMemcpyDeviceToDevice));
+		OK(hipMemcpy(got.data(), second, length + 8, hipMemcpyDeviceToHost));
 		memset(wanted.data(), 0x5a, length + 8);
 		memcpy(wanted.data() + 3, source.data() + 2, length);
 		EXPECT(got == wanted);
 	}
 }
 
-void rectangles_are_exact()
+CASE(everywhere, rectangles_are_exact)
 {
 	constexpr size_t pitch = 512, rows = 37, width = 100;
 	u8 *from = pinned<u8>(pitch * rows), *to = pinned<u8>(pitch * rows);
@@ -376,8 +389,8 @@ void rectangles_are_exact()
 
 	for (size_t i = 0; i < pitch * rows; i++)
 		from[i] = i % 251 + 1;
-	CHECK(hipMemcpy2D(middle + 4, 256, from + 8, pitch, width, rows, hipMemcpyHostToDevice));
-	CHECK(hipMemcpy2D(to, pitch, middle + 4, 256, width, rows, hipMemcpyDeviceToHost));
+	OK(hipMemcpy2D(middle + 4, 256, from + 8, pitch, width, rows, hipMemcpyHostToDevice));
+	OK(hipMemcpy2D(to, pitch, middle + 4, 256, width, rows, hipMemcpyDeviceToHost));
 	for (size_t i = 0; i < pitch * rows; i++)
 		EXPECT(to[i] == (i % pitch < width ? from[i + 8] : 0));
 }
@@ -388,17 +401,17 @@ __global__ void double_all(u32 *values)
 }
 
 /* The GPU sees registered memory at an address of its own. */
-void registered_memory_is_shared()
+CASE(everywhere, registered_memory_is_shared)
 {
 	std::vector<u32> values(4096);
 	u32 *for_gpu;
 
 	std::iota(values.begin(), values.end(), 0);
-	CHECK(hipHostRegister(values.data(), values.size() * sizeof(u32), hipHostRegisterMapped));
-	CHECK(hipHostGetDevicePointer((void **)&for_gpu, values.data(), 0));
+	OK(hipHostRegister(values.data(), values.size() * sizeof(u32), hipHostRegisterMapped));
+	OK(hipHostGetDevicePointer((void **)&for_gpu, values.data(), 0));
 	double_all<<<16, 256>>>(for_gpu);
 	finish();
-	CHECK(hipHostUnregister(values.data()));
+	OK(hipHostUnregister(values.data()));
 	for (u32 i = 0; i < values.size(); i++)
 		EXPECT(values[i] == 2 * i);
 }
@@ -418,15 +431,14 @@ __global__ void rotate_grid(u32 *values, u32 rounds)
 	}
 }
 
-void grids_meet_at_barriers()
+CASE(everywhere, grids_meet_at_barriers)
 {
 	u32 *values = pinned<u32>(16 * 192), rounds = 3;
 	void *arguments[] = { &values, &rounds };
 
 	for (u32 groups : { 16, 1, 5 }) {
 		std::iota(values, values + groups * 192, 0);
-		CHECK(hipLaunchCooperativeKernel((void *)rotate_grid, groups, 192, arguments, 0,
-						 0));
+		OK(hipLaunchCooperativeKernel((void *)rotate_grid, groups, 192, arguments, 0, 0));
 		finish();
 		for (u32 i = 0; i < groups * 192; i++)
 			EXPECT(values[i] == (i + rounds * 192) % (groups * 192));
@@ -447,45 +459,25 @@ __global__ void note_unit(u32 *units)
 	atomicOr(units, 1u << unit);
 }
 
-void masks_choose_compute_units()
+CASE(everywhere, masks_choose_compute_units)
 {
 	int count;
 
-	CHECK(hipDeviceGetAttribute(&count, hipDeviceAttributeMultiprocessorCount, 0));
+	OK(hipDeviceGetAttribute(&count, hipDeviceAttributeMultiprocessorCount, 0));
 	for (u32 pattern : { 0x01, 0xa4, 0xff }) {
 		const u32 mask = pattern % (1 << count);
 		u32 *units = pinned<u32>();
 		hipStream_t stream;
 
-		CHECK(hipExtStreamCreateWithCUMask(&stream, 1, &mask));
+		OK(hipExtStreamCreateWithCUMask(&stream, 1, &mask));
 		note_unit<<<64, 1, 0, stream>>>(units);
-		CHECK(hipStreamSynchronize(stream));
-		CHECK(hipStreamDestroy(stream));
+		OK(hipStreamSynchronize(stream));
+		OK(hipStreamDestroy(stream));
 		EXPECT(*units == mask);
 	}
 }
 
-__global__ void speak(double value)
-{
-	if (threadIdx.x == 65)
-		printf("lane %d has %g and %s\n", (int)threadIdx.x, value, "text");
-}
-
-void prints()
-{
-	speak<<<1, 128>>>(2.5);
-}
-
 int main(int argc, char **argv)
 {
-	/* HIP 5.2 stops listening to one stream's printf once another may, so that is first. */
-	run_cases(argc, argv,
-		  { CASE(prints), CASE(every_item_runs_once), CASE(barriers_order_lds),
-		    CASE(lanes_reach_memory_in_any_pattern), CASE(atomics_lose_nothing),
-		    CASE(one_access_reaches_three_memories), CASE(calls_return),
-		    CASE(scratch_is_private), CASE(waves_and_groups_wait_for_each_other),
-		    CASE(short_groups_run_once_and_can_wait_for_later_ones),
-		    CASE(streams_and_the_host_wait_for_each_other), CASE(copies_are_exact),
-		    CASE(rectangles_are_exact), CASE(registered_memory_is_shared),
-		    CASE(grids_meet_at_barriers), CASE(masks_choose_compute_units) });
+	run_cases_and_exit(argc, argv);
 }

@@ -9,7 +9,7 @@
 	LANES("v_mov_b32_dpp %0, %1 " control, from(source, UNTOUCHED)); \
 	LANES("v_sub_u32_dpp %0, %1, %2 " control " bound_ctrl:0", from(source, 0) - 4 * lane)
 
-void dpp()
+CASE(everywhere, dpp)
 {
 	DPP("quad_perm:[1,3,0,0]", lane / 4 * 4 + "\1\3\0\0"[lane % 4]);
 	DPP("row_shl:3", lane % 16 < 13 ? lane + 3 : NOTHING);
@@ -28,7 +28,7 @@ void dpp()
 	      lane >= 32 && lane % 16 / 4 == 1 ? 131 : UNTOUCHED);
 }
 
-void permutes()
+CASE(everywhere, permutes)
 {
 	LANES("ds_bpermute_b32 %0, %2, %1 offset:12", from((lane + 3) % 64, 0));
 	LANES("ds_permute_b32 %0, %2, %1 offset:12", from((lane + 61) % 64, 0));
@@ -48,7 +48,7 @@ void permutes()
 	      100 + lane);
 }
 
-void lds()
+CASE(everywhere, lds)
 {
 	LANES("ds_read2st64_b32 v[20:21], %2 offset1:1" WAIT "v_sub_u32 %0, v21, v20", 64);
 	LANES("ds_write2_b32 %2, %1, %2 offset1:64\nds_read_b32 %0, %2 offset:256", 4 * lane);
@@ -61,7 +61,7 @@ void lds()
 }
 
 /* Past the allocation, a write is lost and a read gives 0. Strict mode forbids the write. */
-void beyond_lds()
+CASE(everywhere, beyond_lds)
 {
 	if (!getenv("FEMUR_SOFT_STRICT"))
 		LANES("ds_write_b32 %2, %1 offset:384\nds_read_b32 %0, %2 offset:384",
@@ -80,7 +80,7 @@ void beyond_lds()
 	ATOMIC(name, left); \
 	LDS_ATOMIC("ds_" lds_name " v20, %2, %1", left)
 
-void atomics()
+CASE(everywhere, atomics)
 {
 	BOTH_ATOMICS("swap", "wrxchg_rtn_b32", 100 + lane);
 	BOTH_ATOMICS("sub", "sub_rtn_u32", word(0) - 100);
@@ -108,7 +108,7 @@ void atomics()
 	LANES(WIDE_OPERANDS "ds_" lds_name " v22, v[20:21]\nds_read_b32 %0, v22 offset:4", left)
 #define WIDE_OPERANDS "v_mov_b32 v20, 0\nv_mov_b32 v21, 0x3ff80000\nv_add_u32 v22, %2, %2\n"
 
-void wide_atomics()
+CASE(everywhere, wide_atomics)
 {
 	WIDE_ATOMIC("sub_x2", "sub_u64", word(2 * lane + 1) - 0x3ff80000);
 	WIDE_ATOMIC("smin_x2", "min_i64", word(2 * lane + 1));
@@ -123,7 +123,7 @@ void wide_atomics()
 	"s_mov_b64 s[20:21], %3\ns_or_b32 s21, s21, " #stride " << 16\ns_mov_b32 s22, " #records \
 	"\ns_mov_b32 s23, 0x20000\n"
 
-void buffers()
+CASE(everywhere, buffers)
 {
 	LANES(BUFFER(0, 100) "buffer_load_dword %0, %2, s[20:23], 8 offen offset:4",
 	      lane < 22 ? word(lane + 3) : 0);
@@ -149,7 +149,7 @@ void buffers()
 }
 
 /* The memory is read as four bytes that are signed numbers, and written as two f32. */
-void formats_of_16_bits()
+CASE(everywhere, formats_of_16_bits)
 {
 	LANES(BUFFER(0, 512) "s_mov_b32 s23, 10 << 15 | 5 << 12 | 07654\n"
 			     "buffer_load_format_d16_xy %0, %2, s[20:23], 0 offen",
@@ -161,7 +161,7 @@ void formats_of_16_bits()
 	      0x40000000);
 }
 
-void globals()
+CASE(everywhere, globals)
 {
 	LANES("global_load_sbyte %0, %2, %3", 0xffffff80 + lane);
 	/* With ECC on, these clear the other half. */
@@ -190,7 +190,7 @@ __global__ void wait_for_clocks(u32 *done)
 	*done = 1;
 }
 
-void clocks()
+CASE(everywhere, clocks)
 {
 	u32 *done = pinned<u32>();
 
@@ -214,7 +214,7 @@ __global__ void use_scratch_instructions(u32 *out, u32 index)
 }
 
 /* The store is not aligned, so it spans two of the lane's dwords. */
-void scratch()
+CASE(everywhere, scratch)
 {
 	u32 *out = pinned<u32>(128);
 
@@ -226,8 +226,5 @@ void scratch()
 
 int main(int argc, char **argv)
 {
-	run_cases(argc, argv,
-		  { CASE(dpp), CASE(permutes), CASE(lds), CASE(beyond_lds), CASE(atomics),
-		    CASE(wide_atomics), CASE(clocks), CASE(buffers), CASE(formats_of_16_bits),
-		    CASE(globals), CASE(scratch) });
+	run_cases_and_exit(argc, argv);
 }

@@ -1,7 +1,7 @@
 /*
  * Matrix instructions, on small whole numbers so that every sum is exact. Where an element lies is
  * written from the equations that AMD's Matrix Instruction Calculator prints for each instruction.
- * With --layouts, it prints those places instead.
+ * The case print_layouts prints those places, for comparison with that tool.
  */
 #include "compare.h"
 
@@ -221,6 +221,7 @@ void print_layout(const char *text, const shape &s)
 	}
 }
 
+/* True to print where the elements lie, instead of running the instructions. */
 bool only_layouts;
 
 template <class F> void check(const char *text, const shape &s, F function)
@@ -263,7 +264,7 @@ template <class F> void check(const char *text, const shape &s, F function)
 
 #if defined(TARGET_gfx1100)
 
-void products()
+void each_product()
 {
 	WMMA_OF("f32_16x16x16_f16", "", F32, F16, F16, 0);
 	WMMA_OF("f32_16x16x16_f16", " neg_lo:[1,0,0] neg_hi:[1,0,0]", F32, F16, F16, 0, 1);
@@ -284,7 +285,7 @@ void products()
 	SMFMAC("f32_16x16x64_" names, "", F32, a, b, 16, 64, 1); \
 	SMFMAC("f32_32x32x32_" names, " abid:1", F32, a, b, 32, 32, 1, 0, 1)
 
-void products()
+void each_product()
 {
 	MFMA("f32_32x32x1_2b_f32", F32, F32, 32, 1, 2);
 	MFMA("f32_16x16x8_xf32", F32, F32, 16, 8, 1);
@@ -317,7 +318,7 @@ void products()
 	MFMA(out "_16x16x" #four_times_k in, d, a, 16, four_times_k, 1)
 #define BLGP(n) MFMA_WITH("f32_16x16x4f16", " blgp:" #n, F32, F16, F16, 16, 4, 4, 0, 0, n)
 
-void products()
+void each_product()
 {
 	FIVE("f32", "f32", F32, F32, 1, 2, 4);
 	FIVE("f32", "f16", F32, F16, 4, 8, 16);
@@ -338,9 +339,18 @@ void products()
 
 #endif
 
+CASE(everywhere, products)
+{
+	each_product();
+}
+
+CASE(when_named, print_layouts)
+{
+	only_layouts = true;
+	each_product();
+}
+
 int main(int argc, char **argv)
 {
-	only_layouts = argc > 1 && std::string_view(argv[1]) == "--layouts";
-	products();
-	leave(mismatches != 0);
+	run_cases_and_exit(argc, argv);
 }

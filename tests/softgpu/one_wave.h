@@ -1,7 +1,7 @@
 /* Runs assembly on 64 threads, and compares each one's result with a reference. */
 #pragma once
 
-#include "harness.h"
+#include "support.h"
 
 /* Two lanes are switched off. */
 constexpr u64 ACTIVE = ~(1ull << 5 | 1ull << 47);

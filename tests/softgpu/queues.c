@@ -2,18 +2,13 @@
 #include <hsa/hsa.h>
 #include <hsa/hsa_ext_amd.h>
 #include <pthread.h>
-#include <setjmp.h>
 #include <signal.h>
-#include <stdarg.h>
-#include <stddef.h>
-#include <stdint.h>
-#include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include <cmocka.h>
+#include "../harness.h"
 
-#define CHECK(call) assert_int_equal(call, HSA_STATUS_SUCCESS)
+#define CHECK(call) EQUAL(call, HSA_STATUS_SUCCESS)
 
 static hsa_agent_t cpu, gpu;
 static hsa_amd_memory_pool_t host_pool, device_pool;
@@ -35,17 +30,16 @@ static hsa_status_t note_agent(hsa_agent_t agent, void *unused)
 	return HSA_STATUS_SUCCESS;
 }
 
-/* Each test starts HSA afresh, so all but the first show that it can be started again. */
-static int start_hsa(void **state)
+/* Each case starts HSA afresh, so all but the first show that it can be started again. */
+static void start_hsa(void)
 {
 	CHECK(hsa_init());
 	CHECK(hsa_iterate_agents(note_agent, NULL));
-	return 0;
 }
 
-static int stop_hsa(void **state)
+static void stop_hsa(void)
 {
-	return hsa_shut_down();
+	CHECK(hsa_shut_down());
 }
 
 static void *allocate(hsa_amd_memory_pool_t pool, size_t size)
@@ -127,7 +121,7 @@ static void let_queues_run(void)
 	CHECK(hsa_queue_destroy(queue));
 }
 
-static void a_blocked_barrier_holds_up_only_its_queue(void **state)
+CASE(everywhere, a_blocked_barrier_holds_up_only_its_queue)
 {
 	hsa_queue_t *queues[] = { new_queue(NULL), new_queue(NULL) };
 	hsa_signal_t a = new_signal(), b = new_signal();
@@ -135,18 +129,18 @@ static void a_blocked_barrier_holds_up_only_its_queue(void **state)
 	hsa_signal_t either = submit_barrier(queues[1], HSA_PACKET_TYPE_BARRIER_OR, a, b);
 
 	let_queues_run();
-	assert_int_equal(hsa_signal_load_scacquire(either), 1);
+	EQUAL(hsa_signal_load_scacquire(either), 1);
 	hsa_signal_store_screlease(b, 0);
 	await_zero(either);
 	let_queues_run();
-	assert_int_equal(hsa_signal_load_scacquire(both), 1);
+	EQUAL(hsa_signal_load_scacquire(both), 1);
 	hsa_signal_store_screlease(a, 0);
 	await_zero(both);
 	for (int i = 0; i < 2; i++)
 		CHECK(hsa_queue_destroy(queues[i]));
 }
 
-static void a_blocked_copy_holds_up_only_its_queue(void **state)
+CASE(everywhere, a_blocked_copy_holds_up_only_its_queue)
 {
 	uint32_t *host = allocate(host_pool, 4096), *device = allocate(device_pool, 4096);
 	hsa_signal_t gate = new_signal(), up = new_signal(), down = new_signal();
@@ -155,14 +149,14 @@ static void a_blocked_copy_holds_up_only_its_queue(void **state)
 	CHECK(hsa_amd_memory_async_copy(device, gpu, host, cpu, 4, 1, &gate, up));
 	CHECK(hsa_amd_memory_async_copy(host + 1, cpu, device + 1023, gpu, 4, 0, NULL, down));
 	await_zero(down);
-	assert_int_equal(host[1], 0x11223344);
-	assert_int_equal(hsa_signal_load_scacquire(up), 1);
+	EQUAL(host[1], 0x11223344);
+	EQUAL(hsa_signal_load_scacquire(up), 1);
 
 	host[0] = 99;
 	hsa_signal_store_screlease(gate, 0);
 	await_zero(up);
 	CHECK(hsa_memory_copy(host + 2, device, 4));
-	assert_int_equal(host[2], 99);
+	EQUAL(host[2], 99);
 }
 
 enum {
@@ -184,19 +178,18 @@ static void *produce(void *data)
 	return NULL;
 }
 
-static void racing_producers_lose_no_packet(void **state)
+CASE(everywhere, racing_producers_lose_no_packet)
 {
 	struct production production = { new_queue(NULL), { .completion_signal = new_signal() } };
 	pthread_t threads[PRODUCERS];
 
 	hsa_signal_store_relaxed(production.packet.completion_signal, PRODUCERS * PACKETS_EACH);
 	for (int i = 0; i < PRODUCERS; i++)
-		assert_int_equal(pthread_create(&threads[i], NULL, produce, &production), 0);
+		EQUAL(pthread_create(&threads[i], NULL, produce, &production), 0);
 	for (int i = 0; i < PRODUCERS; i++)
 		pthread_join(threads[i], NULL);
 	await_zero(production.packet.completion_signal);
-	assert_int_equal(hsa_queue_load_read_index_scacquire(production.queue),
-			 PRODUCERS * PACKETS_EACH);
+	EQUAL(hsa_queue_load_read_index_scacquire(production.queue), PRODUCERS * PACKETS_EACH);
 	CHECK(hsa_queue_destroy(production.queue));
 }
 
@@ -211,19 +204,19 @@ static hsa_status_t error_for(uint16_t type, hsa_kernel_dispatch_packet_t packet
 	return report.status;
 }
 
-static void bad_packets_reach_the_error_callback(void **state)
+CASE(everywhere, bad_packets_reach_the_error_callback)
 {
 	const uint16_t dispatch = HSA_PACKET_TYPE_KERNEL_DISPATCH;
 	hsa_kernel_dispatch_packet_t packet = { .setup = 1, 1, 1, 1, 0, 1, 1, 1 };
 
-	assert_int_equal(error_for(77, packet), HSA_STATUS_ERROR_INVALID_PACKET_FORMAT);
-	assert_int_equal(error_for(dispatch, packet), HSA_STATUS_ERROR_INVALID_CODE_OBJECT);
+	EQUAL(error_for(77, packet), HSA_STATUS_ERROR_INVALID_PACKET_FORMAT);
+	EQUAL(error_for(dispatch, packet), HSA_STATUS_ERROR_INVALID_CODE_OBJECT);
 	packet.group_segment_size = 65537;
-	assert_int_equal(error_for(dispatch, packet), HSA_STATUS_ERROR_INVALID_ALLOCATION);
+	EQUAL(error_for(dispatch, packet), HSA_STATUS_ERROR_INVALID_ALLOCATION);
 	packet.workgroup_size_y = 1025;
-	assert_int_equal(error_for(dispatch, packet), HSA_STATUS_ERROR_INVALID_ARGUMENT);
+	EQUAL(error_for(dispatch, packet), HSA_STATUS_ERROR_INVALID_ARGUMENT);
 	packet.workgroup_size_y = 0;
-	assert_int_equal(error_for(dispatch, packet), HSA_STATUS_ERROR_INCOMPATIBLE_ARGUMENTS);
+	EQUAL(error_for(dispatch, packet), HSA_STATUS_ERROR_INCOMPATIBLE_ARGUMENTS);
 }
 
 static uint64_t now(void)
@@ -234,7 +227,7 @@ static uint64_t now(void)
 	return ticks;
 }
 
-static void timestamps_are_on_the_system_clock(void **state)
+CASE(everywhere, timestamps_are_on_the_system_clock)
 {
 	hsa_queue_t *queue = new_queue(NULL);
 	hsa_amd_profiling_dispatch_time_t time;
@@ -248,25 +241,25 @@ static void timestamps_are_on_the_system_clock(void **state)
 	await_zero(done);
 	CHECK(hsa_amd_profiling_get_dispatch_time(gpu, done, &time));
 	/* ROCr fits one clock to the other, which is not exact. */
-	assert_true(before - second / 100 <= time.start && time.start <= time.end);
-	assert_true(time.end <= now() + second / 100);
+	EXPECT(before - second / 100 <= time.start && time.start <= time.end);
+	EXPECT(time.end <= now() + second / 100);
 	CHECK(hsa_queue_destroy(queue));
 }
 
-static void device_memory_runs_out_and_comes_back(void **state)
+CASE(everywhere, device_memory_runs_out_and_comes_back)
 {
 	void *first, *second;
 	size_t size;
 
 	CHECK(hsa_amd_memory_pool_get_info(device_pool, HSA_AMD_MEMORY_POOL_INFO_SIZE, &size));
 	first = allocate(device_pool, size / 4 * 3);
-	assert_int_equal(hsa_amd_memory_pool_allocate(device_pool, size / 2, 0, &second),
-			 HSA_STATUS_ERROR_OUT_OF_RESOURCES);
+	EQUAL(hsa_amd_memory_pool_allocate(device_pool, size / 2, 0, &second),
+	      HSA_STATUS_ERROR_OUT_OF_RESOURCES);
 	CHECK(hsa_amd_memory_pool_free(first));
 	CHECK(hsa_amd_memory_pool_free(allocate(device_pool, size / 2)));
 }
 
-static void a_forked_child_cannot_free_its_parents_memory(void **state)
+CASE(everywhere, a_forked_child_cannot_free_its_parents_memory)
 {
 	uint32_t *device = allocate(device_pool, 4 << 20), value = 0;
 
@@ -277,24 +270,14 @@ static void a_forked_child_cannot_free_its_parents_memory(void **state)
 		hsa_amd_memory_pool_free(device);
 		_exit(0);
 	}
-	assert_true(wait(NULL) > 0);
+	EXPECT(wait(NULL) > 0);
 	CHECK(hsa_memory_copy(&value, device, sizeof(value)));
-	assert_int_equal(value, 1234);
+	EQUAL(value, 1234);
 }
 
-#define TEST(name) cmocka_unit_test_setup_teardown(name, start_hsa, stop_hsa)
-
-int main(void)
+int main(int argc, char **argv)
 {
-	const struct CMUnitTest tests[] = {
-		TEST(a_blocked_barrier_holds_up_only_its_queue),
-		TEST(a_blocked_copy_holds_up_only_its_queue),
-		TEST(racing_producers_lose_no_packet),
-		TEST(bad_packets_reach_the_error_callback),
-		TEST(timestamps_are_on_the_system_clock),
-		TEST(device_memory_runs_out_and_comes_back),
-		TEST(a_forked_child_cannot_free_its_parents_memory),
-	};
-
-	return cmocka_run_group_tests(tests, NULL, NULL);
+	before_each_case = start_hsa;
+	after_each_case = stop_hsa;
+	return run_cases(argc, argv);
 }

@@ -3,5 +3,4 @@
 # shellcheck source=tests/softgpu/common.sh
 . "$SRCDIR/tests/softgpu/common.sh"
 
-need_built "$programs/queues"
 preloaded "$programs/queues"

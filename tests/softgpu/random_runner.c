@@ -89,7 +89,7 @@ int main(int argc, char **argv)
 		       first);
 		failed |= wrong;
 	}
-	/* As leave() in harness.h does. */
+	/* AMD's HIP 7.2 can corrupt the heap in its exit handlers. */
 	fflush(stdout);
 	_Exit(failed != 0);
 }

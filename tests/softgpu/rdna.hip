@@ -11,7 +11,7 @@
 #define MASK "vcc"
 #endif
 
-void arithmetic()
+CASE(everywhere, arithmetic)
 {
 	WORDS("v_xor3_b32 %0, %1, 0x12345678, %2", a ^ b ^ 0x12345678);
 	WORDS("v_pk_add_u16 %0, %1, 0x20001", halves(a + 1, (a >> 16) + 2));
@@ -29,7 +29,7 @@ u32 place(u64 places, u32 lane)
 
 #define PLACES "s_mov_b32 s20, 0x5f3210f7\ns_mov_b32 s21, 0x89abcde5\n"
 
-void lanes()
+CASE(everywhere, lanes)
 {
 	LANES("v_mov_b32_dpp %0, %1 row_share:7", from(lane / 16 * 16 + 7, UNTOUCHED));
 	LANES("v_mov_b32_dpp %0, %1 row_xmask:6", from(lane ^ 6, UNTOUCHED));
@@ -56,7 +56,7 @@ void lanes()
 	"s_mov_b64 s[20:21], %3\ns_or_b32 s21, s21, " #stride " << 16\ns_mov_b32 s22, " #records \
 	"\ns_mov_b32 s23, " #bounds " << 28 | 0x1014000\n"
 
-void memory()
+CASE(everywhere, memory)
 {
 	LANES("global_load_short_d16_hi %0, %2, %3", (0x8080 + lane) << 16 | UNTOUCHED);
 	LANES("v_mov_b32 %0, -1\nds_read_u8_d16 %0, %2", 0xffff0080 + lane);
@@ -80,7 +80,7 @@ f32 bf16(u32 bits, int half)
 	return flushed(bits_as<f32>((u32)part(bits, 16, half) << 16));
 }
 
-void own_instructions()
+CASE(everywhere, own_instructions)
 {
 	OP3(i32, "v_minmax_i32", std::max(std::min(a, b), c));
 	OP3(u32, "v_maxmin_u32", std::min(std::max(a, b), c));
@@ -120,7 +120,7 @@ void own_instructions()
 #else
 
 /* A 16-bit result leaves the other half of its register alone. */
-void own_instructions()
+CASE(everywhere, own_instructions)
 {
 	OP2(f16, "v_fmac_f16", nearest_half(fmal(a, b, c)));
 	VECTOR(f16, f16, f16, f16, "v_fmaak_f16 %0, %1, %2, 0x4200", nearest_half(fmal(a, b, 3)));
@@ -136,11 +136,7 @@ void own_instructions()
 
 #endif
 
-int main()
+int main(int argc, char **argv)
 {
-	arithmetic();
-	lanes();
-	memory();
-	own_instructions();
-	leave(mismatches != 0);
+	run_cases_and_exit(argc, argv);
 }

@@ -36,6 +36,17 @@ template <class T> void integers()
 	SAME(__builtin_mul_overflow(a, b, &c) ? T(1) : c);
 }
 
+CASE(everywhere, integer_arithmetic)
+{
+	integers<i8>();
+	integers<i16>();
+	integers<u16>();
+	integers<i32>();
+	integers<u32>();
+	integers<i64>();
+	integers<u64>();
+}
+
 template <class T> void bits()
 {
 	SAME(__builtin_popcountll(a) + (b ? __builtin_ctzll(b) : 99) * 256);
@@ -48,6 +59,12 @@ template <class T> void bits()
 	SAME(i64(i32(a << 8) >> 8) * (i32(b << 8) >> 8));
 	SAME(u8(a >> 8) + i8(b >> 16) * u16(c >> 16));
 	SAME(f32(u8(a)) + f32(u8(a >> 8)) * f32(u8(b >> 16)) - f32(u8(c >> 24)));
+}
+
+CASE(everywhere, bit_operations)
+{
+	bits<u32>();
+	bits<u64>();
 }
 
 template <class T> void reals()
@@ -67,6 +84,13 @@ template <class T> void reals()
 	SAME(a > -1 && f64(a) < 0x1p32 ? u32(a) : 1);
 	SAME(f64(a) > -0x1p63 && f64(a) < 0x1p63 ? i64(a) : 1);
 	SAME(a > -32768 && a < 32752 ? i16(a) : i16(1));
+}
+
+CASE(everywhere, floating_point_arithmetic)
+{
+	reals<f16>();
+	reals<f32>();
+	reals<f64>();
 }
 
 /* Adding 0 hides the sign of a zero: C leaves it open for fmin, and LLVM 15 loses it in round. */
@@ -91,6 +115,12 @@ template <class T> void exact_functions()
 
 		return std::isfinite(a) ? mantissa + exponent : b;
 	}());
+}
+
+CASE(everywhere, exact_maths)
+{
+	exact_functions<f32>();
+	exact_functions<f64>();
 }
 
 #define CLOSE(ulps, function, ...) \
@@ -118,6 +148,12 @@ template <class T> void approximate_functions()
 	CLOSE(4, hypot, a, b);
 }
 
+CASE(everywhere, approximate_maths)
+{
+	approximate_functions<f32>();
+	approximate_functions<f64>();
+}
+
 /* The operands' bits, taken as vectors, which the compiler turns into packed and SDWA forms. */
 #define SAME_AS(V, ...) \
 	same<T>(#__VA_ARGS__, [](T x, T y, T z) { \
@@ -130,7 +166,7 @@ template <class V> __host__ __device__ V without_nans(V value)
 	return value == value ? value : V(0);
 }
 
-void vectors()
+CASE(everywhere, vectors)
 {
 	using T = u64;
 	using bytes = vector<u8, 8>;
@@ -152,7 +188,7 @@ void vectors()
 }
 
 /* Indexing registers, or scratch memory, by a value that differs from lane to lane. */
-void arrays()
+CASE(everywhere, arrays)
 {
 	using T = u32;
 
@@ -182,25 +218,7 @@ void arrays()
 	}());
 }
 
-int main()
+int main(int argc, char **argv)
 {
-	integers<i8>();
-	integers<i16>();
-	integers<u16>();
-	integers<i32>();
-	integers<u32>();
-	integers<i64>();
-	integers<u64>();
-	bits<u32>();
-	bits<u64>();
-	reals<f16>();
-	reals<f32>();
-	reals<f64>();
-	exact_functions<f32>();
-	exact_functions<f64>();
-	approximate_functions<f32>();
-	approximate_functions<f64>();
-	vectors();
-	arrays();
-	leave(mismatches != 0);
+	run_cases_and_exit(argc, argv);
 }

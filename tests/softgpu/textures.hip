@@ -1,5 +1,5 @@
 /* Expected values follow the HSA Programmer's Reference Manual 1.2, section 7.1 ("Images"). */
-#include "harness.h"
+#include "support.h"
 
 #include <cmath>
 #include <numeric>
@@ -11,13 +11,13 @@ template <class T> hipArray *array_of(const T *texels, hipExtent size, u32 flags
 	hipMemcpy3DParms copy = {};
 	hipArray *array;
 
-	CHECK(hipMalloc3DArray(&array, &format, size, flags));
+	OK(hipMalloc3DArray(&array, &format, size, flags));
 	copy.extent = { size.width, std::max<size_t>(size.height, 1),
 			std::max<size_t>(size.depth, 1) };
 	copy.srcPtr = { (void *)texels, size.width * sizeof(T), size.width, copy.extent.height };
 	copy.dstArray = array;
 	copy.kind = hipMemcpyHostToDevice;
-	CHECK(hipMemcpy3D(&copy));
+	OK(hipMemcpy3D(&copy));
 	return array;
 }
 
@@ -34,7 +34,7 @@ hipTextureObject_t texture_of(const hipResourceDesc &resource, const hipTextureD
 {
 	hipTextureObject_t texture;
 
-	CHECK(hipCreateTextureObject(&texture, &resource, &how, nullptr));
+	OK(hipCreateTextureObject(&texture, &resource, &how, nullptr));
 	return texture;
 }
 
@@ -111,10 +111,10 @@ void samples_agree(hipArray *array, int axes, const hipTextureDesc &how)
 
 		EXPECT(fabsf(results[i] - sample_at(points + 3 * i, how, axes, place)) < 1e-3f);
 	}
-	CHECK(hipDestroyTextureObject(texture));
+	OK(hipDestroyTextureObject(texture));
 }
 
-void filters_and_address_modes()
+CASE(everywhere, filters_and_address_modes)
 {
 	float texels[5 * 3 * 4];
 
@@ -151,7 +151,7 @@ void reads_as(Stored stored, hipTextureReadMode mode, Read wanted)
 	memory.resType = hipResourceTypeLinear;
 	memory.res.linear = { on_device<Stored>(2), hipCreateChannelDesc<Stored>(),
 			      sizeof(texels) };
-	CHECK(hipMemcpy(memory.res.linear.devPtr, texels, sizeof(texels), hipMemcpyHostToDevice));
+	OK(hipMemcpy(memory.res.linear.devPtr, texels, sizeof(texels), hipMemcpyHostToDevice));
 	hipTextureObject_t image = texture_of(resource_of(array_of(texels, { 2, 1, 0 })), how);
 	hipTextureObject_t buffer = texture_of(memory, how);
 
@@ -163,7 +163,7 @@ void reads_as(Stored stored, hipTextureReadMode mode, Read wanted)
 	EXPECT(same_bits(&read[1], &wanted, sizeof(wanted)));
 }
 
-void formats_convert()
+CASE(everywhere, formats_convert)
 {
 	const hipTextureReadMode raw = hipReadModeElementType, scaled = hipReadModeNormalizedFloat;
 
@@ -179,7 +179,7 @@ void formats_convert()
 	reads_as(float4(1.5f, -0.0f, INFINITY, 1e-40f), raw, float4(1.5f, -0.0f, INFINITY, 1e-40f));
 }
 
-void layers_are_apart()
+CASE(everywhere, layers_are_apart)
 {
 	u32 texels[4 * 2 * 3], *read = pinned<u32>(3);
 
@@ -194,7 +194,7 @@ void layers_are_apart()
 }
 
 /* The host wrote this image itself, so its layout is not the GPU's to choose. */
-void pitched_memory_is_row_by_row()
+CASE(everywhere, pitched_memory_is_row_by_row)
 {
 	constexpr u32 pitch = 128;
 	u32 texels[3 * pitch], *read = pinned<u32>(3 * 70);
@@ -204,7 +204,7 @@ void pitched_memory_is_row_by_row()
 	memory.resType = hipResourceTypePitch2D;
 	memory.res.pitch2D = { on_device<u32>(3 * pitch), hipCreateChannelDesc<u32>(), 70, 3,
 			       pitch * sizeof(u32) };
-	CHECK(hipMemcpy(memory.res.pitch2D.devPtr, texels, sizeof(texels), hipMemcpyHostToDevice));
+	OK(hipMemcpy(memory.res.pitch2D.devPtr, texels, sizeof(texels), hipMemcpyHostToDevice));
 	hipTextureObject_t texture = texture_of(memory);
 
 	for_items(3 * 70, [=] __device__(u32 i) {
@@ -217,7 +217,7 @@ void pitched_memory_is_row_by_row()
 }
 
 /* One column and one row of the items lie outside, where reads give 0 and writes are lost. */
-void surfaces_are_read_and_written()
+CASE(everywhere, surfaces_are_read_and_written)
 {
 	float texels[6 * 4], *read = pinned<float>(7 * 5);
 	hipSurfaceObject_t surface;
@@ -225,13 +225,13 @@ void surfaces_are_read_and_written()
 	std::iota(texels, std::end(texels), 1);
 	hipResourceDesc resource = resource_of(array_of(texels, { 6, 4, 0 }));
 
-	CHECK(hipCreateSurfaceObject(&surface, &resource));
+	OK(hipCreateSurfaceObject(&surface, &resource));
 	for_items(7 * 5, [=] __device__(u32 i) {
 		surf2Dread(&read[i], surface, i % 7 * sizeof(float), i / 7);
 		surf2Dwrite(-1.0f * i, surface, i % 7 * sizeof(float), i / 7);
 	});
-	CHECK(hipMemcpy2DFromArray(texels, 24, resource.res.array.array, 0, 0, 24, 4,
-				   hipMemcpyDeviceToHost));
+	OK(hipMemcpy2DFromArray(texels, 24, resource.res.array.array, 0, 0, 24, 4,
+				hipMemcpyDeviceToHost));
 	for (u32 i = 0; i < 7 * 5; i++) {
 		u32 x = i % 7, y = i / 7;
 
@@ -259,7 +259,7 @@ u64 stored_as(u32 data_format, u32 number_format, words4 components)
 	return *texel;
 }
 
-void stores_round_and_saturate()
+CASE(everywhere, stores_round_and_saturate)
 {
 	enum {
 		BYTES = 10,
@@ -285,14 +285,14 @@ void stores_round_and_saturate()
 #endif
 
 /* A texture object begins with its image's descriptor. */
-void images_tell_their_size()
+CASE(everywhere, images_tell_their_size)
 {
 	u32 texels[7 * 3 * 2] = {};
 	hipTextureObject_t texture = texture_of(resource_of(array_of(texels, { 7, 3, 2 })));
 	words4 *facts = pinned<words4>();
 	words8 image;
 
-	CHECK(hipMemcpy(&image, texture, sizeof(image), hipMemcpyDefault));
+	OK(hipMemcpy(&image, texture, sizeof(image), hipMemcpyDefault));
 	for_items(1, [=] __device__(u32) {
 		asm("image_get_resinfo %0, %1, %2 dmask:0xf" IN_THREE_DIMENSIONS
 		    "\n\ts_waitcnt vmcnt(0)"
@@ -303,7 +303,7 @@ void images_tell_their_size()
 }
 
 /* OpenGL 4.6, table 8.19, "Selection of cube map images". */
-void directions_meet_the_cube()
+CASE(everywhere, directions_meet_the_cube)
 {
 	static const float rows[6][7] = {
 		{ 3, 1, 2, 0, -2, -1, 6 },  { -3, 1, 2, 1, 2, -1, -6 }, { 1, 3, 2, 2, 1, 2, 6 },
@@ -326,9 +326,5 @@ void directions_meet_the_cube()
 
 int main(int argc, char **argv)
 {
-	run_cases(argc, argv,
-		  { CASE(filters_and_address_modes), CASE(formats_convert), CASE(layers_are_apart),
-		    CASE(pitched_memory_is_row_by_row), CASE(surfaces_are_read_and_written),
-		    CASE(stores_round_and_saturate), CASE(images_tell_their_size),
-		    CASE(directions_meet_the_cube) });
+	run_cases_and_exit(argc, argv);
 }

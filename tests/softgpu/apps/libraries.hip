@@ -1,5 +1,5 @@
 /* Debian's rocBLAS, rocRAND, rocSPARSE and rocPRIM, each against an answer from the CPU. */
-#include "../harness.h"
+#include "../support.h"
 
 #include <cmath>
 #include <numeric>
@@ -19,7 +19,7 @@ template <class T> T *upload(const std::vector<T> &values)
 {
 	T *copy = on_device<T>(values.size());
 
-	CHECK(hipMemcpy(copy, values.data(), values.size() * sizeof(T), hipMemcpyHostToDevice));
+	OK(hipMemcpy(copy, values.data(), values.size() * sizeof(T), hipMemcpyHostToDevice));
 	return copy;
 }
 
@@ -27,7 +27,7 @@ template <class T> std::vector<T> download(const T *values, size_t count)
 {
 	std::vector<T> copy(count);
 
-	CHECK(hipMemcpy(copy.data(), values, count * sizeof(T), hipMemcpyDeviceToHost));
+	OK(hipMemcpy(copy.data(), values, count * sizeof(T), hipMemcpyDeviceToHost));
 	return copy;
 }
 
@@ -74,7 +74,7 @@ void gemm(rocblas_handle handle, rocblas_datatype type, rocblas_datatype sum_typ
 	}
 }
 
-void rocblas()
+CASE(everywhere, rocblas)
 {
 	const int shapes[][3] = {
 		{ 128, 128, 64 }, { 67, 45, 33 }, { 260, 300, 100 }, { 16, 5, 200 }
@@ -97,7 +97,7 @@ void rocblas()
 }
 
 /* The library's own generators for the host are the reference. */
-void rocrand()
+CASE(everywhere, rocrand)
 {
 	constexpr size_t count = 10000;
 	u32 *numbers = on_device<u32>(count);
@@ -130,7 +130,7 @@ void rocrand()
 }
 
 /* Rows of very different lengths, with and without the analysis that picks another kernel. */
-void rocsparse()
+CASE(everywhere, rocsparse)
 {
 	constexpr int size = 3000;
 	const auto x = small_numbers<double>(size);
@@ -177,11 +177,11 @@ template <class F> void with_workspace(F algorithm)
 {
 	size_t bytes;
 
-	CHECK(algorithm(nullptr, bytes));
-	CHECK(algorithm(on_device<u8>(bytes), bytes));
+	OK(algorithm(nullptr, bytes));
+	OK(algorithm(on_device<u8>(bytes), bytes));
 }
 
-void rocprim_algorithms()
+CASE(everywhere, rocprim_algorithms)
 {
 	for (size_t count : { 1000, 100003, 1200000 }) {
 		std::vector<u32> values(count), wanted(count);
@@ -208,6 +208,5 @@ void rocprim_algorithms()
 
 int main(int argc, char **argv)
 {
-	run_cases(argc, argv,
-		  { CASE(rocblas), CASE(rocrand), CASE(rocsparse), CASE(rocprim_algorithms) });
+	run_cases_and_exit(argc, argv);
 }
