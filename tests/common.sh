@@ -97,7 +97,7 @@ says() {
 }
 
 # peer [OPTION...] PROGRAM [ARG...]: as soft, on AMD's or LLVM's runtime. That checks the test and
-# not the runtime, so it is never strict: both break rules (docs/strict.md).
+# not the runtime, so it is never strict: both break rules (docs/reference/strict.md).
 peer() {
 	FEMUR_SOFT_STRICT='' soft --runtime=system "$@"
 }

@@ -71,7 +71,7 @@ src/hip/exports%.map: $(HIP_TABLE)
 
 .PHONY: coverage-page
 coverage-page:
-	$(HIP_GENERATE) -v emit=coverage $(srcdir)/src/hip/api.txt >$(srcdir)/docs/coverage.md
+	$(HIP_GENERATE) -v emit=coverage $(srcdir)/src/hip/api.txt >$(srcdir)/docs/reference/coverage.md
 
 pkgconfig_DATA += femur-hip.pc
 femur-hip.pc: src/hip/femur-hip.pc.in Makefile

@@ -2,7 +2,7 @@
 #
 #   awk -v emit=map -v abi=N -f api.awk api.txt     the version script of libamdhip64.so.N
 #   awk -v emit=list -v abi=N -f api.awk api.txt    its exports: ENTRY(name, status)
-#   awk -v emit=coverage -f api.awk api.txt         docs/coverage.md
+#   awk -v emit=coverage -f api.awk api.txt         docs/reference/coverage.md
 
 function fail(message)
 {

@@ -1,4 +1,4 @@
-/* The record of what the GPU and its driver were handed. docs/strict.md has its format. */
+/* The record of what the GPU and its driver were handed. See docs/reference/strict.md. */
 #ifndef SOFTGPU_RECORD_H
 #define SOFTGPU_RECORD_H
 

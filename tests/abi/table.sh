@@ -13,8 +13,8 @@ expect() {
 	diff -u <(printf '%s\n' "$@") -
 }
 
-generate coverage 7 "$SRCDIR/src/hip/api.txt" | cmp - "$SRCDIR/docs/coverage.md" ||
-	fail "docs/coverage.md is out of date: run make coverage-page"
+generate coverage 7 "$SRCDIR/src/hip/api.txt" | cmp - "$SRCDIR/docs/reference/coverage.md" ||
+	fail "docs/reference/coverage.md is out of date: run make coverage-page"
 
 # A C++ symbol may count by the name inside it. The compiler's code calls the __hip functions.
 grep -rohE '\w+' --include='*.[ch]' --include='*.cc' --include='*.hip' "$SRCDIR"/{tests,examples} |

@@ -1,4 +1,4 @@
-# Reads docs/compatibility.md, then Femur's answers, then AMD's. A row of the page's tables has the
+# Reads docs/reference/compatibility.md, then Femur's answers, then AMD's. A row of the page's tables has the
 # ABIs, then in backquotes how the facts that differ begin.
 
 function complain(text)

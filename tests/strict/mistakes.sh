@@ -27,7 +27,7 @@ caught() {
 	*)
 		exits 70 "${run[@]}" "${program[@]}" "$1" wrong
 		says err "with --strict=$seed, (packet [0-9]+ of queue [0-9]+ on GPU [01]|the host) breaks the rule \"$2\": "
-		grep -q "^| \`$2\` " "$SRCDIR/docs/strict.md" || fail "docs/strict.md lacks the rule $2"
+		grep -q "^| \`$2\` " "$SRCDIR/docs/reference/strict.md" || fail "docs/reference/strict.md lacks the rule $2"
 		;;
 	esac
 }

@@ -1,6 +1,6 @@
 /*
  * The checker of `femur check`, as the rest of the software GPU sees it. None of this may be called
- * unless machine.check is set. docs/check.md explains what it finds.
+ * unless machine.check is set. docs/reference/check.md explains what it finds.
  */
 #ifndef SOFTGPU_CHECK_CHECK_H
 #define SOFTGPU_CHECK_CHECK_H

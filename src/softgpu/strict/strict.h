@@ -1,6 +1,6 @@
 /*
  * Strict mode, as the rest of the software GPU sees it. None of this may be called unless
- * machine.strict is set. docs/strict.md explains the rules.
+ * machine.strict is set. docs/reference/strict.md explains the rules.
  */
 #ifndef SOFTGPU_STRICT_STRICT_H
 #define SOFTGPU_STRICT_STRICT_H
