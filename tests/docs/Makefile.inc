@@ -1,0 +1,2 @@
+TESTS += tests/docs/links.sh
+EXTRA_DIST += tests/docs/links.sh tests/docs/links.py
