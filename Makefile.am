@@ -21,11 +21,11 @@ INSTALLED_LINKS =
 check_PROGRAMS =
 # Test inputs that rules of our own build, such as everything that hipcc compiles.
 check_DATA =
-TESTS =
+TESTS = tests/harness.sh
 BUILT_SOURCES =
 CLEANFILES = $(BUILT_SOURCES) $(check_DATA)
 EXTRA_DIST = CONTRIBUTING.md LICENSE README.md docs scripts .clang-format .clang-tidy tests/common.sh \
-	tests/harness.h tests/thread.supp
+	tests/harness.h tests/harness.sh tests/thread.supp
 
 TEST_EXTENSIONS = .sh
 SH_LOG_COMPILER = bash

@@ -52,8 +52,8 @@ struct test_case {
 };
 
 static struct test_case *test_cases;
-/* main() may set these before it calls run_cases(). */
-static void (*before_each_case)(void), (*after_each_case)(void);
+/* main() may set these before it calls run_cases(). None of them runs for --list. */
+static void (*before_first_case)(void), (*before_each_case)(void), (*after_each_case)(void);
 
 /* The compiler may run constructors in any order, so this sorts by position in the source. */
 static inline void add_case(struct test_case *added)
@@ -130,6 +130,8 @@ static inline int run_cases(int argc, char **argv)
 			continue;
 		}
 		fprintf(stderr, "case %s\n", test->name);
+		if (before_first_case && count == 1)
+			before_first_case();
 		if (before_each_case)
 			before_each_case();
 		test->run();

@@ -35,10 +35,11 @@ judge() {
 }
 
 judge_all() {
-	local name status=0
+	local name names status=0
 
 	need_built "$2"
-	for name in $(soft "$2"); do
+	names=$(soft "$2" --list)
+	for name in $names; do
 		(judge "$1" "$2" "$name") || status=1
 	done
 	return $status

@@ -1,12 +1,12 @@
+/*
+ * Faulty and correct HIP programs for `femur check`, each of which runs in a process of its own. A
+ * comment "NAME: KIND" marks each line on which that case must have a fault. A case without one
+ * must have none.
+ */
 // clang-format off
-#include <hip/hip_runtime.h>
+#include "../hip/harness.h"
+
 #include <hip/hip_cooperative_groups.h>
-
-#include <vector>
-
-#include "cases.h"
-
-#define OK(call) MUST((call) == hipSuccess)
 
 template <typename T = int> static T *blank(size_t count)
 {
@@ -70,38 +70,38 @@ __global__ void get(int *out, const int *in, int shift)
 	out[THREAD] = value;
 }
 
-CASE(write_past_end)
+CASE(when_named, write_past_end)
 {
 	put<<<4, 256>>>(blank(1000), 0);
 	finish();
 }
 
-CASE(read_past_end)
+CASE(when_named, read_past_end)
 {
 	get<<<1, 64>>>(blank(64), zeros(64), 1);
 	finish();
 }
 
-CASE(one_byte)
+CASE(when_named, one_byte)
 {
 	put<<<1, 102>>>(blank<char>(101), 0);
 	finish();
 }
 
-CASE(straddle)
+CASE(when_named, straddle)
 {
 	get<<<1, 3>>>(blank(3), (int *)zeros<char>(11), 0);
 	finish();
 }
 
-CASE(before_start)
+CASE(when_named, before_start)
 {
 	blank(1024);
 	put<<<1, 64>>>(blank(1024), -1);
 	finish();
 }
 
-CASE(past_whole_page)
+CASE(when_named, past_whole_page)
 {
 	int *between[] = { blank(1024), blank(1024), blank(1024) };
 
@@ -109,7 +109,7 @@ CASE(past_whole_page)
 	finish();
 }
 
-CASE(past_pooled)
+CASE(when_named, past_pooled)
 {
 	int *first, *second;
 
@@ -119,13 +119,13 @@ CASE(past_pooled)
 	finish();
 }
 
-CASE(past_pinned)
+CASE(when_named, past_pinned)
 {
 	put<<<1, 11>>>(pinned(10), 0);
 	finish();
 }
 
-CASE(past_managed)
+CASE(when_named, past_managed)
 {
 	int *memory;
 
@@ -134,7 +134,7 @@ CASE(past_managed)
 	finish();
 }
 
-CASE(in_graph)
+CASE(when_named, in_graph)
 {
 	hipStream_t one = stream();
 	int *memory = blank(10);
@@ -154,7 +154,7 @@ __global__ void count_in(int *bins)
 	atomicAdd(&bins[threadIdx.x], 1); // atomic_past_end: out of bounds, unzeroed_counter: unwritten memory
 }
 
-CASE(atomic_past_end)
+CASE(when_named, atomic_past_end)
 {
 	count_in<<<1, 17>>>(zeros(16));
 	finish();
@@ -167,19 +167,19 @@ __global__ void broadcast(int *__restrict__ out, const int *__restrict__ in, int
 	out[THREAD] = value;
 }
 
-CASE(uniform_past_end)
+CASE(when_named, uniform_past_end)
 {
 	broadcast<<<1, 64>>>(blank(64), zeros(8), 8);
 	finish();
 }
 
-CASE(null_pointer)
+CASE(when_named, null_pointer)
 {
 	put<<<1, 1>>>((int *)nullptr, 0);
 	finish();
 }
 
-CASE(pageable_pointer)
+CASE(when_named, pageable_pointer)
 {
 	static int pageable[4];
 
@@ -187,7 +187,7 @@ CASE(pageable_pointer)
 	finish();
 }
 
-CASE(freed)
+CASE(when_named, freed)
 {
 	int *memory = blank(64);
 
@@ -196,7 +196,7 @@ CASE(freed)
 	finish();
 }
 
-CASE(freed_and_replaced)
+CASE(when_named, freed_and_replaced)
 {
 	int *memory = blank(64);
 
@@ -207,7 +207,7 @@ CASE(freed_and_replaced)
 	finish();
 }
 
-CASE(pooled_freed)
+CASE(when_named, pooled_freed)
 {
 	int *memory;
 
@@ -217,7 +217,7 @@ CASE(pooled_freed)
 	finish();
 }
 
-CASE(freed_on_other_stream)
+CASE(when_named, freed_on_other_stream)
 {
 	hipStream_t one = stream(), other = stream();
 	int *memory;
@@ -229,7 +229,7 @@ CASE(freed_on_other_stream)
 	finish();
 }
 
-CASE(freed_in_order)
+CASE(when_named, freed_in_order)
 {
 	for (int i = 0; i < 50; i++) {
 		int *memory;
@@ -256,13 +256,13 @@ __global__ void through_lds(int *out, int written, int read)
 	out[threadIdx.x] = value + 1;
 }
 
-CASE(lds_write_past_end)
+CASE(when_named, lds_write_past_end)
 {
 	through_lds<<<1, 128, 100 * sizeof(int)>>>(blank(128), 101, 100);
 	finish();
 }
 
-CASE(lds_read_past_end)
+CASE(when_named, lds_read_past_end)
 {
 	int *out = blank(128);
 
@@ -270,7 +270,7 @@ CASE(lds_read_past_end)
 	fetch(out, 128);
 }
 
-CASE(lds_unwritten)
+CASE(when_named, lds_unwritten)
 {
 	int *out = blank(128);
 
@@ -278,7 +278,7 @@ CASE(lds_unwritten)
 	fetch(out, 128);
 }
 
-CASE(lds_garbage_ignored)
+CASE(when_named, lds_garbage_ignored)
 {
 	int *out = blank(128);
 
@@ -294,7 +294,7 @@ __global__ void on_stack(int *out, int index)
 	*out = local[0];
 }
 
-CASE(stack_array)
+CASE(when_named, stack_array)
 {
 	on_stack<<<1, 1>>>(blank(1), 10000);
 	finish();
@@ -308,13 +308,13 @@ __global__ void recurse(int *out, int depth)
 	*out = descend(depth);
 }
 
-CASE(deep_recursion)
+CASE(when_named, deep_recursion)
 {
 	recurse<<<1, 1>>>(blank(1), 100000);
 	finish();
 }
 
-CASE(shallow_recursion)
+CASE(when_named, shallow_recursion)
 {
 	recurse<<<2, 128>>>(blank(1), 1);
 	finish();
@@ -334,7 +334,7 @@ __global__ void reverse(int *out)
 	out[threadIdx.x] += tile[5];
 }
 
-CASE(lds_reused_too_soon)
+CASE(when_named, lds_reused_too_soon)
 {
 	reverse<<<1, 128>>>(blank(128));
 	finish();
@@ -352,7 +352,7 @@ __global__ void from_first(int *out, int value)
 	out[threadIdx.x] = seen;
 }
 
-CASE(lds_read_after_write)
+CASE(when_named, lds_read_after_write)
 {
 	from_first<<<1, 128>>>(blank(128), 7);
 	finish();
@@ -367,13 +367,13 @@ __global__ void all_write(int *out, int step)
 	*out = shared;
 }
 
-CASE(lds_two_writers)
+CASE(when_named, lds_two_writers)
 {
 	all_write<<<1, 128>>>(blank(1), 1);
 	finish();
 }
 
-CASE(lds_same_value)
+CASE(when_named, lds_same_value)
 {
 	all_write<<<1, 128>>>(blank(1), 0);
 	finish();
@@ -395,13 +395,13 @@ __global__ void histogram(int *out, bool waits)
 	out[threadIdx.x] = bins[threadIdx.x % 4] + bytes[threadIdx.x];
 }
 
-CASE(lds_atomic_too_early)
+CASE(when_named, lds_atomic_too_early)
 {
 	histogram<<<1, 128>>>(blank(128), false);
 	finish();
 }
 
-CASE(lds_atomics_and_bytes)
+CASE(when_named, lds_atomics_and_bytes)
 {
 	int *out = blank(128);
 
@@ -420,13 +420,13 @@ __global__ void skip_barrier(int *out, int limit)
 	out[threadIdx.x] = 3;
 }
 
-CASE(barrier_in_branch)
+CASE(when_named, barrier_in_branch)
 {
 	skip_barrier<<<1, 32>>>(blank(256), 10);
 	finish();
 }
 
-CASE(barrier_in_some_waves)
+CASE(when_named, barrier_in_some_waves)
 {
 	skip_barrier<<<1, 128>>>(blank(256), 64);
 	finish();
@@ -441,7 +441,7 @@ __global__ void return_early(int *out, int limit)
 	out[threadIdx.x] += out[0];
 }
 
-CASE(barrier_after_return)
+CASE(when_named, barrier_after_return)
 {
 	return_early<<<1, 256>>>(blank(70), 70);
 	finish();
@@ -459,7 +459,7 @@ __global__ void wait_for_flag()
 	flag = 1;
 }
 
-CASE(barrier_and_spin)
+CASE(when_named, barrier_and_spin)
 {
 	wait_for_flag<<<1, 128>>>();
 	finish();
@@ -475,7 +475,7 @@ __global__ void branch_on(int *out, const int *in, int count)
 		atomicAdd(out, 1);
 }
 
-CASE(unwritten_branch)
+CASE(when_named, unwritten_branch)
 {
 	branch_on<<<1, 64>>>(zeros(1), blank(64), 64);
 	finish();
@@ -491,17 +491,17 @@ static void copy_half(int used)
 	finish();
 }
 
-CASE(half_copied)
+CASE(when_named, half_copied)
 {
 	copy_half(32769);
 }
 
-CASE(unwritten_but_masked)
+CASE(when_named, unwritten_but_masked)
 {
 	copy_half(32768);
 }
 
-CASE(copied_unwritten)
+CASE(when_named, copied_unwritten)
 {
 	int *in = zeros(64);
 
@@ -517,7 +517,7 @@ __global__ void gather(int *out, const int *indices)
 	out[index] = 1;
 }
 
-CASE(unwritten_index)
+CASE(when_named, unwritten_index)
 {
 	gather<<<1, 64>>>(blank(64), blank(64));
 	finish();
@@ -530,7 +530,7 @@ __global__ void accumulate(float *sums)
 	sums[THREAD] = sum + __shfl_down(sum, 1);
 }
 
-CASE(unwritten_sum)
+CASE(when_named, unwritten_sum)
 {
 	float *sums = blank<float>(64);
 
@@ -538,7 +538,7 @@ CASE(unwritten_sum)
 	fetch((int *)sums, 64);
 }
 
-CASE(unwritten_sum_by_dma)
+CASE(when_named, unwritten_sum_by_dma)
 {
 	float *sums = blank<float>(65536);
 
@@ -546,7 +546,7 @@ CASE(unwritten_sum_by_dma)
 	fetch((int *)sums, 65536);
 }
 
-CASE(unzeroed_counter)
+CASE(when_named, unzeroed_counter)
 {
 	int *counter = blank(1);
 
@@ -554,7 +554,7 @@ CASE(unzeroed_counter)
 	fetch(counter, 1);
 }
 
-CASE(unwritten_only_moved)
+CASE(when_named, unwritten_only_moved)
 {
 	int *out = blank(64);
 
@@ -565,7 +565,7 @@ CASE(unwritten_only_moved)
 
 /* Streams and the host */
 
-CASE(two_writers)
+CASE(when_named, two_writers)
 {
 	int *memory = blank(64);
 
@@ -582,7 +582,7 @@ static void pause_for_gpu()
 	nanosleep(&pause, nullptr);
 }
 
-CASE(read_after_write)
+CASE(when_named, read_after_write)
 {
 	int *memory = blank(64), *out = blank(64);
 
@@ -592,7 +592,7 @@ CASE(read_after_write)
 	finish();
 }
 
-CASE(write_after_read)
+CASE(when_named, write_after_read)
 {
 	int *memory = zeros(64), *out = blank(64);
 
@@ -602,7 +602,7 @@ CASE(write_after_read)
 	finish();
 }
 
-CASE(past_null_stream)
+CASE(when_named, past_null_stream)
 {
 	int *memory = blank(64);
 
@@ -629,17 +629,17 @@ static void hand_over(bool records_first)
 	finish();
 }
 
-CASE(event_too_early)
+CASE(when_named, event_too_early)
 {
 	hand_over(true);
 }
 
-CASE(event_in_time)
+CASE(when_named, event_in_time)
 {
 	hand_over(false);
 }
 
-CASE(after_fill)
+CASE(when_named, after_fill)
 {
 	int *memory = blank(64), *out = blank(64);
 
@@ -649,7 +649,7 @@ CASE(after_fill)
 	finish();
 }
 
-CASE(after_dma)
+CASE(when_named, after_dma)
 {
 	int *memory = blank(65536), *out = blank(64);
 
@@ -658,7 +658,7 @@ CASE(after_dma)
 	finish();
 }
 
-CASE(copy_too_early)
+CASE(when_named, copy_too_early)
 {
 	int *memory = blank(64), *host = pinned(64);
 
@@ -667,7 +667,7 @@ CASE(copy_too_early)
 	finish();
 }
 
-CASE(ordered_in_other_ways)
+CASE(when_named, ordered_in_other_ways)
 {
 	hipStream_t blocking = stream(hipStreamDefault), one = stream(), other = stream();
 	char *bytes = blank<char>(2);
@@ -687,7 +687,7 @@ CASE(ordered_in_other_ways)
 	finish();
 }
 
-CASE(host_reads_too_early)
+CASE(when_named, host_reads_too_early)
 {
 	volatile int *memory;
 
@@ -697,7 +697,7 @@ CASE(host_reads_too_early)
 	finish();
 }
 
-CASE(host_overwrites_input)
+CASE(when_named, host_overwrites_input)
 {
 	int *host = pinned(65536);
 
@@ -706,7 +706,7 @@ CASE(host_overwrites_input)
 	finish();
 }
 
-CASE(host_keeps_to_its_part)
+CASE(when_named, host_keeps_to_its_part)
 {
 	volatile int *host = pinned(128);
 	hipStream_t one = stream();
@@ -715,21 +715,21 @@ CASE(host_keeps_to_its_part)
 	host[64] = 1;
 	put<<<1, 64, 0, one>>>((int *)host, 0);
 	OK(hipStreamAddCallback(
-		one, [](hipStream_t, hipError_t, void *data) { MUST(*(int *)data == 1); },
+		one, [](hipStream_t, hipError_t, void *data) { EXPECT(*(int *)data == 1); },
 		(void *)host, 0));
 	put<<<1, 64, 0, one>>>((int *)host, 64);
 	OK(hipStreamSynchronize(one));
-	MUST(fwrite((void *)host, 1, 512, stdout) == 512);
+	EXPECT(fwrite((void *)host, 1, 512, stdout) == 512);
 }
 
-CASE(host_reads_device)
+CASE(when_named, host_reads_device)
 {
 	volatile int *memory = zeros(64);
 
 	(void)memory[3]; // host_reads_device: host access
 }
 
-CASE(host_copies_to_device)
+CASE(when_named, host_copies_to_device)
 {
 	static char text[1000];
 	volatile size_t size = sizeof(text);
@@ -739,7 +739,7 @@ CASE(host_copies_to_device)
 	finish();
 }
 
-CASE(host_reads_freed)
+CASE(when_named, host_reads_freed)
 {
 	volatile int *memory = pinned(64);
 
@@ -748,12 +748,12 @@ CASE(host_reads_freed)
 }
 
 /* These two run with --leaks. */
-CASE(leak)
+CASE(when_named, leak)
 {
 	blank(100);
 }
 
-CASE(leak_mended_at_exit)
+CASE(when_named, leak_mended_at_exit)
 {
 	static int *late;
 
@@ -778,12 +778,17 @@ static void meet_in_grid(int blocks)
 	finish();
 }
 
-CASE(grid_meets)
+CASE(when_named, grid_meets)
 {
 	meet_in_grid(2);
 }
 
-CASE(grid_lacks_block)
+CASE(when_named, grid_lacks_block)
 {
 	meet_in_grid(1);
+}
+
+int main(int argc, char **argv)
+{
+	return run_cases(argc, argv);
 }

@@ -1,6 +1,7 @@
+/* Faulty and correct OpenMP programs for `femur check`, marked as in faults.hip. */
 #include <omp.h>
 
-#include "cases.h"
+#include "../harness.h"
 
 enum {
 	N = 100
@@ -8,28 +9,28 @@ enum {
 
 static float a[2 * N], b[2 * N];
 
-CASE(past_mapping)
+CASE(when_named, past_mapping)
 {
 #pragma omp target teams distribute parallel for map(from : a [0:N])
 	for (int i = 0; i <= N; i++)
 		a[i] = 1; // past_mapping: out of bounds
 }
 
-CASE(before_section)
+CASE(when_named, before_section)
 {
 #pragma omp target teams distribute parallel for map(from : a [1:N])
 	for (int i = 0; i < N; i++)
 		a[i] = 1; // before_section: out of bounds
 }
 
-CASE(from_for_tofrom)
+CASE(when_named, from_for_tofrom)
 {
 #pragma omp target teams distribute parallel for map(from : a [0:N])
 	for (int i = 0; i < N; i++)
 		a[i] += 1; // from_for_tofrom: unwritten memory
 }
 
-CASE(freed)
+CASE(when_named, freed)
 {
 	float *memory = omp_target_alloc(N * sizeof(float), 0);
 
@@ -38,20 +39,20 @@ CASE(freed)
 	memory[1] = 1; // freed: use after free
 }
 
-CASE(host_reads_device)
+CASE(when_named, host_reads_device)
 {
 	volatile float *memory = omp_target_alloc(N * sizeof(float), 0);
 
 	b[0] = memory[1]; // host_reads_device: host access
 }
 
-CASE(leak)
+CASE(when_named, leak)
 {
 #pragma omp target enter data map(to : a [0:N]) // leak: leak
 	b[0] = 1;
 }
 
-CASE(leak_none_in_sound_regions)
+CASE(when_named, leak_none_in_sound_regions)
 {
 	float sum = 0;
 
@@ -72,5 +73,10 @@ CASE(leak_none_in_sound_regions)
 			sum += b[i];
 		}
 	}
-	MUST(sum == N);
+	EXPECT(sum == N);
+}
+
+int main(int argc, char **argv)
+{
+	return run_cases(argc, argv);
 }

@@ -1,14 +1,12 @@
 TESTS += tests/copy/cases.sh
-EXTRA_DIST += tests/copy/cases.sh tests/copy/check.h tests/copy/copies.hip \
+EXTRA_DIST += tests/copy/cases.sh tests/copy/support.h tests/copy/copies.hip \
 	tests/copy/picture.hip tests/copy/textures.hip
 HIP_CASES += tests/copy/copies-O2 tests/copy/textures-O2
 
-if HAVE_CMOCKA
 check_PROGRAMS += tests/copy/arrays tests/copy/boxes
-endif
-tests_copy_arrays_CFLAGS = $(TEST_CFLAGS) -I$(srcdir)/include $(CMOCKA_CFLAGS)
+tests_copy_arrays_CFLAGS = $(TEST_CFLAGS) -I$(srcdir)/include
 tests_copy_arrays_LDFLAGS = -Wl,-rpath-link,lib/femur
-tests_copy_arrays_LDADD = lib/femur/libamdhip64.so.7 $(CMOCKA_LIBS)
+tests_copy_arrays_LDADD = lib/femur/libamdhip64.so.7
 tests_copy_boxes_CFLAGS = $(tests_copy_arrays_CFLAGS)
 tests_copy_boxes_LDFLAGS = $(tests_copy_arrays_LDFLAGS)
 tests_copy_boxes_LDADD = $(tests_copy_arrays_LDADD)

@@ -1,5 +1,7 @@
 /* Random copies and fills through every entry point, against the same done by the CPU. */
-#include "check.h"
+#include <err.h>
+
+#include "support.h"
 
 #define SEED 11
 #define ROUNDS 12
@@ -78,44 +80,44 @@ static void move_all(const struct space *space, void *memory, bool inward)
 
 	*(inward ? &copy.dstArray : &copy.srcArray) = space->array;
 	*(inward ? &copy.srcPtr : &copy.dstPtr) = pitched(space, memory);
-	assert_ok(space->array ? hipMemcpy3D(&copy)
-			       : hipMemcpy(inward ? space->memory : memory,
-					   inward ? memory : space->memory, size_of(space),
-					   hipMemcpyDefault));
+	OK(space->array
+		   ? hipMemcpy3D(&copy)
+		   : hipMemcpy(inward ? space->memory : memory, inward ? memory : space->memory,
+			       size_of(space), hipMemcpyDefault));
 }
 
 static void create(struct space *space)
 {
 	const size_t size = size_of(space);
 
-	assert_ok(hipSetDevice(space->device));
+	OK(hipSetDevice(space->device));
 	if (space->kind == ARRAY)
 		space->array = new_array(space->pitch / ELEMENT, space->rows,
 					 space->slices > 1 ? space->slices : 0, space->array_flags);
 	else if (space->kind == PINNED)
-		assert_ok(hipHostMalloc((void **)&space->memory, size, 0));
+		OK(hipHostMalloc((void **)&space->memory, size, 0));
 	else
 		space->memory = space->kind == DEVICE ? on_device(size) : malloc(size);
 	space->model = malloc(size);
 	for (size_t i = 0; i < size; i++)
 		space->model[i] = below(256);
 	move_all(space, space->model, true);
-	assert_ok(hipDeviceSynchronize());
-	assert_ok(hipSetDevice(0));
+	OK(hipDeviceSynchronize());
+	OK(hipSetDevice(0));
 }
 
 static void check(const struct space *space, const char *call)
 {
 	uint8_t *found = malloc(size_of(space));
 
-	assert_ok(hipDeviceSynchronize());
+	OK(hipDeviceSynchronize());
 	move_all(space, found, false);
 
 	bool same = !memcmp(found, space->model, size_of(space));
 
 	free(found);
 	if (!same)
-		fail_msg("wrong bytes after %s", call);
+		errx(EXIT_FAILURE, "wrong bytes after %s", call);
 }
 
 static struct space *pick_space(enum kind kinds, const struct space *other)
@@ -343,7 +345,7 @@ static hipError_t call_fill(size_t form, const struct job *job, int value, size_
 static void copy_and_check(size_t form, const struct job *job, const char *call)
 {
 	if (call_copy(form, job))
-		fail_msg("%s from %s", hipGetErrorName(hipGetLastError()), call);
+		errx(EXIT_FAILURE, "%s from %s", hipGetErrorName(hipGetLastError()), call);
 	for (size_t z = 0; z < job->size.depth; z++) {
 		for (size_t y = 0; y < job->size.height; y++)
 			memcpy(job->to.space->model + offset_of(job->to, y, z),
@@ -363,7 +365,7 @@ static const struct copy_form {
 #undef FORM
 };
 
-static void a_copy_moves_just_its_box(void **state)
+CASE(on_femur, a_copy_moves_just_its_box)
 {
 	for (size_t i = 0; i < ROUNDS * COUNT_OF(copy_forms); i++) {
 		const struct copy_form *form = &copy_forms[i % COUNT_OF(copy_forms)];
@@ -374,7 +376,7 @@ static void a_copy_moves_just_its_box(void **state)
 	}
 }
 
-static void a_fill_writes_just_its_box(void **state)
+CASE(on_femur, a_fill_writes_just_its_box)
 {
 	static const struct fill_form {
 		int axes;
@@ -392,7 +394,7 @@ static void a_fill_writes_just_its_box(void **state)
 		const struct job job = pick_job(to, to, form->unit, form->axes);
 		const int value = (int)mrand48();
 
-		assert_ok(call_fill(form - forms, &job, value, job.size.width / form->unit));
+		OK(call_fill(form - forms, &job, value, job.size.width / form->unit));
 		for (size_t row = 0; row < job.size.depth * job.size.height; row++) {
 			uint8_t *start = to->model + offset_of(job.to, row % job.size.height,
 							       row / job.size.height);
@@ -405,7 +407,7 @@ static void a_fill_writes_just_its_box(void **state)
 }
 
 /* Pageable memory passes through buffers of 2 MiB, in parts of rows, rows or slices. */
-static void a_large_box_arrives_in_pieces(void **state)
+CASE(on_femur, a_large_box_arrives_in_pieces)
 {
 	static const hipExtent shapes[] = { { 2200000, 2, 1 }, { 4096, 550, 2 }, { 4096, 200, 3 } };
 	static struct space pairs[COUNT_OF(shapes)][2];
@@ -433,21 +435,16 @@ static void a_large_box_arrives_in_pieces(void **state)
 	}
 }
 
-static int set_up(void **state)
+static void set_up(void)
 {
 	srand48(SEED);
 	for (size_t i = 0; i < COUNT_OF(spaces); i++)
 		create(&spaces[i]);
-	return hipStreamCreateWithFlags(&stream, hipStreamNonBlocking);
+	OK(hipStreamCreateWithFlags(&stream, hipStreamNonBlocking));
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
-	const struct CMUnitTest tests[] = {
-		cmocka_unit_test(a_copy_moves_just_its_box),
-		cmocka_unit_test(a_fill_writes_just_its_box),
-		cmocka_unit_test(a_large_box_arrives_in_pieces),
-	};
-
-	return cmocka_run_group_tests(tests, set_up, NULL);
+	before_first_case = set_up;
+	return run_cases(argc, argv);
 }

@@ -19,6 +19,5 @@ if [ "$abi" = 5 ]; then
 	says out ' _Z23hipDestroySurfaceObjectP13__hip_surface'
 fi
 
-need_built tests/copy/boxes tests/copy/arrays
 soft --soft=gfx90a,gfx90a tests/copy/boxes
-soft --soft=gfx90a,gfx90a tests/copy/arrays tests/copy/picture.co
+soft --soft=gfx90a,gfx90a tests/copy/arrays

@@ -5,8 +5,9 @@ GRAPH_CASES = tests/graph/capture-O2 tests/graph/model-O2 tests/graph/nodes-O2
 HIP_CASES += $(GRAPH_CASES)
 $(GRAPH_CASES): tests/graph/helpers.h
 
+check_PROGRAMS += tests/graph/newest
 if HAVE_CMOCKA
-check_PROGRAMS += tests/graph/newest tests/graph/packets_test
+check_PROGRAMS += tests/graph/packets_test
 TESTS += tests/graph/packets_test
 endif
 tests_graph_newest_CFLAGS = $(tests_hip_newest_CFLAGS)

@@ -6,5 +6,4 @@
 cases tests/graph/capture-O2 tests/graph/nodes-O2 tests/graph/model-O2
 succeeds soft tests/graph/capture-O2 kernels_print_on_any_queue
 says out '^kernel 7$' 3
-need_built tests/graph/newest
 soft tests/graph/newest

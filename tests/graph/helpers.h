@@ -9,13 +9,6 @@
 #pragma weak hipGraphKernelNodeGetAttribute
 #pragma weak hipGraphKernelNodeSetAttribute
 
-/* For CASE: AMD's runtime passes it from 6 on. */
-#if HIP_VERSION_MAJOR >= 6
-#define since_6 everywhere
-#else
-#define since_6 on_femur
-#endif
-
 using nodes = std::vector<hipGraphNode_t>;
 
 /* The digits of the result show which launches ran, and in which order. */

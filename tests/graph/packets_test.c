@@ -290,7 +290,7 @@ static void a_launch_that_fails_submits_nothing_and_can_be_repeated(void)
 	assert_true(failure > 3);
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
 	const struct CMUnitTest tests[] = {
 		ON_GPUS(1, independent_nodes_overlap_on_one_queue_with_no_signal),
@@ -302,5 +302,5 @@ int main(void)
 		ON_GPUS(1, a_launch_that_fails_submits_nothing_and_can_be_repeated),
 	};
 
-	return cmocka_run_group_tests(tests, NULL, NULL);
+	return run_unit_tests(tests, COUNT_OF(tests), argc, argv);
 }

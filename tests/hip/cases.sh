@@ -4,7 +4,6 @@
 . "$SRCDIR/tests/common.sh"
 
 cases tests/hip/streams-O2
-need_built tests/hip/newest
 soft --soft=gfx90a,gfx90a tests/hip/newest
 need_built tests/module/module.co
 soft --soft=gfx90a,gfx90a tests/hip/clients

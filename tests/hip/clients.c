@@ -1,29 +1,13 @@
 /* The sequences of calls that large programs make, from several threads at once. */
 #include <pthread.h>
-#include <stdbool.h>
-#include <stdlib.h>
 
-#include <hip/hip_runtime_api.h>
-
-#include "../module/common.h"
+#include "../module/support.h"
+#include "harness.h"
 
 #define THREADS 2
 #define STREAMS_PER_POOL 32
 
-/* CMocka's assertions may not leave a thread, so these end the process. */
-#define EXPECT(condition) expect(condition, #condition, __LINE__)
-#define OK(call) EXPECT((call) == hipSuccess)
-
 static hipFunction_t adders[2];
-
-static void expect(bool holds, const char *text, int line)
-{
-	if (holds)
-		return;
-	fprintf(stderr, "line %d: not true: %s (%s)\n", line, text,
-		hipGetErrorName(hipPeekAtLastError()));
-	_Exit(EXIT_FAILURE);
-}
 
 static void add(int *total, char step, hipStream_t stream)
 {
@@ -47,9 +31,9 @@ static void run_in_threads(void *(*work)(void *))
 	pthread_t threads[THREADS];
 
 	for (intptr_t i = 0; i < THREADS; i++)
-		assert_ok(pthread_create(&threads[i], NULL, work, (void *)i));
+		EQUAL(pthread_create(&threads[i], NULL, work, (void *)i), 0);
 	for (int i = 0; i < THREADS; i++)
-		assert_ok(pthread_join(threads[i], NULL));
+		EQUAL(pthread_join(threads[i], NULL), 0);
 }
 
 /* Each token is captured afresh. The graph is updated if its shape allows, and else replaced. */
@@ -111,7 +95,7 @@ static void *decode(void *number)
 	return NULL;
 }
 
-static void a_decoder_updates_its_graph_for_each_token(void **state)
+CASE(on_femur, a_decoder_updates_its_graph_for_each_token)
 {
 	run_in_threads(decode);
 }
@@ -144,11 +128,11 @@ static void *recycle(void *number)
 	return NULL;
 }
 
-static void an_allocator_polls_events_of_pooled_streams(void **state)
+CASE(on_femur, an_allocator_polls_events_of_pooled_streams)
 {
 	for (int i = 0; i < 3 * STREAMS_PER_POOL; i++)
-		assert_ok(hipStreamCreateWithPriority(&pools[i % 3][i / 3], hipStreamNonBlocking,
-						      i % 3 - 1));
+		OK(hipStreamCreateWithPriority(&pools[i % 3][i / 3], hipStreamNonBlocking,
+					       i % 3 - 1));
 	run_in_threads(recycle);
 }
 
@@ -170,7 +154,7 @@ static void *allocate_and_add(void *stream)
 	return block;
 }
 
-static void an_allocator_grows_during_a_global_capture(void **state)
+CASE(on_femur, an_allocator_grows_during_a_global_capture)
 {
 	hipStreamCaptureStatus status;
 	unsigned long long ids[2];
@@ -180,43 +164,37 @@ static void an_allocator_grows_during_a_global_capture(void **state)
 	pthread_t thread;
 	void *block;
 
-	assert_ok(hipStreamCreateWithFlags(&stream, hipStreamNonBlocking));
+	OK(hipStreamCreateWithFlags(&stream, hipStreamNonBlocking));
 	for (int i = 0; i < 2; i++) {
-		assert_ok(hipStreamBeginCapture(stream, hipStreamCaptureModeGlobal));
-		assert_ok(hipStreamGetCaptureInfo(stream, &status, &ids[i]));
-		assert_int_equal(status, hipStreamCaptureStatusActive);
-		assert_ok(pthread_create(&thread, NULL, allocate_and_add, stream));
-		assert_ok(pthread_join(thread, &block));
-		assert_ok(hipStreamEndCapture(stream, &graph));
-		assert_ok(hipGraphInstantiateWithFlags(&exec, graph,
-						       hipGraphInstantiateFlagAutoFreeOnLaunch));
-		assert_ok(hipGraphDestroy(graph));
-		assert_ok(hipGraphLaunch(exec, NULL));
-		assert_ok(hipGraphExecDestroy(exec));
-		assert_int_equal(read_back(block, NULL), 5);
+		OK(hipStreamBeginCapture(stream, hipStreamCaptureModeGlobal));
+		OK(hipStreamGetCaptureInfo(stream, &status, &ids[i]));
+		EQUAL(status, hipStreamCaptureStatusActive);
+		EQUAL(pthread_create(&thread, NULL, allocate_and_add, stream), 0);
+		EQUAL(pthread_join(thread, &block), 0);
+		OK(hipStreamEndCapture(stream, &graph));
+		OK(hipGraphInstantiateWithFlags(&exec, graph,
+						hipGraphInstantiateFlagAutoFreeOnLaunch));
+		OK(hipGraphDestroy(graph));
+		OK(hipGraphLaunch(exec, NULL));
+		OK(hipGraphExecDestroy(exec));
+		EQUAL(read_back(block, NULL), 5);
 	}
-	assert_true(ids[0] && ids[1] && ids[0] != ids[1]);
+	EXPECT(ids[0] && ids[1] && ids[0] != ids[1]);
 }
 
-static int load(void **state)
+static void load(void)
 {
 	hipModule_t module;
 
 	for (int device = 1; device >= 0; device--) {
-		assert_ok(hipSetDevice(device));
-		assert_ok(hipModuleLoad(&module, MODULE));
-		assert_ok(hipModuleGetFunction(&adders[device], module, "add"));
+		OK(hipSetDevice(device));
+		OK(hipModuleLoad(&module, MODULE));
+		OK(hipModuleGetFunction(&adders[device], module, "add"));
 	}
-	return 0;
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
-	const struct CMUnitTest tests[] = {
-		cmocka_unit_test(a_decoder_updates_its_graph_for_each_token),
-		cmocka_unit_test(an_allocator_polls_events_of_pooled_streams),
-		cmocka_unit_test(an_allocator_grows_during_a_global_capture),
-	};
-
-	return cmocka_run_group_tests(tests, load, NULL);
+	before_first_case = load;
+	return run_cases(argc, argv);
 }

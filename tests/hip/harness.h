@@ -14,6 +14,13 @@
 
 #include "../harness.h"
 
+/* CASE(since_6, name) is for a case that AMD's runtime passes only from HIP 6 on. */
+#if HIP_VERSION_MAJOR >= 6
+#define runs_since_6 runs_everywhere
+#else
+#define runs_since_6 runs_on_femur
+#endif
+
 #define GIVES(code, ...) expect_error(code, __VA_ARGS__, #__VA_ARGS__, __FILE__, __LINE__)
 #define OK(...) GIVES(hipSuccess, __VA_ARGS__)
 

@@ -1,35 +1,31 @@
 /*
  * Each subsystem is used on the real ROCr, with each of its HSA calls and allocations refused in
  * turn. A call that this makes fail must succeed when repeated, and no more may be held afterwards
- * than after a run with no failure. An argument names the one use to try.
+ * than after a run with no failure.
  */
 #include <err.h>
-#include <stdbool.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <hip/hip_runtime_api.h>
 
+#include "../harness.h"
 #include "refuser.h"
 
 #define MIB (1 << 20)
 
-#define EXPECT(condition) expect(condition, #condition, __LINE__)
 #define PERSIST(call) \
 	do { \
 		const bool before = !ledger->refused; \
 		const int error = (call); \
 \
 		if (error) { \
-			expect(before && ledger->refused, #call " fails only when refused", \
-			       __LINE__); \
-			expect(error == hipErrorOutOfMemory || \
-				       strcmp(ledger->refused, "malloc") != 0, \
-			       #call " is out of memory", __LINE__); \
-			expect(!(call), #call " succeeds when repeated", __LINE__); \
+			expect_true(before && ledger->refused, #call " fails only when refused", \
+				    __FILE__, __LINE__); \
+			expect_true(error == hipErrorOutOfMemory || \
+					    strcmp(ledger->refused, "malloc") != 0, \
+				    #call " is out of memory", __FILE__, __LINE__); \
+			expect_true(!(call), #call " succeeds when repeated", __FILE__, __LINE__); \
 		} \
 	} while (0)
 /* For OpenMP's routines, which give no reason. */
@@ -52,13 +48,22 @@ static int *total;
 static char pageable[2 * MIB];
 static long limits[HOLDINGS];
 
-static void expect(bool holds, const char *text, int line)
-{
-	if (holds)
-		return;
-	fprintf(stderr, "line %d: not true: %s\n", line, text);
-	_exit(EXIT_FAILURE);
-}
+/* One way to use a subsystem, in which calls are refused. */
+struct use {
+	const char *name;
+	void (*run)(void);
+};
+
+static void refuse_each_call(const struct use *use);
+
+/* Defines a use, and a case of the same name that refuses each of its calls in turn. */
+#define USE(name) \
+	static void use_##name(void); \
+	CASE(on_femur, name) \
+	{ \
+		refuse_each_call(&(struct use){ #name, use_##name }); \
+	} \
+	static void use_##name(void)
 
 static hipError_t launch(hipFunction_t function, hipStream_t on, void **arguments)
 {
@@ -90,7 +95,7 @@ static void double_total(void *unused)
 	*total *= 2;
 }
 
-static void streams(void)
+USE(streams)
 {
 	hipStream_t urgent, masked;
 	hipEvent_t event;
@@ -113,7 +118,7 @@ static void streams(void)
 	PERSIST(hipStreamDestroy(urgent));
 }
 
-static void waits_for_values(void)
+USE(waits_for_values)
 {
 	uint64_t *flag;
 
@@ -125,7 +130,7 @@ static void waits_for_values(void)
 	PERSIST(hipFree(flag));
 }
 
-static void copies(void)
+USE(copies)
 {
 	char *near, *far;
 	size_t pitch;
@@ -148,7 +153,7 @@ static void copies(void)
 	PERSIST(hipFree(near));
 }
 
-static void host_and_managed_memory(void)
+USE(host_and_managed_memory)
 {
 	int *memory;
 
@@ -163,7 +168,7 @@ static void host_and_managed_memory(void)
 	PERSIST(hipFree(memory));
 }
 
-static void pools(void)
+USE(pools)
 {
 	const hipMemPoolProps properties = { hipMemAllocationTypePinned, .location = on_device };
 	hipMemPool_t pool;
@@ -178,7 +183,7 @@ static void pools(void)
 	PERSIST(hipMemPoolDestroy(pool));
 }
 
-static void virtual_memory(void)
+USE(virtual_memory)
 {
 	const hipMemAllocationProp properties = { hipMemAllocationTypePinned,
 						  .location = on_device };
@@ -200,7 +205,7 @@ static void virtual_memory(void)
 	PERSIST(hipMemAddressFree(memory, 2 * MIB));
 }
 
-static void sharing(void)
+USE(sharing)
 {
 	hipIpcEventHandle_t event_handle;
 	hipIpcMemHandle_t handle;
@@ -217,7 +222,7 @@ static void sharing(void)
 	PERSIST(hipFree(memory));
 }
 
-static void modules(void)
+USE(modules)
 {
 	hipFunction_t function;
 	hipModule_t module;
@@ -235,7 +240,7 @@ static void modules(void)
 	PERSIST(hipModuleUnload(module));
 }
 
-static void services(void)
+USE(services)
 {
 	hipFunction_t function;
 	hipModule_t module;
@@ -255,7 +260,7 @@ static hipError_t launch_from_zero(hipGraphExec_t exec)
 	return hipGraphLaunch(exec, stream);
 }
 
-static void graphs(void)
+USE(graphs)
 {
 	hipMemAllocNodeParams allocation = { { hipMemAllocationTypePinned, .location = on_device },
 					     .bytesize = 100 };
@@ -285,7 +290,7 @@ static void graphs(void)
 	PERSIST(hipGraphDestroy(child));
 }
 
-static void textures(void)
+USE(textures)
 {
 	const hipChannelFormatDesc format = { 32, 0, 0, 0, hipChannelFormatKindSigned };
 	hipResourceDesc resource = { hipResourceTypeArray };
@@ -309,7 +314,7 @@ static void textures(void)
 }
 
 /* A construct that fails ends the program, as OpenMP says, so these are the routines. */
-static void openmp(void)
+USE(openmp)
 {
 	const int host = omp_get_initial_device();
 	void *memory;
@@ -322,19 +327,6 @@ static void openmp(void)
 	INSIST(!omp_target_disassociate_ptr(pageable, 1));
 	omp_target_free(memory, 1);
 }
-
-#define USE(name) \
-	{ \
-#name, name \
-	}
-static const struct use {
-	const char *name;
-	void (*run)(void);
-} uses[] = {
-	USE(streams),  USE(waits_for_values), USE(copies),   USE(host_and_managed_memory),
-	USE(pools),    USE(virtual_memory),   USE(sharing),  USE(modules),
-	USE(services), USE(graphs),	      USE(textures), USE(openmp),
-};
 
 static void use_twice(const struct use *use, long number)
 {
@@ -404,19 +396,22 @@ static void refuse(const struct use *use, long number)
 	}
 }
 
+static void refuse_each_call(const struct use *use)
+{
+	long number = 0;
+
+	memset(limits, 0, sizeof(limits));
+	raise_limits(use);
+	do
+		refuse(use, ++number);
+	while (ledger->refused);
+	printf("%s: %ld calls refused\n", use->name, number - 1);
+	/* The last run has no call left to refuse, so a single run would mean that none was
+	 * refused. */
+	EXPECT(number > 1);
+}
+
 int main(int argc, char **argv)
 {
-	for (const struct use *use = uses; use < uses + sizeof(uses) / sizeof(*uses); use++) {
-		long number = 0;
-
-		if (argc > 1 && strcmp(argv[1], use->name) != 0)
-			continue;
-		memset(limits, 0, sizeof(limits));
-		raise_limits(use);
-		do
-			refuse(use, ++number);
-		while (ledger->refused);
-		printf("%s: %ld calls refused\n", use->name, number - 1);
-	}
-	return EXIT_SUCCESS;
+	return run_cases(argc, argv);
 }

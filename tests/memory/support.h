@@ -8,13 +8,6 @@
 
 #include "../hip/harness.h"
 
-/* For cases that AMD's 5.2 fails. */
-#if HIP_VERSION_MAJOR >= 6
-#define since_6 everywhere
-#else
-#define since_6 on_femur
-#endif
-
 constexpr size_t page = 4096, mebibyte = 1 << 20;
 constexpr int words = 256; /* How many the helpers below write and read. */
 

@@ -13,9 +13,7 @@ if HAVE_HIPCC
 check_DATA += tests/module/features.co tests/module/linked.so tests/module/module.co \
 	tests/module/lifetime.co tests/module/rtc
 endif
-if HAVE_CMOCKA
 check_PROGRAMS += tests/module/by_name tests/module/modules
-endif
 
 # hipcc 5.2 builds version 4 and knows 5; later ones build 6, and have more options.
 if OLD_HIPCC
@@ -35,7 +33,7 @@ tests/module/kernels-v%: tests/module/kernels.hip
 tests/module/linked.so: tests/module/linked.hip tests/module/linked_part.hip
 	$(HIP_BUILD) -O2 -fgpu-rdc -shared -fPIC -Wl,-z,noexecstack -o $@ $^
 # In this order the calls of hiprtc bind to libamdhip64, where that has them.
-tests/module/rtc: tests/module/rtc.c
+tests/module/rtc: tests/module/rtc.c tests/harness.h
 	$(HIP_C_BUILD) -o $@ $< -Wl,--as-needed -lamdhip64 $(RTC_LIBS)
 tests/module/%.co: tests/module/%.hip
 	$(HIP_BUILD) -O2 --genco -o $@ $<
@@ -44,11 +42,10 @@ tests/module/features.co: HIPFLAGS += -nogpuinc -nogpulib
 tests/module/features.co: HIP_ARCH = gfx90a:sramecc+:xnack+ \
 	--offload-arch=gfx90a:sramecc+:xnack- --offload-arch=gfx90a:sramecc-:xnack-
 
-MODULE_TEST_CFLAGS = $(TEST_CFLAGS) -I$(srcdir)/include $(CMOCKA_CFLAGS)
-tests_module_by_name_SOURCES = tests/module/by_name.c tests/module/common.h
+MODULE_TEST_CFLAGS = $(TEST_CFLAGS) -I$(srcdir)/include
+tests_module_by_name_SOURCES = tests/module/by_name.c tests/module/support.h
 tests_module_by_name_CFLAGS = $(MODULE_TEST_CFLAGS)
-tests_module_by_name_LDADD = $(CMOCKA_LIBS)
-tests_module_modules_SOURCES = tests/module/modules.c tests/module/common.h
+tests_module_modules_SOURCES = tests/module/modules.c tests/module/support.h
 tests_module_modules_CFLAGS = $(MODULE_TEST_CFLAGS)
 tests_module_modules_LDFLAGS = -Wl,-rpath-link,lib/femur
-tests_module_modules_LDADD = lib/femur/libamdhip64.so.7 $(CMOCKA_LIBS)
+tests_module_modules_LDADD = lib/femur/libamdhip64.so.7

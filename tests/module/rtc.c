@@ -1,33 +1,22 @@
 /*
- * rtc compile FILE: compiles a kernel with AMD's hiprtc, keeps the code there, and runs it.
- * rtc link FILE: the same by way of bitcode and each linker.
- * rtc run FILE: runs code that was kept.
+ * Compiles a kernel with AMD's hiprtc, and runs it. The code is kept in the file that SCRATCH_FILE
+ * names, so that one runtime can compile it and another run it.
  */
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-
 #ifndef __HIP_PLATFORM_AMD__
 #define __HIP_PLATFORM_AMD__
 #endif
 #include <hip/hip_runtime_api.h>
 #include <hip/hiprtc.h>
 
-#define EXPECT(holds) expect(holds, #holds)
-#define OK(call) expect(!(call), #call)
+#include "../harness.h"
+
+/* This takes the results of both HIP and hiprtc. */
+#define OK(call) EQUAL(call, 0)
 
 /* By the Itanium C++ ABI. */
 #define LOWERED "_Z6tripleIiEvPT_"
 
 static char code[1 << 20];
-
-static void expect(int holds, const char *text)
-{
-	if (holds)
-		return;
-	fprintf(stderr, "failed: %s\n", text);
-	exit(EXIT_FAILURE);
-}
 
 /* With no target given, the compiler asks the runtime for the current device's. */
 static hiprtcProgram compile(const char *option)
@@ -84,10 +73,42 @@ static void save(const char *path, size_t size)
 	EXPECT(file && fwrite(code, 1, size, file) == size && !fclose(file));
 }
 
+static const char *scratch_file(void)
+{
+	const char *path = getenv("SCRATCH_FILE");
+
+	EXPECT(path);
+	return path;
+}
+
+static void check_compiler_version(void)
+{
+	int major = 0, minor;
+
+	puts(hiprtcGetErrorString(HIPRTC_ERROR_COMPILATION));
+	OK(hiprtcVersion(&major, &minor));
+	EXPECT(major > 0);
+}
+
+CASE(when_named, compile_and_run)
+{
+	check_compiler_version();
+	save(scratch_file(), make_code());
+	run(NULL, code);
+}
+
+CASE(when_named, run_saved_code)
+{
+	run(scratch_file(), NULL);
+}
+
 #ifdef HIPRTC_JIT_INPUT_LLVM_BITCODE
 /* One input comes from memory and one from the file, for each linker. */
-static void link_and_run(const char *path)
+CASE(when_named, link_and_run)
 {
+	check_compiler_version();
+
+	const char *path = scratch_file();
 	const hipJitInputType type = HIPRTC_JIT_INPUT_LLVM_BITCODE;
 	hiprtcProgram program = compile("-fgpu-rdc");
 	size_t size, image_size;
@@ -120,23 +141,5 @@ static void link_and_run(const char *path)
 
 int main(int argc, char **argv)
 {
-	int major = 0, minor;
-
-	EXPECT(argc == 3);
-	if (!strcmp(argv[1], "run")) {
-		run(argv[2], NULL);
-		return EXIT_SUCCESS;
-	}
-	puts(hiprtcGetErrorString(HIPRTC_ERROR_COMPILATION));
-	OK(hiprtcVersion(&major, &minor));
-	EXPECT(major > 0);
-#ifdef HIPRTC_JIT_INPUT_LLVM_BITCODE
-	if (!strcmp(argv[1], "link")) {
-		link_and_run(argv[2]);
-		return EXIT_SUCCESS;
-	}
-#endif
-	save(argv[2], make_code());
-	run(NULL, code);
-	return EXIT_SUCCESS;
+	return run_cases(argc, argv);
 }

@@ -1,5 +1,5 @@
 TESTS += tests/omp/openmp.sh
-EXTRA_DIST += tests/omp/openmp.sh tests/omp/harness.h tests/omp/data.c tests/omp/plugin.c \
+EXTRA_DIST += tests/omp/openmp.sh tests/omp/data.c tests/omp/plugin.c \
 	tests/omp/regions.cc tests/omp/services.c
 
 if HAVE_OMP_CC
@@ -8,11 +8,11 @@ check_DATA += tests/omp/data tests/omp/foreign tests/omp/plugin.so tests/omp/reg
 endif
 
 # With a second architecture, which is not the one that runs, and with names for its variables.
-tests/omp/data: tests/omp/data.c tests/omp/harness.h
+tests/omp/data: tests/omp/data.c tests/harness.h
 	$(OMP_BUILD) --offload-arch=gfx906 -gline-tables-only -o $@ $<
-tests/omp/services: tests/omp/services.c tests/omp/harness.h
+tests/omp/services: tests/omp/services.c tests/harness.h
 	$(OMP_BUILD) -o $@ $<
-tests/omp/regions: tests/omp/regions.cc tests/omp/harness.h
+tests/omp/regions: tests/omp/regions.cc tests/harness.h
 	$(OMP_BUILD) -o $@ $< -lstdc++
 tests/omp/plugin.so: tests/omp/plugin.c
 	$(OMP_BUILD) -shared -fPIC -o $@ $<

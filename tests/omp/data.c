@@ -1,5 +1,7 @@
 /* The device data environment, as OpenMP 5.2 defines it. Expects two GPUs. */
-#include "harness.h"
+#include <omp.h>
+
+#include "../harness.h"
 
 #pragma omp declare target
 int counter = 7, *global_pointer;
@@ -8,7 +10,7 @@ int counter = 7, *global_pointer;
 int linked[3];
 #pragma omp declare target link(linked)
 
-static void copies_happen_at_the_first_and_last_reference_or_always(void)
+CASE(everywhere, copies_happen_at_the_first_and_last_reference_or_always)
 {
 	int a[2] = { 1, 0 };
 
@@ -33,7 +35,7 @@ static void copies_happen_at_the_first_and_last_reference_or_always(void)
 	EXPECT(!omp_target_is_present(a, 0));
 }
 
-static void a_section_of_no_length_does_nothing(void)
+CASE(everywhere, a_section_of_no_length_does_nothing)
 {
 	int value = 5, *pointer = &value;
 	volatile int length = 0;
@@ -48,7 +50,7 @@ struct node {
 	double *values;
 };
 
-static void members_map_alone_and_pointers_attach_and_come_back_unchanged(void)
+CASE(everywhere, members_map_alone_and_pointers_attach_and_come_back_unchanged)
 {
 	double values[4] = { 1, 2, 3, 4 };
 	struct node node = { 't', 3, values };
@@ -71,7 +73,7 @@ static void members_map_alone_and_pointers_attach_and_come_back_unchanged(void)
 
 #pragma omp declare mapper(deep : struct node node) map(node, node.values[:node.count])
 
-static void a_mapper_applies_to_each_element(void)
+CASE(on_femur, a_mapper_applies_to_each_element)
 {
 	double first[2] = { 1, 2 }, second[1] = { 3 };
 	struct node nodes[2] = { { 'a', 2, first }, { 'b', 1, second } };
@@ -82,7 +84,7 @@ static void a_mapper_applies_to_each_element(void)
 	EXPECT(!omp_target_is_present(first, 0) && !omp_target_is_present(nodes, 0));
 }
 
-static void each_device_has_the_declared_variables(void)
+CASE(everywhere, each_device_has_the_declared_variables)
 {
 	int values[2] = { 0 };
 
@@ -97,7 +99,7 @@ static void each_device_has_the_declared_variables(void)
 	EXPECT(counter == 8);
 }
 
-static void a_strided_update_moves_only_its_elements(void)
+CASE(on_femur, a_strided_update_moves_only_its_elements)
 {
 	int grid[6][10] = { { 0 } };
 
@@ -112,7 +114,7 @@ static void a_strided_update_moves_only_its_elements(void)
 		EXPECT(grid[i / 10][i % 10] == (i / 10 % 2 == 0 && i % 10 % 3 == 0 && i % 10));
 }
 
-static void device_addresses_can_be_taken_and_private_copies_stay_private(void)
+CASE(everywhere, device_addresses_can_be_taken_and_private_copies_stay_private)
 {
 	int a[300] = { [299] = 4 }, *pointer = a, small[2] = { 1, 2 }, sum = 0;
 
@@ -127,7 +129,7 @@ static void device_addresses_can_be_taken_and_private_copies_stay_private(void)
 	EXPECT(sum == 10 && a[299] == 4 && small[1] == 2);
 }
 
-static void memory_routines_copy_between_all_devices(void)
+CASE(everywhere, memory_routines_copy_between_all_devices)
 {
 	const int host = omp_get_initial_device();
 	int source[4][5], result[2][3], *first = omp_target_alloc(sizeof(source), 0);
@@ -154,7 +156,7 @@ static void memory_routines_copy_between_all_devices(void)
 	omp_target_free(second, 1);
 }
 
-static void asynchronous_routines_follow_their_depend_objects(void)
+CASE(everywhere, asynchronous_routines_follow_their_depend_objects)
 {
 	const int host = omp_get_initial_device();
 	int value = 0, found[2] = { 0 }, *device = omp_target_alloc(sizeof(found), 0);
@@ -172,7 +174,7 @@ static void asynchronous_routines_follow_their_depend_objects(void)
 	EXPECT(found[0] == 42 && found[1] == 0x01010101);
 }
 
-static void threads_share_mappings_without_seeing_them_half_made(void)
+CASE(everywhere, threads_share_mappings_without_seeing_them_half_made)
 {
 	static int table[20000];
 	int wrong = 0;
@@ -205,7 +207,7 @@ static size_t room_on_the_device(void)
 	return total;
 }
 
-static void the_memory_of_ended_mappings_serves_any_allocation(void)
+CASE(on_femur, the_memory_of_ended_mappings_serves_any_allocation)
 {
 	enum {
 		ROWS = 101,
@@ -235,7 +237,7 @@ static void the_memory_of_ended_mappings_serves_any_allocation(void)
 	}
 }
 
-static void absent(void)
+CASE(when_named, absent)
 {
 	int samples[8];
 
@@ -243,7 +245,7 @@ static void absent(void)
 	samples[0] = 0;
 }
 
-static void extended(void)
+CASE(when_named, extended)
 {
 	int samples[8];
 
@@ -253,22 +255,5 @@ static void extended(void)
 
 int main(int argc, char **argv)
 {
-	static const struct test_case cases[] = {
-		CASE(EVERYWHERE, copies_happen_at_the_first_and_last_reference_or_always),
-		CASE(EVERYWHERE, a_section_of_no_length_does_nothing),
-		CASE(EVERYWHERE, members_map_alone_and_pointers_attach_and_come_back_unchanged),
-		CASE(ON_FEMUR, a_mapper_applies_to_each_element),
-		CASE(EVERYWHERE, each_device_has_the_declared_variables),
-		CASE(ON_FEMUR, a_strided_update_moves_only_its_elements),
-		CASE(EVERYWHERE, device_addresses_can_be_taken_and_private_copies_stay_private),
-		CASE(EVERYWHERE, memory_routines_copy_between_all_devices),
-		CASE(EVERYWHERE, asynchronous_routines_follow_their_depend_objects),
-		CASE(EVERYWHERE, threads_share_mappings_without_seeing_them_half_made),
-		CASE(ON_FEMUR, the_memory_of_ended_mappings_serves_any_allocation),
-		CASE(WHEN_NAMED, absent),
-		CASE(WHEN_NAMED, extended),
-		{ 0 },
-	};
-
-	return run_cases(cases, argv[1]);
+	return run_cases(argc, argv);
 }

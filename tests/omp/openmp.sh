@@ -15,7 +15,7 @@ on_llvm() {
 for program in tests/omp/data $regions; do
 	soft "$program"
 	with_peers || continue
-	succeeds soft "$program" --list
+	succeeds soft "$program" --list --peer
 	# One process each: LLVM's runtime leaves mappings behind that later cases would meet.
 	while read -r name; do
 		on_llvm "$program" "$name"

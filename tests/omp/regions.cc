@@ -1,8 +1,9 @@
 /* Running target regions: geometry, asynchrony, and what the device library needs set up. */
+#include <omp.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "harness.h"
+#include "../harness.h"
 
 extern "C" {
 void *llvm_omp_target_alloc_host(size_t size, int device);
@@ -45,7 +46,7 @@ static int *shared_flags()
 	return static_cast<int *>(memset(llvm_omp_target_alloc_host(64, 0), 0, 64));
 }
 
-static void clauses_give_the_teams_and_threads()
+CASE(everywhere, clauses_give_the_teams_and_threads)
 {
 	int teams = 0, threads = 0;
 
@@ -60,7 +61,7 @@ static void clauses_give_the_teams_and_threads()
 	EXPECT(teams == 3 && threads == 3 * 70);
 }
 
-static void generic_mode_sets_a_wave_aside()
+CASE(everywhere, generic_mode_sets_a_wave_aside)
 {
 	volatile int limit = 100;
 	int threads = 0;
@@ -76,7 +77,7 @@ static void generic_mode_sets_a_wave_aside()
 	EXPECT(threads >= 64 && threads <= 1024 - 64);
 }
 
-static void more_teams_than_reduction_slots_reduce()
+CASE(everywhere, more_teams_than_reduction_slots_reduce)
 {
 	long sum = 0;
 
@@ -86,7 +87,7 @@ static void more_teams_than_reduction_slots_reduce()
 	EXPECT(sum == 5000050000);
 }
 
-static void a_lambda_reaches_the_devices_copy_of_what_it_captures()
+CASE(everywhere, a_lambda_reaches_the_devices_copy_of_what_it_captures)
 {
 	int total = 1;
 	auto add = [&total](int amount) { total += amount; };
@@ -96,7 +97,7 @@ static void a_lambda_reaches_the_devices_copy_of_what_it_captures()
 	EXPECT(total == 42);
 }
 
-static void the_device_library_has_a_heap_shared_memory_and_indirect_calls()
+CASE(everywhere, the_device_library_has_a_heap_shared_memory_and_indirect_calls)
 {
 	void *function = reinterpret_cast<void *>(triple);
 	int found[4] = {};
@@ -129,7 +130,7 @@ static void await_flag(int *flag)
 #pragma omp end declare target
 
 /* Neither region can end before the other has started, nor before the host has gone on. */
-static void regions_with_nowait_overlap_the_host_and_each_other()
+CASE(on_femur, regions_with_nowait_overlap_the_host_and_each_other)
 {
 	int *flags = shared_flags(), results[2] = {}, sum = 0;
 
@@ -151,7 +152,7 @@ static void regions_with_nowait_overlap_the_host_and_each_other()
 	EXPECT(sum == 41);
 }
 
-static void an_interop_object_describes_hip()
+CASE(on_femur, an_interop_object_describes_hip)
 {
 	omp_interop_t object = omp_interop_none;
 	int result;
@@ -170,7 +171,7 @@ static void an_interop_object_describes_hip()
 	EXPECT(object == omp_interop_none);
 }
 
-static void where()
+CASE(when_named, where)
 {
 	int device = -1, teams = 0, threads = 0;
 
@@ -184,7 +185,7 @@ static void where()
 	printf("device %d of %d, %d teams of %d\n", device, omp_get_num_devices(), teams, threads);
 }
 
-static void where_before_and_after_a_choice()
+CASE(when_named, where_before_and_after_a_choice)
 {
 	where();
 	omp_set_default_device(1);
@@ -200,7 +201,7 @@ __attribute__((destructor(101))) static void report_mark()
 		printf("mark %d\n", *destructor_mark);
 }
 
-static void destructor()
+CASE(when_named, destructor)
 {
 	int *mark = destructor_mark = shared_flags();
 
@@ -208,7 +209,7 @@ static void destructor()
 	traced.mark = mark;
 }
 
-static void child_exits()
+CASE(when_named, child_exits)
 {
 	int status;
 
@@ -218,7 +219,7 @@ static void child_exits()
 	EXPECT(wait(&status) > 0 && status == 0);
 }
 
-static void fault()
+CASE(when_named, fault)
 {
 	int *wild = reinterpret_cast<int *>(0x12345000);
 
@@ -226,23 +227,7 @@ static void fault()
 	*wild = 1;
 }
 
-int main(int, char **argv)
+int main(int argc, char **argv)
 {
-	static const test_case cases[] = {
-		CASE(EVERYWHERE, clauses_give_the_teams_and_threads),
-		CASE(EVERYWHERE, generic_mode_sets_a_wave_aside),
-		CASE(EVERYWHERE, more_teams_than_reduction_slots_reduce),
-		CASE(EVERYWHERE, a_lambda_reaches_the_devices_copy_of_what_it_captures),
-		CASE(EVERYWHERE, the_device_library_has_a_heap_shared_memory_and_indirect_calls),
-		CASE(ON_FEMUR, regions_with_nowait_overlap_the_host_and_each_other),
-		CASE(ON_FEMUR, an_interop_object_describes_hip),
-		CASE(WHEN_NAMED, where),
-		CASE(WHEN_NAMED, where_before_and_after_a_choice),
-		CASE(WHEN_NAMED, destructor),
-		CASE(WHEN_NAMED, child_exits),
-		CASE(WHEN_NAMED, fault),
-		{},
-	};
-
-	return run_cases(cases, argv[1]);
+	return run_cases(argc, argv);
 }

@@ -2,9 +2,10 @@
  * Calls from a kernel to the host. Debian has no C library for GPUs, so this is a client for LLVM's
  * protocol (libc/shared/rpc.h) with that library's symbol and operation numbers.
  */
+#include <omp.h>
 #include <stdint.h>
 
-#include "harness.h"
+#include "../harness.h"
 
 #define LONG_STRING "a string that is longer than one slot of sixty-four bytes, and so takes two"
 
@@ -95,7 +96,7 @@ static uint64_t ask(uint32_t number, uint64_t argument)
 #define ask(number, argument) ((uint64_t)(argument))
 #endif
 
-static void printing(void)
+CASE(on_femur, printing)
 {
 	int lengths[2] = { 0 };
 
@@ -114,7 +115,7 @@ static void printing(void)
 		       lengths[i]);
 }
 
-static void allocating(void)
+CASE(on_femur, allocating)
 {
 	int value = 0;
 
@@ -129,7 +130,7 @@ static void allocating(void)
 	EXPECT(value == 6);
 }
 
-static void aborting(void)
+CASE(when_named, aborting)
 {
 #pragma omp target
 	(void)ask(13, 0);
@@ -137,12 +138,5 @@ static void aborting(void)
 
 int main(int argc, char **argv)
 {
-	static const struct test_case cases[] = {
-		CASE(ON_FEMUR, printing),
-		CASE(ON_FEMUR, allocating),
-		CASE(WHEN_NAMED, aborting),
-		{ 0 },
-	};
-
-	return run_cases(cases, argv[1]);
+	return run_cases(argc, argv);
 }

@@ -10,7 +10,7 @@ tests/strict/ordering-O2: tests/memory/support.h
 if HAVE_OMP_CC
 check_DATA += tests/strict/ordering_omp
 endif
-tests/strict/ordering_omp: tests/strict/ordering_omp.c tests/omp/harness.h
+tests/strict/ordering_omp: tests/strict/ordering_omp.c tests/harness.h
 	$(OMP_BUILD) -o $@ $<
 
 if HAVE_CMOCKA
@@ -26,7 +26,6 @@ check_PROGRAMS += tests/strict/mistakes
 tests_strict_mistakes_SOURCES = tests/strict/mistakes.c tests/strict/plain_hsa.c \
 	tests/strict/plain_hsa.h
 tests_strict_mistakes_CFLAGS = $(TEST_CFLAGS)
-tests_strict_mistakes_LDFLAGS = -rdynamic
 tests_strict_mistakes_LDADD = $(HSA_LIBS)
 
 # clang 21 warns of LDS in the callable twin that it makes of each kernel, and nothing calls.

@@ -108,7 +108,7 @@ static void a_fence_of_a_backlog_is_not_reused_while_it_is_held(void)
 	assert_ptr_not_equal(first, second);
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
 	const struct CMUnitTest tests[] = {
 		ON_GPUS(4, arguments_in_vram_are_flushed_before_their_packet),
@@ -118,5 +118,5 @@ int main(void)
 		ON_GPUS(1, a_stream_that_should_sleep_does),
 	};
 
-	return cmocka_run_group_tests(tests, NULL, NULL);
+	return run_unit_tests(tests, COUNT_OF(tests), argc, argv);
 }

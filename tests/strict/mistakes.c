@@ -1,24 +1,38 @@
 /*
- * What a runtime can get wrong, in plain HSA. `mistakes CODE_OBJECT NAME wrong` makes one mistake,
- * and with `right` it does the same without. Each case says whether its result is right.
+ * What a runtime can get wrong, in plain HSA. Each MISTAKE defines two cases: NAME makes the
+ * mistake, and NAME_avoided does the same work without it. The body returns whether its result is
+ * right.
  */
-#include <dlfcn.h>
 #include <hsa/amd_hsa_signal.h>
 #include <pthread.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
+#include "../harness.h"
 #include "plain_hsa.h"
 
-/* The cases are found by name, so that the script's list is the only one. */
-#define MISTAKE(name) bool mistake_##name(bool wrong)
+#define MISTAKE(name) \
+	static bool mistake_##name(bool wrong); \
+	CASE(when_named, name) \
+	{ \
+		try_mistake(mistake_##name, true); \
+	} \
+	CASE(when_named, name##_avoided) \
+	{ \
+		try_mistake(mistake_##name, false); \
+	} \
+	static bool mistake_##name(bool wrong)
 
 #define UNRELEASED (IN_ORDER | SCOPES(SYSTEM, AGENT))
 #define UNACQUIRED (IN_ORDER | SCOPES(AGENT, SYSTEM))
 
 static const hsa_signal_t no_signal;
+
+static void try_mistake(bool (*mistake)(bool wrong), bool wrong)
+{
+	const bool result_is_right = mistake(wrong);
+
+	EXPECT(result_is_right);
+}
 
 static void copy_by_engine(void *to, hsa_agent_t to_agent, const void *from, hsa_agent_t from_agent)
 {
@@ -571,20 +585,18 @@ MISTAKE(value_barrier_on_rdna)
 	return true;
 }
 
-int main(int count, char **words)
+static void start(void)
 {
-	bool (*mistake)(bool) = NULL;
-	char name[128];
+	start_hsa("tests/strict/mistakes.co");
+}
 
-	if (count == 4 && snprintf(name, sizeof(name), "mistake_%s", words[2]) > 0)
-		mistake = (bool (*)(bool))dlsym(RTLD_DEFAULT, name);
-	if (!mistake) {
-		fputs("usage: mistakes CODE_OBJECT NAME wrong|right\n", stderr);
-		return 2;
-	}
-	start_hsa(words[1]);
-	if (mistake(strcmp(words[3], "wrong") == 0))
-		_Exit(0);
-	fputs("the result is wrong\n", stderr);
-	_Exit(1);
+int main(int argc, char **argv)
+{
+	before_first_case = start;
+
+	const int status = run_cases(argc, argv);
+
+	/* This skips the exit handlers, since a case may leave work on its queues. */
+	fflush(stdout);
+	_Exit(status);
 }

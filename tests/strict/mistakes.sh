@@ -5,7 +5,7 @@
 
 ulimit -c 0
 seed=${FEMUR_SOFT_STRICT:-2}
-program=(tests/strict/mistakes tests/strict/mistakes.co)
+program=tests/strict/mistakes
 # With SVM, a GPU reaches registered memory at the host's address.
 export HSA_USE_SVM=0
 
@@ -14,18 +14,18 @@ caught() {
 	local work=$work/$1 run=(soft --runtime=system --strict="$seed" --soft="${3:-gfx90a}")
 
 	mkdir "$work"
-	succeeds "${run[@]}" "${program[@]}" "$1" right
+	succeeds "${run[@]}" $program "$1_avoided"
 	case $2 in
 	result)
-		exits 1 "${run[@]}" "${program[@]}" "$1" wrong
-		says err '^the result is wrong$'
+		exits 1 "${run[@]}" $program "$1"
+		says err 'not true: result_is_right$'
 		;;
 	fault)
-		exits 134 "${run[@]}" "${program[@]}" "$1" wrong
+		exits 134 "${run[@]}" $program "$1"
 		says err '^Memory access fault by GPU'
 		;;
 	*)
-		exits 70 "${run[@]}" "${program[@]}" "$1" wrong
+		exits 70 "${run[@]}" $program "$1"
 		says err "with --strict=$seed, (packet [0-9]+ of queue [0-9]+ on GPU [01]|the host) breaks the rule \"$2\": "
 		grep -q "^| \`$2\` " "$SRCDIR/docs/reference/strict.md" || fail "docs/reference/strict.md lacks the rule $2"
 		;;
@@ -95,12 +95,12 @@ done
 grep -q '^femur: software GPU:   its kernel is copy$' "$work/no_acquire_after_the_host/err" ||
 	fail "the report does not name the kernel"
 # Every mistake has been made, and every rule broken.
-diff <(sed -n 's/^MISTAKE(\(.*\))$/\1/p' "$SRCDIR/tests/strict/mistakes.c" | sort) <(cd "$work" && ls)
+diff <(soft $program --list | grep -v '_avoided$' | sort) <(cd "$work" && ls)
 diff <(cat "$SRCDIR"/src/softgpu/strict/*.c | tr -d '\n\t' | grep -oE 'rule_broken[a-z_]*\("[a-z-]+"' |
 	cut -d'"' -f2 | sort -u) <(sed -n 's/.*breaks the rule "\([^"]*\)".*/\1/p' "$work"/*/err | sort -u)
 
 # The driver refuses the request that it is told to: here the last one, for the second block.
-allocating=("${program[@]}" device_memory_taken_for_unlimited right)
+allocating=("$program" device_memory_taken_for_unlimited_avoided)
 FEMUR_SOFT_RECORD=$work/record succeeds soft "${allocating[@]}"
 last=$(grep -cE '^call number=0x(16|18|8|2)$' "$work/record")
 FEMUR_SOFT_REFUSE=$((last + 1)) succeeds soft "${allocating[@]}"

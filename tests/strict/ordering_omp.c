@@ -1,8 +1,9 @@
 /* As ordering.hip, for the waits of the OpenMP layer. */
 #include <dlfcn.h>
+#include <omp.h>
 #include <unistd.h>
 
-#include "../omp/harness.h"
+#include "../harness.h"
 
 enum {
 	THREADS = 3,
@@ -21,7 +22,7 @@ static int count_packets(FILE *record)
 }
 
 /* It comes first, since the first use of a device loads the code. Any stream may run it next. */
-static void an_image_is_ready_once_it_is_loaded(void)
+CASE(on_femur, an_image_is_ready_once_it_is_loaded)
 {
 	EXPECT(!omp_target_is_present(&(int){ 0 }, 0));
 
@@ -33,7 +34,7 @@ static void an_image_is_ready_once_it_is_loaded(void)
 	fclose(record);
 }
 
-static void threads_find_data_there_that_another_has_mapped(void)
+CASE(on_femur, threads_find_data_there_that_another_has_mapped)
 {
 	static int words[WORDS];
 
@@ -57,7 +58,7 @@ static void set_late(void *flag)
 	*(volatile int *)flag = 1;
 }
 
-static void using_an_interop_object_waits_for_its_stream(void)
+CASE(on_femur, using_an_interop_object_waits_for_its_stream)
 {
 	void *hip = dlopen("libamdhip64.so.7", RTLD_LAZY);
 	int (*call)(void *, void (*)(void *), void *) =
@@ -73,14 +74,7 @@ static void using_an_interop_object_waits_for_its_stream(void)
 #pragma omp interop destroy(object)
 }
 
-int main(int count, char **words)
+int main(int argc, char **argv)
 {
-	static const struct test_case cases[] = {
-		CASE(ON_FEMUR, an_image_is_ready_once_it_is_loaded),
-		CASE(ON_FEMUR, threads_find_data_there_that_another_has_mapped),
-		CASE(ON_FEMUR, using_an_interop_object_waits_for_its_stream),
-		{ 0 },
-	};
-
-	return run_cases(cases, words[1]);
+	return run_cases(argc, argv);
 }

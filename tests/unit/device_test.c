@@ -562,7 +562,7 @@ static void a_virtual_mapping_of_another_library_is_not_read_by_the_cpu(void)
 
 #define ON_ONE_AND_FOUR(test) ON_GPUS(1, test), ON_GPUS(4, test)
 
-int main(void)
+int main(int argc, char **argv)
 {
 	const struct CMUnitTest tests[] = {
 		ON_GPUS(0, without_a_gpu_every_call_that_needs_one_says_so),
@@ -590,5 +590,5 @@ int main(void)
 		ON_GPUS(4, a_list_of_visible_devices_orders_and_hides_them),
 	};
 
-	return cmocka_run_group_tests(tests, NULL, NULL);
+	return run_unit_tests(tests, COUNT_OF(tests), argc, argv);
 }

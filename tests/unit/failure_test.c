@@ -208,7 +208,7 @@ static void the_log_gives_the_cause(void)
 	assert_string_equal(errors_said(), expected);
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
 	const struct CMUnitTest tests[] = {
 		ON_GPUS(1, any_one_failure_gives_an_error_and_leaks_nothing),
@@ -220,5 +220,5 @@ int main(void)
 		ON_GPUS(1, the_log_gives_the_cause),
 	};
 
-	return cmocka_run_group_tests(tests, NULL, NULL);
+	return run_unit_tests(tests, COUNT_OF(tests), argc, argv);
 }

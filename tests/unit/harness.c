@@ -58,6 +58,50 @@ void run_isolated(void **state)
 	assert_false(in_child(isolated->test));
 }
 
+static bool has_name(const struct CMUnitTest *test, const char *name)
+{
+	const size_t length = strlen(name);
+
+	return strncmp(test->name, name, length) == 0 &&
+	       (!test->name[length] || strncmp(test->name + length, " (", 2) == 0);
+}
+
+int run_unit_tests(const struct CMUnitTest *tests, size_t count, int argc, char **argv)
+{
+	bool named[count];
+	size_t chosen_count = 0;
+
+	if (argc == 2 && strcmp(argv[1], "--list") == 0) {
+		for (size_t i = 0; i < count; i++)
+			puts(tests[i].name);
+		return EXIT_SUCCESS;
+	}
+	memset(named, argc == 1, sizeof(named));
+	for (char **name = argv + 1; *name; name++) {
+		bool found = false;
+
+		for (size_t i = 0; i < count; i++) {
+			if (has_name(&tests[i], *name))
+				found = named[i] = true;
+		}
+		if (!found) {
+			fprintf(stderr, "%s has no case \"%s\"; --list names its cases\n", argv[0],
+				*name);
+			return 2;
+		}
+	}
+
+	/* CMocka takes the number of tests from the size of the array, and skips empty entries. */
+	struct CMUnitTest chosen[count];
+
+	memset(chosen, 0, sizeof(chosen));
+	for (size_t i = 0; i < count; i++) {
+		if (named[i])
+			chosen[chosen_count++] = tests[i];
+	}
+	return cmocka_run_group_tests(chosen, NULL, NULL) ? EXIT_FAILURE : EXIT_SUCCESS;
+}
+
 char *read_code_object(const char *target, size_t *out_size)
 {
 	static char images[8][1 << 16];

@@ -32,6 +32,12 @@ struct isolated {
 		assert_int_equal(result, expected); \
 	} while (0)
 
+/*
+ * What the main() of a unit test returns. With no argument it runs all tests, with --list it prints
+ * their names, and with names it runs those. A name without its " (GPUs: N)" stands for every N.
+ */
+int run_unit_tests(const struct CMUnitTest *tests, size_t count, int argc, char **argv);
+
 void run_isolated(void **state);
 /* Runs `test` in a child. True if it called exit(1) to say that there is no more to try. */
 bool in_child(void (*test)(void));

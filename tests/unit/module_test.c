@@ -432,7 +432,7 @@ static void half_conversions_follow_ieee_754(void)
 	assert_true(isnan(__gnu_h2f_ieee(__gnu_f2h_ieee(NAN))));
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
 	const struct CMUnitTest tests[] = {
 		ON_GPUS(0, the_closest_target_wins),
@@ -456,5 +456,5 @@ int main(void)
 		ON_GPUS(0, half_conversions_follow_ieee_754),
 	};
 
-	return cmocka_run_group_tests(tests, NULL, NULL);
+	return run_unit_tests(tests, COUNT_OF(tests), argc, argv);
 }

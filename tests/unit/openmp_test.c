@@ -331,7 +331,7 @@ static void geometry_follows_the_clauses_for_both_wave_sizes(void)
 	}
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
 	const struct CMUnitTest tests[] = {
 		ON_GPUS(1, random_constructs_agree_with_the_specification),
@@ -347,5 +347,5 @@ int main(void)
 		ON_GPUS(0, geometry_follows_the_clauses_for_both_wave_sizes),
 	};
 
-	return cmocka_run_group_tests(tests, NULL, NULL);
+	return run_unit_tests(tests, COUNT_OF(tests), argc, argv);
 }

@@ -83,12 +83,12 @@ static void a_high_tree_keeps_its_order_whichever_way_keys_come_and_go(void)
 	}
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
 	const struct CMUnitTest tests[] = {
 		ON_GPUS(0, the_ordered_map_agrees_with_an_array_as_it_grows_and_shrinks),
 		ON_GPUS(0, a_high_tree_keeps_its_order_whichever_way_keys_come_and_go),
 	};
 
-	return cmocka_run_group_tests(tests, NULL, NULL);
+	return run_unit_tests(tests, COUNT_OF(tests), argc, argv);
 }

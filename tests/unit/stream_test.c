@@ -426,7 +426,7 @@ static void stale_and_foreign_handles_are_errors(void)
 	assert_int_equal(hipEventDestroy(event), hipErrorContextIsDestroyed);
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
 	const struct CMUnitTest tests[] = {
 		ON_GPUS(1, a_launch_is_one_packet_with_its_geometry_and_no_signal),
@@ -454,5 +454,5 @@ int main(void)
 		ON_GPUS(1, stale_and_foreign_handles_are_errors),
 	};
 
-	return cmocka_run_group_tests(tests, NULL, NULL);
+	return run_unit_tests(tests, COUNT_OF(tests), argc, argv);
 }
