@@ -106,7 +106,7 @@ count_results() {
 
 	while read -r result; do
 		case $(sed -n 's/^:global-test-result: //p' "$result") in
-		PASS) passed=$((passed + 1)) ;;
+		PASS) passed=$((passed + 1)) && { grep -H '^left out: ' "${result%.trs}.log" || true; } ;;
 		SKIP) skipped=$((skipped + 1)) && tail -n 2 "${result%.trs}.log" ;;
 		*) failed=$((failed + 1)) && tail -n 30 "${result%.trs}.log" ;;
 		esac

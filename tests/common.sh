@@ -11,6 +11,11 @@ skip() {
 	exit 77
 }
 
+# left_out WHAT...: says that a part of this test cannot run here. scripts/test repeats the line.
+left_out() {
+	echo "left out: $*"
+}
+
 fail() {
 	echo "$*" >&2
 	exit 1

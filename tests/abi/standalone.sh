@@ -7,7 +7,8 @@
 need_commands gcc g++
 include=$SRCDIR/include
 strict=(-I"$include" -fsyntax-only -pedantic -Wall -Wextra -Wshadow -Wundef -Werror)
-clang=$(compgen -c | grep -xE 'clang(-[0-9]+)?' | sort -V | tail -1) || true
+clang=$(compgen -c | grep -xE 'clang(-[0-9]+)?' | sort -V | tail -1) ||
+	left_out "the headers under clang, which is not installed"
 
 # A header that holds only macros would be an empty translation unit.
 for header in "$include"/hip/*.h "$include"/hip/api/*.h; do

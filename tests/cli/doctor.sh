@@ -44,12 +44,16 @@ says out '^ok +variables +HIP_VISIBLE_DEVICES'
 if [ ! -e /dev/kfd ]; then
 	HSA_OVERRIDE_GFX_VERSION=10.3.0 finds 1 'error +driver +there is no /dev/kfd' . "$femur" doctor
 	says out '^warning +variables +HSA_OVERRIDE_GFX_VERSION'
+else
+	left_out "a machine without a GPU, since this one has /dev/kfd"
 fi
 # In a namespace of its own, a file that nobody may open stands in for the driver.
 install -m 0 /dev/null "$work/kfd"
 closed=(bwrap --bind / / --dev /dev --bind "$work/kfd" /dev/kfd --cap-drop ALL)
 if "${closed[@]}" true 2>/dev/null; then
 	finds 1 'error +access +/dev/kfd cannot be opened: Permission' group "${closed[@]}" "$femur" doctor
+else
+	left_out "a driver that cannot be opened, since bwrap does not run here"
 fi
 
 # program NAME LIBRARY VERSION FUNCTION...: imports them from a library that is then gone.
@@ -100,4 +104,6 @@ if [ -e tests/cli/constructs ]; then
 	LD_LIBRARY_PATH=$OMP_LIBDIR succeeds doctor tests/cli/constructs
 	says out '^ok +code +constructs has code for gfx90a$'
 	says out '^ok +abi +it needs libomptarget'
+else
+	left_out "an OpenMP program, for lack of its compiler"
 fi

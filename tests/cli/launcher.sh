@@ -62,6 +62,8 @@ if [ ! -e /dev/kfd ]; then
 	# To the inner launcher, the software GPU looks like a real one.
 	succeeds "$femur" run --soft "$femur" run true
 	says err . 0
+else
+	left_out "a machine without a GPU, since this one has /dev/kfd"
 fi
 
 HSA_OVERRIDE_GFX_VERSION=10.3.0 succeeds "$femur" info --soft=' GFX90A , gfx90a,'
@@ -79,4 +81,6 @@ exits 42 soft "$work/tls"
 # Older sanitizers can fail at random where addresses are widely randomised.
 if gcc -fsanitize=address "$work/main.c" -o "$work/sanitized" && setarch -R true; then
 	ASAN_OPTIONS=detect_leaks=0 exits 42 soft setarch -R "$work/sanitized"
+else
+	left_out "a program with AddressSanitizer, which cannot be built or run here"
 fi

@@ -72,6 +72,8 @@ if [ -e tests/cli/constructs ]; then
 	says events "^7 on 1: openmp 'target constructs.c:8' \{'device': 0}"
 	says events "^7 on 1: kernel '__omp_offloading_.*_main_l8'"
 	says events "^1 on 1: openmp 'target (enter data|update|exit data) constructs.c:" 3
+else
+	left_out "an OpenMP program, for lack of its compiler"
 fi
 
 succeeds soft "$program" mistakes

@@ -42,7 +42,7 @@ FNR == NR {
 END {
 	for (row in wanted) {
 		if (!(("Femur", row, "packets") in found)) {
-			if (row !~ /^OpenMP/)
+			if (openmp || row !~ /^OpenMP/)
 				complain("not counted")
 			continue
 		}

@@ -7,4 +7,6 @@
 need_built bench/tally.so bench/hip-O2 bench/kernel.co
 # The peers break strict mode's rules, and nothing runs that it could check.
 FEMUR_SOFT_STRICT='' BENCH_SOFT=1 succeeds "$SRCDIR/bench/run" counts
-awk -f "$SRCDIR/tests/hip/counts.awk" "$SRCDIR/tests/hip/counts.txt" "$work/out"
+openmp=1
+[ -e bench/openmp ] || { openmp=0 && left_out "OpenMP's counts, for lack of its compiler"; }
+awk -v openmp=$openmp -f "$SRCDIR/tests/hip/counts.awk" "$SRCDIR/tests/hip/counts.txt" "$work/out"

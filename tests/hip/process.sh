@@ -12,6 +12,8 @@ succeeds soft --no-exec $program steady_launches_need_no_allocation_and_no_syste
 if [ ! -e /dev/kfd ]; then
 	succeeds env LD_PRELOAD="$sanitizer" LD_LIBRARY_PATH="$BUILDDIR/lib/femur" FEMUR_LOG=1 $program no_gpu
 	says err '^femur: hipGetDeviceCount\(.*\) returns hipErrorNoDevice: '
+else
+	left_out "a machine without a GPU, since this one has /dev/kfd"
 fi
 
 # It gets past its query, allocations and copies, and stops at the launch.
@@ -21,9 +23,11 @@ says err 'hipGetLastError\(\): hipErrorNoBinaryForGpu'
 MODULE=src/module/builtin-gfx906.co succeeds soft $program foreign_module
 says err '^femur: the binary has code for gfx906, but device 0 needs gfx90a:'
 
-for module in examples/module-O2.co tests/hip/{bare,compressed}.co; do
+modules=(examples/module-O2.co tests/hip/bare.co)
+# hipcc 5.2 cannot compress.
+[ "$abi" = 5 ] || modules+=(tests/hip/compressed.co)
+for module in "${modules[@]}"; do
 	export MODULE=$module SCRATCH_FILE=$work/piece
-	[ -s "$module" ] || continue
 	succeeds soft $program module_from_a_buffer_that_is_then_overwritten
 	succeeds soft $program truncated_modules
 done

@@ -11,6 +11,7 @@ case $abi in
 *) others=(gfx1100) ;;
 esac
 read -ra openmp <<<"${OMP_COMMAND-}"
+[ ${#openmp[@]} -gt 0 ] || left_out "the OpenMP examples, for lack of their compiler"
 export LD_LIBRARY_PATH=${OMP_LIBDIR-}${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
 cd "$work"
 

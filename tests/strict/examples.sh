@@ -4,6 +4,7 @@
 . "$SRCDIR/tests/common.sh"
 
 need_built examples/matmul-O2
+[ -e examples/solver ] || left_out "the OpenMP example, for lack of its compiler"
 
 # One seed gives a small BAR, and the other a large one.
 for seed in 1 2; do

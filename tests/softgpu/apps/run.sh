@@ -73,7 +73,10 @@ libraries)
 check)
 	build_library_tests
 	has_no_fault "$work/libraries" rocprim_algorithms
-	[ "$arch" != gfx942 ] || exit 0
+	if [ "$arch" = gfx942 ]; then
+		left_out "rocRAND, rocSPARSE and llama.cpp, which Debian does not build for gfx942"
+		exit 0
+	fi
 	has_no_fault "$work/libraries" rocrand rocsparse
 	model llama has_no_fault
 	# That has only a prompt. This generates tokens one by one, with graphs.
@@ -88,5 +91,8 @@ instructions)
 	# LLVM warns of some that it decodes all the same. One that it cannot is missed in the count.
 	disassemble "$arch" 21 <"$work/words" 2>/dev/null |
 		"$programs/decoder" "$arch" --shipped "$(wc -l <"$work/words")"
+	;;
+*)
+	fail "there is no part '$part'"
 	;;
 esac
