@@ -10,6 +10,7 @@ lib_femur_libfemur_softgpu_so_SOURCES = \
 	src/softgpu/profile.h \
 	src/softgpu/record.c \
 	src/softgpu/record.h \
+	src/softgpu/single_copy.h \
 	src/softgpu/types.h \
 	src/softgpu/watcher.h \
 	src/softgpu/driver/buffer.c \

@@ -416,6 +416,57 @@ CASE(everywhere, registered_memory_is_shared)
 		EXPECT(values[i] == 2 * i);
 }
 
+#ifdef __OPTIMIZE__
+constexpr u32 TRADES = 20000;
+#else
+constexpr u32 TRADES = 500;
+#endif
+
+/*
+ * Odd groups store vectors whose elements are all equal, and even groups count those that they load
+ * with unequal ones. Each lane's vector is 16 bytes times the spacing after that of the lane
+ * before.
+ */
+template <int N, class Vector> __global__ void trade(Vector *vectors, u32 spacing, u32 *torn)
+{
+	Vector *own = vectors + threadIdx.x * spacing;
+	u32 count = 0;
+
+	for (u32 round = 0; round < TRADES; round++) {
+		if (blockIdx.x % 2) {
+			*own = round;
+		} else {
+			const Vector seen = *own;
+
+			count += seen[0] != seen[N - 1];
+		}
+		asm volatile("" ::: "memory");
+	}
+	atomicAdd(torn, count);
+}
+
+template <int N> void trade_vectors()
+{
+	typedef u32 vector __attribute__((ext_vector_type(N)));
+	vector *vectors = pinned<vector>(64 * 3);
+	u32 *torn = pinned<u32>();
+
+	for (u32 lanes : { 1, 64 }) {
+		for (u32 spacing : { 0, 1, 3 })
+			trade<N><<<4, lanes>>>(vectors, spacing, torn);
+	}
+	finish();
+	EXPECT(*torn == 0);
+}
+
+/* rocPRIM's scans pass a flag and a value in one store, and count on its arriving whole. */
+CASE(everywhere, aligned_accesses_are_single_copy_atomic)
+{
+	trade_vectors<2>();
+	trade_vectors<3>();
+	trade_vectors<4>();
+}
+
 /* In each round, every item takes the value that an item of the next group wrote in the last. */
 __global__ void rotate_grid(u32 *values, u32 rounds)
 {

@@ -8,6 +8,7 @@
 #include <string.h>
 
 #include "buffer.h"
+#include "softgpu/single_copy.h"
 #include "softgpu/strict/strict.h"
 #include "svm.h"
 
@@ -221,7 +222,7 @@ bool vm_read(struct tlb *tlb, u64 address, void *out, u64 size)
 		from = vm_translate_part(tlb, address + done, &part, ACCESS_READ);
 		if (!from)
 			return false;
-		memcpy((u8 *)out + done, from, part);
+		single_copy_load_all((u8 *)out + done, from, part);
 	}
 	return true;
 }

@@ -7,6 +7,7 @@
 #include "quick.h"
 #include "resource.h"
 #include "rows.h"
+#include "softgpu/single_copy.h"
 #include "transfer.h"
 #include "units.h"
 
@@ -58,20 +59,34 @@ INLINE u64 swizzle(u32 offset, u32 lane, u32 width)
 	return (u64)(offset & ~3u) * width + (lane * 4 + offset % 4);
 }
 
+/* Counts the bytes, from the first on, that follow each other in the host's memory. */
+static u32 contiguous_bytes(u8 *const homes[], u32 bytes)
+{
+	u32 count = 1;
+
+	while (count < bytes && homes[0] && homes[count] == homes[0] + count)
+		count++;
+	return count;
+}
+
 /* Runs one lane on a copy of its bytes. A byte with no home reads as 0 and is not written. */
 static void run_scattered(struct transfer *transfer, u32 lane, u8 *const homes[LONGEST_ACCESS])
 {
-	_Alignas(u64) u8 copy[LONGEST_ACCESS] = { 0 };
+	_Alignas(16) u8 copy[LONGEST_ACCESS] = { 0 };
 	u32 stride = transfer->stride, bytes = bytes_of(transfer);
 
-	for (u32 i = 0; i < bytes; i++)
-		copy[i] = homes[i] ? *homes[i] : 0;
+	for (u32 i = 0, run; i < bytes; i += run) {
+		run = contiguous_bytes(homes + i, bytes - i);
+		if (homes[i])
+			single_copy_load(copy + i, homes[i], run);
+	}
 	transfer->stride = sizeof(u32);
 	transfer_run(transfer, 1ull << lane, (u64)copy - transfer->address[lane]);
 	transfer->stride = stride;
-	for (u32 i = 0; i < bytes && access_of(transfer) == ACCESS_WRITE; i++) {
+	for (u32 i = 0, run; i < bytes && access_of(transfer) == ACCESS_WRITE; i += run) {
+		run = contiguous_bytes(homes + i, bytes - i);
 		if (homes[i])
-			*homes[i] = copy[i];
+			single_copy_store(homes[i], copy + i, run);
 	}
 }
 

@@ -3,6 +3,7 @@
 #define SOFTGPU_WAVE_MOVE_H
 
 #include "octet.h"
+#include "softgpu/single_copy.h"
 
 /* Each lane's memory lies at the base plus its offset, in whichever of the two is not NULL. */
 struct places {
@@ -16,17 +17,37 @@ INLINE u8 *place_of(struct places places, size_t lane)
 	return (u8 *)(places.base + (places.narrow ? places.narrow[lane] : places.wide[lane]));
 }
 
-typedef u32 unaligned_u32 __attribute__((aligned(1), may_alias));
+/* Moves one lane's dwords between memory and consecutive registers, in a single access. */
+INLINE void move_lane(void *memory, u32 *reg, u32 dwords, bool loads)
+{
+	u32 words[4];
 
-/* Between registers and the dwords of an octet's lanes in order. */
+	if (loads)
+		single_copy_load(words, memory, dwords * sizeof(u32));
+#pragma GCC unroll 4
+	for (u32 i = 0; i < dwords; i++) {
+		if (loads)
+			reg[i * LANES] = words[i];
+		else
+			words[i] = reg[i * LANES];
+	}
+	if (!loads)
+		single_copy_store(memory, words, dwords * sizeof(u32));
+}
+
+/*
+ * Moves data between registers and memory in which the dwords of eight lanes follow each other. No
+ * lane's dwords are split between two accesses.
+ */
 INLINE void transpose_octet(void *memory, u32 *reg, u32 dwords, bool loads)
 {
-	unaligned_u32 *words = memory;
-
 #ifdef __x86_64__
 	if (dwords == 2 && IN_FAST_CLONE)
 		return loads ? octet_load_pairs_avx2(reg, memory)
 			     : octet_store_pairs_avx2(memory, reg);
+	if (dwords == 4 && IN_FAST_CLONE)
+		return loads ? octet_load_quads_avx2(reg, memory)
+			     : octet_store_quads_avx2(memory, reg);
 #endif
 	if (dwords == 1) {
 		if (loads)
@@ -35,16 +56,9 @@ INLINE void transpose_octet(void *memory, u32 *reg, u32 dwords, bool loads)
 			OCTET_IN(memory) = OCTET_AT(reg);
 		return;
 	}
-#pragma omp simd
-	for (int lane = 0; lane < OCTET; lane++) {
-#pragma GCC unroll 4
-		for (int i = 0; i < (int)dwords; i++) {
-			if (loads)
-				reg[i * LANES + lane] = words[lane * (int)dwords + i];
-			else
-				words[lane * (int)dwords + i] = reg[i * LANES + lane];
-		}
-	}
+#pragma GCC unroll 1
+	for (u32 lane = 0; lane < OCTET; lane++)
+		move_lane((unaligned_u32 *)memory + lane * dwords, reg + lane, dwords, loads);
 }
 
 /* The same for all lanes. */
@@ -54,13 +68,18 @@ INLINE void transpose(unaligned_u32 *memory, u32 *reg, u32 dwords, bool loads, u
 		transpose_octet(memory + lane * dwords, reg + lane, dwords, loads);
 }
 
-/* A lane's dwords move as one, because that is how compilers do 64-bit atomic loads and stores. */
+/* Moves data for all lanes, each of which has an address of its own and makes a single access. */
 INLINE void move_scattered(struct places places, u32 *reg, u32 dwords, bool loads, u32 width)
 {
 	const u32 bytes = dwords * sizeof(u32);
 	row staged[4];
 	u32 *ordered = dwords == 1 ? reg : (u32 *)staged;
 
+	if (dwords == 3) {
+		for (size_t lane = 0; lane < width; lane++)
+			move_lane(place_of(places, lane), reg + lane, dwords, loads);
+		return;
+	}
 	if (dwords > 1 && !loads)
 		transpose(ordered, reg, dwords, false, width);
 #pragma GCC unroll 1
@@ -68,11 +87,11 @@ INLINE void move_scattered(struct places places, u32 *reg, u32 dwords, bool load
 #pragma GCC unroll 8
 		for (size_t i = 0; i < 8; i++) {
 			if (loads)
-				memcpy(ordered + (start + i) * dwords, place_of(places, start + i),
-				       bytes);
+				single_copy_load(ordered + (start + i) * dwords,
+						 place_of(places, start + i), bytes);
 			else
-				memcpy(place_of(places, start + i), ordered + (start + i) * dwords,
-				       bytes);
+				single_copy_store(place_of(places, start + i),
+						  ordered + (start + i) * dwords, bytes);
 		}
 	}
 	if (dwords > 1 && loads)

@@ -6,6 +6,7 @@
 #define SOFTGPU_WAVE_OCTET_H
 
 #include "rows.h"
+#include "softgpu/single_copy.h"
 
 enum {
 	OCTET = 8
@@ -62,6 +63,52 @@ __attribute__((target(AVX2_FEATURES))) static inline void octet_store_pairs_avx2
 
 	_mm256_storeu_ps(to, _mm256_permute2f128_ps(first, second, 0x20));
 	_mm256_storeu_ps(to + 8, _mm256_permute2f128_ps(first, second, 0x31));
+}
+
+/* Transposes a 4 by 4 matrix in each half of four vectors. */
+__attribute__((target(AVX2_FEATURES))) static inline void transpose_4x4_avx2(__m256 v[4])
+{
+	const __m256 low01 = _mm256_unpacklo_ps(v[0], v[1]),
+		     high01 = _mm256_unpackhi_ps(v[0], v[1]);
+	const __m256 low23 = _mm256_unpacklo_ps(v[2], v[3]),
+		     high23 = _mm256_unpackhi_ps(v[2], v[3]);
+
+	v[0] = _mm256_shuffle_ps(low01, low23, 0x44);
+	v[1] = _mm256_shuffle_ps(low01, low23, 0xee);
+	v[2] = _mm256_shuffle_ps(high01, high23, 0x44);
+	v[3] = _mm256_shuffle_ps(high01, high23, 0xee);
+}
+
+__attribute__((target(AVX2_FEATURES))) static inline void octet_load_quads_avx2(u32 *reg,
+										const u32x4 *from)
+{
+	__m256 v[4];
+
+#pragma GCC unroll 4
+	for (int i = 0; i < 4; i++)
+		v[i] = _mm256_set_m128((__m128)ONCE(const u32x4, from + 4 + i),
+				       (__m128)ONCE(const u32x4, from + i));
+	transpose_4x4_avx2(v);
+#pragma GCC unroll 4
+	for (int i = 0; i < 4; i++)
+		OCTET_AT(reg + i * LANES) = (octet)v[i];
+}
+
+__attribute__((target(AVX2_FEATURES))) static inline void octet_store_quads_avx2(u32x4 *to,
+										 const u32 *reg)
+{
+	__m256 v[4];
+
+#pragma GCC unroll 4
+	for (int i = 0; i < 4; i++)
+		v[i] = (__m256)OCTET_AT(reg + i * LANES);
+	transpose_4x4_avx2(v);
+#pragma GCC unroll 4
+	for (int i = 0; i < 4; i++)
+		ONCE(u32x4, to + i) = (u32x4)_mm256_castps256_ps128(v[i]);
+#pragma GCC unroll 4
+	for (int i = 0; i < 4; i++)
+		ONCE(u32x4, to + 4 + i) = (u32x4)_mm256_extractf128_ps(v[i], 1);
 }
 
 #endif

@@ -79,8 +79,10 @@ INLINE void load_shared(const struct route *route, struct shape shape)
 		const u32 offset = route->offsets[lane];
 
 		for (u32 part = 0; part < shape.parts; part++) {
-			const unaligned_u32 *from = (unaligned_u32 *)(route->bases[part] + offset);
+			u32 from[4];
 
+			single_copy_load(from, (u8 *)(route->bases[part] + offset),
+					 shape.dwords * sizeof(u32));
 			for (u32 i = 0; i < shape.dwords; i++)
 				octet_fill(route->regs[part] + i * LANES + lane, from[i]);
 		}
@@ -177,7 +179,8 @@ INLINE void load_scalars(struct wave *wave, const struct inst *inst, u32 dwords)
 	const struct range *range = find_range(wave->tlb, inst, address, bytes, true);
 
 	if (range)
-		memcpy(&wave->s[inst->dst], (void *)(address + range->to_host), bytes);
+		single_copy_load_all(&wave->s[inst->dst], (void *)(address + range->to_host),
+				     bytes);
 	else
 		inst->general(wave, inst);
 }

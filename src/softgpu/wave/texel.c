@@ -2,6 +2,7 @@
 #include "texel.h"
 
 #include "narrow.h"
+#include "softgpu/single_copy.h"
 
 enum {
 	NUMBER_UNORM = 0,
@@ -128,7 +129,10 @@ void texel_unpack(const struct format *format, const void *texel, u32 components
 {
 	const struct shape shape = shapes[format->data];
 	u32 one = texel_is_integer(format) ? 1 : bits_of_f32(1);
+	u8 copy[COMPONENTS * sizeof(u32)];
 
+	if (texel)
+		single_copy_load(copy, texel, shape.channels * shape.bytes);
 	for (u32 i = 0; i < COMPONENTS; i++) {
 		u32 select = select_of(format, i), stored = 0;
 		size_t channel = select - SELECT_FIRST_CHANNEL;
@@ -136,7 +140,7 @@ void texel_unpack(const struct format *format, const void *texel, u32 components
 		components[i] = select == SELECT_ONE ? one : 0;
 		if (!texel || channel >= shape.channels)
 			continue;
-		memcpy(&stored, (const u8 *)texel + channel * shape.bytes, shape.bytes);
+		memcpy(&stored, copy + channel * shape.bytes, shape.bytes);
 		components[i] = widen(format->number, stored, 8 * shape.bytes, channel == 3);
 	}
 }
@@ -145,6 +149,7 @@ void texel_unpack(const struct format *format, const void *texel, u32 components
 void texel_pack(const struct format *format, const u32 components[COMPONENTS], void *texel)
 {
 	const struct shape shape = shapes[format->data];
+	u8 copy[COMPONENTS * sizeof(u32)] = { 0 };
 
 	for (size_t channel = 0; channel < shape.channels; channel++) {
 		u32 stored = 0;
@@ -153,6 +158,7 @@ void texel_pack(const struct format *format, const u32 components[COMPONENTS], v
 			if (select_of(format, i) == SELECT_FIRST_CHANNEL + channel)
 				stored = narrow(format->number, components[i], 8 * shape.bytes);
 		}
-		memcpy((u8 *)texel + channel * shape.bytes, &stored, shape.bytes);
+		memcpy(copy + channel * shape.bytes, &stored, shape.bytes);
 	}
+	single_copy_store(texel, copy, shape.channels * shape.bytes);
 }

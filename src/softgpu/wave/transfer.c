@@ -136,29 +136,6 @@ INLINE void move_small(const struct transfer *transfer, u64 lanes, u64 to_host, 
 	}
 }
 
-/* A pair of dwords moves as one, as compilers expect of 64-bit atomic loads and stores. */
-INLINE void move_lane(u8 *memory, u32 *reg, u32 dwords, bool loads)
-{
-	u64 pair;
-
-	for (u32 i = 0; i + 1 < dwords; i += 2) {
-		if (loads) {
-			memcpy(&pair, memory + i * sizeof(u32), sizeof(pair));
-			reg[i * LANES] = pair;
-			reg[(i + 1) * LANES] = pair >> 32;
-		} else {
-			pair = join(reg[i * LANES], reg[(i + 1) * LANES]);
-			memcpy(memory + i * sizeof(u32), &pair, sizeof(pair));
-		}
-	}
-	if (dwords % 2 && loads)
-		memcpy(&reg[(dwords - 1) * LANES], memory + (dwords - 1) * sizeof(u32),
-		       sizeof(u32));
-	else if (dwords % 2)
-		memcpy(memory + (dwords - 1) * sizeof(u32), &reg[(dwords - 1) * LANES],
-		       sizeof(u32));
-}
-
 INLINE void move_dwords(const struct transfer *transfer, u64 lanes, u64 to_host, u32 *reg,
 			u32 dwords, bool loads)
 {

@@ -206,6 +206,30 @@ CASE(everywhere, rocprim_algorithms)
 	}
 }
 
+/* Workgroups hand on their sums in 16-byte accesses. SCAN_RUNS says how often to run the scan. */
+CASE(everywhere, rocprim_scan_of_64_bits)
+{
+	const size_t count = 1 << 24;
+	const int runs = atoi(getenv("SCAN_RUNS") ?: "3");
+	std::vector<u64> values(count), wanted(count);
+	std::mt19937_64 random(1);
+	size_t bytes;
+
+	std::generate(values.begin(), values.end(), std::ref(random));
+	std::partial_sum(values.begin(), values.end(), wanted.begin());
+	u64 *in = upload(values), *out = on_device<u64>(count);
+
+	OK(rocprim::inclusive_scan(nullptr, bytes, in, out, count));
+	u8 *workspace = on_device<u8>(bytes);
+
+	for (int run = 0; run < runs; run++) {
+		OK(hipMemset(out, 0, count * sizeof(u64)));
+		OK(rocprim::inclusive_scan(workspace, bytes, in, out, count));
+		EXPECT(download(out, count) == wanted);
+	}
+	printf("%d scans of %zu elements agree with the CPU\n", runs, count);
+}
+
 int main(int argc, char **argv)
 {
 	run_cases_and_exit(argc, argv);

@@ -67,8 +67,9 @@ operations)
 libraries)
 	build_library_tests
 	# Debian builds the others for no gfx942. rocPRIM is all headers.
-	[ "$arch" != gfx942 ] || only=rocprim_algorithms
-	soft --soft="$arch" "$work/libraries" ${only:+"$only"}
+	only=()
+	[ "$arch" != gfx942 ] || only=(rocprim_algorithms rocprim_scan_of_64_bits)
+	soft --soft="$arch" "$work/libraries" "${only[@]}"
 	;;
 check)
 	build_library_tests
