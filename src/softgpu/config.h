@@ -1,4 +1,7 @@
-/* What the user may ask of the software GPU. The launcher builds config.c too, to check it. */
+/*
+ * The settings of the software GPU. The launcher links config.c too, so that it can reject a bad
+ * setting before it starts the program.
+ */
 #ifndef SOFTGPU_CONFIG_H
 #define SOFTGPU_CONFIG_H
 
@@ -8,13 +11,13 @@
 
 #include "profile.h"
 
-/* A list of architectures, one for each GPU, each perhaps with features after colons. */
+/* A comma-separated list with one architecture for each GPU. Features follow after colons. */
 #define SOFTGPU_ENV_GPUS "FEMUR_SOFT"
 /* If 1, the program's kernels complete without executing. */
 #define SOFTGPU_ENV_NO_EXEC "FEMUR_SOFT_NO_EXEC"
 /* The seed of strict mode, which is off without one. */
 #define SOFTGPU_ENV_STRICT "FEMUR_SOFT_STRICT"
-/* A file to which packets and driver calls are added, a line each. */
+/* The path of a log, to which each packet and each driver call appends one line. */
 #define SOFTGPU_ENV_RECORD "FEMUR_SOFT_RECORD"
 /* N makes the driver refuse the Nth request for a resource. */
 #define SOFTGPU_ENV_REFUSE "FEMUR_SOFT_REFUSE"
@@ -23,7 +26,7 @@ enum {
 	SOFTGPU_MAX_GPUS = 8
 };
 
-/* How a GPU is fitted into its machine. */
+/* How a GPU is connected to the host and to its peers. */
 enum softgpu_feature {
 	SOFTGPU_SMALL_BAR = 1,
 	SOFTGPU_LARGE_BAR = 2,
@@ -45,7 +48,7 @@ struct softgpu_config {
 bool softgpu_config_parse(const char *list, struct softgpu_config *out, char *error,
 			  size_t error_size);
 
-/* Reads a seed or a count. What is wrong with any other text is SOFTGPU_NUMBER_RULE. */
+/* Parses a seed or a count. If that fails, SOFTGPU_NUMBER_RULE says what is wrong with it. */
 bool softgpu_config_number(const char *text, uint32_t *out);
 #define SOFTGPU_NUMBER_RULE "is not a whole number from 0 to 4294967295"
 

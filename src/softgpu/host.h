@@ -1,4 +1,4 @@
-/* What the software GPU takes from the process around it: stderr, a clock and threads. */
+/* The host's services that the software GPU uses: stderr, memory, a clock and threads. */
 #ifndef SOFTGPU_HOST_H
 #define SOFTGPU_HOST_H
 
@@ -15,21 +15,21 @@ enum {
 void host_report(const char *format, ...) __attribute__((format(printf, 1, 2)));
 _Noreturn void host_abort(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
-/* Zeroed memory, aligned for vectors. Hardware cannot report a lack of it, so this aborts. */
+/* Maps zeroed, page-aligned memory. Hardware could not report a failure, so this aborts. */
 void *host_allocate(size_t size);
-/* The same from calloc, for free. */
+/* Like host_allocate, but takes the memory from calloc, so that it can be freed. */
 void *host_allocate_small(size_t size);
 
 u64 host_now_ns(void);
 /* The clock of packet timestamps and of s_memrealtime. */
 u64 host_gpu_ticks(void);
 u32 host_gpu_clock_hz(void);
-/* Gives that clock a rate and a start that no program can have guessed. */
+/* Gives the GPU's clock an odd frequency and offset, which expose programs that assume them. */
 void host_skew_gpu_clock(u32 seed);
-/* The time on CLOCK_MONOTONIC that lies ns ahead. */
+/* Returns the time on CLOCK_MONOTONIC that is ns nanoseconds from now. */
 struct timespec host_deadline(u64 ns);
 
-/* Starts a detached thread that takes none of the program's signals. */
+/* Starts a detached thread with all signals blocked, so that it receives none of the program's. */
 void host_start_thread(void *(*run)(void *), void *argument);
 
 #endif

@@ -13,7 +13,7 @@ enum {
 
 struct machine machine;
 
-/* False, once it has said why, if the variable is set to anything but a number. */
+/* If the variable is set to anything but a number, reports that and returns false. */
 static bool read_number(const char *variable, bool *out_set, u32 *out)
 {
 	const char *text = getenv(variable);
@@ -32,7 +32,7 @@ static struct gpu describe(const struct softgpu_config *config, unsigned int ind
 	/* Runtimes do different things with each size of BAR, so strict mode tries both. */
 	if (machine.strict && machine.seed % 2 && !(features & SOFTGPU_LARGE_BAR))
 		features |= SOFTGPU_SMALL_BAR;
-	/* That is how the checker sees the host touch device memory. */
+	/* With a small BAR, a host access to device memory faults, and the checker catches that. */
 	if (machine.check && !(features & SOFTGPU_LARGE_BAR))
 		features |= SOFTGPU_SMALL_BAR;
 	return (struct gpu){

@@ -5,7 +5,7 @@
 #include "config.h"
 #include "types.h"
 
-/* The windows through which flat addresses reach LDS and scratch (kfd_flat_memory.c, gfx9). */
+/* The apertures through which flat addresses reach LDS and scratch (kfd_flat_memory.c). */
 #define LDS_APERTURE (1ull << 48)
 #define SCRATCH_APERTURE (2ull << 48)
 #define APERTURE_SIZE (1ull << 32)
@@ -19,13 +19,13 @@ enum {
 struct gpu {
 	const struct softgpu_profile *profile;
 	unsigned int index;
-	/* The name by which the driver's calls know it. */
+	/* KFD's gpu_id, which identifies the GPU in ioctls. */
 	u32 id;
 	/* Whether the host, and peers over PCIe, can reach its memory. */
 	bool large_bar;
 	/* Whether it has XGMI links to the other GPUs of its model that do. */
 	bool xgmi;
-	/* Whether its way to the host's memory carries atomic operations. */
+	/* Whether its link to host memory supports atomic operations. */
 	bool host_atomics;
 };
 
@@ -35,7 +35,9 @@ struct machine {
 	bool no_exec;
 	bool strict;
 	u32 seed;
-	/* The checker's folder, or NULL if it is off. */
+	/*
+	 * The directory to which `femur check` has reports written, or NULL if the checker is off.
+	 */
 	const char *check;
 	/* Which request for a resource the driver refuses, counting from 1; 0 for none. */
 	u32 refused_request;
@@ -44,7 +46,10 @@ struct machine {
 /* Constant once machine_configure has returned. */
 extern struct machine machine;
 
-/* Reads the environment on the first call. If that is wrong, says why once and returns false. */
+/*
+ * Reads the environment on the first call. If a setting is bad, reports that once and returns
+ * false.
+ */
 bool machine_configure(void);
 
 INLINE bool machine_has_xgmi(const struct gpu *from, const struct gpu *to)
@@ -52,7 +57,7 @@ INLINE bool machine_has_xgmi(const struct gpu *from, const struct gpu *to)
 	return from != to && from->xgmi && to->xgmi && from->profile == to->profile;
 }
 
-/* NULL if no GPU has this id. */
+/* Returns NULL if no GPU has this id. */
 const struct gpu *machine_find_gpu(u32 id);
 
 #endif

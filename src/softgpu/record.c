@@ -12,7 +12,9 @@ FILE *record_file;
 
 bool record_open(void)
 {
-	/* Room for any line, so that each is one write and other writers' lines stay whole. */
+	/*
+	 * The buffer holds any line, so each is one write and never mixes with another process's.
+	 */
 	static char buffer[1 << 16];
 	const char *path = getenv(SOFTGPU_ENV_RECORD);
 

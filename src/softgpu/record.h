@@ -1,4 +1,4 @@
-/* The record of what the GPU and its driver were handed. See docs/reference/strict.md. */
+/* The log of every packet and driver call. docs/reference/strict.md has its format. */
 #ifndef SOFTGPU_RECORD_H
 #define SOFTGPU_RECORD_H
 
@@ -6,10 +6,10 @@
 
 #include "types.h"
 
-/* NULL unless a record was asked for. Constant once the driver is open. */
+/* NULL unless the log is switched on. It does not change once the driver is open. */
 extern FILE *record_file;
 
-/* False, once it has said why, if the file that was asked for cannot be written. */
+/* Opens the log if one was asked for. If that fails, reports why and returns false. */
 bool record_open(void);
 
 INLINE bool record_is_on(void)

@@ -1,4 +1,4 @@
-/* Buffers: storage, or pages of the program's, at an address in the GPUs' address spaces. */
+/* A buffer is a range of GPU addresses, backed by storage or by the program's own pages. */
 #ifndef SOFTGPU_DRIVER_BUFFER_H
 #define SOFTGPU_DRIVER_BUFFER_H
 
@@ -13,16 +13,22 @@ struct buffer {
 	u64 address;
 	u64 size;
 	u32 flags;
-	/* It begins `offset` bytes into the storage or, with none, at the pointer `offset`. */
+	/*
+	 * The buffer begins `offset` bytes into the storage. Without storage, `offset` is a host
+	 * pointer.
+	 */
 	struct storage *storage;
 	u64 offset;
 	/* Whether a wave has fetched instructions from it. The lock in vm.c guards this. */
 	bool executed;
-	/* Among the mappings of one libdrm object. */
+	/* Links the mappings of one libdrm buffer object. */
 	struct buffer *next;
 };
 
-/* All of the storage, open to every access. Takes over the reference, also when it gives NULL. */
+/*
+ * Creates a buffer that covers all of the storage and allows every access. It takes over the
+ * caller's reference to the storage, even when it returns NULL.
+ */
 struct buffer *buffer_create(struct storage *storage, u64 address);
 void buffer_destroy(struct buffer *buffer);
 
@@ -38,8 +44,9 @@ int buffer_available(struct kfd_ioctl_get_available_memory_args *args);
 struct buffer *buffer_from_handle(u64 handle);
 
 /*
- * Where the GPU reads and writes the buffer, until it is freed. The buffer's address will not do:
- * the program may have mapped it without access, or registered memory that lies elsewhere.
+ * Returns the host pointer through which the GPU accesses the buffer until it is freed. The GPU
+ * address will not do: the program may have mapped it without access, or the buffer may be
+ * registered memory that lies elsewhere.
  */
 u8 *buffer_view(struct buffer *buffer);
 

@@ -27,7 +27,7 @@ struct waiter {
 	bool event_destroyed;
 };
 
-/* A waiter's interest in one event. It is on the event's list until the event fires. */
+/* Ties a waiter to one event. It is on the event's list until the event fires. */
 struct watch {
 	struct waiter *waiter;
 	struct watch *next;
@@ -39,9 +39,9 @@ struct event {
 	bool auto_reset;
 	bool is_set;
 	u8 type;
-	/* One more than the number of times that it was set. */
+	/* KFD's event age: one more than the number of times that the event was set. */
 	u64 age;
-	/* The thread that last learnt the age from event_wait, and the age that it learnt. */
+	/* The last thread that event_wait woke for this event, and the event's age at that time. */
 	pthread_t informed;
 	u64 informed_age;
 	struct watch *watches;
@@ -56,7 +56,7 @@ struct save_area_header {
 
 static atomic_bool exceptions_enabled;
 
-/* Guards everything below, and all waiters and watches. */
+/* Guards everything below, and all waiters and subscriptions. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct event events[ALL_EVENTS];
 static u64 *mailboxes;
@@ -151,7 +151,7 @@ int event_create(struct kfd_ioctl_create_event_args *args)
 	args->event_id = id;
 	args->event_trigger_data = id;
 	args->event_slot_index = id;
-	/* libhsakmt only asks whether this is 0, which means that there is no mailbox. */
+	/* libhsakmt only compares this with 0, which means that the event has no mailbox. */
 	args->event_page_offset = has_mailbox;
 	return 0;
 }
@@ -166,10 +166,11 @@ static u64 age_seen(const struct kfd_event_data *data)
 }
 
 /*
- * Whether the event may have been set since the caller last looked at its signal. Linux goes by the
- * age that the caller passes; we also remember who has been told what, for two reasons. The handler
- * thread of ROCr 6.4 and 7.2 forgets ages, and would spin on a core that waves need. ROCr 5.2 has
- * none, and on a busy host would sleep for ever when another thread takes a shared event first.
+ * Returns whether the event may have been set since the caller last looked at its signal. Linux
+ * compares only the age that the caller passes. We also remember which thread was last woken at
+ * which age, for two reasons. The handler thread of ROCr 6.4 and 7.2 passes stale ages, and would
+ * spin on a core that waves need. ROCr 5.2 passes no ages, and on a busy host it would sleep for
+ * ever when another thread consumes a shared event first.
  */
 static bool was_missed(const struct kfd_event_data *data, const struct event *event)
 {
@@ -309,7 +310,7 @@ bool event_exceptions_enabled(void)
 	return exceptions_enabled;
 }
 
-/* As kfd_send_exception_to_runtime does, in kfd_process.c. */
+/* This follows kfd_send_exception_to_runtime in Linux's kfd_process.c. */
 bool event_report_exception(struct tlb *tlb, u64 save_area, unsigned int code)
 {
 	struct save_area_header header;

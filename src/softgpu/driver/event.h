@@ -13,7 +13,7 @@ int event_set(const struct kfd_ioctl_set_event_args *args);
 int event_reset(const struct kfd_ioctl_reset_event_args *args);
 int event_wait(struct kfd_ioctl_wait_events_args *args);
 
-/* Sets the event, provided that the GPU has written to its mailbox. */
+/* Handles an interrupt from the GPU: sets the event if the GPU has written to its mailbox. */
 void event_interrupt(u32 id);
 
 void event_report_fault(const struct gpu *gpu, const struct fault *fault);
@@ -22,7 +22,10 @@ void event_report_fault(const struct gpu *gpu, const struct fault *fault);
 void event_enable_exceptions(bool enable);
 bool event_exceptions_enabled(void);
 
-/* Takes the address of the queue's context save area. False means tlb->fault. */
+/*
+ * Delivers an exception to the queue with that context save area. Returns false if an access
+ * faults, and tlb->fault then describes it.
+ */
 bool event_report_exception(struct tlb *tlb, u64 save_area, unsigned int code);
 
 #endif

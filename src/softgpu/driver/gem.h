@@ -4,7 +4,7 @@
 
 #include <stdbool.h>
 
-/* The one ioctl that ROCr sends to a render node. It returns 0 or an error number. */
+/* ROCr sends one ioctl to a render node, GEM_MMAP. gem_ioctl returns 0 or an error number. */
 bool gem_owns(int fd, unsigned long request);
 int gem_ioctl(void *argument);
 

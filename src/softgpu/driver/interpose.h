@@ -1,4 +1,4 @@
-/* Marks the functions that take the place of libc's and libdrm's, and one counter. */
+/* Marks the symbols that the library exports, most of which replace those of libc and libdrm. */
 #ifndef SOFTGPU_DRIVER_INTERPOSE_H
 #define SOFTGPU_DRIVER_INTERPOSE_H
 

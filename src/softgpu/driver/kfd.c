@@ -28,7 +28,7 @@ enum {
 	VERSION_MINOR = 16
 };
 
-/* From version 1.13, which is newer than Debian 12's header. */
+/* This ioctl came with KFD 1.13, which is newer than Debian 12's header. */
 enum {
 	REQUEST_RUNTIME_ENABLE = 0x25
 };
@@ -150,7 +150,7 @@ static int wait_events(struct kfd_ioctl_wait_events_args *args)
 	return event_wait(args);
 }
 
-/* The console shares the letter, but none of its requests has a size. */
+/* The console's ioctls have the same type letter, but none of them encodes a size. */
 bool kfd_owns(unsigned long request)
 {
 	return _IOC_TYPE(request) == AMDKFD_IOCTL_BASE && _IOC_SIZE(request) && state != UNOPENED;
@@ -159,7 +159,7 @@ bool kfd_owns(unsigned long request)
 /* Arguments grow from one version to the next, so only the request's number counts. */
 #define REQUEST(name) _IOC_NR(AMDKFD_IOC_##name)
 
-/* Whether this is the request for a resource that the user wants refused. */
+/* Returns whether this is the request that SOFTGPU_ENV_REFUSE says must fail. */
 static bool is_refused(unsigned int number)
 {
 	static atomic_uint requests;
@@ -171,7 +171,7 @@ static bool is_refused(unsigned int number)
 
 int kfd_ioctl(unsigned long request, void *argument)
 {
-	/* As in kfd_chardev.c; it keeps a child from freeing memory that its parent still uses. */
+	/* Like kfd_chardev.c, refuse a forked child, which could free its parent's memory. */
 	if (state == INHERITED)
 		return EBADF;
 	if (record_is_on())

@@ -6,11 +6,11 @@
 
 #define KFD_PATH "/dev/kfd"
 
-/* A descriptor, or -1 with errno set. */
+/* Returns a file descriptor, or -1 with errno set. */
 int kfd_open(const char *path);
 
 bool kfd_owns(unsigned long request);
-/* 0, or an error number. */
+/* Returns 0 or an error number. */
 int kfd_ioctl(unsigned long request, void *argument);
 
 #endif

@@ -3,7 +3,7 @@
  * preload passes through here, so a call that is not ours costs a comparison or two and no set-up.
  */
 
-/* Either would rename or wrap the functions that this file defines. */
+/* These macros would rename or wrap the functions that this file defines. */
 #undef _FORTIFY_SOURCE
 #undef _FILE_OFFSET_BITS
 
@@ -28,7 +28,7 @@
 #include "svm.h"
 #include "sysfs.h"
 
-/* The definition that ours hides. */
+/* The definition of a function that ours interposes, usually libc's. */
 #define NEXT(name) \
 	({ \
 		static __typeof__(name) *_Atomic next; \
@@ -105,7 +105,10 @@ EXPORT int ioctl(int fd, unsigned long request, ...)
 	return -1;
 }
 
-/* libc's own munmap calls go unseen, so an SVM range may last until its pages are replaced. */
+/*
+ * We do not see the munmap calls that libc makes internally, so an SVM range can outlive its pages.
+ * A new mapping at the same address ends the range.
+ */
 EXPORT void *mmap(void *address, size_t size, int protection, int flags, int fd, off_t offset)
 {
 	if ((u64)offset >= STORAGE_FOREIGN)
@@ -129,7 +132,10 @@ EXPORT int munmap(void *address, size_t size)
 	return NEXT(munmap)(address, size);
 }
 
-/* The listing of topology nodes that this thread has open. A real stream lends it an identity. */
+/*
+ * The directory of topology nodes that this thread is reading. The stream is a real one for another
+ * directory, and only serves as a unique handle.
+ */
 static _Thread_local struct {
 	DIR *stream;
 	unsigned int position;
@@ -176,7 +182,10 @@ EXPORT FILE *popen(const char *command, const char *mode)
 			   mode);
 }
 
-/* Given this semaphore, libhsakmt 5.2 leaves machine-wide files in /dev/shm; it can do without. */
+/*
+ * If it gets this semaphore, libhsakmt 5.2 leaves files in /dev/shm that are shared by the whole
+ * machine. It works without them.
+ */
 EXPORT sem_t *sem_open(const char *name, int flags, ...)
 {
 	unsigned int value = 0;

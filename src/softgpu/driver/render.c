@@ -17,7 +17,7 @@
 
 /* libdrm leaves this type opaque. Its address tells which GPU it is. */
 struct amdgpu_device {
-	/* All device descriptors name one file, so the number alone tells the nodes apart. */
+	/* All device descriptors refer to one file, so only their numbers tell GPUs apart. */
 	atomic_int last_opened;
 };
 

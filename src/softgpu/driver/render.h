@@ -9,7 +9,7 @@ enum {
 };
 
 bool render_owns(const char *path);
-/* A descriptor, or -1 with errno set. */
+/* Returns a file descriptor, or -1 with errno set. */
 int render_open(const char *path);
 
 struct amdgpu_device;

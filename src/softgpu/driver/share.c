@@ -13,7 +13,7 @@ struct export_dmabuf_args {
 	i32 dmabuf;
 };
 
-/* The 16 bytes that the driver is free to choose. */
+/* An IPC handle has 16 bytes whose meaning is up to the driver. */
 struct ipc_name {
 	i32 process, file;
 	u64 offset;

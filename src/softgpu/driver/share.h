@@ -6,7 +6,9 @@
 
 #include "softgpu/types.h"
 
-/* The first is newer than Debian 12's header. The others are only in AMD's own driver. */
+/*
+ * EXPORT_DMABUF is newer than Debian 12's header. The IPC ioctls exist only in AMD's DKMS driver.
+ */
 enum {
 	REQUEST_EXPORT_DMABUF = 0x24,
 	REQUEST_IPC_IMPORT = 0x80,

@@ -1,7 +1,8 @@
 /*
- * A dma-buf is a fresh description of the exporter's file, positioned at the pages. Each holder of
- * shared pages has a read lock on their label, which belongs to its description, travels with it
- * over sockets and ends with it. So Linux counts the references between processes.
+ * A dma-buf is a new open file description of the exporter's file, positioned at the pages. Whoever
+ * uses shared pages holds a read lock on their header. Such a lock belongs to the file description:
+ * it is passed over sockets with it, and ends when it is closed. So Linux counts the references
+ * across processes for us.
  */
 #include "storage.h"
 
@@ -20,7 +21,7 @@
 #include "softgpu/host.h"
 
 #define FILE_NAME "femur-gpu"
-/* So large that offsets need never be reused. Only the pages that are touched exist. */
+/* The file is so large that offsets are never reused. Only touched pages take memory. */
 #define FILE_SIZE STORAGE_FOREIGN
 /* libhsakmt 5.2 takes the low 32 bits of a doorbell's offset for its place in the page. */
 #define DOORBELL_SPACING (1ull << 32)
@@ -83,7 +84,7 @@ static bool reserve_vram(const struct gpu *gpu, u64 size)
 	return true;
 }
 
-/* Leaves room for the label of the next. */
+/* Reserves a range of the file, with room after it for the header of the next storage. */
 static u64 take_offset(u64 size)
 {
 	return atomic_fetch_add(&next_offset,
@@ -109,7 +110,7 @@ struct storage *storage_create(const struct gpu *gpu, u64 size, u32 flags)
 	return storage;
 }
 
-/* Evaluates the command on the label's lock, and returns the type that it leaves, or -1. */
+/* Runs an fcntl command on the header's lock. Returns the resulting lock type, or -1. */
 static int lock_label(int file, u64 offset, int command, short type)
 {
 	struct flock range = { .l_type = type, .l_start = offset - LABEL_SIZE, .l_len = 1 };
@@ -117,7 +118,10 @@ static int lock_label(int file, u64 offset, int command, short type)
 	return fcntl(file, command, &range) == 0 ? range.l_type : -1;
 }
 
-/* A description of its own that holds the pages at an offset, if the file is a software GPU's. */
+/*
+ * Opens a process's file anew and takes a reference to the pages at the offset. Returns -1 if that
+ * fails, or if the file does not belong to a software GPU.
+ */
 static int hold(pid_t process, int file, u64 offset, bool close_on_exec)
 {
 	static const char wanted[] = "/memfd:" FILE_NAME " ";
@@ -239,7 +243,7 @@ static void destroy(struct storage *storage)
 {
 	if (storage->view)
 		munmap(storage->view, storage->size);
-	/* Unlock, then look: of two that let go at once, at least one sees no other. */
+	/* Unlock before testing, so that if two processes release at once, one frees the pages. */
 	if (storage->name)
 		lock_label(storage->file, storage->offset, F_OFD_SETLK, F_UNLCK);
 	if (!storage->name ||
@@ -309,7 +313,7 @@ u8 *storage_view(struct storage *storage)
 		    storage->offset);
 	if (view == MAP_FAILED)
 		host_abort("cannot map a buffer: %s", strerror(errno));
-	/* A core dump would give every untouched page memory. */
+	/* Otherwise a core dump would allocate every page that was never touched. */
 	madvise(view, storage->size, MADV_DONTDUMP);
 	if (atomic_compare_exchange_strong(&storage->view, &existing, view))
 		return view;

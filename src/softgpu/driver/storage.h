@@ -1,7 +1,7 @@
 /*
- * The pages behind buffers, and the one sparse file that holds a process's own. Every device
- * descriptor is a duplicate of that file, and an mmap offset is a position in it. Another process
- * opens the same file, so sharing copies nothing.
+ * Storage is the memory behind buffers. All storage that a process allocates lies in one sparse
+ * file. Every device descriptor is a duplicate of that file's, and an mmap offset is a position in
+ * the file. Another process shares the memory by opening the same file.
  */
 #ifndef SOFTGPU_DRIVER_STORAGE_H
 #define SOFTGPU_DRIVER_STORAGE_H
@@ -11,7 +11,7 @@
 
 #include "softgpu/machine.h"
 
-/* mmap offsets from here on stand for pages in the file of another process. */
+/* An mmap offset of this or more refers to pages in the file of another process. */
 #define STORAGE_FOREIGN (1ull << 62)
 
 enum {
@@ -28,12 +28,12 @@ struct storage {
 
 	/* The lock in storage.c guards the rest. */
 	unsigned int references;
-	u32 name; /* 0 until it is shared. */
+	u32 name; /* The GEM handle, or 0 until it is shared. */
 	ino_t inode;
 	struct storage *next_shared;
 };
 
-/* What every process that shares the pages knows of them. It lies in the file, before them. */
+/* Describes shared storage to the processes that import it. It precedes the pages in the file. */
 struct label {
 	u64 magic, size;
 	u32 flags, gpu_id, exporter_flags;
@@ -47,27 +47,27 @@ int storage_file(void);
 struct storage *storage_doorbells(const struct gpu *gpu);
 u64 storage_free_vram(const struct gpu *gpu);
 
-/* These three give a reference, or NULL. */
+/* These three functions return a new reference, or NULL. */
 struct storage *storage_create(const struct gpu *gpu, u64 size, u32 flags);
 struct storage *storage_import(int dmabuf);
 struct storage *storage_import_from(pid_t process, int file, u64 offset);
 struct storage *storage_retain(struct storage *storage);
-/* The pages go once no process has a reference to them, or a dma-buf. */
+/* The pages are freed once no process holds a reference to them or a dma-buf of them. */
 void storage_release(struct storage *storage);
 
-/* Gives the storage a label and a name, with which it can be imported. */
+/* Writes the storage's header and gives it a GEM handle, so that it can be imported. */
 bool storage_share(struct storage *storage);
-/* A new dma-buf descriptor, or -1. */
+/* Returns a new dma-buf descriptor, or -1. */
 int storage_export(struct storage *storage, bool close_on_exec);
 bool storage_read_label(const struct storage *storage, struct label *label);
 bool storage_write_label(const struct storage *storage, const struct label *label);
 
-/* Of shared storage; 0 if none has that name. */
+/* Returns the mmap offset of the storage with this GEM handle, or 0 if there is none. */
 u64 storage_mmap_offset(u32 name);
-/* Turns an mmap offset from STORAGE_FOREIGN on into a file and a position, if it is one of ours. */
+/* If the offset refers to imported storage, replaces the file and the offset by the exporter's. */
 void storage_locate(int *file, off_t *offset);
 
-/* The GPU's own mapping of the pages. */
+/* Returns the mapping through which the GPU accesses the pages. */
 u8 *storage_view(struct storage *storage);
 
 #endif

@@ -1,4 +1,4 @@
-/* Pages never move: a location is only remembered. Faults are not retried, as without XNACK. */
+/* Pages never migrate: a location is only recorded. Faults are not retried, as without XNACK. */
 #include "svm.h"
 
 #include <errno.h>
@@ -32,7 +32,10 @@ static const struct traits defaults = {
 	.granularity = 9,
 };
 
-/* Sorted. An allocator may call munmap, which takes the lock, so nothing is allocated under it. */
+/*
+ * The spans are sorted by address. An allocator may call munmap, which takes the lock, so nothing
+ * may be allocated while it is held.
+ */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct span spans[MAX_SPANS];
 static _Atomic u32 count;
@@ -138,7 +141,7 @@ static void apply(struct traits *traits, struct kfd_ioctl_svm_attribute attribut
 	}
 }
 
-/* Joins the span to the one before it if nothing tells them apart. */
+/* Merges the span into the one before it, if they are adjacent and have the same attributes. */
 static bool merge(u32 index)
 {
 	if (!index || index >= count || spans[index - 1].end != spans[index].start ||
@@ -190,7 +193,7 @@ static void answer(struct kfd_ioctl_svm_attribute *attribute, const struct trait
 		attribute->type = ATTRIBUTE(NO_ACCESS);
 }
 
-/* Gives what the spans in the range have in common. As in Linux, gaps between them do not count. */
+/* Returns the attributes that all spans in the range share. As in Linux, gaps are ignored. */
 static int get(struct kfd_ioctl_svm_args *args)
 {
 	u64 end = args->start_addr + args->size;
@@ -271,7 +274,7 @@ bool svm_forget(u64 start, u64 size)
 	if (!count || start % PAGE_SIZE || end <= start)
 		return false;
 	pthread_mutex_lock(&lock);
-	/* Without room to cut a span, all of it goes. */
+	/* If there is no room to split a span, the whole span is dropped. */
 	cut(start);
 	cut(end);
 	first = last = search(start);

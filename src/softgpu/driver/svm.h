@@ -9,12 +9,12 @@
 /* Returns 0 or an error number. */
 int svm_ioctl(struct kfd_ioctl_svm_args *args);
 
-/* False if the GPU does not reach the address. */
+/* Finds the range around an address. Returns false if the GPU has no access to it. */
 bool svm_find(const struct gpu *gpu, u64 address, struct range *out);
 
-/* The pages are no longer what they were. Returns whether any had attributes. */
+/* Drops the attributes of pages that were unmapped or replaced. Returns whether any had some. */
 bool svm_forget(u64 start, u64 size);
-/* In the child of a fork, where the lock may be held for good. */
+/* Drops all ranges without taking the lock, which in a forked child may never be released. */
 void svm_abandon(void);
 
 #endif

@@ -63,13 +63,13 @@ static void put(struct text *text, const char *name, u64 value)
 				 "%s%s%" PRIu64 "\n", name, *name ? " " : "", value);
 }
 
-/* NULL for the host. */
+/* Returns NULL for the host's node. */
 static const struct gpu *gpu_of(unsigned int node)
 {
 	return node ? &machine.gpus[node - 1] : NULL;
 }
 
-/* libhsakmt adds the links between GPUs that lead over PCIe, through the host. */
+/* Links between GPUs over PCIe go through the host. libhsakmt derives those itself. */
 static bool has_link(const struct gpu *from, const struct gpu *to)
 {
 	if (from && to)
@@ -77,7 +77,7 @@ static bool has_link(const struct gpu *from, const struct gpu *to)
 	return from || (to && to->large_bar);
 }
 
-/* How many links lead from a node to those below `end`. */
+/* Counts the links that lead from a node to the nodes numbered below `end`. */
 static unsigned int links_below(const struct gpu *from, unsigned int end)
 {
 	unsigned int count = 0;

@@ -1,4 +1,4 @@
-/* The driver's files under /sys, written when they are opened. */
+/* The driver's files under /sys, whose contents are generated when they are opened. */
 #ifndef SOFTGPU_DRIVER_SYSFS_H
 #define SOFTGPU_DRIVER_SYSFS_H
 
@@ -8,7 +8,7 @@
 #define SYSFS_NODES SYSFS_TOPOLOGY "nodes"
 
 bool sysfs_owns(const char *path);
-/* A descriptor, or -1 with errno set. */
+/* Returns a file descriptor, or -1 with errno set. */
 int sysfs_open(const char *path);
 unsigned int sysfs_node_count(void);
 

@@ -17,7 +17,7 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static void *trees[SOFTGPU_MAX_GPUS];
 static struct tlb *_Atomic tlbs;
 
-/* Grows with every unmapping. */
+/* Each unmapping increments the epoch, which makes the TLBs' contents stale. */
 static _Atomic u64 epoch = 1;
 static _Atomic u64 code_epoch;
 
@@ -104,7 +104,7 @@ void vm_enter(struct tlb *tlb, const struct gpu *gpu)
 {
 	u64 current;
 
-	/* Pin, then look: either vm_unmap sees the pin and waits, or we see its new epoch. */
+	/* Publish our epoch first: then either vm_unmap waits for us, or we see its new epoch. */
 	tlb->pinned = MAX(tlb->epoch, 1);
 	current = epoch;
 	if (current != tlb->epoch || gpu != tlb->gpu) {
@@ -146,14 +146,16 @@ static bool find_buffer(const struct gpu *gpu, u64 address, enum access access, 
 		out->start = buffer->address;
 		out->size = buffer->size;
 		out->to_host = (u64)buffer_view(buffer) - buffer->address;
-		/* ROCr's own system memory has one address for both sides. */
+		/*
+		 * ROCr's own system memory is the exception: its host and GPU addresses are equal.
+		 */
 		out->borrowed = buffer->flags & KFD_IOC_ALLOC_MEM_FLAGS_USERPTR && out->to_host;
 		out->coarse = !(flags & (KFD_IOC_ALLOC_MEM_FLAGS_COHERENT |
 					 KFD_IOC_ALLOC_MEM_FLAGS_UNCACHED));
 		out->home = buffer->storage && flags & KFD_IOC_ALLOC_MEM_FLAGS_VRAM
 				    ? buffer->storage->owner
 				    : NULL;
-		/* The first fetch from a buffer has to come here, to be noted. */
+		/* Hide the permission until a fetch has come here, so that `executed` gets set. */
 		out->allowed =
 			allowed_by(buffer->flags) & (buffer->executed ? ~0 : ~ACCESS_EXECUTE);
 	}
@@ -172,7 +174,10 @@ const struct gpu *vm_home_of(u64 address)
 	return NULL;
 }
 
-/* Whether the address still has a page. If others have gone, cuts the range down to that one. */
+/*
+ * Returns whether the program still has a page at the address. If it has unmapped other pages of
+ * the range, shrinks the range to that one page.
+ */
 static bool still_exists(struct range *range, u64 address)
 {
 	if (!range->borrowed ||

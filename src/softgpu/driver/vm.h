@@ -7,13 +7,13 @@
 
 struct buffer;
 
-/* The GPU addresses of one buffer. Adding to_host to one of them gives a pointer. */
+/* A range of GPU addresses with one translation: adding to_host to an address gives a pointer. */
 struct range {
 	u64 start;
 	u64 size;
 	u64 to_host;
 	unsigned int allowed;
-	/* The pages are the program's own, so it can unmap them, and libc does that unseen. */
+	/* The pages belong to the program, which can unmap them without our noticing. */
 	bool borrowed;
 	/* Coarse-grained: other agents see the GPU's writes, and it theirs, only through fences. */
 	bool coarse;
@@ -24,7 +24,7 @@ struct range {
 struct fault {
 	u64 address;
 	enum access access;
-	/* Whether the address was mapped, though not for this access. */
+	/* True if the address is mapped, but its permissions forbid this access. */
 	bool present;
 };
 
@@ -33,10 +33,10 @@ enum {
 	TLB_RANGES = 16
 };
 
-/* Belongs to one thread. What it returns is valid only until vm_leave. */
+/* A TLB belongs to one thread. The translations that it returns are valid until vm_leave. */
 struct tlb {
 	const struct gpu *gpu;
-	/* NULL, unless accesses are checked. */
+	/* These are NULL unless strict mode or the checker is on. */
 	const struct watcher *watcher;
 	const struct inspector *inspector;
 	struct range ranges[TLB_RANGES];
@@ -44,35 +44,46 @@ struct tlb {
 	/* Why the last translation that failed did so. */
 	struct fault fault;
 	u64 epoch;
-	/* The epoch while the thread is between vm_enter and vm_leave, and otherwise 0. */
+	/* The epoch that the thread is using between vm_enter and vm_leave, and otherwise 0. */
 	_Atomic u64 pinned;
 	struct tlb *next;
 };
 
-/* Both return 0 or an error number. Once vm_unmap returns, the GPU is done with the buffer. */
+/*
+ * Both return 0 or an error number. Once vm_unmap returns, the GPU no longer accesses the buffer.
+ */
 int vm_map(const struct gpu *gpu, struct buffer *buffer);
 int vm_unmap(const struct gpu *gpu, struct buffer *buffer);
 
-/* Whether any GPU has a buffer with a byte in the range. */
+/* Returns whether the range overlaps a buffer that is mapped on any GPU. */
 bool vm_overlaps_buffer(u64 start, u64 size);
 
-/* The GPU in whose memory an address lies, or NULL. */
+/* Returns the GPU whose memory is mapped at the address, or NULL. */
 const struct gpu *vm_home_of(u64 address);
 
-/* Makes each thread drop what it has cached at its next vm_enter. The second waits for that. */
+/*
+ * Both make each thread flush its TLB at its next vm_enter. A shootdown also waits until no thread
+ * uses an old translation.
+ */
 void vm_expire_tlbs(void);
 void vm_shoot_down_tlbs(void);
 
-/* Takes a zeroed TLB, which must never be freed. */
+/* Registers a zeroed TLB for shootdowns. It must never be freed. */
 void vm_add_tlb(struct tlb *tlb);
 
-/* vm_unmap waits for threads that are between these two, so they must not block there. */
+/*
+ * A thread translates only between these two calls. It must not block there, since vm_unmap waits
+ * for it.
+ */
 void vm_enter(struct tlb *tlb, const struct gpu *gpu);
 void vm_leave(struct tlb *tlb);
 
 const struct range *vm_walk(struct tlb *tlb, u64 address, enum access access);
 
-/* The range that holds an address, valid until the next look-up. NULL means tlb->fault. */
+/*
+ * Returns the range that holds an address, which is valid until the next lookup. If the access
+ * faults, returns NULL and sets tlb->fault.
+ */
 INLINE const struct range *vm_find(struct tlb *tlb, u64 address, enum access access)
 {
 	for (const struct range *range = tlb->ranges; range < tlb->ranges + TLB_RANGES; range++) {
@@ -82,7 +93,10 @@ INLINE const struct range *vm_find(struct tlb *tlb, u64 address, enum access acc
 	return vm_walk(tlb, address, access);
 }
 
-/* A pointer to an object that lies within one buffer. NULL means tlb->fault. */
+/*
+ * Returns a host pointer to an object that lies within one buffer. If the access faults, returns
+ * NULL and sets tlb->fault.
+ */
 INLINE void *vm_translate(struct tlb *tlb, u64 address, u64 size, enum access access)
 {
 	const struct range *range = vm_find(tlb, address, access);
@@ -98,13 +112,13 @@ INLINE void *vm_translate(struct tlb *tlb, u64 address, u64 size, enum access ac
 	return (void *)(address + range->to_host);
 }
 
-/* Like vm_translate, but cuts *size down to what lies in one piece instead of failing. */
+/* Like vm_translate, but reduces *size to the part that is contiguous in host memory. */
 void *vm_translate_part(struct tlb *tlb, u64 address, u64 *size, enum access access);
 
-/* Copies from memory that may span buffers. False means tlb->fault. */
+/* Copies from memory that may span buffers. On a fault, returns false and sets tlb->fault. */
 bool vm_read(struct tlb *tlb, u64 address, void *out, u64 size);
 
-/* Decoded instructions are stale once this has changed. */
+/* A counter that changes whenever the instruction caches are invalidated. */
 u64 vm_code_epoch(void);
 void vm_invalidate_code(void);
 

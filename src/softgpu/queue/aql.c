@@ -4,19 +4,19 @@
 #include "softgpu/host.h"
 #include "softgpu/record.h"
 
-/* So that other queues get their turn. */
+/* A queue yields to the other queues after this many packets. */
 enum {
 	PACKETS_PER_TURN = 1024
 };
 
-/* See rest_behind_producer. */
+/* See throttle_polling. */
 enum {
 	STREAM_LENGTH = 16,
 	REST_NS_PER_SLOT = 8,
 	LONGEST_REST_NS = 8000
 };
 
-/* These three say whether the packet is complete. */
+/* The next three functions return whether the packet is complete. */
 
 static bool begin_dispatch(const struct turn *turn, const union packet *packet)
 {
@@ -61,7 +61,7 @@ static bool run_packet(const struct turn *turn, const union packet *packet)
 						       : packet_pass(turn, packet);
 }
 
-/* Kernels read their own packet, so its slot is given back only now. */
+/* A kernel may read its own packet, so the slot is released only when it has finished. */
 static void retire(const struct turn *turn, union packet *packet)
 {
 	hsa_signal_t completion = packet->completion_signal;
@@ -80,8 +80,8 @@ static void retire(const struct turn *turn, union packet *packet)
 }
 
 /*
- * Each look at the doorbell or the ring takes a cache line from the producer, a cost that real
- * hardware does not impose. So while packets that nobody waits for stream in, look rarely, though
+ * Each poll of the doorbell or the ring steals a cache line from the producer, a cost that real
+ * hardware does not impose. So while a stream of packets without signals comes in, poll rarely, but
  * often enough that the ring does not fill.
  */
 static void rest_behind_producer(const struct turn *turn)

@@ -58,6 +58,6 @@ static void *explain(void *argument)
 
 void diagnose_and_abort(const struct dispatch *dispatch)
 {
-	/* A thread inside the loader may hold its lock while it waits for an engine. */
+	/* Use a new thread: one inside the loader may hold its lock while it waits for a worker. */
 	host_start_thread(explain, (void *)dispatch);
 }

@@ -1,4 +1,4 @@
-/* The last words of a run that needed something which the wave machine lacks. */
+/* Reports a kernel that needs something that the software GPU does not implement. */
 #ifndef SOFTGPU_QUEUE_DIAGNOSE_H
 #define SOFTGPU_QUEUE_DIAGNOSE_H
 
@@ -16,7 +16,7 @@
  */
 void diagnose_and_abort(const struct dispatch *dispatch);
 
-/* Asks ROCr, so an engine must not call it. */
+/* Returns the name of a kernel. It takes ROCr's loader lock, so a worker must not call it. */
 const char *diagnose_kernel_name(u64 kernel_object);
 
 #endif

@@ -1,6 +1,7 @@
 /*
- * Dispatches take turns. A group that uses up its turn is parked and another is admitted, up to the
- * occupancy that the GPU advertises, so groups that wait for each other finish even on one core.
+ * Dispatches are scheduled round-robin. A group that uses up its time slice is parked and another
+ * is admitted, up to the occupancy that the GPU advertises. So groups that wait for each other
+ * finish even on one core.
  */
 #include "dispatch.h"
 
@@ -13,16 +14,19 @@
 #include "softgpu/host.h"
 #include "softgpu/strict/strict.h"
 
-/* In wave instructions: the length of a slice, and the work that is worth waking an engine for. */
+/*
+ * The length of a time slice, and the least work that justifies waking a worker. Both count wave
+ * instructions.
+ */
 enum {
 	SLICE = 16384,
 	WORTH_SHARING = 8192,
-	/* So that engines end together, a batch is at most this share of the groups left. */
+	/* A batch is at most 1/64 of the groups left, so that workers finish together. */
 	BATCH_SHARE = 64
 };
 
 static pthread_mutex_t lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP;
-/* The dispatches that are not over, next in turn first. Idle engines peek without the lock. */
+/* The run queue of dispatches. Idle workers test whether it is empty without the lock. */
 static struct dispatch *_Atomic running;
 static struct group *spare_groups;
 
@@ -81,7 +85,10 @@ static struct group *make_resident(struct dispatch *dispatch, u64 index, u32 suc
 	return group;
 }
 
-/* Short groups go out in batches. Engines then seldom meet at the lock, or in the same page. */
+/*
+ * Short groups are handed out in batches, so that workers seldom contend for the lock or write to
+ * the same page.
+ */
 static struct group *admit(struct dispatch *dispatch)
 {
 	const u64 first = dispatch->groups_started, left = dispatch->group_count - first;
@@ -118,7 +125,7 @@ static struct group *unpark(struct dispatch *dispatch)
 	return group;
 }
 
-/* Groups that engines are running are evicted as they come back. */
+/* Ends a dispatch early. The groups that workers are running are evicted when they return. */
 static void abandon(struct dispatch *dispatch, const struct stop *stop)
 {
 	if (dispatch->stop.cause == STOP_NONE)
@@ -128,7 +135,7 @@ static void abandon(struct dispatch *dispatch, const struct stop *stop)
 		evict(dispatch, unpark(dispatch));
 }
 
-/* If this returns true, the dispatch is its submitter's again and must not be touched. */
+/* If this returns true, the submitter owns the dispatch again, and we must not touch it. */
 static bool end_if_drained(struct dispatch *dispatch)
 {
 	if (dispatch->resident || dispatch->groups_started < dispatch->group_count)
@@ -176,7 +183,7 @@ void dispatch_cancel(struct dispatch *dispatch)
 		sched_yield();
 }
 
-/* A group that takes long may be waiting for the rest of its batch. */
+/* A group that runs for long may be waiting for later groups of its batch, so admit those too. */
 static void park_batch(struct dispatch *dispatch, struct group *group)
 {
 	park(dispatch, group);
@@ -199,7 +206,7 @@ static void take_back(struct dispatch *dispatch, struct group *group, enum group
 		park_batch(dispatch, group);
 }
 
-/* Whether more is waiting than this engine, which takes the next group, will soon get through. */
+/* Returns whether there is enough work left to justify waking another worker. */
 static bool wants_help(const struct dispatch *dispatch)
 {
 	u64 waiting = dispatch->group_count - dispatch->groups_started;
@@ -210,7 +217,7 @@ static bool wants_help(const struct dispatch *dispatch)
 	return waiting > 1 && MIN(waiting, WORTH_SHARING) * dispatch->group_cost >= WORTH_SHARING;
 }
 
-/* Returns the state of the last group that it came to. The cost is that of them all. */
+/* Runs a batch of groups. Returns the state of the last one that ran, and the cost of them all. */
 static enum group_state run_batch(struct dispatch *dispatch, struct group *group, struct core *core,
 				  u64 *out_cost)
 {

@@ -1,4 +1,4 @@
-/* The scheduler: it shares out the workgroups of all running dispatches among the engines. */
+/* The scheduler, which distributes the workgroups of all running dispatches over the workers. */
 #ifndef SOFTGPU_QUEUE_DISPATCH_H
 #define SOFTGPU_QUEUE_DISPATCH_H
 
@@ -15,35 +15,37 @@ enum {
 struct dispatch {
 	/* The submitter fills this in. */
 	struct launch launch;
-	/* Strict mode's view of it and a further limit on its resident groups, or NULL and 0. */
+	/*
+	 * Strict mode's record of the dispatch, and its limit on resident groups; else NULL and 0.
+	 */
 	struct task *task;
 	unsigned int resident_cap;
 	/* Why it ended early, if it did. The submitter may read this once the dispatch is over. */
 	struct stop stop;
 
-	/* The rest is the scheduler's, under its lock. */
+	/* The remaining fields belong to the scheduler, whose lock guards them. */
 	struct inspection *inspection;
 	u64 group_count;
 	u64 groups_started;
-	/* The instructions that a group has lately taken. */
+	/* An estimate of the number of instructions that one group executes. */
 	u64 group_cost;
 	unsigned int resident;
 	unsigned int resident_limit;
 	u64 slots_taken[MAX_RESIDENT_GROUPS / 64];
-	/* Resident groups that no engine is running, longest waiting first. */
+	/* The list of resident groups that no worker is running, in the order of arrival. */
 	struct group *parked;
 	struct group *last_parked;
 	struct dispatch *next;
 	atomic_bool over;
 };
 
-/* The dispatch must stay where it is until it is over. */
+/* The dispatch must not be moved or freed until it is over. */
 void dispatch_submit(struct dispatch *dispatch);
 bool dispatch_is_over(const struct dispatch *dispatch);
-/* Returns once the dispatch is over. */
+/* Stops the dispatch, and returns once it is over. */
 void dispatch_cancel(struct dispatch *dispatch);
 
-/* Runs workgroups for a fraction of a millisecond. False if there were none to run. */
+/* Runs workgroups for a fraction of a millisecond. Returns false if there were none to run. */
 bool dispatch_run_slice(struct core *core);
 
 #endif

@@ -11,9 +11,9 @@
 #include "softgpu/strict/strict.h"
 
 /*
- * A doorbell is a plain store, so the last engine awake has to poll. It spins, then dozes for a
- * fixed share of the time that it has been idle. It does not yield: on a core that it shares with a
- * spinning waiter, that would cost it a whole time slice.
+ * A doorbell is a plain store, so the last worker that is awake has to poll. It spins at first, and
+ * then sleeps between polls for a fixed fraction of the time that it has been idle. It does not
+ * yield: on a core that it shares with a spinning waiter, that would cost it a whole time slice.
  */
 enum {
 	SPIN_NS = 100 * NS_PER_US,
@@ -26,11 +26,11 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t recruited = PTHREAD_COND_INITIALIZER;
 static pthread_cond_t nudged = PTHREAD_COND_INITIALIZER;
 static atomic_uint limit, started, awake;
-/* Sleeping engines that count as awake already. */
+/* The workers that were told to wake up and have not yet done so. They count as awake. */
 static unsigned int summoned;
 static atomic_bool dozing;
 
-/* Returns false at once if no other engine is awake to watch the doorbells. */
+/* Sleeps until there is work. The last worker must keep polling, so it returns false at once. */
 static bool sleep_until_recruited(void)
 {
 	bool may_sleep;

@@ -10,13 +10,13 @@
 #include "softgpu/driver/event.h"
 #include "softgpu/host.h"
 
-/* What the packet processor asks of ROCr through queue_inactive_signal. */
+/* The requests that the packet processor makes of ROCr through queue_inactive_signal. */
 enum {
 	NOTICE_NEEDS_SCRATCH = 0x1,
 	NOTICE_RETURNS_SCRATCH = 0x200
 };
 
-/* An error has one code for that signal, and another as an exception (EC_QUEUE_* in KFD). */
+/* An error has one code for that signal, and another for delivery as an exception (EC_QUEUE_*). */
 struct error {
 	u32 notice;
 	u32 exception;
@@ -87,7 +87,7 @@ static void add_to_signal(const struct turn *turn, amd_signal_t *signal, i64 amo
 	}
 }
 
-/* ROCr looks for the packet in question at the read index. The signal rests at 0. */
+/* ROCr expects the packet that caused the notice at the read index. The signal is otherwise 0. */
 static void notify_runtime(const struct turn *turn, i64 notice)
 {
 	amd_signal_t *signal = reach_signal(turn, turn->shared->queue_inactive_signal);
@@ -97,7 +97,7 @@ static void notify_runtime(const struct turn *turn, i64 notice)
 		add_to_signal(turn, signal, notice);
 }
 
-/* Returns false, for a packet that does not complete. */
+/* Halts the queue with an error. Returns false, which tells that the packet did not complete. */
 static bool reject(const struct turn *turn, const struct error *error)
 {
 	turn->queue->halted = true;
@@ -149,8 +149,8 @@ bool packet_awaits_runtime(const struct turn *turn)
 }
 
 /*
- * ROCr copies and fills with shaders of its own. They differ from anything a compiler makes in
- * having a header that is blank up to the entry offset, and their code straight after it.
+ * ROCr copies and fills memory with shaders of its own. Unlike a compiled kernel, such a shader
+ * declares no LDS and no arguments, and its code begins 256 bytes after its descriptor.
  */
 static bool is_runtime_shader(const struct kernel_descriptor *kernel)
 {
@@ -177,7 +177,7 @@ static struct scratch current_scratch(const amd_queue_t *shared, const struct gp
 	const u32 *descriptor = shared->scratch_resource_descriptor;
 	unsigned int unit = gpu->profile->family == FAMILY_RDNA3 ? 256 : 1024;
 
-	/* COMPUTE_TMPRING_SIZE holds a number of waves, and the units that each has. */
+	/* COMPUTE_TMPRING_SIZE holds the number of waves, and the size of each wave's memory. */
 	return (struct scratch){
 		.descriptor = { descriptor[0], descriptor[1], descriptor[2], descriptor[3] },
 		.address = shared->scratch_backing_memory_location,
@@ -277,7 +277,7 @@ static bool value_barrier_is_open(const struct turn *turn, const union packet *p
 	}
 }
 
-/* The one PM4 command that ROCr sends drops the instruction caches, after it has loaded code. */
+/* ROCr sends one PM4 command: it invalidates the instruction caches after code is loaded. */
 static bool run_pm4(const struct turn *turn, const union packet *packet)
 {
 	u64 address = join(packet->pm4.address_low & ~3u, packet->pm4.address_high);

@@ -1,4 +1,7 @@
-/* AQL packets, and what a packet processor does for one, in whatever order it takes them. */
+/*
+ * AQL packets, and the steps of processing one that the normal and the strict packet processor
+ * share.
+ */
 #ifndef SOFTGPU_QUEUE_PACKET_H
 #define SOFTGPU_QUEUE_PACKET_H
 
@@ -38,7 +41,7 @@ union packet {
 };
 _Static_assert(sizeof(union packet) == 64, "an AQL packet has 64 bytes");
 
-/* One turn of one queue. */
+/* What the packet processor needs while it works on a queue. It is valid until vm_leave. */
 struct turn {
 	struct queue *queue;
 	struct aql_state *aql;
@@ -78,16 +81,16 @@ INLINE void packet_publish_read_index(const struct turn *turn)
 	__atomic_store_n(&turn->shared->read_dispatch_id, turn->queue->read, __ATOMIC_RELEASE);
 }
 
-/* False if the queue has faulted, here and in the next. */
+/* These two functions return false if an access has faulted, which halts the queue. */
 bool packet_begin_turn(struct queue *queue, struct tlb *tlb, struct turn *out);
 bool packet_load_signal(const struct turn *turn, hsa_signal_t handle, i64 *value);
 
-/* The time at which a packet begins, or 0 if nobody has asked for it. */
+/* Returns the start timestamp for a packet, or 0 if the queue is not being profiled. */
 u64 packet_start_ticks(const struct turn *turn, const union packet *packet);
 
 enum dispatch_plan {
 	DISPATCH_RUNS,
-	/* It counts as complete: see SOFTGPU_ENV_NO_EXEC. */
+	/* The dispatch counts as complete without running: see SOFTGPU_ENV_NO_EXEC. */
 	DISPATCH_SKIPPED,
 	DISPATCH_NEEDS_SCRATCH,
 	/* The queue has halted. */
@@ -97,22 +100,22 @@ enum dispatch_plan {
 /* Checks the dispatch at the read index, and describes it in `out` if it runs. */
 enum dispatch_plan packet_plan_dispatch(const struct turn *turn, const union packet *packet,
 					struct launch *out);
-/* Of a dispatch that is over. If it has failed, this halts the queue and tells the program. */
+/* Takes a dispatch that is over. If it has failed, halts the queue and notifies the program. */
 bool packet_dispatch_succeeded(const struct turn *turn, const struct dispatch *dispatch);
 
-/* Begins an exchange with ROCr, during which the queue must not go on. */
+/* Asks ROCr for more scratch memory. The queue must stall while packet_awaits_runtime is true. */
 void packet_ask_for_scratch(const struct turn *turn);
-/* The same, after a dispatch for which this is true. */
+/* Scratch memory that is for one use must be returned after the dispatch, with the same stall. */
 bool packet_must_return_scratch(const struct turn *turn, const struct launch *launch);
 void packet_return_scratch(const struct turn *turn);
 bool packet_awaits_runtime(const struct turn *turn);
 
-/* Tries any packet but a dispatch, and says whether it is complete. */
+/* Tries to process a packet that is not a dispatch, and returns whether it is complete. */
 bool packet_pass(const struct turn *turn, const union packet *packet);
 
 void packet_signal(const struct turn *turn, hsa_signal_t completion, u64 start_ticks);
 
-/* Adds a complete packet to the record, while its arguments are still there. */
+/* Logs a completed packet. This must happen before its signal, while its arguments are valid. */
 void packet_record(const struct turn *turn, const union packet *packet, u64 id);
 
 #endif

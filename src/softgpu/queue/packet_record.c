@@ -1,10 +1,10 @@
-/* An AQL packet as a line of the record. */
+/* Writes an AQL packet to the log of packets and driver calls. */
 #include <inttypes.h>
 
 #include "packet.h"
 #include "softgpu/record.h"
 
-/* More than any compiler allows. */
+/* No compiler allows a kernel this many bytes of arguments. */
 enum {
 	LONGEST_ARGUMENTS = 16 << 10
 };

@@ -13,7 +13,7 @@
 #include "softgpu/strict/strict.h"
 #include "softgpu/wave/gws.h"
 
-/* Serialises the ioctls; engines never take it. */
+/* Serialises the ioctls. Workers never take it. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct queue queues[MAX_QUEUES];
 /* No queue exists from this index on. */
@@ -36,7 +36,7 @@ static void release(struct queue *queue)
 	atomic_store_explicit(&queue->claimed, false, memory_order_release);
 }
 
-/* The bits above these choose among the dies of later GPUs. */
+/* The bits above the percentage select an XCC. */
 static bool is_enabled(u32 percentage)
 {
 	return field(percentage, 7, 0) != 0;
@@ -112,7 +112,7 @@ int queue_create(struct kfd_ioctl_create_queue_args *args)
 	return 0;
 }
 
-/* On success the caller holds the lock and the claim. */
+/* Unless this returns NULL, the caller holds the lock and has claimed the queue. */
 static struct queue *begin_change(u32 id)
 {
 	pthread_mutex_lock(&lock);
@@ -141,7 +141,7 @@ int queue_update(const struct kfd_ioctl_update_queue_args *args)
 	return 0;
 }
 
-/* As on hardware, a queue that is left with no unit never runs a kernel. */
+/* As on hardware, a queue whose mask leaves it no compute unit never runs a kernel. */
 int queue_set_units(const struct kfd_ioctl_set_cu_mask_args *args)
 {
 	const u32 *words = (const u32 *)args->cu_mask_ptr;
@@ -168,7 +168,7 @@ static bool is_held(const struct gws *gws)
 	return false;
 }
 
-/* A GPU's resources all go to one queue at a time (pqm_set_gws in Linux). */
+/* All of a GPU's GWS resources belong to one queue at a time (pqm_set_gws in Linux). */
 int queue_allocate_gws(struct kfd_ioctl_alloc_queue_gws_args *args)
 {
 	struct queue *queue = begin_change(args->queue_id);

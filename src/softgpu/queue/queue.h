@@ -1,4 +1,4 @@
-/* User queues: what AQL and SDMA queues share, and the table of them all. */
+/* The state that AQL and SDMA queues have in common. */
 #ifndef SOFTGPU_QUEUE_QUEUE_H
 #define SOFTGPU_QUEUE_QUEUE_H
 
@@ -14,22 +14,22 @@ enum {
 	MAX_QUEUES = DOORBELL_PAGE_SIZE / sizeof(u64)
 };
 
-/* No program rings this value, whereas the first ring of an AQL queue is 0. */
+/* A doorbell's initial value. No program writes it, whereas an AQL queue's first write is 0. */
 #define DOORBELL_SILENT UINT64_MAX
 
 struct queue {
-	/* Whoever set this may use the other fields. Engines skip a queue that is claimed. */
+	/* A lock: the thread that set it may use the other fields. Workers skip a claimed queue. */
 	atomic_bool claimed;
 	bool exists;
 	bool enabled;
-	/* Stopped for good, by a fault or an error. */
+	/* True once a fault or an error has stopped the queue for good. */
 	bool halted;
-	/* Consumes what it can without blocking, and says whether it got anywhere. */
+	/* Processes what it can without blocking, and returns whether it made progress. */
 	bool (*advance)(struct queue *queue, struct tlb *tlb);
 	const struct gpu *gpu;
 	u32 id;
 	u32 type;
-	/* What its dispatches are given: see struct launch. */
+	/* These two are passed on to the queue's dispatches: see struct launch. */
 	struct gws *gws;
 	u64 units;
 
@@ -40,10 +40,13 @@ struct queue {
 	u64 read_pointer_address;
 	u64 write_pointer_address;
 	u64 save_area_address;
-	/* Packets for AQL and bytes for SDMA; they never wrap. write is as of the last doorbell. */
+	/*
+	 * The read and write indices count packets for AQL and bytes for SDMA, and never wrap. The
+	 * write index is the one that was read at the last doorbell.
+	 */
 	u64 read;
 	u64 write;
-	/* If not 0, the queue is left alone until this time. */
+	/* If this is not 0, the queue is not polled before that time. */
 	u64 resting_until_ns;
 
 	struct aql_state aql;
@@ -56,7 +59,7 @@ int queue_set_units(const struct kfd_ioctl_set_cu_mask_args *args);
 int queue_allocate_gws(struct kfd_ioctl_alloc_queue_gws_args *args);
 int queue_destroy(const struct kfd_ioctl_destroy_queue_args *args);
 
-/* Gives each queue a turn, and says whether any got anywhere. Any thread may call it. */
+/* Polls each queue once, and returns whether any made progress. Any thread may call it. */
 bool queue_advance_all(struct tlb *tlb);
 
 /* Brings queue->write up to date, if the doorbell has been rung. */
@@ -65,7 +68,7 @@ void queue_answer_doorbell(struct queue *queue, struct tlb *tlb);
 /* Halts the queue and tells the program of the fault. */
 void queue_fault(struct queue *queue, const struct fault *fault);
 
-/* vm_translate for the queue's own accesses. NULL means that the queue has faulted. */
+/* Translates an access by the packet processor. On a fault, halts the queue and returns NULL. */
 INLINE void *queue_reach(struct queue *queue, struct tlb *tlb, u64 address, u64 size,
 			 enum access access)
 {

@@ -18,7 +18,7 @@ enum {
 	GCR_WRITES_BACK_L2 = 31
 };
 
-/* So that other queues get their turn. */
+/* A queue yields to the other queues after this many bytes. */
 enum {
 	BYTES_PER_TURN = 1 << 20
 };
@@ -81,7 +81,7 @@ static bool copy(struct turn *turn, u64 to, u64 from, u64 size)
 	return done;
 }
 
-/* Each of the packets below says whether it is complete. */
+/* Each function below runs one kind of packet, and returns whether it is complete. */
 
 static bool copy_linear(struct turn *turn, const u32 *packet)
 {
@@ -207,7 +207,7 @@ static const struct command {
 	{ "maintain_caches", 17, 1, 5, maintain_caches },
 };
 
-/* The dwords consumed, which is 0 if the packet is not complete. ROCr never wraps a packet. */
+/* Returns the dwords consumed, or 0 if the packet must wait. ROCr never wraps a packet around. */
 static u32 run_packet(struct turn *turn, const u32 *packet, u64 dwords_left)
 {
 	u32 op = field(packet[0], 7, 0), sub_op = field(packet[0], 15, 8);

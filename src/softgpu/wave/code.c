@@ -10,34 +10,34 @@
 enum {
 	PAGE_BYTES = 512,
 	CHUNK_SLOTS = 512,
-	/* About 100 MB for each engine. */
+	/* This comes to about 100 MB for each worker. */
 	MOST_CHUNKS = 640,
-	/* Instructions that do nothing get no slot, unless more than this come in a row. */
+	/* Up to this many consecutive no-ops are folded into the entry of the next instruction. */
 	MOST_SKIPPED = 16
 };
 
-/* One step of an instruction. What most steps need lies in the first cache line. */
+/* One micro-operation of an instruction. The fields that most need are in the first cache line. */
 struct slot {
 	/* The address after the instruction. */
 	_Alignas(64) u64 end;
-	/* 0 if `following` is the next slot of the chunk. */
+	/* 0 if `following` is the next entry of the chunk, so that execution can fall through. */
 	u32 ends_run;
-	/* The instructions that are over once its chunk has run from the start up to here. */
+	/* The sum of the weights of the chunk's entries up to this one. */
 	u32 total;
 	struct inst inst;
-	/* Where it is fetched from. */
+	/* The address of the instruction. */
 	u64 start;
-	/* The next in memory, and where it last jumped to, once a wave has gone there. */
+	/* The next instruction and the last branch target. Each is NULL until a wave goes there. */
 	struct slot *following;
 	struct slot *target;
-	/* Its own share of that total, and its place in the chunk. */
+	/* The number of instructions that end with this entry, and its index in the chunk. */
 	u32 weight;
 	u32 index;
 	u8 padding[64];
 };
 _Static_assert(sizeof(struct slot) / 64 % 2, "an even stride would leave cache sets unused");
 
-/* Slots are made as code is first reached, so a loop's lie together. */
+/* Entries are appended as code is first reached, so those of a loop lie together. */
 struct code_chunk {
 	struct code_chunk *next;
 	u32 used;
@@ -130,7 +130,10 @@ static inst_handler *choose_handler(struct inst *inst)
 	}
 }
 
-/* Reads no word that the instruction does not have. 0 means that the wave has faulted. */
+/*
+ * Decodes an instruction without reading past its end. Returns the number of micro-operations, or 0
+ * if the fetch has faulted.
+ */
 static u32 decode_at(struct wave *wave, u64 pc, struct inst steps[static MOST_STEPS])
 {
 	u32 words[INST_WORDS] = { 0 }, read = 0, count;
@@ -197,7 +200,7 @@ static struct slot *make_slots(struct code_cache *cache, struct wave *wave)
 	return &chunk->slots[chunk->used - count];
 }
 
-/* The instruction at the wave's program counter. NULL means that the wave has faulted. */
+/* Returns the entry at the wave's program counter, or NULL if the fetch has faulted. */
 static __attribute__((noinline)) struct slot *fetch(struct code_cache *cache, struct wave *wave)
 {
 	struct code_page *page = find_page(cache, wave->tlb->gpu, wave->pc);
@@ -208,7 +211,7 @@ static __attribute__((noinline)) struct slot *fetch(struct code_cache *cache, st
 	return *slot;
 }
 
-/* Says whether the next slot of the chunk is the one to run now, and may run straight away. */
+/* Runs one entry, and returns whether execution falls through to the next one of the chunk. */
 INLINE bool step(struct wave *wave, const struct slot *slot)
 {
 	wave->pc = slot->end;
@@ -244,9 +247,9 @@ INLINE bool step(struct wave *wave, const struct slot *slot)
 	SITES_32(n + 96)
 
 /*
- * Runs slots that follow each other, and returns the last. Each place in a chunk has a call of its
- * own, which in a loop always goes to the same handler. One call for all would be mispredicted most
- * of the time where a defence against Spectre denies the host its branch history.
+ * Runs consecutive entries, and returns the last that ran. Each index in a chunk has its own call
+ * site, which within a loop always calls the same handler. A single call site would be mispredicted
+ * most of the time on hosts where a Spectre mitigation disables the branch history.
  */
 static struct slot *run_straight(struct wave *wave, struct slot *slot)
 {

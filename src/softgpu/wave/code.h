@@ -1,4 +1,4 @@
-/* Decoded code. Each engine has a cache of its own, so fetching takes no lock. */
+/* The cache of decoded instructions. Each worker has its own, so fetching takes no lock. */
 #ifndef SOFTGPU_WAVE_CODE_H
 #define SOFTGPU_WAVE_CODE_H
 
@@ -8,7 +8,7 @@ enum {
 	CODE_BUCKETS = 1024
 };
 
-/* Ready for use when zeroed. */
+/* A zeroed cache is empty and ready for use. */
 struct code_cache {
 	u64 epoch;
 	struct code_page *buckets[CODE_BUCKETS];
@@ -17,10 +17,13 @@ struct code_cache {
 	u32 chunk_count;
 };
 
-/* Forgets what it has decoded, if code has been loaded or unmapped since, or if that is much. */
+/* Empties the cache if the instruction caches were invalidated, or if it has grown too large. */
 void code_refresh(struct code_cache *cache);
 
-/* Runs a wave while it is WAVE_RUNNING, to about a number of instructions. Returns their count. */
+/*
+ * Runs a wave until it leaves WAVE_RUNNING, or for about `limit` instructions. Returns the number
+ * of instructions that ran.
+ */
 u32 code_run(struct code_cache *cache, struct wave *wave, u32 limit);
 
 #endif

@@ -24,18 +24,18 @@ enum {
 
 enum {
 	ROW_LANES = 16,
-	/* Too far from the start of any row to be a lane. */
+	/* An offset so far from the start of any row that it is never a lane. */
 	NO_LANE = -100,
 	UNKNOWN_CONTROL = -101
 };
 
-/* The lane that four 2-bit selectors pick within a lane's quad. */
+/* Returns the lane that four 2-bit selectors pick within a lane's quad. */
 INLINE u32 quad_source(u32 selectors, u32 lane)
 {
 	return (lane & ~3u) | (selectors >> 2 * (lane % 4) & 3);
 }
 
-/* Where a place in a row reads from, counting from the start of that row. */
+/* Returns the lane that a position in a row reads, counted from the start of that row. */
 static int dpp_source(u32 control, int place)
 {
 	int count = control % ROW_LANES;
@@ -89,7 +89,10 @@ bool dpp_prepare(struct inst *inst)
 	return inst->shuffle.places[0] != UNKNOWN_CONTROL;
 }
 
-/* A source that is no lane, or is not among those offered, gives 0. Returns the others' readers. */
+/*
+ * Gives each lane the value of its source lane, or 0 if that source is out of range or not
+ * readable. Returns the mask of lanes whose source was valid.
+ */
 INLINE u64 shuffle(u32 *to, const u32 *from, const u32 *sources, u64 offered, u32 width)
 {
 	row valid;
@@ -103,7 +106,7 @@ INLINE u64 shuffle(u32 *to, const u32 *from, const u32 *sources, u64 offered, u3
 	return row_signs(valid, width);
 }
 
-/* Four bits enable the banks of each row, and the four above them the rows. */
+/* Expands DPP's bank mask (the low four bits) and row mask (the next four) to a lane mask. */
 INLINE u64 enabled_lanes(u32 enables)
 {
 	u64 banks = 0, rows = 0;
@@ -207,7 +210,10 @@ static void move_relative(struct wave *wave, const struct inst *inst)
 		row_merge(wave->v[target], value, UINT32_MAX, wave_exec(wave), wave->width);
 }
 
-/* Two scalars hold a place for each lane of a row. The crossing form reads the neighbouring row. */
+/*
+ * v_permlane16: two scalars hold a 4-bit source lane for each lane of a row. v_permlanex16 reads
+ * from the neighbouring row.
+ */
 INLINE void permute_rows(struct wave *wave, const struct inst *inst)
 {
 	u32 low = wave_scalar(wave, &inst->src[1], false),
@@ -229,7 +235,7 @@ INLINE void permute_rows(struct wave *wave, const struct inst *inst)
 }
 CLONE_HANDLER(permute_rows)
 
-/* In a wave of 32 it does nothing. */
+/* v_permlane64 swaps the halves of a wave64, and does nothing in a wave32. */
 static void swap_halves(struct wave *wave, const struct inst *inst)
 {
 	row swapped;
@@ -240,7 +246,7 @@ static void swap_halves(struct wave *wave, const struct inst *inst)
 		row_merge(wave->v[inst->dst], swapped, UINT32_MAX, wave_exec(wave), LANES);
 }
 
-/* A lane that is switched off gives 0 (the ISA, DS_BPERMUTE_B32 and DS_SWIZZLE_B32). */
+/* An inactive source lane gives 0 (the ISA, DS_BPERMUTE_B32 and DS_SWIZZLE_B32). */
 INLINE void gather(struct wave *wave, const struct inst *inst, u32 data, const row sources)
 {
 	row result;
@@ -249,7 +255,7 @@ INLINE void gather(struct wave *wave, const struct inst *inst, u32 data, const r
 	row_merge(wave->v[inst->dst], result, UINT32_MAX, wave_exec(wave), wave->width);
 }
 
-/* On RDNA, a lane reaches only its own half of a wave of 64. */
+/* On RDNA, a lane can address only its own half of a wave64. */
 INLINE void address_lanes(const struct wave *wave, const struct inst *inst, row lanes)
 {
 	const u32 reach = is_rdna(wave->family) ? 31 : 63, offset = inst->offset;
@@ -269,7 +275,7 @@ INLINE void pull_lanes(struct wave *wave, const struct inst *inst)
 }
 CLONE_HANDLER(pull_lanes)
 
-/* Where several lanes aim at one, the highest wins. */
+/* If several lanes write to the same lane, the highest wins. */
 static void push_lanes(struct wave *wave, const struct inst *inst)
 {
 	row targets = { 0 }, received = { 0 };

@@ -1,13 +1,13 @@
-/* Moving data between lanes. */
+/* The instructions that move data between the lanes of a wave. */
 #ifndef SOFTGPU_WAVE_CROSSLANE_H
 #define SOFTGPU_WAVE_CROSSLANE_H
 
 #include "wave.h"
 
-/* Works out the instruction's shuffle. False means that its control is not a known one. */
+/* Computes the instruction's DPP pattern. Returns false if its DPP_CTRL is not valid. */
 bool dpp_prepare(struct inst *inst);
 
-/* Rearranges the first source's rows. Returns the lanes that may be written. */
+/* Applies DPP to the first source's registers. Returns the mask of lanes that may be written. */
 u64 dpp_apply(const struct wave *wave, const struct inst *inst, const u32 *from, u32 *to);
 
 #endif

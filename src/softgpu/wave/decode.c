@@ -1,11 +1,11 @@
-/* Operands, the scalar encodings, and telling the encodings apart. */
+/* Tells the encodings apart, and decodes the scalar ones. */
 #include <stdio.h>
 
 #include "decoder.h"
 #include "opcodes.h"
 #include "softgpu/machine.h"
 
-/* 0.5, 1, 2 and 4, each followed by its negative, and then 1 / (2 pi). */
+/* The inline float constants: 0.5, 1, 2 and 4, each followed by its negative, and 1 / (2 pi). */
 static const struct {
 	u16 half;
 	u32 single;
@@ -67,7 +67,7 @@ static u64 aperture_constant(u32 code)
 	return (index < 2 ? LDS_APERTURE : SCRATCH_APERTURE) + (index % 2 ? APERTURE_SIZE - 1 : 0);
 }
 
-/* A literal has 32 bits. They are the top of an f64, and the bottom of an integer. */
+/* A literal has 32 bits, which are the high half of an f64 and the low half of an integer. */
 static u64 literal_constant(u32 literal, enum type type)
 {
 	if (type == TYPE_f64)
@@ -148,7 +148,7 @@ static void decode_scalar(struct decoder *decoder)
 		decode_sop(decoder, ENC_SOP2, number);
 }
 
-/* NULL if the family has no such encoding, or has it for graphics only. */
+/* Returns NULL if the family has no such encoding, or has it for graphics only. */
 static decode_function *long_encoding(enum softgpu_family family, u32 word)
 {
 	bool rdna = is_rdna(family);

@@ -1,4 +1,4 @@
-/* From machine code to struct inst. Nothing here executes anything. */
+/* Decodes machine code into struct inst, without executing anything. */
 #ifndef SOFTGPU_WAVE_DECODE_H
 #define SOFTGPU_WAVE_DECODE_H
 
@@ -10,13 +10,14 @@ enum {
 };
 
 /*
- * Fills in all but what the execution units prepare. Words beyond the size that comes out do not
- * matter. Returns the number of operations: 1, or 2 for dual issue, both with the whole size.
+ * Fills in every field but those that the execution units prepare. Words beyond the decoded size
+ * are ignored. Returns the number of operations, which is 2 for dual issue; both then have the size
+ * of the whole instruction.
  */
 u32 inst_decode(struct inst inst[static 2], enum softgpu_family family,
 		const u32 words[static INST_WORDS]);
 
-/* The mnemonic, with no suffix for the encoding; for what is no instruction, its first word. */
+/* Writes the mnemonic without an encoding suffix, or the first word of an illegal instruction. */
 void inst_name(const struct inst *inst, char name[static INST_NAME_SIZE]);
 
 #endif

@@ -26,7 +26,7 @@ static bool decode_comparison(struct decoder *decoder, u32 number)
 	return decode_opcode(decoder, ENC_VOPC, number - decoder->inst->writes_exec * distance);
 }
 
-/* What all the encodings start from. */
+/* Sets the destination and the defaults that all vector encodings share. */
 static void begin(struct decoder *decoder, u32 dst)
 {
 	struct inst *inst = decoder->inst;
@@ -84,7 +84,7 @@ static void finish(struct decoder *decoder, u32 codes[3])
 		inst->obstacle = "DPP";
 }
 
-/* An extension is one more word, which takes the place of a literal and names the first source. */
+/* Reads the SDWA or DPP word, which takes the place of a literal and names the first source. */
 static u32 take_extension(struct decoder *decoder, u32 codes[3])
 {
 	u32 word = decoder->words[decoder->inst->size / sizeof(u32)];

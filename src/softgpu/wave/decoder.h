@@ -8,7 +8,7 @@ struct decoder {
 	struct inst *inst;
 	enum softgpu_family family;
 	const u32 *words;
-	/* The word that would hold a literal, or 0 where there can be none. */
+	/* The index of the word that holds a literal, or 0 if the encoding allows none. */
 	u32 literal;
 };
 
@@ -41,10 +41,10 @@ INLINE void set_constant(struct operand *operand, u64 value)
 	operand->constant = value;
 }
 
-/* Whether there is an opcode whose operands are worth decoding. If so, they have their types. */
+/* Looks up an opcode and sets the operand types. Returns false if the opcode cannot run. */
 bool decode_opcode(struct decoder *decoder, enum encoding encoding, u32 number);
 
-/* Our number for the scalar register that a field names. */
+/* Maps the code of a scalar register to its index in struct wave. */
 u32 decode_scalar_register(const struct decoder *decoder, u32 code);
 
 void decode_operand(struct decoder *decoder, struct operand *operand, u32 code);

@@ -4,12 +4,12 @@
 
 #include "softgpu/driver/interpose.h"
 
-/* The instructions that a wave runs before its neighbour, which it may be waiting for, does. */
+/* A wave runs this many instructions before the next one does, for which it may be waiting. */
 enum {
 	QUANTUM = 2048
 };
 
-/* Cores add to the total in steps of at least this many, so that they seldom meet there. */
+/* Threads add to the total in steps of at least this size, so that they seldom contend for it. */
 enum {
 	COUNTING_STEP = 1 << 14
 };
@@ -39,7 +39,7 @@ void group_assign(struct group *group, const struct launch *launch, u64 index, u
 	group->backwards = false;
 }
 
-/* False means that a wave has faulted. */
+/* Returns false if a wave has faulted. */
 static bool start_waves(struct group *group, struct core *core)
 {
 	struct placement placement = launch_place(group->launch, group->index, group->slot);
@@ -64,7 +64,7 @@ static void resume(struct group *group, enum wave_state from)
 	}
 }
 
-/* Gives each wave a quantum, and returns the set of states in which that leaves them. */
+/* Runs each wave for one quantum, and returns the set of their states as a bit mask. */
 static u32 run_round(struct group *group, struct core *core, u64 *spent)
 {
 	u64 before = *spent;

@@ -5,25 +5,27 @@
 #include "code.h"
 #include "launch.h"
 
-/* What a thread needs in order to run groups. */
+/* The state that a host thread needs in order to run groups. */
 struct core {
 	struct tlb tlb;
 	struct code_cache code;
 	u64 uncounted;
 };
 
-/* It has room for the largest kernel, but only the pages that a kernel uses become resident. */
+/* A group has room for the largest kernel, but only the pages that a kernel uses take memory. */
 struct group {
-	/* For the scheduler's lists. */
+	/* Links the group into the scheduler's lists. */
 	struct group *next;
-	/* Also the scheduler's: how many of the grid's next groups are to run here in turn. */
+	/* How many of the grid's next groups the scheduler will run in this struct afterwards. */
 	u32 successors;
 	const struct launch *launch;
 	u64 index;
 	u32 slot;
 	/* 0 until the group has first run. */
 	u32 wave_count;
-	/* After a barrier the last wave goes first, since the host's cache has its registers. */
+	/*
+	 * After each barrier the order of the waves is reversed, since the last is still in cache.
+	 */
 	bool backwards;
 	struct stop stop;
 	_Alignas(64) u8 lds[MAX_LDS_SIZE];
@@ -41,10 +43,10 @@ enum group_state {
 
 void group_assign(struct group *group, const struct launch *launch, u64 index, u32 slot);
 
-/* Runs about a budget of instructions at most. The core's TLB must have been entered. */
+/* Runs the group for about `budget` instructions at most. The caller must have called vm_enter. */
 enum group_state group_run(struct group *group, struct core *core, u64 budget, u64 *spent);
 
-/* Exported, for benchmarks: the instructions that all waves have run, but for the last few. */
+/* Returns about how many instructions all waves have run. It is exported for benchmarks. */
 u64 femur_softgpu_instructions(void);
 
 #endif

@@ -3,7 +3,7 @@
 
 #include "wave.h"
 
-/* NULL if there is nothing to do, or if the wave has stopped. */
+/* Returns the instruction's resource, or NULL if no lane is active or the wave has stopped. */
 static _Atomic u64 *barrier_of(struct wave *wave, const struct inst *inst)
 {
 	u32 index = field(wave->s[REG_M0], 21, 16) + inst->offset;
@@ -39,7 +39,7 @@ static u32 arrive(_Atomic u64 *resource, u32 next_count)
 	return old >> 32;
 }
 
-/* A wave that must wait runs the instruction again in each of its turns. */
+/* A wave that must wait repeats the instruction each time that it is scheduled. */
 void gws_barrier(struct wave *wave, const struct inst *inst)
 {
 	_Atomic u64 *resource = barrier_of(wave, inst);

@@ -1,4 +1,4 @@
-/* Global wave sync: counters on which the waves of a whole grid meet. */
+/* Global wave sync (GWS): counters through which all waves of a grid synchronise. */
 #ifndef SOFTGPU_WAVE_GWS_H
 #define SOFTGPU_WAVE_GWS_H
 
@@ -10,7 +10,10 @@ enum {
 	GWS_RESOURCES = 64
 };
 
-/* Each resource holds the arrivals that it still awaits, and above them how often it has opened. */
+/*
+ * A resource's low word counts the arrivals that are still missing. Its high word is the
+ * generation: the number of times that the barrier has opened.
+ */
 struct gws {
 	_Atomic u64 resources[GWS_RESOURCES];
 };

@@ -14,7 +14,7 @@ enum {
 	IMAGE_2D_ARRAY = 13,
 };
 
-/* What a coordinate beyond the edge means. */
+/* The sampler's address modes, which say what a coordinate beyond the edge means. */
 enum {
 	EDGE_WRAP = 0,
 	EDGE_MIRROR = 1,
@@ -24,11 +24,11 @@ enum {
 
 enum {
 	AXES = 3,
-	/* Sampling places a point to this many bits within a texel. */
+	/* The sampler rounds a coordinate to this many fraction bits of a texel. */
 	FRACTION_BITS = 8
 };
 
-/* Layers lie along the last axis. An image with no descriptor has no texels. */
+/* The layers of an array lie along the last axis. A null descriptor gives an image of size 0. */
 struct image {
 	u64 base;
 	struct format format;
@@ -67,7 +67,7 @@ static void read_rdna_fields(const u32 *words, enum softgpu_family family, struc
 	}
 }
 
-/* False means that the wave has stopped. */
+/* Reads the image descriptor. Returns false if the wave has stopped. */
 static bool read_image(struct wave *wave, const struct inst *inst, struct image *image)
 {
 	static const u8 dimensions[16] = { [IMAGE_1D] = 1,
@@ -103,7 +103,7 @@ static bool read_image(struct wave *wave, const struct inst *inst, struct image 
 	return wave->state != WAVE_STOPPED;
 }
 
-/* NULL means that the wave has faulted. */
+/* Returns NULL if the wave has faulted. */
 static void *reach(struct wave *wave, u64 address, u32 size, enum access access)
 {
 	void *texel = vm_translate(wave->tlb, address, size, access);
@@ -242,7 +242,7 @@ void image_access(struct wave *wave, const struct inst *inst)
 	}
 }
 
-/* The width, height and depth or layers, and the number of levels. */
+/* image_get_resinfo returns the width, height, depth or layers, and the number of levels. */
 void image_describe(struct wave *wave, const struct inst *inst)
 {
 	struct image image;
@@ -258,7 +258,9 @@ void image_describe(struct wave *wave, const struct inst *inst)
 		give(wave, inst, lane, facts, true);
 }
 
-/* False means that the wave has stopped. Integers are never blended. */
+/*
+ * Reads the sampler descriptor. Returns false if the wave has stopped. Integers are not filtered.
+ */
 static bool read_sampler(struct wave *wave, const struct inst *inst, const struct image *image,
 			 struct sampler *sampler)
 {
@@ -279,7 +281,7 @@ static bool read_sampler(struct wave *wave, const struct inst *inst, const struc
 	return wave->state != WAVE_STOPPED;
 }
 
-/* The border is anywhere outside the image. */
+/* Applies an address mode. Any result outside the image stands for the border. */
 static u32 bring_inside(i64 place, i64 size, u32 edge)
 {
 	i64 turn = (place % (2 * size) + 2 * size) % (2 * size);
@@ -313,7 +315,7 @@ static struct span span_at(f64 point, u32 size, const struct sampler *sampler, u
 	return span;
 }
 
-/* A texel that has all the weight keeps its bits, which need not be those of a number. */
+/* Filters linearly. A texel with all of the weight is copied bit for bit, even if it is a NaN. */
 static void blend(struct wave *wave, const struct image *image, const struct span spans[AXES],
 		  u32 components[COMPONENTS])
 {
@@ -352,7 +354,7 @@ static void locate(const struct wave *wave, const struct inst *inst, const struc
 		spans[2].places[0] = MIN(to_u32(rintf(as_f32(point[2]))), image->size[2] - 1);
 }
 
-/* An image has one level, so one that the instruction asks for, or its gradients, do not matter. */
+/* An image has one mipmap level, so the instruction's level and gradients do not matter. */
 void image_sample(struct wave *wave, const struct inst *inst)
 {
 	struct sampler sampler;
@@ -370,7 +372,7 @@ void image_sample(struct wave *wave, const struct inst *inst)
 	}
 }
 
-/* One component of the four texels that a linear filter blends, anticlockwise from lower left. */
+/* Returns one component of the four texels of a bilinear filter, anticlockwise from lower left. */
 void image_gather(struct wave *wave, const struct inst *inst)
 {
 	u32 component = __builtin_ctz(inst->components | 8);

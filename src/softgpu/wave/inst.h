@@ -15,9 +15,9 @@ struct inst;
 typedef void inst_handler(struct wave *wave, const struct inst *inst);
 
 /*
- * The arithmetic of a vector instruction, for all lanes. A 64-bit operand is two rows, the low one
- * first, and a mask is a pair of words. The result may be a source as well. Returns the bits of a
- * comparison or of a carry.
+ * Computes a vector instruction for all lanes. A 64-bit operand is two consecutive registers, the
+ * low one first, and a lane mask is a pair of words. The destination may overlap a source. Returns
+ * the lane mask of a comparison or of a carry.
  */
 typedef u64 lanes_function(u32 *dst, const u32 *a, const u32 *b, const u32 *c,
 			   const struct wave *wave, const struct inst *inst);
@@ -51,7 +51,7 @@ enum type {
 	TYPE_u16,
 	TYPE_i16,
 	TYPE_f16,
-	/* Two halves that an expression takes apart itself. */
+	/* Two 16-bit floats in one register, which the opcode's expression unpacks itself. */
 	TYPE_f16x2,
 	TYPE_bf16x2,
 	TYPE_u32,
@@ -62,7 +62,7 @@ enum type {
 	TYPE_f64,
 };
 
-/* What an opcode's types do not tell. */
+/* The properties of an opcode, apart from the types of its operands. */
 enum trait {
 	PLAIN = 0,
 
@@ -91,17 +91,17 @@ enum trait {
 	FLUSHES = 1 << 11,
 	FROM_AGPR = 1 << 12,
 	TO_AGPR = 1 << 13,
-	/* The vector destination field names a scalar register. */
+	/* The destination field names a scalar register. */
 	TO_SGPR = 1 << 14,
 
 	/* Memory */
 	LOADS = 1 << 15,
 	STORES = 1 << 16,
 	EXTENDS_SIGN = 1 << 17,
-	/* An atomic of the DS encoding that returns the old value; elsewhere GLC says so. */
+	/* An LDS atomic that returns the old value. In other encodings, a modifier says so. */
 	RETURNS = 1 << 18,
 	TWO_DATA = 1 << 19,
-	/* Two elements at two offsets, which count elements, or 64 elements. */
+	/* An LDS access to two elements, whose offsets count single elements or strides of 64. */
 	PAIR = 1 << 20,
 	BY_64 = 1 << 21,
 	/* A scalar load through a buffer descriptor. */
@@ -111,11 +111,11 @@ enum trait {
 	LOW_HALF = 1 << 23,
 	HIGH_HALF = 1 << 24,
 
-	/* A DS instruction that has the GDS bit set, and its data where others have an address. */
+	/* A GWS instruction: it has the GDS bit set, and its data in the address field. */
 	GLOBAL = 1 << 25,
 	/* An image's coordinates are followed by a mipmap level. */
 	LEVELLED = 1 << 26,
-	/* An address that steps with the lane, by a dword, in place of one from a register. */
+	/* The address is the lane's number times 4, and does not come from a register. */
 	ADDS_LANE = 1 << 27,
 
 	/* Vector: the rounding mode does not matter. */
@@ -157,15 +157,14 @@ struct opcode {
 	u8 src_types[3];
 };
 
-/* Scalar registers with a purpose, by their operand numbers on CDNA (the ISA, "Scalar ALU
- * Operands"). */
+/* The special scalar registers, by their operand codes on CDNA (the ISA, "Scalar ALU Operands"). */
 enum {
 	REG_FLAT_SCRATCH = 102,
 	REG_VCC = 106,
 	REG_M0 = 124,
 	REG_EXEC = 126,
 	SCALAR_REGS = 128,
-	/* Ours, out of any operand's reach: RDNA's FLAT_SCRATCH, and where NULL is written. */
+	/* No operand can name these two: RDNA's FLAT_SCRATCH, and the target of writes to NULL. */
 	REG_HIDDEN_SCRATCH = 144,
 	REG_DISCARD = 146,
 	REG_VCCZ = 251,
@@ -179,7 +178,7 @@ enum {
 	VECTOR_REGS = 512,
 	/* The most registers that one operand can span. */
 	LONGEST_OPERAND = 32,
-	/* Ours: one for a result that cannot go to its place yet, and then two for each source. */
+	/* Temporaries that no operand can name: one for a result, and then two for each source. */
 	REG_SPARE = VECTOR_REGS + LONGEST_OPERAND,
 	SPARE_REGS = 7
 };
@@ -192,7 +191,7 @@ enum operand_kind {
 	OPERAND_STATUS
 };
 
-/* A part of a register. All but the last are SDWA's own numbers. */
+/* Selects a part of a register. All but the last value are those of SDWA's SEL fields. */
 enum part {
 	PART_BYTE_0,
 	PART_WORD_0 = 4,
@@ -216,7 +215,10 @@ struct modifiers {
 	bool neg : 1;
 };
 
-/* Modifiers as arithmetic on a word: (x << up >> down & keep | x << lift & keep_high) ^ invert. */
+/*
+ * An operand's modifiers, compiled into one formula that applies to each of its words x:
+ * (x << up >> down & keep | x << lift & keep_high) ^ invert
+ */
 struct adjustment {
 	u32 keep;
 	u32 keep_high;
@@ -254,32 +256,32 @@ enum dpp {
 	DPP_8
 };
 
-/* DPP as arithmetic: a lane reads from (lane & origin) + places[lane % 16], if that is a lane. */
+/* A DPP control, compiled: a lane reads from lane (lane & origin) + offsets[lane % 16]. */
 struct shuffle {
 	i8 places[16];
 	u8 origin;
 	bool wraps;
 };
 
-/* What a vector instruction needs in the usual case comes first. */
+/* The fields that the fast path of a vector instruction reads come first. */
 struct inst {
 	inst_handler *run;
 	union {
 		lanes_function *compute;
-		/* For the short cut to LDS, each element's offset. */
+		/* For the fast path to LDS, the byte offset of each element. */
 		u32 starts[2];
 	};
 	u16 dst;
-	/* Where a comparison or a carry goes. */
+	/* The scalar register that receives the lane mask of a comparison or a carry. */
 	u8 mask_dst;
-	/* A bit for each source that is more than a vector register as it stands. */
+	/* A bit for each source that is not a plain vector register, and must be prepared. */
 	u8 indirect;
 	u16 id;
 	u8 size;
 	u8 encoding;
-	/* Where in the wave a short cut finds each source, in dwords. */
+	/* Where the fast path finds each source: an offset in dwords from the start of the wave. */
 	u16 places[3];
-	/* Memory operations keep the address, the data and the second data here. */
+	/* For a memory instruction, these are the address, the data and the second data. */
 	struct operand src[3];
 	const struct opcode *opcode;
 	union {
@@ -293,7 +295,7 @@ struct inst {
 			bool clamp;
 			bool writes_exec;
 			u8 dpp;
-			/* Both apply to v_permlane too. */
+			/* DPP's BOUND_CTRL and FI. v_permlane has the same two modifiers. */
 			bool dpp_zero_if_invalid;
 			bool dpp_fetches_inactive;
 			u8 dpp_enables;
@@ -317,11 +319,11 @@ struct inst {
 			bool indexed;
 			bool offset_in_vgpr;
 			bool to_lds;
-			/* The lower half of where the short cut last reached. */
+			/* The low 32 bits of the fast path's last address, for prefetching. */
 			u32 last_address;
-			/* Which of the TLB's ranges it last reached. */
+			/* The index of the TLB entry that the fast path last used. */
 			u8 range_hint;
-			/* Formatted data: which of the four components take part, a bit each. */
+			/* A bit for each of the four components that a formatted access moves. */
 			u8 components;
 			u8 sampler;
 			bool layered;
@@ -333,11 +335,11 @@ struct inst {
 	};
 	/* The mnemonic in this family, or NULL if the words are no instruction. */
 	const char *name;
-	/* If the instruction cannot run as it is encoded, what stands in the way. */
+	/* NULL, or a description of the modifier that keeps the instruction from running. */
 	const char *obstacle;
-	/* If the handler is a short cut, the one that it falls back on, which suits every case. */
+	/* If `run` is a fast path, the handler that it falls back on for all other cases. */
 	inst_handler *general;
-	/* Under the checker, the handler that its own stands in for. */
+	/* If the checker has replaced `run`, the original handler. */
 	inst_handler *unchecked;
 };
 

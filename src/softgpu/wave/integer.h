@@ -18,7 +18,7 @@ INLINE i64 extend_sign(i64 value, u32 width)
 	return (i64)((u64)value << (64 - width)) >> (64 - width);
 }
 
-/* The width is below 32. Vector units have this shift, but not the one above. */
+/* Like extend_sign for a width below 32, with shifts that the host's vector unit has. */
 INLINE i32 extend_sign_32(i32 value, u32 width)
 {
 	return width ? (i32)((u32)value << (-width & 31)) >> (-width & 31) : 0;
@@ -34,13 +34,16 @@ INLINE u32 pack(u32 low, u32 high)
 	return (low & 0xffff) | high << 16;
 }
 
-/* The low word of high and low together, shifted right. */
+/* Returns the low word of the 64-bit value high:low, shifted right. */
 INLINE u32 funnel(u32 high, u32 low, u32 shift)
 {
 	return low >> shift | high << 1 << (31 - shift);
 }
 
-/* Addresses are made with these. In words, they spare a vector unit from regrouping its lanes. */
+/*
+ * These two functions compute addresses, so they must be fast. They work on 32-bit words, which
+ * spares the host's vector unit from interleaving its lanes.
+ */
 INLINE u32 shift_words_left(u32 low, u32 high, u32 shift, u32 *out_high)
 {
 	u32 moved = low << (shift & 31);
@@ -60,7 +63,7 @@ INLINE u32 count_ones(u64 value)
 	return __builtin_popcountll(value);
 }
 
-/* In steps that any vector unit has. */
+/* Counts the set bits, with operations that every vector unit has. */
 INLINE u32 count_word(u32 value)
 {
 	value = (value & 0x55555555) + (value >> 1 & 0x55555555);
@@ -70,7 +73,7 @@ INLINE u32 count_word(u32 value)
 	return (value + (value >> 16)) & 0x3f;
 }
 
-/* Of a word's bits, those below a position that may lie outside it. */
+/* Returns a mask of the bits below a position, which may lie outside the word. */
 INLINE u32 lanes_below(i32 position)
 {
 	return position <= 0 ? 0 : UINT32_MAX >> (32 - MIN(position, 32));
@@ -94,13 +97,13 @@ INLINE u32 reverse_bits(u32 value)
 	return __builtin_bswap32(value);
 }
 
-/* Fills each group of four bits that has any set. */
+/* Sets all bits of each group of four in which any is set. */
 INLINE u64 whole_quads(u64 value)
 {
 	return ((value | value >> 1 | value >> 2 | value >> 3) & 0x1111111111111111) * 0xf;
 }
 
-/* A bit for each group of four that has any set. */
+/* Returns a bit for each group of four bits in which any is set. */
 INLINE u64 mask_of_quads(u64 value)
 {
 	u64 mask = 0;
@@ -227,7 +230,7 @@ INLINE i64 masked_differences(u32 a, u32 b)
 	return differences(a & counted, b, 8);
 }
 
-/* Four sums of 16 bits, each for a window that is a byte further along. */
+/* Computes four 16-bit sums of differences, each for a window that starts one byte later. */
 INLINE u64 sliding_differences(u64 a, u32 b, u64 sums, bool masked)
 {
 	u64 result = 0;

@@ -3,7 +3,9 @@
 #include "move.h"
 #include "narrow.h"
 
-/* For each type: what a row's expression sees, and how that comes from and goes to bits. */
+/*
+ * For each operand type: the C type that an expression sees, and its conversions from and to bits.
+ */
 #define TYPE(type, seen_as, read, write) \
 	typedef seen_as type##_value; \
 	INLINE seen_as decode_##type(u64 bits) \
@@ -50,7 +52,9 @@ INLINE i64 saturate(enum type type, i64 exact)
 
 #define GIVEN __attribute__((unused)) const
 
-/* With AVX2, doubles are put together before the loop and taken apart after it, which is faster. */
+/*
+ * With AVX2 it is faster to join the halves of doubles before the loop, and to split them after it.
+ */
 #define STAGED(type) (TYPE_##type == TYPE_f64 && in_avx2_clone)
 #define STAGE(type, name, rows, loads) \
 	__builtin_choose_expr(TYPE_##type == TYPE_f64, \
@@ -144,7 +148,7 @@ INLINE const u32 *scalar_words(const struct wave *wave, const struct operand *so
 	return source->kind == OPERAND_SGPR ? &wave->s[source->reg] : source->words;
 }
 
-/* A source that is the same for all lanes fills the spare rows at its place. */
+/* Broadcasts a scalar or a constant into the temporary registers that the fast path reads. */
 INLINE void spread(struct wave *wave, const struct inst *inst, int index, enum type type)
 {
 	u32 *rows = wave_place(wave, inst->places[index]);
@@ -168,7 +172,9 @@ INLINE bool takes_short_cut(const struct wave *wave, enum type result)
 	(wave->v[inst->dst], wave_place(wave, inst->places[0]), wave_place(wave, inst->places[1]), \
 	 wave_place(wave, inst->places[2]), wave, inst)
 
-/* Arithmetic on words is so short that a call would show, so the handler gets a copy of it. */
+/*
+ * 32-bit arithmetic is so short that a call would slow it down, so it is inlined into the handler.
+ */
 #define SHORT_CUT(name, traits, D, A, B, C) \
 	INLINE void name##_step(struct wave *wave, const struct inst *inst) \
 	{ \

@@ -6,16 +6,20 @@
 
 lanes_function *lanes_for(enum opcode_id id, bool clamp);
 
-/* For a result in f16 only: slower, but it rounds and overflows as the wave's mode says. */
+/*
+ * Returns a slower function for an f16 result, which follows the wave's rounding and overflow
+ * modes.
+ */
 lanes_function *lanes_following_mode(enum opcode_id id);
 
 /*
- * A handler with the arithmetic in it, for a whole result from sources that need no modifying. It
- * finds them at inst->places, and leaves unusual modes and partial waves to inst->general.
+ * Returns the fast path of an instruction that writes whole registers and has no modifiers. It
+ * finds its sources through inst->operand_offsets, and leaves other floating-point modes and
+ * inactive lanes to inst->slow_path.
  */
 inst_handler *lanes_short_cut(const struct inst *inst);
 
-/* For a comparison or a carry. Lanes that are switched off must have 0. */
+/* Writes the lane mask of a comparison or a carry. It must have 0 for inactive lanes. */
 INLINE void lanes_write_mask(struct wave *wave, const struct inst *inst, u64 mask)
 {
 	wave_set_mask(wave, inst->mask_dst, mask);

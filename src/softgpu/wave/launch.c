@@ -59,7 +59,7 @@ u32 launch_registers(const struct launch *launch)
 	return (field(launch->kernel.rsrc1, 5, 0) + 1) * granule;
 }
 
-/* Whether the hardware sets FLAT_SCRATCH, which otherwise is left to the kernel's first lines. */
+/* Returns whether the hardware sets FLAT_SCRATCH. Otherwise the kernel's prologue does. */
 static bool has_architected_scratch(const struct launch *launch)
 {
 	return family_of(launch) == FAMILY_CDNA3 || family_of(launch) == FAMILY_RDNA3;
@@ -140,7 +140,7 @@ static u32 *give_pair(u32 *next, bool wanted, u64 value)
 	return wanted ? next + 2 : next;
 }
 
-/* Returns the first register that is left. */
+/* Returns the first register after those that it has set. */
 static u32 *set_user_registers(const struct launch *launch, u32 *next)
 {
 	const u32 *scratch = launch->scratch.descriptor;
@@ -197,7 +197,7 @@ static void set_system_registers(const struct launch *launch, const struct place
 		*next = offset;
 }
 
-/* The three are packed into one register, ten bits each. */
+/* Packs the x, y and z of each work-item's id into one register, with ten bits for each. */
 INLINE void set_item_ids(const u32 size[3], u32 first, u32 axes, row ids)
 {
 	u32 keep = (1u << 10 * MIN(axes, 3)) - 1;
@@ -225,7 +225,7 @@ INLINE void set_item_ids(const u32 size[3], u32 first, u32 axes, row ids)
 CLONE_FOR_SIMD(set_item_ids, (const u32 size[3], u32 first, u32 axes, row ids),
 	       (size, first, axes, ids))
 
-/* gfx1030 has a register for each. */
+/* RDNA 2 has a register for each of the three ids. */
 static void unpack_item_ids(u32 axes, row *ids)
 {
 	for (u32 axis = MIN(axes, 3); axis--;) {

@@ -1,4 +1,4 @@
-/* What a dispatch's waves start from. */
+/* The description of a dispatch, and the initial state of its waves. */
 #ifndef SOFTGPU_WAVE_LAUNCH_H
 #define SOFTGPU_WAVE_LAUNCH_H
 
@@ -46,7 +46,7 @@ struct launch {
 	struct scratch scratch;
 	/* NULL unless the queue is cooperative. */
 	struct gws *gws;
-	/* The compute units that the queue may use, a bit each. */
+	/* A bit for each compute unit that the queue may use. */
 	u64 units;
 };
 
@@ -55,14 +55,14 @@ struct placement {
 	u32 id[3];
 	u32 size[3];
 	u32 wave_count;
-	/* Which of the resident groups it is, which decides its share of the scratch memory. */
+	/* Its index among the resident groups, which selects its part of the scratch memory. */
 	u32 slot;
 	u32 unit;
 };
 
 u64 launch_group_count(const struct launch *launch);
 
-/* The lanes of each wave, and the vector registers that the descriptor asks for each lane. */
+/* These return the wave size, and the number of vector registers that the kernel asks for. */
 u32 launch_wave_size(const struct launch *launch);
 u32 launch_registers(const struct launch *launch);
 
@@ -74,7 +74,7 @@ u32 launch_occupancy(const struct launch *launch);
 
 struct placement launch_place(const struct launch *launch, u64 group, u32 slot);
 
-/* Sets the registers with which a group's wave begins. Its TLB must be set, and it may fault. */
+/* Initialises one wave of a group. wave->tlb must be set, and the wave may stop with a fault. */
 void launch_wave(const struct launch *launch, const struct placement *placement, u32 index,
 		 struct wave *wave);
 

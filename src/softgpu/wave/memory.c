@@ -1,6 +1,6 @@
 /*
- * The address half of the memory instructions. Each handler works out an address for each lane,
- * and then reaches memory in one of three ways: linear, swizzled (scratch) or LDS.
+ * Address generation for the memory instructions. Each handler computes an address for each lane,
+ * and then accesses one of three kinds of memory: linear, swizzled (scratch) or LDS.
  */
 #include <stdatomic.h>
 
@@ -16,7 +16,7 @@ enum {
 	LONGEST_ACCESS = 16
 };
 
-/* Every bit that is set in the value for any lane. */
+/* The bitwise OR of a value over all lanes. */
 #define UNION_OF(lane, width, value) \
 	({ \
 		u64 union_ = 0; \
@@ -69,7 +69,10 @@ static u32 contiguous_bytes(u8 *const homes[], u32 bytes)
 	return count;
 }
 
-/* Runs one lane on a copy of its bytes. A byte with no home reads as 0 and is not written. */
+/*
+ * Runs one lane's access on a copy of its bytes, each of which has its own host pointer. A byte
+ * whose pointer is NULL reads as 0 and is not written.
+ */
 static void run_scattered(struct transfer *transfer, u32 lane, u8 *const homes[LONGEST_ACCESS])
 {
 	_Alignas(16) u8 copy[LONGEST_ACCESS] = { 0 };
@@ -91,8 +94,8 @@ static void run_scattered(struct transfer *transfer, u32 lane, u8 *const homes[L
 }
 
 /*
- * For a lane whose first count bytes are to be accessed but do not lie in one piece: they span two
- * buffers, or two of the lane's dwords of scratch. False means that the wave has faulted.
+ * Accesses the first `count` bytes for a lane in which they are not contiguous, because they span
+ * two buffers or two dwords of scratch memory. Returns false if the wave has faulted.
  */
 static bool run_bytewise(struct transfer *transfer, u32 lane, u32 count, u32 place_in_dword)
 {
@@ -128,7 +131,7 @@ static bool check_alignment(struct transfer *transfer, u64 lanes)
 	return true;
 }
 
-/* Serves together all the lanes that fall into one buffer, which usually is all of them. */
+/* Handles all lanes that fall into the same buffer at once. Usually that is all of them. */
 INLINE void reach_linear(struct transfer *transfer, u64 lanes)
 {
 	const struct watcher *watcher = transfer->wave->tlb->watcher;
@@ -250,7 +253,7 @@ INLINE u64 flat_scratch(struct wave *wave)
 
 static const row zeros;
 
-/* The offsets that the instruction's first register holds, or that its lanes stand for. */
+/* Returns each lane's offset: from the address register or, for ADDS_LANE, from its number. */
 INLINE const u32 *lane_offsets(const struct wave *wave, const struct inst *inst, row spare)
 {
 	if (!has(inst, ADDS_LANE))
@@ -314,7 +317,7 @@ INLINE void run_flat(struct wave *wave, const struct inst *inst)
 }
 CLONE_HANDLER(run_flat)
 
-/* Beyond the last record, reads give 0 and writes are lost. */
+/* Beyond the buffer's last record, reads give 0 and writes are dropped. */
 INLINE void reach_records(struct transfer *transfer, const struct resource *resource,
 			  const u32 *indices)
 {
@@ -340,7 +343,7 @@ INLINE void reach_records(struct transfer *transfer, const struct resource *reso
 	BEST(reach_linear)(transfer, inside);
 }
 
-/* What a lane has loaded goes to its dword of LDS, counted from M0 and the offset. */
+/* Moves what each lane has loaded to its dword of LDS, counted from M0 plus the offset. */
 static void pass_to_lds(struct wave *wave, const struct inst *inst)
 {
 	FOR_LANES_IN (lane, wave_exec(wave)) {
@@ -429,7 +432,7 @@ static void run_scalar_load(struct wave *wave, const struct inst *inst)
 		wave_fault(wave);
 }
 
-/* This short cut and the next are for the same offset in each lane, as a spilled register has. */
+/* These two fast paths are for accesses in which all lanes have the same offset, such as spills. */
 static void hurry_scratch(struct wave *wave, const struct inst *inst)
 {
 	u32 offset = (inst->base == NO_BASE ? 0 : wave->s[inst->base]) + inst->offset;

@@ -5,7 +5,7 @@
 #include "octet.h"
 #include "softgpu/single_copy.h"
 
-/* Each lane's memory lies at the base plus its offset, in whichever of the two is not NULL. */
+/* Each lane's host address is the base plus its offset, from whichever array is not NULL. */
 struct places {
 	u64 base;
 	const u32 *narrow;
@@ -61,7 +61,7 @@ INLINE void transpose_octet(void *memory, u32 *reg, u32 dwords, bool loads)
 		move_lane((unaligned_u32 *)memory + lane * dwords, reg + lane, dwords, loads);
 }
 
-/* The same for all lanes. */
+/* Like transpose_8_lanes, for all lanes. */
 INLINE void transpose(unaligned_u32 *memory, u32 *reg, u32 dwords, bool loads, u32 width)
 {
 	FOR_OCTETS (lane, width)

@@ -15,7 +15,10 @@ u32 to_half_rounding(f32 value, enum rounding rounding, bool saturates)
 	return half - (saturates && (half & ~HALF_SIGN) == HALF_INFINITY);
 }
 
-/* The value's size in steps of the format at that size, and the bits that 0 steps would have. */
+/*
+ * Returns the value's magnitude in units of the format's last place. Adding *origin to that gives
+ * its encoding.
+ */
 static f64 count_steps(f32 value, enum f8 format, u32 *origin)
 {
 	i32 exponent = MAX(exponent_f32(value) - 127 + f8_bias(format), 1);

@@ -1,4 +1,4 @@
-/* Real numbers of 16 and 8 bits, all computed as f32. */
+/* Floats of 16 and 8 bits. Arithmetic on them is done in f32. */
 #ifndef SOFTGPU_WAVE_NARROW_H
 #define SOFTGPU_WAVE_NARROW_H
 
@@ -19,7 +19,7 @@ enum {
 	HALF_REBIAS = (127 - 15) << 23
 };
 
-/* Exact, even for a signalling NaN. Only the low 16 bits count. */
+/* Converts the low 16 bits exactly, even if they are a signalling NaN. */
 INLINE f32 from_half(u32 half)
 {
 	u32 size = half & (HALF_SIGN - 1);
@@ -37,7 +37,7 @@ INLINE u32 to_half(f32 value)
 	u32 round = (1 << (HALF_SHIFT - 1)) - 1 + (bits >> HALF_SHIFT & 1);
 	u32 half = MIN((bits - HALF_REBIAS + round) >> HALF_SHIFT, HALF_INFINITY);
 
-	/* Beside 0.5, an f32's last place is worth the smallest denormal half. */
+	/* Adding 0.5 makes an f32's last bit worth the smallest denormal half, and so rounds. */
 	half = size < HALF_MIN ? bits_of_f32(size + 0.5f) - bits_of_f32(0.5f) : half;
 	half = value != value ? field(bits, 22, HALF_SHIFT) | HALF_INFINITY | HALF_QUIET_BIT : half;
 	return half | (bits_of_f32(value) >> 16 & HALF_SIGN);
@@ -51,7 +51,7 @@ INLINE u32 chop_to_half(f32 value)
 	return nearest - (fabsf(from_half(nearest)) > fabsf(value));
 }
 
-/* Rounds to the odd neighbour if inexact, so that rounding again, to a half, does no harm. */
+/* A fused multiply-add that rounds to odd, so that rounding the result to a half is correct. */
 INLINE f32 fma_for_half(f32 a, f32 b, f32 c)
 {
 	f32 product = a * b, sum = product + c;
@@ -127,7 +127,7 @@ INLINE f32 dot_bf16(u32 a, u32 b, f32 c)
 	       (f64)flush_f32(from_bf16(a >> 16)) * flush_f32(from_bf16(b >> 16)) + c;
 }
 
-/* 16-bit fractions, of 0 to 1 and of -1 to 1. A NaN gives 0. */
+/* These convert to UNORM16 and SNORM16. A NaN gives 0. */
 INLINE u32 to_unorm(f32 value)
 {
 	return bound(to_i32(nearbyint(value * 65535.0)), 0, UINT16_MAX);
@@ -171,7 +171,7 @@ INLINE u64 from_two_f8(u32 bits, enum f8 format)
 	return join(bits_of_f32(from_f8(bits, format)), bits_of_f32(from_f8(bits >> 8, format)));
 }
 
-/* To nearest, and stochastically. Overflow gives NaN, or with saturation the largest value. */
+/* These round to nearest and stochastically. Overflow gives NaN, or saturates. */
 u32 to_f8(f32 value, enum f8 format, bool saturates);
 u32 to_f8_at_random(f32 value, u32 random, enum f8 format, bool saturates);
 

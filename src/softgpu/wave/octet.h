@@ -1,6 +1,6 @@
 /*
- * Eight neighbouring lanes. In most kernels they reach the same word of memory, or words side by
- * side, even where the whole wave does not.
+ * Operations on eight neighbouring lanes. In most kernels those access either the same word or
+ * consecutive words, even where the whole wave does not.
  */
 #ifndef SOFTGPU_WAVE_OCTET_H
 #define SOFTGPU_WAVE_OCTET_H
@@ -15,11 +15,11 @@ enum {
 typedef u32 octet __attribute__((vector_size(OCTET * sizeof(u32)), may_alias));
 typedef octet unaligned_octet __attribute__((aligned(1)));
 
-/* In a row, and anywhere. */
+/* Eight lanes of a register, which are aligned, and eight words of memory, which need not be. */
 #define OCTET_AT(words) (*(octet *)(words))
 #define OCTET_IN(memory) (*(unaligned_octet *)(memory))
 
-/* The lane is the first of each. */
+/* Loops over the wave in steps of eight lanes. */
 #define FOR_OCTETS(lane, width) \
 	_Pragma("GCC unroll 8") for (size_t lane = 0; lane < LANES; \
 				     lane += OCTET) if (lane == 32 && (width) == 32) break; \
@@ -44,7 +44,7 @@ __attribute__((target(AVX2_FEATURES))) static inline void octet_pick_avx2(u32 *t
 		(octet)_mm256_permutevar8x32_epi32((__m256i)OCTET_IN(from), (__m256i)*indices);
 }
 
-/* Compilers do these two with permutations across the whole vector, which are slower. */
+/* Compilers would use slower permutations that cross the halves of a vector for these. */
 __attribute__((target(AVX2_FEATURES))) static inline void octet_load_pairs_avx2(u32 *reg,
 										const f32 *from)
 {
@@ -147,7 +147,7 @@ INLINE void octet_pick(u32 *to, const u8 *from, const octet *indices)
 		to[i] = OCTET_IN(from)[(*indices)[i]];
 }
 
-/* Whether, within each octet, each lane's value is that much more than the one before. */
+/* Returns whether the values rise by `step` from lane to lane within each group of eight. */
 INLINE bool octets_step_by(const u32 *values, u32 step, u32 width)
 {
 	const octet rise = OCTET_AT(lane_numbers) * step;

@@ -1,4 +1,4 @@
-/* From an opcode's number in a family to its name and its meaning. */
+/* Maps an opcode's number in a family to its mnemonic and its semantics. */
 #ifndef SOFTGPU_WAVE_OPCODES_H
 #define SOFTGPU_WAVE_OPCODES_H
 
@@ -10,9 +10,9 @@ enum {
 
 struct mnemonic {
 	char name[40];
-	/* For each family; negative in one that does not have it. */
+	/* The opcode's number in each family, which is negative if the family does not have it. */
 	i16 numbers[FAMILY_COUNT];
-	/* OP_COUNT if it is known by name only. */
+	/* OP_COUNT if it is not implemented. */
 	u16 id;
 	u8 encoding;
 };
@@ -20,10 +20,10 @@ struct mnemonic {
 extern const struct mnemonic mnemonics[];
 extern const size_t mnemonic_count;
 
-/* The last, OP_COUNT's, is of KIND_LACKING. */
+/* The extra entry at OP_COUNT is of KIND_UNIMPLEMENTED. */
 extern const struct opcode opcodes[OP_COUNT + 1];
 
-/* NULL if there is none. */
+/* Returns NULL if the family has no such opcode. */
 const struct mnemonic *mnemonic_find(enum softgpu_family family, enum encoding encoding,
 				     u32 number);
 

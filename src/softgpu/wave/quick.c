@@ -5,23 +5,23 @@
 
 enum {
 	CACHE_LINE = 64,
-	/* The longest step from one run of an instruction to the next that is taken for a habit. */
+	/* The longest stride between two executions of an instruction for which we prefetch. */
 	LONGEST_STRIDE = 1 << 16
 };
 
-/* What each handler is built for. A pair of elements in LDS is two parts. */
+/* The constants for which a handler is specialised. A pair of LDS elements has two parts. */
 struct shape {
 	u32 dwords;
 	u32 parts;
 	bool loads;
 };
 
-/* Each lane's memory for each part lies at the part's base plus the lane's offset. */
+/* A lane's host address for a part is that part's base plus the lane's offset. */
 struct route {
 	u64 bases[2];
 	u32 *regs[2];
 	const u32 *offsets;
-	/* The offsets that are in bounds: from the lowest, and no more than so much higher. */
+	/* An offset is in bounds if it is at least `lowest` and at most `lowest + room`. */
 	u32 lowest, room;
 	u32 width;
 	bool in_lds;
@@ -33,7 +33,7 @@ bool quick_suits(const struct inst *inst)
 	       !has(inst, ADDS_LANE | BUFFERED) && !inst->coherent && !inst->to_lds;
 }
 
-/* Given that each octet's offsets rise by the step. */
+/* Checks the bounds, given that the offsets rise by `step` within each group of eight lanes. */
 INLINE bool octets_are_in_bounds(const struct route *route, u32 step)
 {
 	const u32 rise = (OCTET - 1) * step;
@@ -61,7 +61,7 @@ INLINE void store_side_by_side(const struct route *route, struct shape shape, u3
 				route->regs[part] + lane, shape.dwords, false);
 }
 
-/* This and the next two take an octet's offsets before they load, which may overwrite those. */
+/* The next three functions read the offsets before they load, which may overwrite them. */
 INLINE void load_side_by_side(const struct route *route, struct shape shape)
 {
 	FOR_OCTETS (lane, route->width) {
@@ -90,8 +90,9 @@ INLINE void load_shared(const struct route *route, struct shape shape)
 }
 
 /*
- * If each octet reads within eight dwords of its first lane's offset, a load and a permutation
- * serve it. The load may pass the end of LDS, where the group's registers are.
+ * If each group of eight lanes reads within eight dwords of its first lane's offset, one load and a
+ * permutation serve it. The load may pass the end of LDS, which is harmless because the group's
+ * registers follow it.
  */
 INLINE bool load_windows(const struct route *route, struct shape shape)
 {
@@ -119,7 +120,7 @@ INLINE bool load_windows(const struct route *route, struct shape shape)
 	return true;
 }
 
-/* This and the next return false if they have done nothing. */
+/* The next two functions return false if they have done nothing. */
 INLINE bool move_by_octets(const struct route *route, struct shape shape)
 {
 	if (runs_by(route, shape.dwords * sizeof(u32))) {
@@ -152,7 +153,7 @@ INLINE bool move_by_lanes(const struct route *route, struct shape shape)
 	return true;
 }
 
-/* Decoded code belongs to one thread, as the TLB does, so an instruction can keep a note. */
+/* Decoded code belongs to one thread, as the TLB does, so an instruction can cache a TLB index. */
 INLINE const struct range *find_range(struct tlb *tlb, const struct inst *inst, u64 address,
 				      u32 bytes, bool loads)
 {
@@ -185,7 +186,7 @@ INLINE void load_scalars(struct wave *wave, const struct inst *inst, u32 dwords)
 		inst->general(wave, inst);
 }
 
-/* The host sees too few accesses at a time to learn their stride, so this asks for the next. */
+/* Prefetches for a later execution, since the host's own prefetcher cannot learn the stride. */
 INLINE void look_ahead(const struct route *route, const struct inst *inst, u32 bytes)
 {
 	const u32 first = route->bases[0] + route->offsets[0], stride = first - inst->last_address;

@@ -1,6 +1,6 @@
 /*
- * Short cuts for the usual memory instruction: whole dwords, with all lanes on and within one
- * buffer or within LDS. None is taken under a watcher.
+ * Fast paths for the common memory instructions: those that move whole dwords, with all lanes
+ * active and within one buffer or within LDS. Strict mode does not use them.
  */
 #ifndef SOFTGPU_WAVE_QUICK_H
 #define SOFTGPU_WAVE_QUICK_H
@@ -18,7 +18,7 @@ INLINE u64 scalar_offset(const struct wave *wave, const struct inst *inst)
 	return inst->offset + wave_scalar(wave, &inst->scalar_offset, false);
 }
 
-/* What is added to the address for the first or the second element of a DS instruction. */
+/* Returns the byte offset of the first or the second element of an LDS instruction. */
 INLINE u32 lds_offset(const struct inst *inst, u32 part)
 {
 	if (!has(inst, PAIR))
@@ -27,15 +27,15 @@ INLINE u32 lds_offset(const struct inst *inst, u32 part)
 	       (has(inst, BY_64) ? 64 : 1);
 }
 
-/* Whether the instruction is of that kind. The others need one that is. */
+/* Returns whether the instruction can have a fast path. The functions below need one that can. */
 bool quick_suits(const struct inst *inst);
 
-/* For a scalar load, LDS or a global address. It falls back on inst->general. */
+/* Returns the fast path of a scalar load, an LDS access or a global access. */
 inst_handler *quick_handler(struct inst *inst);
 
 /*
- * Each lane's dwords are a register apart from the address up, as they are in scratch memory. If it
- * returns false, it has done nothing.
+ * The fast path to scratch memory, in which whole registers follow each other from the address on.
+ * If it returns false, it has done nothing.
  */
 bool quick_rows(struct wave *wave, const struct inst *inst, u64 address);
 

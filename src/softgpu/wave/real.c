@@ -9,7 +9,7 @@ static const u64 two_over_pi[] = {
 	0x3d0739f78a5292ea, 0x6bfb5fb11f8d5d08, 0x56033046fc7b0000,
 };
 
-/* Folding into a quarter turn first makes the zeros exact. */
+/* Reducing the argument to a quarter of a revolution first makes the zeros exact. */
 static f64 sine(f64 turns)
 {
 	f64 near = turns - nearbyint(turns);

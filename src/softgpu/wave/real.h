@@ -36,7 +36,7 @@ INLINE f32 flush_f32(f32 value)
 	return fabsf(value) < FLT_MIN ? copysignf(0, value) : value;
 }
 
-/* Zero times anything is zero. */
+/* In the legacy (DX9) multiplication, zero times anything is zero. */
 INLINE f32 multiply_legacy(f32 a, f32 b)
 {
 	return ((a == 0) | (b == 0)) ? 0 : a * b;
@@ -96,7 +96,7 @@ INLINE u32 to_u32(f64 value)
 	return (u32)to_i32(trunc(value > 0 ? value : 0) - 0x1p31) ^ 1u << 31;
 }
 
-/* The same, in steps of 32 bits. */
+/* These two do the same with 32-bit operations only. */
 INLINE i32 f32_to_i32(f32 value)
 {
 	bool fits = fabsf(value) < 0x1p31f;
@@ -113,7 +113,7 @@ INLINE u32 f32_to_u32(f32 value)
 	       -(u32)(value >= 0x1p32f);
 }
 
-/* By Taylor's series, with an error far below an f32's last place. */
+/* Computes exp2 with a Taylor series, whose error is far below an f32's last place. */
 INLINE f32 two_to_the(f32 power)
 {
 	f32 bounded = pick_f32(power > -200, pick_f32(power < 200, power, 200), -200);
@@ -126,7 +126,7 @@ INLINE f32 two_to_the(f32 power)
 	return pick_f32(power != power, power + power, sum * power_of_two_f64(whole));
 }
 
-/* The argument counts whole turns. */
+/* The argument is in revolutions, so the period is 1. */
 f32 sine_of_turns(f32 turns);
 f32 cosine_of_turns(f32 turns);
 

@@ -1,7 +1,7 @@
 /*
- * The operations that f32 and f64 have in common. real.h includes this once for each, having
- * defined the type REAL, its integer twin BITS, and the constants below. They choose rather than
- * branch, so that loops over lanes can be vectorised.
+ * A template of the operations that f32 and f64 have in common. fp.h includes it once for each,
+ * after defining the type FLOAT, the integer type BITS of the same size, and some constants. The
+ * functions select instead of branching, so that loops over lanes can be vectorised.
  */
 #define NAMED(name) PASTE(name##_, REAL)
 #define BIAS (LARGEST_EXPONENT / 2)
@@ -31,7 +31,9 @@ INLINE REAL NAMED(pick)(bool condition, REAL chosen, REAL otherwise)
 	return NAMED(as)(bits ^ ((bits ^ NAMED(bits_of)(chosen)) & -(BITS)condition));
 }
 
-/* As stored: 0 for zeros and denormals, LARGEST_EXPONENT for infinities and NaNs. */
+/*
+ * Returns the biased exponent: 0 for zeros and denormals, LARGEST_EXPONENT for infinities and NaNs.
+ */
 INLINE i32 NAMED(exponent)(REAL value)
 {
 	return NAMED(bits_of)(value) >> MANTISSA_BITS & LARGEST_EXPONENT;
@@ -63,7 +65,7 @@ INLINE REAL NAMED(settle_nans)(REAL chosen, REAL a, REAL b, bool ieee)
 			   chosen);
 }
 
-/* Of equal values only zeros differ, and there the sign decides. */
+/* The only equal values that differ are the two zeros, and between them the sign decides. */
 INLINE REAL NAMED(min)(REAL a, REAL b, bool ieee)
 {
 	REAL tie = NAMED(as)(NAMED(bits_of)(a) | NAMED(bits_of)(b));
@@ -78,7 +80,7 @@ INLINE REAL NAMED(max)(REAL a, REAL b, bool ieee)
 	return NAMED(settle_nans)(NAMED(pick)(a == b, tie, NAMED(pick)(a > b, a, b)), a, b, ieee);
 }
 
-/* The result stays a step below 1, even for a tiny negative value. */
+/* The result is at most 1 - step, even for a tiny negative value. */
 INLINE REAL NAMED(fract)(REAL value, REAL step)
 {
 	REAL fraction = value - LIBM(floor)(value);
@@ -129,7 +131,7 @@ INLINE REAL NAMED(div_scale)(REAL value, REAL denominator, REAL numerator, u32 *
 		NAMED(exponent)(numerator) - NAMED(exponent)(denominator) >= DIVISION_SPREAD;
 	bool tiny_quotient = NAMED(exponent)(numerator / denominator) == 0;
 	bool huge_denominator = LIBM(fabs)(denominator) > NAMED(power_of_two)(BIAS - 1);
-	/* From the weakest rule to the strongest. */
+	/* Each rule below overrides those before it. */
 	REAL factor = NAMED(exponent)(numerator) <= TINY_NUMERATOR ? up : 1;
 
 	factor = tiny_quotient ? (value == numerator ? up : 1) : factor;
@@ -150,7 +152,9 @@ INLINE REAL NAMED(div_fmas)(REAL a, REAL b, REAL c, bool scaled)
 	REAL sum = LIBM(fma)(a, b, c);
 	REAL lost = LIBM(fma)(a, b, c - sum);
 	REAL factor = NAMED(pick)(shrinks, down, NAMED(pick)(scaled, up, 1));
-	/* If rounding the sum has put it midway between two denormals, what it lost decides. */
+	/*
+	 * If the rounded sum lies midway between two denormals, its rounding error breaks the tie.
+	 */
 	bool midway = shrinks & (LIBM(fabs)(sum - sum * factor * up) == half_step) & (lost != 0);
 
 	return NAMED(pick)(midway, LIBM(copysign)(sum + LIBM(copysign)(half_step, lost), sum),
@@ -158,7 +162,10 @@ INLINE REAL NAMED(div_fmas)(REAL a, REAL b, REAL c, bool scaled)
 	       factor;
 }
 
-/* The special cases of a division (the ISA, V_DIV_FIXUP_F32), from the weakest to the strongest. */
+/*
+ * Handles the special cases of a division (the ISA, V_DIV_FIXUP_F32). Each overrides those before
+ * it.
+ */
 INLINE REAL NAMED(div_fixup)(REAL quotient, REAL denominator, REAL numerator)
 {
 	REAL above = LIBM(fabs)(numerator), below = LIBM(fabs)(denominator);

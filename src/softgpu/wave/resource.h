@@ -1,4 +1,4 @@
-/* The descriptor of a buffer. */
+/* Buffer resource descriptors. */
 #ifndef SOFTGPU_WAVE_RESOURCE_H
 #define SOFTGPU_WAVE_RESOURCE_H
 
@@ -23,7 +23,7 @@ struct resource {
 	enum bounds bounds;
 };
 
-/* The instruction's descriptor. That of a vector instruction has its scalar offset applied. */
+/* Reads the instruction's descriptor. For a vector instruction, adds SOFFSET to the base. */
 INLINE struct resource resource_of(const struct wave *wave, const struct inst *inst)
 {
 	const u32 *words = &wave->s[inst->base];
@@ -47,7 +47,9 @@ INLINE struct resource resource_of(const struct wave *wave, const struct inst *i
 	return resource;
 }
 
-/* How many bytes an access may move from that place (the ISA, "Range Checking"). */
+/*
+ * Returns how many bytes are in range from an index and an offset on (the ISA, "Range Checking").
+ */
 INLINE u64 resource_room(const struct resource *resource, u64 index, u64 offset)
 {
 	switch (resource->bounds) {

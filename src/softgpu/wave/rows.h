@@ -4,7 +4,7 @@
 
 #include "wave.h"
 
-/* Compilers do not find the instructions that hosts have for these. */
+/* Compilers do not find the host's instructions for these operations by themselves. */
 #ifdef __x86_64__
 
 #include <immintrin.h>
@@ -45,7 +45,7 @@ permute_avx512(u32 *to, const u32 *from, const u32 *sources, const u32 *kept, u3
 
 #endif
 
-/* Only the low six bits of a source count, and the kept bits of what it holds. No rows overlap. */
+/* Sets to[lane] to from[sources[lane] % 64] & kept[lane]. The registers must not overlap. */
 INLINE void row_permute(u32 *to, const u32 *from, const u32 *sources, const u32 *kept, u32 width)
 {
 #ifdef __x86_64__
@@ -58,7 +58,7 @@ INLINE void row_permute(u32 *to, const u32 *from, const u32 *sources, const u32 
 		to[lane] = from[sources[lane] % LANES] & kept[lane];
 }
 
-/* The top bit of each of 32 lanes. */
+/* Packs the top bits of 32 lanes into a word. */
 u32 top_bits_anywhere(const u32 *from);
 
 INLINE u32 top_bits(const u32 *from)
@@ -72,7 +72,7 @@ INLINE u32 top_bits(const u32 *from)
 	return top_bits_anywhere(from);
 }
 
-/* The lanes whose top bit is set. */
+/* Returns the mask of lanes whose top bit is set. */
 INLINE u64 row_signs(const u32 *from, u32 width)
 {
 	return join(top_bits(from), width == LANES ? top_bits(from + 32) : 0);
@@ -103,7 +103,7 @@ INLINE void row_copy(u32 *to, const u32 *from, u32 width)
 		to[lane] = from[lane];
 }
 
-/* Copies some bits of some lanes. */
+/* Copies the bits in a mask for the lanes in another. */
 INLINE void row_merge(u32 *to, const u32 *from, u32 bits, u64 lanes, u32 width)
 {
 	FOR_WAVE_LANES (lane, width)

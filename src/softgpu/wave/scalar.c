@@ -6,7 +6,7 @@
 #include "softgpu/host.h"
 #include "units.h"
 
-/* Those from 20 up differ between gfx942 and RDNA. */
+/* The ids of hardware registers. Those from 20 up differ between gfx942 and RDNA. */
 enum {
 	HW_REG_MODE = 1,
 	HW_REG_HW_ID = 4,
@@ -45,7 +45,7 @@ INLINE i32 overflow_out(struct wave *wave, i64 exact)
 	return exact;
 }
 
-/* Returns the old mask. */
+/* Sets EXEC and SCC, and returns the old EXEC. */
 INLINE u64 swap_exec(struct wave *wave, u64 mask)
 {
 	u64 old = load_pair(&wave->s[REG_EXEC]);
@@ -64,7 +64,7 @@ INLINE u32 swap_low_exec(struct wave *wave, u32 mask)
 	return old;
 }
 
-/* Returns the address to come back to. */
+/* Jumps, and returns the address of the next instruction. */
 INLINE u64 jump(struct wave *wave, u64 target)
 {
 	u64 next = wave->pc;
@@ -84,7 +84,7 @@ INLINE u32 *relative(struct wave *wave, u32 reg)
 	return &wave->s[(reg + wave->s[REG_M0]) % SCALAR_REGS];
 }
 
-/* There are no caches to maintain, but the host's cores still need telling. */
+/* There are no caches to maintain, but the host's cores must still order their accesses. */
 INLINE void fence(void)
 {
 	atomic_thread_fence(memory_order_seq_cst);
@@ -135,7 +135,7 @@ static void start_indexing(struct wave *wave, u32 index, u32 operands)
 	set_mode(wave, MODE_GPR_INDEXING, 1, 1);
 }
 
-/* NULL unless it is one that holds what it is given. */
+/* Returns the storage of a hardware register that can be written, or NULL. */
 static u32 *stored_hardware_register(struct wave *wave, u32 id)
 {
 	if (is_rdna(wave->family) &&
@@ -190,7 +190,7 @@ static u64 ask(struct wave *wave, const struct inst *inst, u32 message)
 	return host_gpu_ticks();
 }
 
-/* Only a debugger could let the wave go on. */
+/* s_sethalt stops the wave for good, since only a debugger could resume it. */
 static void halt(struct wave *wave, const struct inst *inst, u32 request)
 {
 	if (flag(request, 0)) {

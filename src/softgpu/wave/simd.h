@@ -24,7 +24,7 @@ enum simd_level {
 
 HIDDEN extern enum simd_level simd_level;
 
-/* The same. Within a clone the compiler knows its value, so a choice on it costs nothing. */
+/* Returns simd_level. Within a clone the compiler knows the result, so testing it costs nothing. */
 __attribute__((const)) enum simd_level simd_level_of_clone(void);
 
 #define IN_AVX2_CLONE (simd_level_of_clone() == SIMD_AVX2)
@@ -53,7 +53,7 @@ __attribute__((const)) enum simd_level simd_level_of_clone(void);
 	 : (level) == SIMD_AVX2 ? name##_avx2 \
 				: name##_baseline)
 #define BEST(name) AT_LEVEL(simd_level, name)
-/* The same, for use within a clone. */
+/* Like BEST, for use within a clone, where it is resolved at compile time. */
 #define SIBLING(name) AT_LEVEL(simd_level_of_clone(), name)
 
 #else
@@ -66,7 +66,7 @@ __attribute__((const)) enum simd_level simd_level_of_clone(void);
 
 #endif
 
-/* Follows the definition of an INLINE function that returns nothing. */
+/* Defines the clones of an INLINE function that returns nothing. It follows that function. */
 #define CLONE_FOR_SIMD(name, parameters, arguments) CLONE_ALL(void, , name, parameters, arguments)
 
 #define CLONE_HANDLER(name) \

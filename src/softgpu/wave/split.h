@@ -1,4 +1,4 @@
-/* Instructions that do two things at once, as steps that do one each. */
+/* Splits an instruction that does two operations into micro-operations that do one each. */
 #ifndef SOFTGPU_WAVE_SPLIT_H
 #define SOFTGPU_WAVE_SPLIT_H
 
@@ -8,7 +8,7 @@ enum {
 	MOST_STEPS = 3
 };
 
-/* Takes what inst_decode gave. Returns the number of steps, which are to run in order. */
+/* Takes the output of inst_decode. Returns the number of micro-operations, which run in order. */
 u32 inst_split(struct inst steps[static MOST_STEPS], u32 count);
 
 #endif

@@ -31,7 +31,7 @@ static const struct shape {
 	[14] = { 4, 4, { 75, 61 } },
 };
 
-/* A shape's formats count up through the kinds of number that it can hold. */
+/* RDNA numbers the formats of one shape consecutively, in the order of their number formats. */
 struct format texel_format(enum softgpu_family family, u32 combined, u32 selects)
 {
 	static const u8 srgb_shapes[] = { 1, 3, 10 };

@@ -1,4 +1,4 @@
-/* Between a texel as it is stored and the four components that registers hold. */
+/* Converts between a texel in memory and its four components in registers. */
 #ifndef SOFTGPU_WAVE_TEXEL_H
 #define SOFTGPU_WAVE_TEXEL_H
 
@@ -16,18 +16,18 @@ struct format {
 	u32 selects;
 };
 
-/* RDNA has one field for the first two. */
+/* Decodes RDNA's FORMAT field, which combines DATA_FORMAT and NUM_FORMAT. */
 struct format texel_format(enum softgpu_family family, u32 combined, u32 selects);
 
-/* 0 if the format is not implemented. The other functions need one that is. */
+/* Returns 0 if the format is not implemented. The functions below need one that is. */
 u32 texel_size(const struct format *format);
 
 bool texel_is_integer(const struct format *format);
 
-/* A component of 16 bits, as one of 32. */
+/* Widens a 16-bit component to 32 bits. */
 u32 texel_widen(const struct format *format, u16 component);
 
-/* A texel that is NULL has 0 in every channel. */
+/* If the texel is NULL, every channel reads as 0. */
 void texel_unpack(const struct format *format, const void *texel, u32 components[COMPONENTS]);
 void texel_pack(const struct format *format, const u32 components[COMPONENTS], void *texel);
 

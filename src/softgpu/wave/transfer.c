@@ -152,7 +152,7 @@ INLINE void move_dwords(const struct transfer *transfer, u64 lanes, u64 to_host,
 	}
 }
 
-/* Spelling out the sizes gives each a loop of its own. */
+/* Each size is a separate call, so that the compiler specialises the loop for it. */
 INLINE void move(const struct transfer *transfer, u64 lanes, u64 to_host, u32 first, bool loads)
 {
 	u32 dwords = transfer->inst->opcode->bytes / sizeof(u32);

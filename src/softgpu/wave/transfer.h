@@ -1,4 +1,4 @@
-/* The data half of a vector memory instruction: between registers and memory already found. */
+/* Moves the data of a vector memory instruction, once its addresses are translated. */
 #ifndef SOFTGPU_WAVE_TRANSFER_H
 #define SOFTGPU_WAVE_TRANSFER_H
 
@@ -12,7 +12,7 @@ struct transfer {
 	u32 data;
 	/* The distance between one lane's dwords: 4, but more in scratch memory. */
 	u32 stride;
-	/* Whether each lane's address follows on from that of the lane before. */
+	/* Whether the lanes' accesses follow each other in memory without gaps. */
 	bool consecutive;
 	_Alignas(64) u64 address[LANES];
 };

@@ -1,4 +1,4 @@
-/* The execution units. Each gives the handler for the decoded instructions of its kind. */
+/* The execution units. Each returns the handler for a decoded instruction of its kind. */
 #ifndef SOFTGPU_WAVE_UNITS_H
 #define SOFTGPU_WAVE_UNITS_H
 
@@ -8,7 +8,7 @@ inst_handler *scalar_handler(const struct inst *inst);
 inst_handler *crosslane_handler(const struct inst *inst);
 inst_handler *matrix_handler(const struct inst *inst);
 
-/* These also prepare the instruction for its handler, and may find an obstacle to it. */
+/* These two also prepare the instruction for its handler, and may set inst->unsupported. */
 inst_handler *vector_handler(struct inst *inst);
 inst_handler *memory_handler(struct inst *inst);
 

@@ -1,6 +1,7 @@
 /*
- * The vector ALU around its arithmetic: a stage that brings operands into rows and applies their
- * modifiers, and a stage that applies the result's and writes the lanes that are switched on.
+ * The stages of the vector ALU around its arithmetic. The operand stage brings sources into
+ * registers and applies their modifiers. The result stage applies the output modifiers and writes
+ * the active lanes.
  */
 #include <fenv.h>
 
@@ -102,7 +103,7 @@ INLINE const u32 *adjust_rows(const u32 *from, const struct operand *operand, st
 	return spare;
 }
 
-/* Rows that hold a source as the arithmetic is to see it. The spare ones are two. */
+/* Returns registers that hold a source with its modifiers applied. `spare` has room for two. */
 INLINE const u32 *fetch(const struct wave *wave, const struct inst *inst, int index,
 			const u32 *rows, u32 *spare)
 {
@@ -126,13 +127,13 @@ INLINE const u32 *fetch(const struct wave *wave, const struct inst *inst, int in
 	return spare;
 }
 
-/* The row that holds the sign and the exponent. */
+/* Returns the register that holds the sign and the exponent. */
 INLINE u32 *top_row(u32 *rows, enum type type)
 {
 	return type_is_64_bit(type) ? rows + LANES : rows;
 }
 
-/* It treats both halves of a word of f16, whether or not the upper one is in use. */
+/* For f16, this flushes both halves of each word, whether or not the upper one is in use. */
 INLINE void flush_denormals(u32 *rows, enum type type, u32 width)
 {
 	const struct format format = format_of(type);
@@ -210,7 +211,7 @@ INLINE bool flushes(const struct wave *wave, const struct inst *inst, enum type 
 	return !flag(wave->mode, keeps) || (type == TYPE_f16 && has(inst, FLUSHES));
 }
 
-/* Does the arithmetic as a mode other than the usual one has it. Sources may move to the spares. */
+/* Computes the result in any floating-point mode. It may copy sources to `spare` to flush them. */
 INLINE u64 compute_in_mode(const struct wave *wave, const struct inst *inst, u32 *result,
 			   const u32 *sources[3], row spare[3][2])
 {
@@ -263,7 +264,7 @@ INLINE bool gives_mask(const struct inst *inst)
 	return inst->opcode->dst_type == TYPE_mask || has(inst, CARRIES);
 }
 
-/* How much of the work is provided for. Each gets a copy, in which the rest folds away. */
+/* The features that a handler supports. Each level is compiled without the code for the others. */
 enum generality {
 	/* Sources may have modifiers, and lanes may be off. */
 	WHOLE_RESULT,
@@ -334,7 +335,7 @@ INLINE void run_whole(struct wave *wave, const struct inst *inst)
 }
 CLONE_HANDLER(run_whole)
 
-/* False if the short cut cannot take the source. */
+/* Sets the source's offset for the fast path. Returns false if the fast path cannot read it. */
 static bool find_place(struct inst *inst, int index)
 {
 	const struct operand *source = &inst->src[index];
@@ -348,7 +349,7 @@ static bool find_place(struct inst *inst, int index)
 	return !inst->adjustments[index].needed && source->kind != OPERAND_STATUS;
 }
 
-/* With a real source, clamp only decides which exceptions are signalled. */
+/* With a floating-point source, clamp only decides which exceptions are signalled. */
 static bool can_clamp(const struct opcode *opcode)
 {
 	return (opcode->traits & SATURATES) || type_is_float(opcode->dst_type) ||

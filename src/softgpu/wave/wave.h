@@ -8,7 +8,7 @@
 #include "simd.h"
 #include "softgpu/driver/vm.h"
 
-/* The width of the machine. A wave of 32 leaves the upper half of each register unused. */
+/* The lanes of a register. A wave32 leaves the upper half of each register unused. */
 enum {
 	LANES = 64
 };
@@ -18,10 +18,13 @@ enum {
 /* One vector register. */
 typedef u32 row[LANES] __attribute__((aligned(64)));
 
-/* No lane of the body may depend on another. */
+/* Loops over all 64 lanes. No iteration may depend on another. */
 #define FOR_ALL_LANES(lane) _Pragma("omp simd") for (u32 lane = 0; lane < LANES; lane++)
 
-/* The same, for a width of 32 or 64. The inner loop's fixed length lets it become straight code. */
+/*
+ * FOR_WAVE_LANES loops over 32 or 64 lanes, one half at a time. The inner loop has a fixed length,
+ * so the compiler can unroll it completely.
+ */
 #define FOR_HALVES(width) \
 	_Pragma("GCC unroll 1") for (int half_ = 0, width_ = (width), more_ = 1; more_; \
 				     half_ += 32, more_ = half_ < width_)
@@ -30,10 +33,10 @@ typedef u32 row[LANES] __attribute__((aligned(64)));
 	FOR_HALVES (width) \
 		FOR_HALF_LANES (lane)
 
-/* In that loop, loading these is cheaper than what the compiler makes of the lane's number. */
+/* Each lane's number and its bit of a 32-bit mask. Loading them is cheaper than computing them. */
 HIDDEN extern const row lane_numbers, lane_bits;
 
-/* Within that loop, the lane's bit of a mask. */
+/* Tests the lane's bit of a mask, within FOR_WAVE_LANES. */
 #define LANE_BIT(mask, lane) (((u32)((mask) >> half_) & lane_bits[lane]) == lane_bits[lane])
 
 #define FOR_LANES_IN(lane, mask) \
@@ -80,13 +83,13 @@ struct wave {
 	/* While an instruction runs, the address of the next. */
 	u64 pc;
 	enum wave_state state;
-	/* Whether the checker has undefined values to follow through each instruction. */
+	/* True if the checker must track undefined values through each instruction. */
 	bool tainted;
 	bool scc;
-	/* Whether the mode is one that the vector ALU's fast path does not provide for. */
+	/* True if MODE differs from the default, which the vector ALU's fast path assumes. */
 	bool unusual_mode;
 	u8 family;
-	/* 32 or 64, and a mask of as many lanes. */
+	/* The wave size, 32 or 64, and a mask with that many bits set. */
 	u32 width;
 	u64 lanes;
 	u32 mode;
@@ -96,9 +99,9 @@ struct wave {
 	struct tlb *tlb;
 	struct stop *stop;
 	struct gws *gws;
-	/* The checker's, if there is one. */
+	/* The checker's state for this wave, if the checker is on. */
 	struct shadow *shadow;
-	/* While it waits at a GWS barrier, how often that had opened when it came. */
+	/* While the wave waits at a GWS barrier, the generation in which it arrived. */
 	u32 gws_openings;
 	bool awaits_gws;
 	u32 s[REG_DISCARD + LONGEST_OPERAND];
@@ -152,7 +155,7 @@ INLINE u64 wave_vcc(const struct wave *wave)
 	return wave_mask(wave, REG_VCC);
 }
 
-/* For inst->places. */
+/* Returns a vector register's offset for inst->operand_offsets. */
 INLINE u16 place_of_vector(u32 reg)
 {
 	return offsetof(struct wave, v) / sizeof(u32) + reg * LANES;
@@ -195,7 +198,7 @@ void wave_set_mode(struct wave *wave, u32 mode);
 /* Stops the wave for the fault that its TLB has just met. */
 void wave_fault(struct wave *wave);
 
-/* Stops the wave at something that is not implemented: the instruction, or that aspect of it. */
+/* Stops the wave because the instruction, or the named aspect of it, is not implemented. */
 void wave_lacks(struct wave *wave, const struct inst *inst, const char *aspect);
 
 #endif
