@@ -2,6 +2,8 @@ femurexec_PROGRAMS += lib/femur/libfemur-softgpu.so
 lib_femur_libfemur_softgpu_so_SOURCES = \
 	src/softgpu/config.c \
 	src/softgpu/config.h \
+	src/softgpu/hooks.c \
+	src/softgpu/hooks.h \
 	src/softgpu/host.c \
 	src/softgpu/host.h \
 	src/softgpu/machine.c \
@@ -12,7 +14,6 @@ lib_femur_libfemur_softgpu_so_SOURCES = \
 	src/softgpu/record.h \
 	src/softgpu/single_copy.h \
 	src/softgpu/types.h \
-	src/softgpu/watcher.h \
 	src/softgpu/driver/buffer.c \
 	src/softgpu/driver/buffer.h \
 	src/softgpu/driver/event.c \
@@ -24,6 +25,9 @@ lib_femur_libfemur_softgpu_so_SOURCES = \
 	src/softgpu/driver/kfd.c \
 	src/softgpu/driver/kfd.h \
 	src/softgpu/driver/libc.c \
+	src/softgpu/driver/memory.c \
+	src/softgpu/driver/memory.h \
+	src/softgpu/driver/range.h \
 	src/softgpu/driver/render.c \
 	src/softgpu/driver/render.h \
 	src/softgpu/driver/share.c \
@@ -42,15 +46,17 @@ lib_femur_libfemur_softgpu_so_SOURCES = \
 	src/softgpu/queue/diagnose.h \
 	src/softgpu/queue/dispatch.c \
 	src/softgpu/queue/dispatch.h \
-	src/softgpu/queue/engine.c \
-	src/softgpu/queue/engine.h \
 	src/softgpu/queue/packet.c \
 	src/softgpu/queue/packet.h \
 	src/softgpu/queue/packet_record.c \
 	src/softgpu/queue/queue.c \
 	src/softgpu/queue/queue.h \
 	src/softgpu/queue/sdma.c \
-	src/softgpu/queue/sdma.h
+	src/softgpu/queue/sdma.h \
+	src/softgpu/queue/table.c \
+	src/softgpu/queue/table.h \
+	src/softgpu/queue/worker.c \
+	src/softgpu/queue/worker.h
 include src/softgpu/check/Makefile.inc
 include src/softgpu/strict/Makefile.inc
 include src/softgpu/wave/Makefile.inc

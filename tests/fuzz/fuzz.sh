@@ -49,4 +49,4 @@ fuzz offload omp/{binaries,report}.c module/{bundle,code_object,metadata,target}
 fuzz printf stream/printf_message.c "${printing[@]}"
 fuzz printf_buffer stream/printf_buffer.c "${printing[@]}" "${partly[@]}"
 fuzz visibility device/visibility.c
-fuzz decoder softgpu/profile.c softgpu/wave/{decode,decode_memory,decode_vector,opcodes}.c
+fuzz decoder softgpu/profile.c softgpu/wave/{decode,decoder,decode_memory,decode_vector,opcodes}.c

@@ -6,7 +6,7 @@
 #include <ctype.h>
 
 #include "listing.h"
-#include "softgpu/wave/narrow.h"
+#include "softgpu/wave/fp_small.h"
 #include "softgpu/wave/opcodes.h"
 
 enum {
@@ -36,7 +36,7 @@ static const struct {
 	{ "vcc_hi", 107 },
 	{ "vcc", 106 },
 	{ "m0", 124 },
-	{ "null", REG_DISCARD },
+	{ "null", REG_NULL },
 	{ "exec_hi", 127 },
 	{ "exec", 126 },
 	{ "src_vccz", 251 },
@@ -142,7 +142,7 @@ static void expect_source(struct line *line, const struct operand *operand, bool
 	if (operand->kind == OPERAND_NONE)
 		return;
 	text = take_operand(line);
-	line->upper_half = modifiers.part == PART_WORD_1;
+	line->upper_half = modifiers.sel == SEL_WORD_1;
 	neg = skip(&text, "neg(") || (!isdigit(text[1]) && skip(&text, "-"));
 	abs = skip(&text, "|");
 	sign_extend = skip(&text, "sext(");
@@ -172,7 +172,7 @@ static void expect_flag(struct line *line, const char *name, bool value)
 	line->agrees &= value == (strstr(line->text, name) != NULL);
 }
 
-static void expect_part(struct line *line, const char *name, enum part part)
+static void expect_part(struct line *line, const char *name, enum sel part)
 {
 	static const char *const names[] = { "BYTE_0", "BYTE_1", "BYTE_2", "BYTE_3",
 					     "WORD_0", "WORD_1", "DWORD" };
@@ -195,8 +195,8 @@ static void expect_packed_modifiers(struct line *line, const struct inst *inst)
 	for (int i = 0; i < 3 && inst->src[i].kind != OPERAND_NONE; i++) {
 		const struct modifiers *modifiers = inst->src[i].modifiers;
 
-		expect_bit(line, "op_sel:[", i, modifiers[0].part != PART_DWORD, false);
-		expect_bit(line, "op_sel_hi:[", i, modifiers[1].part != PART_DWORD, true);
+		expect_bit(line, "op_sel:[", i, modifiers[0].sel != SEL_DWORD, false);
+		expect_bit(line, "op_sel_hi:[", i, modifiers[1].sel != SEL_DWORD, true);
 		expect_bit(line, "neg_lo:[", i, modifiers[0].neg, false);
 		expect_bit(line, "neg_hi:[", i, modifiers[1].neg, false);
 	}
@@ -207,7 +207,7 @@ static void expect_vector(struct line *line, const struct inst *inst)
 	u32 traits = inst->opcode->traits;
 	bool is_dual = inst->encoding == ENC_VOPD;
 
-	line->upper_half = inst->dst_part == PART_WORD_1;
+	line->upper_half = inst->dst_sel == SEL_WORD_1;
 	if (inst->opcode->dst_type != TYPE_mask)
 		expect_register(line, inst->dst + (traits & TO_SGPR ? 0 : VGPR_BASE));
 	if ((inst->opcode->dst_type == TYPE_mask || (traits & CARRIES)) &&
@@ -217,30 +217,30 @@ static void expect_vector(struct line *line, const struct inst *inst)
 	     i < ((traits & ACCUMULATES) || (is_dual && inst->id == OP_v_cndmask_b32) ? 2 : 3); i++)
 		expect_source(line, &inst->src[i], inst->encoding != ENC_VOP3P || (traits & MIXED));
 	if (inst->opcode->kind == KIND_MATRIX && !is_rdna(family)) {
-		expect_field(line, "cbsz:", inst->block_group, 0);
-		expect_field(line, "abid:", inst->block, 0);
+		expect_field(line, "cbsz:", inst->cbsz, 0);
+		expect_field(line, "abid:", inst->abid, 0);
 		if (!strstr(line->text, "neg:") && !(traits & INDEXED))
-			expect_field(line, "blgp:", inst->lane_pattern, 0);
+			expect_field(line, "blgp:", inst->blgp, 0);
 	}
 	if (inst->encoding == ENC_VOP3P && (traits & PACKED) && inst->id != OP_v_pk_mov_b32)
 		expect_packed_modifiers(line, inst);
 	if (!(traits & (FROM_AGPR | TO_AGPR)))
 		expect_flag(line, " clamp", inst->clamp);
 	if (inst->dpp)
-		expect_flag(line, " fi:1", inst->dpp_fetches_inactive);
+		expect_flag(line, " fi:1", inst->fetch_inactive);
 	if (inst->dpp == DPP_8) {
 		for (int i = 0; i < 8; i++)
 			line->agrees &= strstr(line->text, "dpp8:[")[6 + 2 * i] ==
 					'0' + (int)(inst->dpp_control >> 3 * i & 7);
 		return;
 	}
-	expect_part(line, "dst_sel:", inst->dst_part);
-	expect_part(line, "src0_sel:", inst->src[0].modifiers[0].part);
-	expect_part(line, "src1_sel:", inst->src[1].modifiers[0].part);
-	expect_field(line, "row_mask:", inst->dpp_enables >> 4, 0);
-	expect_field(line, "bank_mask:", inst->dpp_enables & 15, 0);
+	expect_part(line, "dst_sel:", inst->dst_sel);
+	expect_part(line, "src0_sel:", inst->src[0].modifiers[0].sel);
+	expect_part(line, "src1_sel:", inst->src[1].modifiers[0].sel);
+	expect_field(line, "row_mask:", inst->dpp_masks >> 4, 0);
+	expect_field(line, "bank_mask:", inst->dpp_masks & 15, 0);
 	if (inst->dpp)
-		expect_flag(line, "bound_ctrl", inst->dpp_zero_if_invalid);
+		expect_flag(line, "bound_ctrl", inst->bound_ctrl);
 }
 
 static void expect_scalar(struct line *line, const struct inst *inst)
@@ -262,7 +262,7 @@ static void expect_lds(struct line *line, const struct inst *inst)
 		expect_register(line, VGPR_BASE + inst->dst);
 	if (!(traits & ADDS_LANE))
 		expect_source(line, &inst->src[0], false);
-	if (!(traits & (LOADS | GLOBAL)) && !is_swizzle)
+	if (!(traits & (LOADS | GDS)) && !is_swizzle)
 		expect_source(line, &inst->src[1], false);
 	if (!(traits & LOADS) && (traits & (PAIR | TWO_DATA)))
 		expect_source(line, &inst->src[2], false);
@@ -409,7 +409,7 @@ static bool agrees_on(struct line *line, const struct inst *inst, u32 size)
 	tally = &tallies[(const struct mnemonic *)inst->name - mnemonics];
 	tally->seen = true;
 	/* These stop the run, so only their names matter. */
-	if (inst->opcode->kind == KIND_LACKING || inst->obstacle) {
+	if (inst->opcode->kind == KIND_UNIMPLEMENTED || inst->unsupported) {
 		if (shipped && !tally->stops)
 			printf("cannot run: %s", line->text);
 		tally->stops = true;
@@ -430,7 +430,7 @@ static bool agrees(const char *text, const char *bytes)
 		words[size / 4] |= strtoul(bytes + 1, &end, 0) << 8 * (size % 4);
 	count = inst_decode(inst, family, words);
 	return agrees_on(&line, &inst[0], size) &&
-	       (count == 1 || inst->obstacle || agrees_on(&line, &inst[1], size));
+	       (count == 1 || inst->unsupported || agrees_on(&line, &inst[1], size));
 }
 
 int main(int argc, char **argv)

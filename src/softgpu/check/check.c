@@ -92,7 +92,7 @@ static inst_handler *choose_step(const struct inst *inst)
 			return inst->unchecked;
 		if (inst->encoding == ENC_DS)
 			return lds_choose_step(inst);
-		return inst->to_lds ? step_with_care : inst->general;
+		return inst->to_lds ? step_with_care : inst->slow_path;
 	}
 }
 
@@ -102,12 +102,12 @@ static void follow(struct wave *wave, const struct inst *inst)
 		taint_step(wave, inst);
 }
 
-static const struct inspector inspector = { .choose_step = choose_step,
-					    .follow = follow,
-					    .screen_global = global_screen,
-					    .screen_scalar = global_screen_scalar,
-					    .screen_lds = lds_screen,
-					    .screen_stack = stack_screen };
+static const struct checker_hooks inspector = { .choose_handler = choose_step,
+						.track_undefined = follow,
+						.check_global = global_screen,
+						.check_scalar = global_screen_scalar,
+						.check_lds = lds_screen,
+						.check_scratch = stack_screen };
 
 void check_begin_dispatch(struct dispatch *dispatch)
 {
@@ -141,13 +141,13 @@ static void begin_wave(struct crew *crew, u32 index)
 	shadow->index = index;
 }
 
-void check_enter_group(struct dispatch *dispatch, struct group *group, struct core *core)
+void check_enter_group(struct dispatch *dispatch, struct group *group, struct interpreter *core)
 {
 	const struct shadow *known = group->waves[0].shadow;
 	struct crew *crew = known ? known->crew : host_allocate(sizeof(*crew));
 	u32 wave_count;
 
-	core->tlb.inspector = &inspector;
+	core->tlb.checker = &inspector;
 	if (group->wave_count) {
 		barrier_look_for_deadlock(crew);
 		return;

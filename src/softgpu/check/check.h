@@ -14,7 +14,7 @@ bool check_keeps_addresses(u64 start, u64 size);
 /* For the engines. */
 
 void check_begin_dispatch(struct dispatch *dispatch);
-void check_enter_group(struct dispatch *dispatch, struct group *group, struct core *core);
+void check_enter_group(struct dispatch *dispatch, struct group *group, struct interpreter *core);
 void check_end_dispatch(struct dispatch *dispatch);
 
 /* Around a copy engine's move of bytes. The first says whether to make it. */

@@ -4,7 +4,7 @@
 #include "check.h"
 #include "guard.h"
 #include "shadow.h"
-#include "softgpu/wave/rows.h"
+#include "softgpu/wave/vreg.h"
 
 /* One instruction's, or one copy's, in one region. */
 struct visit {

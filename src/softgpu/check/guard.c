@@ -7,7 +7,7 @@
 
 #include "softgpu/driver/vm.h"
 #include "softgpu/host.h"
-#include "softgpu/queue/engine.h"
+#include "softgpu/queue/worker.h"
 
 enum {
 	OPEN = PROT_READ | PROT_WRITE,
@@ -178,7 +178,7 @@ void guard_let_run(const struct work *work)
 	if (!work->id || !work->parts || !region_any_on_host())
 		return;
 	start = host_now_ns();
-	engine_nudge();
+	worker_poll_now();
 	pthread_mutex_lock(&lock);
 	if (stuck && !stuck->parts)
 		stuck = NULL;

@@ -5,8 +5,8 @@
 #include <inttypes.h>
 
 #include "shadow.h"
-#include "softgpu/wave/quick.h"
-#include "softgpu/wave/rows.h"
+#include "softgpu/wave/fast_memory.h"
+#include "softgpu/wave/vreg.h"
 
 /* A cell's stamp holds, from the top, a phase, a wave, whether it was atomic, and the bytes. */
 enum {
@@ -318,9 +318,9 @@ INLINE void step_read(struct wave *wave, const struct inst *inst)
 	const u32 end = MAX(starts[0], starts[1]) + inst->opcode->bytes;
 	const u32 *offsets = wave->v[inst->src[0].reg];
 
-	if (!wave_is_whole(wave) || !crew->lds_defined || crew->lds_written || end > size ||
+	if (!wave_all_active(wave) || !crew->lds_defined || crew->lds_written || end > size ||
 	    LANES_WHERE(lane, wave->width, offsets[lane] > size - end))
-		return inst->general(wave, inst);
+		return inst->slow_path(wave, inst);
 	for (u32 part = 0; part <= has(inst, PAIR) && may_race(crew); part++) {
 		u16 *deferred = defer(wave, inst, wave->lanes);
 
@@ -333,5 +333,5 @@ CLONE_HANDLER(step_read)
 
 inst_handler *lds_choose_step(const struct inst *inst)
 {
-	return has(inst, LOADS) && quick_suits(inst) ? BEST(step_read) : inst->general;
+	return has(inst, LOADS) && fast_path_applies(inst) ? BEST(step_read) : inst->slow_path;
 }

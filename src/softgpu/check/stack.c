@@ -3,7 +3,7 @@
 
 #include "shadow.h"
 #include "softgpu/host.h"
-#include "softgpu/wave/rows.h"
+#include "softgpu/wave/vreg.h"
 
 static u64 stack_base(const struct wave *wave)
 {

@@ -4,7 +4,7 @@
  */
 #include "shadow.h"
 #include "softgpu/wave/crosslane.h"
-#include "softgpu/wave/rows.h"
+#include "softgpu/wave/vreg.h"
 
 /* The lanes of a value that are undefined. */
 struct taint {
@@ -71,7 +71,7 @@ static void set_mask(struct wave *wave, u32 reg, struct taint taint)
 
 static u32 indexed(struct wave *wave, u32 reg, u32 operand_bit)
 {
-	return (row *)wave_vector(wave, reg, true, operand_bit) - wave->v;
+	return (vreg *)wave_vector(wave, reg, true, operand_bit) - wave->v;
 }
 
 /* Of a source's lower or upper register. */
@@ -172,14 +172,14 @@ static void spread(u32 *to, u64 lanes)
 /* Gives the first source the lanes that DPP does. Returns those that are written. */
 static u64 follow_dpp(struct wave *wave, const struct inst *inst, struct taint halves[2])
 {
-	row from[2], to[2] = { 0 };
+	vreg from[2], to[2] = { 0 };
 	u64 written;
 
 	spread(from[0], halves[0].lanes);
 	spread(from[1], halves[1].lanes);
 	written = dpp_apply(wave, inst, (u32 *)from, (u32 *)to);
 	for (int half = 0; half < 2; half++)
-		halves[half].lanes = row_signs(to[inst->src[0].wide ? half : 0], wave->width);
+		halves[half].lanes = vreg_signs(to[inst->src[0].wide ? half : 0], wave->width);
 	return written;
 }
 
@@ -240,7 +240,7 @@ static void step_vector(struct wave *wave, const struct inst *inst)
 	}
 	if (type == TYPE_mask)
 		return;
-	if (inst->dst_part != PART_DWORD && inst->dst_rest == REST_PRESERVED)
+	if (inst->dst_sel != SEL_DWORD && inst->dst_unused == UNUSED_PRESERVE)
 		result[0].lanes &= of_vector(wave, dst).lanes;
 	set_vector(wave, dst, written, result[0]);
 	if (type_is_64_bit(type))
@@ -261,13 +261,13 @@ static void follow_shuffle(struct wave *wave, const struct inst *inst, int data)
 
 	if (!taint.lanes && !old.lanes)
 		return;
-	model.src[data].reg = REG_SPARE + 1;
-	model.dst = REG_SPARE + 2;
+	model.src[data].reg = REG_TEMP + 1;
+	model.dst = REG_TEMP + 2;
 	spread(wave->v[model.src[data].reg], taint.lanes);
 	spread(wave->v[model.dst], old.lanes);
 	inst->unchecked(wave, &model);
 	set_vector(wave, inst->dst, wave->lanes,
-		   (struct taint){ row_signs(wave->v[model.dst], wave->width),
+		   (struct taint){ vreg_signs(wave->v[model.dst], wave->width),
 				   either(taint, old).mark });
 }
 

@@ -104,7 +104,7 @@ static bool keeps_scc(const struct inst *inst)
 
 static bool gives_scc(const struct inst *inst)
 {
-	return has(inst, TESTS) || (inst->id >= OP_s_cmp_eq_i32 && inst->id <= OP_s_cmp_lg_u64);
+	return has(inst, SETS_SCC) || (inst->id >= OP_s_cmp_eq_i32 && inst->id <= OP_s_cmp_lg_u64);
 }
 
 static void step_arithmetic(struct wave *wave, const struct inst *inst, struct value a,

@@ -30,16 +30,10 @@ struct buffer {
  * caller's reference to the storage, even when it returns NULL.
  */
 struct buffer *buffer_create(struct storage *storage, u64 address);
-void buffer_destroy(struct buffer *buffer);
+/* Allocates a copy of the model, and takes over its reference in the same way. */
+struct buffer *buffer_clone(struct buffer model);
 
 bool buffer_host_range_exists(u64 start, u64 size);
-
-/* The ioctls. Each returns 0 or an error number. */
-int buffer_allocate(struct kfd_ioctl_alloc_memory_of_gpu_args *args);
-int buffer_free(const struct kfd_ioctl_free_memory_of_gpu_args *args);
-int buffer_map(struct kfd_ioctl_map_memory_to_gpu_args *args);
-int buffer_unmap(struct kfd_ioctl_unmap_memory_from_gpu_args *args);
-int buffer_available(struct kfd_ioctl_get_available_memory_args *args);
 
 struct buffer *buffer_from_handle(u64 handle);
 

@@ -28,9 +28,9 @@ struct waiter {
 };
 
 /* Ties a waiter to one event. It is on the event's list until the event fires. */
-struct watch {
+struct subscription {
 	struct waiter *waiter;
-	struct watch *next;
+	struct subscription *next;
 	bool fired;
 };
 
@@ -42,9 +42,9 @@ struct event {
 	/* KFD's event age: one more than the number of times that the event was set. */
 	u64 age;
 	/* The last thread that event_wait woke for this event, and the event's age at that time. */
-	pthread_t informed;
-	u64 informed_age;
-	struct watch *watches;
+	pthread_t last_woken;
+	u64 last_woken_age;
+	struct subscription *subscriptions;
 };
 
 /* The start of a queue's context save area. */
@@ -69,16 +69,17 @@ static struct event *find(u32 id)
 
 static void fire(struct event *event)
 {
-	event->is_set = !event->auto_reset || !event->watches;
+	event->is_set = !event->auto_reset || !event->subscriptions;
 	event->age++;
-	for (struct watch *watch = event->watches; watch; watch = watch->next) {
-		watch->fired = true;
-		watch->waiter->event_destroyed |= !event->exists;
-		if (watch->waiter->missing)
-			watch->waiter->missing--;
-		pthread_cond_signal(&watch->waiter->wake);
+	for (struct subscription *subscription = event->subscriptions; subscription;
+	     subscription = subscription->next) {
+		subscription->fired = true;
+		subscription->waiter->event_destroyed |= !event->exists;
+		if (subscription->waiter->missing)
+			subscription->waiter->missing--;
+		pthread_cond_signal(&subscription->waiter->wake);
 	}
-	event->watches = NULL;
+	event->subscriptions = NULL;
 }
 
 static void reset(struct event *event)
@@ -176,40 +177,42 @@ static bool was_missed(const struct kfd_event_data *data, const struct event *ev
 {
 	if (event->type != KFD_IOC_EVENT_SIGNAL || event->age == MAX(age_seen(data), 1))
 		return false;
-	return event->informed_age != event->age || !pthread_equal(event->informed, pthread_self());
+	return event->last_woken_age != event->age ||
+	       !pthread_equal(event->last_woken, pthread_self());
 }
 
-static void begin_watch(struct watch *watch, struct waiter *waiter,
-			const struct kfd_event_data *data)
+static void subscribe(struct subscription *subscription, struct waiter *waiter,
+		      const struct kfd_event_data *data)
 {
 	struct event *event = &events[data->event_id];
 
-	*watch = (struct watch){ waiter, event->watches, event->is_set || was_missed(data, event) };
+	*subscription = (struct subscription){ waiter, event->subscriptions,
+					       event->is_set || was_missed(data, event) };
 	if (event->auto_reset)
 		event->is_set = false;
-	if (!watch->fired)
-		event->watches = watch;
+	if (!subscription->fired)
+		event->subscriptions = subscription;
 	else if (waiter->missing)
 		waiter->missing--;
 }
 
-static void end_watch(struct watch *watch, struct kfd_event_data *data)
+static void unsubscribe(struct subscription *subscription, struct kfd_event_data *data)
 {
 	struct event *event = &events[data->event_id];
 
-	if (!watch->fired) {
-		struct watch **link = &event->watches;
+	if (!subscription->fired) {
+		struct subscription **link = &event->subscriptions;
 
-		while (*link != watch)
+		while (*link != subscription)
 			link = &(*link)->next;
-		*link = watch->next;
+		*link = subscription->next;
 	} else if (event->type == KFD_IOC_EVENT_MEMORY) {
 		data->memory_exception_data = last_fault;
 	} else if (event->type == KFD_IOC_EVENT_SIGNAL) {
 		if (age_seen(data))
 			memcpy(data, &event->age, sizeof(event->age));
-		event->informed = pthread_self();
-		event->informed_age = event->age;
+		event->last_woken = pthread_self();
+		event->last_woken_age = event->age;
 	}
 }
 
@@ -226,7 +229,7 @@ static void sleep_until_woken(struct waiter *waiter, u32 timeout_ms)
 	}
 }
 
-static int wait_locked(struct kfd_ioctl_wait_events_args *args, struct watch *watches)
+static int wait_locked(struct kfd_ioctl_wait_events_args *args, struct subscription *subscriptions)
 {
 	struct kfd_event_data *data = (struct kfd_event_data *)args->events_ptr;
 	const u32 count = args->num_events;
@@ -240,10 +243,10 @@ static int wait_locked(struct kfd_ioctl_wait_events_args *args, struct watch *wa
 			return EINVAL;
 	}
 	for (u32 i = 0; i < count; i++)
-		begin_watch(&watches[i], &waiter, &data[i]);
+		subscribe(&subscriptions[i], &waiter, &data[i]);
 	sleep_until_woken(&waiter, args->timeout);
 	for (u32 i = 0; i < count; i++)
-		end_watch(&watches[i], &data[i]);
+		unsubscribe(&subscriptions[i], &data[i]);
 	pthread_cond_destroy(&waiter.wake);
 
 	if (waiter.event_destroyed)
@@ -255,19 +258,19 @@ static int wait_locked(struct kfd_ioctl_wait_events_args *args, struct watch *wa
 
 int event_wait(struct kfd_ioctl_wait_events_args *args)
 {
-	struct watch *watches = calloc(args->num_events, sizeof(*watches));
+	struct subscription *subscriptions = calloc(args->num_events, sizeof(*subscriptions));
 	int error, cancel_state;
 
 	args->wait_result = KFD_IOC_WAIT_RESULT_FAIL;
-	if (!watches)
+	if (!subscriptions)
 		return ENOMEM;
 	/* A condition wait is a cancellation point, and ioctl is not. */
 	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
 	pthread_mutex_lock(&lock);
-	error = wait_locked(args, watches);
+	error = wait_locked(args, subscriptions);
 	pthread_mutex_unlock(&lock);
 	pthread_setcancelstate(cancel_state, NULL);
-	free(watches);
+	free(subscriptions);
 	return error;
 }
 

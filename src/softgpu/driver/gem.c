@@ -6,8 +6,8 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 
-#include "buffer.h"
 #include "interpose.h"
+#include "memory.h"
 #include "render.h"
 #include "vm.h"
 
@@ -54,7 +54,7 @@ EXPORT int amdgpu_bo_import(amdgpu_device_handle device, enum amdgpu_bo_handle_t
 EXPORT int amdgpu_bo_export(amdgpu_bo_handle object, enum amdgpu_bo_handle_type type, uint32_t *out)
 {
 	if (type == amdgpu_bo_handle_type_kms)
-		*out = object->storage->name;
+		*out = object->storage->gem_handle;
 	else if (type == amdgpu_bo_handle_type_dma_buf_fd)
 		*out = storage_export(object->storage, true);
 	else
@@ -67,7 +67,7 @@ static void unmap(struct buffer **link)
 	struct buffer *buffer = *link;
 
 	*link = buffer->next;
-	buffer_destroy(buffer);
+	memory_destroy_buffer(buffer);
 }
 
 EXPORT int amdgpu_bo_free(amdgpu_bo_handle object)
@@ -135,28 +135,28 @@ EXPORT int amdgpu_bo_cpu_map(amdgpu_bo_handle object, void **out)
 
 EXPORT int amdgpu_bo_query_info(amdgpu_bo_handle object, struct amdgpu_bo_info *info)
 {
-	struct label label;
+	struct share_header header;
 
-	if (!storage_read_label(object->storage, &label))
+	if (!storage_read_header(object->storage, &header))
 		return -EINVAL;
 	*info = (struct amdgpu_bo_info){
-		.alloc_size = label.size,
+		.alloc_size = header.size,
 		.phys_alignment = PAGE_SIZE,
-		.preferred_heap = label.flags & KFD_IOC_ALLOC_MEM_FLAGS_VRAM
+		.preferred_heap = header.flags & KFD_IOC_ALLOC_MEM_FLAGS_VRAM
 					  ? AMDGPU_GEM_DOMAIN_VRAM
 					  : AMDGPU_GEM_DOMAIN_GTT,
-		.metadata = label.metadata,
+		.metadata = header.metadata,
 	};
 	return 0;
 }
 
 EXPORT int amdgpu_bo_set_metadata(amdgpu_bo_handle object, struct amdgpu_bo_metadata *metadata)
 {
-	struct label label;
+	struct share_header header;
 
 	if (metadata->size_metadata > sizeof(metadata->umd_metadata) ||
-	    !storage_read_label(object->storage, &label))
+	    !storage_read_header(object->storage, &header))
 		return -EINVAL;
-	label.metadata = *metadata;
-	return storage_write_label(object->storage, &label) ? 0 : -ENOMEM;
+	header.metadata = *metadata;
+	return storage_write_header(object->storage, &header) ? 0 : -ENOMEM;
 }

@@ -7,14 +7,14 @@
 #include <stdatomic.h>
 #include <string.h>
 
-#include "buffer.h"
 #include "event.h"
+#include "memory.h"
 #include "share.h"
 #include "softgpu/check/check.h"
 #include "softgpu/host.h"
 #include "softgpu/machine.h"
-#include "softgpu/queue/engine.h"
-#include "softgpu/queue/queue.h"
+#include "softgpu/queue/table.h"
+#include "softgpu/queue/worker.h"
 #include "softgpu/record.h"
 #include "softgpu/strict/strict.h"
 #include "svm.h"
@@ -50,6 +50,29 @@ static void mark_inherited(void)
 	svm_abandon();
 }
 
+static void start_strict_mode(void)
+{
+	hooks.poison_buffer = strict_poison_buffer;
+	hooks.forget_pages = strict_forget_pages;
+	hooks.destroy_queue = strict_destroy_queue;
+	hooks.advance = strict_advance;
+	hooks.poll_queue = strict_take_turn;
+	hooks.enter_task = strict_enter_group;
+	hooks.sdma_maintain_caches = strict_maintain_caches;
+	hooks.sdma_atomic = strict_note_atomic;
+	strict_start();
+}
+
+static void start_checker(void)
+{
+	hooks.begin_dispatch = check_begin_dispatch;
+	hooks.enter_group = check_enter_group;
+	hooks.end_dispatch = check_end_dispatch;
+	hooks.begin_copy = check_begin_copy;
+	hooks.end_copy = check_end_copy;
+	check_start();
+}
+
 static void start(void)
 {
 	if (!machine_configure())
@@ -61,9 +84,9 @@ static void start(void)
 	if (!record_open())
 		return;
 	if (machine.strict)
-		strict_start();
+		start_strict_mode();
 	if (machine.check)
-		check_start();
+		start_checker();
 	pthread_atfork(NULL, NULL, mark_inherited);
 	state = OPEN;
 }
@@ -146,7 +169,7 @@ static int runtime_enable(struct runtime_enable_args *args)
 static int wait_events(struct kfd_ioctl_wait_events_args *args)
 {
 	/* Doorbells are polled, and a thread that goes to sleep has often just rung one. */
-	engine_nudge();
+	worker_poll_now();
 	return event_wait(args);
 }
 
@@ -196,15 +219,15 @@ int kfd_ioctl(unsigned long request, void *argument)
 	case REQUEST_RUNTIME_ENABLE:
 		return runtime_enable(argument);
 	case REQUEST(ALLOC_MEMORY_OF_GPU):
-		return buffer_allocate(argument);
+		return memory_allocate(argument);
 	case REQUEST(FREE_MEMORY_OF_GPU):
-		return buffer_free(argument);
+		return memory_free(argument);
 	case REQUEST(MAP_MEMORY_TO_GPU):
-		return buffer_map(argument);
+		return memory_map(argument);
 	case REQUEST(UNMAP_MEMORY_FROM_GPU):
-		return buffer_unmap(argument);
+		return memory_unmap(argument);
 	case REQUEST(AVAILABLE_MEMORY):
-		return buffer_available(argument);
+		return memory_available(argument);
 	case REQUEST_EXPORT_DMABUF:
 		return share_export_dmabuf(argument);
 	case REQUEST(GET_DMABUF_INFO):
@@ -216,7 +239,7 @@ int kfd_ioctl(unsigned long request, void *argument)
 	case REQUEST_IPC_IMPORT:
 		return share_import_ipc(argument);
 	case REQUEST(SVM):
-		return svm_ioctl(argument);
+		return memory_svm(argument);
 	case REQUEST(CREATE_EVENT):
 		return event_create(argument);
 	case REQUEST(DESTROY_EVENT):
@@ -232,7 +255,7 @@ int kfd_ioctl(unsigned long request, void *argument)
 	case REQUEST(UPDATE_QUEUE):
 		return queue_update(argument);
 	case REQUEST(SET_CU_MASK):
-		return queue_set_units(argument);
+		return queue_set_cu_mask(argument);
 	case REQUEST(ALLOC_QUEUE_GWS):
 		return queue_allocate_gws(argument);
 	case REQUEST(DESTROY_QUEUE):

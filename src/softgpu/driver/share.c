@@ -46,25 +46,25 @@ int share_describe_dmabuf(struct kfd_ioctl_get_dmabuf_info_args *args)
 {
 	struct storage *storage = storage_import(args->dmabuf_fd);
 	u32 room = args->metadata_size;
-	struct label label;
+	struct share_header header;
 	bool read;
 
 	if (!storage)
 		return EINVAL;
-	read = storage_read_label(storage, &label);
+	read = storage_read_header(storage, &header);
 	storage_release(storage);
 	if (!read)
 		return EINVAL;
-	args->size = label.size;
-	args->gpu_id = label.gpu_id;
-	args->flags = label.flags & (KFD_IOC_ALLOC_MEM_FLAGS_VRAM | KFD_IOC_ALLOC_MEM_FLAGS_GTT |
-				     KFD_IOC_ALLOC_MEM_FLAGS_PUBLIC);
-	args->metadata_size = label.metadata.size_metadata;
+	args->size = header.size;
+	args->gpu_id = header.gpu_id;
+	args->flags = header.flags & (KFD_IOC_ALLOC_MEM_FLAGS_VRAM | KFD_IOC_ALLOC_MEM_FLAGS_GTT |
+				      KFD_IOC_ALLOC_MEM_FLAGS_PUBLIC);
+	args->metadata_size = header.metadata.size_metadata;
 	if (!args->metadata_ptr)
 		return 0;
 	if (room < args->metadata_size)
 		return EINVAL;
-	memcpy((void *)args->metadata_ptr, label.metadata.umd_metadata, args->metadata_size);
+	memcpy((void *)args->metadata_ptr, header.metadata.umd_metadata, args->metadata_size);
 	return 0;
 }
 
@@ -81,26 +81,26 @@ int share_import_dmabuf(struct kfd_ioctl_import_dmabuf_args *args)
 int share_export_ipc(struct ipc_export_args *args)
 {
 	struct storage *storage = buffer_from_handle(args->handle)->storage;
-	struct label label;
+	struct share_header header;
 
 	if (!storage)
 		return EPERM;
-	if (!storage_share(storage) || !storage_read_label(storage, &label))
+	if (!storage_share(storage) || !storage_read_header(storage, &header))
 		return ENOMEM;
-	label.exporter_flags = args->flags;
+	header.exporter_flags = args->flags;
 	args->name = (struct ipc_name){ getpid(), storage->file, storage->offset };
-	return storage_write_label(storage, &label) ? 0 : ENOMEM;
+	return storage_write_header(storage, &header) ? 0 : ENOMEM;
 }
 
 int share_import_ipc(struct ipc_import_args *args)
 {
 	struct storage *storage =
 		storage_import_from(args->name.process, args->name.file, args->name.offset);
-	struct label label;
+	struct share_header header;
 
 	if (!storage)
 		return EINVAL;
-	args->flags = storage_read_label(storage, &label) ? label.exporter_flags : 0;
+	args->flags = storage_read_header(storage, &header) ? header.exporter_flags : 0;
 	args->mmap_offset = storage->mmap_offset;
 	args->handle = (u64)buffer_create(storage, args->address);
 	return args->handle ? 0 : ENOMEM;

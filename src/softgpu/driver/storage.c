@@ -26,8 +26,8 @@
 /* libhsakmt 5.2 takes the low 32 bits of a doorbell's offset for its place in the page. */
 #define DOORBELL_SPACING (1ull << 32)
 #define ALIGNMENT (1ull << 21)
-#define LABEL_SIZE 4096
-#define LABEL_MAGIC 0x6c6562616c756d66u
+#define HEADER_SIZE 4096
+#define HEADER_MAGIC 0x6c6562616c756d66u
 
 static int own_file = -1;
 static ino_t own_inode;
@@ -37,7 +37,7 @@ static struct storage doorbell_pages[SOFTGPU_MAX_GPUS];
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct storage *shared;
-static u32 last_name;
+static u32 last_gem_handle;
 
 static ino_t inode_of(int file)
 {
@@ -88,7 +88,7 @@ static bool reserve_vram(const struct gpu *gpu, u64 size)
 static u64 take_offset(u64 size)
 {
 	return atomic_fetch_add(&next_offset,
-				DIV_ROUND_UP(size + LABEL_SIZE, ALIGNMENT) * ALIGNMENT);
+				DIV_ROUND_UP(size + HEADER_SIZE, ALIGNMENT) * ALIGNMENT);
 }
 
 struct storage *storage_create(const struct gpu *gpu, u64 size, u32 flags)
@@ -111,9 +111,9 @@ struct storage *storage_create(const struct gpu *gpu, u64 size, u32 flags)
 }
 
 /* Runs an fcntl command on the header's lock. Returns the resulting lock type, or -1. */
-static int lock_label(int file, u64 offset, int command, short type)
+static int lock_header(int file, u64 offset, int command, short type)
 {
-	struct flock range = { .l_type = type, .l_start = offset - LABEL_SIZE, .l_len = 1 };
+	struct flock range = { .l_type = type, .l_start = offset - HEADER_SIZE, .l_len = 1 };
 
 	return fcntl(file, command, &range) == 0 ? range.l_type : -1;
 }
@@ -122,11 +122,11 @@ static int lock_label(int file, u64 offset, int command, short type)
  * Opens a process's file anew and takes a reference to the pages at the offset. Returns -1 if that
  * fails, or if the file does not belong to a software GPU.
  */
-static int hold(pid_t process, int file, u64 offset, bool close_on_exec)
+static int open_reference(pid_t process, int file, u64 offset, bool close_on_exec)
 {
 	static const char wanted[] = "/memfd:" FILE_NAME " ";
 	char path[64], target[sizeof(wanted)] = "";
-	int held;
+	int reference;
 
 	if (process)
 		snprintf(path, sizeof(path), "/proc/%d/fd/%d", process, file);
@@ -134,61 +134,63 @@ static int hold(pid_t process, int file, u64 offset, bool close_on_exec)
 		snprintf(path, sizeof(path), "/proc/thread-self/fd/%d", file);
 	if (readlink(path, target, sizeof(target) - 1) < 0 || strcmp(target, wanted) != 0)
 		return -1;
-	held = open(path, O_RDWR | (close_on_exec ? O_CLOEXEC : 0));
-	if (held >= 0 && (lock_label(held, offset, F_OFD_SETLK, F_RDLCK) < 0 ||
-			  lseek(held, offset, SEEK_SET) < 0)) {
-		close(held);
+	reference = open(path, O_RDWR | (close_on_exec ? O_CLOEXEC : 0));
+	if (reference >= 0 && (lock_header(reference, offset, F_OFD_SETLK, F_RDLCK) < 0 ||
+			       lseek(reference, offset, SEEK_SET) < 0)) {
+		close(reference);
 		return -1;
 	}
-	return held;
+	return reference;
 }
 
-bool storage_read_label(const struct storage *storage, struct label *label)
+bool storage_read_header(const struct storage *storage, struct share_header *header)
 {
-	return pread(storage->file, label, sizeof(*label), storage->offset - LABEL_SIZE) ==
-		       sizeof(*label) &&
-	       label->magic == LABEL_MAGIC;
+	return pread(storage->file, header, sizeof(*header), storage->offset - HEADER_SIZE) ==
+		       sizeof(*header) &&
+	       header->magic == HEADER_MAGIC;
 }
 
-bool storage_write_label(const struct storage *storage, const struct label *label)
+bool storage_write_header(const struct storage *storage, const struct share_header *header)
 {
-	return pwrite(storage->file, label, sizeof(*label), storage->offset - LABEL_SIZE) ==
-	       sizeof(*label);
+	return pwrite(storage->file, header, sizeof(*header), storage->offset - HEADER_SIZE) ==
+	       sizeof(*header);
 }
 
 static void list_locked(struct storage *storage)
 {
-	storage->name = ++last_name;
+	storage->gem_handle = ++last_gem_handle;
 	storage->next_shared = shared;
 	shared = storage;
 }
 
 bool storage_share(struct storage *storage)
 {
-	const struct label label = { .magic = LABEL_MAGIC,
-				     .size = storage->size,
-				     .flags = storage->flags,
-				     .gpu_id = storage->owner->id };
-	bool named;
+	const struct share_header header = { .magic = HEADER_MAGIC,
+					     .size = storage->size,
+					     .flags = storage->flags,
+					     .gpu_id = storage->owner->id };
+	bool has_handle;
 
 	pthread_mutex_lock(&lock);
-	if (!storage->name && storage_write_label(storage, &label) &&
-	    lock_label(storage->file, storage->offset, F_OFD_SETLK, F_RDLCK) >= 0)
+	if (!storage->gem_handle && storage_write_header(storage, &header) &&
+	    lock_header(storage->file, storage->offset, F_OFD_SETLK, F_RDLCK) >= 0)
 		list_locked(storage);
-	named = storage->name;
+	has_handle = storage->gem_handle;
 	pthread_mutex_unlock(&lock);
-	return named;
+	return has_handle;
 }
 
 int storage_export(struct storage *storage, bool close_on_exec)
 {
-	return storage_share(storage) ? hold(0, storage->file, storage->offset, close_on_exec) : -1;
+	return storage_share(storage)
+		       ? open_reference(0, storage->file, storage->offset, close_on_exec)
+		       : -1;
 }
 
 static struct storage *adopt_locked(struct storage model)
 {
 	struct storage *storage;
-	struct label label;
+	struct share_header header;
 
 	for (storage = shared; storage; storage = storage->next_shared) {
 		if (storage->inode == model.inode && storage->offset == model.offset) {
@@ -196,15 +198,15 @@ static struct storage *adopt_locked(struct storage model)
 			return storage;
 		}
 	}
-	if (!storage_read_label(&model, &label))
+	if (!storage_read_header(&model, &header))
 		return NULL;
-	model.size = label.size;
-	model.flags = label.flags;
-	model.owner = machine_find_gpu(label.gpu_id);
+	model.size = header.size;
+	model.flags = header.flags;
+	model.owner = machine_find_gpu(header.gpu_id);
 	storage = model.owner ? malloc(sizeof(*storage)) : NULL;
 	if (storage) {
 		*storage = model;
-		storage->mmap_offset = STORAGE_FOREIGN + take_offset(label.size);
+		storage->mmap_offset = STORAGE_FOREIGN + take_offset(header.size);
 		list_locked(storage);
 	}
 	return storage;
@@ -212,17 +214,19 @@ static struct storage *adopt_locked(struct storage model)
 
 struct storage *storage_import_from(pid_t process, int file, u64 offset)
 {
-	int held = hold(process, file, offset, true);
+	int reference = open_reference(process, file, offset, true);
 	struct storage *storage;
 
-	if (held < 0)
+	if (reference < 0)
 		return NULL;
 	pthread_mutex_lock(&lock);
-	storage = adopt_locked((struct storage){
-		.file = held, .offset = offset, .references = 1, .inode = inode_of(held) });
+	storage = adopt_locked((struct storage){ .file = reference,
+						 .offset = offset,
+						 .references = 1,
+						 .inode = inode_of(reference) });
 	pthread_mutex_unlock(&lock);
-	if (!storage || storage->file != held)
-		close(held);
+	if (!storage || storage->file != reference)
+		close(reference);
 	return storage;
 }
 
@@ -244,12 +248,12 @@ static void destroy(struct storage *storage)
 	if (storage->view)
 		munmap(storage->view, storage->size);
 	/* Unlock before testing, so that if two processes release at once, one frees the pages. */
-	if (storage->name)
-		lock_label(storage->file, storage->offset, F_OFD_SETLK, F_UNLCK);
-	if (!storage->name ||
-	    lock_label(storage->file, storage->offset, F_OFD_GETLK, F_WRLCK) == F_UNLCK)
+	if (storage->gem_handle)
+		lock_header(storage->file, storage->offset, F_OFD_SETLK, F_UNLCK);
+	if (!storage->gem_handle ||
+	    lock_header(storage->file, storage->offset, F_OFD_GETLK, F_WRLCK) == F_UNLCK)
 		fallocate(storage->file, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE,
-			  storage->offset - LABEL_SIZE, storage->size + LABEL_SIZE);
+			  storage->offset - HEADER_SIZE, storage->size + HEADER_SIZE);
 	if (storage->file != own_file)
 		close(storage->file);
 	else if (storage->flags & KFD_IOC_ALLOC_MEM_FLAGS_VRAM)
@@ -263,7 +267,7 @@ void storage_release(struct storage *storage)
 
 	pthread_mutex_lock(&lock);
 	last = !--storage->references;
-	if (last && storage->name) {
+	if (last && storage->gem_handle) {
 		struct storage **link = &shared;
 
 		while (*link != storage)
@@ -275,14 +279,14 @@ void storage_release(struct storage *storage)
 		destroy(storage);
 }
 
-u64 storage_mmap_offset(u32 name)
+u64 storage_mmap_offset(u32 gem_handle)
 {
 	u64 offset = 0;
 
 	pthread_mutex_lock(&lock);
 	for (const struct storage *storage = shared; storage && !offset;
 	     storage = storage->next_shared) {
-		if (storage->name == name)
+		if (storage->gem_handle == gem_handle)
 			offset = storage->mmap_offset;
 	}
 	pthread_mutex_unlock(&lock);

@@ -28,13 +28,13 @@ struct storage {
 
 	/* The lock in storage.c guards the rest. */
 	unsigned int references;
-	u32 name; /* The GEM handle, or 0 until it is shared. */
+	u32 gem_handle; /* The GEM handle, or 0 until it is shared. */
 	ino_t inode;
 	struct storage *next_shared;
 };
 
 /* Describes shared storage to the processes that import it. It precedes the pages in the file. */
-struct label {
+struct share_header {
 	u64 magic, size;
 	u32 flags, gpu_id, exporter_flags;
 	struct amdgpu_bo_metadata metadata;
@@ -59,11 +59,11 @@ void storage_release(struct storage *storage);
 bool storage_share(struct storage *storage);
 /* Returns a new dma-buf descriptor, or -1. */
 int storage_export(struct storage *storage, bool close_on_exec);
-bool storage_read_label(const struct storage *storage, struct label *label);
-bool storage_write_label(const struct storage *storage, const struct label *label);
+bool storage_read_header(const struct storage *storage, struct share_header *header);
+bool storage_write_header(const struct storage *storage, const struct share_header *header);
 
 /* Returns the mmap offset of the storage with this GEM handle, or 0 if there is none. */
-u64 storage_mmap_offset(u32 name);
+u64 storage_mmap_offset(u32 gem_handle);
 /* If the offset refers to imported storage, replaces the file and the offset by the exporter's. */
 void storage_locate(int *file, off_t *offset);
 

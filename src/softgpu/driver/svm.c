@@ -15,17 +15,17 @@ enum {
 	MAX_GRANULARITY = 0x3f
 };
 
-struct traits {
+struct attributes {
 	u32 preferred, prefetched, flags, granularity;
 	u32 accessible, in_place; /* Masks of GPUs. */
 };
 
 struct span {
 	u64 start, end;
-	struct traits traits;
+	struct attributes attributes;
 };
 
-static const struct traits defaults = {
+static const struct attributes defaults = {
 	.preferred = NOWHERE,
 	.prefetched = NOWHERE,
 	.flags = KFD_IOCTL_SVM_FLAG_HOST_ACCESS | KFD_IOCTL_SVM_FLAG_COHERENT,
@@ -72,7 +72,7 @@ static void erase(u32 first, u32 end)
 }
 
 /* Makes sure that no span lies on both sides of the address. */
-static bool cut(u64 address)
+static bool split_at(u64 address)
 {
 	u32 index = search(address);
 
@@ -108,33 +108,33 @@ static bool is_valid(struct kfd_ioctl_svm_attribute attribute, bool setting)
 	return attribute.type <= ATTRIBUTE(GRANULARITY);
 }
 
-static void apply(struct traits *traits, struct kfd_ioctl_svm_attribute attribute)
+static void apply(struct attributes *attributes, struct kfd_ioctl_svm_attribute attribute)
 {
 	if (is_access(attribute.type)) {
-		traits->accessible &= ~mask_of(attribute.value);
-		traits->in_place &= ~mask_of(attribute.value);
+		attributes->accessible &= ~mask_of(attribute.value);
+		attributes->in_place &= ~mask_of(attribute.value);
 	}
 	switch (attribute.type) {
 	case ATTRIBUTE(PREFERRED_LOC):
-		traits->preferred = attribute.value;
+		attributes->preferred = attribute.value;
 		break;
 	case ATTRIBUTE(PREFETCH_LOC):
-		traits->prefetched = attribute.value;
+		attributes->prefetched = attribute.value;
 		break;
 	case ATTRIBUTE(ACCESS):
-		traits->accessible |= mask_of(attribute.value);
+		attributes->accessible |= mask_of(attribute.value);
 		break;
 	case ATTRIBUTE(ACCESS_IN_PLACE):
-		traits->in_place |= mask_of(attribute.value);
+		attributes->in_place |= mask_of(attribute.value);
 		break;
 	case ATTRIBUTE(SET_FLAGS):
-		traits->flags |= attribute.value;
+		attributes->flags |= attribute.value;
 		break;
 	case ATTRIBUTE(CLR_FLAGS):
-		traits->flags &= ~attribute.value;
+		attributes->flags &= ~attribute.value;
 		break;
 	case ATTRIBUTE(GRANULARITY):
-		traits->granularity = MIN(attribute.value, MAX_GRANULARITY);
+		attributes->granularity = MIN(attribute.value, MAX_GRANULARITY);
 		break;
 	default:
 		break;
@@ -145,7 +145,8 @@ static void apply(struct traits *traits, struct kfd_ioctl_svm_attribute attribut
 static bool merge(u32 index)
 {
 	if (!index || index >= count || spans[index - 1].end != spans[index].start ||
-	    memcmp(&spans[index - 1].traits, &spans[index].traits, sizeof(struct traits)) != 0)
+	    memcmp(&spans[index - 1].attributes, &spans[index].attributes,
+		   sizeof(struct attributes)) != 0)
 		return false;
 	spans[index - 1].end = spans[index].end;
 	erase(index, index + 1);
@@ -157,7 +158,7 @@ static int set(const struct kfd_ioctl_svm_args *args)
 	u64 at = args->start_addr, end = at + args->size;
 	u32 index;
 
-	if (!cut(at) || !cut(end))
+	if (!split_at(at) || !split_at(end))
 		return ENOMEM;
 	for (index = search(at); at < end; index += !merge(index)) {
 		u64 next = index < count ? MIN(spans[index].start, end) : end;
@@ -165,14 +166,14 @@ static int set(const struct kfd_ioctl_svm_args *args)
 		if (at < next && !insert(index, (struct span){ at, next, defaults }))
 			return ENOMEM;
 		for (u32 i = 0; i < args->nattr; i++)
-			apply(&spans[index].traits, args->attrs[i]);
+			apply(&spans[index].attributes, args->attrs[i]);
 		at = spans[index].end;
 	}
 	merge(index);
 	return 0;
 }
 
-static void answer(struct kfd_ioctl_svm_attribute *attribute, const struct traits *all,
+static void answer(struct kfd_ioctl_svm_attribute *attribute, const struct attributes *all,
 		   u32 any_flags)
 {
 	const u32 values[] = {
@@ -198,32 +199,31 @@ static int get(struct kfd_ioctl_svm_args *args)
 {
 	u64 end = args->start_addr + args->size;
 	u32 index = search(args->start_addr);
-	struct traits all =
-		index < count && spans[index].start < end ? spans[index].traits : defaults;
+	struct attributes all =
+		index < count && spans[index].start < end ? spans[index].attributes : defaults;
 	u32 any_flags = all.flags;
 
 	for (; index < count && spans[index].start < end; index++) {
-		const struct traits *traits = &spans[index].traits;
+		const struct attributes *attributes = &spans[index].attributes;
 
-		if (all.preferred != traits->preferred)
+		if (all.preferred != attributes->preferred)
 			all.preferred = NOWHERE;
-		if (all.prefetched != traits->prefetched)
+		if (all.prefetched != attributes->prefetched)
 			all.prefetched = NOWHERE;
-		all.granularity = MIN(all.granularity, traits->granularity);
-		all.accessible &= traits->accessible;
-		all.in_place &= traits->in_place;
-		all.flags &= traits->flags;
-		any_flags |= traits->flags;
+		all.granularity = MIN(all.granularity, attributes->granularity);
+		all.accessible &= attributes->accessible;
+		all.in_place &= attributes->in_place;
+		all.flags &= attributes->flags;
+		any_flags |= attributes->flags;
 	}
 	for (u32 i = 0; i < args->nattr; i++)
 		answer(&args->attrs[i], &all, any_flags);
 	return 0;
 }
 
-int svm_ioctl(struct kfd_ioctl_svm_args *args)
+int svm_validate(const struct kfd_ioctl_svm_args *args)
 {
 	bool setting = args->op == KFD_IOCTL_SVM_OP_SET_ATTR;
-	int error;
 
 	if (!args->start_addr || !args->size || (args->start_addr | args->size) % PAGE_SIZE ||
 	    (!setting && args->op != KFD_IOCTL_SVM_OP_GET_ATTR))
@@ -232,15 +232,16 @@ int svm_ioctl(struct kfd_ioctl_svm_args *args)
 		if (!is_valid(args->attrs[i], setting))
 			return EINVAL;
 	}
-	if (!buffer_host_range_exists(args->start_addr, args->size))
-		return EFAULT;
-	if (vm_overlaps_buffer(args->start_addr, args->size))
-		return EADDRINUSE;
+	return buffer_host_range_exists(args->start_addr, args->size) ? 0 : EFAULT;
+}
+
+int svm_run(struct kfd_ioctl_svm_args *args)
+{
+	int error;
+
 	pthread_mutex_lock(&lock);
-	error = setting ? set(args) : get(args);
+	error = args->op == KFD_IOCTL_SVM_OP_SET_ATTR ? set(args) : get(args);
 	pthread_mutex_unlock(&lock);
-	if (setting)
-		vm_expire_tlbs();
 	return error;
 }
 
@@ -252,14 +253,14 @@ bool svm_find(const struct gpu *gpu, u64 address, struct range *out)
 	pthread_mutex_lock(&lock);
 	span = &spans[search(address)];
 	found = span < spans + count && span->start <= address &&
-		flag(span->traits.accessible | span->traits.in_place, gpu->index);
+		flag(span->attributes.accessible | span->attributes.in_place, gpu->index);
 	if (found) {
 		*out = (struct range){ .start = span->start,
 				       .size = span->end - span->start,
 				       .allowed = ACCESS_READ,
-				       .borrowed = true };
-		out->coarse = !(span->traits.flags & KFD_IOCTL_SVM_FLAG_COHERENT);
-		if (!(span->traits.flags & KFD_IOCTL_SVM_FLAG_GPU_RO))
+				       .user_pages = true };
+		out->coarse = !(span->attributes.flags & KFD_IOCTL_SVM_FLAG_COHERENT);
+		if (!(span->attributes.flags & KFD_IOCTL_SVM_FLAG_GPU_RO))
 			out->allowed |= ACCESS_WRITE;
 	}
 	pthread_mutex_unlock(&lock);
@@ -275,8 +276,8 @@ bool svm_forget(u64 start, u64 size)
 		return false;
 	pthread_mutex_lock(&lock);
 	/* If there is no room to split a span, the whole span is dropped. */
-	cut(start);
-	cut(end);
+	split_at(start);
+	split_at(end);
 	first = last = search(start);
 	while (last < count && spans[last].start < end)
 		last++;

@@ -4,10 +4,11 @@
 
 #include <linux/kfd_ioctl.h>
 
-#include "vm.h"
+#include "range.h"
 
-/* Returns 0 or an error number. */
-int svm_ioctl(struct kfd_ioctl_svm_args *args);
+/* The two halves of the SVM ioctl. Each returns 0 or an error number. */
+int svm_validate(const struct kfd_ioctl_svm_args *args);
+int svm_run(struct kfd_ioctl_svm_args *args);
 
 /* Finds the range around an address. Returns false if the GPU has no access to it. */
 bool svm_find(const struct gpu *gpu, u64 address, struct range *out);

@@ -9,7 +9,6 @@
 
 #include "buffer.h"
 #include "softgpu/single_copy.h"
-#include "softgpu/strict/strict.h"
 #include "svm.h"
 
 /* Guards the trees, and additions to the list of TLBs. */
@@ -65,7 +64,8 @@ void vm_shoot_down_tlbs(void)
 	u64 current = ++epoch;
 
 	for (const struct tlb *tlb = tlbs; tlb; tlb = tlb->next) {
-		for (u64 pinned; (pinned = tlb->pinned) && pinned < current;)
+		for (u64 active_epoch;
+		     (active_epoch = tlb->active_epoch) && active_epoch < current;)
 			sched_yield();
 	}
 }
@@ -87,8 +87,8 @@ int vm_unmap(const struct gpu *gpu, struct buffer *buffer)
 	if (!mapped)
 		return EINVAL;
 	vm_shoot_down_tlbs();
-	if (machine.strict)
-		strict_forget_pages(gpu, (u64)buffer_view(buffer), buffer->size);
+	if (hooks.forget_pages)
+		hooks.forget_pages(gpu, (u64)buffer_view(buffer), buffer->size);
 	return 0;
 }
 
@@ -105,24 +105,24 @@ void vm_enter(struct tlb *tlb, const struct gpu *gpu)
 	u64 current;
 
 	/* Publish our epoch first: then either vm_unmap waits for us, or we see its new epoch. */
-	tlb->pinned = MAX(tlb->epoch, 1);
+	tlb->active_epoch = MAX(tlb->epoch, 1);
 	current = epoch;
 	if (current != tlb->epoch || gpu != tlb->gpu) {
 		memset(tlb->ranges, 0, sizeof(tlb->ranges));
 		tlb->victim = 0;
 		tlb->epoch = current;
 		tlb->gpu = gpu;
-		tlb->pinned = current;
+		tlb->active_epoch = current;
 	}
 	for (unsigned int i = 0; i < TLB_RANGES; i++) {
-		if (tlb->ranges[i].borrowed)
+		if (tlb->ranges[i].user_pages)
 			tlb->ranges[i] = (struct range){ 0 };
 	}
 }
 
 void vm_leave(struct tlb *tlb)
 {
-	atomic_store_explicit(&tlb->pinned, 0, memory_order_release);
+	atomic_store_explicit(&tlb->active_epoch, 0, memory_order_release);
 }
 
 static unsigned int allowed_by(u32 flags)
@@ -149,7 +149,7 @@ static bool find_buffer(const struct gpu *gpu, u64 address, enum access access, 
 		/*
 		 * ROCr's own system memory is the exception: its host and GPU addresses are equal.
 		 */
-		out->borrowed = buffer->flags & KFD_IOC_ALLOC_MEM_FLAGS_USERPTR && out->to_host;
+		out->user_pages = buffer->flags & KFD_IOC_ALLOC_MEM_FLAGS_USERPTR && out->to_host;
 		out->coarse = !(flags & (KFD_IOC_ALLOC_MEM_FLAGS_COHERENT |
 					 KFD_IOC_ALLOC_MEM_FLAGS_UNCACHED));
 		out->home = buffer->storage && flags & KFD_IOC_ALLOC_MEM_FLAGS_VRAM
@@ -180,7 +180,7 @@ const struct gpu *vm_home_of(u64 address)
  */
 static bool still_exists(struct range *range, u64 address)
 {
-	if (!range->borrowed ||
+	if (!range->user_pages ||
 	    buffer_host_range_exists(range->start + range->to_host, range->size))
 		return true;
 	range->start = address - address % PAGE_SIZE;
@@ -211,9 +211,9 @@ void *vm_translate_part(struct tlb *tlb, u64 address, u64 *size, enum access acc
 	if (!range)
 		return NULL;
 	*size = MIN(*size, range->start + range->size - address);
-	if (__builtin_expect(tlb->watcher != NULL, false)) {
+	if (__builtin_expect(tlb->strict != NULL, false)) {
 		*size = MIN(*size, PAGE_SIZE - address % PAGE_SIZE);
-		return tlb->watcher->reach(tlb, range, address, *size, access);
+		return tlb->strict->translate(tlb, range, address, *size, access);
 	}
 	return (void *)(address + range->to_host);
 }

@@ -2,24 +2,9 @@
 #ifndef SOFTGPU_DRIVER_VM_H
 #define SOFTGPU_DRIVER_VM_H
 
-#include "softgpu/machine.h"
-#include "softgpu/watcher.h"
+#include "range.h"
 
 struct buffer;
-
-/* A range of GPU addresses with one translation: adding to_host to an address gives a pointer. */
-struct range {
-	u64 start;
-	u64 size;
-	u64 to_host;
-	unsigned int allowed;
-	/* The pages belong to the program, which can unmap them without our noticing. */
-	bool borrowed;
-	/* Coarse-grained: other agents see the GPU's writes, and it theirs, only through fences. */
-	bool coarse;
-	/* The GPU whose memory it is, or NULL for the host's. */
-	const struct gpu *home;
-};
 
 struct fault {
 	u64 address;
@@ -29,7 +14,6 @@ struct fault {
 };
 
 enum {
-	PAGE_SIZE = 4096,
 	TLB_RANGES = 16
 };
 
@@ -37,15 +21,15 @@ enum {
 struct tlb {
 	const struct gpu *gpu;
 	/* These are NULL unless strict mode or the checker is on. */
-	const struct watcher *watcher;
-	const struct inspector *inspector;
+	const struct strict_hooks *strict;
+	const struct checker_hooks *checker;
 	struct range ranges[TLB_RANGES];
 	unsigned int victim;
 	/* Why the last translation that failed did so. */
 	struct fault fault;
 	u64 epoch;
 	/* The epoch that the thread is using between vm_enter and vm_leave, and otherwise 0. */
-	_Atomic u64 pinned;
+	_Atomic u64 active_epoch;
 	struct tlb *next;
 };
 
@@ -107,8 +91,8 @@ INLINE void *vm_translate(struct tlb *tlb, u64 address, u64 size, enum access ac
 		tlb->fault = (struct fault){ range->start + range->size, access, false };
 		return NULL;
 	}
-	if (__builtin_expect(tlb->watcher != NULL, false))
-		return tlb->watcher->reach(tlb, range, address, size, access);
+	if (__builtin_expect(tlb->strict != NULL, false))
+		return tlb->strict->translate(tlb, range, address, size, access);
 	return (void *)(address + range->to_host);
 }
 

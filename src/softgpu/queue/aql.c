@@ -6,77 +6,78 @@
 
 /* A queue yields to the other queues after this many packets. */
 enum {
-	PACKETS_PER_TURN = 1024
+	PACKETS_PER_POLL = 1024
 };
 
 /* See throttle_polling. */
 enum {
 	STREAM_LENGTH = 16,
-	REST_NS_PER_SLOT = 8,
-	LONGEST_REST_NS = 8000
+	DELAY_NS_PER_SLOT = 8,
+	MAX_DELAY_NS = 8000
 };
 
 /* The next three functions return whether the packet is complete. */
 
-static bool begin_dispatch(const struct turn *turn, const union packet *packet)
+static bool begin_dispatch(const struct aql_context *context, const union packet *packet)
 {
-	enum dispatch_plan plan = packet_plan_dispatch(turn, packet, &turn->aql->dispatch.launch);
+	enum dispatch_plan plan =
+		packet_plan_dispatch(context, packet, &context->aql->dispatch.launch);
 
 	if (plan == DISPATCH_NEEDS_SCRATCH) {
-		packet_ask_for_scratch(turn);
+		packet_ask_for_scratch(context);
 	} else if (plan == DISPATCH_RUNS) {
-		turn->aql->phase = AQL_DISPATCHING;
-		dispatch_submit(&turn->aql->dispatch);
+		context->aql->phase = AQL_DISPATCHING;
+		dispatch_submit(&context->aql->dispatch);
 	}
 	return plan == DISPATCH_SKIPPED;
 }
 
-static bool end_dispatch(const struct turn *turn)
+static bool end_dispatch(const struct aql_context *context)
 {
-	const struct dispatch *dispatch = &turn->aql->dispatch;
+	const struct dispatch *dispatch = &context->aql->dispatch;
 
 	if (!dispatch_is_over(dispatch))
 		return false;
-	turn->aql->phase = AQL_READY;
-	if (!packet_dispatch_succeeded(turn, dispatch))
+	context->aql->phase = AQL_READY;
+	if (!packet_dispatch_succeeded(context, dispatch))
 		return false;
-	if (packet_must_return_scratch(turn, &dispatch->launch))
-		packet_return_scratch(turn);
+	if (packet_must_return_scratch(context, &dispatch->launch))
+		packet_return_scratch(context);
 	return true;
 }
 
-static bool run_packet(const struct turn *turn, const union packet *packet)
+static bool run_packet(const struct aql_context *context, const union packet *packet)
 {
 	hsa_packet_type_t type;
 
-	if (turn->aql->phase == AQL_DISPATCHING)
-		return end_dispatch(turn);
-	if (turn->aql->phase != AQL_READY && packet_awaits_runtime(turn))
+	if (context->aql->phase == AQL_DISPATCHING)
+		return end_dispatch(context);
+	if (context->aql->phase != AQL_READY && packet_awaits_runtime(context))
 		return false;
 	type = packet_type(__atomic_load_n(&packet->header, __ATOMIC_ACQUIRE));
 	if (type == HSA_PACKET_TYPE_INVALID)
 		return false;
-	turn->aql->start_ticks = packet_start_ticks(turn, packet);
-	return type == HSA_PACKET_TYPE_KERNEL_DISPATCH ? begin_dispatch(turn, packet)
-						       : packet_pass(turn, packet);
+	context->aql->start_ticks = packet_start_ticks(context, packet);
+	return type == HSA_PACKET_TYPE_KERNEL_DISPATCH ? begin_dispatch(context, packet)
+						       : packet_pass(context, packet);
 }
 
 /* A kernel may read its own packet, so the slot is released only when it has finished. */
-static void retire(const struct turn *turn, union packet *packet)
+static void retire(const struct aql_context *context, union packet *packet)
 {
 	hsa_signal_t completion = packet->completion_signal;
 
 	if (record_is_on())
-		packet_record(turn, packet, turn->queue->read);
+		packet_record(context, packet, context->queue->read);
 	__atomic_store_n(&packet->header, HSA_PACKET_TYPE_INVALID, __ATOMIC_RELAXED);
-	turn->queue->read++;
-	turn->aql->unwatched++;
+	context->queue->read++;
+	context->aql->unsignalled++;
 	if (!completion.handle)
 		return;
 
-	turn->aql->unwatched = 0;
-	packet_publish_read_index(turn);
-	packet_signal(turn, completion, turn->aql->start_ticks);
+	context->aql->unsignalled = 0;
+	packet_publish_read_index(context);
+	packet_signal(context, completion, context->aql->start_ticks);
 }
 
 /*
@@ -84,33 +85,33 @@ static void retire(const struct turn *turn, union packet *packet)
  * hardware does not impose. So while a stream of packets without signals comes in, poll rarely, but
  * often enough that the ring does not fill.
  */
-static void rest_behind_producer(const struct turn *turn)
+static void throttle_polling(const struct aql_context *context)
 {
-	if (machine.no_exec && turn->aql->unwatched >= STREAM_LENGTH)
-		turn->queue->resting_until_ns =
-			host_now_ns() + MIN(turn->slots * REST_NS_PER_SLOT, LONGEST_REST_NS);
+	if (machine.no_exec && context->aql->unsignalled >= STREAM_LENGTH)
+		context->queue->next_poll_ns =
+			host_now_ns() + MIN(context->slots * DELAY_NS_PER_SLOT, MAX_DELAY_NS);
 }
 
 bool aql_advance(struct queue *queue, struct tlb *tlb)
 {
-	const u64 first = queue->read, end = MIN(queue->write, first + PACKETS_PER_TURN);
-	struct turn turn;
+	const u64 first = queue->read, end = MIN(queue->write, first + PACKETS_PER_POLL);
+	struct aql_context context;
 
-	if (!packet_begin_turn(queue, tlb, &turn))
+	if (!packet_open_queue(queue, tlb, &context))
 		return false;
 	while (queue->read < end && !queue->halted) {
-		union packet *packet = packet_slot(&turn, queue->read);
+		union packet *packet = packet_slot(&context, queue->read);
 
-		if (!run_packet(&turn, packet))
+		if (!run_packet(&context, packet))
 			break;
-		retire(&turn, packet);
+		retire(&context, packet);
 	}
 	if (queue->read == first)
 		return false;
-	if (queue->aql.unwatched)
-		packet_publish_read_index(&turn);
+	if (queue->aql.unsignalled)
+		packet_publish_read_index(&context);
 	if (queue->read == queue->write)
-		rest_behind_producer(&turn);
+		throttle_polling(&context);
 	return true;
 }
 

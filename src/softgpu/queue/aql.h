@@ -2,24 +2,7 @@
 #ifndef SOFTGPU_QUEUE_AQL_H
 #define SOFTGPU_QUEUE_AQL_H
 
-#include "dispatch.h"
-
-struct queue;
-
-struct aql_state {
-	enum {
-		AQL_READY,
-		/* The scheduler is running the packet at the read index. */
-		AQL_DISPATCHING,
-		/* Waiting for ROCr to provide scratch memory, or to take it back. */
-		AQL_NEEDS_SCRATCH,
-		AQL_RETURNS_SCRATCH,
-	} phase;
-	u64 start_ticks;
-	/* The number of packets since the last one that had a completion signal. */
-	u64 unwatched;
-	struct dispatch dispatch;
-};
+#include "queue.h"
 
 bool aql_advance(struct queue *queue, struct tlb *tlb);
 

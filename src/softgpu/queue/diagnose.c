@@ -52,7 +52,8 @@ static void *explain(void *argument)
 {
 	const struct dispatch *dispatch = argument;
 
-	host_abort("%s is not implemented; kernel %s needs it at %#" PRIx64, dispatch->stop.lacking,
+	host_abort("%s is not implemented; kernel %s needs it at %#" PRIx64,
+		   dispatch->stop.unimplemented,
 		   diagnose_kernel_name(dispatch->launch.packet.kernel_object), dispatch->stop.pc);
 }
 

@@ -9,10 +9,8 @@
 #include <sched.h>
 #include <string.h>
 
-#include "engine.h"
-#include "softgpu/check/check.h"
 #include "softgpu/host.h"
-#include "softgpu/strict/strict.h"
+#include "worker.h"
 
 /*
  * The length of a time slice, and the least work that justifies waking a worker. Both count wave
@@ -30,7 +28,7 @@ static pthread_mutex_t lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP;
 static struct dispatch *_Atomic running;
 static struct group *spare_groups;
 
-static void append(struct dispatch *dispatch)
+static void add_to_run_queue(struct dispatch *dispatch)
 {
 	struct dispatch *last = running;
 
@@ -43,7 +41,7 @@ static void append(struct dispatch *dispatch)
 		running = dispatch;
 }
 
-static void withdraw(struct dispatch *dispatch)
+static void remove_from_run_queue(struct dispatch *dispatch)
 {
 	struct dispatch *before = running;
 
@@ -140,9 +138,9 @@ static bool end_if_drained(struct dispatch *dispatch)
 {
 	if (dispatch->resident || dispatch->groups_started < dispatch->group_count)
 		return false;
-	withdraw(dispatch);
-	if (machine.check)
-		check_end_dispatch(dispatch);
+	remove_from_run_queue(dispatch);
+	if (hooks.end_dispatch)
+		hooks.end_dispatch(dispatch);
 	atomic_store_explicit(&dispatch->over, true, memory_order_release);
 	return true;
 }
@@ -157,11 +155,11 @@ void dispatch_submit(struct dispatch *dispatch)
 	if (dispatch->resident_cap)
 		dispatch->resident_limit = MIN(dispatch->resident_limit, dispatch->resident_cap);
 	atomic_store_explicit(&dispatch->over, false, memory_order_relaxed);
-	if (machine.check)
-		check_begin_dispatch(dispatch);
+	if (hooks.begin_dispatch)
+		hooks.begin_dispatch(dispatch);
 
 	pthread_mutex_lock(&lock);
-	append(dispatch);
+	add_to_run_queue(dispatch);
 	end_if_drained(dispatch);
 	pthread_mutex_unlock(&lock);
 }
@@ -207,7 +205,7 @@ static void take_back(struct dispatch *dispatch, struct group *group, enum group
 }
 
 /* Returns whether there is enough work left to justify waking another worker. */
-static bool wants_help(const struct dispatch *dispatch)
+static bool needs_more_workers(const struct dispatch *dispatch)
 {
 	u64 waiting = dispatch->group_count - dispatch->groups_started;
 
@@ -218,18 +216,18 @@ static bool wants_help(const struct dispatch *dispatch)
 }
 
 /* Runs a batch of groups. Returns the state of the last one that ran, and the cost of them all. */
-static enum group_state run_batch(struct dispatch *dispatch, struct group *group, struct core *core,
-				  u64 *out_cost)
+static enum group_state run_batch(struct dispatch *dispatch, struct group *group,
+				  struct interpreter *interpreter, u64 *out_cost)
 {
 	for (*out_cost = 0; *out_cost < SLICE; group->successors--) {
 		enum group_state state;
 		u64 cost;
 
 		if (dispatch->task)
-			strict_enter_group(dispatch->task, group);
-		if (machine.check)
-			check_enter_group(dispatch, group, core);
-		state = group_run(group, core, SLICE, &cost);
+			hooks.enter_task(dispatch->task, group);
+		if (hooks.enter_group)
+			hooks.enter_group(dispatch, group, interpreter);
+		state = group_run(group, interpreter, SLICE, &cost);
 		*out_cost += cost;
 		if (state != GROUP_DONE || !group->successors)
 			return state;
@@ -239,9 +237,9 @@ static enum group_state run_batch(struct dispatch *dispatch, struct group *group
 }
 
 /* Caller holds the lock, which is dropped while groups run. Returns the last group's state. */
-static enum group_state run_groups(struct dispatch *dispatch, struct core *core)
+static enum group_state run_groups(struct dispatch *dispatch, struct interpreter *interpreter)
 {
-	bool help_called = false, call_help = false;
+	bool woke_worker = false, wakes_worker = false;
 	enum group_state state;
 	u64 spent = 0;
 
@@ -251,28 +249,29 @@ static enum group_state run_groups(struct dispatch *dispatch, struct core *core)
 		u64 cost;
 
 		pthread_mutex_unlock(&lock);
-		if (call_help)
-			engine_recruit();
-		help_called |= call_help;
-		state = run_batch(dispatch, group, core, &cost);
+		if (wakes_worker)
+			worker_wake();
+		woke_worker |= wakes_worker;
+		state = run_batch(dispatch, group, interpreter, &cost);
 		spent += cost;
 		pthread_mutex_lock(&lock);
 		dispatch->group_cost = MAX(cost / (group->index - first + 1), 1);
 		take_back(dispatch, group, state);
 		if (end_if_drained(dispatch))
 			return state;
-		call_help = !help_called && state != GROUP_ASLEEP && wants_help(dispatch);
+		wakes_worker =
+			!woke_worker && state != GROUP_ASLEEP && needs_more_workers(dispatch);
 	} while (has_work(dispatch) && spent < SLICE && state != GROUP_ASLEEP);
 
-	if (call_help) {
+	if (wakes_worker) {
 		pthread_mutex_unlock(&lock);
-		engine_recruit();
+		worker_wake();
 		pthread_mutex_lock(&lock);
 	}
 	return state;
 }
 
-bool dispatch_run_slice(struct core *core)
+bool dispatch_run_slice(struct interpreter *interpreter)
 {
 	enum group_state state = GROUP_DONE;
 	struct dispatch *dispatch;
@@ -283,11 +282,11 @@ bool dispatch_run_slice(struct core *core)
 	for (dispatch = running; dispatch && !has_work(dispatch);)
 		dispatch = dispatch->next;
 	if (dispatch) {
-		withdraw(dispatch);
-		append(dispatch);
-		vm_enter(&core->tlb, dispatch->launch.gpu);
-		state = run_groups(dispatch, core);
-		vm_leave(&core->tlb);
+		remove_from_run_queue(dispatch);
+		add_to_run_queue(dispatch);
+		vm_enter(&interpreter->tlb, dispatch->launch.gpu);
+		state = run_groups(dispatch, interpreter);
+		vm_leave(&interpreter->tlb);
 	}
 	pthread_mutex_unlock(&lock);
 

@@ -46,6 +46,6 @@ bool dispatch_is_over(const struct dispatch *dispatch);
 void dispatch_cancel(struct dispatch *dispatch);
 
 /* Runs workgroups for a fraction of a millisecond. Returns false if there were none to run. */
-bool dispatch_run_slice(struct core *core);
+bool dispatch_run_slice(struct interpreter *interpreter);
 
 #endif

@@ -39,30 +39,30 @@ static u64 shared_address(const struct queue *queue)
 	return queue->read_pointer_address - offsetof(amd_queue_t, read_dispatch_id);
 }
 
-bool packet_begin_turn(struct queue *queue, struct tlb *tlb, struct turn *out)
+bool packet_open_queue(struct queue *queue, struct tlb *tlb, struct aql_context *out)
 {
-	*out = (struct turn){
+	*out = (struct aql_context){
 		.queue = queue,
 		.aql = &queue->aql,
 		.tlb = tlb,
-		.shared = queue_reach(queue, tlb, shared_address(queue), sizeof(amd_queue_t),
-				      ACCESS_WRITE),
-		.ring = queue_reach(queue, tlb, queue->ring_address, queue->ring_size,
-				    ACCESS_WRITE),
+		.shared = queue_translate(queue, tlb, shared_address(queue), sizeof(amd_queue_t),
+					  ACCESS_WRITE),
+		.ring = queue_translate(queue, tlb, queue->ring_address, queue->ring_size,
+					ACCESS_WRITE),
 		.slots = queue->ring_size / sizeof(union packet),
 	};
 	return out->shared && out->ring;
 }
 
-static amd_signal_t *reach_signal(const struct turn *turn, hsa_signal_t signal)
+static amd_signal_t *translate_signal(const struct aql_context *context, hsa_signal_t signal)
 {
-	return queue_reach(turn->queue, turn->tlb, signal.handle, sizeof(amd_signal_t),
-			   ACCESS_WRITE);
+	return queue_translate(context->queue, context->tlb, signal.handle, sizeof(amd_signal_t),
+			       ACCESS_WRITE);
 }
 
-bool packet_load_signal(const struct turn *turn, hsa_signal_t handle, i64 *value)
+bool packet_load_signal(const struct aql_context *context, hsa_signal_t handle, i64 *value)
 {
-	const amd_signal_t *signal = reach_signal(turn, handle);
+	const amd_signal_t *signal = translate_signal(context, handle);
 
 	if (signal)
 		*value = __atomic_load_n(&signal->value, __ATOMIC_ACQUIRE);
@@ -70,7 +70,7 @@ bool packet_load_signal(const struct turn *turn, hsa_signal_t handle, i64 *value
 }
 
 /* Adds to a signal, and interrupts the host if the signal has a mailbox. */
-static void add_to_signal(const struct turn *turn, amd_signal_t *signal, i64 amount)
+static void add_to_signal(const struct aql_context *context, amd_signal_t *signal, i64 amount)
 {
 	/* A waiter may destroy the signal as soon as its value changes. */
 	u64 mailbox_address = signal->event_mailbox_ptr;
@@ -80,7 +80,8 @@ static void add_to_signal(const struct turn *turn, amd_signal_t *signal, i64 amo
 	__atomic_fetch_add(&signal->value, amount, __ATOMIC_ACQ_REL);
 	if (!mailbox_address)
 		return;
-	mailbox = queue_reach(turn->queue, turn->tlb, mailbox_address, sizeof(u64), ACCESS_WRITE);
+	mailbox = queue_translate(context->queue, context->tlb, mailbox_address, sizeof(u64),
+				  ACCESS_WRITE);
 	if (mailbox) {
 		__atomic_store_n(mailbox, event, __ATOMIC_RELEASE);
 		event_interrupt(event);
@@ -88,63 +89,63 @@ static void add_to_signal(const struct turn *turn, amd_signal_t *signal, i64 amo
 }
 
 /* ROCr expects the packet that caused the notice at the read index. The signal is otherwise 0. */
-static void notify_runtime(const struct turn *turn, i64 notice)
+static void notify_runtime(const struct aql_context *context, i64 notice)
 {
-	amd_signal_t *signal = reach_signal(turn, turn->shared->queue_inactive_signal);
+	amd_signal_t *signal = translate_signal(context, context->shared->queue_inactive_signal);
 
-	packet_publish_read_index(turn);
+	packet_publish_read_index(context);
 	if (signal)
-		add_to_signal(turn, signal, notice);
+		add_to_signal(context, signal, notice);
 }
 
 /* Halts the queue with an error. Returns false, which tells that the packet did not complete. */
-static bool reject(const struct turn *turn, const struct error *error)
+static bool reject(const struct aql_context *context, const struct error *error)
 {
-	turn->queue->halted = true;
+	context->queue->halted = true;
 	if (!event_exceptions_enabled())
-		notify_runtime(turn, error->notice);
-	else if (!event_report_exception(turn->tlb, turn->queue->save_area_address,
+		notify_runtime(context, error->notice);
+	else if (!event_report_exception(context->tlb, context->queue->save_area_address,
 					 error->exception))
-		queue_fault(turn->queue, &turn->tlb->fault);
+		queue_fault(context->queue, &context->tlb->fault);
 	return false;
 }
 
-static bool has_property(const struct turn *turn, u32 property)
+static bool has_property(const struct aql_context *context, u32 property)
 {
-	return __atomic_load_n(&turn->shared->queue_properties, __ATOMIC_ACQUIRE) & property;
+	return __atomic_load_n(&context->shared->queue_properties, __ATOMIC_ACQUIRE) & property;
 }
 
-void packet_ask_for_scratch(const struct turn *turn)
+void packet_ask_for_scratch(const struct aql_context *context)
 {
-	turn->aql->phase = AQL_NEEDS_SCRATCH;
-	notify_runtime(turn, NOTICE_NEEDS_SCRATCH);
+	context->aql->phase = AQL_NEEDS_SCRATCH;
+	notify_runtime(context, NOTICE_NEEDS_SCRATCH);
 }
 
-bool packet_must_return_scratch(const struct turn *turn, const struct launch *launch)
+bool packet_must_return_scratch(const struct aql_context *context, const struct launch *launch)
 {
 	return launch->packet.private_segment_size &&
-	       has_property(turn, AMD_QUEUE_PROPERTIES_USE_SCRATCH_ONCE);
+	       has_property(context, AMD_QUEUE_PROPERTIES_USE_SCRATCH_ONCE);
 }
 
-void packet_return_scratch(const struct turn *turn)
+void packet_return_scratch(const struct aql_context *context)
 {
-	turn->aql->phase = AQL_RETURNS_SCRATCH;
-	notify_runtime(turn, NOTICE_RETURNS_SCRATCH);
+	context->aql->phase = AQL_RETURNS_SCRATCH;
+	notify_runtime(context, NOTICE_RETURNS_SCRATCH);
 }
 
-bool packet_awaits_runtime(const struct turn *turn)
+bool packet_awaits_runtime(const struct aql_context *context)
 {
 	i64 notice;
 
-	if (turn->aql->phase != AQL_NEEDS_SCRATCH && turn->aql->phase != AQL_RETURNS_SCRATCH)
+	if (context->aql->phase != AQL_NEEDS_SCRATCH && context->aql->phase != AQL_RETURNS_SCRATCH)
 		return false;
-	if (!packet_load_signal(turn, turn->shared->queue_inactive_signal, &notice) || notice)
+	if (!packet_load_signal(context, context->shared->queue_inactive_signal, &notice) || notice)
 		return true;
 	/* When it takes scratch back, ROCr clears the signal first and the property after. */
-	if (turn->aql->phase == AQL_RETURNS_SCRATCH &&
-	    has_property(turn, AMD_QUEUE_PROPERTIES_USE_SCRATCH_ONCE))
+	if (context->aql->phase == AQL_RETURNS_SCRATCH &&
+	    has_property(context, AMD_QUEUE_PROPERTIES_USE_SCRATCH_ONCE))
 		return true;
-	turn->aql->phase = AQL_READY;
+	context->aql->phase = AQL_READY;
 	return false;
 }
 
@@ -186,19 +187,19 @@ static struct scratch current_scratch(const amd_queue_t *shared, const struct gp
 	};
 }
 
-enum dispatch_plan packet_plan_dispatch(const struct turn *turn, const union packet *packet,
-					struct launch *out)
+enum dispatch_plan packet_plan_dispatch(const struct aql_context *context,
+					const union packet *packet, struct launch *out)
 {
-	struct queue *queue = turn->queue;
+	struct queue *queue = context->queue;
 	const struct error *error = check_dispatch(&packet->dispatch, queue->gpu);
 	const struct kernel_descriptor *kernel;
 
 	if (error) {
-		reject(turn, error);
+		reject(context, error);
 		return DISPATCH_REFUSED;
 	}
-	kernel = queue_reach(queue, turn->tlb, packet->dispatch.kernel_object, sizeof(*kernel),
-			     ACCESS_READ);
+	kernel = queue_translate(queue, context->tlb, packet->dispatch.kernel_object,
+				 sizeof(*kernel), ACCESS_READ);
 	if (!kernel)
 		return DISPATCH_REFUSED;
 	if (machine.no_exec && !is_runtime_shader(kernel))
@@ -208,36 +209,38 @@ enum dispatch_plan packet_plan_dispatch(const struct turn *turn, const union pac
 		.gpu = queue->gpu,
 		.kernel = *kernel,
 		.packet = packet->dispatch,
-		.packet_address = queue->ring_address + queue->read % turn->slots * sizeof(*packet),
+		.packet_address =
+			queue->ring_address + queue->read % context->slots * sizeof(*packet),
 		.packet_id = queue->read,
 		.queue_address = shared_address(queue),
-		.scratch = current_scratch(turn->shared, queue->gpu),
+		.scratch = current_scratch(context->shared, queue->gpu),
 		.gws = queue->gws,
-		.units = queue->units,
+		.cu_mask = queue->cu_mask,
 	};
 	return launch_has_scratch(out) ? DISPATCH_RUNS : DISPATCH_NEEDS_SCRATCH;
 }
 
-bool packet_dispatch_succeeded(const struct turn *turn, const struct dispatch *dispatch)
+bool packet_dispatch_succeeded(const struct aql_context *context, const struct dispatch *dispatch)
 {
 	switch (dispatch->stop.cause) {
 	case STOP_NONE:
 	case STOP_CANCELLED:
 		break;
 	case STOP_FAULT:
-		queue_fault(turn->queue, &dispatch->stop.fault);
+		queue_fault(context->queue, &dispatch->stop.fault);
 		return false;
 	case STOP_TRAP:
-		return reject(turn, &wave_trapped);
-	case STOP_LACKING:
-		turn->queue->halted = true;
+		return reject(context, &wave_trapped);
+	case STOP_UNIMPLEMENTED:
+		context->queue->halted = true;
 		diagnose_and_abort(dispatch);
 		return false;
 	}
 	return true;
 }
 
-static bool barrier_is_open(const struct turn *turn, const union packet *packet, bool needs_all)
+static bool barrier_is_open(const struct aql_context *context, const union packet *packet,
+			    bool needs_all)
 {
 	unsigned int dependencies = 0, satisfied = 0;
 
@@ -246,7 +249,7 @@ static bool barrier_is_open(const struct turn *turn, const union packet *packet,
 
 		if (!packet->barrier.dep_signal[i].handle)
 			continue;
-		if (!packet_load_signal(turn, packet->barrier.dep_signal[i], &value))
+		if (!packet_load_signal(context, packet->barrier.dep_signal[i], &value))
 			return false;
 		dependencies++;
 		satisfied += value == 0;
@@ -254,13 +257,13 @@ static bool barrier_is_open(const struct turn *turn, const union packet *packet,
 	return satisfied == dependencies || (satisfied && !needs_all);
 }
 
-static bool value_barrier_is_open(const struct turn *turn, const union packet *packet)
+static bool value_barrier_is_open(const struct aql_context *context, const union packet *packet)
 {
 	i64 value;
 
 	if (!packet->barrier_value.signal.handle)
 		return true;
-	if (!packet_load_signal(turn, packet->barrier_value.signal, &value))
+	if (!packet_load_signal(context, packet->barrier_value.signal, &value))
 		return false;
 	value &= packet->barrier_value.mask;
 	switch (packet->barrier_value.condition) {
@@ -273,15 +276,16 @@ static bool value_barrier_is_open(const struct turn *turn, const union packet *p
 	case HSA_SIGNAL_CONDITION_GTE:
 		return value >= packet->barrier_value.value;
 	default:
-		return reject(turn, &bad_vendor_packet);
+		return reject(context, &bad_vendor_packet);
 	}
 }
 
 /* ROCr sends one PM4 command: it invalidates the instruction caches after code is loaded. */
-static bool run_pm4(const struct turn *turn, const union packet *packet)
+static bool run_pm4(const struct aql_context *context, const union packet *packet)
 {
 	u64 address = join(packet->pm4.address_low & ~3u, packet->pm4.address_high);
-	const u32 *header = queue_reach(turn->queue, turn->tlb, address, sizeof(u32), ACCESS_READ);
+	const u32 *header =
+		queue_translate(context->queue, context->tlb, address, sizeof(u32), ACCESS_READ);
 
 	if (!header)
 		return false;
@@ -291,35 +295,35 @@ static bool run_pm4(const struct turn *turn, const union packet *packet)
 	return true;
 }
 
-u64 packet_start_ticks(const struct turn *turn, const union packet *packet)
+u64 packet_start_ticks(const struct aql_context *context, const union packet *packet)
 {
 	bool wanted = packet->completion_signal.handle &&
-		      has_property(turn, AMD_QUEUE_PROPERTIES_ENABLE_PROFILING);
+		      has_property(context, AMD_QUEUE_PROPERTIES_ENABLE_PROFILING);
 
 	return wanted ? host_gpu_ticks() : 0;
 }
 
-bool packet_pass(const struct turn *turn, const union packet *packet)
+bool packet_pass(const struct aql_context *context, const union packet *packet)
 {
 	switch (packet_type(packet->header)) {
 	case HSA_PACKET_TYPE_BARRIER_AND:
-		return barrier_is_open(turn, packet, true);
+		return barrier_is_open(context, packet, true);
 	case HSA_PACKET_TYPE_BARRIER_OR:
-		return barrier_is_open(turn, packet, false);
+		return barrier_is_open(context, packet, false);
 	case HSA_PACKET_TYPE_VENDOR_SPECIFIC:
 		if (packet->vendor_format == VENDOR_PM4)
-			return run_pm4(turn, packet);
+			return run_pm4(context, packet);
 		if (packet->vendor_format == VENDOR_BARRIER_VALUE)
-			return value_barrier_is_open(turn, packet);
-		return reject(turn, &bad_vendor_packet);
+			return value_barrier_is_open(context, packet);
+		return reject(context, &bad_vendor_packet);
 	default:
-		return reject(turn, &bad_packet);
+		return reject(context, &bad_packet);
 	}
 }
 
-void packet_signal(const struct turn *turn, hsa_signal_t completion, u64 start_ticks)
+void packet_signal(const struct aql_context *context, hsa_signal_t completion, u64 start_ticks)
 {
-	amd_signal_t *signal = reach_signal(turn, completion);
+	amd_signal_t *signal = translate_signal(context, completion);
 
 	if (!signal)
 		return;
@@ -327,5 +331,5 @@ void packet_signal(const struct turn *turn, hsa_signal_t completion, u64 start_t
 		signal->start_ts = start_ticks;
 		signal->end_ts = MAX(host_gpu_ticks(), start_ticks + 1);
 	}
-	add_to_signal(turn, signal, -1);
+	add_to_signal(context, signal, -1);
 }

@@ -42,7 +42,7 @@ union packet {
 _Static_assert(sizeof(union packet) == 64, "an AQL packet has 64 bytes");
 
 /* What the packet processor needs while it works on a queue. It is valid until vm_leave. */
-struct turn {
+struct aql_context {
 	struct queue *queue;
 	struct aql_state *aql;
 	struct tlb *tlb;
@@ -71,22 +71,23 @@ INLINE hsa_fence_scope_t packet_releases(u16 header)
 	return header >> HSA_PACKET_HEADER_SCRELEASE_FENCE_SCOPE & 3;
 }
 
-INLINE union packet *packet_slot(const struct turn *turn, u64 id)
+INLINE union packet *packet_slot(const struct aql_context *context, u64 id)
 {
-	return &turn->ring[id & (turn->slots - 1)];
+	return &context->ring[id & (context->slots - 1)];
 }
 
-INLINE void packet_publish_read_index(const struct turn *turn)
+INLINE void packet_publish_read_index(const struct aql_context *context)
 {
-	__atomic_store_n(&turn->shared->read_dispatch_id, turn->queue->read, __ATOMIC_RELEASE);
+	__atomic_store_n(&context->shared->read_dispatch_id, context->queue->read,
+			 __ATOMIC_RELEASE);
 }
 
 /* These two functions return false if an access has faulted, which halts the queue. */
-bool packet_begin_turn(struct queue *queue, struct tlb *tlb, struct turn *out);
-bool packet_load_signal(const struct turn *turn, hsa_signal_t handle, i64 *value);
+bool packet_open_queue(struct queue *queue, struct tlb *tlb, struct aql_context *out);
+bool packet_load_signal(const struct aql_context *context, hsa_signal_t handle, i64 *value);
 
 /* Returns the start timestamp for a packet, or 0 if the queue is not being profiled. */
-u64 packet_start_ticks(const struct turn *turn, const union packet *packet);
+u64 packet_start_ticks(const struct aql_context *context, const union packet *packet);
 
 enum dispatch_plan {
 	DISPATCH_RUNS,
@@ -98,24 +99,24 @@ enum dispatch_plan {
 };
 
 /* Checks the dispatch at the read index, and describes it in `out` if it runs. */
-enum dispatch_plan packet_plan_dispatch(const struct turn *turn, const union packet *packet,
-					struct launch *out);
+enum dispatch_plan packet_plan_dispatch(const struct aql_context *context,
+					const union packet *packet, struct launch *out);
 /* Takes a dispatch that is over. If it has failed, halts the queue and notifies the program. */
-bool packet_dispatch_succeeded(const struct turn *turn, const struct dispatch *dispatch);
+bool packet_dispatch_succeeded(const struct aql_context *context, const struct dispatch *dispatch);
 
 /* Asks ROCr for more scratch memory. The queue must stall while packet_awaits_runtime is true. */
-void packet_ask_for_scratch(const struct turn *turn);
+void packet_ask_for_scratch(const struct aql_context *context);
 /* Scratch memory that is for one use must be returned after the dispatch, with the same stall. */
-bool packet_must_return_scratch(const struct turn *turn, const struct launch *launch);
-void packet_return_scratch(const struct turn *turn);
-bool packet_awaits_runtime(const struct turn *turn);
+bool packet_must_return_scratch(const struct aql_context *context, const struct launch *launch);
+void packet_return_scratch(const struct aql_context *context);
+bool packet_awaits_runtime(const struct aql_context *context);
 
 /* Tries to process a packet that is not a dispatch, and returns whether it is complete. */
-bool packet_pass(const struct turn *turn, const union packet *packet);
+bool packet_pass(const struct aql_context *context, const union packet *packet);
 
-void packet_signal(const struct turn *turn, hsa_signal_t completion, u64 start_ticks);
+void packet_signal(const struct aql_context *context, hsa_signal_t completion, u64 start_ticks);
 
 /* Logs a completed packet. This must happen before its signal, while its arguments are valid. */
-void packet_record(const struct turn *turn, const union packet *packet, u64 id);
+void packet_record(const struct aql_context *context, const union packet *packet, u64 id);
 
 #endif

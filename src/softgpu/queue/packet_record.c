@@ -6,7 +6,7 @@
 
 /* No compiler allows a kernel this many bytes of arguments. */
 enum {
-	LONGEST_ARGUMENTS = 16 << 10
+	MAX_ARGUMENT_BYTES = 16 << 10
 };
 
 static const char *type_name(const union packet *packet)
@@ -26,7 +26,7 @@ static const char *type_name(const union packet *packet)
 static void put_dispatch(struct tlb *tlb, const hsa_kernel_dispatch_packet_t *packet)
 {
 	struct kernel_descriptor kernel;
-	u8 arguments[LONGEST_ARGUMENTS];
+	u8 arguments[MAX_ARGUMENT_BYTES];
 	u32 size;
 
 	fprintf(record_file, " dimensions=%u grid=%u,%u,%u group=%u,%u,%u lds=%u stack=%u",
@@ -43,7 +43,7 @@ static void put_dispatch(struct tlb *tlb, const hsa_kernel_dispatch_packet_t *pa
 		fprintf(record_file, "%02x", arguments[i]);
 }
 
-void packet_record(const struct turn *turn, const union packet *packet, u64 id)
+void packet_record(const struct aql_context *context, const union packet *packet, u64 id)
 {
 	static const char *const scopes[] = { "none", "agent", "system", "reserved" };
 
@@ -51,11 +51,11 @@ void packet_record(const struct turn *turn, const union packet *packet, u64 id)
 	fprintf(record_file,
 		"packet gpu=%u queue=%u id=%" PRIu64
 		" type=%s barrier=%d acquire=%s release=%s signal=%d",
-		turn->queue->gpu->index, turn->queue->id, id, type_name(packet),
+		context->queue->gpu->index, context->queue->id, id, type_name(packet),
 		packet_has_barrier_bit(packet->header), scopes[packet_acquires(packet->header)],
 		scopes[packet_releases(packet->header)], packet->completion_signal.handle != 0);
 	if (packet_type(packet->header) == HSA_PACKET_TYPE_KERNEL_DISPATCH)
-		put_dispatch(turn->tlb, &packet->dispatch);
+		put_dispatch(context->tlb, &packet->dispatch);
 	fputc('\n', record_file);
 	funlockfile(record_file);
 }

@@ -5,7 +5,7 @@
 #include <linux/kfd_ioctl.h>
 #include <stdatomic.h>
 
-#include "aql.h"
+#include "dispatch.h"
 #include "softgpu/driver/storage.h"
 #include "softgpu/driver/vm.h"
 
@@ -15,7 +15,23 @@ enum {
 };
 
 /* A doorbell's initial value. No program writes it, whereas an AQL queue's first write is 0. */
-#define DOORBELL_SILENT UINT64_MAX
+#define DOORBELL_UNWRITTEN UINT64_MAX
+
+/* The state of a compute queue's packet processor. */
+struct aql_state {
+	enum {
+		AQL_READY,
+		/* The scheduler is running the packet at the read index. */
+		AQL_DISPATCHING,
+		/* Waiting for ROCr to provide scratch memory, or to take it back. */
+		AQL_NEEDS_SCRATCH,
+		AQL_RETURNS_SCRATCH,
+	} phase;
+	u64 start_ticks;
+	/* The number of packets since the last one that had a completion signal. */
+	u64 unsignalled;
+	struct dispatch dispatch;
+};
 
 struct queue {
 	/* A lock: the thread that set it may use the other fields. Workers skip a claimed queue. */
@@ -31,10 +47,10 @@ struct queue {
 	u32 type;
 	/* These two are passed on to the queue's dispatches: see struct launch. */
 	struct gws *gws;
-	u64 units;
+	u64 cu_mask;
 
 	u64 *doorbell;
-	u64 last_rung;
+	u64 last_doorbell;
 	u64 ring_address;
 	u64 ring_size;
 	u64 read_pointer_address;
@@ -47,30 +63,20 @@ struct queue {
 	u64 read;
 	u64 write;
 	/* If this is not 0, the queue is not polled before that time. */
-	u64 resting_until_ns;
+	u64 next_poll_ns;
 
 	struct aql_state aql;
 };
 
-/* The ioctls. Each returns 0 or an error number. */
-int queue_create(struct kfd_ioctl_create_queue_args *args);
-int queue_update(const struct kfd_ioctl_update_queue_args *args);
-int queue_set_units(const struct kfd_ioctl_set_cu_mask_args *args);
-int queue_allocate_gws(struct kfd_ioctl_alloc_queue_gws_args *args);
-int queue_destroy(const struct kfd_ioctl_destroy_queue_args *args);
-
-/* Polls each queue once, and returns whether any made progress. Any thread may call it. */
-bool queue_advance_all(struct tlb *tlb);
-
 /* Brings queue->write up to date, if the doorbell has been rung. */
-void queue_answer_doorbell(struct queue *queue, struct tlb *tlb);
+void queue_read_doorbell(struct queue *queue, struct tlb *tlb);
 
 /* Halts the queue and tells the program of the fault. */
 void queue_fault(struct queue *queue, const struct fault *fault);
 
 /* Translates an access by the packet processor. On a fault, halts the queue and returns NULL. */
-INLINE void *queue_reach(struct queue *queue, struct tlb *tlb, u64 address, u64 size,
-			 enum access access)
+INLINE void *queue_translate(struct queue *queue, struct tlb *tlb, u64 address, u64 size,
+			     enum access access)
 {
 	void *pointer = vm_translate(tlb, address, size, access);
 

@@ -4,11 +4,9 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "softgpu/check/check.h"
 #include "softgpu/driver/event.h"
 #include "softgpu/host.h"
 #include "softgpu/record.h"
-#include "softgpu/strict/strict.h"
 
 enum {
 	POLL_EQUAL = 3,
@@ -20,16 +18,16 @@ enum {
 
 /* A queue yields to the other queues after this many bytes. */
 enum {
-	BYTES_PER_TURN = 1 << 20
+	BYTES_PER_POLL = 1 << 20
 };
 
-struct turn {
+struct sdma_context {
 	struct queue *queue;
 	struct tlb *tlb;
 	u64 bytes_moved;
 };
 
-static _Noreturn void lacking(const u32 *packet)
+static _Noreturn void unimplemented(const u32 *packet)
 {
 	host_abort("the SDMA packet with header %#010x is not implemented", packet[0]);
 }
@@ -39,53 +37,55 @@ static u64 address_at(const u32 *words)
 	return join(words[0], words[1]);
 }
 
-static void *reach(struct turn *turn, const u32 *address, u64 size, enum access access)
+static void *translate(struct sdma_context *context, const u32 *address, u64 size,
+		       enum access access)
 {
-	return queue_reach(turn->queue, turn->tlb, address_at(address), size, access);
+	return queue_translate(context->queue, context->tlb, address_at(address), size, access);
 }
 
-static void *reach_part(struct turn *turn, u64 address, u64 *size, enum access access)
+static void *translate_part(struct sdma_context *context, u64 address, u64 *size,
+			    enum access access)
 {
-	void *pointer = vm_translate_part(turn->tlb, address, size, access);
+	void *pointer = vm_translate_part(context->tlb, address, size, access);
 
 	if (!pointer)
-		queue_fault(turn->queue, &turn->tlb->fault);
+		queue_fault(context->queue, &context->tlb->fault);
 	return pointer;
 }
 
-static bool move(struct turn *turn, u64 to, u64 from, u64 size)
+static bool move(struct sdma_context *context, u64 to, u64 from, u64 size)
 {
 	for (u64 done = 0, part; done < size; done += part) {
 		const void *source;
 		void *target;
 
 		part = size - done;
-		source = reach_part(turn, from + done, &part, ACCESS_READ);
-		target = source ? reach_part(turn, to + done, &part, ACCESS_WRITE) : NULL;
+		source = translate_part(context, from + done, &part, ACCESS_READ);
+		target = source ? translate_part(context, to + done, &part, ACCESS_WRITE) : NULL;
 		if (!target)
 			return false;
 		memmove(target, source, part);
 	}
-	turn->bytes_moved += size;
+	context->bytes_moved += size;
 	return true;
 }
 
-static bool copy(struct turn *turn, u64 to, u64 from, u64 size)
+static bool copy(struct sdma_context *context, u64 to, u64 from, u64 size)
 {
 	bool done;
 
-	if (!machine.check)
-		return move(turn, to, from, size);
-	done = !check_begin_copy(turn->tlb, to, from, size) || move(turn, to, from, size);
-	check_end_copy();
+	if (!hooks.begin_copy)
+		return move(context, to, from, size);
+	done = !hooks.begin_copy(context->tlb, to, from, size) || move(context, to, from, size);
+	hooks.end_copy();
 	return done;
 }
 
 /* Each function below runs one kind of packet, and returns whether it is complete. */
 
-static bool copy_linear(struct turn *turn, const u32 *packet)
+static bool copy_linear(struct sdma_context *context, const u32 *packet)
 {
-	return copy(turn, address_at(packet + 5), address_at(packet + 3),
+	return copy(context, address_at(packet + 5), address_at(packet + 3),
 		    field(packet[1], 29, 0) + 1);
 }
 
@@ -99,14 +99,14 @@ static u64 row_address(const u32 *side, unsigned int element_shift, u64 y, u64 z
 	return address_at(side) + (element << element_shift);
 }
 
-static bool copy_rectangle(struct turn *turn, const u32 *packet)
+static bool copy_rectangle(struct sdma_context *context, const u32 *packet)
 {
 	unsigned int shift = field(packet[0], 31, 29);
 	u64 row_size = (field(packet[11], 13, 0) + 1) << shift;
 
 	for (u32 z = 0; z <= field(packet[12], 10, 0); z++) {
 		for (u32 y = 0; y <= field(packet[11], 29, 16); y++) {
-			if (!copy(turn, row_address(packet + 6, shift, y, z),
+			if (!copy(context, row_address(packet + 6, shift, y, z),
 				  row_address(packet + 1, shift, y, z), row_size))
 				return false;
 		}
@@ -114,37 +114,37 @@ static bool copy_rectangle(struct turn *turn, const u32 *packet)
 	return true;
 }
 
-static bool fill(struct turn *turn, const u32 *packet)
+static bool fill(struct sdma_context *context, const u32 *packet)
 {
 	u64 count = field(packet[4], 21, 0) / sizeof(u32) + 1;
 	u32 *target;
 
 	if (field(packet[0], 31, 30) != FILL_DWORDS)
-		lacking(packet);
-	target = reach(turn, packet + 1, count * sizeof(u32), ACCESS_WRITE);
+		unimplemented(packet);
+	target = translate(context, packet + 1, count * sizeof(u32), ACCESS_WRITE);
 	for (u64 i = 0; target && i < count; i++)
 		target[i] = packet[3];
-	turn->bytes_moved += count * sizeof(u32);
+	context->bytes_moved += count * sizeof(u32);
 	return target != NULL;
 }
 
-static bool fence(struct turn *turn, const u32 *packet)
+static bool fence(struct sdma_context *context, const u32 *packet)
 {
-	u32 *target = reach(turn, packet + 1, sizeof(*target), ACCESS_WRITE);
+	u32 *target = translate(context, packet + 1, sizeof(*target), ACCESS_WRITE);
 
 	if (target)
 		__atomic_store_n(target, packet[3], __ATOMIC_RELEASE);
 	return target != NULL;
 }
 
-static bool trap(struct turn *turn, const u32 *packet)
+static bool trap(struct sdma_context *context, const u32 *packet)
 {
-	(void)turn;
+	(void)context;
 	event_interrupt(field(packet[1], 27, 0));
 	return true;
 }
 
-static bool poll(struct turn *turn, const u32 *packet)
+static bool poll(struct sdma_context *context, const u32 *packet)
 {
 	const u32 *word;
 
@@ -152,28 +152,28 @@ static bool poll(struct turn *turn, const u32 *packet)
 	if (!flag(packet[0], 31))
 		return true;
 	if (field(packet[0], 30, 28) != POLL_EQUAL)
-		lacking(packet);
-	word = reach(turn, packet + 1, sizeof(*word), ACCESS_READ);
+		unimplemented(packet);
+	word = translate(context, packet + 1, sizeof(*word), ACCESS_READ);
 	return word && (__atomic_load_n(word, __ATOMIC_ACQUIRE) & packet[4]) == packet[3];
 }
 
-static bool atomic(struct turn *turn, const u32 *packet)
+static bool atomic(struct sdma_context *context, const u32 *packet)
 {
 	u64 *target;
 
 	if (field(packet[0], 31, 25) != ATOMIC_ADD_64)
-		lacking(packet);
-	target = reach(turn, packet + 1, sizeof(*target), ACCESS_WRITE);
-	if (target && machine.strict)
-		strict_note_atomic(turn->queue, address_at(packet + 1), *target);
+		unimplemented(packet);
+	target = translate(context, packet + 1, sizeof(*target), ACCESS_WRITE);
+	if (target && hooks.sdma_atomic)
+		hooks.sdma_atomic(context->queue, address_at(packet + 1), *target);
 	if (target)
 		__atomic_fetch_add(target, join(packet[3], packet[4]), __ATOMIC_ACQ_REL);
 	return target != NULL;
 }
 
-static bool timestamp(struct turn *turn, const u32 *packet)
+static bool timestamp(struct sdma_context *context, const u32 *packet)
 {
-	u64 *target = reach(turn, packet + 1, sizeof(*target), ACCESS_WRITE);
+	u64 *target = translate(context, packet + 1, sizeof(*target), ACCESS_WRITE);
 
 	if (target)
 		__atomic_store_n(target, host_gpu_ticks(), __ATOMIC_RELEASE);
@@ -181,11 +181,11 @@ static bool timestamp(struct turn *turn, const u32 *packet)
 }
 
 /* From SDMA 5 on, ROCr asks for L2 to be written back before a copy and invalidated after it. */
-static bool maintain_caches(struct turn *turn, const u32 *packet)
+static bool maintain_caches(struct sdma_context *context, const u32 *packet)
 {
-	if (machine.strict)
-		strict_maintain_caches(turn->queue->gpu, flag(packet[2], GCR_WRITES_BACK_L2),
-				       flag(packet[2], GCR_INVALIDATES_L2));
+	if (hooks.sdma_maintain_caches)
+		hooks.sdma_maintain_caches(context->queue->gpu, flag(packet[2], GCR_WRITES_BACK_L2),
+					   flag(packet[2], GCR_INVALIDATES_L2));
 	return true;
 }
 
@@ -194,7 +194,7 @@ static const struct command {
 	u8 op;
 	u8 sub_op;
 	u8 dwords;
-	bool (*run)(struct turn *turn, const u32 *packet);
+	bool (*run)(struct sdma_context *context, const u32 *packet);
 } commands[] = {
 	{ "copy_linear", 1, 0, 7, copy_linear },
 	{ "copy_rectangle", 1, 4, 13, copy_rectangle },
@@ -208,40 +208,41 @@ static const struct command {
 };
 
 /* Returns the dwords consumed, or 0 if the packet must wait. ROCr never wraps a packet around. */
-static u32 run_packet(struct turn *turn, const u32 *packet, u64 dwords_left)
+static u32 run_packet(struct sdma_context *context, const u32 *packet, u64 dwords_left)
 {
 	u32 op = field(packet[0], 7, 0), sub_op = field(packet[0], 15, 8);
 
 	if (op == 0)
 		return 1 + field(packet[0], 29, 16);
 	for (const struct command *c = commands; c < commands + ARRAY_SIZE(commands); c++) {
-		u64 before = turn->bytes_moved;
+		u64 before = context->bytes_moved;
 
 		if (c->op != op || c->sub_op != sub_op || c->dwords > dwords_left)
 			continue;
-		if (!c->run(turn, packet))
+		if (!c->run(context, packet))
 			return 0;
 		if (record_is_on())
 			record_line("sdma gpu=%u queue=%u type=%s bytes=%" PRIu64,
-				    turn->queue->gpu->index, turn->queue->id, c->name,
-				    turn->bytes_moved - before);
+				    context->queue->gpu->index, context->queue->id, c->name,
+				    context->bytes_moved - before);
 		return c->dwords;
 	}
-	lacking(packet);
+	unimplemented(packet);
 }
 
 bool sdma_advance(struct queue *queue, struct tlb *tlb)
 {
 	const u32 *ring =
-		queue_reach(queue, tlb, queue->ring_address, queue->ring_size, ACCESS_READ);
+		queue_translate(queue, tlb, queue->ring_address, queue->ring_size, ACCESS_READ);
 	u64 *read_pointer =
-		queue_reach(queue, tlb, queue->read_pointer_address, sizeof(u64), ACCESS_WRITE);
-	struct turn turn = { queue, tlb, 0 };
+		queue_translate(queue, tlb, queue->read_pointer_address, sizeof(u64), ACCESS_WRITE);
+	struct sdma_context context = { queue, tlb, 0 };
 	const u64 first = queue->read;
 
-	while (queue->read < queue->write && !queue->halted && turn.bytes_moved < BYTES_PER_TURN) {
+	while (queue->read < queue->write && !queue->halted &&
+	       context.bytes_moved < BYTES_PER_POLL) {
 		u64 offset = queue->read & (queue->ring_size - 1);
-		u32 dwords = run_packet(&turn, ring + offset / sizeof(u32),
+		u32 dwords = run_packet(&context, ring + offset / sizeof(u32),
 					(queue->ring_size - offset) / sizeof(u32));
 
 		if (!dwords)

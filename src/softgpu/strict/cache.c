@@ -76,7 +76,7 @@ struct cached_page *cache_page(const struct gpu *gpu, const struct range *range,
 	if (page->epoch != cache->epoch)
 		page->lines = 0;
 	page->epoch = cache->epoch;
-	page->borrowed = range->borrowed;
+	page->borrowed = range->user_pages;
 	return page;
 }
 

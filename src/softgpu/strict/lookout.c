@@ -46,7 +46,7 @@ static u64 hash_arguments(const union packet *packet, struct tlb *tlb)
 }
 
 /* Which of a barrier's signals are 0, or absent. */
-static u8 satisfied(const struct turn *turn, const union packet *packet)
+static u8 satisfied(const struct aql_context *turn, const union packet *packet)
 {
 	u8 set = 0;
 
@@ -61,7 +61,7 @@ static u8 satisfied(const struct turn *turn, const union packet *packet)
 	return set;
 }
 
-static void sight(struct lookout *lookout, const struct turn *turn)
+static void sight(struct lookout *lookout, const struct aql_context *turn)
 {
 	for (; lookout->sighted < turn->queue->read + turn->slots; lookout->sighted++) {
 		const union packet *packet = packet_slot(turn, lookout->sighted);
@@ -81,10 +81,10 @@ static void sight(struct lookout *lookout, const struct turn *turn)
 }
 
 /* ROCr makes every queue one for several producers, which may ring any value (hsa_queue_t). */
-static void answer_doorbell(const struct turn *turn)
+static void answer_doorbell(const struct aql_context *turn)
 {
-	if (__atomic_exchange_n(turn->queue->doorbell, DOORBELL_SILENT, __ATOMIC_ACQUIRE) !=
-	    DOORBELL_SILENT)
+	if (__atomic_exchange_n(turn->queue->doorbell, DOORBELL_UNWRITTEN, __ATOMIC_ACQUIRE) !=
+	    DOORBELL_UNWRITTEN)
 		turn->queue->write =
 			__atomic_load_n(&turn->shared->write_dispatch_id, __ATOMIC_ACQUIRE);
 }
@@ -99,7 +99,7 @@ static bool has_lasted(u64 *since_ns, bool condition)
 	return now - *since_ns > RULE_PATIENCE_NS;
 }
 
-void lookout_scan(struct lookout *lookout, const struct turn *turn)
+void lookout_scan(struct lookout *lookout, const struct aql_context *turn)
 {
 	const struct queue *queue = turn->queue;
 
@@ -137,7 +137,7 @@ void lookout_verify_arguments(const union packet *packet, struct tlb *tlb, u64 h
 			    packet->dispatch.kernarg_address);
 }
 
-u64 lookout_verify(const struct lookout *lookout, const struct turn *turn)
+u64 lookout_verify(const struct lookout *lookout, const struct aql_context *turn)
 {
 	const struct sighting *sighting = sighting_of(lookout, turn->queue->read);
 	const union packet *packet = packet_slot(turn, turn->queue->read);
@@ -179,7 +179,7 @@ static void check_for_cycle(const struct lookout *first)
 	}
 }
 
-void lookout_note_wait(struct lookout *lookout, const struct turn *turn, bool waits)
+void lookout_note_wait(struct lookout *lookout, const struct aql_context *turn, bool waits)
 {
 	const struct sighting *sighting = sighting_of(lookout, turn->queue->read);
 	const union packet *packet = packet_slot(turn, turn->queue->read);

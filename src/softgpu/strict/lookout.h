@@ -29,16 +29,16 @@ struct lookout {
 };
 
 /* Looks at the doorbell, which moves queue->write, and at the packets that are new. */
-void lookout_scan(struct lookout *lookout, const struct turn *turn);
+void lookout_scan(struct lookout *lookout, const struct aql_context *turn);
 void lookout_destroy(struct lookout *lookout);
 
 /* Checks the packet at the read index against its sighting, and gives its arguments' hash. */
-u64 lookout_verify(const struct lookout *lookout, const struct turn *turn);
+u64 lookout_verify(const struct lookout *lookout, const struct aql_context *turn);
 /* Checks that the arguments of any packet still have that hash. */
 void lookout_verify_arguments(const union packet *packet, struct tlb *tlb, u64 hash);
 
 /* Says whether the packet at the read index must wait, and checks that it can ever stop. */
-void lookout_note_wait(struct lookout *lookout, const struct turn *turn, bool waits);
+void lookout_note_wait(struct lookout *lookout, const struct aql_context *turn, bool waits);
 /* The GPU is about to bring a signal to 0. */
 void lookout_note_zero(u64 signal);
 

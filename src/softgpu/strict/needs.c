@@ -42,7 +42,7 @@ u32 needs_resident_groups(const struct launch *launch)
 
 	if (lds)
 		groups = MIN(groups, together * profile->lds_bytes / lds);
-	return groups * DIV_ROUND_UP(__builtin_popcountll(launch->units), together);
+	return groups * DIV_ROUND_UP(__builtin_popcountll(launch->cu_mask), together);
 }
 
 static void check_arguments(const struct launch *launch, struct tlb *tlb)
@@ -88,7 +88,7 @@ void needs_check(const struct launch *launch, struct tlb *tlb)
 	if (packet->private_segment_size < launch->kernel.private_segment_size)
 		rule_broken("stack-size", "it asks for %u bytes of stack, and the kernel needs %u",
 			    packet->private_segment_size, launch->kernel.private_segment_size);
-	if (!needs_resident_groups(launch) && launch->units)
+	if (!needs_resident_groups(launch) && launch->cu_mask)
 		rule_broken("residency",
 			    "a group of %u waves with %u registers fits no compute unit",
 			    needs_waves_per_group(launch), launch_registers(launch));

@@ -47,6 +47,6 @@ void poison_group(struct group *group)
 	memset(group->lds, POISON, launch->packet.group_segment_size);
 	for (u32 i = 0; i < needs_waves_per_group(launch); i++) {
 		memset(group->waves[i].s, POISON, PLAIN_SCALAR_REGISTERS * sizeof(u32));
-		memset(group->waves[i].v, POISON, registers * sizeof(row));
+		memset(group->waves[i].v, POISON, registers * sizeof(vreg));
 	}
 }

@@ -10,6 +10,7 @@
 #include "needs.h"
 #include "softgpu/host.h"
 #include "softgpu/queue/sdma.h"
+#include "softgpu/queue/table.h"
 #include "watch.h"
 #include "window.h"
 
@@ -19,7 +20,7 @@ static atomic_uint visitors;
 
 /* One for each queue, of which a copy engine's uses only the pace. */
 static struct window *windows;
-static struct tlb queue_tlb = { .watcher = &watch_queues };
+static struct tlb queue_tlb = { .strict = &watch_queues };
 static struct sigaction previous_action;
 
 static void visit(void)
@@ -73,14 +74,14 @@ void strict_destroy_queue(struct queue *queue)
 	pthread_mutex_unlock(&lock);
 }
 
-bool strict_advance(struct core *core)
+bool strict_advance(struct interpreter *core)
 {
 	bool progress;
 
 	while (visitors)
 		sched_yield();
 	pthread_mutex_lock(&lock);
-	core->tlb.watcher = &watch_waves;
+	core->tlb.strict = &watch_waves;
 	progress = queue_advance_all(&queue_tlb);
 	progress |= dispatch_run_slice(core);
 	pthread_mutex_unlock(&lock);
@@ -91,7 +92,7 @@ static bool advance_copies(struct pace *pace, struct queue *queue, struct tlb *t
 {
 	bool progress;
 
-	queue_answer_doorbell(queue, tlb);
+	queue_read_doorbell(queue, tlb);
 	if (queue->halted || queue->read >= queue->write || !pace_allows(pace))
 		return false;
 	progress = sdma_advance(queue, tlb);

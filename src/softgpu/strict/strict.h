@@ -20,7 +20,7 @@ void strict_destroy_queue(struct queue *queue);
 /* For the engine, of which there is only one. The last four are called from within the first. */
 
 /* Gives every queue a turn and runs a slice of workgroups. Says whether any got anywhere. */
-bool strict_advance(struct core *core);
+bool strict_advance(struct interpreter *core);
 bool strict_take_turn(struct queue *queue, struct tlb *tlb);
 void strict_enter_group(struct task *task, struct group *group);
 void strict_maintain_caches(const struct gpu *gpu, bool writes_back, bool invalidates);

@@ -191,7 +191,7 @@ static void maintain_caches(struct wave *wave, enum cache_request request)
 	}
 }
 
-const struct watcher watch_waves = { reach_as_wave, run_lanes, leave_lds, maintain_caches };
+const struct strict_hooks watch_waves = { reach_as_wave, run_lanes, leave_lds, maintain_caches };
 
 static void *reach_as_queue(struct tlb *tlb, const struct range *range, u64 address, u64 size,
 			    enum access access)
@@ -204,4 +204,4 @@ static void *reach_as_queue(struct tlb *tlb, const struct range *range, u64 addr
 	return (void *)(address + range->to_host);
 }
 
-const struct watcher watch_queues = { .reach = reach_as_queue };
+const struct strict_hooks watch_queues = { .translate = reach_as_queue };

@@ -2,9 +2,9 @@
 #ifndef SOFTGPU_STRICT_WATCH_H
 #define SOFTGPU_STRICT_WATCH_H
 
-#include "softgpu/watcher.h"
+#include "softgpu/hooks.h"
 
 /* For the TLB of waves, and for that of the packet processors and copy engines. */
-extern const struct watcher watch_waves, watch_queues;
+extern const struct strict_hooks watch_waves, watch_queues;
 
 #endif

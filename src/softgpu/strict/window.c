@@ -27,7 +27,7 @@ void window_map_copies(void)
 	}
 }
 
-static union packet *copy_of(const struct window *window, const struct turn *turn,
+static union packet *copy_of(const struct window *window, const struct aql_context *turn,
 			     const struct flight *flight)
 {
 	return &copies[turn->queue->id][flight - window->flights];
@@ -49,8 +49,8 @@ static void release(const struct gpu *gpu, hsa_fence_scope_t scope)
 		cache_write_back(gpu);
 }
 
-static void complete(struct window *window, const struct turn *turn, const union packet *packet,
-		     u64 start_ticks)
+static void complete(struct window *window, const struct aql_context *turn,
+		     const union packet *packet, u64 start_ticks)
 {
 	hsa_signal_t signal = packet->completion_signal;
 	i64 value;
@@ -65,7 +65,7 @@ static void complete(struct window *window, const struct turn *turn, const union
 	packet_signal(turn, signal, start_ticks);
 }
 
-static void free_slot(const struct turn *turn)
+static void free_slot(const struct aql_context *turn)
 {
 	__atomic_store_n(&packet_slot(turn, turn->queue->read++)->header, HSA_PACKET_TYPE_INVALID,
 			 __ATOMIC_RELAXED);
@@ -78,7 +78,7 @@ static bool uses_scratch(const struct flight *flight)
 	       flight->dispatch.launch.packet.private_segment_size;
 }
 
-static bool land(struct window *window, const struct turn *turn, struct flight *flight)
+static bool land(struct window *window, const struct aql_context *turn, struct flight *flight)
 {
 	const union packet *packet = copy_of(window, turn, flight);
 	struct dispatch *dispatch = &flight->dispatch;
@@ -101,8 +101,8 @@ static bool land(struct window *window, const struct turn *turn, struct flight *
 
 /* These three take the packet at the read index, and say whether they could. */
 
-static bool launch(struct window *window, const struct turn *turn, const union packet *packet,
-		   u64 arguments_hash)
+static bool launch(struct window *window, const struct aql_context *turn,
+		   const union packet *packet, u64 arguments_hash)
 {
 	struct flight *flight = window->flights;
 	struct dispatch *dispatch;
@@ -135,7 +135,7 @@ static bool launch(struct window *window, const struct turn *turn, const union p
 	return true;
 }
 
-static bool pass(struct window *window, const struct turn *turn, union packet packet)
+static bool pass(struct window *window, const struct aql_context *turn, union packet packet)
 {
 	const struct gpu *gpu = turn->queue->gpu;
 	bool vendor = packet_type(packet.header) == HSA_PACKET_TYPE_VENDOR_SPECIFIC, passed;
@@ -165,7 +165,7 @@ static bool pass(struct window *window, const struct turn *turn, union packet pa
 	return true;
 }
 
-static bool take(struct window *window, const struct turn *turn)
+static bool take(struct window *window, const struct aql_context *turn)
 {
 	const struct queue *queue = turn->queue;
 	const union packet *packet = packet_slot(turn, queue->read);
@@ -216,9 +216,9 @@ static bool start(struct window *window)
 bool window_advance(struct window *window, struct queue *queue, struct tlb *tlb)
 {
 	bool progress = false;
-	struct turn turn;
+	struct aql_context turn;
 
-	if (!packet_begin_turn(queue, tlb, &turn))
+	if (!packet_open_queue(queue, tlb, &turn))
 		return false;
 	lookout_scan(&window->lookout, &turn);
 	for (u32 i = 0; i < WINDOW_FLIGHTS && !queue->halted; i++)

@@ -11,7 +11,15 @@ lib_femur_libfemur_softgpu_so_SOURCES += \
 	src/softgpu/wave/decode.h \
 	src/softgpu/wave/decode_memory.c \
 	src/softgpu/wave/decode_vector.c \
+	src/softgpu/wave/decoder.c \
 	src/softgpu/wave/decoder.h \
+	src/softgpu/wave/fast_memory.c \
+	src/softgpu/wave/fast_memory.h \
+	src/softgpu/wave/fp.c \
+	src/softgpu/wave/fp.h \
+	src/softgpu/wave/fp_small.c \
+	src/softgpu/wave/fp_small.h \
+	src/softgpu/wave/fp_template.h \
 	src/softgpu/wave/group.c \
 	src/softgpu/wave/group.h \
 	src/softgpu/wave/gws.c \
@@ -32,19 +40,9 @@ lib_femur_libfemur_softgpu_so_SOURCES += \
 	src/softgpu/wave/matrix.c \
 	src/softgpu/wave/memory.c \
 	src/softgpu/wave/move.h \
-	src/softgpu/wave/narrow.c \
-	src/softgpu/wave/narrow.h \
-	src/softgpu/wave/octet.h \
 	src/softgpu/wave/opcodes.c \
 	src/softgpu/wave/opcodes.h \
-	src/softgpu/wave/quick.c \
-	src/softgpu/wave/quick.h \
-	src/softgpu/wave/real.c \
-	src/softgpu/wave/real.h \
-	src/softgpu/wave/real_width.h \
 	src/softgpu/wave/resource.h \
-	src/softgpu/wave/rows.c \
-	src/softgpu/wave/rows.h \
 	src/softgpu/wave/scalar.c \
 	src/softgpu/wave/simd.c \
 	src/softgpu/wave/simd.h \
@@ -56,5 +54,8 @@ lib_femur_libfemur_softgpu_so_SOURCES += \
 	src/softgpu/wave/transfer.h \
 	src/softgpu/wave/units.h \
 	src/softgpu/wave/vector.c \
+	src/softgpu/wave/vreg.c \
+	src/softgpu/wave/vreg.h \
 	src/softgpu/wave/wave.c \
-	src/softgpu/wave/wave.h
+	src/softgpu/wave/wave.h \
+	src/softgpu/wave/x8.h

@@ -9,15 +9,15 @@
 
 enum {
 	PAGE_BYTES = 512,
-	CHUNK_SLOTS = 512,
+	CHUNK_ENTRIES = 512,
 	/* This comes to about 100 MB for each worker. */
-	MOST_CHUNKS = 640,
+	MAX_CHUNKS = 640,
 	/* Up to this many consecutive no-ops are folded into the entry of the next instruction. */
-	MOST_SKIPPED = 16
+	MAX_SKIPPED = 16
 };
 
 /* One micro-operation of an instruction. The fields that most need are in the first cache line. */
-struct slot {
+struct entry {
 	/* The address after the instruction. */
 	_Alignas(64) u64 end;
 	/* 0 if `following` is the next entry of the chunk, so that execution can fall through. */
@@ -28,35 +28,35 @@ struct slot {
 	/* The address of the instruction. */
 	u64 start;
 	/* The next instruction and the last branch target. Each is NULL until a wave goes there. */
-	struct slot *following;
-	struct slot *target;
+	struct entry *following;
+	struct entry *target;
 	/* The number of instructions that end with this entry, and its index in the chunk. */
 	u32 weight;
 	u32 index;
 	u8 padding[64];
 };
-_Static_assert(sizeof(struct slot) / 64 % 2, "an even stride would leave cache sets unused");
+_Static_assert(sizeof(struct entry) / 64 % 2, "an even stride would leave cache sets unused");
 
 /* Entries are appended as code is first reached, so those of a loop lie together. */
 struct code_chunk {
 	struct code_chunk *next;
 	u32 used;
 	u32 total;
-	struct slot slots[CHUNK_SLOTS];
+	struct entry entries[CHUNK_ENTRIES];
 };
 
 struct code_page {
 	u64 address;
 	const struct gpu *gpu;
 	struct code_page *next;
-	struct slot *slots[PAGE_BYTES / sizeof(u32)];
+	struct entry *entries[PAGE_BYTES / sizeof(u32)];
 };
 
 void code_refresh(struct code_cache *cache)
 {
 	u64 epoch = vm_code_epoch();
 
-	if (epoch == cache->epoch && cache->chunk_count < MOST_CHUNKS)
+	if (epoch == cache->epoch && cache->chunk_count < MAX_CHUNKS)
 		return;
 	cache->epoch = epoch;
 	for (size_t i = 0; i < CODE_BUCKETS; i++) {
@@ -76,7 +76,7 @@ static struct code_chunk *chunk_with_room(struct code_cache *cache, u32 count)
 {
 	struct code_chunk *chunk = cache->chunks;
 
-	if (chunk && chunk->used + count <= CHUNK_SLOTS)
+	if (chunk && chunk->used + count <= CHUNK_ENTRIES)
 		return chunk;
 	chunk = aligned_alloc(_Alignof(struct code_chunk), sizeof(*chunk));
 	if (!chunk)
@@ -106,9 +106,9 @@ static struct code_page *find_page(struct code_cache *cache, const struct gpu *g
 	return page;
 }
 
-static void run_lacking(struct wave *wave, const struct inst *inst)
+static void run_unimplemented(struct wave *wave, const struct inst *inst)
 {
-	wave_lacks(wave, inst, inst->obstacle);
+	wave_unimplemented(wave, inst, inst->unsupported);
 }
 
 static inst_handler *choose_handler(struct inst *inst)
@@ -126,7 +126,7 @@ static inst_handler *choose_handler(struct inst *inst)
 	case KIND_MATRIX:
 		return matrix_handler(inst);
 	default:
-		return run_lacking;
+		return run_unimplemented;
 	}
 }
 
@@ -134,7 +134,7 @@ static inst_handler *choose_handler(struct inst *inst)
  * Decodes an instruction without reading past its end. Returns the number of micro-operations, or 0
  * if the fetch has faulted.
  */
-static u32 decode_at(struct wave *wave, u64 pc, struct inst steps[static MOST_STEPS])
+static u32 decode_at(struct wave *wave, u64 pc, struct inst steps[static MAX_MICRO_OPS])
 {
 	u32 words[INST_WORDS] = { 0 }, read = 0, count;
 
@@ -152,26 +152,26 @@ static u32 decode_at(struct wave *wave, u64 pc, struct inst steps[static MOST_ST
 	return inst_split(steps, count);
 }
 
-static void prepare(struct inst *inst, const struct inspector *inspector)
+static void prepare(struct inst *inst, const struct checker_hooks *checker)
 {
 	inst->run = choose_handler(inst);
-	if (inst->obstacle)
-		inst->run = run_lacking;
-	if (inspector && inst->run != run_lacking) {
+	if (inst->unsupported)
+		inst->run = run_unimplemented;
+	if (checker && inst->run != run_unimplemented) {
 		inst->unchecked = inst->run;
-		inst->run = inspector->choose_step(inst);
+		inst->run = checker->choose_handler(inst);
 	}
 }
 
-static void link_following(struct slot *slot, struct slot *following)
+static void link_following(struct entry *entry, struct entry *following)
 {
-	slot->following = following;
-	slot->ends_run = following != slot + 1;
+	entry->following = following;
+	entry->ends_run = following != entry + 1;
 }
 
-static struct slot *make_slots(struct code_cache *cache, struct wave *wave)
+static struct entry *make_entries(struct code_cache *cache, struct wave *wave)
 {
-	struct inst steps[MOST_STEPS];
+	struct inst steps[MAX_MICRO_OPS];
 	struct code_chunk *chunk;
 	u32 count, weight = 0;
 	u64 end = wave->pc;
@@ -181,50 +181,50 @@ static struct slot *make_slots(struct code_cache *cache, struct wave *wave)
 		if (!count)
 			return NULL;
 		end += steps[0].size;
-	} while (++weight <= MOST_SKIPPED && steps[0].id == OP_s_nop);
+	} while (++weight <= MAX_SKIPPED && steps[0].id == OP_s_nop);
 
 	chunk = chunk_with_room(cache, count);
 	for (u32 i = 0; i < count; i++) {
-		struct slot *slot = &chunk->slots[chunk->used];
+		struct entry *entry = &chunk->entries[chunk->used];
 		const bool last = i == count - 1;
 
-		*slot = (struct slot){ .end = end,
-				       .inst = steps[i],
-				       .start = wave->pc,
-				       .weight = last ? weight : 0,
-				       .index = chunk->used++ };
-		slot->total = chunk->total += slot->weight;
-		link_following(slot, last ? NULL : slot + 1);
-		prepare(&slot->inst, wave->tlb->inspector);
+		*entry = (struct entry){ .end = end,
+					 .inst = steps[i],
+					 .start = wave->pc,
+					 .weight = last ? weight : 0,
+					 .index = chunk->used++ };
+		entry->total = chunk->total += entry->weight;
+		link_following(entry, last ? NULL : entry + 1);
+		prepare(&entry->inst, wave->tlb->checker);
 	}
-	return &chunk->slots[chunk->used - count];
+	return &chunk->entries[chunk->used - count];
 }
 
 /* Returns the entry at the wave's program counter, or NULL if the fetch has faulted. */
-static __attribute__((noinline)) struct slot *fetch(struct code_cache *cache, struct wave *wave)
+static __attribute__((noinline)) struct entry *fetch(struct code_cache *cache, struct wave *wave)
 {
 	struct code_page *page = find_page(cache, wave->tlb->gpu, wave->pc);
-	struct slot **slot = &page->slots[wave->pc % PAGE_BYTES / sizeof(u32)];
+	struct entry **entry = &page->entries[wave->pc % PAGE_BYTES / sizeof(u32)];
 
-	if (!*slot)
-		*slot = make_slots(cache, wave);
-	return *slot;
+	if (!*entry)
+		*entry = make_entries(cache, wave);
+	return *entry;
 }
 
 /* Runs one entry, and returns whether execution falls through to the next one of the chunk. */
-INLINE bool step(struct wave *wave, const struct slot *slot)
+INLINE bool step(struct wave *wave, const struct entry *entry)
 {
-	wave->pc = slot->end;
-	slot->inst.run(wave, &slot->inst);
+	wave->pc = entry->end;
+	entry->inst.run(wave, &entry->inst);
 	return __builtin_expect(
-		!((wave->pc ^ slot->end) | (wave->state | wave->tainted | slot->ends_run)), true);
+		!((wave->pc ^ entry->end) | (wave->state | wave->tainted | entry->ends_run)), true);
 }
 
 #define SITE(index) \
 	case index: \
-		if (!step(wave, slot)) \
+		if (!step(wave, entry)) \
 			break; \
-		slot++; \
+		entry++; \
 		__attribute__((fallthrough));
 #define SITES_8(n) \
 	SITE(n) \
@@ -251,10 +251,10 @@ INLINE bool step(struct wave *wave, const struct slot *slot)
  * site, which within a loop always calls the same handler. A single call site would be mispredicted
  * most of the time on hosts where a Spectre mitigation disables the branch history.
  */
-static struct slot *run_straight(struct wave *wave, struct slot *slot)
+static struct entry *run_straight(struct wave *wave, struct entry *entry)
 {
-	_Static_assert(CHUNK_SLOTS == 4 * 128, "each slot has a site");
-	switch (slot->index) {
+	_Static_assert(CHUNK_ENTRIES == 4 * 128, "each entry has a call site");
+	switch (entry->index) {
 		SITES_128(0) /* NOLINT(bugprone-branch-clone) */
 		SITES_128(128)
 		SITES_128(256)
@@ -262,41 +262,42 @@ static struct slot *run_straight(struct wave *wave, struct slot *slot)
 	default:
 		__builtin_unreachable();
 	}
-	return slot;
+	return entry;
 }
 
-static void run_tainted(struct wave *wave, const struct slot *slot)
+static void run_tainted(struct wave *wave, const struct entry *entry)
 {
-	wave->pc = slot->end;
-	if (slot->inst.run != run_lacking)
-		wave->tlb->inspector->follow(wave, &slot->inst);
-	step(wave, slot);
+	wave->pc = entry->end;
+	if (entry->inst.run != run_unimplemented)
+		wave->tlb->checker->track_undefined(wave, &entry->inst);
+	step(wave, entry);
 }
 
-static struct slot *successor(struct code_cache *cache, struct wave *wave, struct slot *slot)
+static struct entry *successor(struct code_cache *cache, struct wave *wave, struct entry *entry)
 {
-	if (wave->pc != slot->end) {
-		if (!slot->target || slot->target->start != wave->pc)
-			slot->target = fetch(cache, wave);
-		return slot->target;
+	if (wave->pc != entry->end) {
+		if (!entry->target || entry->target->start != wave->pc)
+			entry->target = fetch(cache, wave);
+		return entry->target;
 	}
-	if (!slot->following)
-		link_following(slot, fetch(cache, wave));
-	return slot->following;
+	if (!entry->following)
+		link_following(entry, fetch(cache, wave));
+	return entry->following;
 }
 
 u32 code_run(struct code_cache *cache, struct wave *wave, u32 limit)
 {
 	u32 count = 0;
 
-	for (struct slot *slot = fetch(cache, wave); slot; slot = successor(cache, wave, slot)) {
-		count -= slot->total - slot->weight;
+	for (struct entry *entry = fetch(cache, wave); entry;
+	     entry = successor(cache, wave, entry)) {
+		count -= entry->total - entry->weight;
 		if (wave->tainted)
-			run_tainted(wave, slot);
+			run_tainted(wave, entry);
 		else
-			slot = run_straight(wave, slot);
-		count += slot->total;
-		if (wave->state != WAVE_RUNNING || (count >= limit && slot->weight))
+			entry = run_straight(wave, entry);
+		count += entry->total;
+		if (wave->state != WAVE_RUNNING || (count >= limit && entry->weight))
 			break;
 	}
 	return count;

@@ -2,8 +2,8 @@
 
 #include "gws.h"
 #include "image.h"
-#include "rows.h"
 #include "units.h"
+#include "vreg.h"
 
 /* The values of DPP_CTRL (the ISA, "Microcode Formats"). Some add a count from 1 to 15. */
 enum {
@@ -81,29 +81,30 @@ bool dpp_prepare(struct inst *inst)
 	bool of_eight = inst->dpp == DPP_8;
 
 	for (int place = 0; place < ROW_LANES; place++)
-		inst->shuffle.places[place] =
+		inst->dpp_pattern.offsets[place] =
 			of_eight ? (place & 8) | (int)(control >> 3 * (place % 8) & 7)
 				 : dpp_source(control, place);
-	inst->shuffle.origin = LANES - (!of_eight && control == DPP_ROW_BCAST_31 ? 32 : ROW_LANES);
-	inst->shuffle.wraps = !of_eight && (control == DPP_WAVE_ROL || control == DPP_WAVE_ROR);
-	return inst->shuffle.places[0] != UNKNOWN_CONTROL;
+	inst->dpp_pattern.origin =
+		LANES - (!of_eight && control == DPP_ROW_BCAST_31 ? 32 : ROW_LANES);
+	inst->dpp_pattern.wraps = !of_eight && (control == DPP_WAVE_ROL || control == DPP_WAVE_ROR);
+	return inst->dpp_pattern.offsets[0] != UNKNOWN_CONTROL;
 }
 
 /*
  * Gives each lane the value of its source lane, or 0 if that source is out of range or not
  * readable. Returns the mask of lanes whose source was valid.
  */
-INLINE u64 shuffle(u32 *to, const u32 *from, const u32 *sources, u64 offered, u32 width)
+INLINE u64 shuffle(u32 *to, const u32 *from, const u32 *sources, u64 readable, u32 width)
 {
-	row valid;
+	vreg valid;
 
 	FOR_WAVE_LANES (lane, width) {
-		u32 source = sources[lane], word = source & 32 ? offered >> 32 : offered;
+		u32 source = sources[lane], word = source & 32 ? readable >> 32 : readable;
 
 		valid[lane] = source < LANES ? -(word >> source % 32 & 1) : 0;
 	}
-	row_permute(to, from, sources, valid, width);
-	return row_signs(valid, width);
+	vreg_permute(to, from, sources, valid, width);
+	return vreg_signs(valid, width);
 }
 
 /* Expands DPP's bank mask (the low four bits) and row mask (the next four) to a lane mask. */
@@ -118,28 +119,28 @@ INLINE u64 enabled_lanes(u32 enables)
 	return banks * rows;
 }
 
-INLINE u64 offered_lanes(const struct wave *wave, const struct inst *inst)
+INLINE u64 readable_lanes(const struct wave *wave, const struct inst *inst)
 {
-	return inst->dpp_fetches_inactive ? wave->lanes : wave_exec(wave);
+	return inst->fetch_inactive ? wave->lanes : wave_exec(wave);
 }
 
 INLINE u64 apply(const struct wave *wave, const struct inst *inst, const u32 *from, u32 *to)
 {
-	const u32 range = inst->shuffle.wraps ? LANES - 1 : UINT32_MAX;
+	const u32 range = inst->dpp_pattern.wraps ? LANES - 1 : UINT32_MAX;
 	u64 valid = 0;
-	row sources;
+	vreg sources;
 
 	for (u32 start = 0; start < LANES; start += ROW_LANES) {
 		for (u32 place = 0; place < ROW_LANES; place++)
-			(sources + start)[place] =
-				((start & inst->shuffle.origin) + inst->shuffle.places[place]) &
-				range;
+			(sources + start)[place] = ((start & inst->dpp_pattern.origin) +
+						    inst->dpp_pattern.offsets[place]) &
+						   range;
 	}
 	for (int half = 0; half <= inst->src[0].wide; half++)
 		valid = shuffle(to + half * LANES, from + half * LANES, sources,
-				offered_lanes(wave, inst), wave->width);
-	return wave_exec(wave) & enabled_lanes(inst->dpp_enables) &
-	       (inst->dpp_zero_if_invalid ? ALL_LANES : valid);
+				readable_lanes(wave, inst), wave->width);
+	return wave_exec(wave) & enabled_lanes(inst->dpp_masks) &
+	       (inst->bound_ctrl ? ALL_LANES : valid);
 }
 CLONE_ALL(u64, return, apply,
 	  (const struct wave *wave, const struct inst *inst, const u32 *from, u32 *to),
@@ -199,15 +200,15 @@ static void move_relative(struct wave *wave, const struct inst *inst)
 	u32 m0 = wave->s[REG_M0],
 	    source = inst->src[0].reg + (inst->id == OP_v_movreld_b32 ? 0 : m0);
 	u32 target = inst->dst + (inst->id == OP_v_movrels_b32 ? 0 : m0);
-	row value;
+	vreg value;
 
 	/* Out of range, a source is the first register and a result is lost (the ISA). */
 	if (inst->src[0].kind == OPERAND_VGPR)
-		row_copy(value, wave->v[source < FIRST_AGPR ? source : 0], wave->width);
+		vreg_copy(value, wave->v[source < FIRST_AGPR ? source : 0], wave->width);
 	else
-		row_fill(value, wave_scalar(wave, &inst->src[0], false), wave->width);
+		vreg_fill(value, wave_scalar(wave, &inst->src[0], false), wave->width);
 	if (target < FIRST_AGPR)
-		row_merge(wave->v[target], value, UINT32_MAX, wave_exec(wave), wave->width);
+		vreg_merge(wave->v[target], value, UINT32_MAX, wave_exec(wave), wave->width);
 }
 
 /*
@@ -219,7 +220,7 @@ INLINE void permute_rows(struct wave *wave, const struct inst *inst)
 	u32 low = wave_scalar(wave, &inst->src[1], false),
 	    high = wave_scalar(wave, &inst->src[2], false);
 	u32 cross = inst->id == OP_v_permlanex16_b32 ? ROW_LANES : 0;
-	row sources, result;
+	vreg sources, result;
 	u64 valid;
 
 	FOR_WAVE_LANES (lane, wave->width) {
@@ -228,35 +229,35 @@ INLINE void permute_rows(struct wave *wave, const struct inst *inst)
 		sources[lane] = ((own & -ROW_LANES) ^ cross) |
 				((own & 8 ? high : low) >> 4 * (own & 7) & 15);
 	}
-	valid = shuffle(result, wave->v[inst->src[0].reg], sources, offered_lanes(wave, inst),
+	valid = shuffle(result, wave->v[inst->src[0].reg], sources, readable_lanes(wave, inst),
 			wave->width);
-	row_merge(wave->v[inst->dst], result, UINT32_MAX,
-		  wave_exec(wave) & (inst->dpp_zero_if_invalid ? ALL_LANES : valid), wave->width);
+	vreg_merge(wave->v[inst->dst], result, UINT32_MAX,
+		   wave_exec(wave) & (inst->bound_ctrl ? ALL_LANES : valid), wave->width);
 }
 CLONE_HANDLER(permute_rows)
 
 /* v_permlane64 swaps the halves of a wave64, and does nothing in a wave32. */
 static void swap_halves(struct wave *wave, const struct inst *inst)
 {
-	row swapped;
+	vreg swapped;
 
 	for (u32 lane = 0; lane < LANES; lane++)
 		swapped[lane] = wave->v[inst->src[0].reg][lane ^ 32];
 	if (wave->width == LANES)
-		row_merge(wave->v[inst->dst], swapped, UINT32_MAX, wave_exec(wave), LANES);
+		vreg_merge(wave->v[inst->dst], swapped, UINT32_MAX, wave_exec(wave), LANES);
 }
 
 /* An inactive source lane gives 0 (the ISA, DS_BPERMUTE_B32 and DS_SWIZZLE_B32). */
-INLINE void gather(struct wave *wave, const struct inst *inst, u32 data, const row sources)
+INLINE void gather(struct wave *wave, const struct inst *inst, u32 data, const vreg sources)
 {
-	row result;
+	vreg result;
 
 	shuffle(result, wave->v[data], sources, wave_exec(wave), wave->width);
-	row_merge(wave->v[inst->dst], result, UINT32_MAX, wave_exec(wave), wave->width);
+	vreg_merge(wave->v[inst->dst], result, UINT32_MAX, wave_exec(wave), wave->width);
 }
 
 /* On RDNA, a lane can address only its own half of a wave64. */
-INLINE void address_lanes(const struct wave *wave, const struct inst *inst, row lanes)
+INLINE void address_lanes(const struct wave *wave, const struct inst *inst, vreg lanes)
 {
 	const u32 reach = is_rdna(wave->family) ? 31 : 63, offset = inst->offset;
 	const u32 *addresses = wave->v[inst->src[0].reg];
@@ -268,7 +269,7 @@ INLINE void address_lanes(const struct wave *wave, const struct inst *inst, row 
 
 INLINE void pull_lanes(struct wave *wave, const struct inst *inst)
 {
-	row sources;
+	vreg sources;
 
 	address_lanes(wave, inst, sources);
 	gather(wave, inst, inst->src[1].reg, sources);
@@ -278,12 +279,12 @@ CLONE_HANDLER(pull_lanes)
 /* If several lanes write to the same lane, the highest wins. */
 static void push_lanes(struct wave *wave, const struct inst *inst)
 {
-	row targets = { 0 }, received = { 0 };
+	vreg targets = { 0 }, received = { 0 };
 
 	address_lanes(wave, inst, targets);
 	FOR_LANES_IN (lane, wave_exec(wave))
 		received[targets[lane]] = wave->v[inst->src[1].reg][lane];
-	row_merge(wave->v[inst->dst], received, UINT32_MAX, wave_exec(wave), wave->width);
+	vreg_merge(wave->v[inst->dst], received, UINT32_MAX, wave_exec(wave), wave->width);
 }
 
 INLINE void swizzle_lanes(struct wave *wave, const struct inst *inst)
@@ -291,10 +292,10 @@ INLINE void swizzle_lanes(struct wave *wave, const struct inst *inst)
 	u32 pattern = inst->offset;
 	u32 keep = 32 | field(pattern, 4, 0), set = field(pattern, 9, 5);
 	u32 invert = field(pattern, 14, 10);
-	row sources;
+	vreg sources;
 
 	if (field(pattern, 15, 14) == 3) {
-		wave_lacks(wave, inst, "a rotation or FFT pattern");
+		wave_unimplemented(wave, inst, "a rotation or FFT pattern");
 		return;
 	}
 	FOR_ALL_LANES (lane)

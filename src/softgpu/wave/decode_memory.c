@@ -58,11 +58,11 @@ void decode_ds(struct decoder *decoder)
 	inst->offset = field(first, 15, 0);
 	inst->dst = file + field(second, 31, 24);
 	set_register(&inst->src[0], OPERAND_VGPR,
-		     (has(inst, GLOBAL) ? file : 0) + field(second, 7, 0));
+		     (has(inst, GDS) ? file : 0) + field(second, 7, 0));
 	set_register(&inst->src[1], OPERAND_VGPR, file + field(second, 15, 8));
 	set_register(&inst->src[2], OPERAND_VGPR, file + field(second, 23, 16));
-	if (flag(first >> shift, 16) && !has(inst, GLOBAL))
-		inst->obstacle = "gds";
+	if (flag(first >> shift, 16) && !has(inst, GDS))
+		inst->unsupported = "gds";
 }
 
 /* What FLAT and MUBUF have in the same places. */
@@ -87,7 +87,7 @@ static bool scratch_uses_vgpr(const struct decoder *decoder, u32 base)
 	case FAMILY_CDNA3:
 		return flag(decoder->words[0], 13);
 	case FAMILY_RDNA2:
-		return base == REG_DISCARD;
+		return base == REG_NULL;
 	default:
 		return flag(decoder->words[1], 23);
 	}
@@ -107,14 +107,14 @@ void decode_flat(struct decoder *decoder)
 	set_scope(decoder, flag(first, is_rdna3(decoder) ? 14 : 16),
 		  flag(first, is_rdna(decoder->family) ? 12 : 25));
 	inst->offset = signed_field(first, sign, 0);
-	inst->base = base == REG_EXEC + 1 || base == REG_DISCARD ? NO_BASE : base;
+	inst->base = base == REG_EXEC + 1 || base == REG_NULL ? NO_BASE : base;
 	inst->offset_in_vgpr = inst->space != SPACE_SCRATCH || scratch_uses_vgpr(decoder, base);
 	if (inst->space == SPACE_FLAT) {
 		inst->offset = field(first, sign - 1, 0);
 		inst->base = NO_BASE;
 	}
 	if (flag(first, 13) && (decoder->family == FAMILY_CDNA2 || decoder->family == FAMILY_RDNA2))
-		inst->obstacle = "lds";
+		inst->unsupported = "lds";
 }
 
 void decode_mubuf(struct decoder *decoder)
@@ -141,9 +141,9 @@ void decode_mubuf(struct decoder *decoder)
 	inst->scalar_offset.type = TYPE_u32;
 	decode_operand(decoder, &inst->scalar_offset, field(second, 31, 24));
 	if (inst->to_lds && (own || !has(inst, LOADS) || inst->opcode->bytes > sizeof(u32)))
-		inst->obstacle = "lds";
+		inst->unsupported = "lds";
 	if (is_rdna(decoder->family) && flag(second, is_rdna3(decoder) ? 21 : 23))
-		inst->obstacle = "tfe";
+		inst->unsupported = "tfe";
 }
 
 void decode_mtbuf(struct decoder *decoder)
@@ -188,7 +188,7 @@ static void decode_rdna_image(struct decoder *decoder)
 			(named ? names[named - 1] : field(second, 7, 0)) + skipped + i - named;
 	}
 	if (shape > DIM_2D_ARRAY)
-		inst->obstacle = "several samples";
+		inst->unsupported = "several samples";
 }
 
 void decode_mimg(struct decoder *decoder)
@@ -215,5 +215,5 @@ void decode_mimg(struct decoder *decoder)
 		inst->src[1].type = TYPE_f16x2;
 	if (flag(first, 15) || (is_rdna(decoder->family) && flag(first, 16)) ||
 	    (rdna3 ? field(second, 22, 21) : flag(first, 17) || flag(second, 30)))
-		inst->obstacle = "a16, r128, tfe or lwe";
+		inst->unsupported = "a16, r128, tfe or lwe";
 }

@@ -33,11 +33,11 @@ static void begin(struct decoder *decoder, u32 dst)
 
 	inst->dst = dst + (has(inst, TO_AGPR) ? FIRST_AGPR : 0);
 	inst->mask_dst = REG_VCC;
-	inst->dst_part = PART_DWORD;
+	inst->dst_sel = SEL_DWORD;
 	if (has(inst, TO_SGPR))
 		inst->dst = decode_scalar_register(decoder, dst);
 	for (int i = 0; i < 3; i++) {
-		inst->src[i].modifiers[1].part = PART_WORD_1;
+		inst->src[i].modifiers[1].sel = SEL_WORD_1;
 		if (has(inst, PACKED))
 			inst->src[i].wide = !type_is_16_bit(inst->src[i].type);
 	}
@@ -45,8 +45,8 @@ static void begin(struct decoder *decoder, u32 dst)
 
 static void write_half(struct inst *inst, bool high)
 {
-	inst->dst_part = high ? PART_WORD_1 : PART_WORD_0;
-	inst->dst_rest = REST_PRESERVED;
+	inst->dst_sel = high ? SEL_WORD_1 : SEL_WORD_0;
+	inst->dst_unused = UNUSED_PRESERVE;
 }
 
 /* On CDNA, the older 16-bit instructions clear the upper half of their result instead. */
@@ -55,7 +55,7 @@ static bool keeps_other_half(const struct decoder *decoder)
 	const struct inst *inst = decoder->inst;
 
 	return type_is_16_bit(inst->opcode->dst_type) && !has(inst, PACKED) &&
-	       (is_rdna(decoder->family) || has(inst, HALVES));
+	       (is_rdna(decoder->family) || has(inst, OP_SEL));
 }
 
 static void finish(struct decoder *decoder, u32 codes[3])
@@ -64,16 +64,16 @@ static void finish(struct decoder *decoder, u32 codes[3])
 
 	if (has(inst, ACCUMULATES)) {
 		codes[2] = SRC_VGPR + inst->dst;
-		if (inst->dst_part == PART_WORD_1 && decoder->family == FAMILY_RDNA3)
-			inst->src[2].modifiers[0].part = PART_WORD_1;
+		if (inst->dst_sel == SEL_WORD_1 && decoder->family == FAMILY_RDNA3)
+			inst->src[2].modifiers[0].sel = SEL_WORD_1;
 	}
-	if (has(inst, CONSTANT_C))
+	if (has(inst, LITERAL_C))
 		codes[2] = SRC_LITERAL;
-	if (has(inst, CONSTANT_B)) {
+	if (has(inst, LITERAL_B)) {
 		codes[2] = codes[1];
 		codes[1] = SRC_LITERAL;
 		inst->src[2].modifiers[0] = inst->src[1].modifiers[0];
-		inst->src[1].modifiers[0].part = PART_DWORD;
+		inst->src[1].modifiers[0].sel = SEL_DWORD;
 	}
 	for (int i = 0; i < 3; i++)
 		decode_operand(decoder, &inst->src[i], codes[i]);
@@ -81,7 +81,7 @@ static void finish(struct decoder *decoder, u32 codes[3])
 	if (inst->writes_exec && is_rdna(decoder->family))
 		inst->mask_dst = REG_EXEC;
 	if (inst->dpp && inst->opcode->kind != KIND_VECTOR)
-		inst->obstacle = "DPP";
+		inst->unsupported = "DPP";
 }
 
 /* Reads the SDWA or DPP word, which takes the place of a literal and names the first source. */
@@ -101,32 +101,32 @@ static void decode_sdwa(struct decoder *decoder, u32 codes[3])
 	struct inst *inst = decoder->inst;
 
 	if (inst->opcode->kind == KIND_WAVE)
-		inst->obstacle = "SDWA";
+		inst->unsupported = "SDWA";
 	for (int i = 0; i < 2; i++) {
 		u32 bits = field(word, 23 + 8 * i, 16 + 8 * i);
 
 		inst->src[i].modifiers[0] = (struct modifiers){
-			.part = field(bits, 2, 0),
+			.sel = field(bits, 2, 0),
 			.sign_extend = flag(bits, 3),
 			.neg = flag(bits, 4),
 			.abs = flag(bits, 5),
 		};
 		if (flag(bits, 7))
 			codes[i] -= SRC_VGPR;
-		if (field(bits, 2, 0) > PART_DWORD || inst->src[i].wide || has(inst, PACKED))
-			inst->obstacle = "that SDWA selection";
+		if (field(bits, 2, 0) > SEL_DWORD || inst->src[i].wide || has(inst, PACKED))
+			inst->unsupported = "that SDWA selection";
 	}
 	if (inst->encoding == ENC_VOPC) {
 		if (flag(word, 15))
 			inst->mask_dst = decode_scalar_register(decoder, field(word, 14, 8));
 		return;
 	}
-	inst->dst_part = field(word, 10, 8);
-	inst->dst_rest = field(word, 12, 11);
+	inst->dst_sel = field(word, 10, 8);
+	inst->dst_unused = field(word, 12, 11);
 	inst->clamp = flag(word, 13);
-	inst->output_scale = field(word, 15, 14);
-	if (inst->dst_part > PART_DWORD || inst->dst_rest > REST_PRESERVED)
-		inst->obstacle = "that SDWA selection";
+	inst->omod = field(word, 15, 14);
+	if (inst->dst_sel > SEL_DWORD || inst->dst_unused > UNUSED_PRESERVE)
+		inst->unsupported = "that SDWA selection";
 }
 
 /* Does nothing unless the first source asks for DPP. */
@@ -139,18 +139,18 @@ static void decode_dpp(struct decoder *decoder, u32 codes[3])
 	if (rdna && (code == SRC_DPP8 || code == SRC_DPP8_FETCHING_INACTIVE)) {
 		inst->dpp = DPP_8;
 		inst->dpp_control = field(take_extension(decoder, codes), 31, 8);
-		inst->dpp_fetches_inactive = code == SRC_DPP8_FETCHING_INACTIVE;
-		inst->dpp_zero_if_invalid = true;
-		inst->dpp_enables = UINT8_MAX;
+		inst->fetch_inactive = code == SRC_DPP8_FETCHING_INACTIVE;
+		inst->bound_ctrl = true;
+		inst->dpp_masks = UINT8_MAX;
 	}
 	if (code != SRC_DPP)
 		return;
 	word = take_extension(decoder, codes);
 	inst->dpp = DPP_16;
 	inst->dpp_control = field(word, 16, 8);
-	inst->dpp_fetches_inactive = rdna && flag(word, 18);
-	inst->dpp_zero_if_invalid = flag(word, 19);
-	inst->dpp_enables = field(word, 31, 24);
+	inst->fetch_inactive = rdna && flag(word, 18);
+	inst->bound_ctrl = flag(word, 19);
+	inst->dpp_masks = field(word, 31, 24);
 	for (int i = 0; i < 2 && has_modifiers; i++) {
 		inst->src[i].modifiers[0].neg = flag(word, 20 + 2 * i);
 		inst->src[i].modifiers[0].abs = flag(word, 21 + 2 * i);
@@ -162,12 +162,12 @@ static void pick_upper_halves(struct inst *inst, u32 codes[3])
 	for (int i = 0; i < 2; i++) {
 		if (type_is_16_bit(inst->src[i].type) && codes[i] >= SRC_VGPR + UPPER_HALF) {
 			codes[i] -= UPPER_HALF;
-			inst->src[i].modifiers[0].part = PART_WORD_1;
+			inst->src[i].modifiers[0].sel = SEL_WORD_1;
 		}
 	}
-	if (inst->dst_part == PART_WORD_0 && inst->dst >= UPPER_HALF) {
+	if (inst->dst_sel == SEL_WORD_0 && inst->dst >= UPPER_HALF) {
 		inst->dst -= UPPER_HALF;
-		inst->dst_part = PART_WORD_1;
+		inst->dst_sel = SEL_WORD_1;
 	}
 }
 
@@ -229,20 +229,20 @@ static void select_parts(struct decoder *decoder, u32 select)
 	struct inst *inst = decoder->inst;
 
 	if (inst->id == OP_v_permlane16_b32 || inst->id == OP_v_permlanex16_b32) {
-		inst->dpp_fetches_inactive = flag(select, 0);
-		inst->dpp_zero_if_invalid = flag(select, 1);
+		inst->fetch_inactive = flag(select, 0);
+		inst->bound_ctrl = flag(select, 1);
 		return;
 	}
 	for (int i = 0; i < 3; i++) {
 		if (flag(select, i) && type_is_16_bit(inst->src[i].type))
-			inst->src[i].modifiers[0].part = PART_WORD_1;
+			inst->src[i].modifiers[0].sel = SEL_WORD_1;
 	}
 	if (keeps_other_half(decoder))
 		write_half(inst, flag(select, 3));
 	if (has(inst, TO_BYTE))
-		inst->dst_part = PART_BYTE_0 + field(select, 3, 2);
-	if (select && !has(inst, HALVES) && !is_rdna(decoder->family))
-		inst->obstacle = "op_sel";
+		inst->dst_sel = SEL_BYTE_0 + field(select, 3, 2);
+	if (select && !has(inst, OP_SEL) && !is_rdna(decoder->family))
+		inst->unsupported = "op_sel";
 }
 
 void decode_vop3(struct decoder *decoder)
@@ -254,7 +254,7 @@ void decode_vop3(struct decoder *decoder)
 		return;
 	begin(decoder, field(first, 7, 0));
 	inst->clamp = flag(first, 15);
-	inst->output_scale = field(second, 28, 27);
+	inst->omod = field(second, 28, 27);
 	if (inst->opcode->dst_type == TYPE_mask)
 		inst->mask_dst = decode_scalar_register(decoder, field(first, 6, 0));
 	if (has(inst, CARRIES))
@@ -270,9 +270,9 @@ void decode_vop3(struct decoder *decoder)
 
 static struct modifiers packed_modifiers(const struct operand *source, bool high, bool neg)
 {
-	enum part upper = source->wide ? PART_NEXT_DWORD : PART_WORD_1;
+	enum sel upper = source->wide ? SEL_NEXT_DWORD : SEL_WORD_1;
 
-	return (struct modifiers){ .part = high ? upper : PART_DWORD, .neg = neg };
+	return (struct modifiers){ .sel = high ? upper : SEL_DWORD, .neg = neg };
 }
 
 /* The fields of OP_SEL and NEG mean other things here, and any matrix can be in AGPRs. */
@@ -282,9 +282,9 @@ static void decode_mfma(struct decoder *decoder)
 	const bool in_agprs[] = { flag(second, 27), flag(second, 28), flag(first, 15) };
 	struct inst *inst = decoder->inst;
 
-	inst->block_group = field(first, 10, 8);
-	inst->block = field(first, 14, 11);
-	inst->lane_pattern = field(second, 31, 29);
+	inst->cbsz = field(first, 10, 8);
+	inst->abid = field(first, 14, 11);
+	inst->blgp = field(second, 31, 29);
 	inst->dst += flag(first, 15) ? FIRST_AGPR : 0;
 	finish_long(decoder);
 	for (int i = 0; i < (has(inst, INDEXED) ? 2 : 3); i++)
@@ -330,7 +330,7 @@ void decode_vop3p(struct decoder *decoder)
 			source->modifiers[0].neg = flag(neg, i);
 		} else if (!has(inst, FROM_AGPR | TO_AGPR | SIGNS) &&
 			   (select || neg || neg_high || field(select_high, 1, 0) != 3)) {
-			inst->obstacle = "op_sel or neg";
+			inst->unsupported = "op_sel or neg";
 		}
 	}
 	if (has(inst, LOW_HALF | HIGH_HALF))

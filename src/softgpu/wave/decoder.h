@@ -2,7 +2,7 @@
 #ifndef SOFTGPU_WAVE_DECODER_H
 #define SOFTGPU_WAVE_DECODER_H
 
-#include "decode.h"
+#include "inst.h"
 
 struct decoder {
 	struct inst *inst;

@@ -21,13 +21,13 @@ EXPORT u64 femur_softgpu_instructions(void)
 	return instructions;
 }
 
-static void count(struct core *core, u64 spent)
+static void count(struct interpreter *interpreter, u64 spent)
 {
-	core->uncounted += spent;
-	if (core->uncounted < COUNTING_STEP)
+	interpreter->uncounted += spent;
+	if (interpreter->uncounted < COUNTING_STEP)
 		return;
-	atomic_fetch_add_explicit(&instructions, core->uncounted, memory_order_relaxed);
-	core->uncounted = 0;
+	atomic_fetch_add_explicit(&instructions, interpreter->uncounted, memory_order_relaxed);
+	interpreter->uncounted = 0;
 }
 
 void group_assign(struct group *group, const struct launch *launch, u64 index, u32 slot)
@@ -40,7 +40,7 @@ void group_assign(struct group *group, const struct launch *launch, u64 index, u
 }
 
 /* Returns false if a wave has faulted. */
-static bool start_waves(struct group *group, struct core *core)
+static bool start_waves(struct group *group, struct interpreter *interpreter)
 {
 	struct placement placement = launch_place(group->launch, group->index, group->slot);
 
@@ -48,7 +48,7 @@ static bool start_waves(struct group *group, struct core *core)
 	for (u32 i = 0; i < group->wave_count; i++) {
 		group->waves[i].lds = group->lds;
 		group->waves[i].stop = &group->stop;
-		group->waves[i].tlb = &core->tlb;
+		group->waves[i].tlb = &interpreter->tlb;
 		launch_wave(group->launch, &placement, i, &group->waves[i]);
 		if (group->waves[i].state == WAVE_STOPPED)
 			return false;
@@ -65,7 +65,7 @@ static void resume(struct group *group, enum wave_state from)
 }
 
 /* Runs each wave for one quantum, and returns the set of their states as a bit mask. */
-static u32 run_round(struct group *group, struct core *core, u64 *spent)
+static u32 run_round(struct group *group, struct interpreter *interpreter, u64 *spent)
 {
 	u64 before = *spent;
 	u32 states = 0;
@@ -75,24 +75,25 @@ static u32 run_round(struct group *group, struct core *core, u64 *spent)
 
 		if (wave->state != WAVE_AT_BARRIER && wave->state != WAVE_ENDED) {
 			wave->state = WAVE_RUNNING;
-			wave->tlb = &core->tlb;
-			*spent += code_run(&core->code, wave, QUANTUM);
+			wave->tlb = &interpreter->tlb;
+			*spent += code_run(&interpreter->code, wave, QUANTUM);
 		}
 		states |= 1u << wave->state;
 	}
-	count(core, *spent - before);
+	count(interpreter, *spent - before);
 	return states;
 }
 
-enum group_state group_run(struct group *group, struct core *core, u64 budget, u64 *spent)
+enum group_state group_run(struct group *group, struct interpreter *interpreter, u64 budget,
+			   u64 *spent)
 {
-	code_refresh(&core->code);
+	code_refresh(&interpreter->code);
 	*spent = 0;
-	if (!group->wave_count && !start_waves(group, core))
+	if (!group->wave_count && !start_waves(group, interpreter))
 		return GROUP_STOPPED;
 
 	while (*spent < budget) {
-		u32 states = run_round(group, core, spent);
+		u32 states = run_round(group, interpreter, spent);
 
 		if (flag(states, WAVE_STOPPED))
 			return GROUP_STOPPED;

@@ -6,7 +6,7 @@
 #include "launch.h"
 
 /* The state that a host thread needs in order to run groups. */
-struct core {
+struct interpreter {
 	struct tlb tlb;
 	struct code_cache code;
 	u64 uncounted;
@@ -44,7 +44,8 @@ enum group_state {
 void group_assign(struct group *group, const struct launch *launch, u64 index, u32 slot);
 
 /* Runs the group for about `budget` instructions at most. The caller must have called vm_enter. */
-enum group_state group_run(struct group *group, struct core *core, u64 budget, u64 *spent);
+enum group_state group_run(struct group *group, struct interpreter *interpreter, u64 budget,
+			   u64 *spent);
 
 /* Returns about how many instructions all waves have run. It is exported for benchmarks. */
 u64 femur_softgpu_instructions(void);

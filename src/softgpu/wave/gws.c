@@ -9,7 +9,7 @@ static _Atomic u64 *barrier_of(struct wave *wave, const struct inst *inst)
 	u32 index = field(wave->s[REG_M0], 21, 16) + inst->offset;
 
 	if (!wave->gws) {
-		wave_lacks(wave, inst, "a queue that is not cooperative");
+		wave_unimplemented(wave, inst, "a queue that is not cooperative");
 		return NULL;
 	}
 	return wave_exec(wave) ? &wave->gws->resources[index % GWS_RESOURCES] : NULL;
@@ -47,8 +47,8 @@ void gws_barrier(struct wave *wave, const struct inst *inst)
 	if (!resource)
 		return;
 	if (!wave->awaits_gws)
-		wave->gws_openings = arrive(resource, data_of(wave, inst));
-	wave->awaits_gws = *resource >> 32 == wave->gws_openings;
+		wave->gws_generation = arrive(resource, data_of(wave, inst));
+	wave->awaits_gws = *resource >> 32 == wave->gws_generation;
 	if (wave->awaits_gws) {
 		wave->pc -= inst->size;
 		wave->state = WAVE_AT_GWS;

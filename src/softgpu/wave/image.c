@@ -1,7 +1,7 @@
 /* The ISA, "Image Memory". Descriptors are laid out as in ROCr's resource_*.h. */
 #include "image.h"
 
-#include "narrow.h"
+#include "fp_small.h"
 #include "resource.h"
 #include "texel.h"
 #include "wave.h"
@@ -16,10 +16,10 @@ enum {
 
 /* The sampler's address modes, which say what a coordinate beyond the edge means. */
 enum {
-	EDGE_WRAP = 0,
-	EDGE_MIRROR = 1,
-	EDGE_CLAMP = 2,
-	EDGE_BORDER = 6
+	ADDRESS_WRAP = 0,
+	ADDRESS_MIRROR = 1,
+	ADDRESS_CLAMP = 2,
+	ADDRESS_BORDER = 6
 };
 
 enum {
@@ -41,7 +41,7 @@ struct image {
 };
 
 struct sampler {
-	u32 edges[AXES];
+	u32 address_modes[AXES];
 	bool linear;
 	bool normalized;
 };
@@ -97,14 +97,15 @@ static bool read_image(struct wave *wave, const struct inst *inst, struct image 
 		read_rdna_fields(words, wave->family, image);
 	image->texel_size = texel_size(&image->format);
 	if (!image->texel_size)
-		wave_lacks(wave, inst, "that format");
+		wave_unimplemented(wave, inst, "that format");
 	else if (!image->dimensions || field(words[3], 19, 12) || first_layer)
-		wave_lacks(wave, inst, "mipmaps, a cube, several samples or a range of layers");
+		wave_unimplemented(wave, inst,
+				   "mipmaps, a cube, several samples or a range of layers");
 	return wave->state != WAVE_STOPPED;
 }
 
 /* Returns NULL if the wave has faulted. */
-static void *reach(struct wave *wave, u64 address, u32 size, enum access access)
+static void *translate(struct wave *wave, u64 address, u32 size, enum access access)
 {
 	void *texel = vm_translate(wave->tlb, address, size, access);
 
@@ -117,8 +118,8 @@ static void *reach(struct wave *wave, u64 address, u32 size, enum access access)
  * Only the GPU knows where a tiled image's texels are, so any order will do. Rows run backwards,
  * so that code which takes such an image for a linear one goes wrong here too.
  */
-static void *reach_texel(struct wave *wave, const struct image *image, const u32 place[AXES],
-			 enum access access)
+static void *translate_texel(struct wave *wave, const struct image *image, const u32 place[AXES],
+			     enum access access)
 {
 	u64 line = (u64)place[2] * image->size[1] + place[1];
 	u64 column = image->tiled ? image->pitch - 1 - place[0] : place[0];
@@ -127,8 +128,8 @@ static void *reach_texel(struct wave *wave, const struct image *image, const u32
 		if (place[axis] >= image->size[axis])
 			return NULL;
 	}
-	return reach(wave, image->base + (line * image->pitch + column) * image->texel_size,
-		     image->texel_size, access);
+	return translate(wave, image->base + (line * image->pitch + column) * image->texel_size,
+			 image->texel_size, access);
 }
 
 /* With d16, the data has components of 16 bits, two in a register. */
@@ -137,8 +138,8 @@ static bool is_d16(const struct inst *inst)
 	return inst->src[1].type == TYPE_f16x2;
 }
 
-static void put(struct wave *wave, const struct inst *inst, u32 lane, u32 index, u32 component,
-		bool integer)
+static void write_component(struct wave *wave, const struct inst *inst, u32 lane, u32 index,
+			    u32 component, bool integer)
 {
 	u32 *word = &wave->v[inst->dst + (index >> is_d16(inst))][lane];
 	u32 half = integer ? component : to_half(as_f32(component));
@@ -146,8 +147,8 @@ static void put(struct wave *wave, const struct inst *inst, u32 lane, u32 index,
 	*word = !is_d16(inst) ? component : index % 2 ? pack(*word, half) : pack(half, 0);
 }
 
-static u32 take(const struct wave *wave, const struct inst *inst, u32 lane, u32 index,
-		const struct format *format)
+static u32 read_component(const struct wave *wave, const struct inst *inst, u32 lane, u32 index,
+			  const struct format *format)
 {
 	u32 word = wave->v[inst->dst + (index >> is_d16(inst))][lane];
 
@@ -155,12 +156,12 @@ static u32 take(const struct wave *wave, const struct inst *inst, u32 lane, u32 
 }
 
 /* The components that the instruction names follow each other in the registers. */
-static void give(struct wave *wave, const struct inst *inst, u32 lane, const u32 *components,
-		 bool integer)
+static void write_components(struct wave *wave, const struct inst *inst, u32 lane,
+			     const u32 *components, bool integer)
 {
 	for (u32 i = 0, index = 0; i < COMPONENTS; i++) {
 		if (flag(inst->components, i))
-			put(wave, inst, lane, index++, components[i], integer);
+			write_component(wave, inst, lane, index++, components[i], integer);
 	}
 }
 
@@ -176,11 +177,11 @@ static void load_or_store(struct wave *wave, const struct inst *inst, u32 lane,
 
 	if (access_of(inst) == ACCESS_READ) {
 		texel_unpack(format, texel, components);
-		give(wave, inst, lane, components, texel_is_integer(format));
+		write_components(wave, inst, lane, components, texel_is_integer(format));
 	} else if (texel) {
 		for (u32 i = 0, index = 0; i < COMPONENTS; i++)
 			components[i] = flag(inst->components, i)
-						? take(wave, inst, lane, index++, format)
+						? read_component(wave, inst, lane, index++, format)
 						: 0;
 		texel_pack(format, components, texel);
 	}
@@ -199,7 +200,7 @@ void formatted_access(struct wave *wave, const struct inst *inst)
 
 	if (wave_exec(wave) &&
 	    ((format.data && !size) || resource.swizzled || resource.adds_lane)) {
-		wave_lacks(wave, inst, "that format or swizzle");
+		wave_unimplemented(wave, inst, "that format or swizzle");
 		return;
 	}
 	FOR_LANES_IN (lane, wave_exec(wave)) {
@@ -209,8 +210,8 @@ void formatted_access(struct wave *wave, const struct inst *inst)
 		void *texel = NULL;
 
 		if (size && resource_room(&resource, index, offset) >= size)
-			texel = reach(wave, resource.base + index * resource.stride + offset, size,
-				      access_of(inst));
+			texel = translate(wave, resource.base + index * resource.stride + offset,
+					  size, access_of(inst));
 		load_or_store(wave, inst, lane, &format, texel);
 	}
 }
@@ -225,7 +226,7 @@ static u32 read_place(const struct wave *wave, const struct inst *inst, const st
 		place[axis] = wave->v[*reg++][lane];
 	if (inst->layered && image->dimensions < AXES)
 		place[2] = wave->v[*reg++][lane] * image->layered;
-	return inst->opcode->traits & LEVELLED ? wave->v[*reg][lane] : 0;
+	return inst->opcode->traits & MIP ? wave->v[*reg][lane] : 0;
 }
 
 void image_access(struct wave *wave, const struct inst *inst)
@@ -238,7 +239,7 @@ void image_access(struct wave *wave, const struct inst *inst)
 		u32 place[AXES] = { 0 }, level = read_place(wave, inst, &image, lane, place);
 
 		load_or_store(wave, inst, lane, &image.format,
-			      level ? NULL : reach_texel(wave, &image, place, access_of(inst)));
+			      level ? NULL : translate_texel(wave, &image, place, access_of(inst)));
 	}
 }
 
@@ -246,16 +247,16 @@ void image_access(struct wave *wave, const struct inst *inst)
 void image_describe(struct wave *wave, const struct inst *inst)
 {
 	struct image image;
-	u32 facts[COMPONENTS];
+	u32 info[COMPONENTS];
 
 	if (!read_image(wave, inst, &image))
 		return;
-	memcpy(facts, image.size, sizeof(image.size));
+	memcpy(info, image.size, sizeof(image.size));
 	if (image.layered)
-		facts[image.dimensions] = image.size[2];
-	facts[3] = image.dimensions != 0;
+		info[image.dimensions] = image.size[2];
+	info[3] = image.dimensions != 0;
 	FOR_LANES_IN (lane, wave_exec(wave))
-		give(wave, inst, lane, facts, true);
+		write_components(wave, inst, lane, info, true);
 }
 
 /*
@@ -270,28 +271,29 @@ static bool read_sampler(struct wave *wave, const struct inst *inst, const struc
 	sampler->linear = flag(words[2], 20) && !texel_is_integer(&image->format);
 	sampler->normalized = !inst->unnormalized && !flag(words[0], 15);
 	for (u32 axis = 0; axis < AXES; axis++) {
-		sampler->edges[axis] = field(words[0], 3 * axis + 2, 3 * axis);
-		known &= sampler->edges[axis] <= EDGE_CLAMP || sampler->edges[axis] == EDGE_BORDER;
+		sampler->address_modes[axis] = field(words[0], 3 * axis + 2, 3 * axis);
+		known &= sampler->address_modes[axis] <= ADDRESS_CLAMP ||
+			 sampler->address_modes[axis] == ADDRESS_BORDER;
 	}
 	if (!known && image->dimensions)
-		wave_lacks(wave, inst, "that address mode or border colour");
+		wave_unimplemented(wave, inst, "that address mode or border colour");
 	/* AMD's HIP refuses this on gfx90a, which cannot do it. */
 	if (sampler->linear && image->dimensions == AXES && !is_rdna(wave->family))
-		wave_lacks(wave, inst, "a linear filter in three dimensions");
+		wave_unimplemented(wave, inst, "a linear filter in three dimensions");
 	return wave->state != WAVE_STOPPED;
 }
 
 /* Applies an address mode. Any result outside the image stands for the border. */
-static u32 bring_inside(i64 place, i64 size, u32 edge)
+static u32 apply_address_mode(i64 place, i64 size, u32 mode)
 {
 	i64 turn = (place % (2 * size) + 2 * size) % (2 * size);
 
-	switch (edge) {
-	case EDGE_WRAP:
+	switch (mode) {
+	case ADDRESS_WRAP:
 		return turn % size;
-	case EDGE_MIRROR:
+	case ADDRESS_MIRROR:
 		return turn < size ? turn : 2 * size - 1 - turn;
-	case EDGE_CLAMP:
+	case ADDRESS_CLAMP:
 		return MIN(MAX(place, 0), size - 1);
 	default:
 		return MIN(MAX(place, -1), size);
@@ -310,14 +312,14 @@ static struct span span_at(f64 point, u32 size, const struct sampler *sampler, u
 		span.weight = (f32)(fixed & (unit - 1)) / unit;
 	}
 	for (int i = 0; i < 2; i++)
-		span.places[i] =
-			bring_inside((fixed >> FRACTION_BITS) + i, size, sampler->edges[axis]);
+		span.places[i] = apply_address_mode((fixed >> FRACTION_BITS) + i, size,
+						    sampler->address_modes[axis]);
 	return span;
 }
 
 /* Filters linearly. A texel with all of the weight is copied bit for bit, even if it is a NaN. */
-static void blend(struct wave *wave, const struct image *image, const struct span spans[AXES],
-		  u32 components[COMPONENTS])
+static void filter(struct wave *wave, const struct image *image, const struct span spans[AXES],
+		   u32 components[COMPONENTS])
 {
 	f64 sums[COMPONENTS] = { 0 };
 
@@ -331,7 +333,7 @@ static void blend(struct wave *wave, const struct image *image, const struct spa
 		}
 		if (weight == 0)
 			continue;
-		texel_unpack(&image->format, reach_texel(wave, image, place, ACCESS_READ),
+		texel_unpack(&image->format, translate_texel(wave, image, place, ACCESS_READ),
 			     components);
 		if (weight == 1)
 			return;
@@ -367,8 +369,8 @@ void image_sample(struct wave *wave, const struct inst *inst)
 		u32 components[COMPONENTS];
 
 		locate(wave, inst, &image, &sampler, lane, spans);
-		blend(wave, &image, spans, components);
-		give(wave, inst, lane, components, texel_is_integer(&image.format));
+		filter(wave, &image, spans, components);
+		write_components(wave, inst, lane, components, texel_is_integer(&image.format));
 	}
 }
 
@@ -391,10 +393,10 @@ void image_gather(struct wave *wave, const struct inst *inst)
 			const u32 place[AXES] = { spans[0].places[corner == 1 || corner == 2],
 						  spans[1].places[corner < 2], spans[2].places[0] };
 
-			texel_unpack(&image.format, reach_texel(wave, &image, place, ACCESS_READ),
-				     components);
-			put(wave, inst, lane, corner, components[component],
-			    texel_is_integer(&image.format));
+			texel_unpack(&image.format,
+				     translate_texel(wave, &image, place, ACCESS_READ), components);
+			write_component(wave, inst, lane, corner, components[component],
+					texel_is_integer(&image.format));
 		}
 	}
 }

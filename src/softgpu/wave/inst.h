@@ -67,11 +67,11 @@ enum trait {
 	PLAIN = 0,
 
 	/* Scalar: SCC tells whether the result is not 0. */
-	TESTS = 1 << 0,
+	SETS_SCC = 1 << 0,
 	/* A 32-bit constant follows the instruction, and is this source. */
-	CONSTANT_A = 1 << 1,
-	CONSTANT_B = 1 << 2,
-	CONSTANT_C = 1 << 3,
+	LITERAL_A = 1 << 1,
+	LITERAL_B = 1 << 2,
+	LITERAL_C = 1 << 3,
 
 	/* Vector: a second result, one bit for each lane, goes to VCC or to a chosen pair. */
 	CARRIES = 1 << 4,
@@ -80,13 +80,13 @@ enum trait {
 	/* With CLAMP, an integer result saturates. */
 	SATURATES = 1 << 6,
 	/* OP_SEL picks the halves of 16-bit operands, and a result leaves the other half alone. */
-	HALVES = 1 << 7,
+	OP_SEL = 1 << 7,
 	/* The operation is done twice, on two 16-bit halves or on two registers. */
 	PACKED = 1 << 8,
 	/* Each source is either f32 or a half that is widened to it. */
 	MIXED = 1 << 9,
 	/* Denormals are seen as they are, whatever the mode. */
-	RAW = 1 << 10,
+	NO_FLUSH = 1 << 10,
 	/* Denormals are flushed, whatever the mode. */
 	FLUSHES = 1 << 11,
 	FROM_AGPR = 1 << 12,
@@ -94,7 +94,7 @@ enum trait {
 	/* The destination field names a scalar register. */
 	TO_SGPR = 1 << 14,
 
-	/* Memory */
+	/* Vector memory and LDS */
 	LOADS = 1 << 15,
 	STORES = 1 << 16,
 	EXTENDS_SIGN = 1 << 17,
@@ -103,7 +103,7 @@ enum trait {
 	TWO_DATA = 1 << 19,
 	/* An LDS access to two elements, whose offsets count single elements or strides of 64. */
 	PAIR = 1 << 20,
-	BY_64 = 1 << 21,
+	STRIDE_64 = 1 << 21,
 	/* A scalar load through a buffer descriptor. */
 	BUFFERED = 1 << 22,
 
@@ -112,9 +112,9 @@ enum trait {
 	HIGH_HALF = 1 << 24,
 
 	/* A GWS instruction: it has the GDS bit set, and its data in the address field. */
-	GLOBAL = 1 << 25,
+	GDS = 1 << 25,
 	/* An image's coordinates are followed by a mipmap level. */
-	LEVELLED = 1 << 26,
+	MIP = 1 << 26,
 	/* The address is the lane's number times 4, and does not come from a register. */
 	ADDS_LANE = 1 << 27,
 
@@ -139,7 +139,7 @@ enum opcode_id {
 };
 
 enum opcode_kind {
-	KIND_LACKING,
+	KIND_UNIMPLEMENTED,
 	KIND_SCALAR,
 	KIND_VECTOR,
 	KIND_WAVE,
@@ -166,7 +166,7 @@ enum {
 	SCALAR_REGS = 128,
 	/* No operand can name these two: RDNA's FLAT_SCRATCH, and the target of writes to NULL. */
 	REG_HIDDEN_SCRATCH = 144,
-	REG_DISCARD = 146,
+	REG_NULL = 146,
 	REG_VCCZ = 251,
 	REG_EXECZ = 252,
 	REG_SCC = 253,
@@ -177,10 +177,10 @@ enum {
 	FIRST_AGPR = 256,
 	VECTOR_REGS = 512,
 	/* The most registers that one operand can span. */
-	LONGEST_OPERAND = 32,
+	MAX_OPERAND_REGS = 32,
 	/* Temporaries that no operand can name: one for a result, and then two for each source. */
-	REG_SPARE = VECTOR_REGS + LONGEST_OPERAND,
-	SPARE_REGS = 7
+	REG_TEMP = VECTOR_REGS + MAX_OPERAND_REGS,
+	TEMP_REGS = 7
 };
 
 enum operand_kind {
@@ -192,23 +192,23 @@ enum operand_kind {
 };
 
 /* Selects a part of a register. All but the last value are those of SDWA's SEL fields. */
-enum part {
-	PART_BYTE_0,
-	PART_WORD_0 = 4,
-	PART_WORD_1,
-	PART_DWORD,
-	PART_NEXT_DWORD,
+enum sel {
+	SEL_BYTE_0,
+	SEL_WORD_0 = 4,
+	SEL_WORD_1,
+	SEL_DWORD,
+	SEL_NEXT_DWORD,
 };
 
 /* What becomes of the rest of a register when a part is written (SDWA's DST_UNUSED). */
-enum rest {
-	REST_ZERO,
-	REST_SIGN,
-	REST_PRESERVED
+enum dst_unused {
+	UNUSED_PAD,
+	UNUSED_SEXT,
+	UNUSED_PRESERVE
 };
 
 struct modifiers {
-	u8 part : 4;
+	u8 sel : 4;
 	bool sign_extend : 1;
 	bool widen_half : 1;
 	bool abs : 1;
@@ -257,8 +257,8 @@ enum dpp {
 };
 
 /* A DPP control, compiled: a lane reads from lane (lane & origin) + offsets[lane % 16]. */
-struct shuffle {
-	i8 places[16];
+struct dpp_pattern {
+	i8 offsets[16];
 	u8 origin;
 	bool wraps;
 };
@@ -280,31 +280,31 @@ struct inst {
 	u8 size;
 	u8 encoding;
 	/* Where the fast path finds each source: an offset in dwords from the start of the wave. */
-	u16 places[3];
+	u16 operand_offsets[3];
 	/* For a memory instruction, these are the address, the data and the second data. */
 	struct operand src[3];
 	const struct opcode *opcode;
 	union {
 		struct {
 			struct adjustment adjustments[3];
-			u8 dst_part;
-			u8 dst_rest;
-			u8 output_scale;
+			u8 dst_sel;
+			u8 dst_unused;
+			u8 omod;
 			/* For the trait SIGNS, a bit for each source. */
 			u8 signs;
 			bool clamp;
 			bool writes_exec;
 			u8 dpp;
 			/* DPP's BOUND_CTRL and FI. v_permlane has the same two modifiers. */
-			bool dpp_zero_if_invalid;
-			bool dpp_fetches_inactive;
-			u8 dpp_enables;
+			bool bound_ctrl;
+			bool fetch_inactive;
+			u8 dpp_masks;
 			u32 dpp_control;
-			struct shuffle shuffle;
+			struct dpp_pattern dpp_pattern;
 			/* MFMA's CBSZ, ABID and BLGP. */
-			u8 block_group;
-			u8 block;
-			u8 lane_pattern;
+			u8 cbsz;
+			u8 abid;
+			u8 blgp;
 		};
 		struct {
 			i32 offset;
@@ -336,9 +336,9 @@ struct inst {
 	/* The mnemonic in this family, or NULL if the words are no instruction. */
 	const char *name;
 	/* NULL, or a description of the modifier that keeps the instruction from running. */
-	const char *obstacle;
+	const char *unsupported;
 	/* If `run` is a fast path, the handler that it falls back on for all other cases. */
-	inst_handler *general;
+	inst_handler *slow_path;
 	/* If the checker has replaced `run`, the original handler. */
 	inst_handler *unchecked;
 };

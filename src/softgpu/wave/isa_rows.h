@@ -7,7 +7,7 @@
  *         Also in scope: d, the destination's old value, and the wave w. Helpers: scalar.c.
  * VECTOR  traits, type of the result, types of a, b and c, expression for one lane
  *         Also in scope: carry (to be set), and what the loop in lanes.c declares. f16 is computed
- *         as f32. Helpers: integer.h, real.h and narrow.h.
+ *         as f32. Helpers: integer.h, fp.h and fp_small.h.
  * WAVE    traits, type of the result, types of the sources, handler that sees the whole wave
  * MEMORY  traits, bytes for each lane
  * ATOMIC  traits, type, new value from m (in memory), a and b (the data)

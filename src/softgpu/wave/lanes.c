@@ -1,7 +1,7 @@
 #include "lanes.h"
 
+#include "fp_small.h"
 #include "move.h"
-#include "narrow.h"
 
 /*
  * For each operand type: the C type that an expression sees, and its conversions from and to bits.
@@ -50,31 +50,31 @@ INLINE i64 saturate(enum type type, i64 exact)
 	__builtin_choose_expr(((traits)&FLUSHES) && TYPE_##type == TYPE_f32, flush_f32(value), \
 			      value)
 
-#define GIVEN __attribute__((unused)) const
+#define MAYBE_UNUSED __attribute__((unused)) const
 
 /*
  * With AVX2 it is faster to join the halves of doubles before the loop, and to split them after it.
  */
 #define STAGED(type) (TYPE_##type == TYPE_f64 && in_avx2_clone)
-#define STAGE(type, name, rows, loads) \
+#define STAGE(type, name, regs, loads) \
 	__builtin_choose_expr(TYPE_##type == TYPE_f64, \
-			      stage(name##_staged, (u32 *)(rows) + half_, loads), (void)0)
+			      stage(name##_staged, (u32 *)(regs) + half_, loads), (void)0)
 
-INLINE void stage(u64 *doubles, u32 *rows, bool loads)
+INLINE void stage(u64 *doubles, u32 *regs, bool loads)
 {
 	if (IN_AVX2_CLONE)
-		transpose((unaligned_u32 *)doubles, rows, 2, loads, 32);
+		transpose((unaligned_u32 *)doubles, regs, 2, loads, 32);
 }
 
 /* The words that hold a source in one lane. */
 #define WORDS(type, name) \
-	GIVEN u32 name##_low = TYPE_##type == TYPE_none	  ? 0 \
-			       : TYPE_##type == TYPE_mask ? LANE_BIT(name##_mask, lane) \
-							  : name##_rows[lane], \
-		  name##_high = TYPE_##type >= TYPE_u64 ? (name##_rows + LANES)[lane] : 0
+	MAYBE_UNUSED u32 name##_low = TYPE_##type == TYPE_none	 ? 0 \
+				      : TYPE_##type == TYPE_mask ? LANE_BIT(name##_mask, lane) \
+								 : name##_regs[lane], \
+			 name##_high = TYPE_##type >= TYPE_u64 ? (name##_regs + LANES)[lane] : 0
 
 #define SOURCE(traits, type, name, shift) \
-	GIVEN type##_value name = FLUSHED( \
+	MAYBE_UNUSED type##_value name = FLUSHED( \
 		traits, type, \
 		decode_##type(__builtin_choose_expr(TYPE_##type >= TYPE_u64, \
 						    STAGED(type) ? name##_staged[lane - half_] \
@@ -92,15 +92,16 @@ INLINE void stage(u64 *doubles, u32 *rows, bool loads)
 	})
 
 #define PARAMETERS \
-	(u32 * dst, const u32 *a_rows, const u32 *b_rows, const u32 *c_rows, \
+	(u32 * dst, const u32 *a_regs, const u32 *b_regs, const u32 *c_regs, \
 	 const struct wave *wave, const struct inst *inst)
 
 #define LOOP(traits, D, A, B, C, encode, expression) \
-	const u64 c_mask = TYPE_##C == TYPE_mask ? load_pair(c_rows) : 0, a_mask = 0, b_mask = 0; \
+	const u64 c_mask = TYPE_##C == TYPE_mask ? load_pair(c_regs) : 0, a_mask = 0, b_mask = 0; \
 	const u64 vcc_mask = load_pair(&wave->s[REG_VCC]); \
-	GIVEN u32 mode = wave->mode, signs = inst->signs; \
-	GIVEN bool ieee = flag(mode, MODE_IEEE), flushes_halves = wave->family == FAMILY_CDNA2; \
-	GIVEN bool saturates = flag(mode, MODE_F16_OVERFLOW); \
+	MAYBE_UNUSED u32 mode = wave->mode, signs = inst->signs; \
+	MAYBE_UNUSED bool ieee = flag(mode, MODE_IEEE), \
+			  flushes_halves = wave->family == FAMILY_CDNA2; \
+	MAYBE_UNUSED bool saturates = flag(mode, MODE_F16_OVERFLOW); \
 	const bool in_avx2_clone = IN_AVX2_CLONE; \
 	const u32 width = wave->width; \
 	u64 mask = 0; \
@@ -109,14 +110,15 @@ INLINE void stage(u64 *doubles, u32 *rows, bool loads)
 		_Alignas(64) u64 a_staged[32], b_staged[32], c_staged[32], dst_staged[32]; \
 		_Alignas(64) u32 bits[32]; \
 \
-		STAGE(A, a, a_rows, false); \
-		STAGE(B, b, b_rows, false); \
-		STAGE(C, c, c_rows, false); \
+		STAGE(A, a, a_regs, false); \
+		STAGE(B, b, b_regs, false); \
+		STAGE(C, c, c_regs, false); \
 		FOR_HALF_LANES (lane) { \
 			WORDS(A, a); \
 			WORDS(B, b); \
 			WORDS(C, c); \
-			GIVEN u32 vcc = LANE_BIT(vcc_mask, lane), number = lane_numbers[lane]; \
+			MAYBE_UNUSED u32 vcc = LANE_BIT(vcc_mask, lane), \
+					 number = lane_numbers[lane]; \
 			u32 carry = 0, high = 0; \
 			const u64 result = EVALUATE(traits, D, A, B, C, 0, encode, expression); \
 			u32 word = result; \
@@ -141,7 +143,7 @@ INLINE void stage(u64 *doubles, u32 *rows, bool loads)
 #define ENCODE_IN_MODE(value) to_half_rounding(value, field(mode, 3, 2), saturates)
 
 #define CLONE_LANES(name) \
-	CLONE_ALL(u64, return, name, PARAMETERS, (dst, a_rows, b_rows, c_rows, wave, inst))
+	CLONE_ALL(u64, return, name, PARAMETERS, (dst, a_regs, b_regs, c_regs, wave, inst))
 
 INLINE const u32 *scalar_words(const struct wave *wave, const struct operand *source)
 {
@@ -149,39 +151,40 @@ INLINE const u32 *scalar_words(const struct wave *wave, const struct operand *so
 }
 
 /* Broadcasts a scalar or a constant into the temporary registers that the fast path reads. */
-INLINE void spread(struct wave *wave, const struct inst *inst, int index, enum type type)
+INLINE void broadcast(struct wave *wave, const struct inst *inst, int index, enum type type)
 {
-	u32 *rows = wave_place(wave, inst->places[index]);
+	u32 *regs = wave_at_offset(wave, inst->operand_offsets[index]);
 	const u32 *words = scalar_words(wave, &inst->src[index]), width = wave->width;
 
 	if (type <= TYPE_mask || !flag(inst->indirect, index))
 		return;
-	row_fill(rows, words[0], width);
+	vreg_fill(regs, words[0], width);
 	if (type_is_64_bit(type))
-		row_fill(rows + LANES, words[1], width);
+		vreg_fill(regs + LANES, words[1], width);
 }
 
-INLINE bool takes_short_cut(const struct wave *wave, enum type result)
+INLINE bool takes_fast_path(const struct wave *wave, enum type result)
 {
-	return __builtin_expect(!wave->unusual_mode && (result == TYPE_mask || wave_is_whole(wave)),
-				true);
+	return __builtin_expect(
+		!wave->nondefault_mode && (result == TYPE_mask || wave_all_active(wave)), true);
 }
 
 #define IS_WORD(type) (TYPE_##type >= TYPE_u32 && TYPE_##type <= TYPE_f32)
 #define OPERANDS \
-	(wave->v[inst->dst], wave_place(wave, inst->places[0]), wave_place(wave, inst->places[1]), \
-	 wave_place(wave, inst->places[2]), wave, inst)
+	(wave->v[inst->dst], wave_at_offset(wave, inst->operand_offsets[0]), \
+	 wave_at_offset(wave, inst->operand_offsets[1]), \
+	 wave_at_offset(wave, inst->operand_offsets[2]), wave, inst)
 
 /*
  * 32-bit arithmetic is so short that a call would slow it down, so it is inlined into the handler.
  */
-#define SHORT_CUT(name, traits, D, A, B, C) \
+#define FAST_PATH(name, traits, D, A, B, C) \
 	INLINE void name##_step(struct wave *wave, const struct inst *inst) \
 	{ \
 		u64 mask; \
 \
-		if (!takes_short_cut(wave, TYPE_##D)) \
-			return inst->general(wave, inst); \
+		if (!takes_fast_path(wave, TYPE_##D)) \
+			return inst->slow_path(wave, inst); \
 		mask = IS_WORD(D) && IS_WORD(A) && IN_FAST_CLONE ? name OPERANDS \
 								 : SIBLING(name) OPERANDS; \
 		if (TYPE_##D == TYPE_mask) \
@@ -190,14 +193,14 @@ INLINE bool takes_short_cut(const struct wave *wave, enum type result)
 			wave_set_mask(wave, inst->mask_dst, mask); \
 	} \
 	CLONE_HANDLER(name##_step) \
-	INLINE void name##_spreading(struct wave *wave, const struct inst *inst) \
+	INLINE void name##_broadcasting(struct wave *wave, const struct inst *inst) \
 	{ \
-		spread(wave, inst, 0, TYPE_##A); \
-		spread(wave, inst, 1, TYPE_##B); \
-		spread(wave, inst, 2, TYPE_##C); \
+		broadcast(wave, inst, 0, TYPE_##A); \
+		broadcast(wave, inst, 1, TYPE_##B); \
+		broadcast(wave, inst, 2, TYPE_##C); \
 		SIBLING(name##_step)(wave, inst); \
 	} \
-	CLONE_HANDLER(name##_spreading)
+	CLONE_HANDLER(name##_broadcasting)
 
 /* The variants that an opcode has no use for are never referred to, and so never compiled. */
 #define VECTOR(name, traits, D, A, B, C, expression) \
@@ -215,29 +218,29 @@ INLINE bool takes_short_cut(const struct wave *wave, enum type result)
 	} \
 	CLONE_LANES(name) \
 	CLONE_LANES(name##_saturating) \
-	SHORT_CUT(name, traits, D, A, B, C)
+	FAST_PATH(name, traits, D, A, B, C)
 #include "isa_rows.h"
 
 INLINE void move_scalar(struct wave *wave, const struct inst *inst)
 {
-	if (!takes_short_cut(wave, TYPE_u32))
-		return inst->general(wave, inst);
-	row_fill(wave->v[inst->dst], *scalar_words(wave, &inst->src[0]), wave->width);
+	if (!takes_fast_path(wave, TYPE_u32))
+		return inst->slow_path(wave, inst);
+	vreg_fill(wave->v[inst->dst], *scalar_words(wave, &inst->src[0]), wave->width);
 }
 CLONE_HANDLER(move_scalar)
 
-inst_handler *lanes_short_cut(const struct inst *inst)
+inst_handler *lanes_fast_path(const struct inst *inst)
 {
-	bool spreads = false;
+	bool broadcasts = false;
 
 	for (int i = 0; i < 3; i++)
-		spreads |= flag(inst->indirect, i) && inst->src[i].type != TYPE_mask;
-	if (inst->id == OP_v_mov_b32 && spreads)
+		broadcasts |= flag(inst->indirect, i) && inst->src[i].type != TYPE_mask;
+	if (inst->id == OP_v_mov_b32 && broadcasts)
 		return BEST(move_scalar);
 	switch (inst->id) {
 #define VECTOR(name, ...) \
 	case OP_##name: \
-		return spreads ? BEST(name##_spreading) : BEST(name##_step);
+		return broadcasts ? BEST(name##_broadcasting) : BEST(name##_step);
 #include "isa_rows.h"
 	default:
 		return NULL;

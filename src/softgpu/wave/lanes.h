@@ -17,7 +17,7 @@ lanes_function *lanes_following_mode(enum opcode_id id);
  * finds its sources through inst->operand_offsets, and leaves other floating-point modes and
  * inactive lanes to inst->slow_path.
  */
-inst_handler *lanes_short_cut(const struct inst *inst);
+inst_handler *lanes_fast_path(const struct inst *inst);
 
 /* Writes the lane mask of a comparison or a carry. It must have 0 for inactive lanes. */
 INLINE void lanes_write_mask(struct wave *wave, const struct inst *inst, u64 mask)

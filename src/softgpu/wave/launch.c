@@ -98,7 +98,7 @@ bool launch_has_scratch(const struct launch *launch)
 u32 launch_occupancy(const struct launch *launch)
 {
 	const struct softgpu_profile *profile = launch->gpu->profile;
-	u32 waves = __builtin_popcountll(launch->units) * profile->simds_per_cu *
+	u32 waves = __builtin_popcountll(launch->cu_mask) * profile->simds_per_cu *
 		    profile->waves_per_simd;
 
 	if (launch->packet.private_segment_size)
@@ -106,19 +106,19 @@ u32 launch_occupancy(const struct launch *launch)
 	return waves / waves_per_group(launch);
 }
 
-static u32 unit_for(const struct launch *launch, u32 slot)
+static u32 cu_for(const struct launch *launch, u32 slot)
 {
-	u64 units = launch->units;
+	u64 cu_mask = launch->cu_mask;
 
-	for (u32 skip = slot % __builtin_popcountll(units); skip; skip--)
-		units &= units - 1;
-	return __builtin_ctzll(units);
+	for (u32 skip = slot % __builtin_popcountll(cu_mask); skip; skip--)
+		cu_mask &= cu_mask - 1;
+	return __builtin_ctzll(cu_mask);
 }
 
 struct placement launch_place(const struct launch *launch, u64 group, u32 slot)
 {
 	struct extent extent = extent_of(launch);
-	struct placement placement = { .slot = slot, .unit = unit_for(launch, slot) };
+	struct placement placement = { .slot = slot, .cu = cu_for(launch, slot) };
 
 	for (int axis = 0; axis < 3; axis++) {
 		u64 count = groups_along(&extent, axis);
@@ -198,7 +198,7 @@ static void set_system_registers(const struct launch *launch, const struct place
 }
 
 /* Packs the x, y and z of each work-item's id into one register, with ten bits for each. */
-INLINE void set_item_ids(const u32 size[3], u32 first, u32 axes, row ids)
+INLINE void set_item_ids(const u32 size[3], u32 first, u32 axes, vreg ids)
 {
 	u32 keep = (1u << 10 * MIN(axes, 3)) - 1;
 	u32 x, y, z;
@@ -222,11 +222,11 @@ INLINE void set_item_ids(const u32 size[3], u32 first, u32 axes, row ids)
 		}
 	}
 }
-CLONE_FOR_SIMD(set_item_ids, (const u32 size[3], u32 first, u32 axes, row ids),
+CLONE_FOR_SIMD(set_item_ids, (const u32 size[3], u32 first, u32 axes, vreg ids),
 	       (size, first, axes, ids))
 
 /* RDNA 2 has a register for each of the three ids. */
-static void unpack_item_ids(u32 axes, row *ids)
+static void unpack_item_ids(u32 axes, vreg *ids)
 {
 	for (u32 axis = MIN(axes, 3); axis--;) {
 		FOR_ALL_LANES (lane)
@@ -244,13 +244,13 @@ static u32 initial_mode(u32 rsrc1)
  * HW_ID has the wave in its lowest bits, the SIMD from bit 4 and the compute unit from bit 8. In
  * RDNA's HW_ID1, the SIMD's two bits are from bit 8, and a pair of compute units follows them.
  */
-static u32 hardware_id(const struct launch *launch, u32 unit, u32 index)
+static u32 hardware_id(const struct launch *launch, u32 cu, u32 index)
 {
 	u32 simds = launch->gpu->profile->simds_per_cu;
 
 	if (is_rdna(family_of(launch)))
-		return index / simds | index % simds << 9 | unit % 2 << 8 | unit / 2 << 10;
-	return index / simds | index % simds << 4 | unit << 8;
+		return index / simds | index % simds << 9 | cu % 2 << 8 | cu / 2 << 10;
+	return index / simds | index % simds << 4 | cu << 8;
 }
 
 void launch_wave(const struct launch *launch, const struct placement *placement, u32 index,
@@ -267,7 +267,7 @@ void launch_wave(const struct launch *launch, const struct placement *placement,
 	wave->pc = launch->packet.kernel_object + launch->kernel.entry_offset;
 	wave->state = WAVE_RUNNING;
 	wave->scc = false;
-	wave->hardware_id = hardware_id(launch, placement->unit, index);
+	wave->hardware_id = hardware_id(launch, placement->cu, index);
 	wave->gws = launch->gws;
 	wave->awaits_gws = false;
 	wave->lds_size = DIV_ROUND_UP(launch->packet.group_segment_size, LDS_GRANULE) * LDS_GRANULE;

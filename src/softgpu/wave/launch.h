@@ -47,7 +47,7 @@ struct launch {
 	/* NULL unless the queue is cooperative. */
 	struct gws *gws;
 	/* A bit for each compute unit that the queue may use. */
-	u64 units;
+	u64 cu_mask;
 };
 
 /* A workgroup's place in the grid. Groups at the grid's far edges may be smaller than the rest. */
@@ -57,7 +57,7 @@ struct placement {
 	u32 wave_count;
 	/* Its index among the resident groups, which selects its part of the scratch memory. */
 	u32 slot;
-	u32 unit;
+	u32 cu;
 };
 
 u64 launch_group_count(const struct launch *launch);

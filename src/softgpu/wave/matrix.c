@@ -3,9 +3,9 @@
  * Products are added in the order of k, each with one rounding; AMD does not publish the
  * hardware's.
  */
-#include "narrow.h"
-#include "rows.h"
+#include "fp_small.h"
 #include "units.h"
+#include "vreg.h"
 
 enum layout {
 	/* A lane holds a run of k for one row of A, or column of B. Later lanes hold later runs. */
@@ -42,11 +42,11 @@ static const struct shape {
 enum {
 	/* The most elements that a lane has of A or B, and registers of D. */
 	LONGEST_RUN = 16,
-	MOST_RESULTS = 32
+	MAX_RESULTS = 32
 };
 
 /* An f32 holds any narrower element, and even a sum of products of 8-bit integers, exactly. */
-typedef f32 reals[LANES] __attribute__((aligned(64)));
+typedef f32 floats[LANES] __attribute__((aligned(64)));
 
 #define UNPACK(bits, value) \
 	for (u32 i = 0; i < count; i++) { \
@@ -60,7 +60,7 @@ typedef f32 reals[LANES] __attribute__((aligned(64)));
 	}
 
 /* Row i gets each lane's element i. */
-INLINE void unpack(const struct wave *wave, reals *to, const u32 *from, enum element element,
+INLINE void unpack(const struct wave *wave, floats *to, const u32 *from, enum element element,
 		   u32 count, bool is_signed)
 {
 	/* gfx90a flushes 16-bit denormals here (the ISA, "Denormalized and Rounding Modes"). */
@@ -94,7 +94,7 @@ INLINE void unpack(const struct wave *wave, reals *to, const u32 *from, enum ele
 	}
 }
 CLONE_FOR_SIMD(unpack,
-	       (const struct wave *wave, reals *to, const u32 *from, enum element element,
+	       (const struct wave *wave, floats *to, const u32 *from, enum element element,
 		u32 count, bool is_signed),
 	       (wave, to, from, element, count, is_signed))
 
@@ -130,19 +130,19 @@ INLINE void multiply(f32 *sums, const struct factors *factors, int columns, int 
 }
 
 /* Reads C, or starts from 0 for integers, whose products are added to C afterwards. */
-INLINE void begin_sums(const struct wave *wave, const struct inst *inst, reals *sums, u32 reg,
+INLINE void begin_sums(const struct wave *wave, const struct inst *inst, floats *sums, u32 reg,
 		       u32 count)
 {
 	const enum element element = shapes[inst->id].d;
 	const struct operand *c = &inst->src[2];
 	const bool in_registers = c->kind == OPERAND_VGPR;
-	const u32 shift = in_registers && c->modifiers[0].part == PART_WORD_1 ? 16 : 0;
+	const u32 shift = in_registers && c->modifiers[0].sel == SEL_WORD_1 ? 16 : 0;
 	/* For C, WMMA's NEG_HI means the absolute value. */
 	const u32 keep = UINT32_MAX >> c->modifiers[1].neg, invert = (u32)c->modifiers[0].neg << 31;
-	row constant;
+	vreg constant;
 
 	if (!in_registers)
-		row_fill(constant, wave_scalar(wave, c, false), LANES);
+		vreg_fill(constant, wave_scalar(wave, c, false), LANES);
 	for (u32 i = 0; i < count; i++) {
 		const u32 *from = in_registers ? wave->v[reg + i] : constant;
 
@@ -165,15 +165,15 @@ INLINE void begin_sums(const struct wave *wave, const struct inst *inst, reals *
 }
 
 /* A 16-bit result goes to the half that OP_SEL chooses, and leaves the other. */
-INLINE void end_sums(struct wave *wave, const struct inst *inst, reals *sums, u32 reg, u32 count)
+INLINE void end_sums(struct wave *wave, const struct inst *inst, floats *sums, u32 reg, u32 count)
 {
 	const enum element element = shapes[inst->id].d;
 	const struct operand *c = &inst->src[2];
-	const u32 shift = c->modifiers[0].part == PART_WORD_1 ? 16 : 0;
-	row constant;
+	const u32 shift = c->modifiers[0].sel == SEL_WORD_1 ? 16 : 0;
+	vreg constant;
 
 	if (c->kind != OPERAND_VGPR)
-		row_fill(constant, wave_scalar(wave, c, false), LANES);
+		vreg_fill(constant, wave_scalar(wave, c, false), LANES);
 	for (u32 i = 0; i < count; i++) {
 		const u32 *from = c->kind == OPERAND_VGPR ? wave->v[reg + i] : constant;
 		u32 *to = wave->v[inst->dst + i];
@@ -209,10 +209,10 @@ static u32 lane_for_b(u32 pattern, u32 lane)
 	return pattern ? 32 * (pattern - 1) + lane % 32 : lane;
 }
 
-static void redirect_b(reals *b, u32 count, u32 pattern)
+static void redirect_b(floats *b, u32 count, u32 pattern)
 {
 	for (u32 i = 0; i < count; i++) {
-		reals old;
+		floats old;
 
 		memcpy(old, b[i], sizeof(old));
 		for (u32 lane = 0; lane < LANES; lane++)
@@ -221,9 +221,9 @@ static void redirect_b(reals *b, u32 count, u32 pattern)
 }
 
 /* Each of A's elements has two bits that give its place among four. ABID picks a set of those. */
-static void spread_a(const struct wave *wave, const struct inst *inst, reals *a, u32 run)
+static void spread_a(const struct wave *wave, const struct inst *inst, floats *a, u32 run)
 {
-	const u32 first = inst->block_group ? 0 : inst->block * run % 32;
+	const u32 first = inst->cbsz ? 0 : inst->abid * run % 32;
 
 	for (u32 lane = 0; lane < LANES; lane++) {
 		u32 places = wave->v[inst->src[2].reg][lane] >> first;
@@ -244,9 +244,8 @@ INLINE void run_mfma(struct wave *wave, const struct inst *inst)
 	const u32 count = size * step / LANES,
 		  c = shape.layout == SPARSE ? inst->dst : inst->src[2].reg;
 	/* CBSZ and ABID: each group of blocks shares the A of one of them. */
-	const u32 shared =
-		shape.layout == SPARSE ? 0 : ((1u << inst->block_group) - 1) % shape.blocks;
-	reals a[LONGEST_RUN], b[LONGEST_RUN], sums[MOST_RESULTS];
+	const u32 shared = shape.layout == SPARSE ? 0 : ((1u << inst->cbsz) - 1) % shape.blocks;
+	floats a[LONGEST_RUN], b[LONGEST_RUN], sums[MAX_RESULTS];
 	u32 place = 0;
 
 	BEST(unpack)
@@ -254,11 +253,11 @@ INLINE void run_mfma(struct wave *wave, const struct inst *inst)
 	BEST(unpack)(wave, b, wave->v[inst->src[1].reg], shape.b, run, false);
 	if (shape.layout == SPARSE)
 		spread_a(wave, inst, a, run);
-	else if (inst->lane_pattern)
-		redirect_b(b, run, inst->lane_pattern);
+	else if (inst->blgp)
+		redirect_b(b, run, inst->blgp);
 	begin_sums(wave, inst, sums, c, count);
 	for (u32 block = 0; block < shape.blocks; block++) {
-		u32 block_of_a = (block & ~shared) | (inst->block & shared);
+		u32 block_of_a = (block & ~shared) | (inst->abid & shared);
 
 		for (u32 i = 0; i < size; i += 4) {
 			for (u32 j = 0; j < size; j += 16, place += MIN(size, 16)) {
@@ -279,7 +278,7 @@ INLINE void run_mfma(struct wave *wave, const struct inst *inst)
 CLONE_HANDLER(run_mfma)
 
 /* For real numbers, NEG applies to the elements in the low halves, and NEG_HI to the others. */
-static void negate(reals *elements, const struct operand *operand)
+static void negate(floats *elements, const struct operand *operand)
 {
 	for (u32 k = 0; k < LONGEST_RUN; k++) {
 		for (u32 lane = 0; lane < LANES && operand->modifiers[k % 2].neg; lane++)
@@ -292,7 +291,7 @@ INLINE void run_wmma(struct wave *wave, const struct inst *inst)
 {
 	const struct shape shape = shapes[inst->id];
 	const u32 groups = wave->width / 16, count = 16 / groups;
-	reals inputs[2][LONGEST_RUN], sums[8];
+	floats inputs[2][LONGEST_RUN], sums[8];
 
 	for (int i = 0; i < 2; i++) {
 		const struct operand *source = &inst->src[i];
@@ -326,8 +325,7 @@ INLINE void read_doubles(const struct wave *wave, const struct inst *inst, int i
 	const bool in_registers = source->kind == OPERAND_VGPR;
 	const u64 constant = wave_scalar(wave, source, true);
 	/* On gfx942, BLGP's bits negate A, B and C. */
-	const u64 invert = (u64)(wave->family == FAMILY_CDNA3 && flag(inst->lane_pattern, index))
-			   << 63;
+	const u64 invert = (u64)(wave->family == FAMILY_CDNA3 && flag(inst->blgp, index)) << 63;
 
 	FOR_ALL_LANES (lane)
 		to[lane] = as_f64((in_registers ? join(low[lane], high[lane]) : constant) ^ invert);

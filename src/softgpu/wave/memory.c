@@ -4,27 +4,27 @@
  */
 #include <stdatomic.h>
 
-#include "quick.h"
+#include "fast_memory.h"
 #include "resource.h"
-#include "rows.h"
 #include "softgpu/single_copy.h"
 #include "transfer.h"
 #include "units.h"
+#include "vreg.h"
 
 /* The most bytes that a lane moves. */
 enum {
-	LONGEST_ACCESS = 16
+	MAX_ACCESS_BYTES = 16
 };
 
 /* The bitwise OR of a value over all lanes. */
-#define UNION_OF(lane, width, value) \
+#define OR_OF_LANES(lane, width, value) \
 	({ \
-		u64 union_ = 0; \
+		u64 or_ = 0; \
 		FOR_HALVES (width) \
-			_Pragma("omp simd reduction(| : union_)") for (int lane = half_; \
-								       lane < half_ + 32; lane++) \
-				union_ |= (value); \
-		union_; \
+			_Pragma("omp simd reduction(| : or_)") for (int lane = half_; \
+								    lane < half_ + 32; lane++) \
+				or_ |= (value); \
+		or_; \
 	})
 
 INLINE void begin(struct transfer *transfer, struct wave *wave, const struct inst *inst)
@@ -40,8 +40,8 @@ INLINE void begin(struct transfer *transfer, struct wave *wave, const struct ins
 		atomic_thread_fence(memory_order_seq_cst);
 }
 
-#define inspector_of(wave) \
-	((const struct inspector *)__builtin_expect((long)(wave)->tlb->inspector, 0))
+#define checker_of(wave) \
+	((const struct checker_hooks *)__builtin_expect((long)(wave)->tlb->checker, 0))
 
 INLINE u32 bytes_of(const struct transfer *transfer)
 {
@@ -60,11 +60,11 @@ INLINE u64 swizzle(u32 offset, u32 lane, u32 width)
 }
 
 /* Counts the bytes, from the first on, that follow each other in the host's memory. */
-static u32 contiguous_bytes(u8 *const homes[], u32 bytes)
+static u32 contiguous_bytes(u8 *const pointers[], u32 bytes)
 {
 	u32 count = 1;
 
-	while (count < bytes && homes[0] && homes[count] == homes[0] + count)
+	while (count < bytes && pointers[0] && pointers[count] == pointers[0] + count)
 		count++;
 	return count;
 }
@@ -73,23 +73,23 @@ static u32 contiguous_bytes(u8 *const homes[], u32 bytes)
  * Runs one lane's access on a copy of its bytes, each of which has its own host pointer. A byte
  * whose pointer is NULL reads as 0 and is not written.
  */
-static void run_scattered(struct transfer *transfer, u32 lane, u8 *const homes[LONGEST_ACCESS])
+static void run_scattered(struct transfer *transfer, u32 lane, u8 *const pointers[MAX_ACCESS_BYTES])
 {
-	_Alignas(16) u8 copy[LONGEST_ACCESS] = { 0 };
+	_Alignas(16) u8 copy[MAX_ACCESS_BYTES] = { 0 };
 	u32 stride = transfer->stride, bytes = bytes_of(transfer);
 
 	for (u32 i = 0, run; i < bytes; i += run) {
-		run = contiguous_bytes(homes + i, bytes - i);
-		if (homes[i])
-			single_copy_load(copy + i, homes[i], run);
+		run = contiguous_bytes(pointers + i, bytes - i);
+		if (pointers[i])
+			single_copy_load(copy + i, pointers[i], run);
 	}
 	transfer->stride = sizeof(u32);
 	transfer_run(transfer, 1ull << lane, (u64)copy - transfer->address[lane]);
 	transfer->stride = stride;
 	for (u32 i = 0, run; i < bytes && access_of(transfer) == ACCESS_WRITE; i += run) {
-		run = contiguous_bytes(homes + i, bytes - i);
-		if (homes[i])
-			single_copy_store(homes[i], copy + i, run);
+		run = contiguous_bytes(pointers + i, bytes - i);
+		if (pointers[i])
+			single_copy_store(pointers[i], copy + i, run);
 	}
 }
 
@@ -100,20 +100,20 @@ static void run_scattered(struct transfer *transfer, u32 lane, u8 *const homes[L
 static bool run_bytewise(struct transfer *transfer, u32 lane, u32 count, u32 place_in_dword)
 {
 	u64 first_dword = transfer->address[lane] - place_in_dword;
-	u8 *homes[LONGEST_ACCESS] = { NULL };
+	u8 *pointers[MAX_ACCESS_BYTES] = { NULL };
 
 	for (u32 i = 0; i < count; i++) {
 		u32 place = place_in_dword + i;
 
-		homes[i] = vm_translate(transfer->wave->tlb,
-					first_dword + place / 4 * transfer->stride + place % 4, 1,
-					access_of(transfer));
-		if (!homes[i]) {
+		pointers[i] = vm_translate(transfer->wave->tlb,
+					   first_dword + place / 4 * transfer->stride + place % 4,
+					   1, access_of(transfer));
+		if (!pointers[i]) {
 			wave_fault(transfer->wave);
 			return false;
 		}
 	}
-	run_scattered(transfer, lane, homes);
+	run_scattered(transfer, lane, pointers);
 	return true;
 }
 
@@ -132,9 +132,9 @@ static bool check_alignment(struct transfer *transfer, u64 lanes)
 }
 
 /* Handles all lanes that fall into the same buffer at once. Usually that is all of them. */
-INLINE void reach_linear(struct transfer *transfer, u64 lanes)
+INLINE void access_linear(struct transfer *transfer, u64 lanes)
 {
-	const struct watcher *watcher = transfer->wave->tlb->watcher;
+	const struct strict_hooks *strict = transfer->wave->tlb->strict;
 	const u64 *address = transfer->address;
 	u32 bytes = bytes_of(transfer), width = transfer->wave->width;
 	u64 span = (bytes - 1) / 4 * transfer->stride + (bytes - 1) % 4 + 1;
@@ -144,9 +144,9 @@ INLINE void reach_linear(struct transfer *transfer, u64 lanes)
 		return;
 	transfer->consecutive =
 		address[width - 1] - address[0] == (width - 1) * step &&
-		!UNION_OF(lane, width, address[lane] - address[0] - (u64)(u32)lane * (u32)step);
-	if (inspector_of(transfer->wave))
-		lanes = inspector_of(transfer->wave)->screen_global(transfer, lanes);
+		!OR_OF_LANES(lane, width, address[lane] - address[0] - (u64)(u32)lane * (u32)step);
+	if (checker_of(transfer->wave))
+		lanes = checker_of(transfer->wave)->check_global(transfer, lanes);
 	while (lanes) {
 		u32 first = __builtin_ctzll(lanes);
 		const struct range *range =
@@ -167,8 +167,8 @@ INLINE void reach_linear(struct transfer *transfer, u64 lanes)
 
 		if (!flag(inside, first))
 			inside = 0;
-		else if (__builtin_expect(watcher != NULL, false))
-			inside = watcher->run_lanes(transfer, inside, range);
+		else if (__builtin_expect(strict != NULL, false))
+			inside = strict->run_lanes(transfer, inside, range);
 		else
 			transfer_run(transfer, inside, range->to_host);
 		if (!inside && !run_bytewise(transfer, first, bytes, 0))
@@ -177,59 +177,59 @@ INLINE void reach_linear(struct transfer *transfer, u64 lanes)
 		lanes &= ~inside;
 	}
 }
-CLONE_FOR_SIMD(reach_linear, (struct transfer * transfer, u64 lanes), (transfer, lanes))
+CLONE_FOR_SIMD(access_linear, (struct transfer * transfer, u64 lanes), (transfer, lanes))
 
 /* The low words of the addresses are offsets into each lane's private segment. */
-INLINE void reach_swizzled(struct transfer *transfer, u64 lanes, u64 base)
+INLINE void access_swizzled(struct transfer *transfer, u64 lanes, u64 base)
 {
 	u64 *address = transfer->address;
 	u32 bytes = bytes_of(transfer), width = transfer->wave->width;
-	u64 alignment = MIN(bytes, sizeof(u32)) - 1, awkward = 0;
+	u64 alignment = MIN(bytes, sizeof(u32)) - 1, bytewise = 0;
 
-	if (inspector_of(transfer->wave))
-		lanes = inspector_of(transfer->wave)->screen_stack(transfer, lanes, base);
+	if (checker_of(transfer->wave))
+		lanes = checker_of(transfer->wave)->check_scratch(transfer, lanes, base);
 	if (transfer->inst->opcode->kind == KIND_ATOMIC)
-		awkward = lanes;
-	else if (UNION_OF(lane, width, address[lane]) & alignment)
-		awkward = lanes & LANES_WHERE(lane, width, (address[lane] & alignment) != 0);
+		bytewise = lanes;
+	else if (OR_OF_LANES(lane, width, address[lane]) & alignment)
+		bytewise = lanes & LANES_WHERE(lane, width, (address[lane] & alignment) != 0);
 	FOR_WAVE_LANES (lane, width)
 		address[lane] = base + swizzle(address[lane], lane_numbers[lane], width);
 	transfer->stride = width * sizeof(u32);
 
-	FOR_LANES_IN (lane, awkward) {
+	FOR_LANES_IN (lane, bytewise) {
 		if (!run_bytewise(transfer, lane, bytes, (address[lane] - base) % 4))
 			return;
 	}
-	if (lanes != awkward)
-		BEST(reach_linear)(transfer, lanes & ~awkward);
+	if (lanes != bytewise)
+		BEST(access_linear)(transfer, lanes & ~bytewise);
 }
-CLONE_FOR_SIMD(reach_swizzled, (struct transfer * transfer, u64 lanes, u64 base),
+CLONE_FOR_SIMD(access_swizzled, (struct transfer * transfer, u64 lanes, u64 base),
 	       (transfer, lanes, base))
 
 /* Beyond the group's allocation, reads give 0 and writes are lost (the ISA, "Out-of-Range"). */
-INLINE void reach_lds(struct transfer *transfer, u64 lanes)
+INLINE void access_lds(struct transfer *transfer, u64 lanes)
 {
 	const struct wave *wave = transfer->wave;
 	u64 *address = transfer->address;
 	i64 last = (i64)wave->lds_size - bytes_of(transfer);
 	u64 outside = 0;
 
-	if (inspector_of(wave))
-		inspector_of(wave)->screen_lds(transfer, lanes);
-	if (UNION_OF(lane, wave->width, last - address[lane]) >> 63)
+	if (checker_of(wave))
+		checker_of(wave)->check_lds(transfer, lanes);
+	if (OR_OF_LANES(lane, wave->width, last - address[lane]) >> 63)
 		outside = lanes & LANES_WHERE(lane, wave->width, (i64)address[lane] > last);
-	if (outside && wave->tlb->watcher)
-		wave->tlb->watcher->leave_lds(transfer, outside);
+	if (outside && wave->tlb->strict)
+		wave->tlb->strict->lds_out_of_range(transfer, outside);
 	transfer_run(transfer, lanes & ~outside, (u64)wave->lds);
 	FOR_LANES_IN (lane, outside) {
-		u8 *homes[LONGEST_ACCESS] = { NULL };
+		u8 *pointers[MAX_ACCESS_BYTES] = { NULL };
 
 		for (u32 i = 0; i < bytes_of(transfer) && address[lane] + i < wave->lds_size; i++)
-			homes[i] = wave->lds + address[lane] + i;
-		run_scattered(transfer, lane, homes);
+			pointers[i] = wave->lds + address[lane] + i;
+		run_scattered(transfer, lane, pointers);
 	}
 }
-CLONE_FOR_SIMD(reach_lds, (struct transfer * transfer, u64 lanes), (transfer, lanes))
+CLONE_FOR_SIMD(access_lds, (struct transfer * transfer, u64 lanes), (transfer, lanes))
 
 INLINE void set_offsets(struct transfer *transfer, u64 base, const u32 *offsets, u32 more)
 {
@@ -251,10 +251,10 @@ INLINE u64 flat_scratch(struct wave *wave)
 	return load_pair(wave_flat_scratch(wave));
 }
 
-static const row zeros;
+static const vreg zeros;
 
 /* Returns each lane's offset: from the address register or, for ADDS_LANE, from its number. */
-INLINE const u32 *lane_offsets(const struct wave *wave, const struct inst *inst, row spare)
+INLINE const u32 *lane_offsets(const struct wave *wave, const struct inst *inst, vreg spare)
 {
 	if (!has(inst, ADDS_LANE))
 		return wave->v[inst->src[0].reg];
@@ -266,7 +266,7 @@ INLINE const u32 *lane_offsets(const struct wave *wave, const struct inst *inst,
 INLINE void run_global(struct wave *wave, const struct inst *inst)
 {
 	struct transfer transfer;
-	row spare;
+	vreg spare;
 
 	begin(&transfer, wave, inst);
 	if (inst->base == NO_BASE)
@@ -274,7 +274,7 @@ INLINE void run_global(struct wave *wave, const struct inst *inst)
 	else
 		set_offsets(&transfer, load_pair(&wave->s[inst->base]) + inst->offset,
 			    lane_offsets(wave, inst, spare), 0);
-	BEST(reach_linear)(&transfer, wave_exec(wave));
+	BEST(access_linear)(&transfer, wave_exec(wave));
 }
 CLONE_HANDLER(run_global)
 
@@ -285,7 +285,7 @@ INLINE void run_scratch(struct wave *wave, const struct inst *inst)
 	begin(&transfer, wave, inst);
 	set_offsets(&transfer, 0, inst->offset_in_vgpr ? wave->v[inst->src[0].reg] : zeros,
 		    (inst->base == NO_BASE ? 0 : wave->s[inst->base]) + inst->offset);
-	BEST(reach_swizzled)(&transfer, wave_exec(wave), flat_scratch(wave));
+	BEST(access_swizzled)(&transfer, wave_exec(wave), flat_scratch(wave));
 }
 CLONE_HANDLER(run_scratch)
 
@@ -298,28 +298,28 @@ INLINE void run_flat(struct wave *wave, const struct inst *inst)
 
 	begin(&transfer, wave, inst);
 	set_pointers(&transfer);
-	if (UNION_OF(lane, wave->width, address[lane]) >= MIN(LDS_APERTURE, SCRATCH_APERTURE)) {
+	if (OR_OF_LANES(lane, wave->width, address[lane]) >= MIN(LDS_APERTURE, SCRATCH_APERTURE)) {
 		shared = exec &
 			 LANES_WHERE(lane, wave->width, address[lane] >> 32 == LDS_APERTURE >> 32);
 		private = exec & LANES_WHERE(lane, wave->width,
 					     address[lane] >> 32 == SCRATCH_APERTURE >> 32);
 	}
 	if (exec & ~(shared | private))
-		BEST(reach_linear)(&transfer, exec & ~(shared | private));
+		BEST(access_linear)(&transfer, exec & ~(shared | private));
 	if (shared) {
 		FOR_WAVE_LANES (lane, wave->width)
 			address[lane] = (u32)address[lane];
 		transfer.consecutive = false;
-		BEST(reach_lds)(&transfer, shared);
+		BEST(access_lds)(&transfer, shared);
 	}
 	if (private)
-		BEST(reach_swizzled)(&transfer, private, flat_scratch(wave));
+		BEST(access_swizzled)(&transfer, private, flat_scratch(wave));
 }
 CLONE_HANDLER(run_flat)
 
 /* Beyond the buffer's last record, reads give 0 and writes are dropped. */
-INLINE void reach_records(struct transfer *transfer, const struct resource *resource,
-			  const u32 *indices)
+INLINE void access_records(struct transfer *transfer, const struct resource *resource,
+			   const u32 *indices)
 {
 	const u32 bytes = bytes_of(transfer), width = transfer->wave->width;
 	const u32 unit =
@@ -340,7 +340,7 @@ INLINE void reach_records(struct transfer *transfer, const struct resource *reso
 		if (!run_bytewise(transfer, lane, rooms[lane] - rooms[lane] % unit, 0))
 			return;
 	}
-	BEST(reach_linear)(transfer, inside);
+	BEST(access_linear)(transfer, inside);
 }
 
 /* Moves what each lane has loaded to its dword of LDS, counted from M0 plus the offset. */
@@ -350,7 +350,7 @@ static void pass_to_lds(struct wave *wave, const struct inst *inst)
 		u32 address = field(wave->s[REG_M0], 15, 0) + inst->offset + lane * sizeof(u32);
 
 		if (address + sizeof(u32) <= wave->lds_size)
-			memcpy(wave->lds + address, &wave->v[REG_SPARE][lane], sizeof(u32));
+			memcpy(wave->lds + address, &wave->v[REG_TEMP][lane], sizeof(u32));
 	}
 }
 
@@ -369,15 +369,15 @@ INLINE void run_buffer(struct wave *wave, const struct inst *inst)
 
 	begin(&transfer, wave, inst);
 	if (inst->to_lds)
-		transfer.dst = REG_SPARE;
+		transfer.dst = REG_TEMP;
 	set_offsets(&transfer, 0, inst->offset_in_vgpr ? wave->v[reg + inst->indexed] : zeros,
 		    inst->offset);
 	if (!resource.swizzled && !resource.adds_lane)
-		reach_records(&transfer, &resource, inst->indexed ? wave->v[reg] : zeros);
+		access_records(&transfer, &resource, inst->indexed ? wave->v[reg] : zeros);
 	else if (is_scratch(wave, inst, &resource))
-		BEST(reach_swizzled)(&transfer, wave_exec(wave), resource.base);
+		BEST(access_swizzled)(&transfer, wave_exec(wave), resource.base);
 	else if (wave_exec(wave))
-		wave_lacks(wave, inst, "a buffer swizzled otherwise than scratch memory");
+		wave_unimplemented(wave, inst, "a buffer swizzled otherwise than scratch memory");
 	if (inst->to_lds)
 		pass_to_lds(wave, inst);
 }
@@ -387,11 +387,11 @@ INLINE void run_lds(struct wave *wave, const struct inst *inst)
 {
 	u32 base = has(inst, ADDS_LANE) ? field(wave->s[REG_M0], 15, 0) : 0;
 	struct transfer transfer;
-	row spare;
+	vreg spare;
 
 	begin(&transfer, wave, inst);
 	set_offsets(&transfer, 0, lane_offsets(wave, inst, spare), base + inst->offset);
-	BEST(reach_lds)(&transfer, wave_exec(wave));
+	BEST(access_lds)(&transfer, wave_exec(wave));
 }
 CLONE_HANDLER(run_lds)
 
@@ -407,7 +407,7 @@ INLINE void run_lds_pair(struct wave *wave, const struct inst *inst)
 		set_offsets(&transfers[i], 0, wave->v[inst->src[0].reg], lds_offset(inst, i));
 	}
 	for (u32 i = 0; i < 2; i++)
-		BEST(reach_lds)(&transfers[i], wave_exec(wave));
+		BEST(access_lds)(&transfers[i], wave_exec(wave));
 }
 CLONE_HANDLER(run_lds_pair)
 
@@ -426,32 +426,32 @@ static void run_scalar_load(struct wave *wave, const struct inst *inst)
 		bytes = offset < size ? MIN(bytes, (size - offset) & ~3ull) : 0;
 	}
 	base = scalar_address(base, offset);
-	if (inspector_of(wave) && !inspector_of(wave)->screen_scalar(wave, inst, base, bytes))
+	if (checker_of(wave) && !checker_of(wave)->check_scalar(wave, inst, base, bytes))
 		memset(to, 0, bytes);
 	else if (!vm_read(wave->tlb, base, to, bytes))
 		wave_fault(wave);
 }
 
 /* These two fast paths are for accesses in which all lanes have the same offset, such as spills. */
-static void hurry_scratch(struct wave *wave, const struct inst *inst)
+static void fast_scratch(struct wave *wave, const struct inst *inst)
 {
 	u32 offset = (inst->base == NO_BASE ? 0 : wave->s[inst->base]) + inst->offset;
 
 	if (offset % 4 ||
-	    !quick_rows(wave, inst, flat_scratch(wave) + swizzle(offset, 0, wave->width)))
+	    !fast_path_scratch(wave, inst, flat_scratch(wave) + swizzle(offset, 0, wave->width)))
 		BEST(run_scratch)(wave, inst);
 }
 
-static void hurry_buffer(struct wave *wave, const struct inst *inst)
+static void fast_buffer(struct wave *wave, const struct inst *inst)
 {
 	const struct resource resource = resource_of(wave, inst);
 
 	if (!is_scratch(wave, inst, &resource) || inst->offset % 4 ||
-	    !quick_rows(wave, inst, resource.base + swizzle(inst->offset, 0, wave->width)))
+	    !fast_path_scratch(wave, inst, resource.base + swizzle(inst->offset, 0, wave->width)))
 		BEST(run_buffer)(wave, inst);
 }
 
-static inst_handler *general_handler(const struct inst *inst)
+static inst_handler *slow_handler(const struct inst *inst)
 {
 	if (inst->encoding == ENC_SMEM)
 		return run_scalar_load;
@@ -471,13 +471,13 @@ static inst_handler *general_handler(const struct inst *inst)
 
 inst_handler *memory_handler(struct inst *inst)
 {
-	inst->general = general_handler(inst);
-	if (!quick_suits(inst))
-		return inst->general;
+	inst->slow_path = slow_handler(inst);
+	if (!fast_path_applies(inst))
+		return inst->slow_path;
 	if (inst->encoding == ENC_SMEM || inst->encoding == ENC_DS || inst->space == SPACE_FLAT ||
 	    inst->space == SPACE_GLOBAL)
-		return quick_handler(inst);
+		return fast_path_handler(inst);
 	if (inst->offset_in_vgpr)
-		return inst->general;
-	return inst->space == SPACE_SCRATCH ? hurry_scratch : hurry_buffer;
+		return inst->slow_path;
+	return inst->space == SPACE_SCRATCH ? fast_scratch : fast_buffer;
 }

@@ -23,13 +23,13 @@ const struct opcode opcodes[OP_COUNT + 1] = {
 #define MATRIX(name, layout, d, ...) \
 	{ layout##_TRAITS, KIND_MATRIX, 0, TYPE_##d, { TYPE_u32, TYPE_u32, TYPE_##d } },
 #include "isa_rows.h"
-	{ PLAIN, KIND_LACKING, 0, TYPE_none, { TYPE_none } },
+	{ PLAIN, KIND_UNIMPLEMENTED, 0, TYPE_none, { TYPE_none } },
 };
 
 /*
  * A row in codes/ has an encoding, the opcode's numbers in gfx90a, gfx942, gfx1030 and gfx1100, and
  * its mnemonic. CODE means the row of that name in isa/, and ALIAS the row that it names last.
- * LACKING is known by name only: meeting it stops the run. The decoder derives the VOP3 form of
+ * UNIMPLEMENTED is known by name only, and stops the wave. The decoder derives the VOP3 form of
  * each short encoding, and each v_cmpx from its v_cmp. A VMEM row stands for its flat_, global_,
  * scratch_ and buffer_ forms.
  */
@@ -37,7 +37,7 @@ const struct opcode opcodes[OP_COUNT + 1] = {
 #define MNEMONIC(encoding, a, b, c, d, name, id) { #name, { a, b, c, d }, id, ENC_##encoding },
 #define CODE(encoding, a, b, c, d, name) MNEMONIC(encoding, a, b, c, d, name, OP_##name)
 #define ALIAS(encoding, a, b, c, d, name, as) MNEMONIC(encoding, a, b, c, d, name, OP_##as)
-#define LACKING(encoding, a, b, c, d, name) MNEMONIC(encoding, a, b, c, d, name, OP_COUNT)
+#define UNIMPLEMENTED(encoding, a, b, c, d, name) MNEMONIC(encoding, a, b, c, d, name, OP_COUNT)
 
 const struct mnemonic mnemonics[] = {
 #include "codes/memory.def"
@@ -54,15 +54,15 @@ enum {
 };
 
 /* One more than the index of each mnemonic. */
-static u16 places[FAMILY_COUNT][ENCODING_COUNT][NUMBERS];
+static u16 indices[FAMILY_COUNT][ENCODING_COUNT][NUMBERS];
 
-static void fill_places(void)
+static void build_index(void)
 {
 	for (size_t i = 0; i < mnemonic_count; i++) {
 		for (int family = 0; family < FAMILY_COUNT; family++) {
 			if (mnemonics[i].numbers[family] != NO)
-				places[family][mnemonics[i].encoding]
-				      [mnemonics[i].numbers[family]] = i + 1;
+				indices[family][mnemonics[i].encoding]
+				       [mnemonics[i].numbers[family]] = i + 1;
 		}
 	}
 }
@@ -70,9 +70,9 @@ static void fill_places(void)
 const struct mnemonic *mnemonic_find(enum softgpu_family family, enum encoding encoding, u32 number)
 {
 	static pthread_once_t once = PTHREAD_ONCE_INIT;
-	u32 place;
+	u32 index;
 
-	pthread_once(&once, fill_places);
-	place = places[family][encoding][number % NUMBERS];
-	return place ? &mnemonics[place - 1] : NULL;
+	pthread_once(&once, build_index);
+	index = indices[family][encoding][number % NUMBERS];
+	return index ? &mnemonics[index - 1] : NULL;
 }

@@ -93,8 +93,8 @@ INLINE void fence(void)
 INLINE void maintain(struct wave *wave, enum cache_request request)
 {
 	fence();
-	if (wave->tlb->watcher)
-		wave->tlb->watcher->maintain_caches(wave, request);
+	if (wave->tlb->strict)
+		wave->tlb->strict->maintain_caches(wave, request);
 }
 
 /* On gfx942, only the system's scope reaches beyond a GPU that has one L2. */
@@ -110,7 +110,7 @@ static void invalidate_in_scope(struct wave *wave, const struct inst *inst)
 {
 	if (inst->system_wide)
 		maintain(wave, INVALIDATE_L2);
-	maintain(wave, INVALIDATE_NEAR_CACHES);
+	maintain(wave, INVALIDATE_L1);
 }
 
 static void set_field(u32 *word, u32 low, u32 width, u32 value)
@@ -159,7 +159,7 @@ static u32 get_hardware_register(struct wave *wave, const struct inst *inst, u32
 	else if (rdna && id == HW_REG_SHADER_CYCLES)
 		value = host_now_ns() & ones(20);
 	else if (wave->family != FAMILY_CDNA3 || id != HW_REG_XCC_ID)
-		wave_lacks(wave, inst, "that hardware register");
+		wave_unimplemented(wave, inst, "that hardware register");
 	return value >> field(selector, 10, 6) & ones(field(selector, 15, 11) + 1);
 }
 
@@ -171,7 +171,7 @@ static void set_hardware_register(struct wave *wave, const struct inst *inst, u3
 	if (stored)
 		set_field(stored, field(selector, 10, 6), field(selector, 15, 11) + 1, value);
 	else
-		wave_lacks(wave, inst, "that hardware register");
+		wave_unimplemented(wave, inst, "that hardware register");
 	wave_set_mode(wave, wave->mode);
 }
 
@@ -180,13 +180,13 @@ static void send_message(struct wave *wave, const struct inst *inst, u32 message
 	if (field(message, 3, 0) == MESSAGE_INTERRUPT)
 		event_interrupt(wave->s[REG_M0]);
 	else if (wave->family != FAMILY_RDNA3 || message != MESSAGE_DEALLOC_VGPRS)
-		wave_lacks(wave, inst, "that message");
+		wave_unimplemented(wave, inst, "that message");
 }
 
-static u64 ask(struct wave *wave, const struct inst *inst, u32 message)
+static u64 send_message_returning(struct wave *wave, const struct inst *inst, u32 message)
 {
 	if (message != MESSAGE_GET_REALTIME)
-		wave_lacks(wave, inst, "that message");
+		wave_unimplemented(wave, inst, "that message");
 	return host_gpu_ticks();
 }
 
@@ -214,7 +214,7 @@ INLINE void finish(struct wave *wave, const struct inst *inst, u32 traits, bool 
 		store_pair(&wave->s[inst->dst], result);
 	else
 		wave->s[inst->dst] = result;
-	if (traits & TESTS)
+	if (traits & SETS_SCC)
 		wave->scc = result != 0;
 }
 

@@ -5,10 +5,10 @@
 #include "inst.h"
 
 enum {
-	MOST_STEPS = 3
+	MAX_MICRO_OPS = 3
 };
 
 /* Takes the output of inst_decode. Returns the number of micro-operations, which run in order. */
-u32 inst_split(struct inst steps[static MOST_STEPS], u32 count);
+u32 inst_split(struct inst steps[static MAX_MICRO_OPS], u32 count);
 
 #endif

@@ -1,7 +1,7 @@
 /* The ISA, "Buffer Data" and "Image Resource". Numbers are those of resource_ai.h in ROCr. */
 #include "texel.h"
 
-#include "narrow.h"
+#include "fp_small.h"
 #include "softgpu/single_copy.h"
 
 enum {

@@ -1,7 +1,7 @@
 #include "transfer.h"
 
+#include "fp_small.h"
 #include "move.h"
-#include "narrow.h"
 
 #define AS_u32(bits) (u32)(bits)
 #define AS_i32(bits) (i32)(bits)
@@ -72,7 +72,7 @@ static void run_atomic(const struct transfer *transfer, u64 lanes, u64 to_host)
 {
 	const struct inst *inst = transfer->inst;
 	const u32 bytes = inst->opcode->bytes, second = inst->src[2].reg;
-	row *v = transfer->wave->v;
+	vreg *v = transfer->wave->v;
 
 	FOR_LANES_IN (lane, lanes) {
 		u64 a = join(v[transfer->data][lane], v[transfer->data + 1][lane]);
@@ -147,8 +147,8 @@ INLINE void move_dwords(const struct transfer *transfer, u64 lanes, u64 to_host,
 	} else if (transfer->consecutive && dwords == 1) {
 		transpose((unaligned_u32 *)pointer(transfer, 0, to_host), reg, 1, loads, width);
 	} else {
-		move_scattered((struct places){ to_host, NULL, transfer->address }, reg, dwords,
-			       loads, width);
+		move_scattered((struct lane_addresses){ to_host, NULL, transfer->address }, reg,
+			       dwords, loads, width);
 	}
 }
 
@@ -156,7 +156,7 @@ INLINE void move_dwords(const struct transfer *transfer, u64 lanes, u64 to_host,
 INLINE void move(const struct transfer *transfer, u64 lanes, u64 to_host, u32 first, bool loads)
 {
 	u32 dwords = transfer->inst->opcode->bytes / sizeof(u32);
-	row *regs = &transfer->wave->v[first];
+	vreg *regs = &transfer->wave->v[first];
 
 	if (dwords == 1 || transfer->stride != sizeof(u32)) {
 		for (u32 i = 0; i < dwords; i++)

@@ -6,10 +6,10 @@
 #include <fenv.h>
 
 #include "crosslane.h"
+#include "fp_small.h"
 #include "lanes.h"
-#include "narrow.h"
-#include "rows.h"
 #include "units.h"
+#include "vreg.h"
 
 /* The bits of a floating-point type's most significant word. */
 struct format {
@@ -27,14 +27,14 @@ static struct format format_of(enum type type)
 	return (struct format){ 0x80000000, 0x7f800000, 0x3f800000 };
 }
 
-INLINE u32 part_width(enum part part)
+INLINE u32 sel_width(enum sel part)
 {
-	return part < PART_WORD_0 ? 8 : 16;
+	return part < SEL_WORD_0 ? 8 : 16;
 }
 
-INLINE u32 part_shift(enum part part)
+INLINE u32 sel_shift(enum sel part)
 {
-	return part < PART_WORD_0 ? 8 * part : 16 * (part - PART_WORD_0);
+	return part < SEL_WORD_0 ? 8 * part : 16 * (part - SEL_WORD_0);
 }
 
 static bool has_halves(const struct inst *inst, enum type type)
@@ -50,18 +50,18 @@ static struct adjustment adjustment_for(const struct inst *inst, const struct op
 	struct adjustment adjustment = {
 		.keep = low.abs ? ~sign : UINT32_MAX,
 		.invert = low.neg ? sign : 0,
-		.needed = low.part != PART_DWORD || low.widen_half || low.abs || low.neg,
+		.needed = low.sel != SEL_DWORD || low.widen_half || low.abs || low.neg,
 	};
 
-	if (low.part != PART_DWORD) {
-		adjustment.down = 32 - part_width(low.part);
-		adjustment.up = adjustment.down - part_shift(low.part);
+	if (low.sel != SEL_DWORD) {
+		adjustment.down = 32 - sel_width(low.sel);
+		adjustment.up = adjustment.down - sel_shift(low.sel);
 		adjustment.keep &= UINT32_MAX >> (low.sign_extend ? 0 : adjustment.down);
 	}
 	if (has_halves(inst, operand->type)) {
 		adjustment.keep &= UINT16_MAX;
 		adjustment.keep_high = (u32)UINT16_MAX << 16;
-		adjustment.lift = high.part == PART_WORD_1 ? 0 : 16;
+		adjustment.lift = high.sel == SEL_WORD_1 ? 0 : 16;
 		adjustment.invert |= high.neg ? sign << 16 : 0;
 		adjustment.needed |= adjustment.lift || high.neg;
 	}
@@ -84,13 +84,13 @@ INLINE u64 adjust_scalar(u64 value, const struct operand *operand, struct adjust
 	return operand->modifiers[0].widen_half ? bits_of_f32(from_half(value)) : value;
 }
 
-INLINE const u32 *adjust_rows(const u32 *from, const struct operand *operand, struct adjustment how,
-			      u32 *spare, u32 width)
+INLINE const u32 *adjust_registers(const u32 *from, const struct operand *operand,
+				   struct adjustment how, u32 *spare, u32 width)
 {
 	u32 *top = spare;
 
 	if (operand->wide) {
-		row_copy(spare, from, width);
+		vreg_copy(spare, from, width);
 		from += LANES;
 		top += LANES;
 	}
@@ -105,15 +105,16 @@ INLINE const u32 *adjust_rows(const u32 *from, const struct operand *operand, st
 
 /* Returns registers that hold a source with its modifiers applied. `spare` has room for two. */
 INLINE const u32 *fetch(const struct wave *wave, const struct inst *inst, int index,
-			const u32 *rows, u32 *spare)
+			const u32 *regs, u32 *spare)
 {
 	const struct operand *operand = &inst->src[index];
 	u64 value;
 
 	if (!flag(inst->indirect, index))
-		return rows;
+		return regs;
 	if (operand->kind == OPERAND_VGPR)
-		return adjust_rows(rows, operand, inst->adjustments[index], spare, wave->width);
+		return adjust_registers(regs, operand, inst->adjustments[index], spare,
+					wave->width);
 	value = wave_scalar(wave, operand, operand->wide);
 	if (operand->type == TYPE_mask) {
 		store_pair(spare, value);
@@ -121,34 +122,34 @@ INLINE const u32 *fetch(const struct wave *wave, const struct inst *inst, int in
 	}
 	if (inst->adjustments[index].needed)
 		value = adjust_scalar(value, operand, inst->adjustments[index]);
-	row_fill(spare, value, wave->width);
+	vreg_fill(spare, value, wave->width);
 	if (operand->wide)
-		row_fill(spare + LANES, value >> 32, wave->width);
+		vreg_fill(spare + LANES, value >> 32, wave->width);
 	return spare;
 }
 
 /* Returns the register that holds the sign and the exponent. */
-INLINE u32 *top_row(u32 *rows, enum type type)
+INLINE u32 *top_register(u32 *regs, enum type type)
 {
-	return type_is_64_bit(type) ? rows + LANES : rows;
+	return type_is_64_bit(type) ? regs + LANES : regs;
 }
 
 /* For f16, this flushes both halves of each word, whether or not the upper one is in use. */
-INLINE void flush_denormals(u32 *rows, enum type type, u32 width)
+INLINE void flush_denormals(u32 *regs, enum type type, u32 width)
 {
 	const struct format format = format_of(type);
 	const u32 shift = type == TYPE_f16 ? 16 : 0, size = format.sign - 1;
-	u32 *top = top_row(rows, type);
+	u32 *top = top_register(regs, type);
 
-	if (top != rows) {
+	if (top != regs) {
 		FOR_WAVE_LANES (lane, width)
-			rows[lane] = top[lane] & format.exponent ? rows[lane] : 0;
+			regs[lane] = top[lane] & format.exponent ? regs[lane] : 0;
 	}
 	FOR_WAVE_LANES (lane, width)
 		top[lane] &= ~((top[lane] & format.exponent ? 0 : size) |
 			       (top[lane] >> shift & format.exponent ? 0 : size << shift));
 }
-CLONE_FOR_SIMD(flush_denormals, (u32 * rows, enum type type, u32 width), (rows, type, width))
+CLONE_FOR_SIMD(flush_denormals, (u32 * regs, enum type type, u32 width), (regs, type, width))
 
 /* Returns the clamped top word, given whether any bits below it are set. */
 INLINE u32 clamp_word(u32 word, bool has_low_bits, struct format format, bool nan_to_zero)
@@ -159,43 +160,43 @@ INLINE u32 clamp_word(u32 word, bool has_low_bits, struct format format, bool na
 	return !is_nan ? number : nan_to_zero ? 0 : word;
 }
 
-INLINE void clamp_to_unit(u32 *rows, enum type type, bool nan_to_zero, u32 width)
+INLINE void clamp_to_unit(u32 *regs, enum type type, bool nan_to_zero, u32 width)
 {
 	const struct format format = format_of(type);
 
 	if (type == TYPE_f32) {
 		FOR_WAVE_LANES (lane, width)
-			rows[lane] = clamp_word(rows[lane], false, format, nan_to_zero);
+			regs[lane] = clamp_word(regs[lane], false, format, nan_to_zero);
 	} else if (type == TYPE_f16) {
 		FOR_WAVE_LANES (lane, width)
-			rows[lane] = pack(clamp_word((u16)rows[lane], false, format, nan_to_zero),
-					  clamp_word(rows[lane] >> 16, false, format, nan_to_zero));
+			regs[lane] = pack(clamp_word((u16)regs[lane], false, format, nan_to_zero),
+					  clamp_word(regs[lane] >> 16, false, format, nan_to_zero));
 	} else {
-		for (u32 lane = 0, *top = rows + LANES; lane < width; lane++) {
-			u32 word = clamp_word(top[lane], rows[lane], format, nan_to_zero);
+		for (u32 lane = 0, *top = regs + LANES; lane < width; lane++) {
+			u32 word = clamp_word(top[lane], regs[lane], format, nan_to_zero);
 
-			rows[lane] = word == top[lane] && word != format.one ? rows[lane] : 0;
+			regs[lane] = word == top[lane] && word != format.one ? regs[lane] : 0;
 			top[lane] = word;
 		}
 	}
 }
-CLONE_FOR_SIMD(clamp_to_unit, (u32 * rows, enum type type, bool nan_to_zero, u32 width),
-	       (rows, type, nan_to_zero, width))
+CLONE_FOR_SIMD(clamp_to_unit, (u32 * regs, enum type type, bool nan_to_zero, u32 width),
+	       (regs, type, nan_to_zero, width))
 
 /* The output modifier multiplies by 2, 4 or 0.5, and gives no negative zero. */
-static void scale_result(u32 *rows, enum type type, u32 modifier, u32 width)
+static void scale_result(u32 *regs, enum type type, u32 modifier, u32 width)
 {
 	const f32 factor = modifier == 3 ? 0.5f : 2 * modifier;
 
-	for (u32 lane = 0, *top = rows + LANES; lane < width; lane++) {
+	for (u32 lane = 0, *top = regs + LANES; lane < width; lane++) {
 		if (type == TYPE_f16) {
-			rows[lane] = to_half(from_half(rows[lane]) * factor + 0);
+			regs[lane] = to_half(from_half(regs[lane]) * factor + 0);
 		} else if (type == TYPE_f32) {
-			rows[lane] = bits_of_f32(as_f32(rows[lane]) * factor + 0);
+			regs[lane] = bits_of_f32(as_f32(regs[lane]) * factor + 0);
 		} else {
-			u64 bits = bits_of_f64(as_f64(join(rows[lane], top[lane])) * factor + 0);
+			u64 bits = bits_of_f64(as_f64(join(regs[lane], top[lane])) * factor + 0);
 
-			rows[lane] = bits;
+			regs[lane] = bits;
 			top[lane] = bits >> 32;
 		}
 	}
@@ -206,14 +207,14 @@ INLINE bool flushes(const struct wave *wave, const struct inst *inst, enum type 
 {
 	u32 keeps = (type == TYPE_f32 ? MODE_DENORMALS_32 : MODE_DENORMALS_16_64) + is_result;
 
-	if (!type_is_float(type) || (has(inst, RAW) && !is_result))
+	if (!type_is_float(type) || (has(inst, NO_FLUSH) && !is_result))
 		return false;
 	return !flag(wave->mode, keeps) || (type == TYPE_f16 && has(inst, FLUSHES));
 }
 
 /* Computes the result in any floating-point mode. It may copy sources to `spare` to flush them. */
 INLINE u64 compute_in_mode(const struct wave *wave, const struct inst *inst, u32 *result,
-			   const u32 *sources[3], row spare[3][2])
+			   const u32 *sources[3], vreg spare[3][2])
 {
 	static const int host_roundings[] = { FE_TONEAREST, FE_UPWARD, FE_DOWNWARD, FE_TOWARDZERO };
 	enum type type = inst->opcode->dst_type;
@@ -225,7 +226,7 @@ INLINE u64 compute_in_mode(const struct wave *wave, const struct inst *inst, u32
 		if (!flushes(wave, inst, inst->src[i].type, false))
 			continue;
 		for (int half = 0; half <= inst->src[i].wide; half++)
-			row_copy(spare[i][half], sources[i] + half * LANES, wave->width);
+			vreg_copy(spare[i][half], sources[i] + half * LANES, wave->width);
 		sources[i] = (u32 *)spare[i];
 		BEST(flush_denormals)((u32 *)spare[i], inst->src[i].type, wave->width);
 	}
@@ -240,23 +241,23 @@ INLINE u64 compute_in_mode(const struct wave *wave, const struct inst *inst, u32
 		fesetround(FE_TONEAREST);
 	if (flushes(wave, inst, type, true)) {
 		/* It is ignored in IEEE mode and where denormals are kept (the ISA, "Outputs"). */
-		if (inst->output_scale && !flag(wave->mode, MODE_IEEE))
-			scale_result(result, type, inst->output_scale, wave->width);
+		if (inst->omod && !flag(wave->mode, MODE_IEEE))
+			scale_result(result, type, inst->omod, wave->width);
 		BEST(flush_denormals)(result, type, wave->width);
 	}
 	return bits;
 }
 
 /* Moves a result to its part of the register, and returns the bits that are to be written. */
-INLINE u32 place_part(const struct inst *inst, u32 *result, u32 width)
+INLINE u32 apply_dst_sel(const struct inst *inst, u32 *result, u32 width)
 {
-	u32 shift = part_shift(inst->dst_part), up = 32 - part_width(inst->dst_part);
+	u32 shift = sel_shift(inst->dst_sel), up = 32 - sel_width(inst->dst_sel);
 	u32 part = UINT32_MAX >> up << shift;
-	u32 kept = inst->dst_rest == REST_SIGN ? UINT32_MAX : part;
+	u32 kept = inst->dst_unused == UNUSED_SEXT ? UINT32_MAX : part;
 
 	FOR_WAVE_LANES (lane, width)
 		result[lane] = (u32)((i32)(result[lane] << up) >> up) << shift & kept;
-	return inst->dst_rest == REST_PRESERVED ? part : UINT32_MAX;
+	return inst->dst_unused == UNUSED_PRESERVE ? part : UINT32_MAX;
 }
 
 INLINE bool gives_mask(const struct inst *inst)
@@ -265,24 +266,24 @@ INLINE bool gives_mask(const struct inst *inst)
 }
 
 /* The features that a handler supports. Each level is compiled without the code for the others. */
-enum generality {
+enum handler_level {
 	/* Sources may have modifiers, and lanes may be off. */
-	WHOLE_RESULT,
+	LEVEL_PLAIN,
 	/* Also DPP, clamping, and a result in part of a register. */
-	USUAL_MODE,
-	ANY_MODE
+	LEVEL_MODIFIERS,
+	LEVEL_ANY_MODE
 };
 
-INLINE void run_stages(struct wave *wave, const struct inst *inst, enum generality generality)
+INLINE void run_stages(struct wave *wave, const struct inst *inst, enum handler_level level)
 {
-	const bool any_mode = generality == ANY_MODE, whole = generality == WHOLE_RESULT;
+	const bool any_mode = level == LEVEL_ANY_MODE, whole = level == LEVEL_PLAIN;
 	u32 *target = wave_vector(wave, inst->dst, any_mode, INDEXES_DESTINATION);
 	const enum type type = inst->opcode->dst_type;
 	const u32 width = wave->width;
 	u64 lanes = wave_exec(wave), bits;
-	row spare[3][2], rows[2];
+	vreg spare[3][2], regs[2];
 	const u32 *sources[3];
-	u32 *result = whole && lanes == wave->lanes ? target : (u32 *)rows, written = UINT32_MAX;
+	u32 *result = whole && lanes == wave->lanes ? target : (u32 *)regs, written = UINT32_MAX;
 
 #pragma GCC unroll 3
 	for (int i = 0; i < 3; i++) {
@@ -304,48 +305,48 @@ INLINE void run_stages(struct wave *wave, const struct inst *inst, enum generali
 		return;
 	if (!whole && inst->clamp && type_is_float(type))
 		BEST(clamp_to_unit)(result, type, flag(wave->mode, MODE_NAN_CLAMPS_TO_ZERO), width);
-	if (!whole && inst->dst_part != PART_DWORD)
-		written = place_part(inst, result, width);
-	row_merge(target, result, written, lanes, width);
+	if (!whole && inst->dst_sel != SEL_DWORD)
+		written = apply_dst_sel(inst, result, width);
+	vreg_merge(target, result, written, lanes, width);
 	if (type_is_64_bit(type))
-		row_merge(target + LANES, result + LANES, UINT32_MAX, lanes, width);
+		vreg_merge(target + LANES, result + LANES, UINT32_MAX, lanes, width);
 }
 
 INLINE void run_in_any_mode(struct wave *wave, const struct inst *inst)
 {
-	run_stages(wave, inst, ANY_MODE);
+	run_stages(wave, inst, LEVEL_ANY_MODE);
 }
 CLONE_HANDLER(run_in_any_mode)
 
-INLINE void run_shaped(struct wave *wave, const struct inst *inst)
+INLINE void run_with_modifiers(struct wave *wave, const struct inst *inst)
 {
-	if (wave->unusual_mode)
+	if (wave->nondefault_mode)
 		BEST(run_in_any_mode)(wave, inst);
 	else
-		run_stages(wave, inst, USUAL_MODE);
+		run_stages(wave, inst, LEVEL_MODIFIERS);
 }
-CLONE_HANDLER(run_shaped)
+CLONE_HANDLER(run_with_modifiers)
 
-INLINE void run_whole(struct wave *wave, const struct inst *inst)
+INLINE void run_plain(struct wave *wave, const struct inst *inst)
 {
-	if (wave->unusual_mode)
+	if (wave->nondefault_mode)
 		BEST(run_in_any_mode)(wave, inst);
 	else
-		run_stages(wave, inst, WHOLE_RESULT);
+		run_stages(wave, inst, LEVEL_PLAIN);
 }
-CLONE_HANDLER(run_whole)
+CLONE_HANDLER(run_plain)
 
 /* Sets the source's offset for the fast path. Returns false if the fast path cannot read it. */
-static bool find_place(struct inst *inst, int index)
+static bool set_operand_offset(struct inst *inst, int index)
 {
 	const struct operand *source = &inst->src[index];
 
 	if (source->type == TYPE_mask) {
-		inst->places[index] = offsetof(struct wave, s) / sizeof(u32) + source->reg;
+		inst->operand_offsets[index] = offsetof(struct wave, s) / sizeof(u32) + source->reg;
 		return source->kind == OPERAND_SGPR;
 	}
-	inst->places[index] = place_of_vector(
-		flag(inst->indirect, index) ? REG_SPARE + 1 + 2 * index : source->reg);
+	inst->operand_offsets[index] =
+		vreg_offset(flag(inst->indirect, index) ? REG_TEMP + 1 + 2 * index : source->reg);
 	return !inst->adjustments[index].needed && source->kind != OPERAND_STATUS;
 }
 
@@ -377,18 +378,18 @@ inst_handler *vector_handler(struct inst *inst)
 	bool simple = true;
 
 	if (inst->dpp && !dpp_prepare(inst))
-		inst->obstacle = "that DPP control";
+		inst->unsupported = "that DPP control";
 	if (inst->clamp && !can_clamp(inst->opcode))
-		inst->obstacle = "clamp";
+		inst->unsupported = "clamp";
 	inst->compute = lanes_for(inst->id, inst->clamp);
 	for (int i = 0; i < 3; i++) {
 		prepare_source(inst, i);
-		simple &= find_place(inst, i);
+		simple &= set_operand_offset(inst, i);
 	}
 	if (has(inst, FLUSHES) && type == TYPE_f16)
 		return BEST(run_in_any_mode);
-	if (inst->dpp || (inst->clamp && type_is_float(type)) || inst->dst_part != PART_DWORD)
-		return BEST(run_shaped);
-	inst->general = BEST(run_whole);
-	return simple && !inst->clamp ? lanes_short_cut(inst) : inst->general;
+	if (inst->dpp || (inst->clamp && type_is_float(type)) || inst->dst_sel != SEL_DWORD)
+		return BEST(run_with_modifiers);
+	inst->slow_path = BEST(run_plain);
+	return simple && !inst->clamp ? lanes_fast_path(inst) : inst->slow_path;
 }

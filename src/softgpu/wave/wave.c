@@ -9,7 +9,7 @@
 #define EACH(of) SIXTEEN(of, 0), SIXTEEN(of, 16), SIXTEEN(of, 32), SIXTEEN(of, 48)
 #define BIT_OF(lane) 1u << (lane) % 32
 
-const row lane_numbers = { EACH() }, lane_bits = { EACH(BIT_OF) };
+const vreg lane_numbers = { EACH() }, lane_bits = { EACH(BIT_OF) };
 
 u64 wave_status(const struct wave *wave, unsigned int reg)
 {
@@ -24,8 +24,8 @@ void wave_set_mode(struct wave *wave, u32 mode)
 	const u32 usual = 0xf << MODE_DENORMALS_32;
 
 	wave->mode = mode;
-	wave->unusual_mode = field(mode, 7, 0) != usual || flag(mode, MODE_F16_OVERFLOW) ||
-			     flag(mode, MODE_GPR_INDEXING);
+	wave->nondefault_mode = field(mode, 7, 0) != usual || flag(mode, MODE_F16_OVERFLOW) ||
+				flag(mode, MODE_GPR_INDEXING);
 }
 
 void wave_fault(struct wave *wave)
@@ -35,14 +35,14 @@ void wave_fault(struct wave *wave)
 	wave->stop->fault = wave->tlb->fault;
 }
 
-void wave_lacks(struct wave *wave, const struct inst *inst, const char *aspect)
+void wave_unimplemented(struct wave *wave, const struct inst *inst, const char *aspect)
 {
 	char name[INST_NAME_SIZE];
 
 	inst_name(inst, name);
 	wave->state = WAVE_STOPPED;
-	wave->stop->cause = STOP_LACKING;
+	wave->stop->cause = STOP_UNIMPLEMENTED;
 	wave->stop->pc = wave->pc - inst->size;
-	snprintf(wave->stop->lacking, sizeof(wave->stop->lacking), "instruction %s%s%s", name,
-		 aspect ? " with " : "", aspect ? aspect : "");
+	snprintf(wave->stop->unimplemented, sizeof(wave->stop->unimplemented), "instruction %s%s%s",
+		 name, aspect ? " with " : "", aspect ? aspect : "");
 }

@@ -16,7 +16,7 @@ enum {
 #define ALL_LANES UINT64_MAX
 
 /* One vector register. */
-typedef u32 row[LANES] __attribute__((aligned(64)));
+typedef u32 vreg[LANES] __attribute__((aligned(64)));
 
 /* Loops over all 64 lanes. No iteration may depend on another. */
 #define FOR_ALL_LANES(lane) _Pragma("omp simd") for (u32 lane = 0; lane < LANES; lane++)
@@ -34,7 +34,7 @@ typedef u32 row[LANES] __attribute__((aligned(64)));
 		FOR_HALF_LANES (lane)
 
 /* Each lane's number and its bit of a 32-bit mask. Loading them is cheaper than computing them. */
-HIDDEN extern const row lane_numbers, lane_bits;
+HIDDEN extern const vreg lane_numbers, lane_bits;
 
 /* Tests the lane's bit of a mask, within FOR_WAVE_LANES. */
 #define LANE_BIT(mask, lane) (((u32)((mask) >> half_) & lane_bits[lane]) == lane_bits[lane])
@@ -71,11 +71,11 @@ struct stop {
 		STOP_CANCELLED,
 		STOP_FAULT,
 		STOP_TRAP,
-		STOP_LACKING
+		STOP_UNIMPLEMENTED
 	} cause;
 	struct fault fault;
 	u64 pc;
-	char lacking[128];
+	char unimplemented[128];
 };
 
 /* The register files are as long as any instruction can reach, so that none needs a check. */
@@ -87,7 +87,7 @@ struct wave {
 	bool tainted;
 	bool scc;
 	/* True if MODE differs from the default, which the vector ALU's fast path assumes. */
-	bool unusual_mode;
+	bool nondefault_mode;
 	u8 family;
 	/* The wave size, 32 or 64, and a mask with that many bits set. */
 	u32 width;
@@ -102,10 +102,10 @@ struct wave {
 	/* The checker's state for this wave, if the checker is on. */
 	struct shadow *shadow;
 	/* While the wave waits at a GWS barrier, the generation in which it arrived. */
-	u32 gws_openings;
+	u32 gws_generation;
 	bool awaits_gws;
-	u32 s[REG_DISCARD + LONGEST_OPERAND];
-	row v[REG_SPARE + SPARE_REGS];
+	u32 s[REG_NULL + MAX_OPERAND_REGS];
+	vreg v[REG_TEMP + TEMP_REGS];
 };
 
 INLINE u64 load_pair(const u32 *words)
@@ -145,7 +145,7 @@ INLINE u64 wave_exec(const struct wave *wave)
 	return wave_mask(wave, REG_EXEC);
 }
 
-INLINE bool wave_is_whole(const struct wave *wave)
+INLINE bool wave_all_active(const struct wave *wave)
 {
 	return !(~load_pair(&wave->s[REG_EXEC]) & wave->lanes);
 }
@@ -156,12 +156,12 @@ INLINE u64 wave_vcc(const struct wave *wave)
 }
 
 /* Returns a vector register's offset for inst->operand_offsets. */
-INLINE u16 place_of_vector(u32 reg)
+INLINE u16 vreg_offset(u32 reg)
 {
 	return offsetof(struct wave, v) / sizeof(u32) + reg * LANES;
 }
 
-INLINE u32 *wave_place(struct wave *wave, u16 place)
+INLINE u32 *wave_at_offset(struct wave *wave, u16 place)
 {
 	return (u32 *)wave + place;
 }
@@ -199,6 +199,6 @@ void wave_set_mode(struct wave *wave, u32 mode);
 void wave_fault(struct wave *wave);
 
 /* Stops the wave because the instruction, or the named aspect of it, is not implemented. */
-void wave_lacks(struct wave *wave, const struct inst *inst, const char *aspect);
+void wave_unimplemented(struct wave *wave, const struct inst *inst, const char *aspect);
 
 #endif

@@ -2,63 +2,62 @@
  * Operations on eight neighbouring lanes. In most kernels those access either the same word or
  * consecutive words, even where the whole wave does not.
  */
-#ifndef SOFTGPU_WAVE_OCTET_H
-#define SOFTGPU_WAVE_OCTET_H
+#ifndef SOFTGPU_WAVE_X8_H
+#define SOFTGPU_WAVE_X8_H
 
-#include "rows.h"
 #include "softgpu/single_copy.h"
+#include "vreg.h"
 
 enum {
-	OCTET = 8
+	HOST_LANES = 8
 };
 
-typedef u32 octet __attribute__((vector_size(OCTET * sizeof(u32)), may_alias));
-typedef octet unaligned_octet __attribute__((aligned(1)));
+typedef u32 u32x8 __attribute__((vector_size(HOST_LANES * sizeof(u32)), may_alias));
+typedef u32x8 unaligned_u32x8 __attribute__((aligned(1)));
 
 /* Eight lanes of a register, which are aligned, and eight words of memory, which need not be. */
-#define OCTET_AT(words) (*(octet *)(words))
-#define OCTET_IN(memory) (*(unaligned_octet *)(memory))
+#define X8_AT(words) (*(u32x8 *)(words))
+#define X8_IN(memory) (*(unaligned_u32x8 *)(memory))
 
 /* Loops over the wave in steps of eight lanes. */
-#define FOR_OCTETS(lane, width) \
+#define FOR_EACH_8_LANES(lane, width) \
 	_Pragma("GCC unroll 8") for (size_t lane = 0; lane < LANES; \
-				     lane += OCTET) if (lane == 32 && (width) == 32) break; \
+				     lane += HOST_LANES) if (lane == 32 && (width) == 32) break; \
 	else
 
 #ifdef __x86_64__
 
-__attribute__((target(AVX2_FEATURES))) static inline bool octet_is_zero_avx2(const octet *words)
+__attribute__((target(AVX2_FEATURES))) static inline bool x8_is_zero_avx2(const u32x8 *words)
 {
 	return _mm256_testz_si256((__m256i)*words, (__m256i)*words);
 }
 
-__attribute__((target(AVX2_FEATURES))) static inline void octet_fill_avx2(u32 *to, u32 value)
+__attribute__((target(AVX2_FEATURES))) static inline void x8_fill_avx2(u32 *to, u32 value)
 {
-	OCTET_AT(to) = (octet)_mm256_set1_epi32(value);
+	X8_AT(to) = (u32x8)_mm256_set1_epi32(value);
 }
 
-__attribute__((target(AVX2_FEATURES))) static inline void octet_pick_avx2(u32 *to, const void *from,
-									  const octet *indices)
+__attribute__((target(AVX2_FEATURES))) static inline void x8_pick_avx2(u32 *to, const void *from,
+								       const u32x8 *indices)
 {
-	OCTET_AT(to) =
-		(octet)_mm256_permutevar8x32_epi32((__m256i)OCTET_IN(from), (__m256i)*indices);
+	X8_AT(to) = (u32x8)_mm256_permutevar8x32_epi32((__m256i)X8_IN(from), (__m256i)*indices);
 }
 
 /* Compilers would use slower permutations that cross the halves of a vector for these. */
-__attribute__((target(AVX2_FEATURES))) static inline void octet_load_pairs_avx2(u32 *reg,
-										const f32 *from)
+__attribute__((target(AVX2_FEATURES))) static inline void x8_load_pairs_avx2(u32 *reg,
+									     const f32 *from)
 {
 	const __m256 first = _mm256_loadu2_m128(from + 8, from);
 	const __m256 second = _mm256_loadu2_m128(from + 12, from + 4);
 
-	OCTET_AT(reg) = (octet)_mm256_shuffle_ps(first, second, 0x88);
-	OCTET_AT(reg + LANES) = (octet)_mm256_shuffle_ps(first, second, 0xdd);
+	X8_AT(reg) = (u32x8)_mm256_shuffle_ps(first, second, 0x88);
+	X8_AT(reg + LANES) = (u32x8)_mm256_shuffle_ps(first, second, 0xdd);
 }
 
-__attribute__((target(AVX2_FEATURES))) static inline void octet_store_pairs_avx2(f32 *to,
-										 const u32 *reg)
+__attribute__((target(AVX2_FEATURES))) static inline void x8_store_pairs_avx2(f32 *to,
+									      const u32 *reg)
 {
-	const __m256 low = (__m256)OCTET_AT(reg), high = (__m256)OCTET_AT(reg + LANES);
+	const __m256 low = (__m256)X8_AT(reg), high = (__m256)X8_AT(reg + LANES);
 	const __m256 first = _mm256_unpacklo_ps(low, high), second = _mm256_unpackhi_ps(low, high);
 
 	_mm256_storeu_ps(to, _mm256_permute2f128_ps(first, second, 0x20));
@@ -79,8 +78,8 @@ __attribute__((target(AVX2_FEATURES))) static inline void transpose_4x4_avx2(__m
 	v[3] = _mm256_shuffle_ps(high01, high23, 0xee);
 }
 
-__attribute__((target(AVX2_FEATURES))) static inline void octet_load_quads_avx2(u32 *reg,
-										const u32x4 *from)
+__attribute__((target(AVX2_FEATURES))) static inline void x8_load_quads_avx2(u32 *reg,
+									     const u32x4 *from)
 {
 	__m256 v[4];
 
@@ -91,17 +90,17 @@ __attribute__((target(AVX2_FEATURES))) static inline void octet_load_quads_avx2(
 	transpose_4x4_avx2(v);
 #pragma GCC unroll 4
 	for (int i = 0; i < 4; i++)
-		OCTET_AT(reg + i * LANES) = (octet)v[i];
+		X8_AT(reg + i * LANES) = (u32x8)v[i];
 }
 
-__attribute__((target(AVX2_FEATURES))) static inline void octet_store_quads_avx2(u32x4 *to,
-										 const u32 *reg)
+__attribute__((target(AVX2_FEATURES))) static inline void x8_store_quads_avx2(u32x4 *to,
+									      const u32 *reg)
 {
 	__m256 v[4];
 
 #pragma GCC unroll 4
 	for (int i = 0; i < 4; i++)
-		v[i] = (__m256)OCTET_AT(reg + i * LANES);
+		v[i] = (__m256)X8_AT(reg + i * LANES);
 	transpose_4x4_avx2(v);
 #pragma GCC unroll 4
 	for (int i = 0; i < 4; i++)
@@ -113,58 +112,58 @@ __attribute__((target(AVX2_FEATURES))) static inline void octet_store_quads_avx2
 
 #endif
 
-INLINE bool octet_is_zero(const octet *words)
+INLINE bool x8_is_zero(const u32x8 *words)
 {
 	u32 any = 0;
 
 #ifdef __x86_64__
 	if (IN_FAST_CLONE)
-		return octet_is_zero_avx2(words);
+		return x8_is_zero_avx2(words);
 #endif
-	for (int i = 0; i < OCTET; i++)
+	for (int i = 0; i < HOST_LANES; i++)
 		any |= (*words)[i];
 	return !any;
 }
 
-INLINE void octet_fill(u32 *to, u32 value)
+INLINE void x8_fill(u32 *to, u32 value)
 {
 #ifdef __x86_64__
 	if (IN_FAST_CLONE)
-		return octet_fill_avx2(to, value);
+		return x8_fill_avx2(to, value);
 #endif
-	for (int i = 0; i < OCTET; i++)
+	for (int i = 0; i < HOST_LANES; i++)
 		to[i] = value;
 }
 
 /* Each lane gets one of the eight dwords at `from`, all of which must be readable. */
-INLINE void octet_pick(u32 *to, const u8 *from, const octet *indices)
+INLINE void x8_pick(u32 *to, const u8 *from, const u32x8 *indices)
 {
 #ifdef __x86_64__
 	if (IN_FAST_CLONE)
-		return octet_pick_avx2(to, from, indices);
+		return x8_pick_avx2(to, from, indices);
 #endif
-	for (int i = 0; i < OCTET; i++)
-		to[i] = OCTET_IN(from)[(*indices)[i]];
+	for (int i = 0; i < HOST_LANES; i++)
+		to[i] = X8_IN(from)[(*indices)[i]];
 }
 
 /* Returns whether the values rise by `step` from lane to lane within each group of eight. */
-INLINE bool octets_step_by(const u32 *values, u32 step, u32 width)
+INLINE bool x8_all_step_by(const u32 *values, u32 step, u32 width)
 {
-	const octet rise = OCTET_AT(lane_numbers) * step;
-	octet misfit = { 0 };
+	const u32x8 rise = X8_AT(lane_numbers) * step;
+	u32x8 mismatch = { 0 };
 
-	FOR_OCTETS (lane, width)
-		misfit |= (OCTET_AT(values + lane) - values[lane]) ^ rise;
-	return octet_is_zero(&misfit);
+	FOR_EACH_8_LANES (lane, width)
+		mismatch |= (X8_AT(values + lane) - values[lane]) ^ rise;
+	return x8_is_zero(&mismatch);
 }
 
-INLINE bool row_is_uniform(const u32 *values, u32 width)
+INLINE bool vreg_is_uniform(const u32 *values, u32 width)
 {
-	octet misfit = { 0 };
+	u32x8 mismatch = { 0 };
 
-	FOR_OCTETS (lane, width)
-		misfit |= OCTET_AT(values + lane) ^ values[0];
-	return octet_is_zero(&misfit);
+	FOR_EACH_8_LANES (lane, width)
+		mismatch |= X8_AT(values + lane) ^ values[0];
+	return x8_is_zero(&mismatch);
 }
 
 #endif

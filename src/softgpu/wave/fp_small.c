@@ -1,9 +1,9 @@
-#include "narrow.h"
+#include "fp_small.h"
 
 /* Whatever the host's own rounding mode is, to_half gives one of the value's two neighbours. */
 u32 to_half_rounding(f32 value, enum rounding rounding, bool saturates)
 {
-	u32 half = chop_to_half(value);
+	u32 half = to_half_toward_zero(value);
 	f32 below = fabsf(from_half(half)), size = fabsf(value);
 
 	if (!isfinite(value) || below == size)
@@ -43,7 +43,7 @@ u32 to_f8(f32 value, enum f8 format, bool saturates)
 }
 
 /* The top of the random word is added to the part of the mantissa that is then cut off. */
-u32 to_f8_at_random(f32 value, u32 random, enum f8 format, bool saturates)
+u32 to_f8_stochastic(f32 value, u32 random, enum f8 format, bool saturates)
 {
 	i32 lost = FLT_MANT_DIG - 1 - format;
 	u32 origin;

@@ -1,4 +1,4 @@
-#include "rows.h"
+#include "vreg.h"
 
 u32 top_bits_anywhere(const u32 *from)
 {

@@ -1,8 +1,8 @@
 /* Floats of 16 and 8 bits. Arithmetic on them is done in f32. */
-#ifndef SOFTGPU_WAVE_NARROW_H
-#define SOFTGPU_WAVE_NARROW_H
+#ifndef SOFTGPU_WAVE_FP_SMALL_H
+#define SOFTGPU_WAVE_FP_SMALL_H
 
-#include "real.h"
+#include "fp.h"
 
 #define HALF_MIN 0x1p-14f
 
@@ -44,7 +44,7 @@ INLINE u32 to_half(f32 value)
 }
 
 /* Rounds toward zero. */
-INLINE u32 chop_to_half(f32 value)
+INLINE u32 to_half_toward_zero(f32 value)
 {
 	u32 nearest = to_half(value);
 
@@ -110,7 +110,7 @@ INLINE u32 to_bf16(f32 value)
 {
 	u32 bits = bits_of_f32(value);
 
-	return (value != value ? bits_of_f32(quieten_f32(value))
+	return (value != value ? bits_of_f32(quiet_f32(value))
 			       : bits + 0x7fff + (bits >> 16 & 1)) >>
 	       16;
 }
@@ -173,6 +173,6 @@ INLINE u64 from_two_f8(u32 bits, enum f8 format)
 
 /* These round to nearest and stochastically. Overflow gives NaN, or saturates. */
 u32 to_f8(f32 value, enum f8 format, bool saturates);
-u32 to_f8_at_random(f32 value, u32 random, enum f8 format, bool saturates);
+u32 to_f8_stochastic(f32 value, u32 random, enum f8 format, bool saturates);
 
 #endif

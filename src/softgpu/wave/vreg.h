@@ -1,6 +1,6 @@
 /* Operations on whole vector registers that several units share. */
-#ifndef SOFTGPU_WAVE_ROWS_H
-#define SOFTGPU_WAVE_ROWS_H
+#ifndef SOFTGPU_WAVE_VREG_H
+#define SOFTGPU_WAVE_VREG_H
 
 #include "wave.h"
 
@@ -46,7 +46,7 @@ permute_avx512(u32 *to, const u32 *from, const u32 *sources, const u32 *kept, u3
 #endif
 
 /* Sets to[lane] to from[sources[lane] % 64] & kept[lane]. The registers must not overlap. */
-INLINE void row_permute(u32 *to, const u32 *from, const u32 *sources, const u32 *kept, u32 width)
+INLINE void vreg_permute(u32 *to, const u32 *from, const u32 *sources, const u32 *kept, u32 width)
 {
 #ifdef __x86_64__
 	if (simd_level_of_clone() == SIMD_AVX512) {
@@ -73,7 +73,7 @@ INLINE u32 top_bits(const u32 *from)
 }
 
 /* Returns the mask of lanes whose top bit is set. */
-INLINE u64 row_signs(const u32 *from, u32 width)
+INLINE u64 vreg_signs(const u32 *from, u32 width)
 {
 	return join(top_bits(from), width == LANES ? top_bits(from + 32) : 0);
 }
@@ -91,20 +91,20 @@ INLINE u64 row_signs(const u32 *from, u32 width)
 		set_; \
 	})
 
-INLINE void row_fill(u32 *to, u32 value, u32 width)
+INLINE void vreg_fill(u32 *to, u32 value, u32 width)
 {
 	FOR_WAVE_LANES (lane, width)
 		to[lane] = value;
 }
 
-INLINE void row_copy(u32 *to, const u32 *from, u32 width)
+INLINE void vreg_copy(u32 *to, const u32 *from, u32 width)
 {
 	FOR_WAVE_LANES (lane, width)
 		to[lane] = from[lane];
 }
 
 /* Copies the bits in a mask for the lanes in another. */
-INLINE void row_merge(u32 *to, const u32 *from, u32 bits, u64 lanes, u32 width)
+INLINE void vreg_merge(u32 *to, const u32 *from, u32 bits, u64 lanes, u32 width)
 {
 	FOR_WAVE_LANES (lane, width)
 		to[lane] ^= (to[lane] ^ from[lane]) & bits & -(u32)LANE_BIT(lanes, lane);

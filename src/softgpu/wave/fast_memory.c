@@ -1,12 +1,12 @@
-#include "quick.h"
+#include "fast_memory.h"
 
 #include "move.h"
-#include "octet.h"
+#include "x8.h"
 
 enum {
 	CACHE_LINE = 64,
 	/* The longest stride between two executions of an instruction for which we prefetch. */
-	LONGEST_STRIDE = 1 << 16
+	MAX_STRIDE = 1 << 16
 };
 
 /* The constants for which a handler is specialised. A pair of LDS elements has two parts. */
@@ -17,7 +17,7 @@ struct shape {
 };
 
 /* A lane's host address for a part is that part's base plus the lane's offset. */
-struct route {
+struct plan {
 	u64 bases[2];
 	u32 *regs[2];
 	const u32 *offsets;
@@ -27,64 +27,63 @@ struct route {
 	bool in_lds;
 };
 
-bool quick_suits(const struct inst *inst)
+bool fast_path_applies(const struct inst *inst)
 {
 	return inst->opcode->kind == KIND_MEMORY && inst->opcode->bytes >= sizeof(u32) &&
 	       !has(inst, ADDS_LANE | BUFFERED) && !inst->coherent && !inst->to_lds;
 }
 
 /* Checks the bounds, given that the offsets rise by `step` within each group of eight lanes. */
-INLINE bool octets_are_in_bounds(const struct route *route, u32 step)
+INLINE bool steps_are_in_bounds(const struct plan *plan, u32 step)
 {
-	const u32 rise = (OCTET - 1) * step;
+	const u32 rise = (HOST_LANES - 1) * step;
 
-	if (route->room < rise)
+	if (plan->room < rise)
 		return false;
-	FOR_OCTETS (lane, route->width) {
-		if (route->offsets[lane] - route->lowest > route->room - rise)
+	FOR_EACH_8_LANES (lane, plan->width) {
+		if (plan->offsets[lane] - plan->lowest > plan->room - rise)
 			return false;
 	}
 	return true;
 }
 
-INLINE bool runs_by(const struct route *route, u32 step)
+INLINE bool runs_by(const struct plan *plan, u32 step)
 {
-	return route->offsets[1] - route->offsets[0] == step &&
-	       octets_step_by(route->offsets, step, route->width) &&
-	       octets_are_in_bounds(route, step);
+	return plan->offsets[1] - plan->offsets[0] == step &&
+	       x8_all_step_by(plan->offsets, step, plan->width) && steps_are_in_bounds(plan, step);
 }
 
-INLINE void store_side_by_side(const struct route *route, struct shape shape, u32 part)
+INLINE void store_consecutive(const struct plan *plan, struct shape shape, u32 part)
 {
-	FOR_OCTETS (lane, route->width)
-		transpose_octet((u8 *)(route->bases[part] + route->offsets[lane]),
-				route->regs[part] + lane, shape.dwords, false);
+	FOR_EACH_8_LANES (lane, plan->width)
+		transpose_8_lanes((u8 *)(plan->bases[part] + plan->offsets[lane]),
+				  plan->regs[part] + lane, shape.dwords, false);
 }
 
 /* The next three functions read the offsets before they load, which may overwrite them. */
-INLINE void load_side_by_side(const struct route *route, struct shape shape)
+INLINE void load_consecutive(const struct plan *plan, struct shape shape)
 {
-	FOR_OCTETS (lane, route->width) {
-		const u32 offset = route->offsets[lane];
+	FOR_EACH_8_LANES (lane, plan->width) {
+		const u32 offset = plan->offsets[lane];
 
 		for (u32 part = 0; part < shape.parts; part++)
-			transpose_octet((u8 *)(route->bases[part] + offset),
-					route->regs[part] + lane, shape.dwords, true);
+			transpose_8_lanes((u8 *)(plan->bases[part] + offset),
+					  plan->regs[part] + lane, shape.dwords, true);
 	}
 }
 
-INLINE void load_shared(const struct route *route, struct shape shape)
+INLINE void load_broadcast(const struct plan *plan, struct shape shape)
 {
-	FOR_OCTETS (lane, route->width) {
-		const u32 offset = route->offsets[lane];
+	FOR_EACH_8_LANES (lane, plan->width) {
+		const u32 offset = plan->offsets[lane];
 
 		for (u32 part = 0; part < shape.parts; part++) {
 			u32 from[4];
 
-			single_copy_load(from, (u8 *)(route->bases[part] + offset),
+			single_copy_load(from, (u8 *)(plan->bases[part] + offset),
 					 shape.dwords * sizeof(u32));
 			for (u32 i = 0; i < shape.dwords; i++)
-				octet_fill(route->regs[part] + i * LANES + lane, from[i]);
+				x8_fill(plan->regs[part] + i * LANES + lane, from[i]);
 		}
 	}
 }
@@ -94,62 +93,62 @@ INLINE void load_shared(const struct route *route, struct shape shape)
  * permutation serve it. The load may pass the end of LDS, which is harmless because the group's
  * registers follow it.
  */
-INLINE bool load_windows(const struct route *route, struct shape shape)
+INLINE bool load_windows(const struct plan *plan, struct shape shape)
 {
-	const u32 *offsets = route->offsets;
-	octet spread = { 0 };
+	const u32 *offsets = plan->offsets;
+	u32x8 spread = { 0 };
 
-	if (offsets[OCTET - 1] - offsets[0] >= sizeof(octet))
+	if (offsets[HOST_LANES - 1] - offsets[0] >= sizeof(u32x8))
 		return false;
-	FOR_OCTETS (lane, route->width)
-		spread |= OCTET_AT(offsets + lane) - offsets[lane];
-	spread &= ~(u32)(sizeof(octet) - sizeof(u32));
-	if (!octet_is_zero(&spread))
+	FOR_EACH_8_LANES (lane, plan->width)
+		spread |= X8_AT(offsets + lane) - offsets[lane];
+	spread &= ~(u32)(sizeof(u32x8) - sizeof(u32));
+	if (!x8_is_zero(&spread))
 		return false;
-	FOR_OCTETS (lane, route->width) {
+	FOR_EACH_8_LANES (lane, plan->width) {
 		const u32 offset = offsets[lane];
-		const octet indices = (OCTET_AT(offsets + lane) - offset) / 4;
+		const u32x8 indices = (X8_AT(offsets + lane) - offset) / 4;
 
 		for (u32 part = 0; part < shape.parts; part++) {
 			for (u32 i = 0; i < shape.dwords; i++)
-				octet_pick(route->regs[part] + i * LANES + lane,
-					   (u8 *)(route->bases[part] + offset) + i * sizeof(u32),
-					   &indices);
+				x8_pick(plan->regs[part] + i * LANES + lane,
+					(u8 *)(plan->bases[part] + offset) + i * sizeof(u32),
+					&indices);
 		}
 	}
 	return true;
 }
 
 /* The next two functions return false if they have done nothing. */
-INLINE bool move_by_octets(const struct route *route, struct shape shape)
+INLINE bool move_by_8_lanes(const struct plan *plan, struct shape shape)
 {
-	if (runs_by(route, shape.dwords * sizeof(u32))) {
+	if (runs_by(plan, shape.dwords * sizeof(u32))) {
 		if (shape.loads)
-			load_side_by_side(route, shape);
+			load_consecutive(plan, shape);
 		for (u32 part = 0; part < shape.parts && !shape.loads; part++)
-			store_side_by_side(route, shape, part);
+			store_consecutive(plan, shape, part);
 		return true;
 	}
-	if (!shape.loads || !runs_by(route, 0))
+	if (!shape.loads || !runs_by(plan, 0))
 		return false;
-	load_shared(route, shape);
+	load_broadcast(plan, shape);
 	return true;
 }
 
-INLINE bool move_by_lanes(const struct route *route, struct shape shape)
+INLINE bool move_by_lanes(const struct plan *plan, struct shape shape)
 {
-	const u32 width = route->width;
-	row offsets;
+	const u32 width = plan->width;
+	vreg offsets;
 
-	if (LANES_WHERE(lane, width, route->offsets[lane] - route->lowest > route->room))
+	if (LANES_WHERE(lane, width, plan->offsets[lane] - plan->lowest > plan->room))
 		return false;
-	if (route->in_lds && shape.loads && load_windows(route, shape))
+	if (plan->in_lds && shape.loads && load_windows(plan, shape))
 		return true;
-	row_copy(offsets, route->offsets, width);
+	vreg_copy(offsets, plan->offsets, width);
 #pragma GCC unroll 1
 	for (u32 part = 0; part < shape.parts; part++)
-		move_scattered((struct places){ route->bases[part ? 1 : 0], offsets, NULL },
-			       route->regs[part ? 1 : 0], shape.dwords, shape.loads, width);
+		move_scattered((struct lane_addresses){ plan->bases[part ? 1 : 0], offsets, NULL },
+			       plan->regs[part ? 1 : 0], shape.dwords, shape.loads, width);
 	return true;
 }
 
@@ -160,7 +159,7 @@ INLINE const struct range *find_range(struct tlb *tlb, const struct inst *inst, 
 	const enum access access = loads ? ACCESS_READ : ACCESS_WRITE;
 	const struct range *range = &tlb->ranges[inst->range_hint];
 
-	if (tlb->watcher)
+	if (tlb->strict)
 		return NULL;
 	if (__builtin_expect(address - range->start >= range->size || !(range->allowed & access),
 			     false)) {
@@ -183,65 +182,68 @@ INLINE void load_scalars(struct wave *wave, const struct inst *inst, u32 dwords)
 		single_copy_load_all(&wave->s[inst->dst], (void *)(address + range->to_host),
 				     bytes);
 	else
-		inst->general(wave, inst);
+		inst->slow_path(wave, inst);
 }
 
 /* Prefetches for a later execution, since the host's own prefetcher cannot learn the stride. */
-INLINE void look_ahead(const struct route *route, const struct inst *inst, u32 bytes)
+INLINE void prefetch(const struct plan *plan, const struct inst *inst, u32 bytes)
 {
-	const u32 first = route->bases[0] + route->offsets[0], stride = first - inst->last_address;
+	const u32 first = plan->bases[0] + plan->offsets[0], stride = first - inst->last_address;
 
 	((struct inst *)inst)->last_address = first;
-	if (stride - 1 >= LONGEST_STRIDE)
+	if (stride - 1 >= MAX_STRIDE)
 		return;
-	FOR_OCTETS (lane, route->width) {
-		for (u32 i = 0; i < OCTET * bytes; i += CACHE_LINE)
-			__builtin_prefetch((u8 *)(route->bases[0] + route->offsets[lane]) +
+	FOR_EACH_8_LANES (lane, plan->width) {
+		for (u32 i = 0; i < HOST_LANES * bytes; i += CACHE_LINE)
+			__builtin_prefetch((u8 *)(plan->bases[0] + plan->offsets[lane]) +
 					   2 * stride + i);
 	}
 }
 
 /* A flat address that is in no aperture is a global one. */
-INLINE bool route_global(struct wave *wave, const struct inst *inst, struct shape shape,
-			 struct route *out)
+INLINE bool plan_global(struct wave *wave, const struct inst *inst, struct shape shape,
+			struct plan *out)
 {
-	const u32 *offsets = wave_place(wave, inst->places[0]), *high = offsets + LANES;
+	const u32 *offsets = wave_at_offset(wave, inst->operand_offsets[0]),
+		  *high = offsets + LANES;
 	const u32 bytes = shape.dwords * sizeof(u32);
 	const u64 base =
 		(inst->base == NO_BASE ? join(0, *high) : load_pair(&wave->s[inst->base])) +
 		inst->offset;
 	const struct range *range;
 
-	if (!wave_is_whole(wave) || (inst->base == NO_BASE && !row_is_uniform(high, wave->width)))
+	if (!wave_all_active(wave) ||
+	    (inst->base == NO_BASE && !vreg_is_uniform(high, wave->width)))
 		return false;
 	range = find_range(wave->tlb, inst, base + offsets[0], bytes, shape.loads);
 	if (!range)
 		return false;
-	*out = (struct route){ .bases = { base + range->to_host },
-			       .regs = { wave_place(wave, inst->places[1]) },
-			       .offsets = offsets,
-			       .lowest = range->start > base ? range->start - base : 0,
-			       .width = wave->width };
+	*out = (struct plan){ .bases = { base + range->to_host },
+			      .regs = { wave_at_offset(wave, inst->operand_offsets[1]) },
+			      .offsets = offsets,
+			      .lowest = range->start > base ? range->start - base : 0,
+			      .width = wave->width };
 	out->room = MIN(range->start + range->size - bytes - base, UINT32_MAX) - out->lowest;
-	look_ahead(out, inst, bytes);
+	prefetch(out, inst, bytes);
 	return true;
 }
 
-INLINE bool route_lds(struct wave *wave, const struct inst *inst, struct shape shape,
-		      struct route *out)
+INLINE bool plan_lds(struct wave *wave, const struct inst *inst, struct shape shape,
+		     struct plan *out)
 {
 	const u32 last = inst->starts[shape.parts - 1];
 	const u32 end = MAX(inst->starts[0], last) + shape.dwords * sizeof(u32);
 
-	*out = (struct route){
+	*out = (struct plan){
 		.bases = { (u64)wave->lds + inst->starts[0], (u64)wave->lds + last },
-		.regs = { wave_place(wave, inst->places[1]), wave_place(wave, inst->places[2]) },
-		.offsets = wave_place(wave, inst->places[0]),
+		.regs = { wave_at_offset(wave, inst->operand_offsets[1]),
+			  wave_at_offset(wave, inst->operand_offsets[2]) },
+		.offsets = wave_at_offset(wave, inst->operand_offsets[0]),
 		.room = wave->lds_size - end,
 		.width = wave->width,
 		.in_lds = true,
 	};
-	return wave_is_whole(wave) && !wave->tlb->watcher && end <= wave->lds_size;
+	return wave_all_active(wave) && !wave->tlb->strict && end <= wave->lds_size;
 }
 
 #define EACH_SCALAR_SIZE(action) action(1) action(2) action(4) action(8) action(16)
@@ -273,19 +275,19 @@ EACH_SCALAR_SIZE(SCALAR_HANDLER)
 	INLINE void name(struct wave *wave, const struct inst *inst) \
 	{ \
 		const struct shape shape = { __VA_ARGS__ }; \
-		struct route route; \
+		struct plan plan; \
 \
-		if (!route_##space(wave, inst, shape, &route)) \
-			inst->general(wave, inst); \
-		else if (!move(&route, shape)) \
+		if (!plan_##space(wave, inst, shape, &plan)) \
+			inst->slow_path(wave, inst); \
+		else if (!move(&plan, shape)) \
 			otherwise(wave, inst); \
 	} \
 	CLONE_HANDLER(name)
 
 /* The second attempt is a function of its own, so that the first needs no large frame. */
 #define HANDLER(name, space, ...) \
-	ATTEMPT(name##_by_lanes, space, move_by_lanes, inst->general, __VA_ARGS__) \
-	ATTEMPT(name, space, move_by_octets, BEST(name##_by_lanes), __VA_ARGS__)
+	ATTEMPT(name##_by_lanes, space, move_by_lanes, inst->slow_path, __VA_ARGS__) \
+	ATTEMPT(name, space, move_by_8_lanes, BEST(name##_by_lanes), __VA_ARGS__)
 EACH_SHAPE(HANDLER) /* NOLINT(bugprone-branch-clone) */
 
 static inst_handler *scalar_load_handler(const struct inst *inst)
@@ -294,10 +296,10 @@ static inst_handler *scalar_load_handler(const struct inst *inst)
 	if (inst->opcode->bytes == dwords * sizeof(u32)) \
 		return BEST(scalars_##dwords);
 	EACH_SCALAR_SIZE(CHOOSE_SIZE)
-	return inst->general;
+	return inst->slow_path;
 }
 
-inst_handler *quick_handler(struct inst *inst)
+inst_handler *fast_path_handler(struct inst *inst)
 {
 	const struct shape shape = { inst->opcode->bytes / sizeof(u32), has(inst, PAIR) ? 2 : 1,
 				     has(inst, LOADS) };
@@ -305,26 +307,26 @@ inst_handler *quick_handler(struct inst *inst)
 
 	if (inst->encoding == ENC_SMEM)
 		return scalar_load_handler(inst);
-	inst->places[0] = place_of_vector(inst->src[0].reg);
+	inst->operand_offsets[0] = vreg_offset(inst->src[0].reg);
 	for (u32 part = 0; part < 2; part++) {
 		inst->starts[part] = lds ? lds_offset(inst, part) : 0;
-		inst->places[1 + part] = place_of_vector(
+		inst->operand_offsets[1 + part] = vreg_offset(
 			shape.loads ? inst->dst + part * shape.dwords : inst->src[1 + part].reg);
 	}
 #define CHOOSE_SHAPE(name, space, dwords_, parts_, loads_) \
 	if (space && shape.dwords == dwords_ && shape.parts == parts_ && shape.loads == loads_) \
 		return BEST(name);
 	EACH_SHAPE(CHOOSE_SHAPE)
-	return inst->general;
+	return inst->slow_path;
 }
 
-INLINE bool reach_rows(struct wave *wave, const struct inst *inst, u64 address)
+INLINE bool move_registers(struct wave *wave, const struct inst *inst, u64 address)
 {
 	const u32 width = wave->width, bytes = inst->opcode->bytes;
 	const bool loads = has(inst, LOADS);
 	const struct range *range =
-		wave_is_whole(wave) ? find_range(wave->tlb, inst, address, bytes * width, loads)
-				    : NULL;
+		wave_all_active(wave) ? find_range(wave->tlb, inst, address, bytes * width, loads)
+				      : NULL;
 
 	for (u32 i = 0; range && i < bytes / sizeof(u32); i++) {
 		unaligned_u32 *memory = (unaligned_u32 *)(address + range->to_host) + i * width;
@@ -336,10 +338,10 @@ INLINE bool reach_rows(struct wave *wave, const struct inst *inst, u64 address)
 	}
 	return range;
 }
-CLONE_ALL(bool, return, reach_rows, (struct wave * wave, const struct inst *inst, u64 address),
+CLONE_ALL(bool, return, move_registers, (struct wave * wave, const struct inst *inst, u64 address),
 	  (wave, inst, address))
 
-bool quick_rows(struct wave *wave, const struct inst *inst, u64 address)
+bool fast_path_scratch(struct wave *wave, const struct inst *inst, u64 address)
 {
-	return BEST(reach_rows)(wave, inst, address);
+	return BEST(move_registers)(wave, inst, address);
 }

@@ -3,11 +3,11 @@
  * after defining the type FLOAT, the integer type BITS of the same size, and some constants. The
  * functions select instead of branching, so that loops over lanes can be vectorised.
  */
-#define NAMED(name) PASTE(name##_, REAL)
+#define NAMED(name) PASTE(name##_, FLOAT)
 #define BIAS (LARGEST_EXPONENT / 2)
 #define QUIET_BIT ((BITS)1 << (MANTISSA_BITS - 1))
 
-INLINE BITS NAMED(bits_of)(REAL value)
+INLINE BITS NAMED(bits_of)(FLOAT value)
 {
 	BITS bits;
 
@@ -15,16 +15,16 @@ INLINE BITS NAMED(bits_of)(REAL value)
 	return bits;
 }
 
-INLINE REAL NAMED(as)(BITS bits)
+INLINE FLOAT NAMED(as)(BITS bits)
 {
-	REAL value;
+	FLOAT value;
 
 	memcpy(&value, &bits, sizeof(value));
 	return value;
 }
 
 /* Unlike a conditional expression, this never becomes a branch, however deeply it is nested. */
-INLINE REAL NAMED(pick)(bool condition, REAL chosen, REAL otherwise)
+INLINE FLOAT NAMED(pick)(bool condition, FLOAT chosen, FLOAT otherwise)
 {
 	BITS bits = NAMED(bits_of)(otherwise);
 
@@ -34,28 +34,28 @@ INLINE REAL NAMED(pick)(bool condition, REAL chosen, REAL otherwise)
 /*
  * Returns the biased exponent: 0 for zeros and denormals, LARGEST_EXPONENT for infinities and NaNs.
  */
-INLINE i32 NAMED(exponent)(REAL value)
+INLINE i32 NAMED(exponent)(FLOAT value)
 {
 	return NAMED(bits_of)(value) >> MANTISSA_BITS & LARGEST_EXPONENT;
 }
 
-INLINE REAL NAMED(power_of_two)(i32 exponent)
+INLINE FLOAT NAMED(power_of_two)(i32 exponent)
 {
 	return NAMED(as)((BITS)(exponent + BIAS) << MANTISSA_BITS);
 }
 
-INLINE bool NAMED(is_signalling)(REAL value)
+INLINE bool NAMED(is_signalling)(FLOAT value)
 {
 	return (value != value) & !(NAMED(bits_of)(value) & QUIET_BIT);
 }
 
-INLINE REAL NAMED(quieten)(REAL value)
+INLINE FLOAT NAMED(quiet)(FLOAT value)
 {
 	return NAMED(as)(NAMED(bits_of)(value) | (value != value ? QUIET_BIT : 0));
 }
 
 /* A NaN loses to a number, except that in IEEE mode a signalling one wins (the ISA, V_MIN_F32). */
-INLINE REAL NAMED(settle_nans)(REAL chosen, REAL a, REAL b, bool ieee)
+INLINE FLOAT NAMED(resolve_nans)(FLOAT chosen, FLOAT a, FLOAT b, bool ieee)
 {
 	chosen = NAMED(pick)(a != a, b, chosen);
 	chosen = NAMED(pick)(b != b, a, chosen);
@@ -66,29 +66,29 @@ INLINE REAL NAMED(settle_nans)(REAL chosen, REAL a, REAL b, bool ieee)
 }
 
 /* The only equal values that differ are the two zeros, and between them the sign decides. */
-INLINE REAL NAMED(min)(REAL a, REAL b, bool ieee)
+INLINE FLOAT NAMED(min)(FLOAT a, FLOAT b, bool ieee)
 {
-	REAL tie = NAMED(as)(NAMED(bits_of)(a) | NAMED(bits_of)(b));
+	FLOAT tie = NAMED(as)(NAMED(bits_of)(a) | NAMED(bits_of)(b));
 
-	return NAMED(settle_nans)(NAMED(pick)(a == b, tie, NAMED(pick)(a < b, a, b)), a, b, ieee);
+	return NAMED(resolve_nans)(NAMED(pick)(a == b, tie, NAMED(pick)(a < b, a, b)), a, b, ieee);
 }
 
-INLINE REAL NAMED(max)(REAL a, REAL b, bool ieee)
+INLINE FLOAT NAMED(max)(FLOAT a, FLOAT b, bool ieee)
 {
-	REAL tie = NAMED(as)(NAMED(bits_of)(a) & NAMED(bits_of)(b));
+	FLOAT tie = NAMED(as)(NAMED(bits_of)(a) & NAMED(bits_of)(b));
 
-	return NAMED(settle_nans)(NAMED(pick)(a == b, tie, NAMED(pick)(a > b, a, b)), a, b, ieee);
+	return NAMED(resolve_nans)(NAMED(pick)(a == b, tie, NAMED(pick)(a > b, a, b)), a, b, ieee);
 }
 
 /* The result is at most 1 - step, even for a tiny negative value. */
-INLINE REAL NAMED(fract)(REAL value, REAL step)
+INLINE FLOAT NAMED(fract)(FLOAT value, FLOAT step)
 {
-	REAL fraction = value - LIBM(floor)(value);
+	FLOAT fraction = value - LIBM(floor)(value);
 
 	return fraction > 1 - step ? 1 - step : fraction;
 }
 
-INLINE i32 NAMED(frexp_exponent)(REAL value)
+INLINE i32 NAMED(frexp_exponent)(FLOAT value)
 {
 	bool tiny = NAMED(exponent)(value) == 0;
 	i32 exponent = NAMED(exponent)(tiny ? value * NAMED(power_of_two)(64) : value);
@@ -98,9 +98,9 @@ INLINE i32 NAMED(frexp_exponent)(REAL value)
 	return exponent - (BIAS - 1) - (tiny ? 64 : 0);
 }
 
-INLINE REAL NAMED(frexp_mantissa)(REAL value)
+INLINE FLOAT NAMED(frexp_mantissa)(FLOAT value)
 {
-	REAL normal = NAMED(exponent)(value) == 0 ? value * NAMED(power_of_two)(64) : value;
+	FLOAT normal = NAMED(exponent)(value) == 0 ? value * NAMED(power_of_two)(64) : value;
 	BITS rest = NAMED(bits_of)(normal) & ~((BITS)LARGEST_EXPONENT << MANTISSA_BITS);
 
 	if (value == 0 || NAMED(exponent)(value) == LARGEST_EXPONENT)
@@ -109,9 +109,9 @@ INLINE REAL NAMED(frexp_mantissa)(REAL value)
 }
 
 /* The bit that V_CMP_CLASS tests: two kinds of NaN, then from minus infinity to plus infinity. */
-INLINE u32 NAMED(class)(REAL value, REAL smallest_normal)
+INLINE u32 NAMED(class)(FLOAT value, FLOAT smallest_normal)
 {
-	REAL size = LIBM(fabs)(value);
+	FLOAT size = LIBM(fabs)(value);
 	u32 rank = (size > 0) + (size >= smallest_normal) + (size == INFINITY);
 	u32 of_number = LIBM(copysign)(1, value) < 0 ? 32 >> rank : 64 << rank;
 
@@ -122,17 +122,17 @@ INLINE u32 NAMED(class)(REAL value, REAL smallest_normal)
  * Scales the numerator or the denominator, whichever the value is, so that the steps of a division
  * meet no denormal (the ISA, V_DIV_SCALE_F32). The flag says that the quotient is scaled too.
  */
-INLINE REAL NAMED(div_scale)(REAL value, REAL denominator, REAL numerator, u32 *scaled)
+INLINE FLOAT NAMED(div_scale)(FLOAT value, FLOAT denominator, FLOAT numerator, u32 *scaled)
 {
-	const REAL up = NAMED(power_of_two)(DIVISION_SCALE);
-	const REAL down = NAMED(power_of_two)(-DIVISION_SCALE);
+	const FLOAT up = NAMED(power_of_two)(DIVISION_SCALE);
+	const FLOAT down = NAMED(power_of_two)(-DIVISION_SCALE);
 	bool has_zero = (numerator == 0) | (denominator == 0);
 	bool huge_quotient =
 		NAMED(exponent)(numerator) - NAMED(exponent)(denominator) >= DIVISION_SPREAD;
 	bool tiny_quotient = NAMED(exponent)(numerator / denominator) == 0;
 	bool huge_denominator = LIBM(fabs)(denominator) > NAMED(power_of_two)(BIAS - 1);
 	/* Each rule below overrides those before it. */
-	REAL factor = NAMED(exponent)(numerator) <= TINY_NUMERATOR ? up : 1;
+	FLOAT factor = NAMED(exponent)(numerator) <= TINY_NUMERATOR ? up : 1;
 
 	factor = tiny_quotient ? (value == numerator ? up : 1) : factor;
 	factor = huge_denominator ? ((tiny_quotient & (value != denominator)) ? 1 : down) : factor;
@@ -143,15 +143,15 @@ INLINE REAL NAMED(div_scale)(REAL value, REAL denominator, REAL numerator, u32 *
 }
 
 /* a * b + c, with div_scale's scaling undone, rounded once even if the result is denormal. */
-INLINE REAL NAMED(div_fmas)(REAL a, REAL b, REAL c, bool scaled)
+INLINE FLOAT NAMED(div_fmas)(FLOAT a, FLOAT b, FLOAT c, bool scaled)
 {
-	const REAL up = NAMED(power_of_two)(DIVISION_SCALE);
-	const REAL down = NAMED(power_of_two)(-DIVISION_SCALE);
-	const REAL half_step = NAMED(power_of_two)(DIVISION_SCALE - BIAS - MANTISSA_BITS);
+	const FLOAT up = NAMED(power_of_two)(DIVISION_SCALE);
+	const FLOAT down = NAMED(power_of_two)(-DIVISION_SCALE);
+	const FLOAT half_step = NAMED(power_of_two)(DIVISION_SCALE - BIAS - MANTISSA_BITS);
 	bool shrinks = scaled & (NAMED(exponent)(c) <= BIAS);
-	REAL sum = LIBM(fma)(a, b, c);
-	REAL lost = LIBM(fma)(a, b, c - sum);
-	REAL factor = NAMED(pick)(shrinks, down, NAMED(pick)(scaled, up, 1));
+	FLOAT sum = LIBM(fma)(a, b, c);
+	FLOAT lost = LIBM(fma)(a, b, c - sum);
+	FLOAT factor = NAMED(pick)(shrinks, down, NAMED(pick)(scaled, up, 1));
 	/*
 	 * If the rounded sum lies midway between two denormals, its rounding error breaks the tie.
 	 */
@@ -166,25 +166,25 @@ INLINE REAL NAMED(div_fmas)(REAL a, REAL b, REAL c, bool scaled)
  * Handles the special cases of a division (the ISA, V_DIV_FIXUP_F32). Each overrides those before
  * it.
  */
-INLINE REAL NAMED(div_fixup)(REAL quotient, REAL denominator, REAL numerator)
+INLINE FLOAT NAMED(div_fixup)(FLOAT quotient, FLOAT denominator, FLOAT numerator)
 {
-	REAL above = LIBM(fabs)(numerator), below = LIBM(fabs)(denominator);
+	FLOAT above = LIBM(fabs)(numerator), below = LIBM(fabs)(denominator);
 	i32 spread = NAMED(exponent)(numerator) - NAMED(exponent)(denominator);
-	REAL result = quotient != quotient ? INFINITY : LIBM(fabs)(quotient);
+	FLOAT result = quotient != quotient ? INFINITY : LIBM(fabs)(quotient);
 
 	result = ((spread < -BIAS - MANTISSA_BITS) | (below == INFINITY) | (above == 0)) ? 0
 											 : result;
 	result = ((below == 0) | (above == INFINITY)) ? INFINITY : result;
 	result *= LIBM(copysign)(1, numerator) * LIBM(copysign)(1, denominator);
 	result = ((above == below) & ((above == 0) | (above == INFINITY))) ? -NAN : result;
-	result = denominator != denominator ? NAMED(quieten)(denominator) : result;
-	return numerator != numerator ? NAMED(quieten)(numerator) : result;
+	result = denominator != denominator ? NAMED(quiet)(denominator) : result;
+	return numerator != numerator ? NAMED(quiet)(numerator) : result;
 }
 
 #undef NAMED
 #undef BIAS
 #undef QUIET_BIT
-#undef REAL
+#undef FLOAT
 #undef BITS
 #undef LIBM
 #undef MANTISSA_BITS

@@ -2,8 +2,8 @@
  * Fast paths for the common memory instructions: those that move whole dwords, with all lanes
  * active and within one buffer or within LDS. Strict mode does not use them.
  */
-#ifndef SOFTGPU_WAVE_QUICK_H
-#define SOFTGPU_WAVE_QUICK_H
+#ifndef SOFTGPU_WAVE_FAST_MEMORY_H
+#define SOFTGPU_WAVE_FAST_MEMORY_H
 
 #include "wave.h"
 
@@ -24,19 +24,19 @@ INLINE u32 lds_offset(const struct inst *inst, u32 part)
 	if (!has(inst, PAIR))
 		return inst->offset;
 	return field(inst->offset, 8 * part + 7, 8 * part) * inst->opcode->bytes *
-	       (has(inst, BY_64) ? 64 : 1);
+	       (has(inst, STRIDE_64) ? 64 : 1);
 }
 
 /* Returns whether the instruction can have a fast path. The functions below need one that can. */
-bool quick_suits(const struct inst *inst);
+bool fast_path_applies(const struct inst *inst);
 
 /* Returns the fast path of a scalar load, an LDS access or a global access. */
-inst_handler *quick_handler(struct inst *inst);
+inst_handler *fast_path_handler(struct inst *inst);
 
 /*
  * The fast path to scratch memory, in which whole registers follow each other from the address on.
  * If it returns false, it has done nothing.
  */
-bool quick_rows(struct wave *wave, const struct inst *inst, u64 address);
+bool fast_path_scratch(struct wave *wave, const struct inst *inst, u64 address);
 
 #endif

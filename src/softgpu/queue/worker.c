@@ -1,14 +1,11 @@
-#include "engine.h"
+#include "worker.h"
 
 #include <fenv.h>
 #include <pthread.h>
 #include <sched.h>
 #include <stdatomic.h>
 
-#include "dispatch.h"
-#include "queue.h"
 #include "softgpu/host.h"
-#include "softgpu/strict/strict.h"
 
 /*
  * A doorbell is a plain store, so the last worker that is awake has to poll. It spins at first, and
@@ -17,21 +14,22 @@
  */
 enum {
 	SPIN_NS = 100 * NS_PER_US,
-	DOZE_SHARE = 16,
-	LONGEST_DOZE_NS = 25 * NS_PER_MS,
+	SLEEP_FRACTION = 16,
+	MAX_SLEEP_NS = 25 * NS_PER_MS,
 };
 
 /* Guards the counts, which may be read without it. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static pthread_cond_t recruited = PTHREAD_COND_INITIALIZER;
-static pthread_cond_t nudged = PTHREAD_COND_INITIALIZER;
+static pthread_cond_t woken = PTHREAD_COND_INITIALIZER;
+static pthread_cond_t poll_requested = PTHREAD_COND_INITIALIZER;
 static atomic_uint limit, started, awake;
 /* The workers that were told to wake up and have not yet done so. They count as awake. */
-static unsigned int summoned;
-static atomic_bool dozing;
+static unsigned int pending_wakes;
+static atomic_bool between_polls;
+static worker_function *_Atomic advance;
 
 /* Sleeps until there is work. The last worker must keep polling, so it returns false at once. */
-static bool sleep_until_recruited(void)
+static bool sleep_until_woken(void)
 {
 	bool may_sleep;
 
@@ -41,51 +39,43 @@ static bool sleep_until_recruited(void)
 	may_sleep = awake > 1;
 	if (may_sleep) {
 		awake--;
-		while (!summoned)
-			pthread_cond_wait(&recruited, &lock);
-		summoned--;
+		while (!pending_wakes)
+			pthread_cond_wait(&woken, &lock);
+		pending_wakes--;
 	}
 	pthread_mutex_unlock(&lock);
 	return may_sleep;
 }
 
-static void doze(u64 ns)
+static void sleep_between_polls(u64 ns)
 {
 	struct timespec deadline = host_deadline(ns);
 
 	pthread_mutex_lock(&lock);
-	dozing = true;
-	pthread_cond_clockwait(&nudged, &lock, CLOCK_MONOTONIC, &deadline);
-	dozing = false;
+	between_polls = true;
+	pthread_cond_clockwait(&poll_requested, &lock, CLOCK_MONOTONIC, &deadline);
+	between_polls = false;
 	pthread_mutex_unlock(&lock);
 }
 
 static void back_off(u64 idle_ns)
 {
 	if (idle_ns >= SPIN_NS)
-		doze(MIN(idle_ns / DOZE_SHARE, LONGEST_DOZE_NS));
-}
-
-static bool advance_freely(struct core *core)
-{
-	bool progress = queue_advance_all(&core->tlb);
-
-	return dispatch_run_slice(core) || progress;
+		sleep_between_polls(MIN(idle_ns / SLEEP_FRACTION, MAX_SLEEP_NS));
 }
 
 static void *run(void *unused)
 {
-	bool (*advance)(struct core *) = machine.strict ? strict_advance : advance_freely;
-	struct core *core = host_allocate(sizeof(*core));
+	struct interpreter *interpreter = host_allocate(sizeof(*interpreter));
 	u64 idle_since = 0;
 
 	pthread_setname_np(pthread_self(), "femur-softgpu");
 	/* A thread inherits its creator's rounding mode, and its flushing of denormals. */
 	fesetenv(FE_DFL_ENV);
-	vm_add_tlb(&core->tlb);
+	vm_add_tlb(&interpreter->tlb);
 
 	for (;;) {
-		if (advance(core) || sleep_until_recruited())
+		if (advance(interpreter) || sleep_until_woken())
 			idle_since = 0;
 		else if (!idle_since)
 			idle_since = host_now_ns();
@@ -104,26 +94,27 @@ static void start_first(void)
 	limit = sched_getaffinity(0, sizeof(cores), &cores) == 0 ? CPU_COUNT(&cores) : CPU_SETSIZE;
 	if (machine.strict)
 		limit = 1;
-	engine_recruit();
+	worker_wake();
 }
 
-void engine_start(void)
+void worker_start(worker_function *function)
 {
 	static pthread_once_t once = PTHREAD_ONCE_INIT;
 
+	advance = function;
 	pthread_once(&once, start_first);
-	engine_nudge();
+	worker_poll_now();
 }
 
-void engine_recruit(void)
+void worker_wake(void)
 {
 	if (awake == limit)
 		return;
 	pthread_mutex_lock(&lock);
 	if (awake < started) {
 		awake++;
-		summoned++;
-		pthread_cond_signal(&recruited);
+		pending_wakes++;
+		pthread_cond_signal(&woken);
 	} else if (started < limit) {
 		awake++;
 		started++;
@@ -132,11 +123,11 @@ void engine_recruit(void)
 	pthread_mutex_unlock(&lock);
 }
 
-void engine_nudge(void)
+void worker_poll_now(void)
 {
-	if (!dozing)
+	if (!between_polls)
 		return;
 	pthread_mutex_lock(&lock);
-	pthread_cond_signal(&nudged);
+	pthread_cond_signal(&poll_requested);
 	pthread_mutex_unlock(&lock);
 }

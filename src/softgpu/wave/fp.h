@@ -1,6 +1,6 @@
 /* The floating-point operations that rows in isa/ use. */
-#ifndef SOFTGPU_WAVE_REAL_H
-#define SOFTGPU_WAVE_REAL_H
+#ifndef SOFTGPU_WAVE_FP_H
+#define SOFTGPU_WAVE_FP_H
 
 #include <float.h>
 #include <math.h>
@@ -11,7 +11,7 @@
 #define PASTE_EXPANDED(a, b) a##b
 #define PASTE(a, b) PASTE_EXPANDED(a, b)
 
-#define REAL f32
+#define FLOAT f32
 #define BITS u32
 #define LIBM(name) name##f
 #define MANTISSA_BITS 23
@@ -19,9 +19,9 @@
 #define DIVISION_SCALE 64
 #define DIVISION_SPREAD 96
 #define TINY_NUMERATOR 23
-#include "real_width.h"
+#include "fp_template.h"
 
-#define REAL f64
+#define FLOAT f64
 #define BITS u64
 #define LIBM(name) name
 #define MANTISSA_BITS 52
@@ -29,7 +29,7 @@
 #define DIVISION_SCALE 128
 #define DIVISION_SPREAD 768
 #define TINY_NUMERATOR 53
-#include "real_width.h" /* NOLINT(readability-duplicate-include) */
+#include "fp_template.h" /* NOLINT(readability-duplicate-include) */
 
 INLINE f32 flush_f32(f32 value)
 {
@@ -127,8 +127,8 @@ INLINE f32 two_to_the(f32 power)
 }
 
 /* The argument is in revolutions, so the period is 1. */
-f32 sine_of_turns(f32 turns);
-f32 cosine_of_turns(f32 turns);
+f32 sine_of_revolutions(f32 revolutions);
+f32 cosine_of_revolutions(f32 revolutions);
 
 /* V_TRIG_PREOP_F64: 53 bits of 2 / pi, from the place that matters to reducing this argument. */
 f64 piece_of_two_over_pi(f64 argument, u32 piece);

@@ -1,4 +1,4 @@
-#include "real.h"
+#include "fp.h"
 
 /* The first 1201 bits of the fraction 2 / pi, which is as many as the hardware holds. */
 static const u64 two_over_pi[] = {
@@ -10,23 +10,23 @@ static const u64 two_over_pi[] = {
 };
 
 /* Reducing the argument to a quarter of a revolution first makes the zeros exact. */
-static f64 sine(f64 turns)
+static f64 sine(f64 revolutions)
 {
-	f64 near = turns - nearbyint(turns);
+	f64 near = revolutions - nearbyint(revolutions);
 
 	if (fabs(near) > 0.25)
 		near = copysign(0.5, near) - near;
 	return sin(2 * M_PI * near);
 }
 
-f32 sine_of_turns(f32 turns)
+f32 sine_of_revolutions(f32 revolutions)
 {
-	return turns == 0 ? turns : sine(turns);
+	return revolutions == 0 ? revolutions : sine(revolutions);
 }
 
-f32 cosine_of_turns(f32 turns)
+f32 cosine_of_revolutions(f32 revolutions)
 {
-	return sine(0.25 - fabsf(turns - nearbyintf(turns)));
+	return sine(0.25 - fabsf(revolutions - nearbyintf(revolutions)));
 }
 
 static u64 word_of_two_over_pi(u32 index)

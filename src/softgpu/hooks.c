@@ -1,0 +1,3 @@
+#include "hooks.h"
+
+struct hooks hooks;
