@@ -38,7 +38,7 @@ INLINE void store_aligned_12(void *to, const void *from)
 	const unaligned_u32 *words = from;
 	bool done;
 
-	do
+	do /* NOLINT(bugprone-infinite-loop) */
 		__asm__ volatile("lock cmpxchg16b %1"
 				 : "=@ccz"(done), "+m"(*(u32x4 *)to), "+a"(low), "+d"(high)
 				 : "b"(join(words[0], words[1])), "c"(join(words[2], high >> 32)));

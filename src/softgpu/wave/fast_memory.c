@@ -78,7 +78,7 @@ INLINE void load_broadcast(const struct plan *plan, struct shape shape)
 		const u32 offset = plan->offsets[lane];
 
 		for (u32 part = 0; part < shape.parts; part++) {
-			u32 from[4];
+			u32 from[4] = { 0 };
 
 			single_copy_load(from, (u8 *)(plan->bases[part] + offset),
 					 shape.dwords * sizeof(u32));

@@ -21,7 +21,7 @@ INLINE u8 *lane_pointer(struct lane_addresses addresses, size_t lane)
 /* Moves one lane's dwords between memory and consecutive registers, in a single access. */
 INLINE void move_lane(void *memory, u32 *reg, u32 dwords, bool loads)
 {
-	u32 words[4];
+	u32 words[4] = { 0 };
 
 	if (loads)
 		single_copy_load(words, memory, dwords * sizeof(u32));
