@@ -4,7 +4,7 @@ TESTS += $(HIP_TESTS)
 EXTRA_DIST += $(HIP_TESTS) tests/hip/harness.h tests/hip/differential.hip \
 	tests/hip/plugin.hip tests/hip/process.hip tests/hip/streams.hip \
 	tests/hip/rocrand.hip tests/hip/differential.awk tests/hip/list_facts.awk \
-	tests/hip/counts.awk tests/hip/counts.txt
+	tests/hip/counts.awk tests/hip/counts.txt tests/hip/differences.txt
 
 check_PROGRAMS += tests/hip/loader
 tests_hip_loader_CFLAGS = $(TEST_CFLAGS)

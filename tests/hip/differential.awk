@@ -1,5 +1,5 @@
-# Reads docs/reference/compatibility.md, then Femur's answers, then AMD's. A row of the page's tables has the
-# ABIs, then in backquotes how the facts that differ begin.
+# Reads docs/reference/compatibility.md, differences.txt, Femur's answers and then AMD's. Each answer
+# that differs must have a row in differences.txt, and each row must be described on the page.
 
 function complain(text)
 {
@@ -15,18 +15,25 @@ FNR == 1 {
 	file++
 }
 
-file == 1 && split($0, cells, "|") > 3 && cells[2] ~ /^[ 0-9,]+$/ && index(cells[2], abi) {
-	count = split(cells[3], parts, "`")
-	for (i = 2; i < count; i += 2)
-		uses[parts[i]] = 0
+file == 1 && /^\|/ {
+	tables = tables $0 "\n"
 }
 
-file == 2 {
+file == 2 && /^[^#]/ {
+	if (split($0, cells, / +\| /) != 3)
+		complain("this row does not have three cells: " $0)
+	else if (!index(tables, cells[3]))
+		complain("compatibility.md does not describe " cells[2] " as " cells[3])
+	if (index(cells[1], abi))
+		uses[cells[2]] = 0
+}
+
+file == 3 {
 	femur[FNR] = $0
 	facts = FNR
 }
 
-file == 3 {
+file == 4 {
 	amd_facts = FNR
 	split(femur[FNR], ours, FS)
 	if (ours[1] != $1)

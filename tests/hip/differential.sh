@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Femur answers as AMD's runtime does, except for exactly what docs/reference/compatibility.md lists.
+# Femur answers as AMD's runtime does, except for exactly what differences.txt lists.
 # shellcheck source=tests/common.sh
 . "$SRCDIR/tests/common.sh"
 
@@ -10,4 +10,4 @@ for runtime in femur system; do
 	soft --soft=gfx90a,gfx90a --runtime=$runtime tests/hip/differential-O2 >"$work/$runtime"
 done
 awk -v abi="$abi" -f "$SRCDIR/tests/hip/differential.awk" \
-	"$SRCDIR/docs/reference/compatibility.md" "$work/femur" "$work/system"
+	"$SRCDIR/docs/reference/compatibility.md" "$SRCDIR/tests/hip/differences.txt" "$work/femur" "$work/system"
