@@ -11,14 +11,23 @@ from xml.sax.saxutils import escape
 PLAIN_LAUNCH = "Launch by <<<>>>, created stream"
 COUNTS = ["packets", "signals", "system fences", "agent fences", "doorbells", "DMA commands",
           "driver calls", "allocations"]
+# The tables give these rows a longer name than the benchmark's programs do.
+LABELS = {
+    "Resident memory by then": "Resident memory after the first kernel",
+    "OpenMP: Resident memory by then": "OpenMP: Resident memory after the first kernel",
+    "Stripped libraries": "Size of the stripped libraries",
+    "hipPointerGetAttribute among 100,000": "hipPointerGetAttribute among 100,000 allocations",
+    "llama.cpp: calls of a token, no graphs": "llama.cpp: HIP calls for one token, without graphs",
+    "llama.cpp: calls of a token, graphs": "llama.cpp: HIP calls for one token, with graphs",
+}
 
 
 class Goal(NamedTuple):
-    cheaper: float = 0  # Than the fastest peer, so many times.
-    within: float = 0  # Times the yardstick, which is a column and a row.
-    yardstick: tuple[str, str] = ("", "")
+    cheaper: float = 0  # The fastest peer should cost at least so many times as much as Femur.
+    within: float = 0  # Femur should cost at most so many times as much as the yardstick.
+    yardstick: tuple[str, str] = ("", "")  # A column and a row. The column "floor" is bare HSA.
     most_bytes: float = 0
-    above: str = ""  # A row of the floor that is taken off both sides first.
+    above: str = ""  # For `cheaper`, this row of bare HSA is first taken off both sides.
 
 
 # A row has the first goal with which its name starts.
@@ -68,7 +77,8 @@ class Result(NamedTuple):
     release: str  # That of the best peer, on whose ROCr Femur's figure was taken too.
     quantity: str
     ratio: float
-    verdict: str
+    ratio_goal: str
+    other_goals: list[tuple[str, str, bool]]  # The goal, what was measured, and whether it is met.
 
 
 def read(path: Path) -> Figures:
@@ -113,24 +123,36 @@ def judge(figures: Figures, row: str) -> Result:
 
     own = value("Femur")
     ratio = value("peer") / own
-    parts: list[tuple[str, bool]] = []
+    ratio_goal = ""
+    others: list[tuple[str, str, bool]] = []
     if goal.above:
         base = value("floor", goal.above)
-        # An excess below a twentieth of the floor is lost in the spread.
-        excess = (value("peer") - base) / max(own - base, base / 20)
-        parts.append((f"{goal.cheaper:g} above the floor's {amount(base, quantity)}: "
-                      f"{times(excess)}", excess >= goal.cheaper))
+        added, added_by_peer = own - base, value("peer") - base
+        # An excess below a twentieth of bare HSA's figure is lost in the spread.
+        excess = added_by_peer / max(added, base / 20)
+        others.append((f"The peer adds at least {goal.cheaper:g} times as much to bare HSA",
+                       f"Bare HSA takes {amount(base, quantity)}. "
+                       f"Femur adds {amount(added, quantity)}, "
+                       f"and the peer {amount(added_by_peer, quantity)}.",
+                       excess >= goal.cheaper))
     elif goal.cheaper:
-        parts.append((f"{goal.cheaper:g}", round(ratio, 1) >= goal.cheaper))
+        met = round(ratio, 1) >= goal.cheaper
+        ratio_goal = f"{goal.cheaper:g}" + ("" if met else ", **missed**")
     if goal.within:
         base = value(*goal.yardstick)
-        name = "the floor's" if goal.yardstick[0] == "floor" else "the plain"
-        parts.append((f"within {goal.within:g} of {name} {amount(base, quantity)}: "
-                      f"{own / base:.2f}", own / base <= goal.within))
+        name = "bare HSA" if goal.yardstick[0] == "floor" else "a launch on its own"
+        others.append((f"At most {goal.within:g} times the cost of {name}",
+                       f"Femur takes {own / base:.2f} times "
+                       f"the {amount(base, quantity)} of {name}.",
+                       own / base <= goal.within))
     if goal.most_bytes:
-        parts.append((f"under {amount(goal.most_bytes, quantity)}", own < goal.most_bytes))
-    verdict = "; ".join(text if met else f"**missed: {text}**" for text, met in parts)
-    return Result(row, peer.release, quantity, ratio, verdict)
+        others.append((f"Under {amount(goal.most_bytes, quantity)}",
+                       f"Femur takes {amount(own, quantity)}.", own < goal.most_bytes))
+    return Result(row, peer.release, quantity, ratio, ratio_goal, others)
+
+
+def label(row: str) -> str:
+    return LABELS.get(row, row)
 
 
 def peer_name(result: Result) -> str:
@@ -151,27 +173,36 @@ def table(head: list[str], rows: list[list[str]], aligned: bool) -> str:
 
 
 def cost_table(figures: Figures, results: list[Result], aligned: bool) -> str:
-    def cells(result: Result, column: str) -> list[str]:
-        key = Key(result.release, column, result.row, "bytes")
-        return [cell(figures, key) or cell(figures, key._replace(quantity="cpu")),
-                cell(figures, key._replace(quantity="wall"))]
+    def cells(result: Result, quantity: str) -> list[str]:
+        return [cell(figures, Key(result.release, column, result.row, quantity))
+                for column in ("Femur", "peer")]
 
-    return table(["Work", "Femur", "wall", "Best peer", "Its cost", "wall", "Ratio", "Goal"],
-                 [[result.row, *cells(result, "Femur"), peer_name(result), *cells(result, "peer"),
-                   times(result.ratio), result.verdict] for result in results], aligned)
+    return table(["Work", "Femur", "Peer", "Ratio", "Goal", "Which peer", "Femur's wall time",
+                  "Peer's wall time"],
+                 [[label(result.row), *cells(result, result.quantity), times(result.ratio),
+                   result.ratio_goal, peer_name(result), *cells(result, "wall")]
+                  for result in results], aligned)
+
+
+def goal_table(results: list[Result], aligned: bool) -> str:
+    rows = [[label(result.row), goal, measured, "Yes" if met else "**No**"]
+            for result in results for goal, measured, met in result.other_goals]
+    return table(["Work", "Goal", "Result", "Met"], rows, aligned) if rows else ""
 
 
 def count_table(figures: Figures, aligned: bool) -> str:
     def span(column: str, row: str, quantity: str) -> str:
-        values = [figure.median for key, figure in figures.items()
+        """In whole numbers. A fraction is work that is done only once in many operations."""
+        values = [math.floor(max(figure.median, 0) + 0.5) for key, figure in figures.items()
                   if key[1:] == (column, row, quantity)]
-        ends = dict.fromkeys(f"{round(end, 2) + 0:g}" for end in (min(values), max(values)))
-        return "–".join(ends)
+        return " to ".join(dict.fromkeys(f"{end:,}" for end in (min(values), max(values))))
 
     rows = dict.fromkeys(key.row for key in figures if key.quantity == COUNTS[0])
-    return table(["Femur / the peers", *COUNTS],
-                 [[row, *(f"{span('Femur', row, name)} / {span('peer', row, name)}"
-                          for name in COUNTS)] for row in rows], aligned) if rows else ""
+    return table(["Work", "Runtime", *(name[0].upper() + name[1:] for name in COUNTS)],
+                 [[label(row) if column == "Femur" else "", runtime,
+                   *(span(column, row, name) for name in COUNTS)]
+                  for row in rows for column, runtime in (("Femur", "Femur"), ("peer", "Peers"))],
+                 aligned) if rows else ""
 
 
 def chart(results: list[Result]) -> str:
@@ -190,7 +221,8 @@ def chart(results: list[Result]) -> str:
                   f'<text x="{x}" y="{top - 10}" text-anchor="middle">{10 ** power:,}</text>']
     for index, bar in enumerate(bars):
         y, end = top + index * pitch, left + round(decade * math.log10(bar.ratio))
-        parts += [f'<text x="{left - 30}" y="{y + 12}" text-anchor="end">{escape(bar.row)}</text>',
+        name = escape(label(bar.row))
+        parts += [f'<text x="{left - 30}" y="{y + 12}" text-anchor="end">{name}</text>',
                   f'<path d="M{left} {y + 8}H{end}" stroke="#2a6f97" stroke-width="14"/>',
                   f'<text x="{max(left, end) + 5}" y="{y + 12}">{times(bar.ratio)}</text>']
     return "\n".join(parts) + "\n</svg>\n"
@@ -206,11 +238,13 @@ def main() -> None:
     rows = dict.fromkeys(key.row for key in figures
                          if key.column == "Femur" and key.quantity not in COUNTS)
     results = [judge(figures, row) for row in rows]
-    sys.stdout.write(f"{cost_table(figures, results, True)}\n{count_table(figures, True)}")
+    sys.stdout.write(f"{cost_table(figures, results, True)}\n{goal_table(results, True)}\n"
+                     f"{count_table(figures, True)}")
     if not options.page:
         return
     text = options.page.read_text()
     for name, part in (("costs", f"{cost_table(figures, results, False)}\n{options.machine}\n"),
+                       ("goals", goal_table(results, False)),
                        ("counts", count_table(figures, False))):
         start, end = re.split(f"(?s)<!-- {name} -->.*<!-- end of {name} -->", text)
         text = f"{start}<!-- {name} -->\n\n{part}\n<!-- end of {name} -->{end}"
