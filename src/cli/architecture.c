@@ -7,7 +7,7 @@
 #include "softgpu/profile.h"
 #include "util/compiler.h"
 
-/* Bundles and OpenMP's images both name their targets at the start. */
+/* HIP's bundles and OpenMP's images both name their targets within this many bytes of the start. */
 enum {
 	HEAD_BYTES = 16 << 10
 };
@@ -26,7 +26,7 @@ static bool names(const char *head, size_t size, const char *target)
 	return length && memmem(head, size, target, length);
 }
 
-/* A bit for each profile. */
+/* Returns a bit for each of softgpu_profiles whose name appears near the start of the GPU code. */
 static unsigned int targets_in(const char *data, size_t size)
 {
 	const char *frame = memmem(data, MIN(size, 64), "\x28\xb5\x2f\xfd", 4);
@@ -55,7 +55,7 @@ static unsigned int targets_in(const char *data, size_t size)
 	return found;
 }
 
-/* Also says whether the file is a program that the dynamic loader starts. */
+/* Returns the same for a file, and says whether it is a program that the dynamic loader starts. */
 static unsigned int targets_of(const char *path, bool *out_dynamic)
 {
 	static const char *const sections[] = { ".hip_fatbin", ".llvm.offloading" };
@@ -74,7 +74,10 @@ static unsigned int targets_of(const char *path, bool *out_dynamic)
 	return found;
 }
 
-/* Where two files disagree altogether, the earlier has its way. */
+/*
+ * Keeps only the targets that this library also has. If it has none of them, the earlier files
+ * decide.
+ */
 static void narrow_down(const char *name, const char *path, void *context)
 {
 	unsigned int *targets = context, more = path ? targets_of(path, &(bool){ false }) : 0;
@@ -93,7 +96,7 @@ const char *architecture_for(const char *program)
 	if (!locate_program(program, path))
 		return NULL;
 	targets = targets_of(path, &dynamic);
-	/* With one target, the program leaves no choice. */
+	/* If the program has exactly one target, its libraries cannot change the choice. */
 	if (dynamic && __builtin_popcount(targets) != 1)
 		visit_libraries(path, narrow_down, &targets);
 	return targets ? softgpu_profiles[__builtin_ctz(targets)].name : NULL;

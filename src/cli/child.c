@@ -8,7 +8,7 @@
 
 #include "util/compiler.h"
 
-int child_run(char **words, int *out_status)
+int child_run(char **argv, int *out_status)
 {
 	static const int awaited[] = {
 		SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2
@@ -27,7 +27,7 @@ int child_run(char **words, int *out_status)
 	posix_spawnattr_setsigmask(&attributes, &before);
 	posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
 
-	int error = posix_spawnp(&program, words[0], NULL, &attributes, words, environ);
+	int error = posix_spawnp(&program, argv[0], NULL, &attributes, argv, environ);
 
 	posix_spawnattr_destroy(&attributes);
 	while (!error && !waitpid(program, out_status, WNOHANG)) {
@@ -38,7 +38,7 @@ int child_run(char **words, int *out_status)
 	return error;
 }
 
-int child_end_like(int status)
+int child_exit_like(int status)
 {
 	sigset_t signals;
 

@@ -1,13 +1,17 @@
-/* Running the user's program under a helper that has work to do after it. */
+/* Runs the user's program as a child, for the commands that have work to do after it ends. */
 #ifndef FEMUR_CLI_CHILD_H
 #define FEMUR_CLI_CHILD_H
 
 /*
- * Outlives the program, whatever ends that. A signal from a terminal has reached the program too;
- * one from a process is passed on. Returns 0, or why the program could not be started.
+ * Runs the program and waits for its end. Signals that another process sends to us are passed on to
+ * it. Those from the terminal are not, since they reach it anyway. Returns 0, or an errno value if
+ * the program could not be started.
  */
-int child_run(char **words, int *out_status);
-/* The exit status that goes with a status from wait. For a signal, it ends this process by it. */
-int child_end_like(int status);
+int child_run(char **argv, int *out_status);
+/*
+ * Returns the exit status that a status from waitpid stands for. If a signal ended the child, this
+ * ends our own process with the same signal.
+ */
+int child_exit_like(int status);
 
 #endif

@@ -15,20 +15,23 @@ enum operands {
 
 struct command {
 	const char *name;
-	const char *helper;  /* The program in Femur's folder that does the work, if any. */
-	const char *options; /* The letters of those that it takes. */
+	/* The program in Femur's library folder that does the work, or NULL. */
+	const char *helper;
+	/* The letters in long_options of the options that the command takes. */
+	const char *options;
 	enum operands operands;
-	bool judges_machine; /* So it takes the software GPU only when asked to. */
+	/* True if the command uses the software GPU only when it is asked to. */
+	bool no_fallback;
 	bool needs_soft;
 	const char *synopsis, *summary, *details;
 };
 
-/* For getopt_long. */
+/* The options of all commands, as getopt_long takes them. */
 extern const struct option long_options[];
 
-/* NULL if there is none of that name. */
+/* Returns NULL if there is no command of that name. */
 const struct command *find_command(const char *name);
-/* The help of one command or, with none, of all. */
+/* Prints the help of one command, or an overview of all if `command` is NULL. */
 void print_help(FILE *out, const struct command *command);
 
 #endif

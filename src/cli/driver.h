@@ -7,7 +7,7 @@
 #define KFD_FILE "/dev/kfd"
 #define RENDER_FILE_BYTES 32
 
-/* If not, errno says why. */
+/* Returns whether the file can be opened for reading and writing. If it cannot, errno says why. */
 bool can_open(const char *path);
 
 /* Finds the first GPU in the driver's topology from *node on, and moves *node past it. */

@@ -28,7 +28,10 @@ char *own_file(const char *name)
 	return path;
 }
 
-/* Relative to the command, in an installation or a build tree, so that either can be moved. */
+/*
+ * Finds Femur's library folder relative to the command, so that an installation or a build tree can
+ * be moved.
+ */
 static bool find_own_folder(void)
 {
 	static const char *const places[] = { FEMUR_LIBDIR_FROM_BINDIR, "../lib/femur" };
@@ -74,7 +77,10 @@ static bool mentions(const char *variable, const char *text)
 	return list && strstr(list, text);
 }
 
-/* Adds to the end of a list with colons, unless an outer `femur run` has. */
+/*
+ * Appends an entry to a variable that is a list with colons, unless an outer `femur run` has done
+ * so.
+ */
 static bool append(const char *variable, const char *entry)
 {
 	const char *list = getenv(variable);
@@ -91,8 +97,8 @@ static bool append(const char *variable, const char *entry)
 	return done;
 }
 
-/* Takes out of such a list what an outer `femur run` has put there. */
-static bool withdraw(const char *variable, const char *entry)
+/* Removes from such a list an entry that an outer `femur run` has added. */
+static bool remove_entry(const char *variable, const char *entry)
 {
 	const char *list = getenv(variable), *start = list ? strstr(list, entry) : NULL;
 	char *shorter;
@@ -144,12 +150,15 @@ static bool use_software_gpu(const struct run_options *options)
 	    (options->no_exec && setenv(SOFTGPU_ENV_NO_EXEC, "1", 1)) ||
 	    (options->strict && !use_strict_mode(options->seed)))
 		return false;
-	/* It is set for a real GPU, and would have ROCr load code of another instruction set. */
+	/*
+	 * This variable is meant for a real GPU. Here it would make ROCr load code of another
+	 * instruction set.
+	 */
 	unsetenv("HSA_OVERRIDE_GFX_VERSION");
 	/* A program that is built with AddressSanitizer otherwise refuses to follow a preload. */
 	if (!append("ASAN_OPTIONS", "verify_asan_link_order=0"))
 		return false;
-	/* LD_PRELOAD splits at spaces, and the search path does not. */
+	/* LD_PRELOAD splits at spaces, so a folder that has one goes in the search path instead. */
 	if (strchr(folder, ' '))
 		return append("LD_LIBRARY_PATH", own_file(SOFTGPU_FOLDER)) &&
 		       append("LD_PRELOAD", SOFTGPU_LIBRARY);
@@ -169,7 +178,7 @@ static bool use_femur(void)
 
 bool prepare_environment(const struct run_options *options)
 {
-	bool fall_back = !options->soft && !options->as_it_is && !has_usable_gpu();
+	bool fall_back = !options->soft && !options->no_fallback && !has_usable_gpu();
 
 	if (!find_own_folder() || ((options->soft || fall_back) && !use_software_gpu(options)))
 		return false;
@@ -178,5 +187,6 @@ bool prepare_environment(const struct run_options *options)
 			access(KFD_FILE, F_OK) || can_open(KFD_FILE)
 				? ""
 				: " (no permission for /dev/kfd)");
-	return options->system_runtime ? withdraw("LD_AUDIT", own_file(REDIRECTOR)) : use_femur();
+	return options->system_runtime ? remove_entry("LD_AUDIT", own_file(REDIRECTOR))
+				       : use_femur();
 }

@@ -1,4 +1,7 @@
-/* The variables that put Femur, and perhaps the software GPU, under a program and its children. */
+/*
+ * Sets the environment variables that put a program and its children on Femur, and on the software
+ * GPU.
+ */
 #ifndef FEMUR_CLI_ENVIRONMENT_H
 #define FEMUR_CLI_ENVIRONMENT_H
 
@@ -6,17 +9,21 @@
 
 struct run_options {
 	bool soft, no_exec, strict, system_runtime;
-	bool as_it_is; /* Without a usable GPU, there is none. */
-	/* NULL leaves the choice to the environment. */
+	/* If this is true, the software GPU does not stand in for a missing GPU. */
+	bool no_fallback;
+	/* The values of --soft= and --strict=. If one is NULL, the environment decides. */
 	const char *soft_gpus, *seed;
-	/* If the environment makes no choice either, this program does. It may be NULL. */
+	/* The program whose code decides the architecture if nothing else does. It may be NULL. */
 	const char *program;
 };
 
-/* On failure, it has said why. */
+/* If this fails, it has printed the reason. */
 bool prepare_environment(const struct run_options *options);
 
-/* A file's path in Femur's folder, once the environment is prepared. Valid until the next. */
+/*
+ * Returns the path of a file in Femur's library folder. It may be called once the environment is
+ * prepared, and the next call overwrites its result.
+ */
 char *own_file(const char *name);
 
 #endif

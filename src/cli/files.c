@@ -26,7 +26,7 @@ bool locate_program(const char *name, char out_path[PATH_MAX])
 	return realpath(name, out_path);
 }
 
-/* As for ldd(1), the system's loader lists them. */
+/* The system's dynamic loader lists the libraries, as it does for ldd(1). */
 void visit_libraries(const char *program, library_visitor *visit, void *context)
 {
 	posix_spawn_file_actions_t actions;

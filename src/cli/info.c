@@ -5,7 +5,7 @@
 #include "cli/machine.h"
 #include "device/machine.h"
 
-int main(int count, char **words)
+int main(int argc, char **argv)
 {
 	if (femur_start()) {
 		femur_say("no device can be used; femur doctor says why");
@@ -14,7 +14,7 @@ int main(int count, char **words)
 
 	json_t *machine = describe_machine();
 
-	if (count > 1 && !strcmp(words[1], "json"))
+	if (argc > 1 && !strcmp(argv[1], "json"))
 		return print_json(machine);
 	print_machine(machine);
 	json_decref(machine);

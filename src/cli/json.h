@@ -1,10 +1,15 @@
-/* Text for JSON, which must be UTF-8 though names of files and kernels need not be. */
+/*
+ * Helpers for JSON output. JSON must be UTF-8, though the names of files and kernels need not be.
+ */
 #ifndef FEMUR_CLI_JSON_H
 #define FEMUR_CLI_JSON_H
 
 #include <jansson.h>
 
-/* In text that is not UTF-8, each byte above ASCII is spelt \xNN. NULL gives null. */
+/*
+ * Makes a JSON string, or null for NULL. If the text is not UTF-8, each byte above ASCII is spelt
+ * \xNN.
+ */
 json_t *json_text(const char *text);
 
 /* Prints and frees the document. Returns the exit status. */

@@ -7,31 +7,36 @@
 #include "cli/program.h"
 #include "softgpu/config.h"
 
+/* The steps below return this, or else the status to exit with. */
 #define GO_ON (-1)
 
 struct request {
 	const struct command *command;
 	struct run_options options;
-	const char *given[128]; /* Each option as it was typed, by its letter. */
+	/* Each option as it was typed, indexed by its letter. */
+	const char *given[128];
 	const char *output;
-	/* What is to be run: two places for a helper and its setting, then the operands. */
-	char **words;
+	/*
+	 * The command line to execute. The first two entries are for a helper's path and its one
+	 * setting, and the operands follow.
+	 */
+	char **argv;
 	int operand_count;
 };
 
-static int refuse(const struct request *request, const char *problem, const char *word)
+static int refuse(const struct request *request, const char *problem, const char *argument)
 {
-	fprintf(stderr, "femur: %s \"%s\"; see femur %s%s--help\n", problem, word,
+	fprintf(stderr, "femur: %s \"%s\"; see femur %s%s--help\n", problem, argument,
 		request->command ? request->command->name : "", request->command ? " " : "");
 	return EXIT_USAGE;
 }
 
 static char **operands(const struct request *request)
 {
-	return request->words + 2;
+	return request->argv + 2;
 }
 
-static int take_option(struct request *request, int letter, const char *word)
+static int take_option(struct request *request, int letter, const char *argument)
 {
 	struct run_options *options = &request->options;
 
@@ -65,50 +70,50 @@ static int take_option(struct request *request, int letter, const char *word)
 		puts("femur " PACKAGE_VERSION);
 		return EXIT_SUCCESS;
 	case ':':
-		return refuse(request, "a value is missing after", word);
+		return refuse(request, "a value is missing after", argument);
 	default:
-		return refuse(request, "there is no option", word);
+		return refuse(request, "there is no option", argument);
 	}
-	request->given[letter] = word;
+	request->given[letter] = argument;
 	return GO_ON;
 }
 
 /* Options may stand anywhere, up to "--" or a program that takes arguments of its own. */
-static int read_words(struct request *request, int count, char **words)
+static int parse_arguments(struct request *request, int argc, char **argv)
 {
 	bool options_ended = false;
 	int status = GO_ON;
 
 	opterr = 0;
-	while (optind < count && status == GO_ON) {
-		char *word = words[optind];
+	while (optind < argc && status == GO_ON) {
+		char *argument = argv[optind];
 
-		if (!options_ended && word[0] == '-' && word[1]) {
-			int letter = getopt_long(count, words, "+:ho:", long_options, NULL);
+		if (!options_ended && argument[0] == '-' && argument[1]) {
+			int letter = getopt_long(argc, argv, "+:ho:", long_options, NULL);
 
 			if (letter < 0)
 				options_ended = true;
 			else
-				status = take_option(request, letter, word);
+				status = take_option(request, letter, argument);
 			continue;
 		}
 		optind++;
 		if (request->command) {
-			operands(request)[request->operand_count++] = word;
+			operands(request)[request->operand_count++] = argument;
 			options_ended |= request->command->operands == PROGRAM_AND_ARGUMENTS;
-		} else if (!(request->command = find_command(word))) {
-			status = refuse(request, "there is no command", word);
+		} else if (!(request->command = find_command(argument))) {
+			status = refuse(request, "there is no command", argument);
 		}
 	}
 	return status;
 }
 
-static bool is_gpu_list(const char *word)
+static bool is_gpu_list(const char *argument)
 {
 	struct softgpu_config config;
 	char error[1];
 
-	return softgpu_config_parse(word, &config, error, sizeof(error));
+	return softgpu_config_parse(argument, &config, error, sizeof(error));
 }
 
 static int check(const struct request *request)
@@ -146,30 +151,30 @@ static int start(struct request *request)
 	const struct command *command = request->command;
 
 	request->options.soft |= command->needs_soft;
-	request->options.as_it_is = command->judges_machine;
+	request->options.no_fallback = command->no_fallback;
 	request->options.program = operands(request)[0];
 	if (!prepare_environment(&request->options))
 		return EXIT_USAGE;
 	if (!command->helper)
-		return become(operands(request));
-	request->words[0] = own_file(command->helper);
-	request->words[1] = (char *)(strchr(command->options, 'o') ? request->output
-				     : request->given['l']	   ? "leaks"
-				     : request->given['j']	   ? "json"
-								   : "text");
-	return become(request->words);
+		return exec_program(operands(request));
+	request->argv[0] = own_file(command->helper);
+	request->argv[1] = (char *)(strchr(command->options, 'o') ? request->output
+				    : request->given['l']	  ? "leaks"
+				    : request->given['j']	  ? "json"
+								  : "text");
+	return exec_program(request->argv);
 }
 
-int main(int count, char **words)
+int main(int argc, char **argv)
 {
 	struct request request = { .output = "trace.json",
-				   .words = calloc(count + 3, sizeof(*words)) };
-	int status = request.words ? read_words(&request, count, words) : EXIT_USAGE;
+				   .argv = calloc(argc + 3, sizeof(*argv)) };
+	int status = request.argv ? parse_arguments(&request, argc, argv) : EXIT_USAGE;
 
 	if (status == GO_ON)
 		status = check(&request);
 	if (status == GO_ON)
 		status = start(&request);
-	free(request.words);
+	free(request.argv);
 	return status;
 }

@@ -1,4 +1,4 @@
-/* Starting the user's program. */
+/* Starts the user's program. */
 #ifndef FEMUR_CLI_PROGRAM_H
 #define FEMUR_CLI_PROGRAM_H
 
@@ -7,7 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
-/* As in env(1), apart from the program's own. */
+/* The command's own exit statuses, which are those of env(1). */
 enum {
 	EXIT_USAGE = 125,
 	EXIT_CANNOT_RUN = 126,
@@ -20,11 +20,11 @@ static inline int cannot_run(const char *program, int error)
 	return error == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
 }
 
-/* The program takes over the process, so its exit status and its signals are the process's. */
-static inline int become(char **words)
+/* Replaces this process with the program, whose exit status and signals then need no passing on. */
+static inline int exec_program(char **argv)
 {
-	execvp(words[0], words);
-	return cannot_run(words[0], errno);
+	execvp(argv[0], argv);
+	return cannot_run(argv[0], errno);
 }
 
 #endif

@@ -1,8 +1,8 @@
 /*
  * An audit library (rtld-audit(7)) that hands the dynamic loader Femur's libamdhip64 or
- * libomptarget whenever it looks for one. Unlike a search path, that also covers an RPATH and
- * dlopen with a full path; unlike a preload, it needs no guess at the ABI, and costs processes that
- * use no GPU no library.
+ * libomptarget whenever it looks for one. Unlike a search path, this also covers an RPATH and a
+ * dlopen with a full path. Unlike a preload, it needs no guess at the ABI, and loads no runtime
+ * into processes that use no GPU.
  */
 #include <ctype.h>
 #include <dlfcn.h>
@@ -23,7 +23,7 @@
 
 static char loaded_abi;
 
-/* The ABI's digit in text that starts with a versioned name; otherwise 0. */
+/* Returns N if the text starts with libamdhip64.so.N, and otherwise 0. */
 static char abi_in_name(const char *name)
 {
 	const char *version = name + strlen(HIP ".");
@@ -34,32 +34,36 @@ static char abi_in_name(const char *name)
 	return *version;
 }
 
-/* The ABI of the library at `path`, from the soname among its strings; 0 if there is no file. */
+/*
+ * Returns the ABI of the library at `path`, from the soname among its strings, or 0 if there is no
+ * such file.
+ */
 static char abi_in_file(const char *path)
 {
 	int file = open(path, O_RDONLY | O_CLOEXEC);
 	char *bytes = MAP_FAILED, abi = NEWEST_ABI;
-	struct stat facts;
+	struct stat file_info;
 
 	if (file < 0)
 		return 0;
-	if (!fstat(file, &facts))
-		bytes = mmap(NULL, facts.st_size, PROT_READ, MAP_PRIVATE, file, 0);
+	if (!fstat(file, &file_info))
+		bytes = mmap(NULL, file_info.st_size, PROT_READ, MAP_PRIVATE, file, 0);
 	close(file);
 	if (bytes == MAP_FAILED)
 		return 0;
 
-	const char *soname = memmem(bytes, facts.st_size, HIP ".", strlen(HIP "."));
+	const char *soname = memmem(bytes, file_info.st_size, HIP ".", strlen(HIP "."));
 
-	if (soname && soname + sizeof(HIP ".0") <= bytes + facts.st_size && abi_in_name(soname))
+	if (soname && soname + sizeof(HIP ".0") <= bytes + file_info.st_size && abi_in_name(soname))
 		abi = abi_in_name(soname);
-	munmap(bytes, facts.st_size);
+	munmap(bytes, file_info.st_size);
 	return abi;
 }
 
 /*
- * The name without a version means the ABI in use, or else that of the file that the loader would
- * have taken, or else the newest once the search has come to the system's own folders.
+ * Chooses the ABI for a request that names no version. That is the ABI already in use, or else that
+ * of the file which the loader would have taken. Failing both, it is the newest, once the search
+ * has come to the system's own folders. Until then this returns 0, and the search goes on.
  */
 static char abi_of_plain_name(const char *path, unsigned int step)
 {
@@ -72,7 +76,7 @@ static char abi_of_plain_name(const char *path, unsigned int step)
 	return abi;
 }
 
-/* The path of our own library of that name, or NULL if we have none. */
+/* Returns the path of Femur's library of that name, or NULL if there is none. */
 static char *own_library(const char *name)
 {
 	static char path[PATH_MAX];
@@ -90,7 +94,9 @@ EXPORT unsigned int la_version(unsigned int version)
 	return version < LAV_CURRENT ? version : LAV_CURRENT;
 }
 
-/* Our library of that name in place of `path`, or else `path` with a word of warning. */
+/*
+ * Returns the path of Femur's library of that name. If there is none, it warns and returns `path`.
+ */
 static char *swap(const char *path, const char *name, unsigned int step)
 {
 	char *own = own_library(name);
@@ -107,7 +113,10 @@ EXPORT char *la_objsearch(const char *path, uintptr_t *cookie, unsigned int step
 	char versioned[] = HIP ".0";
 
 	(void)cookie;
-	/* A library swapped in mid-search keeps the other's $ORIGIN, so the core needs help too. */
+	/*
+	 * A library that is substituted during a search keeps the $ORIGIN of the original, and so
+	 * would not find Femur's core beside itself. The core is therefore redirected too.
+	 */
 	if (!strcmp(path, CORE) || !strncmp(name, OPENMP ".", strlen(OPENMP ".")))
 		return swap(path, name, step);
 	if (!abi)

@@ -2,10 +2,10 @@ femurexec_PROGRAMS += lib/femur/femur-selftest
 lib_femur_femur_selftest_SOURCES = \
 	src/selftest/checks.h \
 	src/selftest/dispatch.c \
+	src/selftest/fixture.c \
+	src/selftest/fixture.h \
+	src/selftest/kernels.h \
 	src/selftest/main.c \
-	src/selftest/rig.c \
-	src/selftest/rig.h \
-	src/selftest/shape.h \
 	src/selftest/signals.c \
 	src/selftest/visibility.c
 lib_femur_femur_selftest_CPPFLAGS = $(HELPER_CPPFLAGS) -I$(srcdir)/include
@@ -18,7 +18,7 @@ BUILT_SOURCES += src/selftest/kernels_images.inc
 CLEANFILES += $(SELFTEST_IMAGES) $(SELFTEST_IMAGES:=.gz)
 EXTRA_DIST += src/selftest/kernels.cl
 
-src/selftest/kernels-%.co: src/selftest/kernels.cl src/selftest/shape.h src/module/embedded.h
+src/selftest/kernels-%.co: src/selftest/kernels.cl src/selftest/kernels.h src/module/embedded.h
 	$(EMBEDDED_BUILD)
 src/selftest/kernels_images.inc: $(SELFTEST_IMAGES) Makefile
 	$(EMBEDDED_LIST)

@@ -1,10 +1,13 @@
-/* The checks. Each returns NULL, or why it does not apply to the device. */
+/*
+ * The checks. Each returns NULL if it has run, or else the reason why it does not apply to the
+ * device. A check that fails ends its process.
+ */
 #ifndef FEMUR_SELFTEST_CHECKS_H
 #define FEMUR_SELFTEST_CHECKS_H
 
-#include "selftest/rig.h"
+#include "selftest/fixture.h"
 
-/* X(function, its name for users, what it shows) */
+/* Each row has the check's function, the name that users see, and what it shows. */
 #define CHECKS(X) \
 	X(kernel_to_kernel, "kernels", "a kernel sees what the one before it wrote") \
 	X(stream_to_stream, "streams", "a kernel sees the work of a queue that it waited for") \
@@ -33,7 +36,7 @@
 	X(event_times, "timestamps", "events agree with the host's clock") \
 	X(wake_up, "interrupts", "a sleeping thread is woken when its work ends")
 
-#define X(function, name, promise) const char *function(struct rig *rig);
+#define X(function, name, description) const char *function(struct fixture *fixture);
 CHECKS(X)
 #undef X
 

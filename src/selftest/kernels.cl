@@ -1,25 +1,29 @@
-/* Runs on the GPU, with no library. Each kernel's first argument is the tally. */
-#include "shape.h"
+/*
+ * The self-test's kernels, which use no library. The first argument of each points to the counters.
+ */
+#include "kernels.h"
 
 #define INLINE static inline __attribute__((always_inline))
 #define BLOCK __builtin_amdgcn_workgroup_id_x()
 #define THREAD __builtin_amdgcn_workitem_id_x()
 #define LOAD(word) __atomic_load_n(word, __ATOMIC_ACQUIRE)
 #define STORE(word, value) __atomic_store_n(word, value, __ATOMIC_RELEASE)
-/* Relaxed, so that counting writes back and drops no cache line on a fence's behalf. */
+/*
+ * The addition is relaxed, so that it has no effect on the caches which could hide a missing fence.
+ */
 #define COUNT(word) __atomic_fetch_add(word, 1, __ATOMIC_RELAXED)
 
 typedef unsigned long uint64_t;
 
-INLINE void finish(global struct tally *tally, bool wrong)
+INLINE void finish(global struct counters *counters, bool wrong)
 {
 	if (wrong)
-		COUNT(&tally->errors);
+		COUNT(&counters->errors);
 	if (!BLOCK && !THREAD)
-		COUNT(&tally->runs);
+		COUNT(&counters->runs);
 }
 
-INLINE void meet_block(void)
+INLINE void block_barrier(void)
 {
 	__builtin_amdgcn_fence(__ATOMIC_RELEASE, "workgroup");
 	__builtin_amdgcn_s_barrier();
@@ -27,11 +31,12 @@ INLINE void meet_block(void)
 }
 
 /*
- * Checks one buffer and writes another; an address of 0 stands for none. It reads backwards, so
- * each word comes from another block, through both the vector and the scalar cache.
+ * Checks the pattern in one buffer and writes a new one to another. Either address may be 0. It
+ * reads backwards, so that each word comes from another block, and through both the vector and the
+ * scalar cache.
  */
-kernel void relay(global struct tally *tally, uint64_t from, uint64_t to, unsigned from_key,
-		  unsigned to_key, unsigned words)
+kernel void check_and_write(global struct counters *counters, uint64_t from, uint64_t to,
+			    unsigned from_key, unsigned to_key, unsigned words)
 {
 	unsigned first = words - 1 - BLOCK * BLOCK_THREADS, mine = BLOCK * BLOCK_THREADS + THREAD;
 	bool wrong = false;
@@ -43,46 +48,50 @@ kernel void relay(global struct tally *tally, uint64_t from, uint64_t to, unsign
 	}
 	if (to)
 		((global unsigned *)to)[mine] = PATTERN(to_key, mine);
-	finish(tally, wrong);
+	finish(counters, wrong);
 }
 
-/* Whole old arguments would agree with each other, so the host also counts each mark. */
-kernel void mark(global struct tally *tally, global unsigned *marks, unsigned index,
-		 struct argument_words given)
+/*
+ * Checks that its arguments agree with each other. Those of an earlier launch would too, so it also
+ * counts how often each index is seen, which the host checks.
+ */
+kernel void check_arguments(global struct counters *counters, global unsigned *uses, unsigned index,
+			    struct argument_words given)
 {
 	unsigned differences = 0;
 
 #pragma unroll
 	for (unsigned i = 0; i < ARGUMENT_WORDS; i++)
 		differences |= given.words[i] ^ PATTERN(index, i);
-	marks[index]++;
-	finish(tally, differences);
+	uses[index]++;
+	finish(counters, differences);
 }
 
-/* Waits for the host, for at most so many naps of a few microseconds. */
-kernel void linger(global struct tally *tally, global struct gate *gate, unsigned naps)
+/* Waits for the host to open the gate, but for at most so many sleeps of a few microseconds. */
+kernel void wait_for_host(global struct counters *counters, global struct gate *gate,
+			  unsigned sleeps)
 {
 	STORE(&gate->reached, 1);
-	while (naps-- && !LOAD(&gate->open))
+	while (sleeps-- && !LOAD(&gate->open))
 		__builtin_amdgcn_s_sleep(127);
-	finish(tally, false);
+	finish(counters, false);
 }
 
-kernel void increment(global struct tally *tally, global unsigned *word)
+kernel void increment(global struct counters *counters, global unsigned *word)
 {
 	for (unsigned i = 0; i < INCREMENTS; i++)
 		COUNT(word);
-	finish(tally, false);
+	finish(counters, false);
 }
 
-kernel void stamp(global struct tally *tally, global unsigned *word)
+kernel void stamp(global struct counters *counters, global unsigned *word)
 {
 	*word = STAMP;
-	finish(tally, false);
+	finish(counters, false);
 }
 
 #define STACK_KERNEL(name, words) \
-	kernel void name(global struct tally *tally, unsigned key) \
+	kernel void name(global struct counters *counters, unsigned key) \
 	{ \
 		volatile unsigned stack[words]; \
 		unsigned mine = key + BLOCK * BLOCK_THREADS + THREAD; \
@@ -90,34 +99,43 @@ kernel void stamp(global struct tally *tally, global unsigned *word)
 \
 		for (unsigned i = key % 4; i < words; i += words / 8) \
 			stack[i] = PATTERN(mine, i); \
-		meet_block(); \
+		block_barrier(); \
 		for (unsigned i = key % 4; i < words; i += words / 8) \
 			wrong |= stack[i] != PATTERN(mine, i); \
-		finish(tally, wrong); \
+		finish(counters, wrong); \
 	}
 
 STACK_KERNEL(small_stack, 64)
-/* More than ROCr leaves with a queue between kernels, on any GPU of 8 compute units or more. */
+/*
+ * This needs more scratch memory than ROCr lets a queue keep between kernels, on any GPU of 8
+ * compute units or more.
+ */
 STACK_KERNEL(large_stack, 3072)
 
-/* Dynamic shared memory starts at 0, which only an argument can say: a constant 0 is null. */
+/*
+ * Dynamic shared memory starts at address 0. That must come as an argument, since the compiler
+ * takes a constant 0 for a null pointer.
+ */
 kernel __attribute__((amdgpu_flat_work_group_size(1, LARGEST_BLOCK_THREADS))) void
-share(global struct tally *tally, unsigned start, unsigned words, unsigned key)
+use_shared_memory(global struct counters *counters, unsigned start, unsigned words, unsigned key)
 {
 	local unsigned *shared = (local unsigned *)start;
 	bool wrong = false;
 
 	for (unsigned i = THREAD; i < words; i += LARGEST_BLOCK_THREADS)
 		shared[i] = PATTERN(key + BLOCK, i);
-	meet_block();
+	block_barrier();
 	for (unsigned i = THREAD; i < words; i += LARGEST_BLOCK_THREADS)
 		wrong |= shared[words - 1 - i] != PATTERN(key + BLOCK, words - 1 - i);
-	finish(tally, wrong);
+	finish(counters, wrong);
 }
 
-/* Ends only if all blocks run at once. Then they pass the GPU's own barrier, if it has one. */
-kernel void meet(global struct tally *tally, global unsigned *arrivals, unsigned blocks,
-		 __attribute__((unused)) unsigned has_barrier)
+/*
+ * This ends only if all blocks run at once. They then also pass the GPU's global barrier, if it has
+ * one.
+ */
+kernel void wait_for_grid(global struct counters *counters, global unsigned *arrivals,
+			  unsigned blocks, __attribute__((unused)) unsigned has_barrier)
 {
 	bool wrong = false;
 
@@ -134,8 +152,8 @@ kernel void meet(global struct tally *tally, global unsigned *arrivals, unsigned
 		}
 #endif
 	}
-	meet_block();
-	finish(tally, wrong);
+	block_barrier();
+	finish(counters, wrong);
 }
 
 /* The layouts of ROCm's device library (ockl, hostcall_impl.cl) and of amd_signal_t. */
@@ -157,7 +175,9 @@ struct hostcall_buffer {
 	uint64_t free_stack, ready_stack, index_mask;
 };
 
-/* Its index among the hidden arguments, in pointers (AMDGPUUsage). */
+/*
+ * The index of the hostcall buffer among the hidden arguments, counted in pointers (AMDGPUUsage).
+ */
 #if FEMUR_CODE_VERSION < 5
 #define HOSTCALL_ARGUMENT 3
 #else
@@ -188,7 +208,7 @@ INLINE void ring(global struct signal *signal)
 }
 
 /* Each block of one thread has the host work out PATTERN(key, block). */
-kernel void call_host(global struct tally *tally, uint64_t function, unsigned key)
+kernel void call_host(global struct counters *counters, uint64_t function, unsigned key)
 {
 	global struct hostcall_buffer *buffer = (global struct hostcall_buffer *)((
 		constant uint64_t *)__builtin_amdgcn_implicitarg_ptr())[HOSTCALL_ARGUMENT];
@@ -208,6 +228,6 @@ kernel void call_host(global struct tally *tally, uint64_t function, unsigned ke
 	ring(buffer->doorbell);
 	while (LOAD(&request->control))
 		__builtin_amdgcn_s_sleep(8);
-	finish(tally, slot[0] != PATTERN(key, BLOCK));
+	finish(counters, slot[0] != PATTERN(key, BLOCK));
 	push(&buffer->free_stack, request, ticket + mask + 1);
 }

@@ -30,10 +30,10 @@ enum outcome {
 };
 
 static const struct check {
-	const char *(*run)(struct rig *rig);
-	const char *name, *promise;
+	const char *(*run)(struct fixture *fixture);
+	const char *name, *description;
 } checks[] = {
-#define X(function, name, promise) { function, name, promise },
+#define X(function, name, description) { function, name, description },
 	CHECKS(X)
 #undef X
 };
@@ -53,48 +53,55 @@ static int show_machine(void)
 static int run_on_each_device(const struct check *check)
 {
 	int count = 0, skipped = 0;
-	struct rig rig;
+	struct fixture fixture;
 
 	if (check->run == host_arguments || check->run == device_arguments)
 		setenv("HIP_FORCE_DEV_KERNARG", check->run == device_arguments ? "1" : "0", 1);
 	CALL(hipGetDeviceCount(&count));
 	for (int device = 0; device < count; device++) {
-		rig_start(&rig, device);
+		fixture_start(&fixture, device);
 
-		const char *excuse = check->run(&rig);
+		const char *skip_reason = check->run(&fixture);
 
-		if (excuse)
-			printf("not on device %d: %s\n", device, excuse);
+		if (skip_reason)
+			printf("not on device %d: %s\n", device, skip_reason);
 		else
-			rig_settle(&rig);
-		skipped += excuse != NULL;
+			fixture_finish(&fixture);
+		skipped += skip_reason != NULL;
 	}
 	return skipped == count ? EXIT_SKIPPED : EXIT_SUCCESS;
 }
 
-/* A child that is stuck in the driver may never end, so it is not waited for. */
-static enum outcome await(pid_t child, FILE *said)
+/*
+ * Waits for a check's process, and kills it at its deadline. A child that is stuck in the driver
+ * may never end, so there is no wait after the kill.
+ */
+static enum outcome await(pid_t child, FILE *errors)
 {
-	const double start = rig_seconds(), end = MIN(start + SECONDS_FOR_ONE, deadline);
+	const double start = fixture_seconds(), end = MIN(start + SECONDS_FOR_ONE, deadline);
 	int status;
 
 	while (waitpid(child, &status, WNOHANG) != child) {
-		if (rig_seconds() > end) {
+		if (fixture_seconds() > end) {
 			kill(child, SIGKILL);
-			dprintf(fileno(said), "it did not end within %.0f seconds\n", end - start);
+			dprintf(fileno(errors), "it did not end within %.0f seconds\n",
+				end - start);
 			return end < deadline ? FAILED : NOT_RUN;
 		}
 		usleep(POLL_MICROSECONDS);
 	}
 	if (WIFSIGNALED(status))
-		dprintf(fileno(said), "it ended by a signal: %s\n", strsignal(WTERMSIG(status)));
+		dprintf(fileno(errors), "it ended by a signal: %s\n", strsignal(WTERMSIG(status)));
 	return !status ? PASSED : WEXITSTATUS(status) == EXIT_SKIPPED ? SKIPPED : FAILED;
 }
 
-/* Runs a check, or with none describes the machine. Its output and its errors go to two files. */
+/*
+ * Runs a check in a child process, or describes the machine if `check` is NULL. The child's stdout
+ * and stderr go to the two files.
+ */
 static enum outcome try(const struct check *check, bool safe, FILE *notes, FILE *errors)
 {
-	if (rig_seconds() >= deadline)
+	if (fixture_seconds() >= deadline)
 		return NOT_RUN;
 	fflush(stdout);
 
@@ -155,7 +162,7 @@ static enum outcome report(const struct check *check)
 	FILE *notes = new_file(), *errors = new_file();
 	enum outcome outcome = try(check, false, notes, errors);
 
-	printf("%-8s %-15s %s\n", words[outcome], check->name, check->promise);
+	printf("%-8s %-15s %s\n", words[outcome], check->name, check->description);
 	quote(notes);
 	if (outcome >= FAILED)
 		quote(errors);
@@ -179,15 +186,17 @@ static bool choose(const char *name, bool *chosen)
 	return false;
 }
 
-/* The launcher's setting comes first, and then the names of checks. */
-int main(int count, char **words)
+/*
+ * The first argument is the launcher's setting, which is not used here. The names of checks follow.
+ */
+int main(int argc, char **argv)
 {
-	const double start = rig_seconds();
+	const double start = fixture_seconds();
 	bool chosen[COUNT_OF(checks)] = { 0 };
 	int counts[OUTCOMES] = { 0 };
 
-	for (int i = 2; i < count; i++) {
-		for (char *name = strtok(words[i], ", "); name; name = strtok(NULL, ", ")) {
+	for (int i = 2; i < argc; i++) {
+		for (char *name = strtok(argv[i], ", "); name; name = strtok(NULL, ", ")) {
 			if (!choose(name, chosen))
 				return EXIT_USAGE;
 		}
@@ -205,6 +214,6 @@ int main(int count, char **words)
 	}
 	printf("\n%d passed, %d skipped, %d failed and %d not run, in %.1f seconds.\n",
 	       counts[PASSED], counts[SKIPPED], counts[FAILED], counts[NOT_RUN],
-	       rig_seconds() - start);
+	       fixture_seconds() - start);
 	return counts[FAILED] || counts[NOT_RUN];
 }

@@ -18,14 +18,14 @@
 
 enum {
 	EXIT_FAULTS = 66,
-	LOOK_EVERY_NS = 50 * 1000 * 1000
+	POLL_INTERVAL_NS = 50 * 1000 * 1000
 };
 
 static int reports;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
 /* Caller holds the lock. */
-static void print_news(void)
+static void print_new_reports(void)
 {
 	static off_t done;
 	off_t size = lseek(reports, 0, SEEK_END);
@@ -38,30 +38,36 @@ static void print_news(void)
 	munmap(bytes, size);
 }
 
-static void *follow(void *unused)
+static void *poll_reports(void *unused)
 {
 	for (;;) {
-		nanosleep(&(struct timespec){ .tv_nsec = LOOK_EVERY_NS }, NULL);
+		nanosleep(&(struct timespec){ .tv_nsec = POLL_INTERVAL_NS }, NULL);
 		pthread_mutex_lock(&lock);
-		print_news();
+		print_new_reports();
 		pthread_mutex_unlock(&lock);
 	}
 	return unused;
 }
 
-/* The main thread waits for the signals. */
-static void start_following(void)
+/*
+ * Starts a thread that prints reports as they come. It blocks all signals, which the main thread
+ * waits for.
+ */
+static void start_polling(void)
 {
 	sigset_t all, before;
 	pthread_t thread;
 
 	sigfillset(&all);
 	pthread_sigmask(SIG_SETMASK, &all, &before);
-	pthread_create(&thread, NULL, follow, NULL);
+	pthread_create(&thread, NULL, poll_reports, NULL);
 	pthread_sigmask(SIG_SETMASK, &before, NULL);
 }
 
-/* ROCr then gives each allocation pages of its own, and leaves 256 KiB unmapped around them. */
+/*
+ * Creates the file of reports and sets the checker's variables. The two HSA_ variables make ROCr
+ * give each allocation pages of its own, with 256 KiB unmapped around them.
+ */
 static bool prepare(const char *folder, bool leaks)
 {
 	char path[PATH_MAX + sizeof(WIRE_REPORTS)];
@@ -76,36 +82,36 @@ static bool prepare(const char *folder, bool leaks)
 		       : unsetenv(FEMUR_CHECK_LEAKS_VARIABLE));
 }
 
-static int remove_file(const char *path, const struct stat *facts, int type, struct FTW *place)
+static int remove_file(const char *path, const struct stat *file_info, int type, struct FTW *place)
 {
-	(void)facts, (void)type, (void)place;
+	(void)file_info, (void)type, (void)place;
 	return remove(path);
 }
 
-/* The launcher gives "leaks" or another word, and then the program's words. */
-int main(int count, char **words)
+/* The first argument is "leaks" if leaks are to be reported. The program's command line follows. */
+int main(int argc, char **argv)
 {
 	char name[PATH_MAX], folder[PATH_MAX];
 	int status = 0, error;
 	size_t faults;
 
-	if (count < 3)
+	if (argc < 3)
 		return EXIT_USAGE;
 	snprintf(name, sizeof(name), "%s/femur-check-XXXXXX", getenv("TMPDIR") ?: P_tmpdir);
 	if (!mkdtemp(name) || !realpath(name, folder) ||
-	    !prepare(folder, !strcmp(words[1], "leaks"))) {
+	    !prepare(folder, !strcmp(argv[1], "leaks"))) {
 		fprintf(stderr, "femur: cannot keep reports in \"%s\": %s\n", name,
 			strerror(errno));
 		return EXIT_USAGE;
 	}
-	start_following();
-	error = child_run(words + 2, &status);
+	start_polling();
+	error = child_run(argv + 2, &status);
 	pthread_mutex_lock(&lock);
-	print_news();
+	print_new_reports();
 	nftw(folder, remove_file, 1, FTW_DEPTH | FTW_PHYS);
 	if (error)
-		return cannot_run(words[2], error);
+		return cannot_run(argv[2], error);
 	faults = print_fault_count();
 	fprintf(stderr, "femur: %zu fault%s found\n", faults, faults == 1 ? "" : "s");
-	return faults ? EXIT_FAULTS : child_end_like(status);
+	return faults ? EXIT_FAULTS : child_exit_like(status);
 }

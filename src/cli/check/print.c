@@ -31,8 +31,8 @@ static struct frame frame_in(const char *field)
 	return (struct frame){ address, end + (*end == ' ') };
 }
 
-/* The runtime and the C library are never where a fault is. */
-static bool is_support(const char *path)
+/* Returns whether the file is a runtime or the C library, whose frames a report never names. */
+static bool is_runtime_library(const char *path)
 {
 	static const char *const names[] = { "/libfemur", "/libamdhip64", "/libomptarget",
 					     "/libomp.",  "/libc.so",	  "/libhsa-runtime" };
@@ -57,7 +57,10 @@ static void print_without_line(FILE *out, struct frame frame)
 	free(symbol);
 }
 
-/* The first frame with a line of the user's, or failing that, the first that is the program's. */
+/*
+ * Prints the innermost frame that has a line in the user's source. If none has, it prints the
+ * innermost frame outside the runtime libraries.
+ */
 static void print_place(FILE *out, const char *field)
 {
 	struct frame first = { 0 };
@@ -66,9 +69,9 @@ static void print_place(FILE *out, const char *field)
 	do {
 		struct frame frame = frame_in(field);
 
-		if (is_support(frame.path))
+		if (is_runtime_library(frame.path))
 			continue;
-		if (source_find_line(frame.path, frame.address, &line) && !line.of_system) {
+		if (source_find_line(frame.path, frame.address, &line) && !line.in_system_header) {
 			first = frame;
 			break;
 		}
@@ -101,7 +104,10 @@ static void print_field(FILE *out, const char *field)
 	}
 }
 
-/* Its kind and one of its places, counted from 1; or for 0, all of it. NULL without memory. */
+/*
+ * Returns the report's kind and its Nth place, counted from 1, or the whole report if `place` is 0.
+ * Returns NULL if memory runs out.
+ */
 static char *text_of(const char *report, int place)
 {
 	char *text = NULL;

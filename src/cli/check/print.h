@@ -4,7 +4,7 @@
 
 #include <stddef.h>
 
-/* Takes the whole reports among the bytes, and returns how many bytes those are. */
+/* Prints the complete reports among the bytes, and returns the number of bytes that they take. */
 size_t print_reports(const char *bytes, size_t size);
 size_t print_fault_count(void);
 

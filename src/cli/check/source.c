@@ -48,7 +48,7 @@ static const struct file *open_file(const char *path)
 	return files = file;
 }
 
-static bool is_of_system(const char *file)
+static bool is_system_header(const char *file)
 {
 	static const char *const folders[] = { "/usr/include/", "/usr/lib/", "/usr/bin/../",
 					       "/opt/rocm" };
@@ -69,27 +69,31 @@ static Dwarf_Word number_in(Dwarf_Die *die, unsigned int name)
 	return number;
 }
 
-/* Replaces a line of the system's with the innermost inlined call around it that is not. */
-static void leave_system(Dwarf_Die *scope, Dwarf_Files *files, uint64_t address, struct line *line)
+/*
+ * Replaces a line in a system header with the line of the innermost inlined call that is in the
+ * user's code.
+ */
+static void find_user_caller(Dwarf_Die *scope, Dwarf_Files *files, uint64_t address,
+			     struct line *line)
 {
 	Dwarf_Die die;
 
-	for (int end = dwarf_child(scope, &die); !end && line->of_system;
+	for (int end = dwarf_child(scope, &die); !end && line->in_system_header;
 	     end = dwarf_siblingof(&die, &die)) {
 		const char *file;
 
 		if (dwarf_tag(&die) != DW_TAG_namespace && dwarf_haspc(&die, address) <= 0)
 			continue;
-		leave_system(&die, files, address, line);
-		if (dwarf_tag(&die) != DW_TAG_inlined_subroutine || !line->of_system)
+		find_user_caller(&die, files, address, line);
+		if (dwarf_tag(&die) != DW_TAG_inlined_subroutine || !line->in_system_header)
 			continue;
 		file = dwarf_filesrc(files, number_in(&die, DW_AT_call_file), NULL, NULL);
-		if (file && !is_of_system(file))
+		if (file && !is_system_header(file))
 			*line = (struct line){ file, (int)number_in(&die, DW_AT_call_line), false };
 	}
 }
 
-/* Code that stands for several lines has none, and takes the last before it. */
+/* Code that was merged from several lines has the line 0, and takes the nearest line before it. */
 static bool find_in_unit(Dwarf_Die *unit, uint64_t address, struct line *line)
 {
 	Dwarf_Files *files;
@@ -101,13 +105,13 @@ static bool find_in_unit(Dwarf_Die *unit, uint64_t address, struct line *line)
 		address = start - 1;
 	if (!row || !(line->file = dwarf_linesrc(row, NULL, NULL)))
 		return false;
-	line->of_system = is_of_system(line->file);
+	line->in_system_header = is_system_header(line->file);
 	if (!dwarf_getsrcfiles(unit, &files, NULL))
-		leave_system(unit, files, address, line);
+		find_user_caller(unit, files, address, line);
 	return true;
 }
 
-/* Clang writes no index of addresses, so each unit is asked. */
+/* Clang writes no index of addresses, so this searches each compilation unit. */
 bool source_find_line(const char *path, uint64_t address, struct line *out_line)
 {
 	Dwarf *dwarf = open_file(path)->dwarf;

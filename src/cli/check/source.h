@@ -1,4 +1,4 @@
-/* From an address in an ELF file, for the host or for a GPU, to a symbol or a line. */
+/* Turns an address in an ELF file, for the host or for a GPU, into a symbol or a source line. */
 #ifndef FEMUR_CLI_CHECK_SOURCE_H
 #define FEMUR_CLI_CHECK_SOURCE_H
 
@@ -6,15 +6,18 @@
 #include <stdint.h>
 
 struct line {
-	const char *file; /* It lasts as long as the process. */
+	/* This string lasts as long as the process. */
+	const char *file;
 	int number;
-	/* Whether all the code there, inlined callers included, is in the system's headers. */
-	bool of_system;
+	/* True if the line and all of its inlined callers are in the system's headers. */
+	bool in_system_header;
 };
 
-/* False if the file does not say. */
+/* Returns false if the file has no line for the address. */
 bool source_find_line(const char *path, uint64_t address, struct line *out_line);
-/* The demangled name of what holds the address, which the caller frees; or NULL. */
+/*
+ * Returns the demangled name of the symbol that covers the address, or NULL. The caller frees it.
+ */
 char *source_find_symbol(const char *path, uint64_t address, uint64_t *out_offset);
 
 #endif

@@ -8,7 +8,7 @@
 #include "module/code_object.h"
 #include "module/target.h"
 
-/* For each ABI, every export's name between spaces, and behind it its status. */
+/* For each ABI, one string of the form " NAME STATUS NAME STATUS ...", with every export. */
 #define ENTRY(name, status) " " #name " " #status
 static const char *const statuses[] = {
 #include "hip/exports5.inc"
@@ -42,31 +42,36 @@ void examine_imports(Elf *elf, const char *name, const json_t *runtimes)
 		if (!exports)
 			continue;
 		if (!json_object_get(exports, symbol)) {
-			find(ERROR, "imports", "%s imports %s, which Femur's %s lacks", name,
-			     symbol, library);
-			advise("build it with a ROCm or clang that Femur covers, or use --runtime=system");
+			add_finding(ERROR, "imports", "%s imports %s, which Femur's %s lacks", name,
+				    symbol, library);
+			add_advice(
+				"build it with a ROCm or clang that Femur covers, or use --runtime=system");
 		} else if (is_stub(library, symbol)) {
-			find(WARNING, "imports", "%s imports %s, which fails on Femur", name,
-			     symbol);
-			advise("if the program calls it, stderr says so; then use --runtime=system");
+			add_finding(WARNING, "imports", "%s imports %s, which fails on Femur", name,
+				    symbol);
+			add_advice(
+				"if the program calls it, stderr says so; then use --runtime=system");
 		} else {
 			built++;
 		}
 	}
 	if (built)
-		find(FINE, "imports", "%s imports %d functions that Femur has", name, built);
+		add_finding(OK, "imports", "%s imports %d functions that Femur has", name, built);
 	json_decref(imports);
 }
 
-/* Notes the code's version under its target. */
-static void note_code(const char *target, struct femur_bytes code, void *held)
+/* Adds the code object's target to a JSON object, with the code object's version as its value. */
+static void note_code(const char *target, struct femur_bytes code, void *targets)
 {
 	if (*target)
-		json_object_set_new(held, target, json_integer(femur_code_object_version(code)));
+		json_object_set_new(targets, target, json_integer(femur_code_object_version(code)));
 }
 
-/* OpenMP's wrappers are skipped over: each code object in them says its own target. */
-static void note_wrapped_code(struct femur_bytes section, json_t *held)
+/*
+ * Finds the code objects in OpenMP's section by their ELF magic. Each names its own target, so the
+ * wrappers around them need not be parsed.
+ */
+static void note_wrapped_code(struct femur_bytes section, json_t *targets)
 {
 	const char *end = section.data + section.size;
 	char target[FEMUR_TARGET_BYTES];
@@ -75,17 +80,17 @@ static void note_wrapped_code(struct femur_bytes section, json_t *held)
 		struct femur_bytes code = { at, end - at };
 
 		if (femur_code_object_target(code, target))
-			note_code(target, code, held);
+			note_code(target, code, targets);
 	}
 }
 
-static void examine_fit(const char *name, json_t *held, const struct femur_device *device)
+static void examine_fit(const char *name, json_t *targets, const struct femur_device *device)
 {
 	const char *target, *wanted = device->info.target;
 	json_t *version, *best = NULL;
 	int best_fit = 0;
 
-	json_object_foreach (held, target, version) {
+	json_object_foreach (targets, target, version) {
 		int fit = femur_target_fit(target, wanted);
 
 		if (fit > best_fit) {
@@ -94,18 +99,22 @@ static void examine_fit(const char *name, json_t *held, const struct femur_devic
 		}
 	}
 	if (!best) {
-		find(ERROR, "code", "%s has no code for device %d, a %s", name, device->ordinal,
-		     wanted);
-		advise("rebuild it with --offload-arch=%.*s%s", (int)strcspn(wanted, ":"), wanted,
-		       femur_machine.device_count > 1 ? ", or hide that device" : "");
+		add_finding(ERROR, "code", "%s has no code for device %d, a %s", name,
+			    device->ordinal, wanted);
+		add_advice("rebuild it with --offload-arch=%.*s%s", (int)strcspn(wanted, ":"),
+			   wanted, femur_machine.device_count > 1 ? ", or hide that device" : "");
 	} else if (json_integer_value(best) >= 6 && !rocr_is_recent()) {
-		find(ERROR, "code", "%s has version 6 code for device %d, which this ROCr refuses",
-		     name, device->ordinal);
-		advise("install ROCr 6.2 or later, or rebuild with -mcode-object-version=5");
+		add_finding(ERROR, "code",
+			    "%s has version 6 code for device %d, which this ROCr refuses", name,
+			    device->ordinal);
+		add_advice("install ROCr 6.2 or later, or rebuild with -mcode-object-version=5");
 	}
 }
 
-/* A binary has a bundle for each source file. Expanding all is slow, so the first speaks. */
+/*
+ * A binary has a bundle for each source file. Expanding them all would be slow, so only the first
+ * is read.
+ */
 void examine_gpu_code(Elf *elf, const char *name)
 {
 	const struct femur_bytes hip = elf_file_section(elf, ".hip_fatbin");
@@ -117,21 +126,22 @@ void examine_gpu_code(Elf *elf, const char *name)
 	if (!hip.data && !openmp.size)
 		return;
 
-	json_t *held = json_object();
+	json_t *targets = json_object();
 	void *expanded = NULL;
 
-	if (hip.data && femur_bundle_walk(hip, note_code, held, &expanded)) {
-		find(ERROR, "code", "the GPU code of %s is damaged, or of an unknown format", name);
-		advise("rebuild it, without --offload-compress if it had that");
+	if (hip.data && femur_bundle_walk(hip, note_code, targets, &expanded)) {
+		add_finding(ERROR, "code", "the GPU code of %s is damaged, or of an unknown format",
+			    name);
+		add_advice("rebuild it, without --offload-compress if it had that");
 	}
 	free(expanded);
 	if (openmp.data)
-		note_wrapped_code(openmp, held);
-	json_object_foreach (held, target, version)
+		note_wrapped_code(openmp, targets);
+	json_object_foreach (targets, target, version)
 		snprintf(list + strlen(list), sizeof(list) - strlen(list), " %s", target);
 	if (*list)
-		find(FINE, "code", "%s has code for%s", name, list);
+		add_finding(OK, "code", "%s has code for%s", name, list);
 	for (int i = 0; i < femur_machine.device_count; i++)
-		examine_fit(name, held, femur_device_at(i));
-	json_decref(held);
+		examine_fit(name, targets, femur_device_at(i));
+	json_decref(targets);
 }

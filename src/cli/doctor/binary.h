@@ -1,4 +1,4 @@
-/* One program or library against Femur and the devices. */
+/* Checks one program or library against Femur's libraries and the devices. */
 #ifndef FEMUR_CLI_DOCTOR_BINARY_H
 #define FEMUR_CLI_DOCTOR_BINARY_H
 
@@ -7,7 +7,7 @@
 #define HIP_LIBRARY "libamdhip64.so"
 #define OPENMP_LIBRARY "libomptarget.so"
 
-/* `runtimes` gives the exports of Femur's libraries, by the name of each. */
+/* `runtimes` maps the name of each of Femur's libraries to its exports. */
 void examine_imports(Elf *elf, const char *name, const json_t *runtimes);
 void examine_gpu_code(Elf *elf, const char *name);
 

@@ -1,4 +1,4 @@
-/* Between the parts of `femur doctor`. */
+/* What the parts of `femur doctor` share. */
 #ifndef FEMUR_CLI_DOCTOR_H
 #define FEMUR_CLI_DOCTOR_H
 
@@ -7,21 +7,25 @@
 #include "util/compiler.h"
 
 enum severity {
-	FINE,
+	OK,
 	WARNING,
 	ERROR,
 };
 
-/* Adds a finding. Each that is not fine is followed by its advice. */
-void find(enum severity severity, const char *subject, const char *format, ...) FEMUR_PRINTF(3);
-void advise(const char *format, ...) FEMUR_PRINTF(1);
+/* Adds a finding. A warning or an error must be followed by add_advice. */
+void add_finding(enum severity severity, const char *subject, const char *format, ...)
+	FEMUR_PRINTF(3);
+void add_advice(const char *format, ...) FEMUR_PRINTF(1);
 
-/* Starts the core, if that can be done. */
+/*
+ * Checks the driver, ROCr, the variables and the devices. It starts the runtime if that is
+ * possible.
+ */
 void examine_machine(void);
-/* Whether ROCr is 6.2 or later. */
+/* Returns whether ROCr is that of ROCm 6.2 or later. */
 bool rocr_is_recent(void);
 
-/* `own_folder` has Femur's libraries. */
+/* Checks a program and its libraries. `own_folder` is the folder of Femur's libraries. */
 void examine_program(const char *name, const char *own_folder);
 
 #endif

@@ -10,7 +10,7 @@ struct femur_bytes elf_file_section(Elf *elf, const char *name)
 	return data ? (struct femur_bytes){ data->d_buf, data->d_size } : (struct femur_bytes){ 0 };
 }
 
-/* The library that is to give the version with this index, or NULL. */
+/* Returns the name of the library that must provide the symbol version with this index, or NULL. */
 static const char *library_of(Elf *elf, unsigned index)
 {
 	GElf_Shdr header;

@@ -7,12 +7,14 @@
 #include "cli/files.h"
 #include "module/bundle.h"
 
-/* Its data is NULL if there is no such section. */
+/* Returns the bytes of a section. Their `data` is NULL if there is no such section. */
 struct femur_bytes elf_file_section(Elf *elf, const char *name);
 
-/* The names that it defines for the dynamic loader, as the keys of an object. */
+/* Returns an object whose keys are the dynamic symbols that the file defines. */
 json_t *elf_file_exports(Elf *elf);
-/* An object that gives, for each versioned symbol that it must have, the library's name. */
+/*
+ * Returns an object that maps each versioned symbol that the file needs to the name of its library.
+ */
 json_t *elf_file_imports(Elf *elf);
 
 #endif

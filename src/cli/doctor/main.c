@@ -24,7 +24,7 @@ __attribute__((format(printf, 1, 0))) static json_t *format_text(const char *for
 	return string;
 }
 
-void find(enum severity severity, const char *subject, const char *format, ...)
+void add_finding(enum severity severity, const char *subject, const char *format, ...)
 {
 	static const char *const names[] = { "ok", "warning", "error" };
 	va_list arguments;
@@ -37,7 +37,7 @@ void find(enum severity severity, const char *subject, const char *format, ...)
 	has_error |= severity == ERROR;
 }
 
-void advise(const char *format, ...)
+void add_advice(const char *format, ...)
 {
 	va_list arguments;
 
@@ -58,14 +58,17 @@ static void print_finding(const json_t *finding)
 		printf("%19s %s\n", "to do:", advice);
 }
 
-/* The launcher gives its own path, the format, and perhaps a program. */
-int main(int count, char **words)
+/*
+ * argv[0] is this helper's path in Femur's library folder. The output format follows, and perhaps a
+ * program.
+ */
+int main(int argc, char **argv)
 {
 	findings = json_array();
 	examine_machine();
-	if (count > 2)
-		examine_program(words[2], dirname(words[0]));
-	if (count > 1 && !strcmp(words[1], "json")) {
+	if (argc > 2)
+		examine_program(argv[2], dirname(argv[0]));
+	if (argc > 1 && !strcmp(argv[1], "json")) {
 		json_t *document = describe_machine();
 
 		json_object_set_new(document, "findings", findings);

@@ -1,4 +1,6 @@
-/* A program's side: where it is, what it loads, and which of Femur's libraries stand in. */
+/*
+ * Checks a program: where it is, which libraries it loads, and whether Femur can stand in for them.
+ */
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
@@ -24,7 +26,10 @@ static void note_library(const char *name, const char *path, void *libraries)
 				    path ? json_string_nocheck(path) : json_null());
 }
 
-/* Gives the path of each library that would be loaded under the launcher, or null, by its name. */
+/*
+ * Returns an object that maps the name of each library that the program would load under `femur
+ * run` to its path, or to null if it is not found.
+ */
 static json_t *list_libraries(const char *path)
 {
 	json_t *libraries = json_object();
@@ -33,7 +38,7 @@ static json_t *list_libraries(const char *path)
 	return libraries;
 }
 
-/* Adds its exports to `runtimes`, if Femur has a library of that name. */
+/* If Femur has a library of that name, this adds its exports to `runtimes`. */
 static void examine_runtime(const char *library, const char *own_folder, json_t *runtimes)
 {
 	char path[2 * PATH_MAX];
@@ -43,12 +48,12 @@ static void examine_runtime(const char *library, const char *own_folder, json_t 
 	Elf *elf = elf_file_open(path);
 
 	if (!elf) {
-		find(ERROR, "abi", "it needs %s, and Femur has no such version", library);
-		advise(starts_with(library, HIP_LIBRARY) ? "rebuild it with ROCm 5, 6 or 7"
-							 : "rebuild it with clang 19 or 21");
+		add_finding(ERROR, "abi", "it needs %s, and Femur has no such version", library);
+		add_advice(starts_with(library, HIP_LIBRARY) ? "rebuild it with ROCm 5, 6 or 7"
+							     : "rebuild it with clang 19 or 21");
 		return;
 	}
-	find(FINE, "abi", "it needs %s, which Femur has", library);
+	add_finding(OK, "abi", "it needs %s, which Femur has", library);
 	json_object_set_new(runtimes, library, elf_file_exports(elf));
 	elf_end(elf);
 }
@@ -65,19 +70,20 @@ static json_t *examine_libraries(json_t *libraries, const char *own_folder)
 			hip_count += starts_with(library, HIP_LIBRARY);
 			count++;
 		} else if (json_is_null(file)) {
-			find(ERROR, "libraries", "it needs %s, which is not found", library);
-			advise("install it, or add its folder to LD_LIBRARY_PATH");
+			add_finding(ERROR, "libraries", "it needs %s, which is not found", library);
+			add_advice("install it, or add its folder to LD_LIBRARY_PATH");
 		}
 	}
 	if (hip_count > 1) {
-		find(ERROR, "abi",
-		     "its parts need different versions of " HIP_LIBRARY
-		     ", and all calls would go to the first");
-		advise("use libraries of one ROCm release");
+		add_finding(ERROR, "abi",
+			    "its parts need different versions of " HIP_LIBRARY
+			    ", and all calls would go to the first");
+		add_advice("use libraries of one ROCm release");
 	}
 	if (!count) {
-		find(WARNING, "abi", "it links neither " HIP_LIBRARY " nor " OPENMP_LIBRARY);
-		advise("if it opens its GPU library as it runs, give that library to femur doctor");
+		add_finding(WARNING, "abi", "it links neither " HIP_LIBRARY " nor " OPENMP_LIBRARY);
+		add_advice(
+			"if it opens its GPU library as it runs, give that library to femur doctor");
 	}
 	return runtimes;
 }
@@ -93,27 +99,28 @@ static void examine_binary(const char *path, const char *name, const json_t *run
 	elf_end(elf);
 }
 
-/* Returns whether the dynamic loader can be asked about it. */
+/* Checks what kind of file this is. Returns whether it is linked dynamically, for x86-64. */
 static bool examine_kind(const char *path)
 {
 	Elf *elf = elf_file_open(path);
 	GElf_Ehdr header;
-	struct stat facts;
+	struct stat file_info;
 	bool native = gelf_getehdr(elf, &header) && header.e_machine == EM_X86_64;
 	bool dynamic = native && elf_file_section(elf, ".dynsym").size > sizeof(Elf64_Sym);
 
 	elf_end(elf);
 	if (!native) {
-		find(ERROR, "program", "%s is no readable program or library for x86-64", path);
-		advise("for a script, name the program or the library that uses the GPU");
+		add_finding(ERROR, "program", "%s is no readable program or library for x86-64",
+			    path);
+		add_advice("for a script, name the program or the library that uses the GPU");
 	} else if (!dynamic) {
-		find(ERROR, "program", "%s is not linked dynamically, so Femur cannot stand in",
-		     path);
-		advise("link it against the shared " HIP_LIBRARY " or " OPENMP_LIBRARY);
-	} else if (!stat(path, &facts) && facts.st_mode & (S_ISUID | S_ISGID)) {
-		find(WARNING, "program", "%s changes its user or group, and so ignores femur run",
-		     path);
-		advise("run \"chmod ug-s\" on it, or link it against Femur");
+		add_finding(ERROR, "program",
+			    "%s is not linked dynamically, so Femur cannot stand in", path);
+		add_advice("link it against the shared " HIP_LIBRARY " or " OPENMP_LIBRARY);
+	} else if (!stat(path, &file_info) && file_info.st_mode & (S_ISUID | S_ISGID)) {
+		add_finding(WARNING, "program",
+			    "%s changes its user or group, and so ignores femur run", path);
+		add_advice("run \"chmod ug-s\" on it, or link it against Femur");
 	}
 	return dynamic;
 }
@@ -123,8 +130,8 @@ void examine_program(const char *name, const char *own_folder)
 	char path[PATH_MAX];
 
 	if (!locate_program(name, path)) {
-		find(ERROR, "program", "there is no file or command \"%s\"", name);
-		advise("give its path");
+		add_finding(ERROR, "program", "there is no file or command \"%s\"", name);
+		add_advice("give its path");
 		return;
 	}
 	if (!examine_kind(path))

@@ -1,4 +1,4 @@
-/* The machine's side: the driver, permissions, ROCr, the variables and the devices. */
+/* Checks the machine: the driver, permissions, ROCr, the variables and the devices. */
 #include <dlfcn.h>
 #include <errno.h>
 #include <grp.h>
@@ -23,22 +23,24 @@ static bool exists(const char *path)
 
 static void advise_on_permission(const char *path)
 {
-	struct stat facts;
+	struct stat file_info;
 
-	if (stat(path, &facts))
-		return advise(IN_A_CONTAINER);
+	if (stat(path, &file_info))
+		return add_advice(IN_A_CONTAINER);
 
-	const struct group *group = getgrgid(facts.st_gid);
+	const struct group *group = getgrgid(file_info.st_gid);
 
-	if ((facts.st_mode & (S_IRGRP | S_IWGRP)) != (S_IRGRP | S_IWGRP) || !facts.st_gid)
-		advise("have udev give it to the group render with mode 0660, and join that group");
-	else if (group_member(facts.st_gid) || facts.st_gid == getegid())
-		advise("you are in its group, so a container or a cgroup forbids it; allow it there");
+	if ((file_info.st_mode & (S_IRGRP | S_IWGRP)) != (S_IRGRP | S_IWGRP) || !file_info.st_gid)
+		add_advice(
+			"have udev give it to the group render with mode 0660, and join that group");
+	else if (group_member(file_info.st_gid) || file_info.st_gid == getegid())
+		add_advice(
+			"you are in its group, so a container or a cgroup forbids it; allow it there");
 	else if (group)
-		advise("run \"sudo usermod -aG %s $USER\", and log in again", group->gr_name);
+		add_advice("run \"sudo usermod -aG %s $USER\", and log in again", group->gr_name);
 	else
-		advise("join the group %u; for a container, add --group-add %u", facts.st_gid,
-		       facts.st_gid);
+		add_advice("join the group %u; for a container, add --group-add %u",
+			   file_info.st_gid, file_info.st_gid);
 }
 
 static bool examine_file(const char *path, enum severity severity)
@@ -48,11 +50,12 @@ static bool examine_file(const char *path, enum severity severity)
 
 	int error = errno;
 
-	find(severity, "access", "%s cannot be opened: %s", path, strerror(error));
+	add_finding(severity, "access", "%s cannot be opened: %s", path, strerror(error));
 	if (error == EACCES || error == EPERM || error == ENOENT)
 		advise_on_permission(path);
 	else
-		advise("the driver is not in order; see what \"sudo dmesg\" says of amdgpu and kfd");
+		add_advice(
+			"the driver is not in order; see what \"sudo dmesg\" says of amdgpu and kfd");
 	return false;
 }
 
@@ -63,24 +66,26 @@ static int examine_driver(void)
 	int gpus = 0, usable = 0;
 
 	if (!can_open(KFD_FILE) && errno == ENOENT) {
-		find(ERROR, "driver", "there is no " KFD_FILE ", so no AMD GPU can be used");
+		add_finding(ERROR, "driver", "there is no " KFD_FILE ", so no AMD GPU can be used");
 		if (exists("/sys/module/amdgpu"))
-			advise("amdgpu is loaded, so " IN_A_CONTAINER);
+			add_advice("amdgpu is loaded, so " IN_A_CONTAINER);
 		else if (exists("/dev/dxg"))
-			advise("this is WSL, which lacks that driver; use Linux itself, or --soft");
+			add_advice(
+				"this is WSL, which lacks that driver; use Linux itself, or --soft");
 		else
-			advise("with a GPU, run \"sudo modprobe amdgpu\"; without, add --soft");
+			add_advice("with a GPU, run \"sudo modprobe amdgpu\"; without, add --soft");
 		return 0;
 	}
 	if (!examine_file(KFD_FILE, ERROR))
 		return 0;
 	for (int node = 0; next_render_file(&node, path); gpus++)
 		usable += examine_file(path, WARNING);
-	find(usable ? FINE : ERROR, "driver", "%d of the driver's %d GPUs can be opened", usable,
-	     gpus);
+	add_finding(usable ? OK : ERROR, "driver", "%d of the driver's %d GPUs can be opened",
+		    usable, gpus);
 	if (!usable)
-		advise(gpus ? "see the warnings above"
-			    : "see what \"sudo dmesg\" says of kfd; missing firmware is common");
+		add_advice(
+			gpus ? "see the warnings above"
+			     : "see what \"sudo dmesg\" says of kfd; missing firmware is common");
 	return usable;
 }
 
@@ -95,13 +100,16 @@ static void examine_rocr(void)
 	const char *path = "unknown";
 
 	json_unpack(machine, "{s{ss}}", "versions", "rocr", &path);
-	find(FINE, "rocr", "%s is %s", path,
-	     rocr_is_recent() ? "of ROCm 6.2 or later"
-			      : "older than ROCm 6.2: no virtual memory, no version 6 code");
+	add_finding(OK, "rocr", "%s is %s", path,
+		    rocr_is_recent() ? "of ROCm 6.2 or later"
+				     : "older than ROCm 6.2: no virtual memory, no version 6 code");
 	json_decref(machine);
 }
 
-/* Up to a -1, which is the usual way to end the list. */
+/*
+ * Counts the entries of a list of devices. It stops at a -1, which is the usual way to end the
+ * list.
+ */
 static int count_entries(const char *list)
 {
 	int count = 0;
@@ -119,7 +127,10 @@ static int count_entries(const char *list)
 	return count;
 }
 
-/* Returns whether one of them may be why there is no device. */
+/*
+ * Checks the variables that hide devices. Returns whether one is set, which may explain a missing
+ * device.
+ */
 static bool examine_visibility(void)
 {
 	static const char *const names[] = { "HIP_VISIBLE_DEVICES", "CUDA_VISIBLE_DEVICES",
@@ -133,20 +144,22 @@ static bool examine_visibility(void)
 		if (!list)
 			continue;
 		if (chosen && *name == 'C') {
-			find(WARNING, "variables", "%s is ignored, because %s is set", name,
-			     *names);
-			advise("unset one of them");
+			add_finding(WARNING, "variables", "%s is ignored, because %s is set", name,
+				    *names);
+			add_advice("unset one of them");
 		} else if (chosen) {
-			find(WARNING, "variables",
-			     "%s=\"%s\" applies first, and renumbers the GPUs", name, list);
-			advise("set only one list, or count within this one");
+			add_finding(WARNING, "variables",
+				    "%s=\"%s\" applies first, and renumbers the GPUs", name, list);
+			add_advice("set only one list, or count within this one");
 		} else if (!visible || count_entries(list) > visible) {
-			find(visible ? WARNING : ERROR, "variables", "%s=\"%s\" leaves %d GPUs",
-			     name, list, visible);
-			advise("unset it, or name each GPU once, as \"env -u %s femur info\" does",
-			       name);
+			add_finding(visible ? WARNING : ERROR, "variables",
+				    "%s=\"%s\" leaves %d GPUs", name, list, visible);
+			add_advice(
+				"unset it, or name each GPU once, as \"env -u %s femur info\" does",
+				name);
 		} else {
-			find(FINE, "variables", "%s=\"%s\" leaves %d GPUs", name, list, visible);
+			add_finding(OK, "variables", "%s=\"%s\" leaves %d GPUs", name, list,
+				    visible);
 		}
 		chosen = true;
 	}
@@ -156,18 +169,21 @@ static bool examine_visibility(void)
 static void examine_device(const struct femur_device *device)
 {
 	if (!femur_builtins_fit(device)) {
-		find(ERROR, "device", "Femur has no copy and fill kernels for device %d, a %s",
-		     device->ordinal, device->info.target);
-		advise("build Femur with a clang that knows this GPU: ./configure GPU_CC=PATH");
+		add_finding(ERROR, "device",
+			    "Femur has no copy and fill kernels for device %d, a %s",
+			    device->ordinal, device->info.target);
+		add_advice("build Femur with a clang that knows this GPU: ./configure GPU_CC=PATH");
 		return;
 	}
-	find(FINE, "device", "%d is %s, a %s", device->ordinal, device->info.name,
-	     device->info.target);
+	add_finding(OK, "device", "%d is %s, a %s", device->ordinal, device->info.name,
+		    device->info.target);
 	if (!device->info.host_atomics) {
-		find(WARNING, "device",
-		     "%d has no PCIe atomics: printf, assert, malloc and -O0 kernels are refused",
-		     device->ordinal);
-		advise("use a slot that is wired to the CPU, or -mprintf-kind=buffered and -DNDEBUG");
+		add_finding(
+			WARNING, "device",
+			"%d has no PCIe atomics: printf, assert, malloc and -O0 kernels are refused",
+			device->ordinal);
+		add_advice(
+			"use a slot that is wired to the CPU, or -mprintf-kind=buffered and -DNDEBUG");
 	}
 }
 
@@ -178,9 +194,9 @@ void examine_machine(void)
 
 	examine_rocr();
 	if (override) {
-		find(WARNING, "variables", "HSA_OVERRIDE_GFX_VERSION=\"%s\" disguises every GPU",
-		     override);
-		advise("unset it, unless each GPU has the very instructions of that version");
+		add_finding(WARNING, "variables",
+			    "HSA_OVERRIDE_GFX_VERSION=\"%s\" disguises every GPU", override);
+		add_advice("unset it, unless each GPU has the very instructions of that version");
 	}
 	if (!gpus)
 		return;
@@ -188,9 +204,9 @@ void examine_machine(void)
 	const int offered = femur_start() ? 0 : femur_machine.device_count;
 
 	if (!examine_visibility() && offered < gpus) {
-		find(offered ? WARNING : ERROR, "device", "ROCr offers only %d of the %d GPUs",
-		     offered, gpus);
-		advise("install a ROCr that knows them all; FEMUR_LOG=1 shows what fails");
+		add_finding(offered ? WARNING : ERROR, "device",
+			    "ROCr offers only %d of the %d GPUs", offered, gpus);
+		add_advice("install a ROCr that knows them all; FEMUR_LOG=1 shows what fails");
 	}
 	for (int i = 0; i < femur_machine.device_count; i++)
 		examine_device(femur_device_at(i));

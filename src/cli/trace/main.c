@@ -15,29 +15,32 @@ static int complain(const char *problem, const char *path)
 	return EXIT_USAGE;
 }
 
-/* An older trace stays until there is a new one. */
+/*
+ * Empties the output file. This is done last, so that an older trace stays until there is a new
+ * one.
+ */
 static bool empty(FILE *file)
 {
-	struct stat facts;
+	struct stat file_info;
 
-	return !fstat(fileno(file), &facts) &&
-	       (!S_ISREG(facts.st_mode) || !ftruncate(fileno(file), 0));
+	return !fstat(fileno(file), &file_info) &&
+	       (!S_ISREG(file_info.st_mode) || !ftruncate(fileno(file), 0));
 }
 
-/* The launcher gives the output's path, and then the program's words. */
-int main(int count, char **words)
+/* The first argument is the path of the output. The program's command line follows. */
+int main(int argc, char **argv)
 {
 	const uint64_t origin = femur_trace_now();
 	char name[PATH_MAX], path[PATH_MAX];
 	int status = 0;
 
-	if (count < 3)
+	if (argc < 3)
 		return EXIT_USAGE;
 
-	FILE *out = fopen(words[1], "ae");
+	FILE *out = fopen(argv[1], "ae");
 
 	if (!out)
-		return complain("cannot write", words[1]);
+		return complain("cannot write", argv[1]);
 	snprintf(name, sizeof(name), "%s/femur-trace-XXXXXX", getenv("TMPDIR") ?: P_tmpdir);
 
 	FILE *records = fdopen(mkostemp(name, O_CLOEXEC), "r");
@@ -45,12 +48,12 @@ int main(int count, char **words)
 	if (!records || !realpath(name, path) || setenv(FEMUR_TRACE_VARIABLE, path, 1))
 		return complain("cannot keep records in", name);
 
-	int error = child_run(words + 2, &status);
+	int error = child_run(argv + 2, &status);
 
 	unlink(path);
 	if (error)
-		return cannot_run(words[2], error);
+		return cannot_run(argv[2], error);
 	if (!empty(out) || !write_timeline(records, origin, out) || fclose(out))
-		return complain("cannot write", words[1]);
-	return child_end_like(status);
+		return complain("cannot write", argv[1]);
+	return child_exit_like(status);
 }

@@ -18,8 +18,10 @@ struct timeline {
 	FILE *out;
 	uint64_t origin;
 	bool started, failed;
-	json_t *named_streams; /* A set. */
-	json_t *kernels;       /* [name, launches, nanoseconds], by symbol. */
+	/* The streams whose tracks have been named, as the keys of an object. */
+	json_t *named_streams;
+	/* Maps each kernel's symbol to an array of its name, its launches and its nanoseconds. */
+	json_t *kernels;
 	size_t counts[FEMUR_RECORD_KINDS];
 };
 
@@ -63,13 +65,16 @@ static void add_to(json_t *row, size_t index, json_int_t amount)
 	json_integer_set(sum, json_integer_value(sum) + amount);
 }
 
-/* Returns its readable name. */
+/* Adds one launch to the kernel's totals, and returns its demangled name. */
 static json_t *count_kernel(struct timeline *timeline, const char *symbol, uint64_t nanoseconds)
 {
 	json_t *row = json_object_get(timeline->kernels, symbol);
 
 	if (!row) {
-		/* It would take a short C name, such as "f", for a type. */
+		/*
+		 * Only mangled names are demangled, since the demangler would take a C name such as
+		 * "f" for a type.
+		 */
 		char *name =
 			strncmp(symbol, "_Z", 2) ? NULL : __cxa_demangle(symbol, NULL, NULL, NULL);
 
@@ -184,7 +189,10 @@ static void print_summary(const struct timeline *timeline)
 	free(rows);
 }
 
-/* NULL at the end, or at a record that a full disk has cut short. The caller frees the name. */
+/*
+ * Reads a record and returns its name, which the caller frees. Returns NULL at the end of the file,
+ * or at a record that a full disk has cut short.
+ */
 static char *read_record(FILE *records, struct femur_record *out)
 {
 	char *name = fread(out, sizeof(*out), 1, records) && out->kind < FEMUR_RECORD_KINDS

@@ -1,6 +1,6 @@
 /*
- * Barriers that cannot complete, or do so only because the hardware counts waves and not threads.
- * Threads that have returned are not waited for, which programs rely on.
+ * Finds barriers that cannot complete, or that complete only because the hardware counts waves and
+ * not threads. A barrier does not wait for threads that have returned, which programs rely on.
  */
 #include <pthread.h>
 
@@ -8,104 +8,112 @@
 
 static const char kind[] = "barrier";
 
-/* Guards the grid barriers' part of every inspection. */
+/* Guards the counts of grid barriers in every dispatch_shadow. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
 static void report_other_barrier(const struct wave *wave, const struct inst *inst, u32 lane,
 				 const char *problem, u64 other_pc)
 {
-	const struct culprit culprit = shadow_culprit(wave, inst, lane);
+	const struct location location = shadow_location(wave, inst, lane);
 
-	if (!report_begin(kind, &culprit))
+	if (!report_begin(kind, &location))
 		return;
 	report_text("%s", problem);
-	report_culprit(&culprit);
+	report_location(&location);
 	report_text("\n  the other barrier is at ");
 	report_pc(other_pc);
 	report_end();
 }
 
-static void open_if_full(struct crew *crew)
+static void release_if_all_arrived(struct group_shadow *group_shadow)
 {
-	if (!crew->waves_waiting ||
-	    crew->waves_waiting + crew->waves_ended < crew->group->wave_count)
+	if (!group_shadow->waves_waiting ||
+	    group_shadow->waves_waiting + group_shadow->waves_ended <
+		    group_shadow->group->wave_count)
 		return;
-	crew->waves_waiting = 0;
-	crew->barrier_pc = 0;
-	lds_begin_phase(crew);
+	group_shadow->waves_waiting = 0;
+	group_shadow->barrier_pc = 0;
+	lds_begin_phase(group_shadow);
 }
 
 void barrier_arrive(struct wave *wave, const struct inst *inst)
 {
 	struct shadow *shadow = wave->shadow;
-	struct crew *crew = shadow->crew;
+	struct group_shadow *group_shadow = shadow->group_shadow;
 	const u64 pc = wave->pc - inst->size, exec = wave_exec(wave);
-	/* OpenMP's runtime has its main thread meet the workers at different barriers. */
-	const bool judged = exec && !crew->work->on_private_stream;
+	/*
+	 * OpenMP regions are not checked, because their main thread and workers meet at different
+	 * barriers.
+	 */
+	const bool checked = exec && !group_shadow->work->on_private_stream;
 
-	if (judged && shadow->barrier_pc && exec & ~shadow->barrier_lanes)
+	if (checked && shadow->barrier_pc && exec & ~shadow->barrier_lanes)
 		report_other_barrier(wave, inst, __builtin_ctzll(exec & ~shadow->barrier_lanes),
 				     "a thread comes to a barrier, and has missed the one before",
 				     shadow->barrier_pc);
-	else if (judged && crew->barrier_pc && crew->barrier_pc != pc)
+	else if (checked && group_shadow->barrier_pc && group_shadow->barrier_pc != pc)
 		report_other_barrier(wave, inst, __builtin_ctzll(exec),
 				     "threads of one block wait at different barriers",
-				     crew->barrier_pc);
+				     group_shadow->barrier_pc);
 	if (exec) {
-		crew->barrier_pc = shadow->barrier_pc = pc;
+		group_shadow->barrier_pc = shadow->barrier_pc = pc;
 		shadow->barrier_lanes = exec;
 	}
-	crew->waves_waiting++;
-	crew->active = true;
-	open_if_full(crew);
+	group_shadow->waves_waiting++;
+	group_shadow->active = true;
+	release_if_all_arrived(group_shadow);
 }
 
-/* Under the lock. */
-static void compare_groups(const struct inspection *inspection)
+/*
+ * Reports a workgroup that waits at a grid barrier for one that has ended. The caller holds the
+ * lock.
+ */
+static void compare_groups(const struct dispatch_shadow *dispatch_shadow)
 {
-	if (inspection->most_reached <= inspection->fewest_passed ||
-	    !report_begin(kind, &inspection->waiter))
+	if (dispatch_shadow->most_reached <= dispatch_shadow->fewest_passed ||
+	    !report_begin(kind, &dispatch_shadow->waiting_at))
 		return;
 	report_text("a barrier of the whole grid waits for a block that has ended");
-	report_culprit(&inspection->waiter);
+	report_location(&dispatch_shadow->waiting_at);
 	report_text("\n  that block ended");
-	report_culprit(&inspection->quitter);
+	report_location(&dispatch_shadow->ended_at);
 	report_end_program();
 }
 
 void barrier_arrive_in_grid(struct wave *wave, const struct inst *inst)
 {
-	struct crew *crew = wave->shadow->crew;
-	struct inspection *inspection = crew->inspection;
+	struct group_shadow *group_shadow = wave->shadow->group_shadow;
+	struct dispatch_shadow *dispatch_shadow = group_shadow->dispatch_shadow;
 
-	crew->active = true;
+	group_shadow->active = true;
 	if (wave->awaits_gws || !wave_exec(wave))
 		return;
 	pthread_mutex_lock(&lock);
-	if (++crew->grid_barriers > inspection->most_reached) {
-		inspection->most_reached = crew->grid_barriers;
-		inspection->waiter = shadow_culprit(wave, inst, __builtin_ctzll(wave_exec(wave)));
+	if (++group_shadow->grid_barriers > dispatch_shadow->most_reached) {
+		dispatch_shadow->most_reached = group_shadow->grid_barriers;
+		dispatch_shadow->waiting_at =
+			shadow_location(wave, inst, __builtin_ctzll(wave_exec(wave)));
 	}
-	compare_groups(inspection);
+	compare_groups(dispatch_shadow);
 	pthread_mutex_unlock(&lock);
 }
 
 void barrier_end_wave(struct wave *wave, const struct inst *inst)
 {
-	struct crew *crew = wave->shadow->crew;
-	struct inspection *inspection = crew->inspection;
+	struct group_shadow *group_shadow = wave->shadow->group_shadow;
+	struct dispatch_shadow *dispatch_shadow = group_shadow->dispatch_shadow;
 
-	crew->waves_ended++;
-	crew->active = true;
-	open_if_full(crew);
-	if (!wave->gws || crew->waves_ended < crew->group->wave_count)
+	group_shadow->waves_ended++;
+	group_shadow->active = true;
+	release_if_all_arrived(group_shadow);
+	if (!wave->gws || group_shadow->waves_ended < group_shadow->group->wave_count)
 		return;
 	pthread_mutex_lock(&lock);
-	if (crew->grid_barriers < inspection->fewest_passed) {
-		inspection->fewest_passed = crew->grid_barriers;
-		inspection->quitter = shadow_culprit(wave, inst, 0);
+	if (group_shadow->grid_barriers < dispatch_shadow->fewest_passed) {
+		dispatch_shadow->fewest_passed = group_shadow->grid_barriers;
+		dispatch_shadow->ended_at = shadow_location(wave, inst, 0);
 	}
-	compare_groups(inspection);
+	compare_groups(dispatch_shadow);
 	pthread_mutex_unlock(&lock);
 }
 
@@ -116,6 +124,7 @@ static u64 digest(u64 sum, const u32 *words, size_t count)
 	return sum;
 }
 
+/* Returns a hash of the registers of the waves that are running. */
 static u64 state_of(const struct group *group)
 {
 	u64 sum = 1;
@@ -133,42 +142,43 @@ static u64 state_of(const struct group *group)
 static void report_deadlock(const struct group *group)
 {
 	const struct wave *waiter = group->waves, *spinner = group->waves;
-	struct culprit waiting, spinning;
+	struct location waiting, spinning;
 
 	while (waiter->state != WAVE_AT_BARRIER)
 		waiter++;
 	while (spinner->state == WAVE_AT_BARRIER || spinner->state == WAVE_ENDED)
 		spinner++;
-	waiting = shadow_culprit(waiter, NULL, __builtin_ctzll(wave_exec(waiter) ?: 1));
+	waiting = shadow_location(waiter, NULL, __builtin_ctzll(wave_exec(waiter) ?: 1));
 	waiting.pc -= sizeof(u32);
-	spinning = shadow_culprit(spinner, NULL, __builtin_ctzll(wave_exec(spinner) ?: 1));
+	spinning = shadow_location(spinner, NULL, __builtin_ctzll(wave_exec(spinner) ?: 1));
 	if (!report_begin("deadlock", &waiting))
 		return;
 	report_text("a barrier waits for a thread that loops for ever");
-	report_culprit(&waiting);
+	report_location(&waiting);
 	report_text("\n  that thread is");
-	report_culprit(&spinning);
+	report_location(&spinning);
 	report_end_program();
 }
 
 /*
- * A group that only computes and reads LDS, and comes to a state a second time, will do so for
- * ever. The state to compare with is taken at every power of two (Brent's way to find a cycle).
+ * If a workgroup only computes and reads LDS, and comes to the same state twice, it will loop for
+ * ever. The state to compare with is saved after each power of two of time slices, as in Brent's
+ * algorithm for finding cycles.
  */
-void barrier_look_for_deadlock(struct crew *crew)
+void barrier_look_for_deadlock(struct group_shadow *group_shadow)
 {
 	u64 state;
 
-	if (crew->active || !crew->waves_waiting) {
-		crew->active = false;
-		crew->idle_slices = 0;
-		crew->idle_state = 0;
+	if (group_shadow->active || !group_shadow->waves_waiting) {
+		group_shadow->active = false;
+		group_shadow->idle_slices = 0;
+		group_shadow->idle_state = 0;
 		return;
 	}
-	state = state_of(crew->group);
-	if (state == crew->idle_state)
-		report_deadlock(crew->group);
-	crew->idle_slices++;
-	if (!(crew->idle_slices & (crew->idle_slices - 1)))
-		crew->idle_state = state;
+	state = state_of(group_shadow->group);
+	if (state == group_shadow->idle_state)
+		report_deadlock(group_shadow->group);
+	group_shadow->idle_slices++;
+	if (!(group_shadow->idle_slices & (group_shadow->idle_slices - 1)))
+		group_shadow->idle_state = state;
 }

@@ -1,4 +1,4 @@
-/* Where the runtime, the scheduler and the waves come to the checker. */
+/* The checker's entry points for the runtime, the scheduler and the interpreter. */
 #include "check.h"
 
 #include <stdlib.h>
@@ -9,20 +9,23 @@
 #include "softgpu/driver/interpose.h"
 #include "softgpu/host.h"
 
-/* The process that has the GPU. A forked child has its list of allocations, and owns none. */
+/*
+ * The process that has opened the GPU. A forked child inherits the allocations, and must not report
+ * them as leaks.
+ */
 static pid_t owner;
 
-struct culprit shadow_culprit(const struct wave *wave, const struct inst *inst, u32 lane)
+struct location shadow_location(const struct wave *wave, const struct inst *inst, u32 lane)
 {
-	const struct crew *crew = wave->shadow->crew;
-	const struct launch *launch = crew->group->launch;
-	const struct placement at = launch_place(launch, crew->group->index, 0);
+	const struct group_shadow *group_shadow = wave->shadow->group_shadow;
+	const struct launch *launch = group_shadow->group->launch;
+	const struct placement at = launch_place(launch, group_shadow->group->index, 0);
 	const u32 thread = wave->shadow->index * wave->width + lane;
 
-	if (crew->work->kind != FEMUR_CHECKED_KERNEL)
-		return (struct culprit){ .name = work_name(crew->work),
-					 .trace = &crew->work->trace };
-	return (struct culprit){
+	if (group_shadow->work->kind != FEMUR_CHECKED_KERNEL)
+		return (struct location){ .name = work_name(group_shadow->work),
+					  .trace = &group_shadow->work->trace };
+	return (struct location){
 		.kernel = launch->packet.kernel_object,
 		.pc = wave->pc - (inst ? inst->size : 0),
 		.block = { at.id[0], at.id[1], at.id[2] },
@@ -31,10 +34,13 @@ struct culprit shadow_culprit(const struct wave *wave, const struct inst *inst, 
 	};
 }
 
-/* For what orders waves, or lets them see something other than memory. */
-static void step_with_care(struct wave *wave, const struct inst *inst)
+/*
+ * Runs an instruction that synchronizes waves, or that has an effect or an input which the checks
+ * of memory accesses do not see.
+ */
+static void step_special(struct wave *wave, const struct inst *inst)
 {
-	struct crew *crew = wave->shadow->crew;
+	struct group_shadow *group_shadow = wave->shadow->group_shadow;
 
 	switch (inst->id) {
 	case OP_s_barrier:
@@ -47,27 +53,30 @@ static void step_with_care(struct wave *wave, const struct inst *inst)
 		barrier_arrive_in_grid(wave, inst);
 		break;
 	case OP_s_sleep:
-		crew->exempt_phase = crew->phase;
+		group_shadow->exempt_phase = group_shadow->phase;
 		break;
 	default:
-		crew->active = true;
+		group_shadow->active = true;
 		if (inst->opcode->kind == KIND_MEMORY)
 			lds_define(wave, inst);
 	}
 	inst->unchecked(wave, inst);
 }
 
-/* RDNA also drops its nearest cache at each __syncthreads, which orders nothing beyond a group. */
+/*
+ * Runs a fence, and notes that the kernel may synchronize by itself. RDNA's invalidation of L0 does
+ * not count, since every __syncthreads has one and it orders nothing beyond the workgroup.
+ */
 static void step_fence(struct wave *wave, const struct inst *inst)
 {
-	struct work *work = wave->shadow->crew->work;
+	struct work *work = wave->shadow->group_shadow->work;
 
 	if (!work->synchronizes && !strstr(inst->name, "gl0"))
 		work->synchronizes = true;
 	inst->unchecked(wave, inst);
 }
 
-static inst_handler *choose_step(const struct inst *inst)
+static inst_handler *choose_handler(const struct inst *inst)
 {
 	switch (inst->id) {
 	case OP_buffer_wbl2:
@@ -84,52 +93,52 @@ static inst_handler *choose_step(const struct inst *inst)
 	case OP_s_memrealtime:
 	case OP_s_sendmsg_rtn_b32:
 	case OP_s_sendmsg_rtn_b64:
-		return step_with_care;
+		return step_special;
 	default:
 		if (inst->opcode->kind == KIND_WAVE && has(inst, LOADS | STORES))
-			return step_with_care;
+			return step_special;
 		if (inst->opcode->kind != KIND_MEMORY)
 			return inst->unchecked;
 		if (inst->encoding == ENC_DS)
-			return lds_choose_step(inst);
-		return inst->to_lds ? step_with_care : inst->slow_path;
+			return lds_choose_handler(inst);
+		return inst->to_lds ? step_special : inst->slow_path;
 	}
 }
 
-static void follow(struct wave *wave, const struct inst *inst)
+static void track_undefined(struct wave *wave, const struct inst *inst)
 {
 	if (inst->run != step_fence)
 		taint_step(wave, inst);
 }
 
-static const struct checker_hooks inspector = { .choose_handler = choose_step,
-						.track_undefined = follow,
-						.check_global = global_screen,
-						.check_scalar = global_screen_scalar,
-						.check_lds = lds_screen,
-						.check_scratch = stack_screen };
+static const struct checker_hooks instruction_hooks = { .choose_handler = choose_handler,
+							.track_undefined = track_undefined,
+							.check_global = global_check,
+							.check_scalar = global_check_scalar,
+							.check_lds = lds_check,
+							.check_scratch = stack_check };
 
 void check_begin_dispatch(struct dispatch *dispatch)
 {
 	struct work *work = work_of_dispatch((u64)dispatch->launch.packet.kernarg_address);
 
-	dispatch->inspection = host_allocate_small(sizeof(*dispatch->inspection));
-	dispatch->inspection->work = work;
-	dispatch->inspection->fewest_passed = UINT32_MAX;
+	dispatch->dispatch_shadow = host_allocate_small(sizeof(*dispatch->dispatch_shadow));
+	dispatch->dispatch_shadow->work = work;
+	dispatch->dispatch_shadow->fewest_passed = UINT32_MAX;
 	work->kernel = dispatch->launch.packet.kernel_object;
-	guard_lift();
+	guard_unprotect();
 }
 
 void check_end_dispatch(struct dispatch *dispatch)
 {
-	guard_restore(dispatch->inspection->work, true);
-	free(dispatch->inspection);
+	guard_reprotect(dispatch->dispatch_shadow->work, true);
+	free(dispatch->dispatch_shadow);
 }
 
-static void begin_wave(struct crew *crew, u32 index)
+static void begin_wave(struct group_shadow *group_shadow, u32 index)
 {
-	struct wave *wave = &crew->group->waves[index];
-	struct shadow *shadow = wave->shadow = &crew->waves[index];
+	struct wave *wave = &group_shadow->group->waves[index];
+	struct shadow *shadow = wave->shadow = &group_shadow->waves[index];
 
 	if (wave->tainted)
 		memset(&shadow->undefined, 0, sizeof(shadow->undefined));
@@ -137,31 +146,34 @@ static void begin_wave(struct crew *crew, u32 index)
 	shadow->stack = NULL;
 	wave->tainted = false;
 	shadow->barrier_pc = 0;
-	shadow->crew = crew;
+	shadow->group_shadow = group_shadow;
 	shadow->index = index;
 }
 
-void check_enter_group(struct dispatch *dispatch, struct group *group, struct interpreter *core)
+void check_enter_group(struct dispatch *dispatch, struct group *group,
+		       struct interpreter *interpreter)
 {
 	const struct shadow *known = group->waves[0].shadow;
-	struct crew *crew = known ? known->crew : host_allocate(sizeof(*crew));
+	struct group_shadow *group_shadow =
+		known ? known->group_shadow : host_allocate(sizeof(*group_shadow));
 	u32 wave_count;
 
-	core->tlb.checker = &inspector;
+	interpreter->tlb.checker = &instruction_hooks;
 	if (group->wave_count) {
-		barrier_look_for_deadlock(crew);
+		barrier_look_for_deadlock(group_shadow);
 		return;
 	}
-	crew->group = group;
-	crew->inspection = dispatch->inspection;
-	crew->work = dispatch->inspection->work;
-	crew->calm = crew->grid_barriers = crew->waves_waiting = crew->waves_ended = 0;
-	crew->barrier_pc = 0;
-	crew->active = true;
-	lds_begin_group(crew);
+	group_shadow->group = group;
+	group_shadow->dispatch_shadow = dispatch->dispatch_shadow;
+	group_shadow->work = dispatch->dispatch_shadow->work;
+	group_shadow->last_compared = group_shadow->grid_barriers = group_shadow->waves_waiting =
+		group_shadow->waves_ended = 0;
+	group_shadow->barrier_pc = 0;
+	group_shadow->active = true;
+	lds_begin_group(group_shadow);
 	wave_count = launch_place(group->launch, group->index, 0).wave_count;
 	for (u32 i = 0; i < wave_count; i++)
-		begin_wave(crew, i);
+		begin_wave(group_shadow, i);
 }
 
 static void end_work(void)
@@ -169,32 +181,32 @@ static void end_work(void)
 	const struct work *work = work_end();
 
 	if (work)
-		guard_let_run(work);
+		guard_wait_for_work(work);
 }
 
 static void await(const struct femur_checked_stream *stream, const void *point)
 {
 	work_await(stream, point);
 	if (!stream)
-		guard_review();
+		guard_after_host_wait();
 }
 
 static void finish_stream(const struct femur_checked_stream *stream)
 {
 	work_finish_stream(stream);
-	guard_review();
+	guard_after_host_wait();
 }
 
 static void finish_device(int device)
 {
 	work_finish_device(device);
-	guard_review();
+	guard_after_host_wait();
 }
 
 static void lose_order(void)
 {
 	work_lose_order();
-	guard_review();
+	guard_after_host_wait();
 }
 
 EXPORT const struct femur_checker femur_softgpu_checker = {
@@ -216,8 +228,8 @@ EXPORT const struct femur_checker femur_softgpu_checker = {
 
 void check_start(void)
 {
-	/* The first trace loads the unwinder, which a signal handler must not. */
-	trace_take(&(struct trace){ 0 });
+	/* The first stack trace loads the unwinder, which must not happen in a signal handler. */
+	stack_trace_take(&(struct stack_trace){ 0 });
 	owner = getpid();
 	guard_start();
 }
@@ -229,8 +241,11 @@ static void report_leaks(int status, void *unused)
 		region_report_leaks();
 }
 
-/* What on_exit is given this early runs after the destructors of the program and its libraries. */
-__attribute__((constructor)) static void watch_for_leaks(void)
+/*
+ * A function that is registered this early runs after the destructors of the program and its
+ * libraries.
+ */
+__attribute__((constructor)) static void register_leak_report(void)
 {
 	if (getenv(FEMUR_CHECK_LEAKS_VARIABLE))
 		on_exit(report_leaks, NULL);

@@ -1,4 +1,7 @@
-/* Accesses to global memory, by waves and by copy engines: bounds, lifetime, order and marks. */
+/*
+ * Checks the accesses of waves and copy engines to global memory: their bounds, the allocation's
+ * lifetime, their order with other work, and whether the data is defined.
+ */
 #include <inttypes.h>
 
 #include "check.h"
@@ -6,153 +9,172 @@
 #include "shadow.h"
 #include "softgpu/wave/vreg.h"
 
-/* One instruction's, or one copy's, in one region. */
-struct visit {
+/* The access that one instruction or one DMA copy makes to one region. */
+struct checked_access {
 	struct region *region;
 	struct work *work;
 	/* An atomic counts as a read, since two of them do not race. */
 	bool writes;
 	const char *name;
 	u64 bytes;
-	/* Without a wave, it is a copy engine's. */
+	/* This is NULL for a copy engine's access. */
 	struct wave *wave;
 	const struct inst *inst;
 	u32 lane;
-	u32 *calm;
-	u64 address; /* That lane's. */
+	u32 *last_compared;
+	/* The address that `lane` accesses. */
+	u64 address;
 };
 
 static const char to_host[] = "reaches the host";
 
-static struct culprit culprit_of(const struct visit *visit)
+static struct location location_of(const struct checked_access *checked)
 {
-	if (visit->wave)
-		return shadow_culprit(visit->wave, visit->inst, visit->lane);
-	return (struct culprit){ .name = "a copy", .trace = &visit->work->trace };
+	if (checked->wave)
+		return shadow_location(checked->wave, checked->inst, checked->lane);
+	return (struct location){ .name = "a copy", .trace = &checked->work->trace };
 }
 
-static __attribute__((cold)) void report_access(const struct visit *visit, const char *kind,
-						u64 address, const struct work *rival,
-						const char *deed)
+static __attribute__((cold)) void report_access(const struct checked_access *checked,
+						const char *kind, u64 address,
+						const struct work *conflicting, const char *verb)
 {
-	const struct culprit culprit = culprit_of(visit);
+	const struct location location = location_of(checked);
 
-	if (!report_begin(kind, &culprit))
+	if (!report_begin(kind, &location))
 		return;
-	report_deed(visit->name, visit->bytes);
-	if (rival) {
+	report_access_size(checked->name, checked->bytes);
+	if (conflicting) {
 		report_text(" on ");
-		work_report_stream(visit->work);
+		work_report_stream(checked->work);
 	}
-	report_culprit(&culprit);
-	if (rival)
-		work_report(rival, deed);
-	region_report(visit->region, address, visit->bytes);
+	report_location(&location);
+	if (conflicting)
+		work_report(conflicting, verb);
+	region_report(checked->region, address, checked->bytes);
 	report_end();
 }
 
-/* False, after a report, if the GPU cannot reach the address. */
-static bool check_reach(struct visit *visit, struct tlb *tlb, u64 address, enum access access)
+/* Checks that the GPU can reach the address. If it cannot, this reports that and returns false. */
+static bool check_reachable(struct checked_access *checked, struct tlb *tlb, u64 address,
+			    enum access access)
 {
-	const struct region *region = visit->region;
-	const struct work *work = visit->work;
+	const struct region *region = checked->region;
+	const struct work *work = checked->work;
 	const char *kind = "invalid access";
 
-	if (!(region && region->gone) && vm_find(tlb, address, access)) {
-		/* The memory is still there for work that its stream had before the free. */
+	if (!(region && region->unmapped) && vm_find(tlb, address, access)) {
+		/*
+		 * Memory that is freed in a stream's order is still valid for work that comes
+		 * before the free.
+		 */
 		if (region && region->freed && work_unordered(work->id, &region->freed_after))
-			report_access(visit, "use after free", address, NULL, NULL);
+			report_access(checked, "use after free", address, NULL, NULL);
 		return true;
 	}
 	if (region && region->freed)
 		kind = "use after free";
-	else if (!region && (visit->region = region_near(address)))
+	else if (!region && (checked->region = region_near(address)))
 		kind = "out of bounds";
-	report_access(visit, kind, address, NULL, NULL);
+	report_access(checked, kind, address, NULL, NULL);
 	return false;
 }
 
-/* A run of lanes is stamped as one, so the lane that reaches the address may be a later one. */
-static void report_race(struct visit visit, u64 address, const struct work *rival, const char *deed)
+/*
+ * Lanes with consecutive addresses are stamped together, so this works out which of them hit the
+ * address.
+ */
+static void report_race(struct checked_access checked, u64 address, const struct work *conflicting,
+			const char *verb)
 {
-	if (visit.wave && address > visit.address)
-		visit.lane += (address - visit.address) / visit.bytes;
-	report_access(&visit, "missing synchronization", address, rival, deed);
+	if (checked.wave && address > checked.address)
+		checked.lane += (address - checked.address) / checked.bytes;
+	report_access(&checked, "missing synchronization", address, conflicting, verb);
 }
 
-static __attribute__((noinline)) void suspect(const struct visit *visit, u64 cell, u32 stamp,
-					      const char *deed)
+/* Reports a race if the work in the stamp is not ordered with this access. */
+static __attribute__((noinline)) void check_conflict(const struct checked_access *checked, u64 cell,
+						     u32 stamp, const char *verb)
 {
-	const struct work *work = visit->work;
-	const struct work *rival = work_unordered(stamp >> STAMP_SHIFT, &work->clock);
+	const struct work *work = checked->work;
+	const struct work *conflicting = work_unordered(stamp >> STAMP_SHIFT, &work->clock);
 
-	/* Threads may submit in another order than they were given their ids in. */
-	if (rival && work_unordered(work->id, &rival->clock))
-		report_race(*visit, visit->region->start + cell * 4 + __builtin_ctz(stamp), rival,
-			    deed);
-	*visit->calm = stamp >> STAMP_SHIFT;
+	/*
+	 * Both directions are tested, since threads may submit work in another order than that of
+	 * its ids.
+	 */
+	if (conflicting && work_unordered(work->id, &conflicting->clock))
+		report_race(*checked, checked->region->start + cell * 4 + __builtin_ctz(stamp),
+			    conflicting, verb);
+	*checked->last_compared = stamp >> STAMP_SHIFT;
 }
 
-INLINE bool is_strange(u32 stamp, u32 id, u32 horizon, u32 calm)
+/* A quick test of whether the stamp belongs to other work that may be unordered with this work. */
+INLINE bool may_conflict(u32 stamp, u32 id, u32 ordered_up_to, u32 last_compared)
 {
 	u32 other = stamp >> STAMP_SHIFT;
 
-	return (other > horizon) & (other != id) & (other != calm);
+	return (other > ordered_up_to) & (other != id) & (other != last_compared);
 }
 
-INLINE void stamp_cell(const struct visit *visit, u64 cell, u32 bytes, u32 id, u32 horizon)
+INLINE void stamp_cell(const struct checked_access *checked, u64 cell, u32 bytes, u32 id,
+		       u32 ordered_up_to)
 {
-	u32 *writer = &visit->region->writers[cell], *reader = &visit->region->readers[cell];
-	u32 *own = visit->writes ? writer : reader, stamp = id << STAMP_SHIFT | bytes;
+	u32 *writer = &checked->region->writers[cell], *reader = &checked->region->readers[cell];
+	u32 *own = checked->writes ? writer : reader, stamp = id << STAMP_SHIFT | bytes;
 
-	/* This work has been here before. */
+	/* This work has already stamped these bytes. */
 	if ((*own | bytes) == *own && *own >> STAMP_SHIFT == id)
 		return;
-	if (is_strange(*writer, id, horizon, *visit->calm) && *writer & bytes)
-		suspect(visit, cell, *writer, "written");
-	if (visit->writes && is_strange(*reader, id, horizon, *visit->calm) && *reader & bytes)
-		suspect(visit, cell, *reader, "read");
+	if (may_conflict(*writer, id, ordered_up_to, *checked->last_compared) && *writer & bytes)
+		check_conflict(checked, cell, *writer, "written");
+	if (checked->writes && may_conflict(*reader, id, ordered_up_to, *checked->last_compared) &&
+	    *reader & bytes)
+		check_conflict(checked, cell, *reader, "read");
 	*own = *own >> STAMP_SHIFT == id ? *own | bytes : stamp;
 }
 
-/* Stamps whole dwords, unless one needs a closer look. */
-INLINE bool stamp_quickly(const struct visit *visit, u64 first, u64 count, u32 id, u32 horizon)
+/* Stamps a run of whole dwords at once. If one may conflict, it stamps none and returns false. */
+INLINE bool stamp_quickly(const struct checked_access *checked, u64 first, u64 count, u32 id,
+			  u32 ordered_up_to)
 {
-	u32 *writers = visit->region->writers + first, *readers = visit->region->readers + first;
-	u32 *own = visit->writes ? writers : readers, stamp = id << STAMP_SHIFT | STAMP_BYTES;
-	const u32 *second = visit->writes ? readers : writers, calm = *visit->calm;
-	u32 strange = 0, differs = 0;
+	u32 *writers = checked->region->writers + first,
+	    *readers = checked->region->readers + first;
+	u32 *own = checked->writes ? writers : readers, stamp = id << STAMP_SHIFT | STAMP_BYTES;
+	const u32 *second = checked->writes ? readers : writers,
+		  last_compared = *checked->last_compared;
+	u32 conflicts = 0, differs = 0;
 
-#pragma omp simd reduction(| : strange, differs)
+#pragma omp simd reduction(| : conflicts, differs)
 	for (u64 i = 0; i < count; i++) {
-		strange |= is_strange(writers[i], id, horizon, calm) |
-			   is_strange(second[i], id, horizon, calm);
+		conflicts |= may_conflict(writers[i], id, ordered_up_to, last_compared) |
+			     may_conflict(second[i], id, ordered_up_to, last_compared);
 		differs |= own[i] ^ stamp;
 	}
-	if (strange)
+	if (conflicts)
 		return false;
 	for (u64 i = 0; i < count && differs; i++)
 		own[i] = stamp;
 	return true;
 }
 
-INLINE void stamp_bytes(const struct visit *visit, u64 address, u64 size, u32 id)
+INLINE void stamp_bytes(const struct checked_access *checked, u64 address, u64 size, u32 id)
 {
-	const u64 offset = address - visit->region->start;
-	const u32 horizon = visit->work->horizon;
+	const u64 offset = address - checked->region->start;
+	const u32 ordered_up_to = checked->work->ordered_up_to;
 
-	if (region_on_host(visit->region))
-		guard_note(visit->region, address, size, id, visit->writes);
+	if (region_on_host(checked->region))
+		guard_note_access(checked->region, address, size, id, checked->writes);
 	if (size >= 32 && (offset | size) % 4 == 0 &&
-	    stamp_quickly(visit, offset / 4, size / 4, id, horizon))
+	    stamp_quickly(checked, offset / 4, size / 4, id, ordered_up_to))
 		return;
 	for (u64 cell = offset / 4; cell <= (offset + size - 1) / 4; cell++)
-		stamp_cell(visit, cell,
+		stamp_cell(checked, cell,
 			   (offset | size) % 4 ? bytes_in_dword(cell, offset, size) : STAMP_BYTES,
-			   id, horizon);
+			   id, ordered_up_to);
 }
 
-/* 0 if its order is not checked. */
+/* Returns the work's id, or 0 if its order is not checked. */
 INLINE u32 id_of(const struct work *work)
 {
 	return work->synchronizes ? 0 : work->id;
@@ -163,7 +185,9 @@ INLINE u16 *marks_of(const struct region *region)
 	return region && !region->shared ? region->marks : NULL;
 }
 
-/* Defines the bytes if they are stored. Says whether they are all defined. */
+/*
+ * Marks the bytes as defined if this is a store. Returns whether they are all defined afterwards.
+ */
 INLINE bool define_or_test(u16 *marks, u64 offset, u64 size, bool stores)
 {
 	const u64 first = offset / 4, end = (offset + size + 3) / 4;
@@ -181,7 +205,7 @@ INLINE bool define_or_test(u16 *marks, u64 offset, u64 size, bool stores)
 	return stores || !differs;
 }
 
-/* The lanes whose bytes come right before those of the next. */
+/* Returns the lanes whose bytes come right before those of the next lane. */
 INLINE u64 lanes_continued(const struct transfer *transfer, u32 bytes)
 {
 	const u32 width = transfer->wave->width;
@@ -194,11 +218,11 @@ INLINE u64 lanes_continued(const struct transfer *transfer, u32 bytes)
 	return LANES_WHERE(lane, width, transfer->address[lane] + bytes == next[lane]);
 }
 
-/* The lanes lie within the region's pages. */
-INLINE void visit_lanes(struct visit *visit, const struct transfer *transfer, u64 lanes)
+/* Stamps the accesses of lanes that lie within the region, and moves their marks. */
+INLINE void record_lanes(struct checked_access *checked, const struct transfer *transfer, u64 lanes)
 {
-	const struct region *region = visit->region;
-	const u32 id = id_of(visit->work), bytes = visit->bytes;
+	const struct region *region = checked->region;
+	const u32 id = id_of(checked->work), bytes = checked->bytes;
 	const u64 *address = transfer->address;
 	const u64 continued = lanes_continued(transfer, bytes) & lanes >> 1;
 	u16 *marks = marks_of(region);
@@ -214,34 +238,35 @@ INLINE void visit_lanes(struct visit *visit, const struct transfer *transfer, u6
 		if (address[lane] == last && count <= last_count)
 			continue;
 		last_count = count;
-		visit->address = last = address[lane];
-		visit->lane = lane;
+		checked->address = last = address[lane];
+		checked->lane = lane;
 		if (id)
-			stamp_bytes(visit, last, (u64)count * bytes, id);
+			stamp_bytes(checked, last, (u64)count * bytes, id);
 		if (marks && plain)
 			plain = define_or_test(marks, last - region->start, (u64)count * bytes,
-					       visit->writes);
+					       checked->writes);
 	}
 	if (marks && !plain)
 		marks_move(transfer, lanes, marks, region->start, region);
 }
-CLONE_FOR_SIMD(visit_lanes, (struct visit * visit, const struct transfer *transfer, u64 lanes),
-	       (visit, transfer, lanes))
+CLONE_FOR_SIMD(record_lanes,
+	       (struct checked_access * checked, const struct transfer *transfer, u64 lanes),
+	       (checked, transfer, lanes))
 
 static void check_store_to_host(const struct transfer *transfer, u64 lanes)
 {
 	for (u32 i = 0; i * sizeof(u32) < transfer->inst->opcode->bytes; i++) {
 		const struct undefined *undefined = &transfer->wave->shadow->undefined;
-		u64 spoilt = lanes & undefined->lanes[transfer->data + i];
+		u64 undefined_lanes = lanes & undefined->lanes[transfer->data + i];
 		u16 mark = undefined->vector_marks[transfer->data + i];
 
-		if (spoilt && mark_is_computed(mark))
-			taint_use(transfer->wave, transfer->inst, __builtin_ctzll(spoilt), mark,
-				  to_host);
+		if (undefined_lanes && mark_is_computed(mark))
+			taint_use(transfer->wave, transfer->inst, __builtin_ctzll(undefined_lanes),
+				  mark, to_host);
 	}
 }
 
-/* The lanes whose bytes all lie from start to end. */
+/* Returns the lanes whose bytes all lie between `start` and `end`. */
 INLINE u64 lanes_within(const struct transfer *transfer, u64 start, u64 end)
 {
 	const u64 bytes = transfer->inst->opcode->bytes, *address = transfer->address;
@@ -255,127 +280,143 @@ INLINE u64 lanes_within(const struct transfer *transfer, u64 start, u64 end)
 CLONE_ALL(u64, return, lanes_within, (const struct transfer *transfer, u64 start, u64 end),
 	  (transfer, start, end))
 
-/* Checks the lanes that lie in the same piece of memory as the first, and returns them; or 0. */
-static u64 screen_piece(struct visit *visit, const struct transfer *transfer, u64 lanes)
+/*
+ * Checks the lanes that lie in the same allocation or mapping as the first, and returns them.
+ * Returns 0 if the first lane's access must be skipped.
+ */
+static u64 check_lanes_in_region(struct checked_access *checked, const struct transfer *transfer,
+				 u64 lanes)
 {
 	const enum access access = has(transfer->inst, LOADS) ? ACCESS_READ : ACCESS_WRITE;
-	const u64 address = transfer->address[visit->lane];
-	struct region *region = visit->region = region_find(address);
+	const u64 address = transfer->address[checked->lane];
+	struct region *region = checked->region = region_find(address);
 	const struct range *range;
-	u64 served, strays;
+	u64 handled, out_of_bounds;
 
-	if (!check_reach(visit, transfer->wave->tlb, address, access))
+	if (!check_reachable(checked, transfer->wave->tlb, address, access))
 		return 0;
 	range = vm_find(transfer->wave->tlb, address, access);
 	if (!region) {
-		served = BEST(lanes_within)(transfer, range->start, range->start + range->size);
-		served = (served & lanes) | 1ull << visit->lane;
+		handled = BEST(lanes_within)(transfer, range->start, range->start + range->size);
+		handled = (handled & lanes) | 1ull << checked->lane;
 	} else {
-		const struct identity *identity = &region->identity;
+		const struct allocation *allocation = &region->allocation;
 
-		served = lanes & BEST(lanes_within)(transfer, identity->base,
-						    identity->base + identity->size);
-		if (!flag(served, visit->lane)) {
-			report_access(visit, "out of bounds", address, NULL, NULL);
-			strays = BEST(lanes_within)(transfer, region->start, region->end) & ~served;
-			return flag(strays, visit->lane) ? strays & lanes : 0;
+		handled = lanes & BEST(lanes_within)(transfer, allocation->base,
+						     allocation->base + allocation->size);
+		if (!flag(handled, checked->lane)) {
+			report_access(checked, "out of bounds", address, NULL, NULL);
+			out_of_bounds =
+				BEST(lanes_within)(transfer, region->start, region->end) & ~handled;
+			return flag(out_of_bounds, checked->lane) ? out_of_bounds & lanes : 0;
 		}
-		BEST(visit_lanes)(visit, transfer, served);
+		BEST(record_lanes)(checked, transfer, handled);
 	}
 	if (access == ACCESS_WRITE && !range->home && shadow_stored(transfer))
-		check_store_to_host(transfer, served);
-	return served;
+		check_store_to_host(transfer, handled);
+	return handled;
 }
 
-u64 global_screen(const struct transfer *transfer, u64 lanes)
+u64 global_check(const struct transfer *transfer, u64 lanes)
 {
 	const struct inst *inst = transfer->inst;
-	struct crew *crew = transfer->wave->shadow->crew;
-	struct visit visit = { .work = crew->work,
-			       .writes = has(inst, STORES),
-			       .name = access_name(inst),
-			       .bytes = inst->opcode->bytes,
-			       .wave = transfer->wave,
-			       .inst = inst,
-			       .calm = &crew->calm };
+	struct group_shadow *group_shadow = transfer->wave->shadow->group_shadow;
+	struct checked_access checked = { .work = group_shadow->work,
+					  .writes = has(inst, STORES),
+					  .name = access_name(inst),
+					  .bytes = inst->opcode->bytes,
+					  .wave = transfer->wave,
+					  .inst = inst,
+					  .last_compared = &group_shadow->last_compared };
 	u64 skipped = 0;
 
-	/* That is scratch memory, which has had its turn. */
+	/* Such a stride means scratch memory, which stack.c has already checked. */
 	if (transfer->stride != sizeof(u32))
 		return lanes;
-	crew->active = true;
-	if (inst->coherent && inst->opcode->kind != KIND_ATOMIC && !crew->work->synchronizes)
-		crew->work->synchronizes = true;
+	group_shadow->active = true;
+	if (inst->coherent && inst->opcode->kind != KIND_ATOMIC &&
+	    !group_shadow->work->synchronizes)
+		group_shadow->work->synchronizes = true;
 	for (u64 left = lanes; left;) {
-		u32 lane = visit.lane = __builtin_ctzll(left);
-		u64 served = screen_piece(&visit, transfer, left);
+		u32 lane = checked.lane = __builtin_ctzll(left);
+		u64 handled = check_lanes_in_region(&checked, transfer, left);
 
-		skipped |= (u64)!served << lane;
-		left &= ~(served | 1ull << lane);
+		skipped |= (u64)!handled << lane;
+		left &= ~(handled | 1ull << lane);
 	}
 	if (skipped)
 		transfer_skip(transfer, skipped);
 	return lanes & ~skipped;
 }
 
-/* A compiler widens scalar loads, so the dwords past the end matter only if they are used. */
-static void mark_scalars(const struct visit *visit, u64 address)
+/*
+ * Marks what a scalar load reads. A compiler widens such loads, so a dword past the end of the
+ * allocation is only marked as undefined, and is reported if it is used.
+ */
+static void mark_scalars(const struct checked_access *checked, u64 address)
 {
-	const struct region *region = visit->region;
-	const u64 end = region->identity.base + region->identity.size;
+	const struct region *region = checked->region;
+	const u64 end = region->allocation.base + region->allocation.size;
 	const u16 *marks = marks_of(region);
-	struct shadow *shadow = visit->wave->shadow;
+	struct shadow *shadow = checked->wave->shadow;
 
-	for (u32 i = 0; i < visit->bytes / 4; i++) {
+	for (u32 i = 0; i < checked->bytes / 4; i++) {
 		u64 at = address + i * sizeof(u32);
 		u16 mark = at >= end ? MARK_UNWRITTEN
 			   : marks   ? marks[(at - region->start) / 4]
 				     : MARK_DEFINED;
 
-		if (mark == MARK_UNWRITTEN && visit->work->kind == FEMUR_CHECKED_KERNEL)
-			mark = origin_mark(
-				&(struct origin){ at >= end ? BEYOND_ALLOCATION : UNWRITTEN_MEMORY,
-						  culprit_of(visit), at, 4, 0, region->identity });
+		if (mark == MARK_UNWRITTEN && checked->work->kind == FEMUR_CHECKED_KERNEL)
+			mark = origin_mark(&(struct origin){
+				at >= end ? BEYOND_ALLOCATION : UNWRITTEN_MEMORY,
+				location_of(checked), at, 4, 0, region->allocation });
 		if (mark < MARK_FIRST_ORIGIN)
 			continue;
-		visit->wave->tainted = true;
-		shadow->undefined.bits[visit->inst->dst + i] = UINT32_MAX;
-		shadow->undefined.scalar_marks[visit->inst->dst + i] = mark;
+		checked->wave->tainted = true;
+		shadow->undefined.bits[checked->inst->dst + i] = UINT32_MAX;
+		shadow->undefined.scalar_marks[checked->inst->dst + i] = mark;
 	}
 }
 
-bool global_screen_scalar(struct wave *wave, const struct inst *inst, u64 address, u32 bytes)
+bool global_check_scalar(struct wave *wave, const struct inst *inst, u64 address, u32 bytes)
 {
-	struct crew *crew = wave->shadow->crew;
+	struct group_shadow *group_shadow = wave->shadow->group_shadow;
 	const u64 exec = wave_exec(wave);
 	struct region *region = region_find(address);
-	struct visit visit = { region,	    crew->work, false, "a read",
-			       bytes,	    wave,	inst,  exec ? __builtin_ctzll(exec) : 0,
-			       &crew->calm, address };
+	struct checked_access checked = { region,
+					  group_shadow->work,
+					  false,
+					  "a read",
+					  bytes,
+					  wave,
+					  inst,
+					  exec ? __builtin_ctzll(exec) : 0,
+					  &group_shadow->last_compared,
+					  address };
 	u64 end;
 
-	crew->active = true;
-	/* It runs even where no thread does, and then its address may be anything. */
+	group_shadow->active = true;
+	/* A scalar load runs even when no lane is active, and its address may then be anything. */
 	if (!bytes || (!exec && vm_find(wave->tlb, address, ACCESS_READ)))
 		return true;
-	if (!check_reach(&visit, wave->tlb, address, ACCESS_READ))
+	if (!check_reachable(&checked, wave->tlb, address, ACCESS_READ))
 		return false;
 	if (!region)
 		return true;
-	end = region->identity.base + region->identity.size;
-	if (address >= end || address + 4 <= region->identity.base ||
+	end = region->allocation.base + region->allocation.size;
+	if (address >= end || address + 4 <= region->allocation.base ||
 	    address + bytes > region->end) {
-		report_access(&visit, "out of bounds", address, NULL, NULL);
+		report_access(&checked, "out of bounds", address, NULL, NULL);
 		return address + bytes <= region->end;
 	}
-	if (id_of(crew->work))
-		stamp_bytes(&visit, address, MIN(bytes, end - address), crew->work->id);
-	mark_scalars(&visit, address);
+	if (id_of(group_shadow->work))
+		stamp_bytes(&checked, address, MIN(bytes, end - address), group_shadow->work->id);
+	mark_scalars(&checked, address);
 	return true;
 }
 
-static void copy_marks(const struct visit *reader, const struct visit *writer, u64 to, u64 from,
-		       bool reaches_host)
+static void copy_marks(const struct checked_access *reader, const struct checked_access *writer,
+		       u64 to, u64 from, bool reaches_host)
 {
 	const u16 *sources = marks_of(reader->region);
 	u16 *targets = marks_of(writer->region);
@@ -399,39 +440,44 @@ static void copy_marks(const struct visit *reader, const struct visit *writer, u
 		if (targets) {
 			marks_store(&targets[(to + done) / 4], mark, part == 4);
 		} else if (reaches_host && mark_is_computed(mark)) {
-			const struct culprit culprit = culprit_of(reader);
+			const struct location location = location_of(reader);
 
-			origin_report(mark, to_host, &culprit);
+			origin_report(mark, to_host, &location);
 			return;
 		}
 	}
 }
 
-/* The copy that this engine is making. */
+/* The copy that this worker is making, and whether this is its last packet. */
 static _Thread_local struct work *copying;
 static _Thread_local bool copy_ends;
 
-/* The runtime has checked the bounds of what it knows. */
-static bool check_end(struct visit *visit, struct tlb *tlb, u64 address)
+/*
+ * Checks the source or the destination of a copy. The runtime has already checked the bounds of the
+ * allocations that it knows.
+ */
+static bool check_copy_operand(struct checked_access *checked, struct tlb *tlb, u64 address)
 {
-	if (!check_reach(visit, tlb, address, visit->writes ? ACCESS_WRITE : ACCESS_READ))
+	if (!check_reachable(checked, tlb, address, checked->writes ? ACCESS_WRITE : ACCESS_READ))
 		return false;
-	if (visit->region && address + visit->bytes > visit->region->end)
-		visit->region = NULL;
-	if (visit->region && id_of(visit->work))
-		stamp_bytes(visit, address, visit->bytes, visit->work->id);
+	if (checked->region && address + checked->bytes > checked->region->end)
+		checked->region = NULL;
+	if (checked->region && id_of(checked->work))
+		stamp_bytes(checked, address, checked->bytes, checked->work->id);
 	return true;
 }
 
 bool check_begin_copy(struct tlb *tlb, u64 to, u64 from, u64 size)
 {
 	struct work *work = copying = work_of_transfer(to, from, size, &copy_ends);
-	u32 calm = 0;
-	struct visit reader = { region_find(from), work, false, "a read", size, .calm = &calm };
-	struct visit writer = { region_find(to), work, true, "a write", size, .calm = &calm };
+	u32 last_compared = 0;
+	struct checked_access reader = { region_find(from), work, false,
+					 "a read",	    size, .last_compared = &last_compared };
+	struct checked_access writer = { region_find(to), work, true,
+					 "a write",	  size, .last_compared = &last_compared };
 
-	guard_lift();
-	if (!check_end(&reader, tlb, from) || !check_end(&writer, tlb, to))
+	guard_unprotect();
+	if (!check_copy_operand(&reader, tlb, from) || !check_copy_operand(&writer, tlb, to))
 		return false;
 	copy_marks(&reader, &writer, to, from, !vm_find(tlb, to, ACCESS_WRITE)->home);
 	return true;
@@ -439,5 +485,5 @@ bool check_begin_copy(struct tlb *tlb, u64 to, u64 from, u64 size)
 
 void check_end_copy(void)
 {
-	guard_restore(copying, copy_ends);
+	guard_reprotect(copying, copy_ends);
 }

@@ -11,26 +11,34 @@
 
 enum {
 	OPEN = PROT_READ | PROT_WRITE,
-	/* Work that has not begun after the first may be waiting for the host. */
-	START_PATIENCE_NS = 200 * NS_PER_MS,
-	RUN_PATIENCE_NS = 2 * NS_PER_S,
-	LOOK_EVERY_NS = NS_PER_MS,
-	/* In a page fault's error code (the Intel SDM, "Page-Fault Exceptions"). */
+	/*
+	 * How long the host waits for work to start, and to end. Work that does not start within
+	 * the first limit may itself be waiting for the host.
+	 */
+	START_TIMEOUT_NS = 200 * NS_PER_MS,
+	RUN_TIMEOUT_NS = 2 * NS_PER_S,
+	POLL_INTERVAL_NS = NS_PER_MS,
+	/*
+	 * This bit of a page fault's error code marks a write (Intel SDM, "Page-Fault Exceptions").
+	 */
 	FAULT_WRITES = 2
 };
 
 struct guarded_page {
+	/* The ids of the latest work that has written and read the page, or 0. */
 	u32 writer, reader;
+	/* The PROT_ bits that the page now lacks. */
 	u8 denied;
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t ended = PTHREAD_COND_INITIALIZER;
-/* The regions that have a page with a writer or a reader. */
+/* The list of regions that have a page with a writer or a reader. */
 static struct region *touched;
+/* The number of dispatches and copies that are running. Pages are protected only while it is 0. */
 static unsigned int running;
 static u64 idle_since_ns;
-/* Work that was given time in vain. What comes after it may be behind it. */
+/* Work that did not end in time. Later work may be queued behind it, and so is not waited for. */
 static const struct work *stuck;
 static struct sigaction previous_action;
 
@@ -44,7 +52,10 @@ void guard_prepare(struct region *region)
 	region->pages = host_allocate_small(page_count(region) * sizeof(*region->pages));
 }
 
-/* What the host must not do to the page. Forgets the work that it has waited for. */
+/*
+ * Returns the PROT_ bits that the host must not have for the page. It first forgets the work that
+ * the host has waited for.
+ */
 static u8 to_deny(struct guarded_page *page, const struct clock *host)
 {
 	if (page->writer && !work_unordered(page->writer, host))
@@ -54,7 +65,11 @@ static u8 to_deny(struct guarded_page *page, const struct clock *host)
 	return page->writer ? OPEN : page->reader ? PROT_WRITE : 0;
 }
 
-/* Under the lock, as are the next two. Without a clock, opens all. Says whether any is closed. */
+/*
+ * Protects the region's pages against a host with that clock, or unprotects them all if the clock
+ * is NULL. Returns whether any page is protected. The caller holds the lock, here and for
+ * protect_all.
+ */
 static bool protect(struct region *region, const struct clock *host)
 {
 	const u64 count = page_count(region);
@@ -80,7 +95,7 @@ static bool protect(struct region *region, const struct clock *host)
 
 static void handle_segfault(int number, siginfo_t *info, void *context);
 
-/* A handler that the program has set since would take the faults for real ones. */
+/* If the program has installed a handler of its own, it would take our faults for real ones. */
 static bool handles_segfaults(void)
 {
 	struct sigaction action;
@@ -106,7 +121,7 @@ static void protect_all(void)
 	}
 }
 
-void guard_review(void)
+void guard_after_host_wait(void)
 {
 	pthread_mutex_lock(&lock);
 	protect_all();
@@ -124,12 +139,12 @@ void guard_forget(struct region *region)
 		*link = region->next_touched;
 		protect(region, NULL);
 	}
-	/* This keeps it off the list. */
+	/* A region that counts as touched is never added to the list again. */
 	region->touched = true;
 	pthread_mutex_unlock(&lock);
 }
 
-void guard_lift(void)
+void guard_unprotect(void)
 {
 	pthread_mutex_lock(&lock);
 	for (struct region *region = touched; region && !running; region = region->next_touched)
@@ -138,7 +153,7 @@ void guard_lift(void)
 	pthread_mutex_unlock(&lock);
 }
 
-void guard_restore(struct work *work, bool part_ends)
+void guard_reprotect(struct work *work, bool part_ends)
 {
 	pthread_mutex_lock(&lock);
 	running--;
@@ -149,14 +164,14 @@ void guard_restore(struct work *work, bool part_ends)
 	pthread_cond_broadcast(&ended);
 }
 
-void guard_note(struct region *region, u64 address, u64 size, u32 id, bool writes)
+void guard_note_access(struct region *region, u64 address, u64 size, u32 id, bool writes)
 {
 	u64 offset = address - region->start;
 
 	for (u64 i = offset / PAGE_SIZE; i <= (offset + size - 1) / PAGE_SIZE; i++) {
 		u32 *latest = writes ? &region->pages[i].writer : &region->pages[i].reader;
 
-		/* A needless store would take the line from the other engines. */
+		/* A needless store would take the cache line away from the other workers. */
 		if (*latest != id)
 			*latest = id;
 	}
@@ -171,7 +186,7 @@ void guard_note(struct region *region, u64 address, u64 size, u32 id, bool write
 	pthread_mutex_unlock(&lock);
 }
 
-void guard_let_run(const struct work *work)
+void guard_wait_for_work(const struct work *work)
 {
 	u64 start;
 
@@ -183,11 +198,11 @@ void guard_let_run(const struct work *work)
 	if (stuck && !stuck->parts)
 		stuck = NULL;
 	while (work->parts && !stuck) {
-		struct timespec deadline = host_deadline(LOOK_EVERY_NS);
+		struct timespec deadline = host_deadline(POLL_INTERVAL_NS);
 		u64 now = host_now_ns();
 
-		if (work->synchronizes || now - start > RUN_PATIENCE_NS ||
-		    (!running && now - MAX(start, idle_since_ns) > START_PATIENCE_NS))
+		if (work->synchronizes || now - start > RUN_TIMEOUT_NS ||
+		    (!running && now - MAX(start, idle_since_ns) > START_TIMEOUT_NS))
 			stuck = work;
 		else
 			pthread_cond_clockwait(&ended, &lock, CLOCK_MONOTONIC, &deadline);
@@ -195,29 +210,31 @@ void guard_let_run(const struct work *work)
 	pthread_mutex_unlock(&lock);
 }
 
-static const struct work *rival_in(u32 stamp, u64 address, const struct clock *host)
+static const struct work *conflict_in(u32 stamp, u64 address, const struct clock *host)
 {
 	return flag(stamp, address % 4) ? work_unordered(stamp >> STAMP_SHIFT, host) : NULL;
 }
 
-static void judge(struct region *region, u64 address, bool writes, const struct culprit *culprit)
+static void check_host_access(struct region *region, u64 address, bool writes,
+			      const struct location *location)
 {
 	const struct clock host = work_clock(NULL);
 	const u64 cell = (address - region->start) / sizeof(u32);
-	const struct work *writer = rival_in(region->writers[cell], address, &host);
-	const struct work *reader = writes ? rival_in(region->readers[cell], address, &host) : NULL;
+	const struct work *writer = conflict_in(region->writers[cell], address, &host);
+	const struct work *reader =
+		writes ? conflict_in(region->readers[cell], address, &host) : NULL;
 
-	if ((!writer && !reader) || !report_begin("missing synchronization", culprit))
+	if ((!writer && !reader) || !report_begin("missing synchronization", location))
 		return;
 	report_text("the host %s memory without having waited for the GPU",
 		    writes ? "writes" : "reads");
-	report_culprit(culprit);
+	report_location(location);
 	work_report(writer ? writer : reader, writer ? "written" : "read");
 	region_report(region, address, 1);
 	report_end();
 }
 
-/* Other bytes of the page go unchecked until work touches it again. */
+/* Lets the host's access go on. The page stays unchecked until GPU work touches it again. */
 static void open_page(struct region *region, u64 address)
 {
 	pthread_mutex_lock(&lock);
@@ -226,41 +243,46 @@ static void open_page(struct region *region, u64 address)
 	pthread_mutex_unlock(&lock);
 }
 
-/* Leaves out the handler's own frames. */
-static void trace_fault(struct trace *trace, u64 pc)
+/*
+ * Takes a stack trace that starts at the faulting instruction, without the signal handler's frames.
+ */
+static void trace_fault(struct stack_trace *trace, u64 pc)
 {
-	struct trace whole;
+	struct stack_trace whole;
 	int first = 0;
 
-	trace_take(&whole);
+	stack_trace_take(&whole);
 	while (first < TRACE_FRAMES && whole.frames[first] != pc - 1)
 		first++;
-	*trace = (struct trace){ { pc } };
+	*trace = (struct stack_trace){ { pc } };
 	for (int i = first + 1; i < TRACE_FRAMES; i++)
 		trace->frames[i - first] = whole.frames[i];
 }
 
-/* A fault that is not ours happens again, under the handler that the program had. */
+/*
+ * For a fault that the checker did not cause, this restores the program's handler, and the fault
+ * then happens again.
+ */
 static void handle_segfault(int number, siginfo_t *info, void *context)
 {
 	const greg_t *registers = ((const ucontext_t *)context)->uc_mcontext.gregs;
 	const bool writes = registers[REG_ERR] & FAULT_WRITES;
 	const u64 address = (u64)info->si_addr;
 	struct region *region = info->si_code > 0 ? region_find(address) : NULL;
-	struct trace trace;
-	const struct culprit culprit = { .name = "the host's code", .trace = &trace };
+	struct stack_trace trace;
+	const struct location location = { .name = "the host's code", .trace = &trace };
 
 	if (region)
 		trace_fault(&trace, registers[REG_RIP]);
 	if (region && region_on_host(region) && !region->freed) {
-		judge(region, address, writes, &culprit);
+		check_host_access(region, address, writes, &location);
 		open_page(region, address);
 		return;
 	}
-	if (region && report_begin(region->freed ? "use after free" : "host access", &culprit)) {
+	if (region && report_begin(region->freed ? "use after free" : "host access", &location)) {
 		report_text("the host %s %s memory", writes ? "writes" : "reads",
 			    region->freed ? "freed" : "device");
-		report_culprit(&culprit);
+		report_location(&location);
 		region_report(region, address, 1);
 		report_end_program();
 	}

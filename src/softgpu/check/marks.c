@@ -1,6 +1,6 @@
 /*
- * Marks on their way between memory and registers. A dword counts as defined if any of its bytes
- * is, so padding and bit fields raise no report.
+ * Moves marks (see origin.h) between memory and registers. A dword counts as defined if any of its
+ * bytes is, so padding and bit fields cause no report.
  */
 #include "shadow.h"
 
@@ -12,21 +12,22 @@ void marks_store(u16 *cell, u16 mark, bool whole)
 		mark = MARK_UNWRITTEN;
 	if (whole || mark == MARK_DEFINED)
 		*cell = mark;
-	else if (old != MARK_DEFINED) /* Another engine may be writing the other bytes. */
+	/* The exchange is atomic because another worker may be writing the dword's other bytes. */
+	else if (old != MARK_DEFINED)
 		__atomic_compare_exchange_n(cell, &old, mark, false, __ATOMIC_RELAXED,
 					    __ATOMIC_RELAXED);
 }
 
 static u16 mark_of_read(const struct transfer *transfer, u32 lane, struct origin origin)
 {
-	if (transfer->wave->shadow->crew->work->kind != FEMUR_CHECKED_KERNEL)
+	if (transfer->wave->shadow->group_shadow->work->kind != FEMUR_CHECKED_KERNEL)
 		return MARK_IN_TRANSIT;
-	origin.reader = shadow_culprit(transfer->wave, transfer->inst, lane);
+	origin.reader = shadow_location(transfer->wave, transfer->inst, lane);
 	origin.bytes = transfer->inst->opcode->bytes;
 	return origin_mark(&origin);
 }
 
-void marks_originate(const struct transfer *transfer, u64 lanes, struct origin origin)
+void marks_load_undefined(const struct transfer *transfer, u64 lanes, struct origin origin)
 {
 	u16 mark = mark_of_read(transfer, __builtin_ctzll(lanes), origin);
 
@@ -39,15 +40,16 @@ static u16 mark_of_unwritten(const struct transfer *transfer, u32 lane, const st
 	struct origin origin = {
 		.kind = region ? UNWRITTEN_MEMORY : UNWRITTEN_LDS,
 		.address = transfer->address[lane],
-		.limit = transfer->wave->shadow->crew->group->launch->packet.group_segment_size,
+		.limit = transfer->wave->shadow->group_shadow->group->launch->packet
+				 .group_segment_size,
 	};
 
 	if (region)
-		origin.identity = region->identity;
+		origin.allocation = region->allocation;
 	return mark_of_read(transfer, lane, origin);
 }
 
-/* These may set some bits, or all, whatever was there. */
+/* Returns whether the atomic can give some bits a known value, whatever they held before. */
 static bool overwrites(const struct inst *inst)
 {
 	return strstr(inst->name, "_swap") || strstr(inst->name, "xchg") ||
@@ -62,7 +64,9 @@ void marks_move(const struct transfer *transfer, u64 lanes, u16 *marks, u64 star
 	const u32 bytes = inst->opcode->bytes, part = MIN(bytes, sizeof(u32));
 	const bool stores = has(inst, STORES), atomic = inst->opcode->kind == KIND_ATOMIC;
 	const bool defines = atomic && overwrites(inst);
-	/* On RDNA, such a load keeps the other half of its register. */
+	/*
+	 * On RDNA, a load of half a register keeps the other half, so the result counts as defined.
+	 */
 	const bool gives = returns_data(inst) &&
 			   !(has(inst, LOW_HALF | HIGH_HALF) && is_rdna(transfer->wave->family));
 	struct shadow *shadow = transfer->wave->shadow;

@@ -36,7 +36,7 @@ u16 origin_mark(const struct origin *origin)
 	return mark ? mark : MARK_DEFINED;
 }
 
-void origin_report(u16 mark, const char *use, const struct culprit *user)
+void origin_report(u16 mark, const char *use, const struct location *user)
 {
 	static const char *const kinds[] = {
 		[UNWRITTEN_MEMORY] = "unwritten memory", [UNWRITTEN_LDS] = "unwritten LDS",
@@ -52,17 +52,17 @@ void origin_report(u16 mark, const char *use, const struct culprit *user)
 	pthread_mutex_unlock(&lock);
 	if (!report_begin(kinds[origin.kind], &origin.reader))
 		return;
-	report_deed("a read", origin.bytes);
+	report_access_size("a read", origin.bytes);
 	report_text(", whose value %s", use);
-	report_culprit(&origin.reader);
+	report_location(&origin.reader);
 	if (origin.kind == UNWRITTEN_MEMORY || origin.kind == BEYOND_ALLOCATION)
-		identity_report(&origin.identity, origin.address, origin.bytes);
+		allocation_report(&origin.allocation, origin.address, origin.bytes);
 	else
 		report_text("\n  it is at offset %" PRIu64 ", and the %s has %u bytes",
 			    origin.address,
 			    origin.kind == BEYOND_STACK ? "thread's stack" : "block's LDS",
 			    origin.limit);
 	report_text("\n  the value matters");
-	report_culprit(user);
+	report_location(user);
 	report_end();
 }

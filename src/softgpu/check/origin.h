@@ -1,6 +1,7 @@
 /*
- * Where undefined values come from. Each dword of memory and each register has a mark, which is one
- * of those below or names an origin: a read of something that nothing wrote.
+ * Records where undefined values come from. Each dword of memory and each register has a 16-bit
+ * mark. A mark is one of the constants below, or else the number of an origin. An origin describes
+ * a read of something that was never written, and is reported only if the value comes to matter.
  */
 #ifndef SOFTGPU_CHECK_ORIGIN_H
 #define SOFTGPU_CHECK_ORIGIN_H
@@ -8,11 +9,14 @@
 #include "region.h"
 
 enum {
-	/* Set in an origin's mark once arithmetic has been done on the value. */
+	/* This bit is set in an origin's mark once arithmetic has been done on the value. */
 	MARK_COMPUTED = 1,
 	MARK_UNWRITTEN = 0,
 	MARK_DEFINED = 1,
-	/* In the registers of a copy, which is no read: it stores the value as unwritten. */
+	/*
+	 * Marks unwritten data in the registers of the runtime's copy kernel. A copy does not count
+	 * as a read, so the data is unwritten again once it is stored.
+	 */
 	MARK_IN_TRANSIT = 2,
 	MARK_FIRST_ORIGIN = 4
 };
@@ -27,10 +31,12 @@ enum origin_kind {
 
 struct origin {
 	enum origin_kind kind;
-	struct culprit reader;
+	struct location reader;
 	u64 address, bytes;
-	u32 limit;		  /* The size of the LDS or the stack. */
-	struct identity identity; /* In global memory. */
+	/* The size of the LDS or the stack, for a read of one of those. */
+	u32 limit;
+	/* The allocation, for a read of global memory. */
+	struct allocation allocation;
 };
 
 INLINE bool mark_is_computed(u16 mark)
@@ -38,9 +44,12 @@ INLINE bool mark_is_computed(u16 mark)
 	return mark >= MARK_FIRST_ORIGIN && mark & MARK_COMPUTED;
 }
 
-/* The mark of the latest such read by that instruction. MARK_DEFINED if there are too many. */
+/*
+ * Records the read and returns its mark. An instruction has one origin of each kind, which
+ * describes its latest such read. Returns MARK_DEFINED if the table of origins is full.
+ */
 u16 origin_mark(const struct origin *origin);
-/* Reports the read, now that its value matters. */
-void origin_report(u16 mark, const char *use, const struct culprit *user);
+/* Reports the read that the mark stands for. `use` says how its value has come to matter. */
+void origin_report(u16 mark, const char *use, const struct location *user);
 
 #endif

@@ -12,24 +12,33 @@
 #include "softgpu/host.h"
 
 enum {
-	/* How many freed allocations keep their addresses from being used again. */
+	/*
+	 * This many freed allocations keep their addresses reserved, so that a use after free is
+	 * found.
+	 */
 	QUARANTINE = 4096,
 	NEAR_BYTES = 1 << 20,
 	RECENT_SPANS = 8
 };
 
-/* Never held while waiting, since engines take it. */
+/* Guards the lists. Workers take it, so nothing may wait for the GPU while holding it. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-/* Highest address first, which is the order in which mmap gives them out. */
+/*
+ * The regions are sorted from the highest address down, which is the order in which mmap gives them
+ * out.
+ */
 static struct region **regions;
 static size_t count, capacity;
 static struct region *quarantine[QUARANTINE];
-static size_t buried;
-/* Grows with each change to the list. */
+static size_t quarantined;
+/* Counts the changes to the list of regions. */
 static _Atomic u64 epoch = 1;
 static atomic_uint on_host;
 
-/* Each is a region's pages, or the gap between two. */
+/*
+ * Each thread's cache of recent lookups. A span is a region's pages, or the gap between two
+ * regions.
+ */
 static _Thread_local struct {
 	u64 epoch;
 	unsigned int victim;
@@ -39,7 +48,10 @@ static _Thread_local struct {
 	} spans[RECENT_SPANS];
 } recent __attribute__((tls_model("initial-exec")));
 
-/* Under the lock: the index of the first region that starts at or below the address. */
+/*
+ * Returns the index of the first region that starts at or below the address. The caller holds the
+ * lock.
+ */
 static size_t search(u64 address)
 {
 	size_t low = 0, high = count;
@@ -121,7 +133,10 @@ static void drop_cells(struct region *region)
 	free(region->pages);
 }
 
-/* Under the lock. What has lost its pages unseen is left to any engine that still has it. */
+/*
+ * The caller holds the lock. An old region that overlaps the new one must have been unmapped
+ * without our knowledge. It leaves the list but is not freed, since a worker may still be using it.
+ */
 static void insert(struct region *region)
 {
 	size_t i = search(region->end - 1);
@@ -146,9 +161,9 @@ void region_allocate(const void *base, size_t size, enum femur_checked_memory ki
 	const struct gpu *home = vm_home_of((u64)base);
 	u64 dwords;
 
-	region->identity = (struct identity){ .base = (u64)base, .size = size, .kind = kind };
-	snprintf(region->identity.name, sizeof(region->identity.name), "%s", name ? name : "");
-	trace_take(&region->identity.allocated);
+	region->allocation = (struct allocation){ .base = (u64)base, .size = size, .kind = kind };
+	snprintf(region->allocation.name, sizeof(region->allocation.name), "%s", name ? name : "");
+	stack_trace_take(&region->allocation.allocated);
 	region->start = (u64)base / PAGE_SIZE * PAGE_SIZE;
 	region->end = DIV_ROUND_UP((u64)base + MAX(size, 1), PAGE_SIZE) * PAGE_SIZE;
 	dwords = (region->end - region->start) / sizeof(u32);
@@ -180,7 +195,7 @@ void region_free(const void *base, const struct femur_checked_stream *stream)
 	if (!region || region->freed)
 		return;
 	region->freed_after = work_clock(stream);
-	trace_take(&region->freed_at);
+	stack_trace_take(&region->freed_at);
 	region->freed = true;
 	if (region_on_host(region)) {
 		guard_forget(region);
@@ -205,7 +220,7 @@ static void release(struct region *region)
 	free(region);
 }
 
-/* The pages have left every TLB by now, so no engine uses their cells. */
+/* The pages have left every TLB by now, so no worker is using the region's arrays. */
 bool check_keeps_addresses(u64 start, u64 size)
 {
 	struct region *region, *oldest;
@@ -213,25 +228,25 @@ bool check_keeps_addresses(u64 start, u64 size)
 	pthread_mutex_lock(&lock);
 	region = span_at(start).region;
 	pthread_mutex_unlock(&lock);
-	if (!region || region->start != start || !region->freed || region->gone ||
+	if (!region || region->start != start || !region->freed || region->unmapped ||
 	    mmap((void *)start, region->end - start, PROT_NONE,
 		 MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED, -1, 0) == MAP_FAILED)
 		return false;
-	region->gone = true;
+	region->unmapped = true;
 	drop_cells(region);
 	if (start + size > region->end)
 		munmap((void *)region->end, start + size - region->end);
 
 	pthread_mutex_lock(&lock);
-	oldest = quarantine[buried % QUARANTINE];
-	quarantine[buried++ % QUARANTINE] = region;
+	oldest = quarantine[quarantined % QUARANTINE];
+	quarantine[quarantined++ % QUARANTINE] = region;
 	pthread_mutex_unlock(&lock);
 	if (oldest)
 		release(oldest);
 	return true;
 }
 
-static void describe(const struct identity *identity)
+static void describe(const struct allocation *allocation)
 {
 	static const char *const kinds[] = {
 		[FEMUR_CHECKED_DEVICE] = "device memory",
@@ -242,25 +257,25 @@ static void describe(const struct identity *identity)
 		[FEMUR_CHECKED_MANAGED] = "managed memory",
 	};
 
-	report_text("%" PRIu64 " bytes of %s%s, allocated at ", identity->size,
-		    kinds[identity->kind], identity->name);
-	report_trace(&identity->allocated);
+	report_text("%" PRIu64 " bytes of %s%s, allocated at ", allocation->size,
+		    kinds[allocation->kind], allocation->name);
+	report_stack_trace(&allocation->allocated);
 }
 
-void identity_report(const struct identity *identity, u64 address, u64 size)
+void allocation_report(const struct allocation *allocation, u64 address, u64 size)
 {
-	u64 end = identity->base + identity->size;
+	u64 end = allocation->base + allocation->size;
 
 	report_text("\n  %#" PRIx64 " is ", address);
-	if (address < identity->base)
-		report_text("%" PRIu64 " bytes before ", identity->base - address);
+	if (address < allocation->base)
+		report_text("%" PRIu64 " bytes before ", allocation->base - address);
 	else if (address >= end)
 		report_text("%" PRIu64 " bytes after ", address - end);
 	else if (size > end - address)
 		report_text("%" PRIu64 " bytes before the end of ", end - address);
 	else
-		report_text("%" PRIu64 " bytes into ", address - identity->base);
-	describe(identity);
+		report_text("%" PRIu64 " bytes into ", address - allocation->base);
+	describe(allocation);
 }
 
 void region_report(const struct region *region, u64 address, u64 size)
@@ -269,10 +284,10 @@ void region_report(const struct region *region, u64 address, u64 size)
 		report_text("\n  %#" PRIx64 " is near no allocation", address);
 		return;
 	}
-	identity_report(&region->identity, address, size);
+	allocation_report(&region->allocation, address, size);
 	if (region->freed) {
 		report_text("\n  it was freed at ");
-		report_trace(&region->freed_at);
+		report_stack_trace(&region->freed_at);
 	}
 }
 
@@ -280,12 +295,12 @@ void region_report_leaks(void)
 {
 	pthread_mutex_lock(&lock);
 	for (size_t i = 0; i < count; i++) {
-		const struct identity *identity = &regions[i]->identity;
+		const struct allocation *allocation = &regions[i]->allocation;
 
-		if (regions[i]->freed || identity->kind == FEMUR_CHECKED_GRAPH ||
-		    !report_begin("leak", &(struct culprit){ .trace = &identity->allocated }))
+		if (regions[i]->freed || allocation->kind == FEMUR_CHECKED_GRAPH ||
+		    !report_begin("leak", &(struct location){ .trace = &allocation->allocated }))
 			continue;
-		describe(identity);
+		describe(allocation);
 		report_end();
 	}
 	pthread_mutex_unlock(&lock);

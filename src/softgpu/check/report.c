@@ -27,11 +27,14 @@ struct code {
 	u64 executable, base, size, delta;
 	const void *image;
 	u64 image_size;
-	char *copy; /* The path of the image's copy, once a report has needed it. */
+	/*
+	 * The path of a copy of the image, which is written for the command once a report needs it.
+	 */
+	char *copy;
 	struct code *next;
 };
 
-/* Guards all that follows, and is held from a report's beginning to its end. */
+/* Guards the variables below. It is held from report_begin to report_end. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct code *codes;
 static void *reported;
@@ -40,7 +43,7 @@ static char *text;
 static size_t length;
 static hsa_ven_amd_loader_1_01_pfn_t loader;
 
-void trace_take(struct trace *trace)
+void stack_trace_take(struct stack_trace *trace)
 {
 	void *returns[TRACE_FRAMES + 2];
 	int count = backtrace(returns, ARRAY_SIZE(returns));
@@ -107,19 +110,19 @@ static int compare(const void *a, const void *b)
 	return (a > b) - (a < b);
 }
 
-static bool is_new(const char *kind, const struct culprit *culprit)
+static bool is_new(const char *kind, const struct location *location)
 {
-	u64 key = (u64)kind * 0x9e3779b97f4a7c15 + culprit->pc;
+	u64 key = (u64)kind * 0x9e3779b97f4a7c15 + location->pc;
 
-	for (int i = 0; i < TRACE_FRAMES && culprit->trace; i++)
-		key = key * 0x100000001b3 + culprit->trace->frames[i];
+	for (int i = 0; i < TRACE_FRAMES && location->trace; i++)
+		key = key * 0x100000001b3 + location->trace->frames[i];
 	return !tfind((void *)key, &reported, compare) && tsearch((void *)key, &reported, compare);
 }
 
-bool report_begin(const char *kind, const struct culprit *culprit)
+bool report_begin(const char *kind, const struct location *location)
 {
 	pthread_mutex_lock(&lock);
-	if (!is_new(kind, culprit)) {
+	if (!is_new(kind, location)) {
 		pthread_mutex_unlock(&lock);
 		return false;
 	}
@@ -141,7 +144,7 @@ void report_text(const char *format, ...)
 	va_end(arguments);
 }
 
-void report_deed(const char *name, u64 bytes)
+void report_access_size(const char *name, u64 bytes)
 {
 	report_text("%s of %" PRIu64 " byte%s", name, bytes, bytes == 1 ? "" : "s");
 }
@@ -181,7 +184,10 @@ void report_pc(u64 pc)
 	add_gpu_address(WIRE_PLACE, pc);
 }
 
-/* Unlike dladdr, this takes no lock, which a thread that waits for the GPU might hold. */
+/*
+ * _dl_find_object takes no lock, unlike dladdr. A thread that waits for the GPU might hold that
+ * lock.
+ */
 static void add_host_address(enum wire_field field, u64 address)
 {
 	struct dl_find_object found;
@@ -196,25 +202,25 @@ static void add_host_address(enum wire_field field, u64 address)
 	fprintf(out, "%c%" PRIx64 " %s%c", field, address, path ? path : "", 0);
 }
 
-void report_trace(const struct trace *trace)
+void report_stack_trace(const struct stack_trace *trace)
 {
 	for (int i = 0; i < TRACE_FRAMES && trace->frames[i]; i++)
 		add_host_address(i ? WIRE_CALLER : WIRE_PLACE, trace->frames[i]);
 }
 
-void report_culprit(const struct culprit *culprit)
+void report_location(const struct location *location)
 {
-	const u32 *block = culprit->block, *thread = culprit->thread;
+	const u32 *block = location->block, *thread = location->thread;
 
 	report_text("\n  at ");
-	if (culprit->trace) {
-		report_trace(culprit->trace);
-		report_text(", in %s", culprit->name);
+	if (location->trace) {
+		report_stack_trace(location->trace);
+		report_text(", in %s", location->name);
 		return;
 	}
-	report_pc(culprit->pc);
+	report_pc(location->pc);
 	report_text(", in ");
-	report_kernel(culprit->kernel);
+	report_kernel(location->kernel);
 	report_text(", block (%u, %u, %u), thread (%u, %u, %u)", block[0], block[1], block[2],
 		    thread[0], thread[1], thread[2]);
 }

@@ -1,4 +1,6 @@
-/* Reports, which hold addresses. The command turns those into names and lines. */
+/*
+ * Writes the reports of faults. They hold addresses, which the command turns into names and lines.
+ */
 #ifndef SOFTGPU_CHECK_REPORT_H
 #define SOFTGPU_CHECK_REPORT_H
 
@@ -8,36 +10,42 @@ enum {
 	TRACE_FRAMES = 14
 };
 
-/* Addresses within a host thread's calls, innermost first, and then zeros. */
-struct trace {
+/* The call stack of a host thread, with the innermost frame first. Unused frames are 0. */
+struct stack_trace {
 	u64 frames[TRACE_FRAMES];
 };
 
-/* Who does something: a thread of a kernel, or else the host or its copy, at a trace. */
-struct culprit {
+/*
+ * Where something happened. With a stack trace, that is in the host's code or in a copy or fill
+ * that it submitted, and `name` says which. Without one, it is in a thread of a kernel.
+ */
+struct location {
 	u64 kernel, pc;
 	u32 block[3], thread[3];
 	const char *name;
-	const struct trace *trace;
+	const struct stack_trace *trace;
 };
 
-void trace_take(struct trace *trace);
+void stack_trace_take(struct stack_trace *trace);
 
 void report_load_code(u64 executable);
 void report_unload_code(u64 executable);
 
-/* False if that kind was reported for that culprit's place. Otherwise report_end must follow. */
-bool report_begin(const char *kind, const struct culprit *culprit);
+/*
+ * Starts a report, which report_end must finish. If this kind of fault has already been reported at
+ * this location, it returns false instead.
+ */
+bool report_begin(const char *kind, const struct location *location);
 void report_text(const char *format, ...) __attribute__((format(printf, 1, 2)));
-/* "a read of 4 bytes" */
-void report_deed(const char *name, u64 bytes);
+/* Adds a text such as "a read of 4 bytes". */
+void report_access_size(const char *name, u64 bytes);
 void report_kernel(u64 descriptor);
 void report_pc(u64 pc);
-void report_trace(const struct trace *trace);
-/* A line that says who and where. */
-void report_culprit(const struct culprit *culprit);
+void report_stack_trace(const struct stack_trace *trace);
+/* Adds a line that gives the source location, and for a kernel the block and the thread. */
+void report_location(const struct location *location);
 void report_end(void);
-/* For a fault after which the program cannot go on. */
+/* Finishes the report of a fault after which the program cannot go on, and ends the process. */
 _Noreturn void report_end_program(void);
 
 #endif

@@ -1,4 +1,7 @@
-/* What the checker keeps beside a dispatch, a group and a wave, and the hooks that use it. */
+/*
+ * The shadow state that the checker keeps for each dispatch, workgroup and wave, and the checks
+ * that use it.
+ */
 #ifndef SOFTGPU_CHECK_SHADOW_H
 #define SOFTGPU_CHECK_SHADOW_H
 
@@ -13,76 +16,104 @@ enum {
 	SHADOW_SCALARS = ARRAY_SIZE(((struct wave *)0)->s)
 };
 
-struct inspection {
+struct dispatch_shadow {
 	struct work *work;
-	/* The fewest grid barriers that a group ended after, and the most that one came to. */
+	/*
+	 * The fewest grid barriers that a workgroup had passed when it ended, and the most that any
+	 * has reached. The two locations are those of the workgroups that set these records.
+	 */
 	u32 fewest_passed, most_reached;
-	struct culprit quitter, waiter;
+	struct location ended_at, waiting_at;
 };
 
-/* Which of a wave's values are undefined. A register has one mark for all its lanes. */
+/*
+ * Says which of a wave's values are undefined. A vector register has a bit for each lane, but only
+ * one mark (see origin.h) for all of them.
+ */
 struct undefined {
 	u64 lanes[SHADOW_VECTORS];
-	/* Scalar registers hold masks of lanes, so these are exact to the bit. */
+	/* Scalar registers may hold masks of lanes, so they are tracked bit by bit. */
 	u32 bits[SHADOW_SCALARS];
 	u16 vector_marks[SHADOW_VECTORS], scalar_marks[SHADOW_SCALARS];
-	u16 scc_mark; /* 0 if it is defined. */
+	/* This is 0 if SCC is defined. */
+	u16 scc_mark;
 };
 
+/* The shadow state of a wave. */
 struct shadow {
-	struct crew *crew;
+	struct group_shadow *group_shadow;
 	u32 index;
-	/* The threads that came to its last barrier, and where that is, or 0. */
+	/* The lanes that arrived at the wave's last barrier, and that barrier's address, or 0. */
 	u64 barrier_lanes, barrier_pc;
-	/* For each dword of its scratch memory, a mark or 0. NULL until one is stored there. */
+	/*
+	 * A mark for each dword of the wave's scratch memory, or 0 if the dword is defined. This is
+	 * NULL until an undefined value is stored there.
+	 */
 	u16 *stack;
-	/* Zero until the wave is tainted. */
+	/* This is all zeros until wave->tainted is set. */
 	struct undefined undefined;
 };
 
-/* A group's. */
-struct crew {
+/* The shadow state of a workgroup. */
+struct group_shadow {
 	struct group *group;
-	struct inspection *inspection;
+	struct dispatch_shadow *dispatch_shadow;
 	struct work *work;
-	/* Other work that is known to come before, beyond the horizon. */
-	u32 calm;
-	/* A phase lasts from one barrier to the next. They count on from group to group. */
+	/*
+	 * The id of the other work that was last compared with this one. It saves repeating the
+	 * comparison.
+	 */
+	u32 last_compared;
+	/*
+	 * A phase lasts from one barrier to the next. The count goes on when the struct is reused
+	 * for another workgroup, so that old stamps need not be cleared.
+	 */
 	u32 phase;
-	/* A phase in which waves order themselves by other means. */
+	/* A phase that is not checked for races, because its waves synchronize by other means. */
 	u32 exempt_phase;
-	/* Where waves are waiting, or 0. */
+	/* The address of the barrier at which waves are waiting, or 0. */
 	u64 barrier_pc;
 	u32 grid_barriers, waves_waiting, waves_ended;
-	/* Whether it has done anything in this slice that another wave or the host could see. */
+	/* True if, in this time slice, the workgroup has done anything but compute and read LDS. */
 	bool active;
 	u32 idle_slices;
 	u64 idle_state;
 	struct shadow waves[ARRAY_SIZE(((struct group *)0)->waves)];
-	/* Whether all of its LDS is known to be defined, and whether this phase has written any. */
+	/*
+	 * Whether all of the LDS is known to be defined, and whether this phase has written to it.
+	 */
 	bool lds_defined, lds_written;
-	/* Most phases that read do not write, so their reads are stamped only once one does. */
+	/*
+	 * Most phases that read LDS do not write it. So reads are only logged here, and are stamped
+	 * into `readers` if the phase does write.
+	 */
 	u32 deferred_count;
 	struct deferred_read {
 		u64 lanes;
 		u32 stamp, pc, bytes;
 		u16 address[LANES];
 	} deferred[DEFERRED_READS];
+	/* The last three arrays have an entry for each dword of LDS. lds.c explains the stamps. */
 	u16 marks[LDS_DWORDS];
 	struct lds_cell {
 		u32 stamp;
-		u32 pc; /* Its lower half. */
+		/* The lower 32 bits of the instruction's address. */
+		u32 pc;
 	} writers[LDS_DWORDS], readers[LDS_DWORDS];
 };
 
-/* A lane of a wave, at the instruction that it is running or, for NULL, at its next. */
-struct culprit shadow_culprit(const struct wave *wave, const struct inst *inst, u32 lane);
+/*
+ * Returns the location of a lane at the instruction that it is running, or at its next if `inst` is
+ * NULL.
+ */
+struct location shadow_location(const struct wave *wave, const struct inst *inst, u32 lane);
 
 INLINE const char *access_name(const struct inst *inst)
 {
 	return has(inst, STORES) ? "a write" : has(inst, LOADS) ? "a read" : "an atomic";
 }
 
+/* Marks some lanes of a vector register as undefined. */
 INLINE void shadow_taint(struct wave *wave, u32 reg, u64 lanes, u16 mark)
 {
 	if (!lanes || mark == MARK_DEFINED)
@@ -98,7 +129,7 @@ INLINE u16 shadow_mark(const struct shadow *shadow, u32 reg, u32 lane)
 							: MARK_DEFINED;
 }
 
-/* The lanes that store an undefined value. */
+/* Returns the lanes that store an undefined value. */
 INLINE u64 shadow_stored(const struct transfer *transfer)
 {
 	const struct wave *wave = transfer->wave;
@@ -109,7 +140,7 @@ INLINE u64 shadow_stored(const struct transfer *transfer)
 	return lanes;
 }
 
-/* Of some bytes from an offset, those that lie in a dword, a bit each. */
+/* Returns a bit for each byte of the dword that lies within `size` bytes from `offset`. */
 INLINE u32 bytes_in_dword(u64 dword, u64 offset, u64 size)
 {
 	u64 start = dword * sizeof(u32);
@@ -119,42 +150,44 @@ INLINE u32 bytes_in_dword(u64 dword, u64 offset, u64 size)
 }
 
 /*
- * Moves marks as the instruction moves data, for lanes within memory that has marks from the
- * address `start` on. The region is NULL for LDS.
+ * Moves marks between registers and memory, as the instruction moves data. `marks` covers the
+ * memory from the address `start` on. The region is NULL for LDS.
  */
 void marks_move(const struct transfer *transfer, u64 lanes, u16 *marks, u64 start,
 		const struct region *region);
+/* Stores a mark for one dword. `whole` says that all four of its bytes are written. */
 void marks_store(u16 *cell, u16 mark, bool whole);
-/* The lanes load an undefined value, which has that origin. */
-void marks_originate(const struct transfer *transfer, u64 lanes, struct origin origin);
+/* Marks what these lanes load as undefined, with that origin. */
+void marks_load_undefined(const struct transfer *transfer, u64 lanes, struct origin origin);
 
 /* Follows undefined values through an instruction that is about to run. */
 void taint_step(struct wave *wave, const struct inst *inst);
 void taint_step_scalar(struct wave *wave, const struct inst *inst);
-/* Reports, and defines, any bit of EXEC that is undefined. */
+/* Reports an undefined bit in EXEC, and from then on treats EXEC as defined. */
 void taint_check_exec(struct wave *wave, const struct inst *inst);
+/* Reports that a lane uses an undefined value in a way that matters. */
 void taint_use(const struct wave *wave, const struct inst *inst, u32 lane, u16 mark,
 	       const char *use);
 
-/* See struct inspector. */
-u64 global_screen(const struct transfer *transfer, u64 lanes);
-bool global_screen_scalar(struct wave *wave, const struct inst *inst, u64 address, u32 bytes);
-void lds_screen(const struct transfer *transfer, u64 lanes);
-u64 stack_screen(const struct transfer *transfer, u64 lanes, u64 base);
+/* struct checker_hooks describes these four. */
+u64 global_check(const struct transfer *transfer, u64 lanes);
+bool global_check_scalar(struct wave *wave, const struct inst *inst, u64 address, u32 bytes);
+void lds_check(const struct transfer *transfer, u64 lanes);
+u64 stack_check(const struct transfer *transfer, u64 lanes, u64 base);
 
-inst_handler *lds_choose_step(const struct inst *inst);
-void lds_begin_group(struct crew *crew);
-void lds_begin_phase(struct crew *crew);
-/* For a load that goes straight to LDS. */
+inst_handler *lds_choose_handler(const struct inst *inst);
+void lds_begin_group(struct group_shadow *group_shadow);
+void lds_begin_phase(struct group_shadow *group_shadow);
+/* Marks as defined the dwords that a load writes straight into LDS. */
 void lds_define(const struct wave *wave, const struct inst *inst);
 
 void barrier_arrive(struct wave *wave, const struct inst *inst);
 void barrier_arrive_in_grid(struct wave *wave, const struct inst *inst);
 void barrier_end_wave(struct wave *wave, const struct inst *inst);
-/* Between two slices of a group. */
-void barrier_look_for_deadlock(struct crew *crew);
+/* This is called between two time slices of a workgroup. */
+void barrier_look_for_deadlock(struct group_shadow *group_shadow);
 
-/* The lanes that are left out of a load get 0. */
+/* Gives 0 to the lanes whose load is not made. */
 void transfer_skip(const struct transfer *transfer, u64 lanes);
 
 #endif

@@ -1,4 +1,7 @@
-/* Accesses to a thread's stack. What it has not written counts as defined, as registers do. */
+/*
+ * Checks accesses to a thread's stack. Stack memory that was never written counts as defined, as
+ * registers do.
+ */
 #include <inttypes.h>
 
 #include "shadow.h"
@@ -7,7 +10,7 @@
 
 static u64 stack_base(const struct wave *wave)
 {
-	const struct group *group = wave->shadow->crew->group;
+	const struct group *group = wave->shadow->group_shadow->group;
 	const struct launch *launch = group->launch;
 	const u32 threads = launch->packet.workgroup_size_x * launch->packet.workgroup_size_y *
 			    launch->packet.workgroup_size_z;
@@ -17,20 +20,23 @@ static u64 stack_base(const struct wave *wave)
 	return launch->scratch.address + place * launch->scratch.bytes_per_wave;
 }
 
-/* A write there would lose a return address, or something else that the thread comes back for. */
-static void leave(const struct transfer *transfer, u64 lanes, u32 frame, u32 size)
+/*
+ * Handles lanes that are beyond their stack. A write ends the program, because skipping it would
+ * lose a return address or other data that the thread needs later.
+ */
+static void handle_overrun(const struct transfer *transfer, u64 lanes, u32 frame, u32 size)
 {
 	const u32 lane = __builtin_ctzll(lanes), offset = frame + transfer->address[lane];
-	const struct culprit culprit = shadow_culprit(transfer->wave, transfer->inst, lane);
+	const struct location location = shadow_location(transfer->wave, transfer->inst, lane);
 
 	if (has(transfer->inst, LOADS)) {
 		transfer_skip(transfer, lanes);
-		marks_originate(
+		marks_load_undefined(
 			transfer, lanes,
 			(struct origin){ .kind = BEYOND_STACK, .address = offset, .limit = size });
-	} else if (report_begin("stack overrun", &culprit)) {
-		report_deed(access_name(transfer->inst), transfer->inst->opcode->bytes);
-		report_culprit(&culprit);
+	} else if (report_begin("stack overrun", &location)) {
+		report_access_size(access_name(transfer->inst), transfer->inst->opcode->bytes);
+		report_location(&location);
 		report_text("\n  it is at offset %d, and the thread's stack has %u bytes",
 			    (i32)offset, size);
 		report_end_program();
@@ -60,11 +66,11 @@ static void move_marks(const struct transfer *transfer, u64 lanes, u32 frame)
 	}
 }
 
-u64 stack_screen(const struct transfer *transfer, u64 lanes, u64 base)
+u64 stack_check(const struct transfer *transfer, u64 lanes, u64 base)
 {
 	const struct wave *wave = transfer->wave;
 	struct shadow *shadow = wave->shadow;
-	const u32 size = shadow->crew->group->launch->packet.private_segment_size;
+	const u32 size = shadow->group_shadow->group->launch->packet.private_segment_size;
 	const u32 frame = (base - stack_base(wave)) / wave->width;
 	const bool loads = has(transfer->inst, LOADS);
 	const u64 needed = loads ? 1 : transfer->inst->opcode->bytes,
@@ -72,11 +78,13 @@ u64 stack_screen(const struct transfer *transfer, u64 lanes, u64 base)
 	u64 outside = lanes & LANES_WHERE(lane, wave->width,
 					  (u32)(frame + transfer->address[lane]) + needed > room);
 
-	shadow->crew->active |= !loads;
+	shadow->group_shadow->active |= !loads;
 	if (outside)
-		leave(transfer, outside, frame, size);
+		handle_overrun(transfer, outside, frame, size);
 	lanes &= ~outside;
-	/* A load may reach a few dwords further. */
+	/*
+	 * The marks have room for four more dwords, since a load may reach that far past the end.
+	 */
 	if (!shadow->stack && !loads && lanes & shadow_stored(transfer))
 		shadow->stack = host_allocate_small((room / 4 + 4) * LANES * sizeof(u16));
 	if (shadow->stack)

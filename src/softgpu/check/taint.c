@@ -1,24 +1,27 @@
 /*
- * Undefined values in vector registers. Where a result may be defined in part, as after bits are
- * packed or masked, it counts as defined: a fault may be missed, but none is made up.
+ * Tracks undefined values through vector instructions. A result that may be partly defined, as
+ * after bits are packed or masked, counts as defined. So a fault may be missed, but none is made
+ * up.
  */
 #include "shadow.h"
 #include "softgpu/wave/crosslane.h"
 #include "softgpu/wave/vreg.h"
 
-/* The lanes of a value that are undefined. */
+/* The lanes of a value that are undefined, and the mark of their origin. */
 struct taint {
 	u64 lanes;
 	u16 mark;
 };
 
+/* How an instruction passes undefined values from its sources to its result. */
 enum flow {
 	/* The result is undefined if any source is. */
 	FLOW_COMPUTES,
-	/* The same, but it is only a part of the source, or the source in another place. */
+	/* The same, but the bits are only moved, which does not count as computing with them. */
 	FLOW_MOVES,
-	/* It is undefined only if all sources are. */
+	/* The result is undefined only if all sources are. */
 	FLOW_PACKS,
+	/* The result is undefined if the condition or the chosen source is. */
 	FLOW_SELECTS,
 };
 
@@ -74,7 +77,7 @@ static u32 indexed(struct wave *wave, u32 reg, u32 operand_bit)
 	return (vreg *)wave_vector(wave, reg, true, operand_bit) - wave->v;
 }
 
-/* Of a source's lower or upper register. */
+/* Returns the taint of a source operand. `half` chooses a register of a 64-bit operand. */
 static struct taint of_source(struct wave *wave, const struct inst *inst, int index, u32 half)
 {
 	const struct operand *source = &inst->src[index];
@@ -96,7 +99,7 @@ static struct taint of_source(struct wave *wave, const struct inst *inst, int in
 void taint_use(const struct wave *wave, const struct inst *inst, u32 lane, u16 mark,
 	       const char *use)
 {
-	const struct culprit user = shadow_culprit(wave, inst, lane);
+	const struct location user = shadow_location(wave, inst, lane);
 
 	origin_report(mark, use, &user);
 }
@@ -112,7 +115,10 @@ void taint_check_exec(struct wave *wave, const struct inst *inst)
 	store_pair(&undefined->bits[REG_EXEC], 0);
 }
 
-/* A constant that keeps only the lowest bits picks a field, and any other may clear one. */
+/*
+ * An AND with a mask of the lowest bits extracts a field. With any other operand it may clear the
+ * undefined part.
+ */
 static bool picks_field(const struct operand *operand)
 {
 	u32 bits = operand->constant;
@@ -169,7 +175,10 @@ static void spread(u32 *to, u64 lanes)
 		to[lane] = -(u32)flag(lanes, lane);
 }
 
-/* Gives the first source the lanes that DPP does. Returns those that are written. */
+/*
+ * Moves the taint of the first source between lanes, as DPP moves its data. Returns the lanes that
+ * are written.
+ */
 static u64 follow_dpp(struct wave *wave, const struct inst *inst, struct taint halves[2])
 {
 	vreg from[2], to[2] = { 0 };
@@ -183,7 +192,10 @@ static u64 follow_dpp(struct wave *wave, const struct inst *inst, struct taint h
 	return written;
 }
 
-/* A compiler leaves anything in the upper half of a source if it wants only the lower result. */
+/*
+ * Works out the taint of the result. If a compiler needs only the lower half of a 64-bit integer
+ * result, it may leave anything in the upper halves of the sources, so those do not taint it.
+ */
 static void combine(const struct wave *wave, const struct inst *inst, struct taint sources[3][2],
 		    struct taint result[2])
 {
@@ -253,7 +265,10 @@ static void define_registers(struct wave *wave, u32 first, u32 count, u64 lanes)
 		wave->shadow->undefined.lanes[reg] &= ~lanes;
 }
 
-/* Runs the instruction on spare registers that hold the lanes' taint in place of their data. */
+/*
+ * Follows a shuffle by running it on temporary registers that hold the lanes' taint in place of
+ * data.
+ */
 static void follow_shuffle(struct wave *wave, const struct inst *inst, int data)
 {
 	struct taint taint = of_vector(wave, inst->src[data].reg), old = of_vector(wave, inst->dst);
@@ -320,7 +335,10 @@ static void step_across_lanes(struct wave *wave, const struct inst *inst)
 	}
 }
 
-/* LDS and the stack cannot fault, so a load from there may be ahead of a test of its index. */
+/*
+ * Returns the taint of a memory instruction's address. A load from LDS or the stack is exempt: it
+ * cannot fault, so a compiler may move it ahead of the test of its index.
+ */
 static struct taint of_address(struct wave *wave, const struct inst *inst)
 {
 	const u32 reg = inst->src[0].reg;
@@ -340,7 +358,10 @@ static struct taint of_address(struct wave *wave, const struct inst *inst)
 								  : of_scalar(wave, inst->base));
 }
 
-/* What is loaded starts as defined, and the hook that sees the memory says otherwise. */
+/*
+ * Checks the address, and marks what is loaded as defined. The check of the access itself runs
+ * later, and marks the lanes that are not.
+ */
 static void step_memory(struct wave *wave, const struct inst *inst)
 {
 	const struct taint address = only(of_address(wave, inst), wave_exec(wave));

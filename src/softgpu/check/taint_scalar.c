@@ -1,6 +1,7 @@
 /*
- * Undefined values in scalar registers. Logic is followed bit by bit, since a compiler compares
- * first and masks the lanes that had no business to afterwards.
+ * Tracks undefined values through scalar instructions. Logical operations are followed bit by bit,
+ * because a compiler first compares in all lanes and only then masks out the lanes whose values
+ * were undefined.
  */
 #include "shadow.h"
 
@@ -34,13 +35,16 @@ static void set(struct wave *wave, u32 reg, bool wide, struct value value)
 	}
 }
 
-/* The mark of whether it is 0, or 0 if that is certain. */
+/* Returns the value's mark if a comparison of it with 0 is undefined, and otherwise 0. */
 static u16 mark_of_test(struct value value)
 {
 	return value.undefined && !(value.bits & ~value.undefined) ? value.mark : 0;
 }
 
-/* Its results for a and b of 00, 01, 10 and 11, from the lowest bit up; or 0 if it is no logic. */
+/*
+ * Returns the results of a logical operation for the inputs 00, 01, 10 and 11, from the lowest bit
+ * up. Returns 0 for any other instruction.
+ */
 static u32 truth_table(enum opcode_id id, bool *out_sets_exec)
 {
 #define SAVING(name, table) \
@@ -96,7 +100,10 @@ static bool is_wholly_undefined(struct value value)
 	return (u32)value.undefined == UINT32_MAX;
 }
 
-/* Some that leave SCC alone are missing, which only forgets that it was undefined. */
+/*
+ * Returns whether the instruction leaves SCC alone. The list is not complete, and for one that is
+ * missing an undefined SCC is forgotten.
+ */
 static bool keeps_scc(const struct inst *inst)
 {
 	return inst->encoding == ENC_SOPP || inst->id == OP_s_movk_i32 || inst->id == OP_s_mul_i32;

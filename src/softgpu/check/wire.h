@@ -1,6 +1,7 @@
 /*
- * What checked processes append to the file REPORTS in their folder, a report with each write. A
- * report is a series of fields, each a letter and a string with its terminator.
+ * The format in which checked processes pass their reports to the command. They append to the file
+ * WIRE_REPORTS in the checker's folder, with one write for each report. A report is a series of
+ * fields, and a field is one of these letters followed by a string that ends in a zero.
  */
 #ifndef SOFTGPU_CHECK_WIRE_H
 #define SOFTGPU_CHECK_WIRE_H
@@ -8,14 +9,22 @@
 #define WIRE_REPORTS "reports"
 
 enum wire_field {
-	/* The first field. Reports of one kind whose first places are the same count as one. */
+	/*
+	 * The first field names the kind of fault. Reports of one kind at the same place count as
+	 * one.
+	 */
 	WIRE_KIND = 'K',
-	/* The same, for a race, which may be found from either of its first two places. */
+	/*
+	 * This replaces WIRE_KIND for a race, which may be found at either of its first two places.
+	 */
 	WIRE_RACE = 'R',
 	WIRE_TEXT = 'T',
 	/* These three hold an address in hexadecimal, a space, and the ELF file that it is in. */
 	WIRE_SYMBOL = 'S',
-	/* A place is the innermost of some frames that lies in the user's code. */
+	/*
+	 * A place in the code, which may be followed by its callers. The command prints the
+	 * innermost of those frames that lies in the user's code.
+	 */
 	WIRE_PLACE = 'P',
 	WIRE_CALLER = 'C',
 	WIRE_END = 'E',

@@ -9,13 +9,13 @@
 #include "softgpu/host.h"
 
 enum {
-	/* Older work counts as ordered. */
-	KEPT_WORK = 1 << 15,
+	/* Only this many pieces of work are remembered. Older work counts as ordered. */
+	HISTORY_LENGTH = 1 << 15,
 	LAST_ID = (1 << 28) - 1,
 	PENDING_DISPATCHES = 1 << 14
 };
 
-struct point {
+struct sync_point {
 	const void *name;
 	struct clock clock;
 };
@@ -27,14 +27,14 @@ struct pending_transfer {
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static struct work *kept, unknown;
+static struct work *history, unknown;
 static u32 last_id;
 static atomic_bool order_lost;
 static struct clock host, latest, streams[CLOCK_STREAMS];
 static struct device_clocks {
 	struct clock null, blocking, all;
 } devices[SOFTGPU_MAX_GPUS];
-static void *points;
+static void *sync_points;
 
 /* By the address of their arguments. One that is displaced runs as unknown work. */
 static struct pending_dispatch {
@@ -52,8 +52,11 @@ static void merge(struct clock *clock, const struct clock *other)
 		clock->after[i] = MAX(clock->after[i], other->after[i]);
 }
 
-/* Under the lock, as is the next. Applies the null stream's rule to what the stream does now. */
-static struct clock *settle(const struct femur_checked_stream *stream)
+/*
+ * Returns the stream's clock, after ordering it behind the host and applying the null stream's
+ * implicit waits. The caller holds the lock, here and for the next two functions.
+ */
+static struct clock *update_stream_clock(const struct femur_checked_stream *stream)
 {
 	const struct device_clocks *device = &devices[stream->device % SOFTGPU_MAX_GPUS];
 	struct clock *clock = &streams[stream->id % CLOCK_STREAMS];
@@ -64,6 +67,7 @@ static struct clock *settle(const struct femur_checked_stream *stream)
 	return clock;
 }
 
+/* Adds the stream's clock to those that the null stream and a wait for the device follow. */
 static void publish(const struct femur_checked_stream *stream, const struct clock *clock)
 {
 	struct device_clocks *device = &devices[stream->device % SOFTGPU_MAX_GPUS];
@@ -75,13 +79,13 @@ static void publish(const struct femur_checked_stream *stream, const struct cloc
 
 static void place_in_order(struct work *work, const struct femur_checked_stream *stream, u32 id)
 {
-	struct clock *clock = settle(stream);
+	struct clock *clock = update_stream_clock(stream);
 
-	work->horizon = id;
+	work->ordered_up_to = id;
 	latest.after[stream->id % CLOCK_STREAMS] = clock->after[stream->id % CLOCK_STREAMS] = id;
 	for (int i = 0; i < CLOCK_STREAMS; i++) {
 		if (clock->after[i] < latest.after[i])
-			work->horizon = MIN(work->horizon, clock->after[i]);
+			work->ordered_up_to = MIN(work->ordered_up_to, clock->after[i]);
 	}
 	work->clock = *clock;
 	work->id = id;
@@ -93,11 +97,11 @@ void work_begin(const struct femur_checked_stream *stream, enum femur_checked_wo
 	if (depth++)
 		return;
 	pthread_mutex_lock(&lock);
-	if (!kept)
-		kept = host_allocate(KEPT_WORK * sizeof(*kept));
+	if (!history)
+		history = host_allocate(HISTORY_LENGTH * sizeof(*history));
 	if (++last_id == LAST_ID)
 		order_lost = true;
-	current = &kept[last_id % KEPT_WORK];
+	current = &history[last_id % HISTORY_LENGTH];
 	*current = (struct work){ .stream = stream->id,
 				  .on_null_stream = stream->null,
 				  .on_private_stream = stream->private,
@@ -106,7 +110,7 @@ void work_begin(const struct femur_checked_stream *stream, enum femur_checked_wo
 		place_in_order(current, stream, last_id);
 	pthread_mutex_unlock(&lock);
 	if (kind != FEMUR_CHECKED_KERNEL)
-		trace_take(&current->trace);
+		stack_trace_take(&current->trace);
 }
 
 struct work *work_end(void)
@@ -178,16 +182,17 @@ struct work *work_of_transfer(u64 to, u64 from, u64 size, bool *out_last)
 	return work;
 }
 
-static int compare_points(const void *left, const void *right)
+static int compare_sync_points(const void *left, const void *right)
 {
-	const struct point *a = left, *b = right;
+	const struct sync_point *a = left, *b = right;
 
 	return (a->name > b->name) - (a->name < b->name);
 }
 
-static struct clock *clock_of_point(const void *name)
+static struct clock *clock_of_sync_point(const void *name)
 {
-	struct point key = { .name = name }, **node = tsearch(&key, &points, compare_points);
+	struct sync_point key = { .name = name },
+			  **node = tsearch(&key, &sync_points, compare_sync_points);
 
 	if (!node)
 		host_abort("out of host memory");
@@ -203,8 +208,8 @@ void work_record(const struct femur_checked_stream *stream, const void *point)
 	struct clock *clock;
 
 	pthread_mutex_lock(&lock);
-	clock = settle(stream);
-	*clock_of_point(point) = *clock;
+	clock = update_stream_clock(stream);
+	*clock_of_sync_point(point) = *clock;
 	publish(stream, clock);
 	pthread_mutex_unlock(&lock);
 }
@@ -214,8 +219,8 @@ void work_await(const struct femur_checked_stream *stream, const void *point)
 	struct clock *clock;
 
 	pthread_mutex_lock(&lock);
-	clock = stream ? settle(stream) : &host;
-	merge(clock, clock_of_point(point));
+	clock = stream ? update_stream_clock(stream) : &host;
+	merge(clock, clock_of_sync_point(point));
 	if (stream)
 		publish(stream, clock);
 	pthread_mutex_unlock(&lock);
@@ -224,7 +229,7 @@ void work_await(const struct femur_checked_stream *stream, const void *point)
 void work_finish_stream(const struct femur_checked_stream *stream)
 {
 	pthread_mutex_lock(&lock);
-	merge(&host, settle(stream));
+	merge(&host, update_stream_clock(stream));
 	pthread_mutex_unlock(&lock);
 }
 
@@ -245,14 +250,14 @@ struct clock work_clock(const struct femur_checked_stream *stream)
 	struct clock clock;
 
 	pthread_mutex_lock(&lock);
-	clock = stream ? *settle(stream) : host;
+	clock = stream ? *update_stream_clock(stream) : host;
 	pthread_mutex_unlock(&lock);
 	return clock;
 }
 
 const struct work *work_unordered(u32 id, const struct clock *clock)
 {
-	const struct work *work = id ? &kept[id % KEPT_WORK] : NULL;
+	const struct work *work = id ? &history[id % HISTORY_LENGTH] : NULL;
 
 	if (!work || work->id != id || order_lost || work->synchronizes ||
 	    clock->after[work->stream % CLOCK_STREAMS] >= id)
@@ -273,15 +278,15 @@ void work_report_stream(const struct work *work)
 		report_text("stream %" PRIu64, work->stream);
 }
 
-void work_report(const struct work *work, const char *deed)
+void work_report(const struct work *work, const char *verb)
 {
-	report_text("\n  it was %s on ", deed);
+	report_text("\n  it was %s on ", verb);
 	work_report_stream(work);
 	report_text(" by ");
 	if (work->kind == FEMUR_CHECKED_KERNEL) {
 		report_kernel(work->kernel);
 	} else {
 		report_text("%s at ", work_name(work));
-		report_trace(&work->trace);
+		report_stack_trace(&work->trace);
 	}
 }

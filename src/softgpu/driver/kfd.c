@@ -56,7 +56,7 @@ static void start_strict_mode(void)
 	hooks.forget_pages = strict_forget_pages;
 	hooks.destroy_queue = strict_destroy_queue;
 	hooks.advance = strict_advance;
-	hooks.poll_queue = strict_take_turn;
+	hooks.poll_queue = strict_poll_queue;
 	hooks.enter_task = strict_enter_group;
 	hooks.sdma_maintain_caches = strict_maintain_caches;
 	hooks.sdma_atomic = strict_note_atomic;

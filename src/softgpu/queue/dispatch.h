@@ -24,7 +24,7 @@ struct dispatch {
 	struct stop stop;
 
 	/* The remaining fields belong to the scheduler, whose lock guards them. */
-	struct inspection *inspection;
+	struct dispatch_shadow *dispatch_shadow;
 	u64 group_count;
 	u64 groups_started;
 	/* An estimate of the number of instructions that one group executes. */

@@ -11,58 +11,58 @@ enum {
 	CAPACITY = 8192,
 	BUCKETS = 2 * CAPACITY,
 	PAGES_PER_BLOCK = 64,
-	/* See prefetch. */
+	/* Limits how many lines prefetch() loads between two invalidations. */
 	PREFETCHES_PER_EPOCH = 64
 };
 
 struct cache {
 	struct cached_page **buckets;
-	struct cached_page *all, *held;
+	struct cached_page *all, *dirty;
 	u32 count;
 	u32 prefetches;
 	u64 epoch;
 };
 
 static struct cache caches[SOFTGPU_MAX_GPUS];
-static struct cached_page *spare;
+static struct cached_page *free_list;
 
-static u8 *home_of(const struct range *range, u64 address)
+static u8 *backing_of(const struct range *range, u64 address)
 {
 	return (u8 *)(address + range->to_host - address % PAGE_SIZE);
 }
 
-static struct cached_page **bucket_of(const struct cache *cache, const u8 *home)
+static struct cached_page **bucket_of(const struct cache *cache, const u8 *backing)
 {
-	return &cache->buckets[(u64)home / PAGE_SIZE % BUCKETS];
+	return &cache->buckets[(u64)backing / PAGE_SIZE % BUCKETS];
 }
 
-static struct cached_page *find(const struct cache *cache, const u8 *home)
+static struct cached_page *find(const struct cache *cache, const u8 *backing)
 {
-	struct cached_page *page = cache->count ? *bucket_of(cache, home) : NULL;
+	struct cached_page *page = cache->count ? *bucket_of(cache, backing) : NULL;
 
-	while (page && page->home != home)
+	while (page && page->backing != backing)
 		page = page->next_in_bucket;
 	return page;
 }
 
-static struct cached_page *add(struct cache *cache, u8 *home)
+static struct cached_page *add(struct cache *cache, u8 *backing)
 {
 	struct cached_page *page;
 
 	if (!cache->buckets)
 		cache->buckets = host_allocate(BUCKETS * sizeof(void *));
-	if (!spare) {
-		spare = host_allocate(PAGES_PER_BLOCK * sizeof(*spare));
+	if (!free_list) {
+		free_list = host_allocate(PAGES_PER_BLOCK * sizeof(*free_list));
 		for (u32 i = 1; i < PAGES_PER_BLOCK; i++)
-			spare[i - 1].next = &spare[i];
+			free_list[i - 1].next = &free_list[i];
 	}
-	page = spare;
-	spare = page->next;
-	page->home = home;
+	page = free_list;
+	free_list = page->next;
+	page->backing = backing;
 	page->lines = 0;
 	page->next = cache->all;
-	page->next_in_bucket = *bucket_of(cache, home);
-	cache->all = *bucket_of(cache, home) = page;
+	page->next_in_bucket = *bucket_of(cache, backing);
+	cache->all = *bucket_of(cache, backing) = page;
 	cache->count++;
 	return page;
 }
@@ -70,17 +70,17 @@ static struct cached_page *add(struct cache *cache, u8 *home)
 struct cached_page *cache_page(const struct gpu *gpu, const struct range *range, u64 address)
 {
 	struct cache *cache = &caches[gpu->index];
-	u8 *home = home_of(range, address);
-	struct cached_page *page = find(cache, home) ?: add(cache, home);
+	u8 *backing = backing_of(range, address);
+	struct cached_page *page = find(cache, backing) ?: add(cache, backing);
 
 	if (page->epoch != cache->epoch)
 		page->lines = 0;
 	page->epoch = cache->epoch;
-	page->borrowed = range->user_pages;
+	page->user_pages = range->user_pages;
 	return page;
 }
 
-/* Copies those of 64 bytes that have their bit in the mask. */
+/* Copies each of 64 bytes whose bit is set in the mask. */
 static void copy_masked(u8 *to, const u8 *from, u64 mask)
 {
 	while (mask) {
@@ -92,6 +92,7 @@ static void copy_masked(u8 *to, const u8 *from, u64 mask)
 	}
 }
 
+/* Loads the missing lines of the range from memory, without overwriting dirty bytes. */
 static void fill(struct cached_page *page, u32 start, u32 end)
 {
 	for (u32 line = start / LINE_SIZE; line * LINE_SIZE < end; line++) {
@@ -99,18 +100,20 @@ static void fill(struct cached_page *page, u32 start, u32 end)
 			continue;
 		page->lines |= 1u << line;
 		for (u32 at = line * LINE_SIZE; at < (line + 1) * LINE_SIZE; at += 64)
-			copy_masked(page->data + at, page->home + at, ~page->held.words[at / 64]);
+			copy_masked(page->data + at, page->backing + at,
+				    ~page->dirty.words[at / 64]);
 	}
 }
 
+/* A byte that is not dirty and differs from memory has been written by another agent. */
 static void check_freshness(const struct cached_page *page, u64 address, u32 start, u32 end)
 {
 	for (u32 word = start / 64; word * 64 < end; word++) {
-		for (u64 clean = bytes_mask(word, start, end) & ~page->held.words[word]; clean;
+		for (u64 clean = byte_set_mask(word, start, end) & ~page->dirty.words[word]; clean;
 		     clean &= clean - 1) {
 			u32 at = word * 64 + __builtin_ctzll(clean);
 
-			if (page->data[at] != page->home[at])
+			if (page->data[at] != page->backing[at])
 				rule_broken(
 					"stale",
 					"it reads %#" PRIx64
@@ -128,20 +131,23 @@ void cache_access(const struct gpu *gpu, struct cached_page *page, u64 address, 
 	u32 start = address % PAGE_SIZE, end = start + size;
 
 	fill(page, start, end);
-	if (access & ACCESS_READ && memcmp(page->data + start, page->home + start, size) != 0)
+	if (access & ACCESS_READ && memcmp(page->data + start, page->backing + start, size) != 0)
 		check_freshness(page, address, start, end);
 	if (!(access & ACCESS_WRITE))
 		return;
-	bytes_add(&page->held, start, end);
-	page->last_writer = rule_actor;
-	if (!page->holds) {
-		page->holds = true;
-		page->next_held = cache->held;
-		cache->held = page;
+	byte_set_add(&page->dirty, start, end);
+	page->last_writer = current_packet;
+	if (!page->is_dirty) {
+		page->is_dirty = true;
+		page->next_dirty = cache->dirty;
+		cache->dirty = page;
 	}
 }
 
-/* A GPU may fetch its own memory at any time, so also just before another agent writes it. */
+/*
+ * A GPU may fetch its own memory at any time. This fetches a line at the worst time, which is just
+ * before another agent writes it.
+ */
 static void prefetch(const struct range *range, u64 address)
 {
 	struct cache *cache = &caches[range->home->index];
@@ -152,22 +158,23 @@ static void prefetch(const struct range *range, u64 address)
 	fill(cache_page(range->home, range, address), address % PAGE_SIZE, address % PAGE_SIZE + 1);
 }
 
-void cache_pass_by(const struct gpu *own, const struct range *range, u64 address, u32 size,
-		   enum access access)
+void cache_bypass(const struct gpu *own, const struct range *range, u64 address, u32 size,
+		  enum access access)
 {
 	u32 start = address % PAGE_SIZE;
 
 	for (const struct gpu *gpu = machine.gpus; gpu < machine.gpus + machine.gpu_count; gpu++) {
 		const struct cached_page *page =
-			gpu == own ? NULL : find(&caches[gpu->index], home_of(range, address));
-		int at = page && page->holds ? bytes_find(&page->held, start, start + size) : -1;
+			gpu == own ? NULL : find(&caches[gpu->index], backing_of(range, address));
+		int at = page && page->is_dirty ? byte_set_find(&page->dirty, start, start + size)
+						: -1;
 
 		if (at >= 0)
 			rule_broken("unreleased",
-				    "it %s %#" PRIx64 ", which is still in L2: " ACTOR_FORMAT
+				    "it %s %#" PRIx64 ", which is still in L2: " PACKET_REF_FORMAT
 				    " wrote to that page, and no release at system scope followed",
 				    access & ACCESS_WRITE ? "writes" : "reads",
-				    address + at - start, ACTOR_FIELDS(&page->last_writer));
+				    address + at - start, PACKET_REF_FIELDS(&page->last_writer));
 	}
 	if (access & ACCESS_WRITE && range->home && range->home != own)
 		prefetch(range, address);
@@ -175,20 +182,20 @@ void cache_pass_by(const struct gpu *own, const struct range *range, u64 address
 
 static void write_back(struct cached_page *page)
 {
-	bool exists = !page->borrowed || buffer_host_range_exists((u64)page->home, PAGE_SIZE);
+	bool exists = !page->user_pages || buffer_host_range_exists((u64)page->backing, PAGE_SIZE);
 
 	for (u32 at = 0; at < PAGE_SIZE && exists; at += 64)
-		copy_masked(page->home + at, page->data + at, page->held.words[at / 64]);
-	page->held = (struct bytes){ 0 };
+		copy_masked(page->backing + at, page->data + at, page->dirty.words[at / 64]);
+	page->dirty = (struct byte_set){ 0 };
 }
 
 void cache_write_back(const struct gpu *gpu)
 {
 	struct cache *cache = &caches[gpu->index];
 
-	for (; cache->held; cache->held = cache->held->next_held) {
-		write_back(cache->held);
-		cache->held->holds = false;
+	for (; cache->dirty; cache->dirty = cache->dirty->next_dirty) {
+		write_back(cache->dirty);
+		cache->dirty->is_dirty = false;
 	}
 	__atomic_thread_fence(__ATOMIC_SEQ_CST);
 }
@@ -201,7 +208,7 @@ void cache_invalidate(const struct gpu *gpu)
 
 static void evict(struct cached_page *page)
 {
-	if (page->holds)
+	if (page->is_dirty)
 		write_back(page);
 	page->lines = 0;
 	order_forget(&page->footprints);
@@ -216,13 +223,13 @@ void cache_evict(const struct gpu *gpu, u64 start, u64 size)
 	start -= start % PAGE_SIZE;
 	if (size / PAGE_SIZE > cache->count) {
 		for (page = cache->all; page; page = page->next) {
-			if ((u64)page->home - start < size)
+			if ((u64)page->backing - start < size)
 				evict(page);
 		}
 		return;
 	}
-	for (u64 home = start; home < start + size; home += PAGE_SIZE) {
-		page = find(cache, (u8 *)home);
+	for (u64 backing = start; backing < start + size; backing += PAGE_SIZE) {
+		page = find(cache, (u8 *)backing);
 		if (page)
 			evict(page);
 	}
@@ -237,10 +244,10 @@ void cache_trim(const struct gpu *gpu)
 	cache_write_back(gpu);
 	for (struct cached_page *page; (page = cache->all);) {
 		cache->all = page->next;
-		*bucket_of(cache, page->home) = NULL;
+		*bucket_of(cache, page->backing) = NULL;
 		order_forget(&page->footprints);
-		page->next = spare;
-		spare = page;
+		page->next = free_list;
+		free_list = page;
 	}
 	cache->count = 0;
 }

@@ -1,45 +1,58 @@
 /*
- * Each GPU's L2, as AMDGPUUsage describes it for coarse-grained memory ("Memory Model GFX90A"), but
- * with no probes and hardly a limit on size: a write stays in it until a release at system scope,
- * and a line until an acquire at system scope. Like hardware, it goes by physical address.
+ * A model of each GPU's L2 cache for coarse-grained memory. It follows AMDGPUUsage ("Memory Model
+ * GFX90A"), but has no coherence probes and hardly a limit on its size. So a write stays in it
+ * until a release at system scope, and a line stays until an acquire at system scope. Like the
+ * hardware, it is indexed by physical address, which here is the page's address on the host.
  */
 #ifndef SOFTGPU_STRICT_CACHE_H
 #define SOFTGPU_STRICT_CACHE_H
 
-#include "bytes.h"
+#include "byte_set.h"
 #include "order.h"
 
 struct cached_page {
 	_Alignas(64) u8 data[PAGE_SIZE];
-	u8 *home;
-	struct cached_page *next_in_bucket, *next_held, *next;
-	/* Written, and not yet in memory. */
-	struct bytes held;
-	bool holds;
-	bool borrowed;
-	struct actor last_writer;
-	/* The lines that are present, unless the cache's epoch has moved on. */
+	/* The page in memory that this one caches. */
+	u8 *backing;
+	struct cached_page *next_in_bucket, *next_dirty, *next;
+	/* The bytes that have been written here and not yet written back to memory. */
+	struct byte_set dirty;
+	/* True while the page is on the cache's list of dirty pages. */
+	bool is_dirty;
+	/* True if the memory is the program's own, which it may have unmapped since. */
+	bool user_pages;
+	struct packet_ref last_writer;
+	/* A bit for each valid line. All are invalid once the cache's epoch differs from this. */
 	u32 lines;
 	u64 epoch;
 	struct footprint *footprints;
 };
 
-/* The page with this address of a coarse-grained range. Valid until cache_trim. */
+/*
+ * Returns the cached page for an address in a coarse-grained range, adding it if need be. The
+ * pointer is valid until cache_trim.
+ */
 struct cached_page *cache_page(const struct gpu *gpu, const struct range *range, u64 address);
 
-/* Prepares and checks a wave's access to page->data. `access` may both read and write. */
+/*
+ * Fills the lines that a wave is about to access in page->data, checks that a read is not stale,
+ * and marks a write as dirty. An atomic both reads and writes.
+ */
 void cache_access(const struct gpu *gpu, struct cached_page *page, u64 address, u32 size,
 		  enum access access);
 
-/* Checks an access within a page that passes by the caches of all GPUs but `own`, if any. */
-void cache_pass_by(const struct gpu *own, const struct range *range, u64 address, u32 size,
-		   enum access access);
+/*
+ * Checks an access within one page that bypasses the cache of every GPU except `own`, which may be
+ * NULL. It breaks a rule if one of those caches still has the bytes dirty.
+ */
+void cache_bypass(const struct gpu *own, const struct range *range, u64 address, u32 size,
+		  enum access access);
 
 void cache_write_back(const struct gpu *gpu);
 void cache_invalidate(const struct gpu *gpu);
-/* Does both to the pages that have a byte among these host addresses. */
+/* Writes back and invalidates every page that overlaps this range of host addresses. */
 void cache_evict(const struct gpu *gpu, u64 start, u64 size);
-/* Empties the cache if it has outgrown its bounds. */
+/* Writes back and empties the cache if it has reached its capacity. */
 void cache_trim(const struct gpu *gpu);
 
 #endif

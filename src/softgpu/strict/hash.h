@@ -1,10 +1,10 @@
-/* Fingerprints, which tell whether something has changed. */
+/* Hashes, with which strict mode notices that a packet, its arguments or its code has changed. */
 #ifndef SOFTGPU_STRICT_HASH_H
 #define SOFTGPU_STRICT_HASH_H
 
 #include "softgpu/driver/vm.h"
 
-/* FNV-1a, going on from `hash`. */
+/* Adds the bytes to `hash`, by the FNV-1a algorithm. */
 INLINE u64 hash_bytes(u64 hash, const void *bytes, u64 size)
 {
 	for (u64 i = 0; i < size; i++)
@@ -12,7 +12,7 @@ INLINE u64 hash_bytes(u64 hash, const void *bytes, u64 size)
 	return hash;
 }
 
-/* 0 if not all of the bytes are mapped. */
+/* Returns the hash of a range of GPU addresses. It is 0 only if the range is not fully mapped. */
 static inline u64 hash_memory(struct tlb *tlb, u64 address, u64 size)
 {
 	u64 hash = 1;

@@ -2,10 +2,10 @@
 
 #include <inttypes.h>
 
-#include "bytes.h"
+#include "byte_set.h"
 #include "softgpu/host.h"
 
-/* Older tasks and footprints than these are forgotten, and so forgiven. */
+/* Tasks and footprints beyond these numbers are forgotten, so a race with them is missed. */
 enum {
 	REMEMBERED_TASKS = 16384,
 	FOOTPRINTS_PER_PAGE = 8,
@@ -15,26 +15,27 @@ enum {
 struct footprint {
 	struct footprint *next;
 	const struct task *task;
-	/* Tells whether the task's place has gone to another. */
+	/* A copy of task->launched. If the two differ, the task's entry has been reused. */
 	u64 launched;
-	struct bytes read, written;
+	struct byte_set read, written;
 };
 
 static struct task tasks[REMEMBERED_TASKS];
 static u32 next_task;
 static u64 now;
-/* The writes of tasks that had finished by these times are released, and acquired. */
+/* The writes of tasks that had finished by these times have been released, or also acquired. */
 static u64 released[SOFTGPU_MAX_GPUS], acquired[SOFTGPU_MAX_GPUS];
-static struct footprint *spare;
+static struct footprint *free_list;
 
-struct task *order_launch(const struct actor *actor)
+struct task *order_launch(const struct packet_ref *packet_ref)
 {
 	struct task *task;
 
 	do
 		task = &tasks[next_task++ % REMEMBERED_TASKS];
 	while (task->launched && !task->finished);
-	*task = (struct task){ *actor, .launched = ++now, .sees = acquired[actor->gpu->index] };
+	*task = (struct task){ *packet_ref, .launched = ++now,
+			       .visible_until = acquired[packet_ref->gpu->index] };
 	return task;
 }
 
@@ -58,8 +59,8 @@ static void drop(struct footprint **link)
 	struct footprint *footprint = *link;
 
 	*link = footprint->next;
-	footprint->next = spare;
-	spare = footprint;
+	footprint->next = free_list;
+	free_list = footprint;
 }
 
 void order_forget(struct footprint **footprints)
@@ -72,23 +73,24 @@ static struct footprint *add(struct footprint **footprints, const struct task *t
 {
 	struct footprint *footprint;
 
-	if (!spare) {
-		spare = host_allocate(FOOTPRINTS_PER_BLOCK * sizeof(*spare));
+	if (!free_list) {
+		free_list = host_allocate(FOOTPRINTS_PER_BLOCK * sizeof(*free_list));
 		for (u32 i = 1; i < FOOTPRINTS_PER_BLOCK; i++)
-			spare[i - 1].next = &spare[i];
+			free_list[i - 1].next = &free_list[i];
 	}
-	footprint = spare;
-	spare = footprint->next;
+	footprint = free_list;
+	free_list = footprint->next;
 	*footprint = (struct footprint){ *footprints, task, .launched = task->launched };
 	return *footprints = footprint;
 }
 
-static bool is_settled(const struct footprint *footprint, const struct task *task)
+/* True if the footprint's task is properly ordered before this task, or has been forgotten. */
+static bool is_ordered_before(const struct footprint *footprint, const struct task *task)
 {
 	const struct task *other = footprint->task;
 
 	return other->launched != footprint->launched ||
-	       (other->finished && other->finished <= task->sees);
+	       (other->finished && other->finished <= task->visible_until);
 }
 
 static void check(const struct footprint *footprint, const struct task *task, u64 address, u32 size,
@@ -97,7 +99,7 @@ static void check(const struct footprint *footprint, const struct task *task, u6
 	const struct task *other = footprint->task;
 	bool reads = access == ACCESS_READ;
 	u32 start = address % PAGE_SIZE;
-	int at = bytes_find(reads ? &footprint->written : &footprint->read, start, start + size);
+	int at = byte_set_find(reads ? &footprint->written : &footprint->read, start, start + size);
 
 	if (at < 0 || task->synchronizes)
 		return;
@@ -105,15 +107,15 @@ static void check(const struct footprint *footprint, const struct task *task, u6
 	if (other->finished && other->finished < task->launched) {
 		if (reads)
 			rule_broken("unfenced",
-				    "it reads %#" PRIx64 ", which " ACTOR_FORMAT
+				    "it reads %#" PRIx64 ", which " PACKET_REF_FORMAT
 				    " wrote, without a release and then an acquire between them",
-				    address, ACTOR_FIELDS(&other->actor));
+				    address, PACKET_REF_FIELDS(&other->packet_ref));
 	} else if (!other->synchronizes) {
 		rule_broken("unordered",
-			    "it %s %#" PRIx64 ", which " ACTOR_FORMAT
+			    "it %s %#" PRIx64 ", which " PACKET_REF_FORMAT
 			    " %s, and neither a barrier bit nor a wait orders the two",
-			    reads ? "reads" : "writes", address, ACTOR_FIELDS(&other->actor),
-			    reads ? "wrote" : "read");
+			    reads ? "reads" : "writes", address,
+			    PACKET_REF_FIELDS(&other->packet_ref), reads ? "wrote" : "read");
 	}
 }
 
@@ -126,7 +128,7 @@ void order_access(struct footprint **footprints, const struct task *task, u64 ad
 	for (struct footprint **link = footprints, *footprint; (footprint = *link);) {
 		if (footprint->launched == task->launched) {
 			own = footprint;
-		} else if (is_settled(footprint, task) || ++others == FOOTPRINTS_PER_PAGE) {
+		} else if (is_ordered_before(footprint, task) || ++others == FOOTPRINTS_PER_PAGE) {
 			drop(link);
 			continue;
 		} else {
@@ -136,5 +138,5 @@ void order_access(struct footprint **footprints, const struct task *task, u64 ad
 	}
 	if (!own)
 		own = add(footprints, task);
-	bytes_add(access == ACCESS_READ ? &own->read : &own->written, start, start + size);
+	byte_set_add(access == ACCESS_READ ? &own->read : &own->written, start, start + size);
 }

@@ -1,10 +1,10 @@
-/* Memory and registers that nothing has written hold a pattern, and not zeros. */
+/* Fills new memory and registers with a pattern, so that code which counts on zeros fails. */
 #ifndef SOFTGPU_STRICT_POISON_H
 #define SOFTGPU_STRICT_POISON_H
 
 #include "softgpu/wave/group.h"
 
-/* For a group that has not yet run. */
+/* Fills the LDS and the registers of a workgroup that has not yet run. */
 void poison_group(struct group *group);
 
 #endif

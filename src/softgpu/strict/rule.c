@@ -10,7 +10,7 @@
 #include "softgpu/host.h"
 #include "softgpu/queue/diagnose.h"
 
-struct actor rule_actor;
+struct packet_ref current_packet;
 
 static atomic_bool broken;
 
@@ -43,13 +43,16 @@ void rule_broken(const char *rule, const char *format, ...)
 	va_list arguments;
 	char who[96];
 
-	snprintf(who, sizeof(who), ACTOR_FORMAT, ACTOR_FIELDS(&rule_actor));
+	snprintf(who, sizeof(who), PACKET_REF_FORMAT, PACKET_REF_FIELDS(&current_packet));
 	va_start(arguments, format);
 	report(who, rule, format, arguments);
 	va_end(arguments);
-	/* The name may never come: a thread may hold the loader's lock and wait for the GPU. */
-	if (rule_actor.kernel_object) {
-		host_start_thread(name_kernel, (void *)rule_actor.kernel_object);
+	/*
+	 * Another thread looks up the kernel's name, and gets two seconds to do so. The lookup
+	 * needs the loader's lock, which a thread that is waiting for the GPU may hold for ever.
+	 */
+	if (current_packet.kernel_object) {
+		host_start_thread(name_kernel, (void *)current_packet.kernel_object);
 		sleep(2);
 	}
 	end();
@@ -65,7 +68,7 @@ void rule_broken_by_host(const char *rule, const char *format, ...)
 	end();
 }
 
-/* A program that is not waiting for the GPU must not get away with a status of its own. */
+/* If the program exits while a report is being written, it must still get strict mode's status. */
 __attribute__((destructor)) static void end_if_broken(void)
 {
 	if (broken)

@@ -6,31 +6,37 @@
 #include <sched.h>
 #include <signal.h>
 
+#include "access.h"
 #include "cache.h"
-#include "needs.h"
+#include "processor.h"
+#include "resources.h"
 #include "softgpu/host.h"
 #include "softgpu/queue/sdma.h"
 #include "softgpu/queue/table.h"
-#include "watch.h"
-#include "window.h"
 
-/* Guards all of strict mode. The engine holds it nearly always, and steps aside for others. */
+/*
+ * Guards all of strict mode. The worker holds it nearly all the time, so it yields while
+ * `waiting_threads` says that a thread of the program wants it.
+ */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static atomic_uint visitors;
+static atomic_uint waiting_threads;
 
-/* One for each queue, of which a copy engine's uses only the pace. */
-static struct window *windows;
-static struct tlb queue_tlb = { .strict = &watch_queues };
+/* Each queue has one. A copy engine's queue uses only its `delay`. */
+static struct packet_processor *processors;
+static struct tlb queue_tlb = { .strict = &access_hooks_for_queues };
 static struct sigaction previous_action;
 
-static void visit(void)
+static void lock_for_program(void)
 {
-	visitors++;
+	waiting_threads++;
 	pthread_mutex_lock(&lock);
-	visitors--;
+	waiting_threads--;
 }
 
-/* Any other fault happens again, under the handler that the program had. */
+/*
+ * Reports a host access to device memory behind a small BAR. For any other fault this restores the
+ * program's handler, and the fault then happens again.
+ */
 static void explain_segfault(int number, siginfo_t *info, void *context)
 {
 	const struct gpu *home = info->si_code > 0 ? vm_home_of((u64)info->si_addr) : NULL;
@@ -50,8 +56,8 @@ void strict_start(void)
 	const struct sigaction action = { .sa_sigaction = explain_segfault,
 					  .sa_flags = SA_SIGINFO | SA_ONSTACK };
 
-	windows = host_allocate(MAX_QUEUES * sizeof(*windows));
-	window_map_copies();
+	processors = host_allocate(MAX_QUEUES * sizeof(*processors));
+	processor_map_copies();
 	vm_add_tlb(&queue_tlb);
 	host_skew_gpu_clock(machine.seed);
 	sigaction(SIGSEGV, &action, &previous_action);
@@ -59,60 +65,60 @@ void strict_start(void)
 
 void strict_forget_pages(const struct gpu *gpu, u64 start, u64 size)
 {
-	visit();
+	lock_for_program();
 	cache_evict(gpu, start, size);
 	pthread_mutex_unlock(&lock);
 }
 
 void strict_destroy_queue(struct queue *queue)
 {
-	window_cancel(&windows[queue->id]);
-	visit();
-	window_destroy(&windows[queue->id]);
+	processor_cancel(&processors[queue->id]);
+	lock_for_program();
+	processor_destroy(&processors[queue->id]);
 	/* ROCr frees its own shaders with their queue, and may make others in their place. */
-	needs_forget_code(queue->gpu);
+	resources_invalidate_code(queue->gpu);
 	pthread_mutex_unlock(&lock);
 }
 
-bool strict_advance(struct interpreter *core)
+bool strict_advance(struct interpreter *interpreter)
 {
 	bool progress;
 
-	while (visitors)
+	while (waiting_threads)
 		sched_yield();
 	pthread_mutex_lock(&lock);
-	core->tlb.strict = &watch_waves;
+	interpreter->tlb.strict = &access_hooks_for_waves;
 	progress = queue_advance_all(&queue_tlb);
-	progress |= dispatch_run_slice(core);
+	progress |= dispatch_run_slice(interpreter);
 	pthread_mutex_unlock(&lock);
 	return progress;
 }
 
-static bool advance_copies(struct pace *pace, struct queue *queue, struct tlb *tlb)
+static bool advance_copies(struct queue_delay *delay, struct queue *queue, struct tlb *tlb)
 {
 	bool progress;
 
 	queue_read_doorbell(queue, tlb);
-	if (queue->halted || queue->read >= queue->write || !pace_allows(pace))
+	if (queue->halted || queue->read >= queue->write || !delay_is_over(delay))
 		return false;
 	progress = sdma_advance(queue, tlb);
 	if (queue->read == queue->write)
-		pace_rest(pace);
+		delay_note_idle(delay);
 	else if (!progress)
-		pace_block(pace);
+		delay_note_blocked(delay);
 	return progress;
 }
 
-bool strict_take_turn(struct queue *queue, struct tlb *tlb)
+bool strict_poll_queue(struct queue *queue, struct tlb *tlb)
 {
-	struct window *window = &windows[queue->id];
+	struct packet_processor *processor = &processors[queue->id];
 	bool progress;
 
-	rule_actor = (struct actor){ queue->gpu, queue->id, queue->read, 0 };
+	current_packet = (struct packet_ref){ queue->gpu, queue->id, queue->read, 0 };
 	vm_enter(tlb, queue->gpu);
 	progress = queue->type == KFD_IOC_QUEUE_TYPE_COMPUTE_AQL
-			   ? window_advance(window, queue, tlb)
-			   : advance_copies(&window->pace, queue, tlb);
+			   ? processor_advance(processor, queue, tlb)
+			   : advance_copies(&processor->delay, queue, tlb);
 	vm_leave(tlb);
 	return progress;
 }
@@ -132,5 +138,5 @@ void strict_note_atomic(const struct queue *queue, u64 address, i64 value)
 			    "a copy engine adds to %#" PRIx64 ", over a link without atomics",
 			    address);
 	if (value == 1)
-		lookout_note_zero(address - offsetof(amd_signal_t, value));
+		monitor_note_zero(address - offsetof(amd_signal_t, value));
 }

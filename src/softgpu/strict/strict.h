@@ -9,22 +9,25 @@
 
 struct buffer;
 
-/* For the driver, on the program's threads. */
+/* The driver calls these four on the program's threads. */
 
 void strict_start(void);
 void strict_poison_buffer(struct buffer *buffer);
-/* The pages at this host address are about to go, and no TLB holds them. */
+/* The pages at this host address are about to be unmapped. No TLB refers to them any more. */
 void strict_forget_pages(const struct gpu *gpu, u64 start, u64 size);
 void strict_destroy_queue(struct queue *queue);
 
-/* For the engine, of which there is only one. The last four are called from within the first. */
+/*
+ * The GPU's worker calls the rest. Strict mode has only one worker, and the last four functions are
+ * called from within strict_advance.
+ */
 
-/* Gives every queue a turn and runs a slice of workgroups. Says whether any got anywhere. */
-bool strict_advance(struct interpreter *core);
-bool strict_take_turn(struct queue *queue, struct tlb *tlb);
+/* Polls every queue, and runs workgroups for one time slice. Returns whether it made progress. */
+bool strict_advance(struct interpreter *interpreter);
+bool strict_poll_queue(struct queue *queue, struct tlb *tlb);
 void strict_enter_group(struct task *task, struct group *group);
 void strict_maintain_caches(const struct gpu *gpu, bool writes_back, bool invalidates);
-/* A copy engine is about to add to the word that is `value` now. */
+/* A copy engine is about to do an atomic addition to a word that now holds `value`. */
 void strict_note_atomic(const struct queue *queue, u64 address, i64 value);
 
 #endif

@@ -1,20 +1,20 @@
-#include "watch.h"
+#include "access.h"
 
 #include <inttypes.h>
 
 #include "cache.h"
-#include "needs.h"
 #include "poison.h"
+#include "resources.h"
 #include "softgpu/host.h"
 #include "softgpu/wave/decode.h"
 #include "softgpu/wave/transfer.h"
 #include "strict.h"
 
 enum {
-	POLLS_PER_LOOK_AT_CLOCK = 1024
+	POLLS_PER_CLOCK_READ = 1024
 };
 
-/* Whose waves the engine is running. */
+/* The task and the workgroup whose waves the worker is running. */
 static struct task *task;
 static const struct group *group;
 
@@ -22,8 +22,8 @@ void strict_enter_group(struct task *new_task, struct group *new_group)
 {
 	task = new_task;
 	group = new_group;
-	rule_actor = task->actor;
-	cache_trim(task->actor.gpu);
+	current_packet = task->packet_ref;
+	cache_trim(task->packet_ref.gpu);
 	if (!new_group->wave_count)
 		poison_group(new_group);
 }
@@ -35,13 +35,14 @@ static bool is_scratch(u64 address)
 	return address - scratch->address < (u64)scratch->waves * scratch->bytes_per_wave;
 }
 
-static void use(struct cached_page *page, const struct range *range, u64 address, u32 size,
-		enum access access, bool plain)
+/* Checks a wave's access to a cached page. `plain` means that it is neither atomic nor coherent. */
+static void check_cached_access(struct cached_page *page, const struct range *range, u64 address,
+				u32 size, enum access access, bool plain)
 {
-	const struct gpu *gpu = task->actor.gpu;
+	const struct gpu *gpu = task->packet_ref.gpu;
 
 	if (machine.gpu_count > 1)
-		cache_pass_by(gpu, range, address, size, access);
+		cache_bypass(gpu, range, address, size, access);
 	if (plain)
 		order_access(&page->footprints, task, address, size, access);
 	cache_access(gpu, page, address, size, access);
@@ -52,8 +53,8 @@ static bool spans_pages(u64 address, u64 size)
 	return address % PAGE_SIZE + size > PAGE_SIZE;
 }
 
-static void *reach_as_wave(struct tlb *tlb, const struct range *range, u64 address, u64 size,
-			   enum access access)
+static void *translate_for_wave(struct tlb *tlb, const struct range *range, u64 address, u64 size,
+				enum access access)
 {
 	struct cached_page *page;
 
@@ -64,15 +65,15 @@ static void *reach_as_wave(struct tlb *tlb, const struct range *range, u64 addre
 		return (void *)(address + range->to_host);
 	}
 	page = cache_page(tlb->gpu, range, address);
-	use(page, range, address, size, access, true);
+	check_cached_access(page, range, address, size, access, true);
 	return page->data + address % PAGE_SIZE;
 }
 
 static void check_stack(const struct transfer *transfer, u64 lanes)
 {
 	const struct launch *launch = group->launch;
-	u64 place =
-		(u64)group->slot * needs_waves_per_group(launch) + (transfer->wave - group->waves);
+	u64 place = (u64)group->slot * resources_waves_per_group(launch) +
+		    (transfer->wave - group->waves);
 	u64 base = launch->scratch.address + place * launch->scratch.bytes_per_wave;
 	u64 size = (u64)DIV_ROUND_UP(launch->packet.private_segment_size, 4) * transfer->stride;
 
@@ -86,7 +87,7 @@ static void check_stack(const struct transfer *transfer, u64 lanes)
 
 static void check_atomic_on_host(const struct transfer *transfer, u64 address)
 {
-	const struct gpu *gpu = task->actor.gpu;
+	const struct gpu *gpu = task->packet_ref.gpu;
 	char name[INST_NAME_SIZE];
 
 	inst_name(transfer->inst, name);
@@ -101,50 +102,53 @@ static void check_atomic_on_host(const struct transfer *transfer, u64 address)
 			    name, address);
 }
 
+/* Breaks a rule if the kernel keeps reading one address in coarse-grained host memory. */
 static void note_poll(u64 address)
 {
 	if (task->polled != address) {
 		task->polled = address;
 		task->polls = 0;
 	}
-	if (++task->polls == POLLS_PER_LOOK_AT_CLOCK)
+	if (++task->polls == POLLS_PER_CLOCK_READ)
 		task->polling_since_ns = host_now_ns();
-	else if (task->polls % POLLS_PER_LOOK_AT_CLOCK == 0 &&
-		 host_now_ns() - task->polling_since_ns > RULE_PATIENCE_NS)
+	else if (task->polls % POLLS_PER_CLOCK_READ == 0 &&
+		 host_now_ns() - task->polling_since_ns > RULE_TIMEOUT_NS)
 		rule_broken("coarse-mailbox",
 			    "it keeps polling %#" PRIx64 " in coarse-grained host memory, where "
 			    "neither it nor the host sees what the other writes",
 			    address);
 }
 
-/* Serves those of the lanes that lie in the first one's page. */
+/*
+ * Makes the access for the lanes that lie in the same page as the first, and returns those lanes.
+ */
 static u64 run_cached(const struct transfer *transfer, u64 lanes, const struct range *range,
 		      enum access access, bool plain)
 {
 	const u32 bytes = transfer->inst->opcode->bytes;
 	const u64 first = transfer->address[__builtin_ctzll(lanes)];
 	const u64 base = first - first % PAGE_SIZE;
-	u64 start = first, end = first, served = 0;
+	u64 start = first, end = first, handled = 0;
 	struct cached_page *page;
 
 	if (spans_pages(first, bytes))
 		return 0;
-	page = cache_page(task->actor.gpu, range, first);
+	page = cache_page(task->packet_ref.gpu, range, first);
 	FOR_LANES_IN (lane, lanes) {
 		u64 address = transfer->address[lane];
 
 		if (address - base > PAGE_SIZE - bytes)
 			continue;
-		served |= 1ull << lane;
+		handled |= 1ull << lane;
 		if (address < start || address > end) {
-			use(page, range, start, end - start, access, plain);
+			check_cached_access(page, range, start, end - start, access, plain);
 			start = end = address;
 		}
 		end = MAX(end, address + bytes);
 	}
-	use(page, range, start, end - start, access, plain);
-	transfer_run(transfer, served, (u64)page->data - base);
-	return served;
+	check_cached_access(page, range, start, end - start, access, plain);
+	transfer_run(transfer, handled, (u64)page->data - base);
+	return handled;
 }
 
 static u64 run_lanes(const struct transfer *transfer, u64 lanes, const struct range *range)
@@ -171,8 +175,10 @@ static u64 run_lanes(const struct transfer *transfer, u64 lanes, const struct ra
 	return lanes;
 }
 
-/* Libraries read beyond their share on purpose, and ignore what they get. */
-static void leave_lds(const struct transfer *transfer, u64 lanes)
+/*
+ * Only a write breaks the rule. Libraries read beyond their LDS on purpose, and ignore the values.
+ */
+static void check_lds_overrun(const struct transfer *transfer, u64 lanes)
 {
 	if (!(transfer->inst->opcode->traits & LOADS))
 		rule_broken("lds-size", "a thread writes at %" PRIu64 " in LDS, and has %u bytes",
@@ -191,17 +197,18 @@ static void maintain_caches(struct wave *wave, enum cache_request request)
 	}
 }
 
-const struct strict_hooks watch_waves = { reach_as_wave, run_lanes, leave_lds, maintain_caches };
+const struct strict_hooks access_hooks_for_waves = { translate_for_wave, run_lanes,
+						     check_lds_overrun, maintain_caches };
 
-static void *reach_as_queue(struct tlb *tlb, const struct range *range, u64 address, u64 size,
-			    enum access access)
+static void *translate_for_queue(struct tlb *tlb, const struct range *range, u64 address, u64 size,
+				 enum access access)
 {
 	(void)tlb;
 	for (u64 at = address, part; range->coarse && at < address + size; at += part) {
 		part = MIN(address + size - at, PAGE_SIZE - at % PAGE_SIZE);
-		cache_pass_by(NULL, range, at, part, access);
+		cache_bypass(NULL, range, at, part, access);
 	}
 	return (void *)(address + range->to_host);
 }
 
-const struct strict_hooks watch_queues = { .translate = reach_as_queue };
+const struct strict_hooks access_hooks_for_queues = { .translate = translate_for_queue };

@@ -1,4 +1,4 @@
-#include "needs.h"
+#include "resources.h"
 
 #include <inttypes.h>
 
@@ -9,7 +9,9 @@ enum {
 	/* hsa.h, HSA_EXECUTABLE_SYMBOL_INFO_KERNEL_KERNARG_SEGMENT_ALIGNMENT. */
 	ARGUMENT_ALIGNMENT = 16,
 	LDS_GRANULE = 512,
-	/* How many kernels' code is remembered, and how much of each. */
+	/*
+	 * The number of kernels whose code is remembered, and the number of bytes hashed of each.
+	 */
 	KNOWN_KERNELS = 1024,
 	KNOWN_CODE_BYTES = 256
 };
@@ -20,7 +22,7 @@ static struct known_code {
 } known[KNOWN_KERNELS];
 static u64 flushes[SOFTGPU_MAX_GPUS];
 
-u32 needs_waves_per_group(const struct launch *launch)
+u32 resources_waves_per_group(const struct launch *launch)
 {
 	const hsa_kernel_dispatch_packet_t *packet = &launch->packet;
 
@@ -29,20 +31,21 @@ u32 needs_waves_per_group(const struct launch *launch)
 			    launch_wave_size(launch));
 }
 
-u32 needs_resident_groups(const struct launch *launch)
+u32 resources_resident_groups(const struct launch *launch)
 {
 	const struct softgpu_profile *profile = launch->gpu->profile;
-	/* RDNA's units work in pairs. */
-	u32 together = softgpu_is_cdna(profile) ? 1 : 2;
+	/* On RDNA, two compute units form a workgroup processor, and share their workgroups. */
+	u32 cus_per_processor = softgpu_is_cdna(profile) ? 1 : 2;
 	u32 lds = DIV_ROUND_UP(launch->packet.group_segment_size, LDS_GRANULE) * LDS_GRANULE;
 	u32 waves = MIN(profile->waves_per_simd,
 			profile->registers_per_simd /
 				(launch_registers(launch) * launch_wave_size(launch)));
-	u32 groups = together * profile->simds_per_cu * waves / needs_waves_per_group(launch);
+	u32 groups = cus_per_processor * profile->simds_per_cu * waves /
+		     resources_waves_per_group(launch);
 
 	if (lds)
-		groups = MIN(groups, together * profile->lds_bytes / lds);
-	return groups * DIV_ROUND_UP(__builtin_popcountll(launch->cu_mask), together);
+		groups = MIN(groups, cus_per_processor * profile->lds_bytes / lds);
+	return groups * DIV_ROUND_UP(__builtin_popcountll(launch->cu_mask), cus_per_processor);
 }
 
 static void check_arguments(const struct launch *launch, struct tlb *tlb)
@@ -60,7 +63,10 @@ static void check_arguments(const struct launch *launch, struct tlb *tlb)
 			size, address);
 }
 
-/* The instruction caches go by virtual address, and only a packet for that purpose clears them. */
+/*
+ * Breaks a rule if the code at the kernel's address has changed since it last ran. The instruction
+ * caches are indexed by virtual address, and only a special packet invalidates them.
+ */
 static void check_code(const struct launch *launch, struct tlb *tlb)
 {
 	u64 address = launch->packet.kernel_object + launch->kernel.entry_offset;
@@ -77,10 +83,10 @@ static void check_code(const struct launch *launch, struct tlb *tlb)
 	*last = code;
 }
 
-void needs_check(const struct launch *launch, struct tlb *tlb)
+void resources_check(const struct launch *launch, struct tlb *tlb)
 {
 	const hsa_kernel_dispatch_packet_t *packet = &launch->packet;
-	u32 resident = MIN(needs_resident_groups(launch), launch_occupancy(launch));
+	u32 resident = MIN(resources_resident_groups(launch), launch_occupancy(launch));
 
 	if (packet->group_segment_size < launch->kernel.group_segment_size)
 		rule_broken("lds-size", "it asks for %u bytes of LDS, and the kernel needs %u",
@@ -88,10 +94,10 @@ void needs_check(const struct launch *launch, struct tlb *tlb)
 	if (packet->private_segment_size < launch->kernel.private_segment_size)
 		rule_broken("stack-size", "it asks for %u bytes of stack, and the kernel needs %u",
 			    packet->private_segment_size, launch->kernel.private_segment_size);
-	if (!needs_resident_groups(launch) && launch->cu_mask)
+	if (!resources_resident_groups(launch) && launch->cu_mask)
 		rule_broken("residency",
 			    "a group of %u waves with %u registers fits no compute unit",
-			    needs_waves_per_group(launch), launch_registers(launch));
+			    resources_waves_per_group(launch), launch_registers(launch));
 	if (launch->gws && launch_group_count(launch) > resident)
 		rule_broken("residency",
 			    "its cooperative grid has %" PRIu64 " groups, and %u can be resident",
@@ -100,7 +106,7 @@ void needs_check(const struct launch *launch, struct tlb *tlb)
 	check_code(launch, tlb);
 }
 
-void needs_forget_code(const struct gpu *gpu)
+void resources_invalidate_code(const struct gpu *gpu)
 {
 	flushes[gpu->index]++;
 }
