@@ -3,7 +3,7 @@
 # would stand between LD_PRELOAD and the file.
 femurexecdir = $(libdir)/femur
 
-AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/src -Isrc
+AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/src -Isrc -Iinclude $(LOCK_CHECKS)
 BASE_CFLAGS = -std=c11 -pthread
 # For the product's source; tests are built with TEST_CFLAGS.
 AM_CFLAGS = $(BASE_CFLAGS) -fPIC -fvisibility=hidden -fno-plt \

@@ -15,11 +15,16 @@ AC_PROG_RANLIB
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [make compiler warnings errors])])
 AS_IF([test "$enable_werror" = yes], [AC_SUBST([WERROR], [-Werror])])
 
+AC_ARG_ENABLE([lock-checks],
+	[AS_HELP_STRING([--enable-lock-checks], [abort when the runtime breaks its order of locks])])
+AS_IF([test "$enable_lock_checks" = yes], [AC_SUBST([LOCK_CHECKS], [-DFEMUR_CHECK_LOCKS])])
+
 dnl Everything that is missing is named at the end, in one message.
 missing=
 AC_DEFUN([FEMUR_MISSING], [missing="$missing
   $1"])
 
+AM_PATH_PYTHON([3.7], [], [FEMUR_MISSING([Python 3.7 or later (python3)])])
 PKG_PROG_PKG_CONFIG
 PKG_CHECK_MODULES([ELF], [libelf], [], [FEMUR_MISSING([libelf (Debian: libelf-dev)])])
 PKG_CHECK_MODULES([DW], [libdw], [], [FEMUR_MISSING([libdw (libdw-dev)])])

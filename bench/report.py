@@ -9,8 +9,16 @@ from typing import NamedTuple
 from xml.sax.saxutils import escape
 
 PLAIN_LAUNCH = "Launch by <<<>>>, created stream"
-COUNTS = ["packets", "signals", "system fences", "agent fences", "doorbells", "DMA commands",
-          "driver calls", "allocations"]
+COUNTS = [
+    "packets",
+    "signals",
+    "system fences",
+    "agent fences",
+    "doorbells",
+    "DMA commands",
+    "driver calls",
+    "allocations",
+]
 # The tables give these rows a longer name than the benchmark's programs do.
 LABELS = {
     "Resident memory by then": "Resident memory after the first kernel",
@@ -94,7 +102,7 @@ def read(path: Path) -> Figures:
 def amount(value: float, quantity: str) -> str:
     units = ["B", "kB", "MB", "GB"] if quantity == "bytes" else ["ns", "us", "ms", "s"]
     power = min(3, max(0, int(math.log10(max(value * 1.0005, 1)) // 3)))
-    return f"{value / 1000 ** power:.3g} {units[power]}"
+    return f"{value / 1000**power:.3g} {units[power]}"
 
 
 def cell(figures: Figures, key: Key) -> str:
@@ -115,8 +123,10 @@ def judge(figures: Figures, row: str) -> Result:
     quantity = next(name for name in ("cpu", "wall", "bytes") if name in present)
     if row.startswith("Copy 256"):
         quantity = "wall"
-    peer = min((key for key in figures if key[1:] == ("peer", row, quantity)),
-               key=lambda key: figures[key].median)
+    peer = min(
+        (key for key in figures if key[1:] == ("peer", row, quantity)),
+        key=lambda key: figures[key].median,
+    )
 
     def value(column: str, name: str = row) -> float:
         return figures.get(Key(peer.release, column, name, quantity), Figure(math.nan, 0, 0)).median
@@ -130,24 +140,36 @@ def judge(figures: Figures, row: str) -> Result:
         added, added_by_peer = own - base, value("peer") - base
         # An excess below a twentieth of bare HSA's figure is lost in the spread.
         excess = added_by_peer / max(added, base / 20)
-        others.append((f"The peer adds at least {goal.cheaper:g} times as much to bare HSA",
-                       f"Bare HSA takes {amount(base, quantity)}. "
-                       f"Femur adds {amount(added, quantity)}, "
-                       f"and the peer {amount(added_by_peer, quantity)}.",
-                       excess >= goal.cheaper))
+        others.append(
+            (
+                f"The peer adds at least {goal.cheaper:g} times as much to bare HSA",
+                f"Bare HSA takes {amount(base, quantity)}. "
+                f"Femur adds {amount(added, quantity)}, "
+                f"and the peer {amount(added_by_peer, quantity)}.",
+                excess >= goal.cheaper,
+            )
+        )
     elif goal.cheaper:
         met = round(ratio, 1) >= goal.cheaper
         ratio_goal = f"{goal.cheaper:g}" + ("" if met else ", **missed**")
     if goal.within:
         base = value(*goal.yardstick)
         name = "bare HSA" if goal.yardstick[0] == "floor" else "a launch on its own"
-        others.append((f"At most {goal.within:g} times the cost of {name}",
-                       f"Femur takes {own / base:.2f} times "
-                       f"the {amount(base, quantity)} of {name}.",
-                       own / base <= goal.within))
+        others.append(
+            (
+                f"At most {goal.within:g} times the cost of {name}",
+                f"Femur takes {own / base:.2f} times the {amount(base, quantity)} of {name}.",
+                own / base <= goal.within,
+            )
+        )
     if goal.most_bytes:
-        others.append((f"Under {amount(goal.most_bytes, quantity)}",
-                       f"Femur takes {amount(own, quantity)}.", own < goal.most_bytes))
+        others.append(
+            (
+                f"Under {amount(goal.most_bytes, quantity)}",
+                f"Femur takes {amount(own, quantity)}.",
+                own < goal.most_bytes,
+            )
+        )
     return Result(row, peer.release, quantity, ratio, ratio_goal, others)
 
 
@@ -174,35 +196,74 @@ def table(head: list[str], rows: list[list[str]], aligned: bool) -> str:
 
 def cost_table(figures: Figures, results: list[Result], aligned: bool) -> str:
     def cells(result: Result, quantity: str) -> list[str]:
-        return [cell(figures, Key(result.release, column, result.row, quantity))
-                for column in ("Femur", "peer")]
+        return [
+            cell(figures, Key(result.release, column, result.row, quantity))
+            for column in ("Femur", "peer")
+        ]
 
-    return table(["Work", "Femur", "Peer", "Ratio", "Goal", "Which peer", "Femur's wall time",
-                  "Peer's wall time"],
-                 [[label(result.row), *cells(result, result.quantity), times(result.ratio),
-                   result.ratio_goal, peer_name(result), *cells(result, "wall")]
-                  for result in results], aligned)
+    return table(
+        [
+            "Work",
+            "Femur",
+            "Peer",
+            "Ratio",
+            "Goal",
+            "Which peer",
+            "Femur's wall time",
+            "Peer's wall time",
+        ],
+        [
+            [
+                label(result.row),
+                *cells(result, result.quantity),
+                times(result.ratio),
+                result.ratio_goal,
+                peer_name(result),
+                *cells(result, "wall"),
+            ]
+            for result in results
+        ],
+        aligned,
+    )
 
 
 def goal_table(results: list[Result], aligned: bool) -> str:
-    rows = [[label(result.row), goal, measured, "Yes" if met else "**No**"]
-            for result in results for goal, measured, met in result.other_goals]
+    rows = [
+        [label(result.row), goal, measured, "Yes" if met else "**No**"]
+        for result in results
+        for goal, measured, met in result.other_goals
+    ]
     return table(["Work", "Goal", "Result", "Met"], rows, aligned) if rows else ""
 
 
 def count_table(figures: Figures, aligned: bool) -> str:
     def span(column: str, row: str, quantity: str) -> str:
         """In whole numbers. A fraction is work that is done only once in many operations."""
-        values = [math.floor(max(figure.median, 0) + 0.5) for key, figure in figures.items()
-                  if key[1:] == (column, row, quantity)]
+        values = [
+            math.floor(max(figure.median, 0) + 0.5)
+            for key, figure in figures.items()
+            if key[1:] == (column, row, quantity)
+        ]
         return " to ".join(dict.fromkeys(f"{end:,}" for end in (min(values), max(values))))
 
     rows = dict.fromkeys(key.row for key in figures if key.quantity == COUNTS[0])
-    return table(["Work", "Runtime", *(name[0].upper() + name[1:] for name in COUNTS)],
-                 [[label(row) if column == "Femur" else "", runtime,
-                   *(span(column, row, name) for name in COUNTS)]
-                  for row in rows for column, runtime in (("Femur", "Femur"), ("peer", "Peers"))],
-                 aligned) if rows else ""
+    return (
+        table(
+            ["Work", "Runtime", *(name[0].upper() + name[1:] for name in COUNTS)],
+            [
+                [
+                    label(row) if column == "Femur" else "",
+                    runtime,
+                    *(span(column, row, name) for name in COUNTS),
+                ]
+                for row in rows
+                for column, runtime in (("Femur", "Femur"), ("peer", "Peers"))
+            ],
+            aligned,
+        )
+        if rows
+        else ""
+    )
 
 
 def chart(results: list[Result]) -> str:
@@ -210,21 +271,27 @@ def chart(results: list[Result]) -> str:
     bars = [result for result in results if result.quantity != "bytes"]
     left, decade, top, pitch = 400, 130, 50, 20
     bottom = top + pitch * len(bars)
-    parts = [f'<svg xmlns="http://www.w3.org/2000/svg" width="{left + 4 * decade}" '
-             f'height="{bottom + 10}" font-family="sans-serif" font-size="13">',
-             '<rect width="100%" height="100%" fill="white"/>',
-             '<text x="10" y="20" font-weight="bold">Host cost of the fastest peer, '
-             'as a multiple of Femur\'s</text>']
+    parts = [
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="{left + 4 * decade}" '
+        f'height="{bottom + 10}" font-family="sans-serif" font-size="13">',
+        '<rect width="100%" height="100%" fill="white"/>',
+        '<text x="10" y="20" font-weight="bold">Host cost of the fastest peer, '
+        "as a multiple of Femur's</text>",
+    ]
     for power in range(4):
         x = left + power * decade
-        parts += [f'<path d="M{x} {top - 5}V{bottom}" stroke="#ccc"/>',
-                  f'<text x="{x}" y="{top - 10}" text-anchor="middle">{10 ** power:,}</text>']
+        parts += [
+            f'<path d="M{x} {top - 5}V{bottom}" stroke="#ccc"/>',
+            f'<text x="{x}" y="{top - 10}" text-anchor="middle">{10**power:,}</text>',
+        ]
     for index, bar in enumerate(bars):
         y, end = top + index * pitch, left + round(decade * math.log10(bar.ratio))
         name = escape(label(bar.row))
-        parts += [f'<text x="{left - 30}" y="{y + 12}" text-anchor="end">{name}</text>',
-                  f'<path d="M{left} {y + 8}H{end}" stroke="#2a6f97" stroke-width="14"/>',
-                  f'<text x="{max(left, end) + 5}" y="{y + 12}">{times(bar.ratio)}</text>']
+        parts += [
+            f'<text x="{left - 30}" y="{y + 12}" text-anchor="end">{name}</text>',
+            f'<path d="M{left} {y + 8}H{end}" stroke="#2a6f97" stroke-width="14"/>',
+            f'<text x="{max(left, end) + 5}" y="{y + 12}">{times(bar.ratio)}</text>',
+        ]
     return "\n".join(parts) + "\n</svg>\n"
 
 
@@ -235,17 +302,22 @@ def main() -> None:
     parser.add_argument("--machine", default="", help="a sentence on where the run was made")
     options = parser.parse_args()
     figures = read(options.figures)
-    rows = dict.fromkeys(key.row for key in figures
-                         if key.column == "Femur" and key.quantity not in COUNTS)
+    rows = dict.fromkeys(
+        key.row for key in figures if key.column == "Femur" and key.quantity not in COUNTS
+    )
     results = [judge(figures, row) for row in rows]
-    sys.stdout.write(f"{cost_table(figures, results, True)}\n{goal_table(results, True)}\n"
-                     f"{count_table(figures, True)}")
+    sys.stdout.write(
+        f"{cost_table(figures, results, True)}\n{goal_table(results, True)}\n"
+        f"{count_table(figures, True)}"
+    )
     if not options.page:
         return
     text = options.page.read_text()
-    for name, part in (("costs", f"{cost_table(figures, results, False)}\n{options.machine}\n"),
-                       ("goals", goal_table(results, False)),
-                       ("counts", count_table(figures, False))):
+    for name, part in (
+        ("costs", f"{cost_table(figures, results, False)}\n{options.machine}\n"),
+        ("goals", goal_table(results, False)),
+        ("counts", count_table(figures, False)),
+    ):
         start, end = re.split(f"(?s)<!-- {name} -->.*<!-- end of {name} -->", text)
         text = f"{start}<!-- {name} -->\n\n{part}\n<!-- end of {name} -->{end}"
     options.page.write_text(text)

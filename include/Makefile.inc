@@ -10,11 +10,11 @@ hipinclude_HEADERS = \
 hipapiinclude_HEADERS = \
 	include/hip/api/array.h \
 	include/hip/api/base.h \
-	include/hip/api/context.h \
 	include/hip/api/copy.h \
 	include/hip/api/device.h \
 	include/hip/api/error.h \
 	include/hip/api/event.h \
+	include/hip/api/functions.h \
 	include/hip/api/graph.h \
 	include/hip/api/graph_nodes.h \
 	include/hip/api/interop.h \
@@ -26,5 +26,5 @@ hipapiinclude_HEADERS = \
 	include/hip/api/stream.h \
 	include/hip/api/templates.h \
 	include/hip/api/texture.h \
-	include/hip/api/tools.h \
 	include/hip/api/virtual.h
+nodist_hipapiinclude_HEADERS = include/hip/api/prototypes.h

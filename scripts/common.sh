@@ -3,6 +3,9 @@
 
 srcdir=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
+# shellcheck disable=SC2034 # For the scripts that fetch things.
+cache=${XDG_CACHE_HOME:-$HOME/.cache}/femur
+
 say() {
 	printf '%s: %s\n' "${0##*/}" "$*" >&2
 }
@@ -50,7 +53,7 @@ need_commands() {
 need_build_packages() {
 	need gcc make autoconf automake pkg-config libelf-dev libmsgpack-dev libzstd-dev zlib1g-dev \
 		libjansson-dev libdrm-dev libhsa-runtime-dev clang-19 lld-19 hipcc libamdhip64-dev g++ \
-		libomp-19-dev clang-tools-19 libdw-dev
+		libomp-19-dev clang-tools-19 libdw-dev python3
 	need_commands make autoreconf pkg-config
 }
 

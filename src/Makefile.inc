@@ -19,14 +19,20 @@ lib_femur_libfemur_so_0_LDADD = $(HSA_LIBS) $(CORE_LIBS)
 LINK_BESIDE_CORE = -Wl,-rpath,'$$ORIGIN'
 
 include src/util/Makefile.inc
-include src/trace/Makefile.inc
 include src/hsa/Makefile.inc
+include src/tool/Makefile.inc
 include src/device/Makefile.inc
+include src/queue/Makefile.inc
 include src/memory/Makefile.inc
 include src/module/Makefile.inc
 include src/stream/Makefile.inc
+include src/mempool/Makefile.inc
+include src/hostcall/Makefile.inc
+include src/launch/Makefile.inc
+include src/copy/Makefile.inc
 include src/image/Makefile.inc
 include src/graph/Makefile.inc
+include src/runtime/Makefile.inc
 include src/hip/Makefile.inc
 include src/omp/Makefile.inc
 include src/cli/Makefile.inc

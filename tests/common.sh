@@ -48,6 +48,14 @@ find_amd() {
 	[ -f "$amd_library" ] || skip "AMD's libamdhip64.so.$abi is not installed"
 }
 
+# Sets include to a folder with Femur's headers as they are installed, the generated one too.
+gather_headers() {
+	cp -r --no-preserve=mode "$SRCDIR/include" "$work"
+	cp "$BUILDDIR/include/hip/api/prototypes.h" "$work/include/hip/api"
+	# shellcheck disable=SC2034 # For the caller.
+	include=$work/include
+}
+
 need_built() {
 	local file
 

@@ -3,12 +3,12 @@
 #include <string.h>
 
 #include "cli/machine.h"
-#include "device/machine.h"
+#include "runtime/start.h"
 
 int main(int argc, char **argv)
 {
 	if (femur_start()) {
-		femur_say("no device can be used; femur doctor says why");
+		femur_warn("no device can be used; femur doctor says why");
 		return EXIT_FAILURE;
 	}
 

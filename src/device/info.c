@@ -3,8 +3,6 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "device/machine.h"
-
 /* KFD's distance for one hop of each kind of link (kfd_crat.c). */
 #define PCIE_HOP_DISTANCE 20
 #define XGMI_HOP_DISTANCE 13
@@ -119,7 +117,7 @@ static enum femur_status read_pci_address(hsa_agent_t agent, struct femur_device
 	return status;
 }
 
-static bool may_access(hsa_agent_t agent, hsa_amd_memory_pool_t pool)
+bool femur_may_access(hsa_agent_t agent, hsa_amd_memory_pool_t pool)
 {
 	hsa_amd_memory_pool_access_t access;
 
@@ -128,10 +126,10 @@ static bool may_access(hsa_agent_t agent, hsa_amd_memory_pool_t pool)
 	       access != HSA_AMD_MEMORY_POOL_ACCESS_NEVER_ALLOWED;
 }
 
-static struct femur_link read_link(hsa_agent_t agent, hsa_amd_memory_pool_t pool)
+struct femur_link femur_link_read(hsa_agent_t agent, hsa_amd_memory_pool_t pool)
 {
 	hsa_amd_memory_pool_link_info_t hops[MAX_LINK_HOPS];
-	struct femur_link link = { .accessible = may_access(agent, pool), .atomics = true };
+	struct femur_link link = { .accessible = femur_may_access(agent, pool), .atomics = true };
 	uint32_t count;
 
 	if (FEMUR_HSA(amd_agent_memory_pool_get_info, agent, pool,
@@ -155,67 +153,23 @@ static struct femur_link read_link(hsa_agent_t agent, hsa_amd_memory_pool_t pool
 	return link;
 }
 
-static void choose_host(struct femur_device *device)
+enum femur_status femur_device_info_read(hsa_agent_t agent, struct femur_device_info *info)
 {
-	uint32_t nearest = 0;
-
-	for (int i = 0; i < femur_machine.host_count; i++) {
-		const struct femur_host *host = &femur_machine.hosts[i];
-		struct femur_link link = read_link(device->agent, host->pools.fine);
-		/* ROCr gives no distance to a node that is out of reach. */
-		uint32_t distance = link.accessible ? link.distance : UINT32_MAX;
-
-		if (!device->host || distance < nearest) {
-			nearest = distance;
-			device->host = host;
-			device->info.host_atomics = link.atomics;
-		}
-	}
-}
-
-static enum femur_status read_memory(struct femur_device *device)
-{
-	struct femur_device_info *info = &device->info;
-	enum femur_status status = femur_pools_find(device->agent, &device->pools);
-	size_t lds_bytes = 0;
-
-	choose_host(device);
-	info->fine_grained = device->pools.fine.handle != 0;
-	/* A GPU with no memory of its own works in the host's. */
-	if (!device->pools.coarse.handle)
-		device->pools.coarse = device->host->pools.coarse;
-	if (!status)
-		status = FEMUR_HSA(amd_memory_pool_get_info, device->pools.coarse,
-				   HSA_AMD_MEMORY_POOL_INFO_SIZE, &info->memory_bytes);
-	if (!status)
-		status = FEMUR_HSA(amd_memory_pool_get_info, device->pools.lds,
-				   HSA_AMD_MEMORY_POOL_INFO_SIZE, &lds_bytes);
-	info->lds_bytes = lds_bytes;
-	info->large_bar = may_access(device->host->agent, device->pools.coarse);
-	return status;
-}
-
-enum femur_status femur_device_read(struct femur_device *device)
-{
-	struct femur_device_info *info = &device->info;
 	hsa_profile_t profile = HSA_PROFILE_BASE;
 	uint8_t memory_properties[8] = { 0 };
-	enum femur_status status = femur_hsa_check(
-		ask(device->agent, needed, COUNT_OF(needed), info), "hsa_agent_get_info");
+	enum femur_status status =
+		femur_hsa_check(ask(agent, needed, COUNT_OF(needed), info), "hsa_agent_get_info");
 
 	if (!status)
-		status = FEMUR_HSA(agent_get_info, device->agent, HSA_AGENT_INFO_PROFILE, &profile);
+		status = FEMUR_HSA(agent_get_info, agent, HSA_AGENT_INFO_PROFILE, &profile);
 	if (!status)
-		status = read_pci_address(device->agent, info);
+		status = read_pci_address(agent, info);
 	if (!status)
-		status = read_target(device->agent, info);
-	if (!status)
-		status = read_memory(device);
+		status = read_target(agent, info);
 
 	info->xccs = 1;
-	ask(device->agent, optional, COUNT_OF(optional), info);
-	femur_hsa.agent_get_info(device->agent, (int)FEMUR_HSA_AGENT_MEMORY_PROPERTIES,
-				 memory_properties);
+	ask(agent, optional, COUNT_OF(optional), info);
+	femur_hsa.agent_get_info(agent, (int)FEMUR_HSA_AGENT_MEMORY_PROPERTIES, memory_properties);
 	femur_hsa.system_get_info(HSA_AMD_SYSTEM_INFO_SVM_SUPPORTED, &info->svm);
 	femur_hsa.system_get_info(HSA_AMD_SYSTEM_INFO_SVM_ACCESSIBLE_BY_DEFAULT,
 				  &info->svm_by_default);
@@ -225,21 +179,14 @@ enum femur_status femur_device_read(struct femur_device *device)
 	return status;
 }
 
-void femur_device_read_image_limits(const struct femur_device *device,
-				    struct femur_image_limits *out_limits)
+void femur_image_limits_read(hsa_agent_t agent, struct femur_image_limits *out_limits)
 {
 	uint8_t extensions[128];
 
 	/* For a GPU without images, ROCr writes only the first number of each answer. */
 	*out_limits = (struct femur_image_limits){ 0 };
-	if (FEMUR_HSA(agent_get_info, device->agent, HSA_AGENT_INFO_EXTENSIONS, extensions) ||
+	if (FEMUR_HSA(agent_get_info, agent, HSA_AGENT_INFO_EXTENSIONS, extensions) ||
 	    !(extensions[0] & 1 << HSA_EXTENSION_IMAGES) ||
-	    ask(device->agent, images, COUNT_OF(images), out_limits) != HSA_STATUS_SUCCESS)
+	    ask(agent, images, COUNT_OF(images), out_limits) != HSA_STATUS_SUCCESS)
 		*out_limits = (struct femur_image_limits){ 0 };
-}
-
-struct femur_link femur_device_link(const struct femur_device *device,
-				    const struct femur_device *peer)
-{
-	return read_link(device->agent, peer->pools.coarse);
 }

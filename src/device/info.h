@@ -6,9 +6,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "util/status.h"
-
-struct femur_device;
+#include "hsa/table.h"
 
 #define FEMUR_TARGET_BYTES 64
 /* "GPU-" and 16 hexadecimal digits, or "GPU-XX" for a GPU that has no unique number. */
@@ -70,7 +68,7 @@ static inline int femur_cus_per_multiprocessor(const struct femur_device_info *i
 }
 
 /* The grids of several devices meet through atomics on host memory. */
-static inline bool femur_joins_teams(const struct femur_device_info *info)
+static inline bool femur_has_multi_device_launch(const struct femur_device_info *info)
 {
 	return info->cooperative && info->host_atomics;
 }
@@ -86,15 +84,12 @@ static inline int femur_registers_per_simd(const struct femur_device_info *info)
 	return info->major == 10 ? 1024 : 1536;
 }
 
-/* Fills in everything about the device that follows from device->agent. */
-enum femur_status femur_device_read(struct femur_device *device);
+/* Fills in all but the facts about memory, which depend on the host too. */
+enum femur_status femur_device_info_read(hsa_agent_t agent, struct femur_device_info *info);
+/* These are read apart, because asking starts ROCr's image extension, which few programs need. */
+FEMUR_API void femur_image_limits_read(hsa_agent_t agent, struct femur_image_limits *out_limits);
 
-/* Apart from the rest because asking starts ROCr's image extension, which few programs need. */
-FEMUR_API void femur_device_read_image_limits(const struct femur_device *device,
-					      struct femur_image_limits *out_limits);
-
-/* The link from `device` to the memory of `peer`. */
-FEMUR_API struct femur_link femur_device_link(const struct femur_device *device,
-					      const struct femur_device *peer);
+bool femur_may_access(hsa_agent_t agent, hsa_amd_memory_pool_t pool);
+struct femur_link femur_link_read(hsa_agent_t agent, hsa_amd_memory_pool_t pool);
 
 #endif

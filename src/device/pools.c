@@ -1,5 +1,7 @@
 #include "device/pools.h"
 
+#include "util/lock.h"
+
 static hsa_status_t sort_pool(hsa_amd_memory_pool_t pool, void *data)
 {
 	struct femur_pools *pools = data;
@@ -47,6 +49,8 @@ static enum femur_status share(hsa_status_t allocated, void *block, const hsa_ag
 			       uint32_t agent_count, void **out_block)
 {
 	enum femur_status status = femur_hsa_check(allocated, "hsa_amd_memory_pool_allocate");
+
+	femur_assert_no_spinlock("allocates from ROCr");
 
 	if (status)
 		return status;

@@ -43,7 +43,7 @@ static int apply_list(const char *name, const char *list, char (*uuids)[FEMUR_UU
 		/* The list ends at its first bad entry; -1 is the usual way to ask for that. */
 		if (index < 0) {
 			if (visible && (length || *next) && strncmp(entry, "-1", 2) != 0)
-				femur_say(
+				femur_warn(
 					"%s=\"%s\": \"%.*s\" names no GPU, so the list ends there",
 					name, list, (int)length, entry);
 			break;
@@ -53,7 +53,7 @@ static int apply_list(const char *name, const char *list, char (*uuids)[FEMUR_UU
 		taken |= UINT64_C(1) << index;
 	}
 	if (!visible)
-		femur_say("%s=\"%s\" hides every GPU (there are %d)", name, list, count);
+		femur_warn("%s=\"%s\" hides every GPU (there are %d)", name, list, count);
 	return visible;
 }
 
@@ -63,7 +63,7 @@ int femur_visible_devices(char (*uuids)[FEMUR_UUID_BYTES], int count, int *out_o
 	const char *rocr_list = getenv("ROCR_VISIBLE_DEVICES");
 
 	if (!count && rocr_list)
-		femur_say("ROCR_VISIBLE_DEVICES=\"%s\" hides every GPU", rocr_list);
+		femur_warn("ROCR_VISIBLE_DEVICES=\"%s\" hides every GPU", rocr_list);
 	for (size_t i = 0; i < COUNT_OF(names) && count; i++) {
 		const char *list = getenv(names[i]);
 

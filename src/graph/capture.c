@@ -3,16 +3,8 @@
 /* How many of a stream's freed blocks an allocation looks at, the latest first. */
 #define REUSE_SEARCH 32
 
-/* An event's place in a recording: the tips of a stream when it was recorded there. */
-struct femur_mark {
-	struct femur_recording *recording;
-	struct femur_mark *next;
-	struct femur_event *event; /* NULL once it has moved on. */
-	femur_node_list tips;
-};
-
-atomic_uint femur_recording_count;
-struct femur_recording *femur_recordings;
+atomic_uint femur_capture_count;
+struct femur_capture_sequence *femur_capture_sequences;
 
 static enum femur_status extend(femur_node_list *list, struct femur_node *const *nodes,
 				size_t count)
@@ -24,46 +16,48 @@ static enum femur_status extend(femur_node_list *list, struct femur_node *const 
 	return FEMUR_OK;
 }
 
-/* Drops tips that are listed twice or were destroyed, and gives the serial that marks the rest. */
-static uint64_t tidy(struct femur_capture *capture)
+/* Drops dependencies that are listed twice or were destroyed, and gives the serial that marks the
+ * rest. */
+static uint64_t deduplicate(struct femur_capture *capture)
 {
 	const uint64_t visit = femur_graphs_serial();
-	femur_node_list *tips = &capture->tips;
+	femur_node_list *dependencies = &capture->dependencies;
 	size_t kept = 0;
 
-	for (size_t i = 0; i < tips->count; i++) {
+	for (size_t i = 0; i < dependencies->count; i++) {
 		struct femur_node *node =
-			femur_graph_find(capture->recording->graph, tips->items[i]);
+			femur_graph_find(capture->sequence->graph, dependencies->items[i]);
 
 		if (node && node->visit != visit) {
 			node->visit = visit;
-			tips->items[kept++] = node;
+			dependencies->items[kept++] = node;
 		}
 	}
-	tips->count = capture->tidy_count = kept;
+	dependencies->count = capture->unique_count = kept;
 	return visit;
 }
 
 /* Tidying only when the list has doubled keeps a long run of waits linear. */
-static enum femur_status add_tips(struct femur_capture *capture, struct femur_node *const *nodes,
-				  size_t count)
+static enum femur_status add_dependencies(struct femur_capture *capture,
+					  struct femur_node *const *nodes, size_t count)
 {
-	if (capture->tips.count > 2 * capture->tidy_count)
-		tidy(capture);
-	return extend(&capture->tips, nodes, count);
+	if (capture->dependencies.count > 2 * capture->unique_count)
+		deduplicate(capture);
+	return extend(&capture->dependencies, nodes, count);
 }
 
-static bool has_graph(const struct femur_recording *recording)
+static bool has_graph(const struct femur_capture_sequence *sequence)
 {
-	return recording->graph->handle.live && recording->graph->serial == recording->graph_serial;
+	return sequence->graph->handle.live && sequence->graph->serial == sequence->graph_serial;
 }
 
 static enum femur_status check(const struct femur_capture *capture)
 {
 	if (!capture)
 		return femur_fail(FEMUR_BAD_STATE, "the stream is not capturing");
-	if (capture->recording->spoilt || !has_graph(capture->recording))
-		return femur_fail(FEMUR_CAPTURE_SPOILT, "an earlier call has spoilt the capture");
+	if (capture->sequence->invalidated || !has_graph(capture->sequence))
+		return femur_fail(FEMUR_CAPTURE_INVALIDATED,
+				  "an earlier call has invalidated the capture");
 	return FEMUR_OK;
 }
 
@@ -73,20 +67,20 @@ enum femur_status femur_capture_of(struct femur_stream *stream, struct femur_cap
 	enum femur_status status = check(capture);
 
 	if (!status)
-		tidy(capture);
+		deduplicate(capture);
 	*out_capture = capture;
 	return status;
 }
 
-static enum femur_status join(struct femur_recording *recording, struct femur_stream *stream)
+static enum femur_status join(struct femur_capture_sequence *sequence, struct femur_stream *stream)
 {
 	struct femur_capture *capture = calloc(1, sizeof(*capture));
 	struct femur_capture **link =
-		recording->origin ? &recording->origin->next : &recording->origin;
+		sequence->origin ? &sequence->origin->next : &sequence->origin;
 
 	if (!capture)
 		return FEMUR_NO_MEMORY;
-	capture->recording = recording;
+	capture->sequence = sequence;
 	capture->stream = stream;
 	capture->next = *link;
 	*link = capture;
@@ -94,37 +88,37 @@ static enum femur_status join(struct femur_recording *recording, struct femur_st
 	return FEMUR_OK;
 }
 
-static void dissolve(struct femur_recording *recording)
+static void dissolve(struct femur_capture_sequence *sequence)
 {
-	struct femur_recording **link = &femur_recordings;
+	struct femur_capture_sequence **link = &femur_capture_sequences;
 
-	while (recording->origin) {
-		struct femur_capture *capture = recording->origin;
+	while (sequence->origin) {
+		struct femur_capture *capture = sequence->origin;
 
-		recording->origin = capture->next;
+		sequence->origin = capture->next;
 		if (capture->stream)
 			capture->stream->capture = NULL;
-		free(capture->tips.items);
+		free(capture->dependencies.items);
 		free(capture->freed.items);
 		free(capture);
 	}
-	while (recording->marks) {
-		struct femur_mark *mark = recording->marks;
+	while (sequence->events) {
+		struct femur_captured_event *captured = sequence->events;
 
-		recording->marks = mark->next;
-		if (mark->event)
-			mark->event->mark = NULL;
-		free(mark->tips.items);
-		free(mark);
+		sequence->events = captured->next;
+		if (captured->event)
+			captured->event->captured = NULL;
+		free(captured->dependencies.items);
+		free(captured);
 	}
-	if (recording->owns_graph && has_graph(recording))
-		femur_graph_destroy(recording->graph);
-	while (*link != recording)
+	if (sequence->owns_graph && has_graph(sequence))
+		femur_graph_destroy(sequence->graph);
+	while (*link != sequence)
 		link = &(*link)->next;
-	*link = recording->next;
-	femur_recording_count--;
-	free(recording->dropped.items);
-	free(recording);
+	*link = sequence->next;
+	femur_capture_count--;
+	free(sequence->dropped.items);
+	free(sequence);
 }
 
 enum femur_status femur_capture_begin(struct femur_stream *stream, enum femur_capture_mode mode,
@@ -135,15 +129,15 @@ enum femur_status femur_capture_begin(struct femur_stream *stream, enum femur_ca
 	if (stream->capture)
 		return femur_fail(FEMUR_BAD_STATE, "the stream is capturing already");
 
-	struct femur_recording *recording = malloc(sizeof(*recording));
+	struct femur_capture_sequence *sequence = malloc(sizeof(*sequence));
 	const bool owns_graph = !graph;
 
-	if (!recording || (owns_graph && femur_graph_create(&graph))) {
-		free(recording);
+	if (!sequence || (owns_graph && femur_graph_create(&graph))) {
+		free(sequence);
 		return FEMUR_NO_MEMORY;
 	}
-	*recording = (struct femur_recording){
-		.next = femur_recordings,
+	*sequence = (struct femur_capture_sequence){
+		.next = femur_capture_sequences,
 		.graph = graph,
 		.graph_serial = graph->serial,
 		.id = femur_graphs_serial(),
@@ -151,32 +145,32 @@ enum femur_status femur_capture_begin(struct femur_stream *stream, enum femur_ca
 		.thread = pthread_self(),
 		.owns_graph = owns_graph,
 	};
-	femur_recordings = recording;
-	femur_recording_count++;
+	femur_capture_sequences = sequence;
+	femur_capture_count++;
 
-	enum femur_status status = join(recording, stream);
+	enum femur_status status = join(sequence, stream);
 
 	if (!status)
-		status = femur_capture_set_tips(stream, after, count, true);
+		status = femur_capture_set_dependencies(stream, after, count, true);
 	if (status)
-		dissolve(recording);
+		dissolve(sequence);
 	return status;
 }
 
 /* A tip that has a successor leads to some other tip, which then decides. */
 static enum femur_status check_joined(struct femur_capture *origin)
 {
-	const femur_node_list *dropped = &origin->recording->dropped;
+	const femur_node_list *dropped = &origin->sequence->dropped;
 
-	if (extend(&origin->tips, dropped->items, dropped->count))
+	if (extend(&origin->dependencies, dropped->items, dropped->count))
 		return FEMUR_NO_MEMORY;
 
-	const uint64_t joined = tidy(origin);
+	const uint64_t joined = deduplicate(origin);
 
 	for (const struct femur_capture *other = origin->next; other; other = other->next) {
-		for (size_t i = 0; i < other->tips.count; i++) {
-			const struct femur_node *node =
-				femur_graph_find(origin->recording->graph, other->tips.items[i]);
+		for (size_t i = 0; i < other->dependencies.count; i++) {
+			const struct femur_node *node = femur_graph_find(
+				origin->sequence->graph, other->dependencies.items[i]);
 
 			if (node && node->visit != joined && TAILQ_EMPTY(&node->out))
 				return femur_fail(FEMUR_CAPTURE_UNJOINED,
@@ -195,24 +189,24 @@ enum femur_status femur_capture_end(struct femur_stream *stream, struct femur_gr
 	if (!capture)
 		return status;
 
-	struct femur_recording *recording = capture->recording;
+	struct femur_capture_sequence *sequence = capture->sequence;
 
-	if (capture != recording->origin)
+	if (capture != sequence->origin)
 		return femur_fail(FEMUR_CAPTURE_NOT_ORIGIN, "another stream began the capture");
-	if (recording->mode != FEMUR_CAPTURE_RELAXED &&
-	    !pthread_equal(recording->thread, pthread_self()))
+	if (sequence->mode != FEMUR_CAPTURE_RELAXED &&
+	    !pthread_equal(sequence->thread, pthread_self()))
 		return femur_fail(FEMUR_CAPTURE_WRONG_THREAD, "another thread began the capture");
 	if (!status)
 		status = check_joined(capture);
 	if (!status) {
-		*out_graph = recording->graph;
-		recording->owns_graph = false;
+		*out_graph = sequence->graph;
+		sequence->owns_graph = false;
 	}
-	dissolve(recording);
+	dissolve(sequence);
 	return status;
 }
 
-enum femur_status femur_capture_add(struct femur_stream *stream, struct femur_work *work)
+enum femur_status femur_capture_add(struct femur_stream *stream, struct femur_node_work *work)
 {
 	struct femur_capture *capture;
 	struct femur_node *node;
@@ -220,77 +214,85 @@ enum femur_status femur_capture_add(struct femur_stream *stream, struct femur_wo
 
 	if (status)
 		return status;
-	if (!FEMUR_RESERVE(capture->tips, 1))
+	if (!FEMUR_RESERVE(capture->dependencies, 1))
 		return FEMUR_NO_MEMORY;
-	status = femur_graph_add(capture->recording->graph, work,
-				 (void *const *)capture->tips.items, capture->tips.count, &node);
+	status = femur_graph_add(capture->sequence->graph, work,
+				 (void *const *)capture->dependencies.items,
+				 capture->dependencies.count, &node);
 	if (status)
 		return status;
-	capture->tips.items[0] = node;
-	capture->tips.count = capture->tidy_count = 1;
+	capture->dependencies.items[0] = node;
+	capture->dependencies.count = capture->unique_count = 1;
 	/* If there is no room to note it, the block is merely not used again. */
-	if (work->kind == FEMUR_WORK_FREE && work->block->allocated_by == node->graph->serial)
-		(void)FEMUR_PUSH(capture->freed, work->block);
+	if (work->kind == FEMUR_NODE_FREE &&
+	    work->memory.allocation->allocated_by == node->graph->serial)
+		(void)FEMUR_PUSH(capture->freed, work->memory.allocation);
 	return FEMUR_OK;
 }
 
-enum femur_status femur_capture_set_tips(struct femur_stream *stream, void *const *nodes,
-					 size_t count, bool replace)
+enum femur_status femur_capture_set_dependencies(struct femur_stream *stream, void *const *nodes,
+						 size_t count, bool replace)
 {
 	struct femur_capture *capture = stream->capture;
 	enum femur_status status = check(capture);
 
 	if (status)
 		return status;
-	if (count && (!nodes || count > capture->recording->graph->nodes.count))
+	if (count && (!nodes || count > capture->sequence->graph->nodes.count))
 		return femur_fail(FEMUR_BAD_VALUE, "there are no %zu nodes to follow", count);
 
-	/* The list may be the stream's own tips, which the program was shown. */
+	/* The list may be the stream's own dependencies, which the program was shown. */
 	femur_node_list list = { 0 };
 
 	for (size_t i = 0; i < count && !status; i++) {
-		struct femur_node *node = femur_graph_find(capture->recording->graph, nodes[i]);
+		struct femur_node *node = femur_graph_find(capture->sequence->graph, nodes[i]);
 
 		status = node ? extend(&list, &node, 1)
 			      : femur_fail(FEMUR_BAD_VALUE, "%p is not in the capture", nodes[i]);
 	}
 	if (!status && replace)
-		status = extend(&capture->recording->dropped, capture->tips.items,
-				capture->tips.count);
+		status = extend(&capture->sequence->dropped, capture->dependencies.items,
+				capture->dependencies.count);
 	if (!status && replace)
-		capture->tips.count = capture->tidy_count = capture->freed.count = 0;
+		capture->dependencies.count = capture->unique_count = capture->freed.count = 0;
 	if (!status)
-		status = add_tips(capture, list.items, list.count);
+		status = add_dependencies(capture, list.items, list.count);
 	free(list.items);
 	return status;
 }
 
-struct femur_block *femur_capture_reuse(struct femur_stream *stream,
-					const struct femur_device *device, uint64_t peers,
-					size_t size)
+struct femur_graph_allocation *femur_capture_reuse(struct femur_stream *stream,
+						   const struct femur_device *device,
+						   uint64_t peers, size_t size)
 {
+	struct femur_graph_allocation *found = NULL;
+
+	femur_graphs_lock();
+
 	struct femur_capture *capture = stream->capture;
 	size_t count = check(capture) ? 0 : capture->freed.count;
 
-	for (size_t i = count; i-- && count - i <= REUSE_SEARCH;) {
-		struct femur_block *block = capture->freed.items[i];
-		const struct femur_allocation *allocation = block->allocation;
+	for (size_t i = count; !found && i-- && count - i <= REUSE_SEARCH;) {
+		const struct femur_allocation *memory = capture->freed.items[i]->memory;
 
-		if (allocation->device == device && !(peers & ~allocation->mapped) &&
-		    size <= allocation->size && size >= allocation->size / 2) {
+		if (memory->device == device && !(peers & ~memory->mapped) &&
+		    size <= memory->size && size >= memory->size / 2) {
+			found = capture->freed.items[i];
 			capture->freed.items[i] = capture->freed.items[--capture->freed.count];
-			block->object->references++;
-			return block;
+			found->object->references++;
 		}
 	}
-	return NULL;
+	femur_graphs_unlock();
+	return found;
 }
 
 void femur_capture_forget_event(struct femur_event *event)
 {
-	if (event->mark)
-		event->mark->event = NULL;
-	event->mark = NULL;
+	femur_graphs_lock();
+	if (event->captured)
+		event->captured->event = NULL;
+	event->captured = NULL;
+	femur_graphs_unlock();
 }
 
 enum femur_status femur_capture_record(struct femur_stream *stream, struct femur_event *event)
@@ -307,81 +309,81 @@ enum femur_status femur_capture_record(struct femur_stream *stream, struct femur
 	if (status)
 		return status;
 
-	struct femur_recording *recording = capture->recording;
+	struct femur_capture_sequence *sequence = capture->sequence;
 
-	if (!event->mark || event->mark->recording != recording) {
-		struct femur_mark *mark = malloc(sizeof(*mark));
+	if (!event->captured || event->captured->sequence != sequence) {
+		struct femur_captured_event *captured = malloc(sizeof(*captured));
 
-		if (!mark)
+		if (!captured)
 			return FEMUR_NO_MEMORY;
 		femur_capture_forget_event(event);
-		*mark = (struct femur_mark){ recording, recording->marks, .event = event };
-		event->mark = recording->marks = mark;
+		*captured =
+			(struct femur_captured_event){ sequence, sequence->events, .event = event };
+		event->captured = sequence->events = captured;
 	}
-	event->mark->tips.count = 0;
-	return extend(&event->mark->tips, capture->tips.items, capture->tips.count);
+	event->captured->dependencies.count = 0;
+	return extend(&event->captured->dependencies, capture->dependencies.items,
+		      capture->dependencies.count);
 }
 
 enum femur_status femur_capture_await(struct femur_stream *stream, struct femur_event *event)
 {
-	const struct femur_mark *mark = event->mark;
+	const struct femur_captured_event *captured = event->captured;
 	struct femur_capture *capture = stream->capture;
 
-	if (!mark)
-		return capture && check(capture) ? FEMUR_CAPTURE_SPOILT : FEMUR_NOT_READY;
+	if (!captured)
+		return capture && check(capture) ? FEMUR_CAPTURE_INVALIDATED : FEMUR_NOT_READY;
 	if (stream->kind == FEMUR_STREAM_NULL) {
-		mark->recording->spoilt = true;
+		captured->sequence->invalidated = true;
 		return femur_fail(FEMUR_CAPTURE_NULL_STREAM, "the null stream cannot capture");
 	}
-	if (capture && capture->recording != mark->recording) {
-		capture->recording->spoilt = mark->recording->spoilt = true;
+	if (capture && capture->sequence != captured->sequence) {
+		capture->sequence->invalidated = captured->sequence->invalidated = true;
 		return femur_fail(FEMUR_CAPTURE_MERGED, "the event is of another capture");
 	}
 
-	enum femur_status status = check(mark->recording->origin);
+	enum femur_status status = check(captured->sequence->origin);
 
 	if (!status && !capture)
-		status = join(mark->recording, stream);
-	return status ? status : add_tips(stream->capture, mark->tips.items, mark->tips.count);
-}
-
-enum femur_status femur_capture_allow_event_wait(struct femur_event *event)
-{
-	if (!event->mark)
-		return FEMUR_OK;
-	event->mark->recording->spoilt = true;
-	return femur_fail(FEMUR_CAPTURE_EVENT, "the event was recorded in a capture");
+		status = join(captured->sequence, stream);
+	return status ? status
+		      : add_dependencies(stream->capture, captured->dependencies.items,
+					 captured->dependencies.count);
 }
 
 void femur_capture_forget_stream(struct femur_stream *stream)
 {
+	femur_graphs_lock();
+
 	struct femur_capture *capture = stream->capture;
 
-	if (!capture)
-		return;
-	capture->stream = NULL;
 	stream->capture = NULL;
-	if (capture == capture->recording->origin)
-		dissolve(capture->recording);
+	if (capture)
+		capture->stream = NULL;
+	if (capture && capture == capture->sequence->origin)
+		dissolve(capture->sequence);
+	femur_graphs_unlock();
 }
 
 void femur_capture_forget_device(const struct femur_device *device)
 {
-	for (struct femur_recording *recording = femur_recordings, *next; recording;
-	     recording = next) {
-		next = recording->next;
-		for (struct femur_mark *mark = recording->marks; mark; mark = mark->next) {
-			if (mark->event && mark->event->device == device)
-				femur_capture_forget_event(mark->event);
+	femur_graphs_lock();
+	for (struct femur_capture_sequence *sequence = femur_capture_sequences, *next; sequence;
+	     sequence = next) {
+		next = sequence->next;
+		for (struct femur_captured_event *captured = sequence->events; captured;
+		     captured = captured->next) {
+			if (captured->event && captured->event->device == device)
+				femur_capture_forget_event(captured->event);
 		}
-		for (struct femur_capture *part = recording->origin->next; part;
-		     part = part->next) {
+		for (struct femur_capture *part = sequence->origin->next; part; part = part->next) {
 			if (part->stream && part->stream->device == device) {
-				recording->spoilt = true;
+				sequence->invalidated = true;
 				femur_capture_forget_stream(part->stream);
 			}
 		}
-		if (recording->origin->stream->device == device)
-			dissolve(recording);
+		if (sequence->origin->stream->device == device)
+			dissolve(sequence);
 	}
+	femur_graphs_unlock();
 }

@@ -1,6 +1,6 @@
 #include "graph/exec.h"
 
-#include "graph/replay.h"
+#include "graph/packets.h"
 
 FEMUR_DEFINE_HANDLES(femur_execs, struct femur_exec);
 
@@ -10,7 +10,7 @@ struct femur_exec *femur_exec_lock(void *pointer)
 
 	if (!exec)
 		return NULL;
-	pthread_mutex_lock(&exec->lock);
+	femur_mutex_lock(&exec->lock);
 	if (exec->handle.live)
 		return exec;
 	femur_exec_unlock(exec);
@@ -21,58 +21,53 @@ static void free_plan(void *data)
 {
 	struct femur_plan *plan = data;
 
-	femur_replays_destroy(plan);
+	femur_packet_sets_destroy(plan);
 	for (int i = 0; i < femur_machine.device_count; i++) {
 		if (plan->helpers[i])
 			femur_stream_destroy(plan->helpers[i]);
 	}
 	femur_graphs_lock();
-	for (uint32_t i = 0; i < plan->task_count; i++)
-		femur_work_release(plan->tasks[i].work);
-	femur_shares_clear(&plan->shares);
+	for (uint32_t i = 0; i < plan->node_count; i++)
+		femur_node_work_release(plan->nodes[i].work);
+	femur_object_refs_clear(&plan->object_refs);
 	femur_graphs_unlock();
-	free(plan->task_of);
+	free(plan->index_of);
 	free(plan->nested.items);
 	free(plan);
 }
 
-/* A fence after all launches so far. */
-static enum femur_status last_fence(const struct femur_plan *plan, struct femur_fence **out_fence)
+static enum femur_status gather_object_refs(femur_object_refs *object_refs,
+					    const struct femur_graph *graph,
+					    const femur_order *order)
 {
-	*out_fence = NULL;
-	return plan->queue ? femur_queue_fence(plan->queue, plan->position, out_fence) : FEMUR_OK;
-}
-
-static enum femur_status gather_shares(femur_shares *shares, const struct femur_graph *graph,
-				       const femur_order *order)
-{
-	enum femur_status status = femur_shares_copy(shares, &graph->shares);
+	enum femur_status status = femur_object_refs_copy(object_refs, &graph->object_refs);
 
 	for (size_t i = 0; i < order->count && !status; i++) {
 		if (order->items[i].node->child)
-			status = femur_shares_copy(shares, &order->items[i].node->child->shares);
+			status = femur_object_refs_copy(object_refs,
+							&order->items[i].node->child->object_refs);
 	}
 	return status;
 }
 
 static int compare_serials(const void *a, const void *b)
 {
-	const struct femur_task *const *left = a, *const *right = b;
+	const struct femur_exec_node *const *left = a, *const *right = b;
 
 	return ((*left)->node_serial > (*right)->node_serial) -
 	       ((*left)->node_serial < (*right)->node_serial);
 }
 
-static enum femur_status index_nested_tasks(struct femur_plan *plan)
+static enum femur_status index_nested_nodes(struct femur_plan *plan)
 {
-	for (uint32_t i = 0; i < plan->task_count; i++) {
-		struct femur_task *task = &plan->tasks[i];
+	for (uint32_t i = 0; i < plan->node_count; i++) {
+		struct femur_exec_node *node = &plan->nodes[i];
 
-		if (task->parent == FEMUR_NO_PARENT)
+		if (node->parent == FEMUR_NO_PARENT)
 			continue;
-		task->next_beside = plan->tasks[task->parent].first_within;
-		plan->tasks[task->parent].first_within = i;
-		if (!FEMUR_PUSH(plan->nested, task))
+		node->next_sibling = plan->nodes[node->parent].first_child;
+		plan->nodes[node->parent].first_child = i;
+		if (!FEMUR_PUSH(plan->nested, node))
 			return FEMUR_NO_MEMORY;
 	}
 	if (plan->nested.count)
@@ -84,19 +79,19 @@ static enum femur_status index_nested_tasks(struct femur_plan *plan)
 static enum femur_status make_plan(struct femur_graph *graph, const femur_order *order,
 				   struct femur_plan **out_plan)
 {
-	struct femur_plan *plan = calloc(1, sizeof(*plan) + order->count * sizeof(*plan->tasks));
+	struct femur_plan *plan = calloc(1, sizeof(*plan) + order->count * sizeof(*plan->nodes));
 
 	*out_plan = plan;
-	if (!plan || !(plan->task_of = calloc(graph->nodes.count + 1, sizeof(*plan->task_of))))
+	if (!plan || !(plan->index_of = calloc(graph->nodes.count + 1, sizeof(*plan->index_of))))
 		return FEMUR_NO_MEMORY;
 	plan->version = 1;
 	plan->id_count = graph->nodes.count;
-	plan->task_count = order->count;
-	for (uint32_t i = 0; i < plan->task_count; i++) {
-		const struct femur_rank *place = &order->items[i];
+	plan->node_count = order->count;
+	for (uint32_t i = 0; i < plan->node_count; i++) {
+		const struct femur_ordered_node *place = &order->items[i];
 
-		plan->tasks[i] = (struct femur_task){
-			.work = femur_work_retain(place->node->work),
+		plan->nodes[i] = (struct femur_exec_node){
+			.work = femur_node_work_retain(place->node->work),
 			.changed = plan->version,
 			.node_serial = place->node->serial,
 			.level = place->level,
@@ -104,9 +99,9 @@ static enum femur_status make_plan(struct femur_graph *graph, const femur_order 
 			.in_count = place->node->in_count,
 		};
 		if (place->parent == FEMUR_NO_PARENT)
-			plan->task_of[place->node->id] = i;
+			plan->index_of[place->node->id] = i;
 	}
-	return index_nested_tasks(plan) ?: gather_shares(&plan->shares, graph, order);
+	return index_nested_nodes(plan) ?: gather_object_refs(&plan->object_refs, graph, order);
 }
 
 enum femur_status femur_exec_create(struct femur_graph *graph, bool frees_on_launch,
@@ -116,7 +111,7 @@ enum femur_status femur_exec_create(struct femur_graph *graph, bool frees_on_lau
 	struct femur_plan *plan = NULL;
 	femur_order order = { 0 };
 
-	/* Two would share their memory. */
+	/* Two would ref their memory. */
 	if (graph->has_memory_nodes && exec && exec->graph_serial == graph->serial)
 		return femur_fail(FEMUR_UNSUPPORTED,
 				  "a graph with memory nodes has one executable graph at a time");
@@ -126,7 +121,7 @@ enum femur_status femur_exec_create(struct femur_graph *graph, bool frees_on_lau
 	if (!status)
 		status = make_plan(graph, &order, &plan);
 	free(order.items);
-	if (!status && !(exec = femur_handles_take(&femur_execs)))
+	if (!status && !(exec = femur_handles_allocate(&femur_execs)))
 		status = femur_fail(FEMUR_NO_MEMORY, "no room for another executable graph");
 	if (status) {
 		if (plan)
@@ -134,7 +129,7 @@ enum femur_status femur_exec_create(struct femur_graph *graph, bool frees_on_lau
 		return status;
 	}
 	plan->frees_on_launch = frees_on_launch;
-	pthread_mutex_init(&exec->lock, NULL);
+	exec->lock.rank = FEMUR_RANK_EXECUTABLE_GRAPH;
 	exec->graph_serial = graph->serial;
 	exec->plan = plan;
 	femur_handle_publish(&exec->handle);
@@ -149,83 +144,87 @@ void femur_exec_destroy(struct femur_exec *exec)
 
 	femur_handle_revoke(&exec->handle);
 	femur_exec_unlock(exec);
-	femur_handles_give(&femur_execs, exec);
+	femur_handles_free(&femur_execs, exec);
 	/* Without a fence there is no telling when the device is done with the arguments. */
-	if (!femur_ending() && !last_fence(plan, &fence))
+	if (!femur_shutting_down() && !femur_sync_point_fence(plan->last_launch, true, &fence))
 		femur_graphs_after(fence, free_plan, plan);
 }
 
-struct femur_task *femur_exec_task(struct femur_exec *exec, const struct femur_node *node)
+struct femur_exec_node *femur_exec_find_node(struct femur_exec *exec, const struct femur_node *node)
 {
 	struct femur_plan *plan = exec->plan;
-	uint32_t i = node->id < plan->id_count ? plan->task_of[node->id] : 0;
+	uint32_t i = node->id < plan->id_count ? plan->index_of[node->id] : 0;
 
-	if (i < plan->task_count && plan->tasks[i].node_serial == node->serial)
-		return &plan->tasks[i];
+	if (i < plan->node_count && plan->nodes[i].node_serial == node->serial)
+		return &plan->nodes[i];
 	if (!plan->nested.count)
 		return NULL;
 
-	const struct femur_task *key = &(struct femur_task){ .node_serial = node->serial };
-	struct femur_task **found =
+	const struct femur_exec_node *key =
+		&(struct femur_exec_node){ .node_serial = node->serial };
+	struct femur_exec_node **found =
 		bsearch(&key, plan->nested.items, plan->nested.count, sizeof(key), compare_serials);
 
 	return found ? *found : NULL;
 }
 
-enum femur_mismatch femur_task_compare(const struct femur_task *task, const struct femur_work *work)
+enum femur_mismatch femur_exec_node_compare(const struct femur_exec_node *node,
+					    const struct femur_node_work *work)
 {
-	const struct femur_work *old = task->work;
+	const struct femur_node_work *old = node->work;
 
 	if (work->kind != old->kind)
 		return FEMUR_MISMATCH_KIND;
-	if (work->variant != old->variant && work->variant && old->variant)
+	if (work->kind == FEMUR_NODE_COPY && work->operation.variant && old->operation.variant &&
+	    work->operation.variant != old->operation.variant)
 		return FEMUR_MISMATCH_VARIANT;
-	if (work->kind == FEMUR_WORK_LAUNCH && work->device != old->device)
+	if (work->kind == FEMUR_NODE_LAUNCH && work->device != old->device)
 		return FEMUR_MISMATCH_DEVICE;
 	return FEMUR_MISMATCH_NONE;
 }
 
-void femur_exec_set_work(struct femur_exec *exec, struct femur_task *task, struct femur_work *work)
+void femur_exec_set_work(struct femur_exec *exec, struct femur_exec_node *node,
+			 struct femur_node_work *work)
 {
-	if (work == task->work)
+	if (work == node->work)
 		return;
-	if (!femur_work_same(work, task->work))
-		task->changed = ++exec->plan->version;
-	femur_work_release(task->work);
-	task->work = femur_work_retain(work);
+	if (!femur_node_work_same(work, node->work))
+		node->changed = ++exec->plan->version;
+	femur_node_work_release(node->work);
+	node->work = femur_node_work_retain(work);
 }
 
-void femur_exec_enable(struct femur_exec *exec, struct femur_task *task, bool enabled)
+void femur_exec_enable(struct femur_exec *exec, struct femur_exec_node *node, bool enabled)
 {
-	if (task->disabled == enabled)
-		task->changed = ++exec->plan->version;
-	task->disabled = !enabled;
+	if (node->disabled == enabled)
+		node->changed = ++exec->plan->version;
+	node->disabled = !enabled;
 }
 
 static int compare_places(const void *a, const void *b)
 {
-	const struct femur_task *const *left = a, *const *right = b;
+	const struct femur_exec_node *const *left = a, *const *right = b;
 
 	return (*left > *right) - (*left < *right);
 }
 
-/* What an update is for: the tasks at any depth within `parent`, or without one all tasks. */
+/* What an update is for: the nodes at any depth within `parent`, or without one all nodes. */
 struct selection {
 	struct femur_plan *plan;
-	const struct femur_task *parent;
-	femur_task_list within; /* In the plan's order. */
+	const struct femur_exec_node *parent;
+	femur_exec_node_list within; /* In the plan's order. */
 };
 
-static enum femur_status select_tasks(struct selection *selection)
+static enum femur_status select_nodes(struct selection *selection)
 {
-	struct femur_task *const tasks = selection->plan->tasks;
-	const struct femur_task *holder = selection->parent;
-	femur_task_list *within = &selection->within;
+	struct femur_exec_node *const nodes = selection->plan->nodes;
+	const struct femur_exec_node *holder = selection->parent;
+	femur_exec_node_list *within = &selection->within;
 
 	for (size_t done = 0; holder;
 	     holder = done < within->count ? within->items[done++] : NULL) {
-		for (uint32_t i = holder->first_within; i; i = tasks[i].next_beside) {
-			if (!FEMUR_PUSH(*within, &tasks[i]))
+		for (uint32_t i = holder->first_child; i; i = nodes[i].next_sibling) {
+			if (!FEMUR_PUSH(*within, &nodes[i]))
 				return FEMUR_NO_MEMORY;
 		}
 	}
@@ -234,79 +233,81 @@ static enum femur_status select_tasks(struct selection *selection)
 	return FEMUR_OK;
 }
 
-static struct femur_task *selected(const struct selection *selection, size_t index)
+static struct femur_exec_node *selected(const struct selection *selection, size_t index)
 {
 	return selection->within.items ? selection->within.items[index]
-				       : &selection->plan->tasks[index];
+				       : &selection->plan->nodes[index];
 }
 
-/* Equal levels mean that the order of the tasks keeps every edge of the new graph. */
-static struct femur_verdict judge(const struct selection *selection, const femur_order *order)
+/* Equal levels mean that the order of the nodes keeps every edge of the new graph. */
+static struct femur_update_result judge(const struct selection *selection, const femur_order *order)
 {
-	const struct femur_task *parent = selection->parent;
+	const struct femur_exec_node *parent = selection->parent;
 	const uint32_t first_level = parent ? parent->level + 1 : 0;
 
-	if (order->count != (parent ? selection->within.count : selection->plan->task_count))
-		return (struct femur_verdict){ FEMUR_MISMATCH_SHAPE, NULL };
+	if (order->count != (parent ? selection->within.count : selection->plan->node_count))
+		return (struct femur_update_result){ FEMUR_MISMATCH_SHAPE, NULL };
 	for (size_t i = 0; i < order->count; i++) {
-		const struct femur_rank *place = &order->items[i];
-		const struct femur_task *task = selected(selection, i);
-		enum femur_mismatch mismatch = femur_task_compare(task, place->node->work);
+		const struct femur_ordered_node *place = &order->items[i];
+		const struct femur_exec_node *node = selected(selection, i);
+		enum femur_mismatch mismatch = femur_exec_node_compare(node, place->node->work);
 
-		if (!mismatch && (task->level != first_level + place->level ||
-				  task->in_count != place->node->in_count))
+		if (!mismatch && (node->level != first_level + place->level ||
+				  node->in_count != place->node->in_count))
 			mismatch = FEMUR_MISMATCH_SHAPE;
 		if (mismatch)
-			return (struct femur_verdict){ mismatch, place->node };
+			return (struct femur_update_result){ mismatch, place->node };
 	}
-	return (struct femur_verdict){ FEMUR_MISMATCH_NONE, NULL };
+	return (struct femur_update_result){ FEMUR_MISMATCH_NONE, NULL };
 }
 
-static void drop_shares(void *shares)
+static void drop_object_refs(void *object_refs)
 {
 	femur_graphs_lock();
-	femur_shares_clear(shares);
+	femur_object_refs_clear(object_refs);
 	femur_graphs_unlock();
-	free(shares);
+	free(object_refs);
 }
 
 /* What the old work kept alive is let go when the launches so far have ended. */
-static enum femur_status replace_shares(struct femur_plan *plan, const struct femur_graph *graph,
-					const femur_order *order)
+static enum femur_status replace_object_refs(struct femur_plan *plan,
+					     const struct femur_graph *graph,
+					     const femur_order *order)
 {
-	femur_shares *shares = calloc(1, sizeof(*shares));
+	femur_object_refs *object_refs = calloc(1, sizeof(*object_refs));
 	struct femur_fence *fence = NULL;
 
-	if (!shares)
+	if (!object_refs)
 		return FEMUR_NO_MEMORY;
 
-	enum femur_status status = gather_shares(shares, graph, order);
+	enum femur_status status = gather_object_refs(object_refs, graph, order);
 
-	if (!status && plan->shares.count)
-		status = last_fence(plan, &fence);
+	if (!status && plan->object_refs.count)
+		status = femur_sync_point_fence(plan->last_launch, true, &fence);
 	if (!status) {
-		femur_shares old = plan->shares;
+		femur_object_refs old = plan->object_refs;
 
-		plan->shares = *shares;
-		*shares = old;
+		plan->object_refs = *object_refs;
+		*object_refs = old;
 	}
-	femur_graphs_after(fence, drop_shares, shares);
+	femur_graphs_after(fence, drop_object_refs, object_refs);
 	return status;
 }
 
-enum femur_status femur_exec_update(struct femur_exec *exec, struct femur_task *parent,
-				    struct femur_graph *graph, struct femur_verdict *out_verdict)
+enum femur_status femur_exec_update(struct femur_exec *exec, struct femur_exec_node *parent,
+				    struct femur_graph *graph,
+				    struct femur_update_result *out_outcome)
 {
 	struct femur_plan *plan = exec->plan;
 	struct selection selection = { .plan = plan, .parent = parent };
 	femur_order order = { 0 };
-	enum femur_status status = femur_graph_order(graph, &order) ?: select_tasks(&selection);
+	enum femur_status status = femur_graph_order(graph, &order) ?: select_nodes(&selection);
 
 	if (!status)
-		*out_verdict = judge(&selection, &order);
-	if (!status && !out_verdict->mismatch) {
-		status = parent ? gather_shares(&plan->shares, graph, &order)
-				: replace_shares(plan, graph, &order);
+		*out_outcome = judge(&selection, &order);
+	if (!status && !out_outcome->mismatch) {
+		status = parent ? gather_object_refs(&plan->object_refs, graph, &order)
+				: replace_object_refs(plan, graph, &order);
 		for (size_t i = 0; i < order.count && !status; i++)
 			femur_exec_set_work(exec, selected(&selection, i),
 					    order.items[i].node->work);

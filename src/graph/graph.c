@@ -5,7 +5,7 @@ FEMUR_DEFINE_HANDLES(femur_nodes, struct femur_node);
 
 enum femur_status femur_graph_create(struct femur_graph **out_graph)
 {
-	struct femur_graph *graph = femur_handles_take(&femur_graphs);
+	struct femur_graph *graph = femur_handles_allocate(&femur_graphs);
 
 	if (!graph)
 		return femur_fail(FEMUR_NO_MEMORY, "no room for another graph");
@@ -52,21 +52,21 @@ static struct femur_graph_edge *find_edge(const struct femur_node *from,
 	return NULL;
 }
 
-static enum femur_status add_node(struct femur_graph *graph, struct femur_work *work,
+static enum femur_status add_node(struct femur_graph *graph, struct femur_node_work *work,
 				  struct femur_node **out_node)
 {
 	struct femur_node *node = NULL;
 
 	if (graph->nodes.count < UINT32_MAX && FEMUR_RESERVE(graph->nodes, graph->nodes.count + 1))
-		node = femur_handles_take(&femur_nodes);
+		node = femur_handles_allocate(&femur_nodes);
 	if (!node)
 		return femur_fail(FEMUR_NO_MEMORY, "no room for another graph node");
 	node->graph = graph;
-	node->work = femur_work_retain(work);
+	node->work = femur_node_work_retain(work);
 	TAILQ_INIT(&node->out);
 	TAILQ_INIT(&node->in);
 	node->id = graph->nodes.count;
-	node->serial = node->lineage = femur_graphs_serial();
+	node->serial = node->origin_serial = femur_graphs_serial();
 	graph->nodes.items[graph->nodes.count++] = node;
 	femur_handle_publish(&node->handle);
 	*out_node = node;
@@ -91,9 +91,9 @@ static void remove_node(struct femur_node *node)
 	while (nodes->count && !nodes->items[nodes->count - 1])
 		nodes->count--;
 	femur_handle_revoke(&node->handle);
-	femur_work_release(node->work);
+	femur_node_work_release(node->work);
 	free(node->view);
-	femur_handles_give(&femur_nodes, node);
+	femur_handles_free(&femur_nodes, node);
 }
 
 void femur_graph_destroy(struct femur_graph *graph)
@@ -111,9 +111,9 @@ void femur_graph_destroy(struct femur_graph *graph)
 			struct femur_graph *outer = graph->parent ? graph->parent->graph : NULL;
 
 			femur_handle_revoke(&graph->handle);
-			femur_shares_clear(&graph->shares);
+			femur_object_refs_clear(&graph->object_refs);
 			free(graph->nodes.items);
-			femur_handles_give(&femur_graphs, graph);
+			femur_handles_free(&femur_graphs, graph);
 			graph = outer;
 		}
 	}
@@ -136,10 +136,10 @@ void femur_node_destroy(struct femur_node *node)
 	remove_node(node);
 }
 
-void femur_node_set_work(struct femur_node *node, struct femur_work *work)
+void femur_node_set_work(struct femur_node *node, struct femur_node_work *work)
 {
-	femur_work_retain(work);
-	femur_work_release(node->work);
+	femur_node_work_retain(work);
+	femur_node_work_release(node->work);
 	node->work = work;
 }
 
@@ -163,7 +163,7 @@ struct femur_node *femur_graph_next(const struct femur_graph *root, const struct
 /* The copy of a node with a child gets no child yet, only the model for one. */
 static enum femur_status copy_contents(struct femur_graph *clone, const struct femur_graph *graph)
 {
-	enum femur_status status = femur_shares_copy(&clone->shares, &graph->shares);
+	enum femur_status status = femur_object_refs_copy(&clone->object_refs, &graph->object_refs);
 
 	for (size_t i = 0; i < graph->nodes.count && !status; i++) {
 		const struct femur_node *node = graph->nodes.items[i];
@@ -172,7 +172,7 @@ static enum femur_status copy_contents(struct femur_graph *clone, const struct f
 		if (!node) {
 			status = FEMUR_PUSH(clone->nodes, NULL) ? FEMUR_OK : FEMUR_NO_MEMORY;
 		} else if (!(status = add_node(clone, node->work, &copy))) {
-			copy->lineage = node->lineage;
+			copy->origin_serial = node->origin_serial;
 			copy->model = node->child;
 		}
 	}
@@ -192,7 +192,7 @@ static enum femur_status copy_contents(struct femur_graph *clone, const struct f
 enum femur_status femur_graph_clone(const struct femur_graph *graph, struct femur_graph **out_clone)
 {
 	if (graph->has_memory_nodes)
-		return femur_fail(FEMUR_UNSUPPORTED, "a copy would share the graph's allocations");
+		return femur_fail(FEMUR_UNSUPPORTED, "a copy would ref the graph's allocations");
 
 	struct femur_graph *clone, *child;
 	enum femur_status status = femur_graph_create(&clone);
@@ -237,29 +237,32 @@ static enum femur_status check_predecessors(const struct femur_graph *graph, voi
 	return FEMUR_OK;
 }
 
-static enum femur_status adopt_block(struct femur_graph *graph, const struct femur_work *work)
+static enum femur_status adopt_allocation(struct femur_graph *graph,
+					  const struct femur_node_work *work)
 {
-	struct femur_block *block = work->block;
-	bool frees = work->kind == FEMUR_WORK_FREE;
+	struct femur_graph_allocation *allocation = work->memory.allocation;
+	bool frees = work->kind == FEMUR_NODE_FREE;
 
 	if (graph->parent)
 		return femur_fail(FEMUR_UNSUPPORTED, "a child graph cannot have memory nodes");
-	if (frees && (block->freed_by == graph->serial || block->freed_by == block->allocated_by))
+	if (frees && (allocation->freed_by == graph->serial ||
+		      allocation->freed_by == allocation->allocated_by))
 		return femur_fail(FEMUR_BAD_VALUE, "a node frees %p already",
-				  (void *)block->allocation->base);
+				  (void *)allocation->memory->base);
 
-	enum femur_status status = femur_shares_add(&graph->shares, block->object, 1, false);
+	enum femur_status status =
+		femur_object_refs_add(&graph->object_refs, allocation->object, 1, false);
 
 	if (status)
 		return status;
 	graph->has_memory_nodes = true;
-	block->freed_by = frees ? graph->serial : 0;
+	allocation->freed_by = frees ? graph->serial : 0;
 	if (!frees)
-		block->allocated_by = graph->serial;
+		allocation->allocated_by = graph->serial;
 	return FEMUR_OK;
 }
 
-enum femur_status femur_graph_add(struct femur_graph *graph, struct femur_work *work,
+enum femur_status femur_graph_add(struct femur_graph *graph, struct femur_node_work *work,
 				  void *const *after, size_t count, struct femur_node **out_node)
 {
 	struct femur_node *node;
@@ -269,8 +272,8 @@ enum femur_status femur_graph_add(struct femur_graph *graph, struct femur_work *
 		return status;
 	for (size_t i = 0; i < count && !status; i++)
 		status = add_edge(after[i], node);
-	if (!status && femur_work_is_memory(work))
-		status = adopt_block(graph, work);
+	if (!status && femur_node_work_is_memory(work))
+		status = adopt_allocation(graph, work);
 	if (status)
 		remove_node(node);
 	else

@@ -7,7 +7,7 @@
 
 #include <sys/queue.h>
 
-#include "graph/work.h"
+#include "graph/node_work.h"
 
 struct femur_graph_edge {
 	struct femur_node *from, *to;
@@ -17,14 +17,15 @@ struct femur_graph_edge {
 struct femur_node {
 	struct femur_handle handle;
 	struct femur_graph *graph;
-	struct femur_work *work;
+	struct femur_node_work *work;
 	struct femur_graph *child; /* The node's own copy. */
 	TAILQ_HEAD(, femur_graph_edge) out, in;
 	uint32_t id; /* Its place in graph->nodes, and that of its copy in a clone. */
 	uint32_t in_count;
 	uint64_t serial;
-	uint64_t lineage; /* The serial of the node that it was first cloned from, or its own. */
-	void *view;	  /* The entry layer's, and freed with the node. */
+	uint64_t origin_serial; /* The serial of the node that it was first cloned from, or its own.
+				 */
+	void *view;		/* The entry layer's, and freed with the node. */
 	/* For walks: a serial that marks it as seen, edges yet to be passed, a child to copy. */
 	uint64_t visit;
 	uint32_t waiting;
@@ -38,7 +39,7 @@ struct femur_graph {
 	uint64_t serial;
 	femur_node_list nodes; /* In the order of their making, with NULL for destroyed ones. */
 	struct femur_node *parent;
-	femur_shares shares;
+	femur_object_refs object_refs;
 	bool has_memory_nodes;
 	struct femur_exec *instance; /* The last one made, which may be gone. */
 	/* While it is being ordered: its nodes that are left, and the place of its parent. */
@@ -69,12 +70,12 @@ static inline struct femur_node *femur_graph_find(const struct femur_graph *grap
 }
 
 /* Adds a node that shares the work and follows the nodes in `after`, which are checked. */
-FEMUR_API enum femur_status femur_graph_add(struct femur_graph *graph, struct femur_work *work,
+FEMUR_API enum femur_status femur_graph_add(struct femur_graph *graph, struct femur_node_work *work,
 					    void *const *after, size_t count,
 					    struct femur_node **out_node);
 FEMUR_API void femur_node_destroy(struct femur_node *node);
 /* The work is of the node's kind. */
-FEMUR_API void femur_node_set_work(struct femur_node *node, struct femur_work *work);
+FEMUR_API void femur_node_set_work(struct femur_node *node, struct femur_node_work *work);
 /* Takes over the graph, in place of the one that the node has. */
 FEMUR_API void femur_node_set_child(struct femur_node *node, struct femur_graph *child);
 

@@ -1,47 +1,39 @@
 #include "graph/lock.h"
 
-#include "stream/callback.h"
+#include "stream/host_function.h"
 
-static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
-static unsigned depth;
-static struct femur_chore *chores;
+static struct femur_mutex lock = FEMUR_LOCK(GRAPHS);
+static _Thread_local unsigned depth __attribute__((tls_model("initial-exec")));
+static struct femur_deferred_call *deferred_calls;
 static uint64_t last_serial;
 
 void femur_graphs_lock(void)
 {
-	pthread_mutex_lock(&lock);
-	depth++;
-}
-
-bool femur_graphs_try_lock(void)
-{
-	if (pthread_mutex_trylock(&lock))
-		return false;
-	depth++;
-	return true;
+	if (!depth++)
+		femur_mutex_lock(&lock);
 }
 
 void femur_graphs_unlock(void)
 {
-	struct femur_chore *due = NULL;
+	if (--depth)
+		return;
 
-	if (!--depth) {
-		due = chores;
-		chores = NULL;
-	}
-	pthread_mutex_unlock(&lock);
+	struct femur_deferred_call *due = deferred_calls;
+
+	deferred_calls = NULL;
+	femur_mutex_unlock(&lock);
 	while (due) {
-		struct femur_chore *chore = due;
+		struct femur_deferred_call *call = due;
 
-		due = chore->next;
-		chore->run(chore);
+		due = call->next;
+		call->run(call);
 	}
 }
 
-void femur_graphs_defer(struct femur_chore *chore)
+void femur_graphs_defer(struct femur_deferred_call *call)
 {
-	chore->next = chores;
-	chores = chore;
+	call->next = deferred_calls;
+	deferred_calls = call;
 }
 
 uint64_t femur_graphs_serial(void)
@@ -51,11 +43,11 @@ uint64_t femur_graphs_serial(void)
 
 void femur_graphs_after(struct femur_fence *fence, void (*function)(void *data), void *data)
 {
-	const struct femur_call call = { .function = function, .data = data };
+	const struct femur_host_function call = { .function = function, .data = data };
 
 	if (femur_fence_poll(fence) != FEMUR_NOT_READY)
 		function(data);
-	else if (femur_fence_call(fence, &call))
+	else if (femur_fence_add_host_function(fence, &call))
 		femur_log("what a running graph holds is lost, for want of memory to note it");
 	femur_fence_release(fence);
 }

@@ -4,7 +4,7 @@
 
 static bool append(femur_order *order, struct femur_node *node, uint32_t level)
 {
-	return FEMUR_PUSH(*order, (struct femur_rank){ node, level, node->graph->entry });
+	return FEMUR_PUSH(*order, (struct femur_ordered_node){ node, level, node->graph->entry });
 }
 
 static bool enter(femur_order *order, struct femur_graph *graph, uint32_t entry, uint32_t level)
@@ -43,7 +43,7 @@ enum femur_status femur_graph_order(struct femur_graph *graph, femur_order *orde
 	bool fine = enter(order, graph, FEMUR_NO_PARENT, 0);
 
 	for (size_t i = 0; i < order->count && fine; i++) {
-		struct femur_rank place = order->items[i];
+		struct femur_ordered_node place = order->items[i];
 		struct femur_graph *child = place.node->child;
 
 		if (child && child->nodes.count)

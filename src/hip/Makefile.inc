@@ -2,14 +2,14 @@
 HIP_SOURCE_FILES = \
 	src/hip/abi.h \
 	src/hip/attributes.c \
-	src/hip/callback.c \
 	src/hip/compiler.h \
-	src/hip/context.c \
 	src/hip/device.c \
 	src/hip/entry.h \
 	src/hip/error.c \
+	src/hip/error.h \
 	src/hip/event.c \
 	src/hip/exports.c \
+	src/hip/host_function.c \
 	src/hip/host_helpers.c \
 	src/hip/neighbours.c \
 	src/hip/peer.c \
@@ -25,6 +25,7 @@ HIP_SOURCE_FILES = \
 include src/hip/calls/Makefile.inc
 include src/hip/copy/Makefile.inc
 include src/hip/graph/Makefile.inc
+include src/hip/legacy/Makefile.inc
 include src/hip/memory/Makefile.inc
 include src/hip/module/Makefile.inc
 include src/hip/texture/Makefile.inc
@@ -58,20 +59,31 @@ lib_femur_libamdhip64_so_7_LDFLAGS = $(HIP_LINK) \
 lib_femur_libamdhip64_so_7_LDADD = $(CORE)
 lib_femur_libamdhip64_so_7_DEPENDENCIES = $(CORE) src/hip/exports7.map src/hip/libhip7.a
 
-HIP_TABLE = src/hip/api.txt src/hip/api.awk
-HIP_GENERATE = $(AWK) -f $(srcdir)/src/hip/api.awk
-BUILT_SOURCES += src/hip/exports5.inc src/hip/exports6.inc src/hip/exports7.inc
+HIP_TABLE = src/hip/api.txt src/hip/api.py
+HIP_GENERATOR = $(PYTHON) $(srcdir)/src/hip/api.py $(srcdir)/src/hip/api.txt
+HIP_GENERATE = $(AM_V_GEN)$(MKDIR_P) $(@D) && $(HIP_GENERATOR)
+HIP_CALLS = src/hip/calls5.inc src/hip/calls6.inc src/hip/calls7.inc
+BUILT_SOURCES += include/hip/api/prototypes.h $(HIP_CALLS) \
+	src/hip/exports5.inc src/hip/exports6.inc src/hip/exports7.inc \
+	src/hip/trace_names5.inc src/hip/trace_names6.inc src/hip/trace_names7.inc
 CLEANFILES += src/hip/exports5.map src/hip/exports6.map src/hip/exports7.map femur-hip.pc
 EXTRA_DIST += $(HIP_TABLE) src/hip/femur-hip.pc.in
 
-src/hip/exports%.inc: $(HIP_TABLE)
-	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(HIP_GENERATE) -v emit=list -v abi=$* $< >$@
+include/hip/api/prototypes.h: $(HIP_TABLE)
+	$(HIP_GENERATE) header >$@
 src/hip/exports%.map: $(HIP_TABLE)
-	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(HIP_GENERATE) -v emit=map -v abi=$* $< >$@
+	$(HIP_GENERATE) version_script $* >$@
+src/hip/exports%.inc: $(HIP_TABLE)
+	$(HIP_GENERATE) exports $* >$@
+src/hip/trace_names%.inc: $(HIP_TABLE)
+	$(HIP_GENERATE) trace_names $* >$@
+# An open pattern would match calls/Makefile.inc, in a build inside the source tree.
+$(HIP_CALLS): src/hip/calls%.inc: $(HIP_TABLE)
+	$(HIP_GENERATE) calls $* >$@
 
 .PHONY: coverage-page
 coverage-page:
-	$(HIP_GENERATE) -v emit=coverage $(srcdir)/src/hip/api.txt >$(srcdir)/docs/reference/coverage.md
+	$(HIP_GENERATOR) coverage >$(srcdir)/docs/reference/coverage.md
 
 pkgconfig_DATA += femur-hip.pc
 femur-hip.pc: src/hip/femur-hip.pc.in Makefile

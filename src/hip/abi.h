@@ -8,20 +8,25 @@
 #define ABI_VERSION 50221153
 #define ABI_EXPORTS "hip/exports5.inc"
 #define ABI_CALLS "hip/calls5.inc"
+#define ABI_TRACE_NAMES "hip/trace_names5.inc"
 #elif HIP_ABI == 6
 #define ABI_VERSION 60443484
 #define ABI_EXPORTS "hip/exports6.inc"
 #define ABI_CALLS "hip/calls6.inc"
+#define ABI_TRACE_NAMES "hip/trace_names6.inc"
 #else
 #define ABI_VERSION HIP_VERSION
 #define ABI_EXPORTS "hip/exports7.inc"
 #define ABI_CALLS "hip/calls7.inc"
+#define ABI_TRACE_NAMES "hip/trace_names7.inc"
 #endif
 
-/* The symbols with the functions' own names are their gates, in calls/gates.c. */
+/* Each function's symbol is femur_NAME. The exported NAME is a trampoline: see calls/. */
 #define RENAME(pragma) _Pragma(#pragma)
 #define CALL(name, ...) RENAME(redefine_extname name femur_##name)
+#define SYNONYM(name, symbol)
 #include ABI_CALLS
+#undef SYNONYM
 #undef CALL
 #undef RENAME
 

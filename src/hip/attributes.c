@@ -96,20 +96,20 @@
 	X(VirtualMemoryManagementSupported, hip_has_virtual_memory()) \
 	X(WallClockRate, info->wall_clock_hz / 1000)
 
-static inline hipError_t give_number(int *value, uint64_t number)
+static inline hipError_t get_number(int *value, uint64_t number)
 {
 	*value = MIN(number, INT32_MAX);
 	return hipSuccess;
 }
 
 /* The caller passes the address of a pointer as an int *. */
-static hipError_t give_pointer(void *value, void *pointer)
+static hipError_t get_pointer(void *value, void *pointer)
 {
 	memcpy(value, &pointer, sizeof(pointer));
 	return hipSuccess;
 }
 
-static inline hipError_t give_attribute(int *value, hipDeviceAttribute_t attribute, int ordinal)
+static inline hipError_t get_attribute(int *value, hipDeviceAttribute_t attribute, int ordinal)
 {
 	const struct femur_device *device = femur_device_at(ordinal);
 
@@ -124,13 +124,13 @@ static inline hipError_t give_attribute(int *value, hipDeviceAttribute_t attribu
 	switch (attribute) {
 #define X(name, number) \
 	case hipDeviceAttribute##name: \
-		return give_number(value, number);
+		return get_number(value, number);
 		ATTRIBUTES(X)
 #undef X
 	case hipDeviceAttributeHdpMemFlushCntl:
-		return give_pointer(value, p->hdpMemFlushCntl);
+		return get_pointer(value, p->hdpMemFlushCntl);
 	case hipDeviceAttributeHdpRegFlushCntl:
-		return give_pointer(value, p->hdpRegFlushCntl);
+		return get_pointer(value, p->hdpRegFlushCntl);
 	default:
 		return hipErrorInvalidValue;
 	}
@@ -138,5 +138,5 @@ static inline hipError_t give_attribute(int *value, hipDeviceAttribute_t attribu
 
 hipError_t hipDeviceGetAttribute(int *value, hipDeviceAttribute_t attribute, int device)
 {
-	return WITH_GPU(give_attribute(value, attribute, device));
+	return WITH_GPU(get_attribute(value, attribute, device));
 }

@@ -14,12 +14,12 @@ hipError_t hipInit(unsigned int flags)
 
 hipError_t hipDriverGetVersion(int *version)
 {
-	return REPORT(GIVE(version, ABI_VERSION));
+	return REPORT(STORE_OUT(version, ABI_VERSION));
 }
 
 hipError_t hipRuntimeGetVersion(int *version)
 {
-	return REPORT(GIVE(version, ABI_VERSION));
+	return REPORT(STORE_OUT(version, ABI_VERSION));
 }
 
 hipError_t hipGetDeviceCount(int *count)
@@ -27,12 +27,12 @@ hipError_t hipGetDeviceCount(int *count)
 	if (!count)
 		return REPORT(hipErrorInvalidValue);
 	*count = 0;
-	return WITH_GPU(GIVE(count, femur_machine.device_count));
+	return WITH_GPU(STORE_OUT(count, femur_machine.device_count));
 }
 
 hipError_t hipGetDevice(int *device)
 {
-	return WITH_GPU(GIVE(device, hip_thread.device));
+	return WITH_GPU(STORE_OUT(device, hip_thread.device));
 }
 
 static hipError_t choose(int ordinal)
@@ -71,12 +71,12 @@ hipError_t hipSetValidDevices(int *devices, int length)
 
 hipError_t hipDeviceGet(hipDevice_t *device, int ordinal)
 {
-	return WITH_GPU(!device || femur_device_at(ordinal) ? GIVE(device, ordinal)
+	return WITH_GPU(!device || femur_device_at(ordinal) ? STORE_OUT(device, ordinal)
 							    : hipErrorInvalidDevice);
 }
 
 /* Cuts the text short if need be. */
-static hipError_t give_text(char *buffer, int length, const char *text)
+static hipError_t get_text(char *buffer, int length, const char *text)
 {
 	if (!buffer || length <= 0)
 		return hipErrorInvalidValue;
@@ -86,20 +86,20 @@ static hipError_t give_text(char *buffer, int length, const char *text)
 
 hipError_t hipDeviceGetName(char *name, int length, hipDevice_t device)
 {
-	return WITH_DEVICE(device, give_text(name, length, femur_device_at(device)->info.name));
+	return WITH_DEVICE(device, get_text(name, length, femur_device_at(device)->info.name));
 }
 
 hipError_t hipDeviceGetUuid(hipUUID *uuid, hipDevice_t device)
 {
-	return WITH_DEVICE(device, GIVE(uuid, hip_uuid(femur_device_at(device))));
+	return WITH_DEVICE(device, STORE_OUT(uuid, hip_uuid(femur_device_at(device))));
 }
 
 hipError_t hipDeviceTotalMem(size_t *size, hipDevice_t device)
 {
-	return WITH_DEVICE(device, GIVE(size, femur_device_at(device)->info.memory_bytes));
+	return WITH_DEVICE(device, STORE_OUT(size, femur_device_at(device)->info.memory_bytes));
 }
 
-static hipError_t give_capability(int *major, int *minor, const struct femur_device *device)
+static hipError_t get_capability(int *major, int *minor, const struct femur_device *device)
 {
 	if (!major || !minor)
 		return hipErrorInvalidValue;
@@ -110,19 +110,19 @@ static hipError_t give_capability(int *major, int *minor, const struct femur_dev
 
 hipError_t hipDeviceComputeCapability(int *major, int *minor, hipDevice_t device)
 {
-	return WITH_DEVICE(device, give_capability(major, minor, femur_device_at(device)));
+	return WITH_DEVICE(device, get_capability(major, minor, femur_device_at(device)));
 }
 
-static hipError_t give_bus_id(char *buffer, int length, const struct femur_device *device)
+static hipError_t get_bus_id(char *buffer, int length, const struct femur_device *device)
 {
-	hipError_t error = give_text(buffer, length, device->info.pci_address);
+	hipError_t error = get_text(buffer, length, device->info.pci_address);
 
 	return length < SHORTEST_BUS_ID_BUFFER ? hipErrorInvalidValue : error;
 }
 
 hipError_t hipDeviceGetPCIBusId(char *bus_id, int length, int device)
 {
-	return WITH_DEVICE(device, give_bus_id(bus_id, length, femur_device_at(device)));
+	return WITH_DEVICE(device, get_bus_id(bus_id, length, femur_device_at(device)));
 }
 
 /* Reads hexadecimal numbers, and writes the characters between them into `shape`. */
@@ -161,7 +161,7 @@ static hipError_t find_bus_id(int *ordinal, const char *text)
 
 		if (address[0] == info->pci_domain && address[1] == info->pci_bus &&
 		    address[2] == info->pci_device && address[3] == info->pci_function)
-			return GIVE(ordinal, i);
+			return STORE_OUT(ordinal, i);
 	}
 	return hipErrorInvalidValue;
 }

@@ -1,6 +1,4 @@
-#include "hip/entry.h"
-
-HIP_THREAD_LOCAL struct hip_thread hip_thread;
+#include "hip/error.h"
 
 hipError_t hip_translate_failure(enum femur_status status)
 {
@@ -43,7 +41,7 @@ hipError_t hip_translate_failure(enum femur_status status)
 		return hipErrorIllegalState;
 	case FEMUR_CAPTURE_FORBIDS:
 		return hipErrorStreamCaptureUnsupported;
-	case FEMUR_CAPTURE_SPOILT:
+	case FEMUR_CAPTURE_INVALIDATED:
 		return hipErrorStreamCaptureInvalidated;
 	case FEMUR_CAPTURE_MERGED:
 		return hipErrorStreamCaptureMerge;
@@ -67,7 +65,7 @@ void hip_note_failure(hipError_t error, const char *function)
 {
 	hip_thread.last_error = error;
 	hip_thread.failures++;
-	if (!hip_thread.observed)
+	if (!hip_thread.logged)
 		femur_log("%s returns %s", function, hipGetErrorName(error));
 }
 
@@ -129,19 +127,19 @@ const char *hipGetErrorString(hipError_t error)
 	return error_text_or_unknown(error, ABI_DESCRIBES_ERRORS);
 }
 
-static hipError_t give_text(hipError_t error, bool described, const char **text)
+static hipError_t get_text(hipError_t error, bool described, const char **text)
 {
-	hipError_t result = GIVE(text, error_text_or_unknown(error, described));
+	hipError_t result = STORE_OUT(text, error_text_or_unknown(error, described));
 
 	return error_text(error, described) ? result : hipErrorInvalidValue;
 }
 
 hipError_t hipDrvGetErrorName(hipError_t error, const char **text)
 {
-	return give_text(error, false, text);
+	return get_text(error, false, text);
 }
 
 hipError_t hipDrvGetErrorString(hipError_t error, const char **text)
 {
-	return give_text(error, true, text);
+	return get_text(error, true, text);
 }

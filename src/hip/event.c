@@ -1,8 +1,6 @@
 #include <string.h>
 
-#include "hip/graph/capture.h"
-#include "stream/pool.h"
-#include "trace/checked.h"
+#include "hip/entry.h"
 
 /* Every event releases at system scope, which satisfies each of these. */
 #define RELEASE_FLAGS \
@@ -29,7 +27,7 @@ static hipError_t create(hipEvent_t *handle, unsigned int flags)
 			? femur_event_create_shared(hip_device(), asleep, NULL, &event)
 			: femur_event_create(hip_device(), timed, asleep, &event);
 
-	return status ? hip_translate(status) : GIVE(handle, (hipEvent_t)event);
+	return status ? hip_translate(status) : STORE_OUT(handle, (hipEvent_t)event);
 }
 
 hipError_t hipEventCreate(hipEvent_t *event)
@@ -42,17 +40,17 @@ hipError_t hipEventCreateWithFlags(hipEvent_t *event, unsigned int flags)
 	return WITH_GPU(create(event, flags));
 }
 
-static hipError_t give_name(hipIpcEventHandle_t *handle, hipEvent_t event)
+static hipError_t get_name(hipIpcEventHandle_t *handle, hipEvent_t event)
 {
 	if (!handle || !event)
 		return hipErrorInvalidValue;
 	if (!find(event))
 		return hipErrorInvalidHandle;
-	if (!find(event)->share)
+	if (!find(event)->ipc)
 		return femur_fail(hipErrorInvalidConfiguration,
 				  "the event lacks hipEventInterprocess");
 
-	const struct femur_event_share_name name = femur_event_share_name(find(event)->share);
+	const struct femur_ipc_event_name name = femur_ipc_event_name(find(event)->ipc);
 
 	memset(handle, 0, sizeof(*handle));
 	memcpy(handle, &name, sizeof(name));
@@ -61,12 +59,12 @@ static hipError_t give_name(hipIpcEventHandle_t *handle, hipEvent_t event)
 
 hipError_t hipIpcGetEventHandle(hipIpcEventHandle_t *handle, hipEvent_t event)
 {
-	return WITH_GPU(give_name(handle, event));
+	return WITH_GPU(get_name(handle, event));
 }
 
 static hipError_t open_named(hipEvent_t *handle, const hipIpcEventHandle_t *bytes)
 {
-	struct femur_event_share_name name;
+	struct femur_ipc_event_name name;
 	struct femur_event *event;
 
 	if (!handle)
@@ -76,7 +74,7 @@ static hipError_t open_named(hipEvent_t *handle, const hipIpcEventHandle_t *byte
 	enum femur_status status = femur_event_create_shared(hip_device(), false, &name, &event);
 
 	return status ? hip_translate_as(status, FEMUR_BAD_HANDLE, hipErrorInvalidContext)
-		      : GIVE(handle, (hipEvent_t)event);
+		      : STORE_OUT(handle, (hipEvent_t)event);
 }
 
 hipError_t hipIpcOpenEventHandle(hipEvent_t *event, hipIpcEventHandle_t handle)
@@ -90,8 +88,7 @@ static hipError_t destroy(hipEvent_t handle)
 
 	if (!event)
 		return handle ? hipErrorContextIsDestroyed : hipErrorInvalidHandle;
-	hip_forget_event(event);
-	return hip_translate(femur_event_destroy(event));
+	return hip_translate(femur_destroy_event(event));
 }
 
 hipError_t hipEventDestroy(hipEvent_t event)
@@ -105,7 +102,8 @@ static hipError_t record(struct femur_event *event, struct femur_stream *stream,
 		return hipErrorInvalidHandle;
 	if (flags > hipEventRecordExternal)
 		return hipErrorInvalidValue;
-	return stream ? hip_submit_record(stream, event, flags) : hipErrorContextIsDestroyed;
+	return stream ? hip_translate(femur_submit_event(stream, event, FEMUR_NODE_RECORD, flags))
+		      : hipErrorContextIsDestroyed;
 }
 
 hipError_t hipEventRecord(hipEvent_t event, hipStream_t stream)
@@ -120,18 +118,15 @@ hipError_t hipEventRecordWithFlags(hipEvent_t event, hipStream_t stream, unsigne
 
 static hipError_t finish(struct femur_event *event, bool block)
 {
-	hipError_t error = event ? hip_check_event_wait(event) : hipErrorInvalidHandle;
-
-	return error ? error
-		     : hip_translate(femur_pools_after(femur_event_finish(event, block), block));
+	return event ? hip_translate(femur_synchronize_event(event, block)) : hipErrorInvalidHandle;
 }
 
 hipError_t hipEventQuery(hipEvent_t event)
 {
 	const struct femur_event *known = find(event);
 
-	if (likely(known && femur_machine.ready && !hip_anything_captures() && !femur_checker &&
-		   femur_event_surely_over(known)))
+	if (likely(known && femur_machine.ready && !femur_any_capture() &&
+		   femur_event_known_complete(known)))
 		return REPORT(hipSuccess);
 	return WITH_GPU(finish(find(event), false));
 }
@@ -145,8 +140,9 @@ static hipError_t await(struct femur_stream *stream, struct femur_event *event, 
 {
 	if (!event || !stream)
 		return hipErrorInvalidHandle;
-	return flags > hipEventWaitExternal ? hipErrorInvalidValue
-					    : hip_submit_await(stream, event, flags);
+	return flags > hipEventWaitExternal
+		       ? hipErrorInvalidValue
+		       : hip_translate(femur_submit_event(stream, event, FEMUR_NODE_AWAIT, flags));
 }
 
 hipError_t hipStreamWaitEvent(hipStream_t stream, hipEvent_t event, unsigned int flags)
@@ -154,8 +150,8 @@ hipError_t hipStreamWaitEvent(hipStream_t stream, hipEvent_t event, unsigned int
 	return WITH_GPU(await(hip_stream(stream), find(event), flags));
 }
 
-static hipError_t give_elapsed(float *milliseconds, struct femur_event *start,
-			       struct femur_event *stop)
+static hipError_t get_elapsed(float *milliseconds, struct femur_event *start,
+			      struct femur_event *stop)
 {
 	double seconds;
 
@@ -166,20 +162,20 @@ static hipError_t give_elapsed(float *milliseconds, struct femur_event *start,
 
 	enum femur_status status = femur_event_elapsed(start, stop, &seconds);
 
-	return status ? hip_translate(status) : GIVE(milliseconds, seconds * 1000);
+	return status ? hip_translate(status) : STORE_OUT(milliseconds, seconds * 1000);
 }
 
 hipError_t hipEventElapsedTime(float *ms, hipEvent_t start, hipEvent_t stop)
 {
-	return WITH_GPU(give_elapsed(ms, find(start), find(stop)));
+	return WITH_GPU(get_elapsed(ms, find(start), find(stop)));
 }
 
 hipError_t hipStreamWaitEvent_spt(hipStream_t stream, hipEvent_t event, unsigned int flags)
 {
-	return hipStreamWaitEvent(hip_own(stream), event, flags);
+	return hipStreamWaitEvent(hip_per_thread_default(stream), event, flags);
 }
 
 hipError_t hipEventRecord_spt(hipEvent_t event, hipStream_t stream)
 {
-	return hipEventRecord(event, hip_own(stream));
+	return hipEventRecord(event, hip_per_thread_default(stream));
 }

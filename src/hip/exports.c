@@ -12,7 +12,7 @@
 static FEMUR_COLD void name_once(atomic_flag *named, const char *name)
 {
 	if (!atomic_flag_test_and_set(named))
-		femur_say("%s is not supported", name);
+		femur_warn("%s is not supported", name);
 }
 
 /* A stub ignores its arguments, so one prototype serves for all. */
@@ -95,6 +95,19 @@ static hipError_t look_up(const char *symbol, void **function, int version, uint
 		*status =
 			*function ? hipDriverEntryPointSuccess : hipDriverEntryPointSymbolNotFound;
 	return *function ? hipSuccess : hipErrorInvalidValue;
+}
+
+const char *hipApiName(uint32_t id)
+{
+	static const char by_id[] =
+#include ABI_TRACE_NAMES
+		;
+
+	for (const char *name = by_id; name < by_id + sizeof(by_id); name += strlen(name) + 1) {
+		if (!--id && *name)
+			return name;
+	}
+	return "unknown";
 }
 
 hipError_t hipGetProcAddress(const char *symbol, void **function, int version, uint64_t flags,

@@ -14,9 +14,9 @@ static int check_object(struct dl_phdr_info *object, size_t size, void *data)
 	if (strncmp(basename(object->dlpi_name), "libamdhip64", strlen("libamdhip64")) != 0 ||
 	    object->dlpi_addr == (uintptr_t)self->dli_fbase)
 		return 0;
-	femur_say("%s is loaded beside %s, and their calls will mix; preload the one that the "
-		  "program needs, or use femur run",
-		  self->dli_fname, object->dlpi_name);
+	femur_warn("%s is loaded beside %s, and their calls will mix; preload the one that the "
+		   "program needs, or use femur run",
+		   self->dli_fname, object->dlpi_name);
 	return 1;
 }
 

@@ -22,7 +22,7 @@ static bool can_access(int ordinal, int peer)
 hipError_t hipDeviceCanAccessPeer(int *answer, int device, int peer)
 {
 	return WITH_GPU(!answer || (femur_device_at(device) && femur_device_at(peer))
-				? GIVE(answer, can_access(device, peer))
+				? STORE_OUT(answer, can_access(device, peer))
 				: hipErrorInvalidDevice);
 }
 
@@ -46,7 +46,7 @@ hipError_t hipDeviceDisablePeerAccess(int peer)
 	return WITH_GPU(set_access(peer, false, hipErrorPeerAccessNotEnabled));
 }
 
-static hipError_t give_attribute(int *value, hipDeviceP2PAttr attribute, int ordinal, int peer)
+static hipError_t get_attribute(int *value, hipDeviceP2PAttr attribute, int ordinal, int peer)
 {
 	if (!value)
 		return hipErrorInvalidValue;
@@ -57,15 +57,15 @@ static hipError_t give_attribute(int *value, hipDeviceP2PAttr attribute, int ord
 
 	switch (attribute) {
 	case hipDevP2PAttrPerformanceRank:
-		return GIVE(value, link.type);
+		return STORE_OUT(value, link.type);
 	case hipDevP2PAttrAccessSupported:
-		return GIVE(value, link.accessible);
+		return STORE_OUT(value, link.accessible);
 	case hipDevP2PAttrNativeAtomicSupported:
-		return GIVE(value, link.atomics);
+		return STORE_OUT(value, link.atomics);
 	case hipDevP2PAttrHipArrayAccessSupported:
-		return GIVE(value,
-			    link.accessible && !strcmp(femur_machine.devices[ordinal].info.target,
-						       femur_machine.devices[peer].info.target));
+		return STORE_OUT(value, link.accessible &&
+						!strcmp(femur_machine.devices[ordinal].info.target,
+							femur_machine.devices[peer].info.target));
 	}
 	return hipErrorInvalidValue;
 }
@@ -73,10 +73,10 @@ static hipError_t give_attribute(int *value, hipDeviceP2PAttr attribute, int ord
 hipError_t hipDeviceGetP2PAttribute(int *value, hipDeviceP2PAttr attribute, int src_device,
 				    int dst_device)
 {
-	return WITH_GPU(give_attribute(value, attribute, src_device, dst_device));
+	return WITH_GPU(get_attribute(value, attribute, src_device, dst_device));
 }
 
-static hipError_t give_link(int ordinal, int peer, uint32_t *type, uint32_t *hops)
+static hipError_t get_link(int ordinal, int peer, uint32_t *type, uint32_t *hops)
 {
 	if (!type || !hops || ordinal == peer || ordinal < 0 || peer < 0)
 		return hipErrorInvalidValue;
@@ -92,5 +92,5 @@ static hipError_t give_link(int ordinal, int peer, uint32_t *type, uint32_t *hop
 
 hipError_t hipExtGetLinkTypeAndHopCount(int device1, int device2, uint32_t *type, uint32_t *hops)
 {
-	return WITH_GPU(give_link(device1, device2, type, hops));
+	return WITH_GPU(get_link(device1, device2, type, hops));
 }

@@ -30,7 +30,7 @@ static void add_image_limits(hipDeviceProp_t *p, const struct femur_device *devi
 {
 	struct femur_image_limits limits;
 
-	femur_device_read_image_limits(device, &limits);
+	femur_image_limits_read(device->agent, &limits);
 	p->maxTexture1D = p->maxTexture1DMipmap = p->maxSurface1D = saturate(limits.line);
 	p->maxTexture1DLinear = saturate((uint64_t)limits.buffer * LARGEST_TEXEL_BYTES);
 	p->maxTexture1DLayered[0] = p->maxSurface1DLayered[0] = saturate(limits.line_array);
@@ -57,7 +57,7 @@ static void add_features(hipDeviceProp_t *p, const struct femur_device_info *inf
 		p->cooperativeMultiDeviceUnmatchedGridDim =
 			p->cooperativeMultiDeviceUnmatchedBlockDim =
 				p->cooperativeMultiDeviceUnmatchedSharedMem =
-					femur_joins_teams(info);
+					femur_has_multi_device_launch(info);
 	p->managedMemory = p->concurrentManagedAccess = info->svm;
 	p->directManagedMemAccessFromHost = info->svm_host_access;
 	p->memoryPoolsSupported = true;
@@ -145,17 +145,17 @@ static void describe(hipDeviceProp_t *p, const struct femur_device *device)
 	add_image_limits(p, device);
 }
 
-const hipDeviceProp_t *hip_work_out_properties(int ordinal)
+const hipDeviceProp_t *hip_read_properties(int ordinal)
 {
-	static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+	static struct femur_mutex lock = FEMUR_LOCK(SETUP);
 	static hipDeviceProp_t storage[FEMUR_MAX_DEVICES];
 
-	pthread_mutex_lock(&lock);
+	femur_mutex_lock(&lock);
 	if (!hip_known_properties[ordinal]) {
 		describe(&storage[ordinal], femur_device_at(ordinal));
 		hip_known_properties[ordinal] = &storage[ordinal];
 	}
-	pthread_mutex_unlock(&lock);
+	femur_mutex_unlock(&lock);
 	return &storage[ordinal];
 }
 
@@ -185,14 +185,14 @@ const hipDeviceProp_t *hip_work_out_properties(int ordinal)
 
 #define COPY_FIELD(field) memcpy(&to->field, &from->field, sizeof(to->field));
 
-static hipError_t give_new_layout(hipDeviceProp_t *to, int ordinal)
+static hipError_t get_new_layout(hipDeviceProp_t *to, int ordinal)
 {
 	if (to && !femur_device_at(ordinal))
 		return hipErrorInvalidDevice;
-	return GIVE(to, *hip_properties(ordinal));
+	return STORE_OUT(to, *hip_properties(ordinal));
 }
 
-static hipError_t give_old_layout(hipDeviceProp_tR0000 *to, int ordinal)
+static hipError_t get_old_layout(hipDeviceProp_tR0000 *to, int ordinal)
 {
 	if (!to)
 		return hipErrorInvalidValue;
@@ -220,9 +220,9 @@ static hipError_t choose(int *ordinal, const hipDeviceProp_t *wanted)
 		FIELDS_THAT_CHOOSE(X)
 #undef X
 		if (enough)
-			return GIVE(ordinal, i);
+			return STORE_OUT(ordinal, i);
 	}
-	return GIVE(ordinal, 0);
+	return STORE_OUT(ordinal, 0);
 }
 
 static hipError_t choose_by_old_layout(int *ordinal, const hipDeviceProp_tR0000 *from)
@@ -237,12 +237,12 @@ static hipError_t choose_by_old_layout(int *ordinal, const hipDeviceProp_tR0000 
 
 hipError_t hipGetDevicePropertiesR0600(hipDeviceProp_t *props, int device)
 {
-	return WITH_GPU(give_new_layout(props, device));
+	return WITH_GPU(get_new_layout(props, device));
 }
 
 hipError_t hipGetDevicePropertiesR0000(hipDeviceProp_tR0000 *props, int device)
 {
-	return WITH_GPU(give_old_layout(props, device));
+	return WITH_GPU(get_old_layout(props, device));
 }
 
 hipError_t hipChooseDeviceR0600(int *device, const hipDeviceProp_t *props)
@@ -255,7 +255,7 @@ hipError_t hipChooseDeviceR0000(int *device, const hipDeviceProp_tR0000 *props)
 	return WITH_GPU(choose_by_old_layout(device, props));
 }
 
-static hipError_t give_linear_width(size_t *width, const hipChannelFormatDesc *format, int ordinal)
+static hipError_t get_linear_width(size_t *width, const hipChannelFormatDesc *format, int ordinal)
 {
 	if (!width || !format)
 		return hipErrorInvalidValue;
@@ -266,11 +266,11 @@ static hipError_t give_linear_width(size_t *width, const hipChannelFormatDesc *f
 
 	if (bytes <= 0)
 		return hipErrorInvalidValue;
-	return GIVE(width, hip_properties(ordinal)->maxTexture1DLinear / bytes);
+	return STORE_OUT(width, hip_properties(ordinal)->maxTexture1DLinear / bytes);
 }
 
 hipError_t hipDeviceGetTexture1DLinearMaxWidth(size_t *max_width, const hipChannelFormatDesc *desc,
 					       int device)
 {
-	return WITH_GPU(give_linear_width(max_width, desc, device));
+	return WITH_GPU(get_linear_width(max_width, desc, device));
 }

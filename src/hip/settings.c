@@ -1,11 +1,8 @@
 /* The current device's flags, limits and state. */
 #include "hip/settings.h"
 
-#include "device/spots.h"
-#include "hip/graph/capture.h"
-#include "hip/texture/reference.h"
-#include "stream/pool.h"
-#include "stream/reset.h"
+#include "hip/legacy/texture_reference.h"
+#include "runtime/reset.h"
 
 static atomic_uint schedules[FEMUR_MAX_DEVICES];
 
@@ -33,7 +30,7 @@ hipError_t hip_set_device_flags(struct femur_device *device, unsigned int flags)
 
 hipError_t hipGetDeviceFlags(unsigned int *flags)
 {
-	return WITH_GPU(GIVE(flags, hip_device_flags(hip_device())));
+	return WITH_GPU(STORE_OUT(flags, hip_device_flags(hip_device())));
 }
 
 hipError_t hipSetDeviceFlags(unsigned int flags)
@@ -49,15 +46,15 @@ static hipError_t get_limit(size_t *value, enum hipLimit_t limit)
 		return hipErrorInvalidValue;
 	switch (limit) {
 	case hipLimitStackSize:
-		return GIVE(value, device->stack_bytes);
+		return STORE_OUT(value, device->stack_bytes);
 	case hipLimitMallocHeapSize:
-		return GIVE(value, device->heap_bytes);
+		return STORE_OUT(value, device->heap_bytes);
 	case hipExtLimitScratchMin:
-		return GIVE(value, 0);
+		return STORE_OUT(value, 0);
 	case hipExtLimitScratchMax:
-		return GIVE(value, device->info.max_scratch_bytes);
+		return STORE_OUT(value, device->info.max_scratch_bytes);
 	case hipExtLimitScratchCurrent:
-		return GIVE(value, femur_device_scratch_limit(device));
+		return STORE_OUT(value, femur_device_scratch_limit(device));
 	default:
 		return hipErrorUnsupportedLimit;
 	}
@@ -92,7 +89,7 @@ hipError_t hipDeviceSetLimit(enum hipLimit_t limit, size_t value)
 
 hipError_t hipDeviceGetCacheConfig(hipFuncCache_t *config)
 {
-	return WITH_GPU(GIVE(config, hipFuncCachePreferNone));
+	return WITH_GPU(STORE_OUT(config, hipFuncCachePreferNone));
 }
 
 hipError_t hipDeviceSetCacheConfig(hipFuncCache_t config)
@@ -103,7 +100,7 @@ hipError_t hipDeviceSetCacheConfig(hipFuncCache_t config)
 
 hipError_t hipDeviceGetSharedMemConfig(hipSharedMemConfig *config)
 {
-	return WITH_GPU(GIVE(config, hipSharedMemBankSizeFourByte));
+	return WITH_GPU(STORE_OUT(config, hipSharedMemBankSizeFourByte));
 }
 
 hipError_t hipDeviceSetSharedMemConfig(hipSharedMemConfig config)
@@ -112,24 +109,15 @@ hipError_t hipDeviceSetSharedMemConfig(hipSharedMemConfig config)
 									 : hip_check_unsafe_call());
 }
 
-static hipError_t synchronize(void)
-{
-	hipError_t error = hip_check_stream_wait(NULL);
-
-	return error ? error
-		     : hip_translate(femur_pools_after(femur_device_wait(hip_device()), true));
-}
-
 hipError_t hipDeviceSynchronize(void)
 {
-	return WITH_GPU(synchronize());
+	return WITH_GPU(hip_translate(femur_synchronize_device(hip_device())));
 }
 
 static hipError_t reset(struct femur_device *device)
 {
 	hip_set_device_flags(device, hipDeviceScheduleAuto);
-	hip_forget_device(device);
-	hip_reset_images(device);
+	hip_unbind_references(device);
 	return hip_translate(femur_device_reset(device));
 }
 

@@ -1,12 +1,12 @@
-#include "hip/graph/capture.h"
-#include "stream/pool.h"
+/* Creating, describing and waiting for streams. */
+#include "hip/entry.h"
 
 /* HIP counts priorities from -1, the highest, to 1. */
 #define HIP_PRIORITY(priority) ((int)(priority)-FEMUR_PRIORITY_NORMAL)
 #define GREATEST HIP_PRIORITY(FEMUR_PRIORITY_HIGH)
 #define LEAST HIP_PRIORITY(FEMUR_PRIORITY_LOW)
 
-static hipError_t give_priority_range(int *least, int *greatest)
+static hipError_t get_priority_range(int *least, int *greatest)
 {
 	if (least)
 		*least = LEAST;
@@ -17,7 +17,7 @@ static hipError_t give_priority_range(int *least, int *greatest)
 
 hipError_t hipDeviceGetStreamPriorityRange(int *least, int *greatest)
 {
-	return WITH_GPU(give_priority_range(least, greatest));
+	return WITH_GPU(get_priority_range(least, greatest));
 }
 
 static hipError_t create(hipStream_t *handle, unsigned int flags, int priority)
@@ -31,7 +31,7 @@ static hipError_t create(hipStream_t *handle, unsigned int flags, int priority)
 		hip_device(), flags ? FEMUR_STREAM_INDEPENDENT : FEMUR_STREAM_BLOCKING,
 		FEMUR_PRIORITY_NORMAL + MIN(MAX(priority, GREATEST), LEAST), &stream);
 
-	return status ? hip_translate(status) : GIVE(handle, (hipStream_t)stream);
+	return status ? hip_translate(status) : STORE_OUT(handle, (hipStream_t)stream);
 }
 
 hipError_t hipStreamCreate(hipStream_t *stream)
@@ -77,7 +77,7 @@ static hipError_t create_masked(hipStream_t *handle, uint32_t words, const uint3
 
 	enum femur_status status = femur_stream_create_masked(hip_device(), mask, &stream);
 
-	return status ? hip_translate(status) : GIVE(handle, (hipStream_t)stream);
+	return status ? hip_translate(status) : STORE_OUT(handle, (hipStream_t)stream);
 }
 
 hipError_t hipExtStreamCreateWithCUMask(hipStream_t *stream, uint32_t words, const uint32_t *mask)
@@ -85,25 +85,25 @@ hipError_t hipExtStreamCreateWithCUMask(hipStream_t *stream, uint32_t words, con
 	return WITH_GPU(create_masked(stream, words, mask));
 }
 
-static hipError_t give_mask(const struct femur_stream *stream, uint32_t words, uint32_t *mask)
+static hipError_t get_mask(const struct femur_stream *stream, uint32_t words, uint32_t *mask)
 {
 	if (!stream)
 		return hipErrorContextIsDestroyed;
 
 	const uint32_t needed = DIVIDE_UP(multiprocessors(stream->device), 32);
 	const struct femur_queue *queue = stream->queue;
-	bool masked = queue && femur_queue_masked(&queue->traits);
+	bool masked = queue && femur_queue_masked(femur_queue_traits(queue));
 
 	if (!mask || words < needed)
 		return hipErrorInvalidValue;
 	for (uint32_t i = 0; i < needed; i++)
-		mask[i] = masked ? queue->traits.mask[i] : existing(stream->device, i);
+		mask[i] = masked ? femur_queue_traits(queue)->mask[i] : existing(stream->device, i);
 	return hipSuccess;
 }
 
 hipError_t hipExtStreamGetCUMask(hipStream_t stream, uint32_t words, uint32_t *mask)
 {
-	return WITH_GPU(give_mask(hip_stream(stream), words, mask));
+	return WITH_GPU(get_mask(hip_stream(stream), words, mask));
 }
 
 static hipError_t destroy(hipStream_t handle)
@@ -112,10 +112,7 @@ static hipError_t destroy(hipStream_t handle)
 
 	if (!handle || handle == hipStreamLegacy || handle == hipStreamPerThread)
 		return hipErrorInvalidHandle;
-	if (!stream)
-		return hipErrorContextIsDestroyed;
-	hip_forget_stream(stream);
-	return hip_translate(femur_stream_destroy(stream));
+	return stream ? hip_translate(femur_destroy_stream(stream)) : hipErrorContextIsDestroyed;
 }
 
 hipError_t hipStreamDestroy(hipStream_t stream)
@@ -125,10 +122,8 @@ hipError_t hipStreamDestroy(hipStream_t stream)
 
 static hipError_t finish(struct femur_stream *stream, bool block)
 {
-	hipError_t error = stream ? hip_check_stream_wait(stream) : hipErrorContextIsDestroyed;
-
-	return error ? error
-		     : hip_translate(femur_pools_after(femur_stream_finish(stream, block), block));
+	return stream ? hip_translate(femur_synchronize_stream(stream, block))
+		      : hipErrorContextIsDestroyed;
 }
 
 hipError_t hipStreamQuery(hipStream_t stream)
@@ -142,36 +137,37 @@ hipError_t hipStreamSynchronize(hipStream_t stream)
 }
 
 /* Gives `value`, an expression in `stream`, through `pointer`. */
-#define GIVE_OF_STREAM(handle, pointer, value) \
-	WITH_GPU((stream = hip_stream(handle)) ? GIVE(pointer, value) : hipErrorContextIsDestroyed)
+#define STORE_OF_STREAM(handle, pointer, value) \
+	WITH_GPU((stream = hip_stream(handle)) ? STORE_OUT(pointer, value) \
+					       : hipErrorContextIsDestroyed)
 
 hipError_t hipStreamGetFlags(hipStream_t handle, unsigned int *flags)
 {
 	const struct femur_stream *stream;
 
-	return GIVE_OF_STREAM(handle, handle ? flags : NULL,
-			      stream->kind == FEMUR_STREAM_INDEPENDENT ? hipStreamNonBlocking : 0);
+	return STORE_OF_STREAM(handle, handle ? flags : NULL,
+			       stream->kind == FEMUR_STREAM_INDEPENDENT ? hipStreamNonBlocking : 0);
 }
 
 hipError_t hipStreamGetPriority(hipStream_t handle, int *priority)
 {
 	const struct femur_stream *stream;
 
-	return GIVE_OF_STREAM(handle, priority, HIP_PRIORITY(stream->priority));
+	return STORE_OF_STREAM(handle, priority, HIP_PRIORITY(stream->priority));
 }
 
 hipError_t hipStreamGetDevice(hipStream_t handle, hipDevice_t *device)
 {
 	const struct femur_stream *stream;
 
-	return GIVE_OF_STREAM(handle, device, stream->device->ordinal);
+	return STORE_OF_STREAM(handle, device, stream->device->ordinal);
 }
 
 hipError_t hipStreamGetId(hipStream_t handle, unsigned long long *id)
 {
 	const struct femur_stream *stream;
 
-	return GIVE_OF_STREAM(handle, id, stream->id);
+	return STORE_OF_STREAM(handle, id, stream->id);
 }
 
 static hipSynchronizationPolicy policy_of(const struct femur_stream *stream)
@@ -179,8 +175,8 @@ static hipSynchronizationPolicy policy_of(const struct femur_stream *stream)
 	return stream->wait_policy ? stream->wait_policy : hipSyncPolicyAuto;
 }
 
-static hipError_t give_attribute(const struct femur_stream *stream, hipLaunchAttributeID attribute,
-				 hipLaunchAttributeValue *value)
+static hipError_t get_attribute(const struct femur_stream *stream, hipLaunchAttributeID attribute,
+				hipLaunchAttributeValue *value)
 {
 	if (!stream)
 		return hipErrorInvalidHandle;
@@ -196,7 +192,7 @@ static hipError_t give_attribute(const struct femur_stream *stream, hipLaunchAtt
 hipError_t hipStreamGetAttribute(hipStream_t stream, hipLaunchAttributeID attribute,
 				 hipLaunchAttributeValue *value)
 {
-	return WITH_GPU(give_attribute(hip_stream(stream), attribute, value));
+	return WITH_GPU(get_attribute(hip_stream(stream), attribute, value));
 }
 
 static hipError_t set_policy(struct femur_stream *stream, hipSynchronizationPolicy policy)
@@ -237,20 +233,20 @@ int hipGetStreamDeviceId(hipStream_t handle)
 
 hipError_t hipStreamQuery_spt(hipStream_t stream)
 {
-	return hipStreamQuery(hip_own(stream));
+	return hipStreamQuery(hip_per_thread_default(stream));
 }
 
 hipError_t hipStreamSynchronize_spt(hipStream_t stream)
 {
-	return hipStreamSynchronize(hip_own(stream));
+	return hipStreamSynchronize(hip_per_thread_default(stream));
 }
 
 hipError_t hipStreamGetFlags_spt(hipStream_t stream, unsigned int *flags)
 {
-	return hipStreamGetFlags(hip_own(stream), flags);
+	return hipStreamGetFlags(hip_per_thread_default(stream), flags);
 }
 
 hipError_t hipStreamGetPriority_spt(hipStream_t stream, int *priority)
 {
-	return hipStreamGetPriority(hip_own(stream), priority);
+	return hipStreamGetPriority(hip_per_thread_default(stream), priority);
 }

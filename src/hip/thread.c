@@ -1,6 +1,8 @@
 #include "hip/thread.h"
 
-#include "hip/graph/capture.h"
+#include "runtime/submit.h"
+
+HIP_THREAD_LOCAL struct hip_thread hip_thread;
 
 static pthread_key_t key;
 static bool have_key;
@@ -9,11 +11,9 @@ static void on_thread_end(void *data)
 {
 	struct hip_thread_extras *extras = data;
 
-	for (int i = 0; i < FEMUR_MAX_DEVICES && !femur_ending(); i++) {
-		if (!extras->streams[i])
-			continue;
-		hip_forget_stream(extras->streams[i]);
-		femur_stream_destroy(extras->streams[i]);
+	for (int i = 0; i < FEMUR_MAX_DEVICES && !femur_shutting_down(); i++) {
+		if (extras->streams[i])
+			femur_destroy_stream(extras->streams[i]);
 	}
 	free(extras->arguments);
 	free(extras);

@@ -1,9 +1,34 @@
-/* What few threads need. It is made at first use, and freed when the thread ends. */
+/* The state that HIP keeps for each thread. */
 #ifndef FEMUR_HIP_THREAD_H
 #define FEMUR_HIP_THREAD_H
 
-#include "hip/entry.h"
+#include "hip/abi.h"
 #include "module/kernel.h"
+#include "stream/stream.h"
+
+/*
+ * The initial-exec model makes each access one instruction. Its space is scarce in a library that
+ * is opened late, so all else that a thread has is on the heap.
+ */
+#define HIP_THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
+
+struct hip_thread {
+	hipError_t last_error;
+	hipError_t last_result;
+	int device;
+	bool chose_device;
+	bool logged;	  /* If the present call fails, calls/log.c will say so. */
+	uint8_t failures; /* This count wraps. */
+};
+
+extern HIP_THREAD_LOCAL struct hip_thread hip_thread;
+
+static inline struct femur_device *hip_device(void)
+{
+	return &femur_machine.devices[hip_thread.device];
+}
+
+FEMUR_COLD struct femur_stream *hip_per_thread_stream(void);
 
 #define HIP_MAX_NESTING 64
 
@@ -20,6 +45,7 @@ struct hip_arguments {
 	char bytes[FEMUR_MAX_KERNARG_BYTES];
 };
 
+/* What few threads need. It is made at first use, and freed when the thread ends. */
 struct hip_thread_extras {
 	struct femur_stream *streams[FEMUR_MAX_DEVICES]; /* hipStreamPerThread */
 	unsigned context_count;

@@ -1,8 +1,6 @@
 /* Waiting for words in memory, and writing them, in a stream's order. */
 #include "hip/values.h"
 
-#include "hip/graph/capture.h"
-
 _Static_assert(FEMUR_VALUE_AWAIT_AT_LEAST == hipStreamWaitValueGte &&
 		       FEMUR_VALUE_AWAIT_EQUAL == hipStreamWaitValueEq &&
 		       FEMUR_VALUE_AWAIT_AND == hipStreamWaitValueAnd &&
@@ -49,7 +47,7 @@ static hipError_t submit(hipStream_t handle, const struct femur_value *items, si
 						   .values = { items, count } };
 	struct femur_stream *stream = hip_stream(handle);
 
-	return stream ? hip_submit(stream, &operation, NULL) : hipErrorContextIsDestroyed;
+	return stream ? hip_submit(stream, &operation) : hipErrorContextIsDestroyed;
 }
 
 static hipError_t submit_one(hipStream_t stream, bool waits, bool wide, void *address,

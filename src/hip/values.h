@@ -2,7 +2,7 @@
 #define FEMUR_HIP_VALUES_H
 
 #include "hip/entry.h"
-#include "stream/value.h"
+#include "launch/value.h"
 
 #define HIP_MAX_BATCH 256
 

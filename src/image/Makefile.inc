@@ -5,7 +5,5 @@ src_libcore_a_SOURCES += \
 	src/image/image.h \
 	src/image/mipmap.c \
 	src/image/mipmap.h \
-	src/image/reset.c \
-	src/image/reset.h \
 	src/image/texture.c \
 	src/image/texture.h

@@ -1,6 +1,7 @@
 #include "image/array.h"
 
 #include "memory/memory.h"
+#include "mempool/reclaim.h"
 
 FEMUR_DEFINE_HANDLES(femur_arrays, struct femur_array);
 
@@ -13,18 +14,20 @@ enum femur_status femur_array_create(const struct femur_image *shape, unsigned f
 	if (status)
 		return status;
 
-	struct femur_array *array = femur_handles_take(&femur_arrays);
+	struct femur_array *array = femur_handles_allocate(&femur_arrays);
 
 	if (!array)
 		return FEMUR_NO_MEMORY;
 	array->flags = flags;
 	array->image = *shape;
 	femur_image_lay_out(&array->image);
-	status =
+	status = FEMUR_RETRY_AFTER_RECLAIM(
+		shape->device,
 		femur_memory_allocate(shape->device, FEMUR_MEMORY_DEVICE, FEMUR_OWNER_RUNTIME,
-				      array->image.at.slice_pitch * shape->elements.depth, &memory);
+				      array->image.at.slice_pitch * shape->elements.depth,
+				      &memory));
 	if (status) {
-		femur_handles_give(&femur_arrays, array);
+		femur_handles_free(&femur_arrays, array);
 		return status;
 	}
 	array->image.at.start = memory->base;
@@ -40,7 +43,7 @@ enum femur_status femur_array_destroy(struct femur_array *array)
 
 	enum femur_status status = femur_memory_free(array->image.at.start, FEMUR_OWNER_RUNTIME);
 
-	femur_handles_give(&femur_arrays, array);
+	femur_handles_free(&femur_arrays, array);
 	return status;
 }
 

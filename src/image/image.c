@@ -2,15 +2,13 @@
 
 #include <string.h>
 
-#include "stream/box.h"
-
 #define GFX12_ROW_ALIGNMENT 128
 
 bool femur_device_has_images(const struct femur_device *device)
 {
 	struct femur_image_limits limits;
 
-	femur_device_read_image_limits(device, &limits);
+	femur_image_limits_read(device->agent, &limits);
 	return limits.line;
 }
 
@@ -25,7 +23,7 @@ enum femur_status femur_image_check(const struct femur_image *image)
 	const struct femur_extent size = image->elements;
 	struct femur_image_limits limits;
 
-	femur_device_read_image_limits(image->device, &limits);
+	femur_image_limits_read(image->device->agent, &limits);
 	if (!limits.line)
 		return femur_fail(FEMUR_UNSUPPORTED, "device %d has no images",
 				  image->device->ordinal);
@@ -102,16 +100,16 @@ static hsa_ext_image_format_t hsa_format(struct femur_format format, bool normal
 static enum femur_status locate(const struct femur_image *image, char **out_start)
 {
 	struct femur_extent bytes = image->elements;
-	struct femur_place place;
+	struct femur_pitched place = femur_image_end(image);
 
 	bytes.width *= femur_element_bytes(image->format);
 
-	enum femur_status status = femur_place_locate(image->at, bytes, false, &place);
+	enum femur_status status = femur_pitched_check(&place, bytes);
 
 	if (status)
 		return status;
-	*out_start = femur_place_for_gpu(&place);
-	if (!place.allocation || !femur_place_reach(&place, image->device))
+	*out_start = femur_pitched_for_gpu(&place);
+	if (!place.allocation || !femur_pitched_reach(&place, image->device))
 		return femur_fail(FEMUR_BAD_VALUE, "%p is not in reach of device %d",
 				  (void *)image->at.start, image->device->ordinal);
 	if ((uintptr_t)*out_start % FEMUR_IMAGE_ALIGNMENT ||

@@ -2,7 +2,8 @@
 #ifndef FEMUR_IMAGE_IMAGE_H
 #define FEMUR_IMAGE_IMAGE_H
 
-#include "stream/copy.h"
+#include "copy/pitched.h"
+#include "util/handles.h"
 
 /* Of an image's start and of its rows' pitch, on every GPU from gfx9 on. */
 #define FEMUR_IMAGE_ALIGNMENT 256
@@ -30,11 +31,21 @@ struct femur_format {
 
 struct femur_image {
 	struct femur_device *device;
-	struct femur_pitched at;
+	struct {
+		char *start;
+		size_t row_pitch, slice_pitch;
+	} at;
 	struct femur_extent elements; /* None is 0. Layers count as slices. */
 	enum femur_geometry geometry;
 	struct femur_format format;
 };
+
+/* The image's memory as a located end of a copy. */
+static inline struct femur_pitched femur_image_end(const struct femur_image *image)
+{
+	return (struct femur_pitched){ image->at.start, image->at.row_pitch, image->at.slice_pitch,
+				       femur_find_with_foreign(image->at.start), 0 };
+}
 
 static inline size_t femur_element_bytes(struct femur_format format)
 {

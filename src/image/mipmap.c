@@ -38,7 +38,7 @@ static enum femur_status dismantle(struct femur_mipmap *mipmap)
 		status = status ? status : freed;
 	}
 	free((void *)mipmap->levels);
-	femur_handles_give(&femur_mipmaps, mipmap);
+	femur_handles_free(&femur_mipmaps, mipmap);
 	return status;
 }
 
@@ -53,7 +53,7 @@ enum femur_status femur_mipmap_create(const struct femur_image *shape, unsigned 
 		return femur_fail(FEMUR_BAD_VALUE, "%u levels, where the size allows 1 to %u",
 				  count, most_levels(shape));
 
-	struct femur_mipmap *mipmap = femur_handles_take(&femur_mipmaps);
+	struct femur_mipmap *mipmap = femur_handles_allocate(&femur_mipmaps);
 
 	if (!mipmap)
 		return FEMUR_NO_MEMORY;

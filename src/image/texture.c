@@ -3,11 +3,12 @@
 #include <string.h>
 
 #include "memory/memory.h"
+#include "queue/fence.h"
 #include "util/ordered.h"
 
 #define EDGE_BITS 3
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct femur_mutex lock = FEMUR_LOCK(SETUP);
 static struct femur_ordered textures;
 
 static enum femur_status describe_sampler(const struct femur_device *device,
@@ -76,11 +77,11 @@ enum femur_status femur_texture_create(const struct femur_image *image,
 	if (notes_bytes)
 		memcpy(texture->notes, notes, notes_bytes);
 	/* A GPU may have cached an earlier descriptor at this address. */
-	femur_fence_epoch++;
-	pthread_mutex_lock(&lock);
+	femur_note_foreign_writes();
+	femur_mutex_lock(&lock);
 	status = femur_ordered_set(&textures, (uintptr_t)texture, texture) ? FEMUR_OK
 									   : FEMUR_NO_MEMORY;
-	pthread_mutex_unlock(&lock);
+	femur_mutex_unlock(&lock);
 	if (status)
 		femur_memory_discard(texture, FEMUR_OWNER_RUNTIME);
 	else
@@ -90,7 +91,7 @@ enum femur_status femur_texture_create(const struct femur_image *image,
 
 static struct femur_texture *look_up(const void *handle, bool sampled, bool remove)
 {
-	pthread_mutex_lock(&lock);
+	femur_mutex_lock(&lock);
 
 	struct femur_texture *texture = femur_ordered_get(&textures, (uintptr_t)handle);
 
@@ -98,7 +99,7 @@ static struct femur_texture *look_up(const void *handle, bool sampled, bool remo
 		texture = NULL;
 	else if (remove)
 		femur_ordered_remove(&textures, (uintptr_t)handle);
-	pthread_mutex_unlock(&lock);
+	femur_mutex_unlock(&lock);
 	return texture;
 }
 
@@ -119,12 +120,12 @@ void femur_textures_reset(const struct femur_device *device)
 {
 	struct femur_pair pair = { 0 };
 
-	pthread_mutex_lock(&lock);
+	femur_mutex_lock(&lock);
 	while ((pair = femur_ordered_above(&textures, pair.key)).key) {
 		if (((struct femur_texture *)pair.value)->device == device) {
 			femur_ordered_remove(&textures, pair.key);
 			femur_memory_free(pair.value, FEMUR_OWNER_RUNTIME);
 		}
 	}
-	pthread_mutex_unlock(&lock);
+	femur_mutex_unlock(&lock);
 }

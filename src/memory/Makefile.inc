@@ -1,4 +1,10 @@
 src_libcore_a_SOURCES += \
+	src/memory/block.c \
+	src/memory/block.h \
+	src/memory/cache.c \
+	src/memory/cache.h \
+	src/memory/foreign.c \
+	src/memory/foreign.h \
 	src/memory/managed.c \
 	src/memory/managed.h \
 	src/memory/map.c \
@@ -11,7 +17,6 @@ src_libcore_a_SOURCES += \
 	src/memory/share.h \
 	src/memory/slab.c \
 	src/memory/slab.h \
-	src/memory/spares.c \
-	src/memory/spares.h \
+	src/memory/state.h \
 	src/memory/virtual.c \
 	src/memory/virtual.h

@@ -36,8 +36,8 @@ static bool has_svm(void)
 
 hsa_agent_t femur_agent_at(int place)
 {
-	return place == FEMUR_ON_HOST ? femur_machine.devices[0].host->agent
-				      : femur_machine.agents[place];
+	return place == FEMUR_LOCATION_HOST ? femur_machine.devices[0].host->agent
+					    : femur_machine.agents[place];
 }
 
 static int place_of(uint64_t agent)
@@ -48,9 +48,9 @@ static int place_of(uint64_t agent)
 	}
 	for (int i = 0; i < femur_machine.host_count; i++) {
 		if (agent == femur_machine.hosts[i].agent.handle)
-			return FEMUR_ON_HOST;
+			return FEMUR_LOCATION_HOST;
 	}
-	return FEMUR_NOWHERE;
+	return FEMUR_LOCATION_NONE;
 }
 
 static hsa_amd_svm_attribute_pair_t attribute_for(enum femur_advice advice, bool holds, int place)
@@ -60,7 +60,7 @@ static hsa_amd_svm_attribute_pair_t attribute_for(enum femur_advice advice, bool
 	switch (advice) {
 	case FEMUR_READ_MOSTLY:
 		return (pair){ HSA_AMD_SVM_ATTRIB_READ_MOSTLY, holds };
-	case FEMUR_PREFERRED_PLACE:
+	case FEMUR_PREFERRED_LOCATION:
 		return (pair){ HSA_AMD_SVM_ATTRIB_PREFERRED_LOCATION,
 			       holds ? femur_agent_at(place).handle : 0 };
 	case FEMUR_ACCESSED_IN_PLACE:
@@ -86,7 +86,7 @@ enum femur_status femur_range_advise(const void *start, size_t size, enum femur_
 }
 
 enum femur_status femur_range_describe(const void *start, size_t size,
-				       struct femur_range_facts *out_facts)
+				       struct femur_range_attributes *out_facts)
 {
 	enum {
 		READ_MOSTLY,
@@ -111,7 +111,7 @@ enum femur_status femur_range_describe(const void *start, size_t size,
 	    FEMUR_HSA(amd_svm_attributes_get, (void *)start, size, asked, count))
 		return femur_fail(FEMUR_BAD_VALUE, "the driver does not manage %zu bytes at %p",
 				  size, start);
-	*out_facts = (struct femur_range_facts){
+	*out_facts = (struct femur_range_attributes){
 		.read_mostly = asked[READ_MOSTLY].value,
 		.fine_grained = asked[GRAIN].value == HSA_AMD_SVM_GLOBAL_FLAG_FINE_GRAINED,
 		.coarse_grained = asked[GRAIN].value == HSA_AMD_SVM_GLOBAL_FLAG_COARSE_GRAINED,

@@ -16,19 +16,19 @@ void femur_managed_destroy(const struct femur_allocation *allocation);
 
 /* A place is a device's ordinal, or one of these. */
 enum {
-	FEMUR_ON_HOST = -1,
-	FEMUR_NOWHERE = -2
+	FEMUR_LOCATION_HOST = -1,
+	FEMUR_LOCATION_NONE = -2
 };
 
 enum femur_advice {
 	FEMUR_READ_MOSTLY,
-	FEMUR_PREFERRED_PLACE,
+	FEMUR_PREFERRED_LOCATION,
 	FEMUR_ACCESSED_IN_PLACE,
 	FEMUR_COARSE_GRAINED,
 };
 
 /* What holds for every page of a range. */
-struct femur_range_facts {
+struct femur_range_attributes {
 	bool read_mostly, fine_grained, coarse_grained;
 	int preferred, prefetched; /* Places. */
 	uint64_t in_place;	   /* A mask of devices. */
@@ -40,6 +40,6 @@ hsa_agent_t femur_agent_at(int place);
 FEMUR_API enum femur_status femur_range_advise(const void *start, size_t size,
 					       enum femur_advice advice, bool holds, int place);
 FEMUR_API enum femur_status femur_range_describe(const void *start, size_t size,
-						 struct femur_range_facts *out_facts);
+						 struct femur_range_attributes *out_facts);
 
 #endif

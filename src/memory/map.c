@@ -1,11 +1,11 @@
 #include "memory/map.h"
 
-#include "trace/checked.h"
+#include "tool/tool.h"
 #include "util/ordered.h"
 
 #define RECENT_BITS 6
 
-static struct femur_lock lock;
+static struct femur_spinlock lock;
 static struct femur_ordered allocations;
 static uint64_t last_serial, removals = 1;
 
@@ -32,11 +32,11 @@ static struct femur_allocation *find_locked(const void *start, size_t size)
 
 struct femur_allocation *femur_map_overlap(const void *start, size_t size)
 {
-	femur_lock(&lock);
+	femur_spin_lock(&lock);
 
 	struct femur_allocation *allocation = find_locked(start, size);
 
-	femur_unlock(&lock);
+	femur_spin_unlock(&lock);
 	return allocation;
 }
 
@@ -55,31 +55,31 @@ static inline struct femur_allocation *recall(const void *pointer)
 	return allocation;
 }
 
-struct femur_allocation *femur_map_find_even_spare(const void *pointer)
+struct femur_allocation *femur_map_find_even_cached(const void *pointer)
 {
-	femur_lock(&lock);
+	femur_spin_lock(&lock);
 
 	struct femur_allocation *allocation = recall(pointer);
 
-	femur_unlock(&lock);
+	femur_spin_unlock(&lock);
 	return allocation;
 }
 
 struct femur_allocation *femur_map_find(const void *pointer)
 {
-	femur_lock(&lock);
+	femur_spin_lock(&lock);
 
 	struct femur_allocation *allocation = recall(pointer);
 
-	if (allocation && allocation->spare)
+	if (allocation && allocation->cached)
 		allocation = NULL;
-	femur_unlock(&lock);
+	femur_spin_unlock(&lock);
 	return allocation;
 }
 
 bool femur_map_continues(const struct femur_allocation *allocation, size_t bytes)
 {
-	femur_lock(&lock);
+	femur_spin_lock(&lock);
 	while (bytes && allocation->owner == FEMUR_OWNER_VIRTUAL) {
 		const struct femur_allocation *next =
 			find_locked(allocation->base + allocation->size, 1);
@@ -89,17 +89,17 @@ bool femur_map_continues(const struct femur_allocation *allocation, size_t bytes
 		bytes -= MIN(bytes, next->size);
 		allocation = next;
 	}
-	femur_unlock(&lock);
+	femur_spin_unlock(&lock);
 	return !bytes;
 }
 
 uint64_t femur_map_new_serial(void)
 {
-	femur_lock(&lock);
+	femur_spin_lock(&lock);
 
 	uint64_t serial = ++last_serial;
 
-	femur_unlock(&lock);
+	femur_spin_unlock(&lock);
 	return serial;
 }
 
@@ -107,59 +107,59 @@ enum femur_status femur_map_insert(struct femur_allocation *allocation)
 {
 	enum femur_status status = FEMUR_OK;
 
-	femur_lock(&lock);
+	femur_spin_lock(&lock);
 	allocation->serial = ++last_serial;
 	if (find_locked(allocation->base, allocation->size))
 		status = FEMUR_BAD_VALUE;
 	else if (!femur_ordered_set(&allocations, (uintptr_t)allocation->base, allocation))
 		status = FEMUR_NO_MEMORY;
-	femur_unlock(&lock);
+	femur_spin_unlock(&lock);
 	return status;
 }
 
 struct femur_allocation *femur_map_remove(const void *base, enum femur_memory_owner owner)
 {
-	femur_lock(&lock);
+	femur_spin_lock(&lock);
 
 	struct femur_allocation *allocation = find_locked(base, 1);
 
 	if (allocation && allocation->base == base && allocation->owner == owner &&
-	    !allocation->spare)
+	    !allocation->cached)
 		remove_locked(base);
 	else
 		allocation = NULL;
-	femur_unlock(&lock);
+	femur_spin_unlock(&lock);
 	if (allocation)
-		FEMUR_TELL_CHECKER(free, base, NULL);
+		FEMUR_NOTIFY(memory_free, base, NULL);
 	return allocation;
 }
 
-void femur_map_restore(struct femur_allocation *spare, size_t size)
+void femur_map_restore(struct femur_allocation *cached, size_t size)
 {
-	femur_lock(&lock);
-	spare->size = size;
-	spare->serial = ++last_serial;
-	atomic_store_explicit(&spare->spare, false, memory_order_relaxed);
-	femur_unlock(&lock);
+	femur_spin_lock(&lock);
+	cached->size = size;
+	cached->serial = ++last_serial;
+	atomic_store_explicit(&cached->cached, false, memory_order_relaxed);
+	femur_spin_unlock(&lock);
 }
 
-void femur_map_remove_spare(const struct femur_allocation *spare)
+void femur_map_remove_cached(const struct femur_allocation *cached)
 {
-	femur_lock(&lock);
-	remove_locked(spare->base);
-	femur_unlock(&lock);
+	femur_spin_lock(&lock);
+	remove_locked(cached->base);
+	femur_spin_unlock(&lock);
 }
 
 void femur_map_walk(void (*visit)(struct femur_allocation *allocation, void *data), void *data)
 {
 	struct femur_pair pair = { 0 };
 
-	femur_lock(&lock);
+	femur_spin_lock(&lock);
 	while ((pair = femur_ordered_above(&allocations, pair.key)).key) {
-		if (!((const struct femur_allocation *)pair.value)->spare)
+		if (!((const struct femur_allocation *)pair.value)->cached)
 			visit(pair.value, data);
 	}
-	femur_unlock(&lock);
+	femur_spin_unlock(&lock);
 }
 
 bool femur_map_list(const struct femur_device *device, enum femur_memory_owner owner,
@@ -168,13 +168,13 @@ bool femur_map_list(const struct femur_device *device, enum femur_memory_owner o
 	struct femur_pair pair = { 0 };
 	bool complete = true;
 
-	femur_lock(&lock);
+	femur_spin_lock(&lock);
 	while (complete && (pair = femur_ordered_above(&allocations, pair.key)).key) {
 		struct femur_allocation *each = pair.value;
 
-		if (each->device == device && each->owner == owner && !each->spare)
+		if (each->device == device && each->owner == owner && !each->cached)
 			complete = FEMUR_PUSH(*list, each);
 	}
-	femur_unlock(&lock);
+	femur_spin_unlock(&lock);
 	return complete;
 }

@@ -44,7 +44,7 @@ struct femur_allocation {
 	uint64_t serial;	 /* No other allocation ever has it. */
 	atomic_bool synchronous; /* The program wants blocking copies and fills of it to wait. */
 	atomic_bool exported;	 /* Another process may have it open. */
-	atomic_bool spare;	 /* It is free, and femur_map_find passes it over. */
+	atomic_bool cached;	 /* It is free, and femur_map_find passes it over. */
 	hsa_signal_t signal;	 /* Of FEMUR_MEMORY_SIGNAL. */
 	/* What it was cut from, which is not in the map; or NULL. */
 	struct femur_allocation *whole;
@@ -63,7 +63,7 @@ static inline struct femur_allocation *femur_allocation_whole(struct femur_alloc
 
 /* NULL for pageable memory and anything else unknown. The result lives until it is freed. */
 FEMUR_API struct femur_allocation *femur_map_find(const void *pointer);
-struct femur_allocation *femur_map_find_even_spare(const void *pointer);
+struct femur_allocation *femur_map_find_even_cached(const void *pointer);
 
 FEMUR_API FEMUR_COLD bool femur_map_continues(const struct femur_allocation *allocation,
 					      size_t bytes);
@@ -84,9 +84,9 @@ uint64_t femur_map_new_serial(void);
 enum femur_status femur_map_insert(struct femur_allocation *allocation);
 /* Takes out the allocation that starts at `base` and has this owner; NULL if there is none. */
 struct femur_allocation *femur_map_remove(const void *base, enum femur_memory_owner owner);
-/* Shows a spare as a new allocation, of as many pages. */
-void femur_map_restore(struct femur_allocation *spare, size_t size);
-void femur_map_remove_spare(const struct femur_allocation *spare);
+/* Shows a cached as a new allocation, of as many pages. */
+void femur_map_restore(struct femur_allocation *cached, size_t size);
+void femur_map_remove_cached(const struct femur_allocation *cached);
 
 typedef FEMUR_VECTOR(struct femur_allocation *) femur_allocations;
 

@@ -1,173 +1,14 @@
 #include "memory/memory.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "device/machine.h"
-#include "device/spots.h"
-#include "memory/managed.h"
-#include "memory/pin.h"
-#include "memory/spares.h"
-#include "trace/checked.h"
-#include "util/vector.h"
-
-#define INTERFACE_OF_ROCR_7_2 15
-
-static struct {
-	_Atomic size_t used_bytes;
-	_Atomic uint64_t peers; /* The devices that have asked for access to this one. */
-} accounts[FEMUR_MAX_DEVICES];
-
-/* ROCr replaces a block's whole list of agents each time, so two changes must not cross. */
-static pthread_mutex_t mapping_lock = PTHREAD_MUTEX_INITIALIZER;
-
-uint32_t femur_agents_of(uint64_t devices, hsa_agent_t *out_agents)
-{
-	uint32_t count = 0;
-
-	for (int i = 0; i < femur_machine.device_count; i++) {
-		if (devices >> i & 1)
-			out_agents[count++] = femur_machine.agents[i];
-	}
-	return count;
-}
-
-enum femur_status femur_memory_map_for(struct femur_allocation *allocation, uint64_t devices)
-{
-	struct femur_allocation *whole = femur_allocation_whole(allocation);
-	hsa_agent_t agents[FEMUR_MAX_DEVICES];
-	enum femur_status status = FEMUR_OK;
-
-	if (devices & ~whole->mapped) {
-		pthread_mutex_lock(&mapping_lock);
-		status = FEMUR_HSA(amd_agents_allow_access,
-				   femur_agents_of(devices | whole->mapped, agents), agents, NULL,
-				   whole->base);
-		if (!status)
-			whole->mapped |= devices;
-		pthread_mutex_unlock(&mapping_lock);
-	}
-	if (devices & ~allocation->mapped)
-		allocation->mapped |= whole->mapped;
-	return status;
-}
-
-hsa_amd_memory_pool_t femur_memory_pool(const struct femur_device *device,
-					enum femur_memory_kind kind)
-{
-	switch (kind) {
-	case FEMUR_MEMORY_DEVICE_FINE:
-		return device->pools.fine;
-	case FEMUR_MEMORY_DEVICE_UNCACHED:
-	case FEMUR_MEMORY_DEVICE_CONTIGUOUS:
-		return device->pools.uncached;
-	case FEMUR_MEMORY_HOST:
-	case FEMUR_MEMORY_MANAGED:
-	case FEMUR_MEMORY_SIGNAL:
-		return device->host->pools.fine;
-	case FEMUR_MEMORY_HOST_COARSE:
-		return device->host->pools.coarse;
-	default:
-		return device->pools.coarse;
-	}
-}
-
-void femur_memory_destroy(struct femur_allocation *allocation)
-{
-	if (!femur_allocation_on_host(allocation))
-		accounts[allocation->device->ordinal].used_bytes -=
-			ROUND_UP(allocation->size, FEMUR_PAGE_BYTES);
-	if (allocation->kind == FEMUR_MEMORY_SIGNAL)
-		femur_hsa.signal_destroy(allocation->signal);
-	else if (femur_managed_moves(allocation))
-		femur_managed_destroy(allocation);
-	else
-		femur_hsa.amd_memory_pool_free(allocation->base);
-	free(allocation);
-}
-
-/* Only a signal without an interrupt gives out the address of its value. */
-static enum femur_status create_signal(struct femur_allocation *allocation)
-{
-	enum femur_status status = FEMUR_HSA(amd_signal_create, 1, 0, NULL,
-					     HSA_AMD_SIGNAL_AMD_GPU_ONLY, &allocation->signal);
-	volatile hsa_signal_value_t *value;
-
-	if (status)
-		return status;
-	status = FEMUR_HSA(amd_signal_value_pointer, allocation->signal, &value);
-	if (status)
-		femur_hsa.signal_destroy(allocation->signal);
-	else
-		allocation->base = (char *)value;
-	return status;
-}
-
-/* An older ROCr ignores the flag, and would give cached memory. */
-static bool takes_uncached_flag(void)
-{
-	uint16_t minor = 0;
-
-	femur_hsa.system_get_info((int)FEMUR_HSA_SYSTEM_INTERFACE_MINOR, &minor);
-	return minor >= INTERFACE_OF_ROCR_7_2;
-}
-
-/* Over PCIe, gfx12.0 has only the coarse pool (ROCr, GpuAgent::InitRegionList). */
-static enum femur_status create_on_device(const struct femur_device *device,
-					  enum femur_memory_kind kind, size_t size, void **out_base)
-{
-	hsa_amd_memory_pool_t pool = femur_memory_pool(device, kind);
-	uint32_t flags = kind == FEMUR_MEMORY_DEVICE_CONTIGUOUS ? FEMUR_HSA_POOL_CONTIGUOUS : 0;
-
-	if (!pool.handle) {
-		pool = device->pools.coarse;
-		if (takes_uncached_flag())
-			flags |= FEMUR_HSA_POOL_UNCACHED;
-		else if (!flags)
-			return femur_fail(
-				FEMUR_NO_MEMORY,
-				"before 7.2, ROCr has no fine-grained memory on device %d",
-				device->ordinal);
-	}
-	if (pool.handle == device->host->pools.coarse.handle)
-		return femur_pool_allocate(kind == FEMUR_MEMORY_DEVICE ? pool
-								       : device->host->pools.fine,
-					   size, &device->agent, 1, out_base);
-
-	hsa_status_t status = femur_hsa.amd_memory_pool_allocate(pool, size, flags, out_base);
-
-	if (status == HSA_STATUS_ERROR_INVALID_ARGUMENT && flags & FEMUR_HSA_POOL_CONTIGUOUS)
-		return femur_fail(FEMUR_UNSUPPORTED, "this ROCr has no contiguous memory");
-	return femur_hsa_check(status, "hsa_amd_memory_pool_allocate");
-}
-
-static enum femur_status create(struct femur_allocation *allocation)
-{
-	const struct femur_device *device = allocation->device;
-	void **base = (void **)&allocation->base;
-
-	/* Rounding up to a page, here or in ROCr, must not wrap. */
-	if (allocation->size > SIZE_MAX / 2)
-		return FEMUR_NO_MEMORY;
-	if (femur_allocation_on_host(allocation)) {
-		allocation->mapped = UINT64_MAX;
-		if (allocation->kind == FEMUR_MEMORY_SIGNAL)
-			return create_signal(allocation);
-		if (femur_managed_moves(allocation))
-			return femur_managed_create(allocation);
-		return femur_pool_allocate(femur_memory_pool(device, allocation->kind),
-					   allocation->size, femur_machine.agents,
-					   femur_machine.device_count, base);
-	}
-
-	enum femur_status status =
-		create_on_device(device, allocation->kind, allocation->size, base);
-
-	allocation->mapped = femur_device_mask(device);
-	if (!status)
-		accounts[device->ordinal].used_bytes +=
-			ROUND_UP(allocation->size, FEMUR_PAGE_BYTES);
-	return status;
-}
+#include "memory/cache.h"
+#include "memory/state.h"
+#include "queue/dma.h"
+#include "queue/wait.h"
+#include "tool/tool.h"
 
 enum femur_status femur_memory_create(struct femur_device *device, enum femur_memory_kind kind,
 				      enum femur_memory_owner owner, size_t size,
@@ -181,10 +22,10 @@ enum femur_status femur_memory_create(struct femur_device *device, enum femur_me
 		.size = size, .device = device, .kind = kind, .owner = owner
 	};
 
-	enum femur_status status = create(allocation);
+	enum femur_status status = femur_memory_obtain(allocation);
 
-	if (status == FEMUR_NO_MEMORY && femur_spares_trim(device))
-		status = create(allocation);
+	if (status == FEMUR_NO_MEMORY && femur_cache_trim(device))
+		status = femur_memory_obtain(allocation);
 	if (status) {
 		free(allocation);
 		return femur_fail(status, "device %d: cannot allocate %zu bytes", device->ordinal,
@@ -194,37 +35,36 @@ enum femur_status femur_memory_create(struct femur_device *device, enum femur_me
 	return FEMUR_OK;
 }
 
-static FEMUR_COLD void tell_checker(const struct femur_allocation *allocation)
+static enum femur_tool_memory kind_for_tools(const struct femur_allocation *allocation)
 {
-	enum femur_checked_memory kind = FEMUR_CHECKED_DEVICE;
-
-	if (allocation->owner == FEMUR_OWNER_RUNTIME || allocation->kind == FEMUR_MEMORY_SIGNAL)
-		return;
 	if (allocation->owner == FEMUR_OWNER_POOL)
-		kind = FEMUR_CHECKED_POOL;
-	else if (allocation->owner == FEMUR_OWNER_GRAPH)
-		kind = FEMUR_CHECKED_GRAPH;
-	else if (allocation->kind == FEMUR_MEMORY_MANAGED)
-		kind = FEMUR_CHECKED_MANAGED;
-	else if (femur_allocation_on_host(allocation))
-		kind = FEMUR_CHECKED_PINNED;
-	femur_checker->allocate(allocation->base, allocation->size, kind, NULL);
+		return FEMUR_TOOL_POOL_MEMORY;
+	if (allocation->owner == FEMUR_OWNER_GRAPH)
+		return FEMUR_TOOL_GRAPH_MEMORY;
+	if (allocation->kind == FEMUR_MEMORY_MANAGED)
+		return FEMUR_TOOL_MANAGED_MEMORY;
+	return femur_allocation_on_host(allocation) ? FEMUR_TOOL_PINNED_MEMORY
+						    : FEMUR_TOOL_DEVICE_MEMORY;
+}
+
+/* The peers are read once the map shows the allocation, so none that is being enabled is missed. */
+static enum femur_status finish_publishing(struct femur_allocation *allocation, uint64_t devices)
+{
+	enum femur_status status =
+		femur_memory_map_for(allocation, devices | allocation->device->memory->peers);
+
+	if (status)
+		femur_map_remove(allocation->base, allocation->owner);
+	else if (allocation->owner != FEMUR_OWNER_RUNTIME &&
+		 allocation->kind != FEMUR_MEMORY_SIGNAL)
+		FEMUR_NOTIFY(memory_allocate, allocation->base, allocation->size,
+			     kind_for_tools(allocation), NULL);
+	return status;
 }
 
 enum femur_status femur_memory_publish(struct femur_allocation *allocation, uint64_t devices)
 {
-	enum femur_status status = femur_map_insert(allocation);
-
-	if (status)
-		return status;
-	/* Peers are read after the insertion, so one that is being enabled cannot be missed. */
-	status = femur_memory_map_for(allocation,
-				      devices | accounts[allocation->device->ordinal].peers);
-	if (status)
-		femur_map_remove(allocation->base, allocation->owner);
-	else if (unlikely(femur_checker))
-		tell_checker(allocation);
-	return status;
+	return femur_map_insert(allocation) ?: finish_publishing(allocation, devices);
 }
 
 enum femur_status femur_memory_allocate(struct femur_device *device, enum femur_memory_kind kind,
@@ -232,21 +72,15 @@ enum femur_status femur_memory_allocate(struct femur_device *device, enum femur_
 					struct femur_allocation **out_allocation)
 {
 	struct femur_allocation *allocation =
-		owner == FEMUR_OWNER_PROGRAM ? femur_spare_take(device, kind, size) : NULL;
+		owner == FEMUR_OWNER_PROGRAM ? femur_cache_take(device, kind, size) : NULL;
 	enum femur_status status;
 
-	/* As in femur_memory_publish, the peers are read once the map shows it. */
-	if (allocation) {
-		*out_allocation = allocation;
-		status = femur_memory_map_for(allocation, accounts[device->ordinal].peers);
-		if (status)
-			femur_memory_discard(allocation->base, owner);
+	if (allocation)
+		status = finish_publishing(allocation, 0);
+	else if ((status = femur_memory_create(device, kind, owner, size, &allocation)))
 		return status;
-	}
-	status = femur_memory_create(device, kind, owner, size, &allocation);
-	if (status)
-		return status;
-	status = femur_memory_publish(allocation, 0);
+	else
+		status = femur_memory_publish(allocation, 0);
 	if (status)
 		femur_memory_destroy(allocation);
 	else
@@ -269,7 +103,7 @@ enum femur_status femur_devices_wait(uint64_t devices)
 	enum femur_status status = FEMUR_OK;
 
 	for (; devices && !status; devices &= devices - 1)
-		status = femur_device_wait(femur_device_at(__builtin_ctzll(devices)));
+		status = femur_device_finish(femur_device_at(__builtin_ctzll(devices)), true);
 	return status;
 }
 
@@ -284,8 +118,8 @@ enum femur_status femur_memory_wait(const struct femur_allocation *allocation)
 
 enum femur_status femur_memory_free(void *base, enum femur_memory_owner owner)
 {
-	if (femur_ending()) {
-		FEMUR_TELL_CHECKER(free, base, NULL);
+	if (femur_shutting_down()) {
+		FEMUR_NOTIFY(memory_free, base, NULL);
 		return FEMUR_OK;
 	}
 
@@ -295,10 +129,30 @@ enum femur_status femur_memory_free(void *base, enum femur_memory_owner owner)
 		enum femur_status status = femur_memory_wait(allocation);
 
 		if (status || (owner == FEMUR_OWNER_PROGRAM && allocation->owner == owner &&
-			       femur_spare_keep(allocation)))
+			       femur_cache_keep(allocation)))
 			return status;
 	}
 	return femur_memory_discard(base, owner);
+}
+
+enum femur_status femur_memory_clear(struct femur_allocation *allocation)
+{
+	struct femur_device *device = allocation->device;
+	struct femur_allocation *zeros;
+	struct femur_fence *done;
+	enum femur_status status = femur_memory_create(
+		device, FEMUR_MEMORY_HOST, FEMUR_OWNER_RUNTIME, allocation->size, &zeros);
+
+	if (status)
+		return status;
+
+	const struct femur_dma_copy copy = { allocation->base, memset(zeros->base, 0, zeros->size),
+					     zeros->size, device->agent, device->host->agent };
+
+	status = femur_dma_start(device, &copy, NULL, &done) ?: femur_fence_finish(done, true);
+	if (status < FEMUR_FAULT_ADDRESS)
+		femur_memory_destroy(zeros);
+	return status;
 }
 
 enum femur_status femur_memory_reset(struct femur_device *device)
@@ -310,21 +164,20 @@ enum femur_status femur_memory_reset(struct femur_device *device)
 	for (size_t i = 0; i < list.count && !status; i++)
 		status = femur_memory_free(list.items[i]->base, FEMUR_OWNER_PROGRAM);
 	free(list.items);
-	femur_spares_trim(device);
-	femur_pins_reset(device);
+	femur_cache_trim(device);
 	for (int i = 0; i < femur_machine.device_count; i++)
-		accounts[i].peers &= ~femur_device_mask(device);
+		femur_device_at(i)->memory->peers &= ~femur_device_mask(device);
 	return status;
 }
 
 size_t femur_memory_used(const struct femur_device *device)
 {
-	return accounts[device->ordinal].used_bytes;
+	return device->memory->used_bytes;
 }
 
 size_t femur_memory_available(const struct femur_device *device)
 {
-	femur_spares_trim(device);
+	femur_cache_trim(device);
 
 	size_t used = femur_memory_used(device);
 	uint64_t available;
@@ -336,54 +189,35 @@ size_t femur_memory_available(const struct femur_device *device)
 	return device->info.memory_bytes - MIN(used, device->info.memory_bytes);
 }
 
-/* The loader decides who reaches a variable, and the program who reaches a virtual mapping. */
-static bool is_ours_to_map(const struct femur_allocation *allocation)
-{
-	return allocation->owner != FEMUR_OWNER_MODULE &&
-	       allocation->owner != FEMUR_OWNER_VIRTUAL && allocation->owner != FEMUR_OWNER_IMPORT;
-}
-
-bool femur_memory_reach(struct femur_allocation *allocation, const struct femur_device *device)
+bool femur_memory_reach_slowly(struct femur_allocation *allocation,
+			       const struct femur_device *device)
 {
 	uint64_t mask = femur_device_mask(device);
 
 	if (!(allocation->mapped & mask) &&
-	    (!is_ours_to_map(allocation) ||
+	    (!femur_memory_is_ours_to_map(allocation) ||
 	     !femur_device_link(device, allocation->device).accessible ||
 	     femur_memory_map_for(allocation, mask)))
 		return false;
-	if (!(allocation->users & mask))
-		allocation->users |= mask;
+	allocation->users |= mask;
 	return true;
-}
-
-struct grant {
-	const struct femur_device *device, *peer;
-	enum femur_status status;
-};
-
-static void grant_access(struct femur_allocation *allocation, void *data)
-{
-	struct grant *grant = data;
-
-	if (!grant->status && allocation->device == grant->peer && is_ours_to_map(allocation))
-		grant->status = femur_memory_map_for(allocation, femur_device_mask(grant->device));
 }
 
 /* Disabling leaves existing mappings, as in AMD's runtime: a copy may be using them. */
 enum femur_status femur_memory_set_peer_access(const struct femur_device *device,
 					       const struct femur_device *peer, bool enabled)
 {
-	_Atomic uint64_t *peers = &accounts[peer->ordinal].peers;
-	struct grant grant = { device, peer, FEMUR_OK };
+	_Atomic uint64_t *peers = &peer->memory->peers;
 	uint64_t mask = femur_device_mask(device);
 
 	if (!enabled)
 		return atomic_fetch_and(peers, ~mask) & mask ? FEMUR_OK : FEMUR_BAD_VALUE;
 	if (atomic_fetch_or(peers, mask) & mask)
 		return FEMUR_BAD_VALUE;
-	femur_map_walk(grant_access, &grant);
-	if (grant.status)
+
+	enum femur_status status = femur_memory_map_all_for(peer, mask);
+
+	if (status)
 		*peers &= ~mask;
-	return grant.status;
+	return status;
 }

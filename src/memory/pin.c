@@ -12,7 +12,7 @@ struct pin {
 	struct femur_allocation alias; /* Used if GPUs have another address for the pages. */
 };
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct femur_mutex lock = FEMUR_LOCK(ADDRESS_RANGES);
 /* Hosts and aliases, the oldest first. */
 static femur_allocations hidden;
 
@@ -73,7 +73,7 @@ static enum femur_status publish(struct pin *pin, char *gpu_base)
 	pin->alias.owner = FEMUR_OWNER_ALIAS;
 	pin->alias.cpu_shift = pin->host.base - gpu_base;
 	pin->host.gpu_shift = -pin->alias.cpu_shift;
-	pthread_mutex_lock(&lock);
+	femur_mutex_lock(&lock);
 
 	enum femur_status status = admit(&pin->host);
 
@@ -87,7 +87,7 @@ static enum femur_status publish(struct pin *pin, char *gpu_base)
 		destroy(pin);
 		show_what_fits();
 	}
-	pthread_mutex_unlock(&lock);
+	femur_mutex_unlock(&lock);
 	return status;
 }
 
@@ -143,28 +143,28 @@ static struct pin *find(const void *base)
 
 enum femur_status femur_memory_unpin(void *base, bool wait)
 {
-	if (femur_ending())
+	if (femur_shutting_down())
 		return FEMUR_OK;
-	pthread_mutex_lock(&lock);
+	femur_mutex_lock(&lock);
 
 	struct pin *pin = find(base);
 	uint64_t users =
 		pin ? pin->host.users | pin->alias.users | femur_device_mask(pin->host.device) : 0;
 
-	pthread_mutex_unlock(&lock);
+	femur_mutex_unlock(&lock);
 
 	enum femur_status status = wait ? femur_devices_wait(users) : FEMUR_OK;
 
 	if (status)
 		return status;
-	pthread_mutex_lock(&lock);
+	femur_mutex_lock(&lock);
 	pin = find(base);
 	if (pin)
 		destroy(pin);
 	else
 		status = femur_fail(FEMUR_BAD_VALUE, "nothing was pinned at %p", base);
 	show_what_fits();
-	pthread_mutex_unlock(&lock);
+	femur_mutex_unlock(&lock);
 	return status;
 }
 
@@ -173,7 +173,7 @@ void femur_pins_reset(const struct femur_device *device)
 {
 	femur_allocations list = { 0 };
 
-	pthread_mutex_lock(&lock);
+	femur_mutex_lock(&lock);
 	femur_map_list(device, FEMUR_OWNER_PIN, &list);
 	for (size_t i = 0; i < hidden.count; i++) {
 		if (hidden.items[i]->owner == FEMUR_OWNER_PIN && hidden.items[i]->device == device)
@@ -182,6 +182,6 @@ void femur_pins_reset(const struct femur_device *device)
 	for (size_t i = 0; i < list.count; i++)
 		destroy((struct pin *)list.items[i]);
 	show_what_fits();
-	pthread_mutex_unlock(&lock);
+	femur_mutex_unlock(&lock);
 	free(list.items);
 }

@@ -5,7 +5,7 @@
 #include "device/machine.h"
 #include "memory/memory.h"
 #include "memory/virtual.h"
-#include "trace/checked.h"
+#include "tool/tool.h"
 #include "util/process.h"
 #include "util/vector.h"
 
@@ -16,7 +16,7 @@ struct opened {
 
 struct import {
 	struct femur_allocation allocation;
-	/* From the ticket; the serial is 0 for a dma-buf. */
+	/* From the handle; the serial is 0 for a dma-buf. */
 	uint64_t serial;
 	uint32_t process;
 	FEMUR_VECTOR(struct opened) pointers;
@@ -25,13 +25,13 @@ struct import {
 
 FEMUR_DEFINE_HANDLES(femur_externals, struct femur_external);
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct femur_mutex lock = FEMUR_LOCK(ADDRESS_RANGES);
 static struct import *imports;
 
 /* ROCr trusts what it is given, and tries for ten seconds to reach the process that it names. */
-static uint32_t checksum_of(const struct femur_ticket *ticket)
+static uint32_t checksum_of(const struct femur_ipc_handle *handle)
 {
-	return crc32(0, (const Bytef *)ticket, offsetof(struct femur_ticket, checksum));
+	return crc32(0, (const Bytef *)handle, offsetof(struct femur_ipc_handle, checksum));
 }
 
 static struct femur_allocation *find_exportable(const void *pointer)
@@ -41,11 +41,11 @@ static struct femur_allocation *find_exportable(const void *pointer)
 	if (!allocation || !femur_allocation_exportable(allocation))
 		return femur_fail(NULL, "%p is not in device memory that can be exported", pointer);
 	allocation->exported = true;
-	FEMUR_TELL_CHECKER(share, allocation->base);
+	FEMUR_NOTIFY(memory_export, allocation->base);
 	return allocation;
 }
 
-enum femur_status femur_ticket_issue(const void *pointer, struct femur_ticket *out_ticket)
+enum femur_status femur_ipc_handle_create(const void *pointer, struct femur_ipc_handle *out_handle)
 {
 	struct femur_allocation *allocation = find_exportable(pointer);
 	hsa_amd_pointer_info_t info = { .size = sizeof(info) };
@@ -53,10 +53,10 @@ enum femur_status femur_ticket_issue(const void *pointer, struct femur_ticket *o
 	if (!allocation)
 		return FEMUR_BAD_VALUE;
 	allocation = femur_allocation_whole(allocation);
-	*out_ticket = (struct femur_ticket){ .size = allocation->size,
-					     .offset = (const char *)pointer - allocation->base,
-					     .serial = allocation->serial,
-					     .process = femur_process_number() };
+	*out_handle = (struct femur_ipc_handle){ .size = allocation->size,
+						 .offset = (const char *)pointer - allocation->base,
+						 .serial = allocation->serial,
+						 .process = femur_process_number() };
 
 	/* ROCr insists on its own idea of the size, which some versions round up. */
 	enum femur_status status =
@@ -64,14 +64,14 @@ enum femur_status femur_ticket_issue(const void *pointer, struct femur_ticket *o
 
 	if (!status)
 		status = FEMUR_HSA(amd_ipc_memory_create, allocation->base, info.sizeInBytes,
-				   &out_ticket->hsa);
-	out_ticket->checksum = checksum_of(out_ticket);
+				   &out_handle->hsa);
+	out_handle->checksum = checksum_of(out_handle);
 	return status == FEMUR_HSA_FAILED ? FEMUR_BAD_VALUE : status;
 }
 
-bool femur_ticket_is_own(const struct femur_ticket *ticket)
+bool femur_ipc_handle_is_own(const struct femur_ipc_handle *handle)
 {
-	return ticket->process == femur_process_number();
+	return handle->process == femur_process_number();
 }
 
 static void destroy(struct import *import)
@@ -104,9 +104,9 @@ static enum femur_status add_pointer(struct import *import, size_t offset,
 	return FEMUR_OK;
 }
 
-/* Maps what the ticket names or, given none, the dma-buf. */
+/* Maps what the handle names or, given none, the dma-buf. */
 static enum femur_status attach(struct import *import, uint64_t devices,
-				const struct femur_ticket *ticket, int descriptor)
+				const struct femur_ipc_handle *handle, int descriptor)
 {
 	struct femur_allocation *allocation = &import->allocation;
 	hsa_agent_t agents[FEMUR_MAX_DEVICES];
@@ -114,14 +114,14 @@ static enum femur_status attach(struct import *import, uint64_t devices,
 	void **base = (void **)&allocation->base;
 
 	allocation->mapped = devices;
-	if (!ticket)
+	if (!handle)
 		return FEMUR_HSA(amd_interop_map_buffer, count, agents, descriptor, 0,
 				 &allocation->size, base, NULL, NULL);
-	import->serial = ticket->serial;
-	import->process = ticket->process;
-	allocation->size = ticket->size;
-	return FEMUR_HSA(amd_ipc_memory_attach, &ticket->hsa,
-			 ROUND_UP(ticket->size, FEMUR_PAGE_BYTES), count, agents, base);
+	import->serial = handle->serial;
+	import->process = handle->process;
+	allocation->size = handle->size;
+	return FEMUR_HSA(amd_ipc_memory_attach, &handle->hsa,
+			 ROUND_UP(handle->size, FEMUR_PAGE_BYTES), count, agents, base);
 }
 
 static uint64_t with_peers(const struct femur_device *device)
@@ -136,7 +136,7 @@ static uint64_t with_peers(const struct femur_device *device)
 }
 
 /* ROCr cannot add a device later, so peers are taken along at once, if the memory allows them. */
-static enum femur_status create(struct femur_device *device, const struct femur_ticket *ticket,
+static enum femur_status create(struct femur_device *device, const struct femur_ipc_handle *handle,
 				int descriptor, struct import **out_import)
 {
 	const uint64_t alone = femur_device_mask(device), all = with_peers(device);
@@ -147,10 +147,10 @@ static enum femur_status create(struct femur_device *device, const struct femur_
 	*import = (struct import){ .allocation = { .device = device, .owner = FEMUR_OWNER_IMPORT },
 				   .next = imports };
 
-	enum femur_status status = attach(import, all, ticket, descriptor);
+	enum femur_status status = attach(import, all, handle, descriptor);
 
 	if (status == FEMUR_NO_MEMORY && all != alone)
-		status = attach(import, alone, ticket, descriptor);
+		status = attach(import, alone, handle, descriptor);
 	if (status) {
 		free(import);
 		return status;
@@ -164,26 +164,27 @@ static enum femur_status create(struct femur_device *device, const struct femur_
 	return status;
 }
 
-enum femur_status femur_import_open(struct femur_device *device, const struct femur_ticket *ticket,
+enum femur_status femur_import_open(struct femur_device *device,
+				    const struct femur_ipc_handle *handle,
 				    enum femur_opening opening, void **out_pointer)
 {
 	enum femur_status status = FEMUR_OK;
 
-	if (ticket->checksum != checksum_of(ticket) || !ticket->serial ||
-	    ticket->offset >= ticket->size)
+	if (handle->checksum != checksum_of(handle) || !handle->serial ||
+	    handle->offset >= handle->size)
 		return femur_fail(FEMUR_BAD_VALUE, "Femur did not make this handle");
-	pthread_mutex_lock(&lock);
+	femur_mutex_lock(&lock);
 
 	struct import *import = imports;
 
-	while (import && (import->serial != ticket->serial || import->process != ticket->process ||
+	while (import && (import->serial != handle->serial || import->process != handle->process ||
 			  import->allocation.device != device))
 		import = import->next;
 	if (!import)
-		status = create(device, ticket, -1, &import);
+		status = create(device, handle, -1, &import);
 	if (!status)
-		status = add_pointer(import, ticket->offset, opening, out_pointer);
-	pthread_mutex_unlock(&lock);
+		status = add_pointer(import, handle->offset, opening, out_pointer);
+	femur_mutex_unlock(&lock);
 	return status;
 }
 
@@ -212,7 +213,7 @@ static bool remove_pointer(struct import *import, const char *pointer, enum femu
 
 enum femur_status femur_import_close(void *pointer, enum femur_opening opening)
 {
-	if (femur_ending())
+	if (femur_shutting_down())
 		return FEMUR_OK;
 
 	struct import *import = find(pointer);
@@ -220,11 +221,11 @@ enum femur_status femur_import_close(void *pointer, enum femur_opening opening)
 
 	if (status)
 		return status;
-	pthread_mutex_lock(&lock);
+	femur_mutex_lock(&lock);
 	import = find(pointer);
 	if (!import || !remove_pointer(import, pointer, opening))
 		status = femur_fail(FEMUR_BAD_VALUE, "%p was not opened in that way", pointer);
-	pthread_mutex_unlock(&lock);
+	femur_mutex_unlock(&lock);
 	return status;
 }
 
@@ -236,25 +237,25 @@ void femur_imports_reset(const struct femur_device *device)
 		if (external->allocation->device == device)
 			femur_external_destroy(external);
 	}
-	pthread_mutex_lock(&lock);
+	femur_mutex_lock(&lock);
 	for (struct import *import = imports, *next; import; import = next) {
 		next = import->next;
 		if (import->allocation.device == device)
 			destroy(import);
 	}
-	pthread_mutex_unlock(&lock);
+	femur_mutex_unlock(&lock);
 }
 
 enum femur_status femur_external_import(struct femur_device *device, int descriptor, size_t size,
 					struct femur_external **out_external)
 {
-	struct femur_external *external = femur_handles_take(&femur_externals);
+	struct femur_external *external = femur_handles_allocate(&femur_externals);
 	struct import *import;
 	void *base;
 
 	if (!external)
 		return FEMUR_NO_MEMORY;
-	pthread_mutex_lock(&lock);
+	femur_mutex_lock(&lock);
 
 	enum femur_status status = create(device, NULL, descriptor, &import);
 
@@ -265,9 +266,9 @@ enum femur_status femur_external_import(struct femur_device *device, int descrip
 	}
 	if (!status)
 		status = add_pointer(import, 0, FEMUR_OPENED_AS_EXTERNAL, &base);
-	pthread_mutex_unlock(&lock);
+	femur_mutex_unlock(&lock);
 	if (status) {
-		femur_handles_give(&femur_externals, external);
+		femur_handles_free(&femur_externals, external);
 		return status == FEMUR_HSA_FAILED ? FEMUR_BAD_VALUE : status;
 	}
 	external->allocation = &import->allocation;
@@ -284,12 +285,12 @@ enum femur_status femur_external_open(struct femur_external *external, size_t of
 	if (offset >= import->allocation.size || size > import->allocation.size - offset)
 		return femur_fail(FEMUR_BAD_VALUE, "the dma-buf has no %zu bytes from %zu on", size,
 				  offset);
-	pthread_mutex_lock(&lock);
+	femur_mutex_lock(&lock);
 
 	enum femur_status status =
 		add_pointer(import, offset, FEMUR_OPENED_AS_ALLOCATION, out_pointer);
 
-	pthread_mutex_unlock(&lock);
+	femur_mutex_unlock(&lock);
 	return status;
 }
 
@@ -300,7 +301,7 @@ enum femur_status femur_external_destroy(struct femur_external *external)
 
 	void *base = external->allocation->base;
 
-	femur_handles_give(&femur_externals, external);
+	femur_handles_free(&femur_externals, external);
 	return femur_import_close(base, FEMUR_OPENED_AS_EXTERNAL);
 }
 

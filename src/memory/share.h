@@ -6,7 +6,7 @@
 #include "util/handles.h"
 
 /* Names a byte of an allocation to another process. */
-struct femur_ticket {
+struct femur_ipc_handle {
 	hsa_amd_ipc_memory_t hsa;
 	uint64_t size, offset, serial;
 	uint32_t process; /* femur_process_number */
@@ -15,7 +15,7 @@ struct femur_ticket {
 
 /* An import lasts until each pointer into it has been closed in the way that it was opened. */
 enum femur_opening {
-	FEMUR_OPENED_BY_TICKET,
+	FEMUR_OPENED_BY_IPC_HANDLE,
 	FEMUR_OPENED_AS_ALLOCATION, /* The program frees it like one of its own. */
 	FEMUR_OPENED_AS_EXTERNAL,
 };
@@ -35,12 +35,12 @@ static inline bool femur_allocation_exportable(const struct femur_allocation *al
 	       allocation->owner != FEMUR_OWNER_IMPORT && allocation->owner != FEMUR_OWNER_VIRTUAL;
 }
 
-FEMUR_API enum femur_status femur_ticket_issue(const void *pointer,
-					       struct femur_ticket *out_ticket);
-FEMUR_API bool femur_ticket_is_own(const struct femur_ticket *ticket);
-/* Tickets for one allocation share one mapping. FEMUR_BAD_VALUE if the bytes are no ticket. */
+FEMUR_API enum femur_status femur_ipc_handle_create(const void *pointer,
+						    struct femur_ipc_handle *out_handle);
+FEMUR_API bool femur_ipc_handle_is_own(const struct femur_ipc_handle *handle);
+/* Tickets for one allocation share one mapping. FEMUR_BAD_VALUE if the bytes are no handle. */
 FEMUR_API enum femur_status femur_import_open(struct femur_device *device,
-					      const struct femur_ticket *ticket,
+					      const struct femur_ipc_handle *handle,
 					      enum femur_opening opening, void **out_pointer);
 /* Waits for all work that could be using the memory. */
 FEMUR_API enum femur_status femur_import_close(void *pointer, enum femur_opening opening);

@@ -1,35 +1,19 @@
 #include "memory/slab.h"
 
-#include "device/machine.h"
 #include "memory/memory.h"
-#include "trace/checked.h"
-#include "util/vector.h"
+#include "memory/state.h"
+#include "tool/tool.h"
 
-#define SMALLEST_LOG 8
-#define LARGEST_LOG 19
 #define SLAB_BYTES MIB(2)
-
-/* Blocks of one power of two. */
-struct size_class {
-	FEMUR_VECTOR(char *) spare; /* It has room for every block that is cut. */
-	size_t blocks_cut;
-	char *uncut, *end;
-};
-
-static struct {
-	pthread_mutex_t lock;
-	struct size_class classes[LARGEST_LOG - SMALLEST_LOG + 1];
-} devices[FEMUR_MAX_DEVICES];
 
 static unsigned log_of(size_t size)
 {
-	return 64 - __builtin_clzll((size - 1) | ((1 << SMALLEST_LOG) - 1));
+	return 64 - __builtin_clzll((size - 1) | ((1 << FEMUR_SLAB_SMALLEST_LOG) - 1));
 }
 
-/* The checker needs unmapped pages around each block, and no early reuse. */
 static bool stands_alone(unsigned log)
 {
-	return log > LARGEST_LOG || femur_checker;
+	return log > FEMUR_SLAB_LARGEST_LOG || femur_tools.need_separate_allocations;
 }
 
 static enum femur_status allocate(struct femur_device *device, size_t size, char **out_base)
@@ -43,10 +27,10 @@ static enum femur_status allocate(struct femur_device *device, size_t size, char
 	return status;
 }
 
-static enum femur_status cut(struct femur_device *device, struct size_class *class, size_t size,
-			     char **out_block)
+static enum femur_status cut(struct femur_device *device, struct femur_slab_class *class,
+			     size_t size, char **out_block)
 {
-	if (!FEMUR_RESERVE(class->spare, class->blocks_cut + 1))
+	if (!FEMUR_RESERVE(class->free_blocks, class->blocks_cut + 1))
 		return FEMUR_NO_MEMORY;
 	if (class->uncut == class->end) {
 		enum femur_status status = allocate(device, SLAB_BYTES, &class->uncut);
@@ -69,14 +53,15 @@ enum femur_status femur_slab_take(struct femur_device *device, size_t size, char
 	if (stands_alone(log))
 		return allocate(device, size, out_block);
 
-	struct size_class *class = &devices[device->ordinal].classes[log - SMALLEST_LOG];
+	struct femur_slab_class *class =
+		&device->memory->slab_classes[log - FEMUR_SLAB_SMALLEST_LOG];
 
-	pthread_mutex_lock(&devices[device->ordinal].lock);
-	if (class->spare.count)
-		*out_block = class->spare.items[--class->spare.count];
+	femur_mutex_lock(&device->memory->slab_lock);
+	if (class->free_blocks.count)
+		*out_block = class->free_blocks.items[--class->free_blocks.count];
 	else
 		status = cut(device, class, (size_t)1 << log, out_block);
-	pthread_mutex_unlock(&devices[device->ordinal].lock);
+	femur_mutex_unlock(&device->memory->slab_lock);
 	return status;
 }
 
@@ -89,11 +74,12 @@ void femur_slab_give(struct femur_device *device, char *block, size_t size)
 		return;
 	}
 
-	struct size_class *class = &devices[device->ordinal].classes[log - SMALLEST_LOG];
+	struct femur_slab_class *class =
+		&device->memory->slab_classes[log - FEMUR_SLAB_SMALLEST_LOG];
 
-	pthread_mutex_lock(&devices[device->ordinal].lock);
-	class->spare.items[class->spare.count++] = block;
-	pthread_mutex_unlock(&devices[device->ordinal].lock);
+	femur_mutex_lock(&device->memory->slab_lock);
+	class->free_blocks.items[class->free_blocks.count++] = block;
+	femur_mutex_unlock(&device->memory->slab_lock);
 }
 
 static int compare_blocks(const void *left, const void *right)
@@ -103,24 +89,24 @@ static int compare_blocks(const void *left, const void *right)
 	return (a > b) - (a < b);
 }
 
-/* Once the spare blocks are sorted, those of an idle slab are one run without a gap. */
-static bool trim(struct size_class *class, size_t size)
+/* Once the free blocks are sorted, those of an idle slab are one run without a gap. */
+static bool trim(struct femur_slab_class *class, size_t size)
 {
-	char **spare = class->spare.items;
-	const size_t count = class->spare.count;
+	char **sorted = class->free_blocks.items;
+	const size_t count = class->free_blocks.count;
 
 	if (!count)
 		return false;
-	qsort(spare, count, sizeof(*spare), compare_blocks);
-	class->spare.count = 0;
+	qsort(sorted, count, sizeof(*sorted), compare_blocks);
+	class->free_blocks.count = 0;
 	for (size_t i = 0; i < count;) {
-		char *base = femur_map_find(spare[i])->base;
+		char *base = femur_map_find(sorted[i])->base;
 		const bool open = base + SLAB_BYTES == class->end;
 		const size_t blocks = (open ? (size_t)(class->uncut - base) : SLAB_BYTES) / size;
 
-		if (spare[i] != base || blocks > count - i ||
-		    spare[i + blocks - 1] != base + (blocks - 1) * size) {
-			spare[class->spare.count++] = spare[i++];
+		if (sorted[i] != base || blocks > count - i ||
+		    sorted[i + blocks - 1] != base + (blocks - 1) * size) {
+			sorted[class->free_blocks.count++] = sorted[i++];
 			continue;
 		}
 		femur_memory_discard(base, FEMUR_OWNER_RUNTIME);
@@ -129,17 +115,17 @@ static bool trim(struct size_class *class, size_t size)
 		class->blocks_cut -= blocks;
 		i += blocks;
 	}
-	return class->spare.count < count;
+	return class->free_blocks.count < count;
 }
 
 bool femur_slabs_trim(const struct femur_device *device)
 {
 	bool any = false;
 
-	pthread_mutex_lock(&devices[device->ordinal].lock);
-	for (unsigned log = SMALLEST_LOG; log <= LARGEST_LOG; log++)
-		any |= trim(&devices[device->ordinal].classes[log - SMALLEST_LOG],
+	femur_mutex_lock(&device->memory->slab_lock);
+	for (unsigned log = FEMUR_SLAB_SMALLEST_LOG; log <= FEMUR_SLAB_LARGEST_LOG; log++)
+		any |= trim(&device->memory->slab_classes[log - FEMUR_SLAB_SMALLEST_LOG],
 			    (size_t)1 << log);
-	pthread_mutex_unlock(&devices[device->ordinal].lock);
+	femur_mutex_unlock(&device->memory->slab_lock);
 	return any;
 }

@@ -3,20 +3,20 @@
 #include <stdlib.h>
 
 #include "device/machine.h"
+#include "memory/cache.h"
 #include "memory/managed.h"
 #include "memory/memory.h"
-#include "memory/spares.h"
 
 struct mapping {
 	struct femur_allocation allocation;
 	struct femur_physical *physical;
-	uint8_t permissions[1 + FEMUR_MAX_DEVICES]; /* By place, from FEMUR_ON_HOST on. */
+	uint8_t permissions[1 + FEMUR_MAX_DEVICES]; /* By place, from FEMUR_LOCATION_HOST on. */
 };
 
 FEMUR_DEFINE_HANDLES(femur_physicals, struct femur_physical);
 
 /* Guards counts and mappings. Nobody waits for a GPU while holding it. */
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct femur_mutex lock = FEMUR_LOCK(ADDRESS_RANGES);
 
 /* The function is the youngest of those that we need. */
 bool femur_virtual_supported(void)
@@ -49,14 +49,15 @@ enum femur_status femur_virtual_reserve(void *hint, size_t size, size_t alignmen
 /* ROCr refuses anything but a whole reservation without mappings. */
 enum femur_status femur_virtual_unreserve(void *start, size_t size)
 {
-	return !femur_ending() && FEMUR_HSA(amd_vmem_address_free, start, size) ? FEMUR_BAD_VALUE
-										: FEMUR_OK;
+	return !femur_shutting_down() && FEMUR_HSA(amd_vmem_address_free, start, size)
+		       ? FEMUR_BAD_VALUE
+		       : FEMUR_OK;
 }
 
 /* Takes over the model's memory. */
 static enum femur_status publish(struct femur_physical model, struct femur_physical **out_physical)
 {
-	struct femur_physical *physical = femur_handles_take(&femur_physicals);
+	struct femur_physical *physical = femur_handles_allocate(&femur_physicals);
 
 	if (!physical) {
 		femur_hsa.amd_vmem_handle_release(model.hsa);
@@ -81,7 +82,7 @@ enum femur_status femur_physical_create(struct femur_device *device, enum femur_
 	if (!pool.handle || size > PTRDIFF_MAX)
 		return FEMUR_NO_MEMORY;
 
-	femur_spares_trim(device);
+	femur_cache_trim(device);
 
 	enum femur_status status = FEMUR_HSA(amd_vmem_handle_create, pool, size,
 					     FEMUR_HSA_PHYSICAL_PINNED, 0, &model.hsa);
@@ -95,23 +96,23 @@ enum femur_status femur_physical_import(struct femur_device *device, int descrip
 	struct femur_physical model = { .device = device, .flags = flags, .size = SIZE_MAX };
 
 	/* ROCr does not guard its table of handles here, nor in exporting. */
-	pthread_mutex_lock(&lock);
+	femur_mutex_lock(&lock);
 
 	enum femur_status status =
 		FEMUR_HSA(amd_vmem_import_shareable_handle, descriptor, &model.hsa);
 
-	pthread_mutex_unlock(&lock);
+	femur_mutex_unlock(&lock);
 	return status ? FEMUR_BAD_VALUE : publish(model, out_physical);
 }
 
 enum femur_status femur_physical_export(const struct femur_physical *physical, int *out_descriptor)
 {
-	pthread_mutex_lock(&lock);
+	femur_mutex_lock(&lock);
 
 	enum femur_status status =
 		FEMUR_HSA(amd_vmem_export_shareable_handle, out_descriptor, physical->hsa, 0);
 
-	pthread_mutex_unlock(&lock);
+	femur_mutex_unlock(&lock);
 	return status;
 }
 
@@ -131,7 +132,7 @@ struct femur_physical *femur_virtual_physical(const struct femur_allocation *map
 
 enum femur_status femur_physical_retain(const void *pointer, struct femur_physical **out_physical)
 {
-	pthread_mutex_lock(&lock);
+	femur_mutex_lock(&lock);
 
 	const struct mapping *mapping = find(pointer);
 
@@ -139,7 +140,7 @@ enum femur_status femur_physical_retain(const void *pointer, struct femur_physic
 		mapping->physical->references++;
 		*out_physical = mapping->physical;
 	}
-	pthread_mutex_unlock(&lock);
+	femur_mutex_unlock(&lock);
 	return mapping ? FEMUR_OK : FEMUR_BAD_VALUE;
 }
 
@@ -148,14 +149,14 @@ static void free_if_unused(struct femur_physical *physical)
 	if (physical->references || physical->mappings)
 		return;
 	femur_handle_revoke(&physical->handle);
-	if (!femur_ending())
+	if (!femur_shutting_down())
 		femur_hsa.amd_vmem_handle_release(physical->hsa);
-	femur_handles_give(&femur_physicals, physical);
+	femur_handles_free(&femur_physicals, physical);
 }
 
 enum femur_status femur_physical_release(struct femur_physical *physical)
 {
-	pthread_mutex_lock(&lock);
+	femur_mutex_lock(&lock);
 
 	bool held = physical->references;
 
@@ -163,7 +164,7 @@ enum femur_status femur_physical_release(struct femur_physical *physical)
 		physical->references--;
 		free_if_unused(physical);
 	}
-	pthread_mutex_unlock(&lock);
+	femur_mutex_unlock(&lock);
 	return held ? FEMUR_OK : femur_fail(FEMUR_BAD_VALUE, "the handle was released already");
 }
 
@@ -199,11 +200,11 @@ enum femur_status femur_virtual_map(void *start, size_t size, struct femur_physi
 						     .kind = physical->kind,
 						     .owner = FEMUR_OWNER_VIRTUAL },
 				     .physical = physical };
-	pthread_mutex_lock(&lock);
+	femur_mutex_lock(&lock);
 
 	enum femur_status status = map_locked(mapping);
 
-	pthread_mutex_unlock(&lock);
+	femur_mutex_unlock(&lock);
 	if (status)
 		free(mapping);
 	return status;
@@ -212,14 +213,14 @@ enum femur_status femur_virtual_map(void *start, size_t size, struct femur_physi
 /* Takes the lock if the range is made of whole mappings, and gives the devices that reach any. */
 static enum femur_status lock_range(const char *start, size_t size, uint64_t *out_devices)
 {
-	pthread_mutex_lock(&lock);
+	femur_mutex_lock(&lock);
 	*out_devices = 0;
 	for (size_t done = 0; done < size;) {
 		const struct mapping *mapping = find(start + done);
 
 		if (!mapping || mapping->allocation.base != start + done ||
 		    mapping->allocation.size > size - done) {
-			pthread_mutex_unlock(&lock);
+			femur_mutex_unlock(&lock);
 			return femur_fail(FEMUR_BAD_VALUE, "%zu bytes at %p are not whole mappings",
 					  size, (const void *)start);
 		}
@@ -246,7 +247,7 @@ static enum femur_status unmap(struct mapping *mapping)
 /* Between lock_range and this, waits for the devices without the lock. */
 static enum femur_status relock_when_idle(const char *start, size_t size, uint64_t devices)
 {
-	pthread_mutex_unlock(&lock);
+	femur_mutex_unlock(&lock);
 
 	enum femur_status status = femur_devices_wait(devices);
 
@@ -257,7 +258,7 @@ enum femur_status femur_virtual_unmap(void *start, size_t size)
 {
 	uint64_t devices;
 
-	if (femur_ending())
+	if (femur_shutting_down())
 		return FEMUR_OK;
 
 	enum femur_status status = lock_range(start, size, &devices);
@@ -272,7 +273,7 @@ enum femur_status femur_virtual_unmap(void *start, size_t size)
 		done += mapping->allocation.size;
 		status = unmap(mapping);
 	}
-	pthread_mutex_unlock(&lock);
+	femur_mutex_unlock(&lock);
 	return status;
 }
 
@@ -281,8 +282,9 @@ static enum femur_status set_access(struct mapping *mapping, int place,
 {
 	struct femur_allocation *allocation = &mapping->allocation;
 	const struct femur_hsa_access access = { permission, femur_agent_at(place) };
-	uint8_t *now = &mapping->permissions[place - FEMUR_ON_HOST];
-	uint64_t mask = place == FEMUR_ON_HOST ? 0 : femur_device_mask(femur_device_at(place));
+	uint8_t *now = &mapping->permissions[place - FEMUR_LOCATION_HOST];
+	uint64_t mask =
+		place == FEMUR_LOCATION_HOST ? 0 : femur_device_mask(femur_device_at(place));
 
 	if (*now == permission)
 		return FEMUR_OK;
@@ -296,9 +298,9 @@ static enum femur_status set_access(struct mapping *mapping, int place,
 /* ROCr changes a device's permission by unmapping and mapping, which its kernels must not see. */
 static bool must_wait(const char *start, size_t size, int place, hsa_access_permission_t permission)
 {
-	for (size_t done = 0; done < size && place != FEMUR_ON_HOST;) {
+	for (size_t done = 0; done < size && place != FEMUR_LOCATION_HOST;) {
 		const struct mapping *mapping = find(start + done);
-		uint8_t now = mapping->permissions[place - FEMUR_ON_HOST];
+		uint8_t now = mapping->permissions[place - FEMUR_LOCATION_HOST];
 
 		if (now && now != permission)
 			return true;
@@ -323,19 +325,19 @@ enum femur_status femur_virtual_set_access(void *start, size_t size, int place,
 		done += mapping->allocation.size;
 		status = set_access(mapping, place, permission);
 	}
-	pthread_mutex_unlock(&lock);
+	femur_mutex_unlock(&lock);
 	return status;
 }
 
 enum femur_status femur_virtual_access(const void *pointer, int place,
 				       hsa_access_permission_t *out_permission)
 {
-	pthread_mutex_lock(&lock);
+	femur_mutex_lock(&lock);
 
 	const struct mapping *mapping = find(pointer);
 
 	if (mapping)
-		*out_permission = mapping->permissions[place - FEMUR_ON_HOST];
-	pthread_mutex_unlock(&lock);
+		*out_permission = mapping->permissions[place - FEMUR_LOCATION_HOST];
+	femur_mutex_unlock(&lock);
 	return mapping ? FEMUR_OK : FEMUR_BAD_VALUE;
 }

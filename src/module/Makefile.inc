@@ -1,4 +1,6 @@
 src_libcore_a_SOURCES += \
+	src/module/blocking_call.c \
+	src/module/blocking_call.h \
 	src/module/builtin.c \
 	src/module/builtin.h \
 	src/module/builtin_shape.h \
@@ -8,9 +10,10 @@ src_libcore_a_SOURCES += \
 	src/module/code_object.h \
 	src/module/embedded.c \
 	src/module/embedded.h \
-	src/module/kernel.c \
 	src/module/kernel.h \
-	src/module/load.c \
+	src/module/kernels.c \
+	src/module/kernels.h \
+	src/module/loaded.c \
 	src/module/loaded.h \
 	src/module/metadata.c \
 	src/module/metadata.h \
@@ -18,13 +21,11 @@ src_libcore_a_SOURCES += \
 	src/module/module.h \
 	src/module/occupancy.c \
 	src/module/occupancy.h \
-	src/module/registry.c \
-	src/module/registry.h \
+	src/module/state.h \
 	src/module/target.c \
 	src/module/target.h \
 	src/module/variable.c \
-	src/module/watched.c \
-	src/module/watched.h
+	src/module/variable.h
 
 # The built-in kernels, for each target that configure found this clang to know.
 BUILTIN_IMAGES = $(BUILTIN_TARGETS:%=src/module/builtin-%.co)

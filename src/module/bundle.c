@@ -43,16 +43,16 @@ static bool take(struct femur_bytes *bytes, size_t width, uint64_t *out_value)
 
 static enum femur_status cut_short(void)
 {
-	return femur_fail_aloud(FEMUR_BAD_IMAGE, "an offload bundle is cut short or damaged");
+	return femur_fail_and_warn(FEMUR_BAD_IMAGE, "an offload bundle is cut short or damaged");
 }
 
 enum femur_status femur_no_binary(const struct femur_device *device, const char *held)
 {
-	return femur_fail_aloud(FEMUR_NO_BINARY,
-				"the binary has code for %s, but device %d needs %s; "
-				"rebuild with --offload-arch=%.*s",
-				held, device->ordinal, device->info.target,
-				(int)strcspn(device->info.target, ":"), device->info.target);
+	return femur_fail_and_warn(FEMUR_NO_BINARY,
+				   "the binary has code for %s, but device %d needs %s; "
+				   "rebuild with --offload-arch=%.*s",
+				   held, device->ordinal, device->info.target,
+				   (int)strcspn(device->info.target, ":"), device->info.target);
 }
 
 struct entry {
@@ -75,9 +75,9 @@ static enum femur_status visit_entries(struct femur_bytes bundle, struct femur_b
 	if (!take(&index, 8, &count))
 		return cut_short();
 	if (count > FEMUR_MAX_BUNDLE_ENTRIES)
-		return femur_fail_aloud(FEMUR_BAD_IMAGE,
-					"an offload bundle claims %zu entries; the limit is %d",
-					(size_t)count, FEMUR_MAX_BUNDLE_ENTRIES);
+		return femur_fail_and_warn(FEMUR_BAD_IMAGE,
+					   "an offload bundle claims %zu entries; the limit is %d",
+					   (size_t)count, FEMUR_MAX_BUNDLE_ENTRIES);
 	for (uint64_t i = 0; i < count; i++) {
 		char target[FEMUR_TARGET_BYTES];
 		struct entry entry;
@@ -117,10 +117,10 @@ static enum femur_status decompress(struct femur_bytes header, struct femur_byte
 	if (!take(&header, 2, &version) || !take(&header, 2, &method))
 		return cut_short();
 	if (version < 1 || version > 3 || method > METHOD_ZSTD)
-		return femur_fail_aloud(FEMUR_BAD_IMAGE,
-					"a compressed bundle has version %d and method %d; "
-					"known are versions 1 to 3, with zlib (0) or zstd (1)",
-					(int)version, (int)method);
+		return femur_fail_and_warn(FEMUR_BAD_IMAGE,
+					   "a compressed bundle has version %d and method %d; "
+					   "known are versions 1 to 3, with zlib (0) or zstd (1)",
+					   (int)version, (int)method);
 
 	size_t width = version == 3 ? 8 : 4;
 
@@ -128,9 +128,9 @@ static enum femur_status decompress(struct femur_bytes header, struct femur_byte
 	    !take(&header, 8, &unused) || !size)
 		return cut_short();
 	if (size > FEMUR_MAX_EXPANDED_BYTES)
-		return femur_fail_aloud(FEMUR_BAD_IMAGE,
-					"a compressed bundle claims %zu bytes; the limit is 16 GiB",
-					(size_t)size);
+		return femur_fail_and_warn(
+			FEMUR_BAD_IMAGE,
+			"a compressed bundle claims %zu bytes; the limit is 16 GiB", (size_t)size);
 	*out_buffer = malloc(size);
 	if (!*out_buffer)
 		return FEMUR_NO_MEMORY;

@@ -21,8 +21,8 @@ struct reader {
 
 static enum femur_status damaged(const char *part)
 {
-	return femur_fail_aloud(FEMUR_BAD_IMAGE, "a code object is cut short or damaged, in its %s",
-				part);
+	return femur_fail_and_warn(FEMUR_BAD_IMAGE,
+				   "a code object is cut short or damaged, in its %s", part);
 }
 
 /* Counts a range as part of the code object, if it is there. */
@@ -125,15 +125,15 @@ static enum femur_status read_elf(struct reader *reader)
 	if (header->e_machine != EM_AMDGPU || header->e_type != ET_DYN ||
 	    header->e_ident[EI_OSABI] != OSABI_AMDGPU_HSA ||
 	    header->e_ident[EI_DATA] != ELFDATA2LSB)
-		return femur_fail_aloud(FEMUR_BAD_IMAGE,
-					"this ELF file is no linked code object for an AMD GPU");
+		return femur_fail_and_warn(FEMUR_BAD_IMAGE,
+					   "this ELF file is no linked code object for an AMD GPU");
 
 	int version = reader->object->version = VERSION_OF_ABI(header->e_ident[EI_ABIVERSION]);
 
 	if (version < OLDEST_VERSION || version > NEWEST_VERSION)
-		return femur_fail_aloud(FEMUR_BAD_IMAGE,
-					"a code object has version %d; known are %d to %d", version,
-					OLDEST_VERSION, NEWEST_VERSION);
+		return femur_fail_and_warn(FEMUR_BAD_IMAGE,
+					   "a code object has version %d; known are %d to %d",
+					   version, OLDEST_VERSION, NEWEST_VERSION);
 	if (header->e_phentsize != sizeof(Elf64_Phdr) ||
 	    header->e_shentsize != sizeof(Elf64_Shdr) ||
 	    !claim(reader, header->e_phoff, header->e_phnum * sizeof(Elf64_Phdr)) ||
@@ -167,9 +167,9 @@ enum femur_status femur_code_object_read(struct femur_bytes code,
 	if (reader.header && gelf_getclass(reader.elf) == ELFCLASS64)
 		status = read_elf(&reader);
 	else
-		status = femur_fail_aloud(FEMUR_BAD_IMAGE,
-					  "this is neither a code object nor an offload bundle, "
-					  "or it is cut short");
+		status = femur_fail_and_warn(FEMUR_BAD_IMAGE,
+					     "this is neither a code object nor an offload bundle, "
+					     "or it is cut short");
 	elf_end(reader.elf);
 	return status;
 }

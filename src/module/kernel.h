@@ -2,12 +2,12 @@
 #ifndef FEMUR_MODULE_KERNEL_H
 #define FEMUR_MODULE_KERNEL_H
 
-#include "device/queue.h"
+#include "device/device.h"
 #include "util/handles.h"
 
 #define FEMUR_MAX_KERNARG_BYTES KIB(128)
 /* A quick launch has at most 2^this threads in a block. */
-#define FEMUR_QUICK_THREAD_BITS 10
+#define FEMUR_FAST_THREAD_BITS 10
 
 /* The hidden arguments that are not always zero, in the order of code object version 5. */
 struct femur_hidden {
@@ -21,7 +21,7 @@ struct femur_hidden {
 };
 
 /* Copies `size` bytes to `to` in the argument block. */
-struct femur_step {
+struct femur_argument_copy {
 	uint32_t to, size;
 	uint32_t from; /* An offset in struct femur_hidden; unused for the program's arguments. */
 };
@@ -31,7 +31,7 @@ struct femur_kernel {
 	uint64_t descriptor;
 	struct femur_device *device;
 	/* One for each of the program's arguments, then those that fill in hidden ones. */
-	struct femur_step *steps;
+	struct femur_argument_copy *steps;
 	uint32_t argument_count, step_count;
 	uint32_t explicit_bytes; /* Hidden arguments lie from here to kernarg_bytes. */
 	uint32_t kernarg_bytes, kernarg_alignment;
@@ -39,7 +39,7 @@ struct femur_kernel {
 	uint32_t max_block_threads;
 	bool dynamic_stack;
 	bool needs_hostcall, needs_heap;
-	bool takes_steps; /* A launch is more than a packet: traced, or with a printf buffer. */
+	bool builtin; /* It is one of Femur's own. */
 	char *name;
 	struct femur_module *module;
 
@@ -53,18 +53,15 @@ struct femur_kernel {
 	_Atomic int8_t shared_carveout;
 	_Atomic uint32_t max_shared_bytes;
 
-	/* From femur_kernel_settle. With no threads, every launch takes the general path. */
-	uint32_t quick_threads, quick_shared_bytes;
+	/* The limits of launch/fast.c. With no threads, every launch takes the general path. */
+	uint32_t fast_max_threads, fast_max_shared_bytes;
 	bool only_words; /* Each argument has 4 or 8 bytes, and none is hidden. */
 };
 
 extern FEMUR_API struct femur_handles femur_kernels;
 
-/* Works out what lets a launch be quick, once the rest is known. */
-void femur_kernel_settle(struct femur_kernel *kernel);
-
 /* The most dynamic shared memory that a block can have. */
-static inline uint32_t femur_kernel_spare_lds(const struct femur_kernel *kernel)
+static inline uint32_t femur_kernel_max_dynamic_lds(const struct femur_kernel *kernel)
 {
 	uint32_t total = kernel->device->info.lds_bytes;
 

@@ -116,8 +116,9 @@ enum femur_status femur_metadata_add(struct femur_metadata *metadata, const char
 		return FEMUR_NO_MEMORY;
 	memcpy(copy, note, size);
 	if (msgpack_unpack(copy, size, &offset, metadata->zone, &root) <= MSGPACK_UNPACK_CONTINUE)
-		return femur_fail_aloud(FEMUR_BAD_IMAGE,
-					"a code object's metadata is damaged, or nests too deeply");
+		return femur_fail_and_warn(
+			FEMUR_BAD_IMAGE,
+			"a code object's metadata is damaged, or nests too deeply");
 
 	msgpack_object_str target = text(&root, "amdhsa.target");
 	msgpack_object_array kernels = field(&root, "amdhsa.kernels", MSGPACK_OBJECT_ARRAY).array;
@@ -180,12 +181,12 @@ struct femur_metadata_entry *femur_metadata_find(const struct femur_metadata *me
 
 static enum femur_status bad_argument(const struct femur_kernel *kernel)
 {
-	return femur_fail_aloud(FEMUR_BAD_IMAGE, "the metadata of %s misplaces an argument",
-				kernel->name);
+	return femur_fail_and_warn(FEMUR_BAD_IMAGE, "the metadata of %s misplaces an argument",
+				   kernel->name);
 }
 
 static enum femur_status add_hidden(struct femur_kernel *kernel, msgpack_object_str name,
-				    struct femur_step step)
+				    struct femur_argument_copy step)
 {
 	const struct hidden_kind *kind = hidden_kinds;
 	uint32_t *offset = equals(name, "multigrid_sync_arg") ? &kernel->grid_offset
@@ -198,10 +199,10 @@ static enum femur_status add_hidden(struct femur_kernel *kernel, msgpack_object_
 	}
 	while (!equals(name, kind->name)) {
 		if (++kind == hidden_kinds + COUNT_OF(hidden_kinds))
-			return femur_fail_aloud(FEMUR_UNSUPPORTED,
-						"%s needs " HIDDEN_PREFIX
-						"%.*s, an argument that Femur does not give",
-						kernel->name, (int)name.size, name.ptr);
+			return femur_fail_and_warn(FEMUR_UNSUPPORTED,
+						   "%s needs " HIDDEN_PREFIX
+						   "%.*s, an argument that Femur does not give",
+						   kernel->name, (int)name.size, name.ptr);
 	}
 	if (!kind->size)
 		return FEMUR_OK;
@@ -213,7 +214,7 @@ static enum femur_status add_hidden(struct femur_kernel *kernel, msgpack_object_
 
 	/* Neighbours on both sides become one copy. */
 	if (kernel->step_count > kernel->argument_count) {
-		struct femur_step *last = &kernel->steps[kernel->step_count - 1];
+		struct femur_argument_copy *last = &kernel->steps[kernel->step_count - 1];
 
 		if (last->to + last->size == step.to && last->from + last->size == step.from) {
 			last->size += step.size;
@@ -228,7 +229,8 @@ static enum femur_status add_argument(struct femur_kernel *kernel, const msgpack
 {
 	const uint32_t prefix = strlen(HIDDEN_PREFIX);
 	msgpack_object_str kind = text(argument, ".value_kind");
-	struct femur_step step = { number(argument, ".offset"), number(argument, ".size"), 0 };
+	struct femur_argument_copy step = { number(argument, ".offset"), number(argument, ".size"),
+					    0 };
 
 	if (step.to < kernel->explicit_bytes || step.to > kernel->kernarg_bytes ||
 	    step.size > kernel->kernarg_bytes - step.to)
@@ -272,9 +274,9 @@ enum femur_status femur_metadata_describe(const struct femur_metadata_entry *ent
 	if (!kernel->name || !kernel->steps || !*out_symbol)
 		return FEMUR_NO_MEMORY;
 	if ((uint64_t)kernel->kernarg_bytes + kernel->kernarg_alignment > FEMUR_MAX_KERNARG_BYTES)
-		return femur_fail_aloud(FEMUR_UNSUPPORTED,
-					"%s has %u bytes of arguments; the limit is 128 KiB",
-					kernel->name, kernel->kernarg_bytes);
+		return femur_fail_and_warn(FEMUR_UNSUPPORTED,
+					   "%s has %u bytes of arguments; the limit is 128 KiB",
+					   kernel->name, kernel->kernarg_bytes);
 	if (kernel->kernarg_alignment & (kernel->kernarg_alignment - 1))
 		return bad_argument(kernel);
 	for (uint32_t i = 0; i < arguments.size && !status; i++)

@@ -46,7 +46,7 @@ uint32_t femur_occupancy(const struct femur_kernel *kernel, uint32_t threads, si
 	const struct femur_device_info *info = &kernel->device->info;
 
 	if (!threads || threads > kernel->max_block_threads ||
-	    shared_bytes > femur_kernel_spare_lds(kernel))
+	    shared_bytes > femur_kernel_max_dynamic_lds(kernel))
 		return 0;
 
 	uint32_t lds = ROUND_UP(kernel->lds_bytes + shared_bytes, lds_granule(info));

@@ -1,12 +1,12 @@
-/* A module's variables: those in its own segments, and the managed ones that it points to. */
+#include "module/variable.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "device/fence.h"
 #include "memory/memory.h"
-#include "module/loaded.h"
-#include "module/watched.h"
+#include "module/blocking_call.h"
+#include "queue/fence.h"
 
 struct femur_variable {
 	struct femur_allocation range;
@@ -65,13 +65,13 @@ static enum femur_status add_range(struct femur_module *module, char *base, size
 enum femur_status femur_module_range(struct femur_module *module, char *base, size_t size,
 				     struct femur_allocation **out_variable)
 {
-	pthread_mutex_lock(&module->lock);
+	femur_mutex_lock(&module->lock);
 	*out_variable = femur_map_find(base);
 
 	enum femur_status status =
 		*out_variable ? FEMUR_OK : add_range(module, base, size, out_variable);
 
-	pthread_mutex_unlock(&module->lock);
+	femur_mutex_unlock(&module->lock);
 	return status;
 }
 
@@ -91,9 +91,9 @@ enum femur_status femur_module_variable(struct femur_module *module, const char 
 	uint32_t size;
 	char *base;
 
-	pthread_mutex_lock(&module->lock);
+	femur_mutex_lock(&module->lock);
 	*out_variable = module->object->managed.count ? find_managed(module, name) : NULL;
-	pthread_mutex_unlock(&module->lock);
+	femur_mutex_unlock(&module->lock);
 	if (*out_variable)
 		return FEMUR_OK;
 
@@ -110,12 +110,12 @@ enum femur_status femur_module_bind(struct femur_module *module, const char *nam
 	enum femur_status status = locate(module, name, &pointer, &size);
 
 	if (!status && size != sizeof(*memory))
-		return femur_fail_aloud(FEMUR_BAD_IMAGE, "the managed variable %s is no pointer",
-					name);
+		return femur_fail_and_warn(FEMUR_BAD_IMAGE, "the managed variable %s is no pointer",
+					   name);
 	if (!status)
-		status = femur_watched_copy(module->device, pointer, memory, sizeof(*memory));
+		status = femur_blocking_copy(module->device, pointer, memory, sizeof(*memory));
 	/* The copy went past the GPU's caches, so the next kernel must acquire. */
-	femur_fence_epoch++;
+	femur_note_foreign_writes();
 	return status;
 }
 
@@ -137,7 +137,7 @@ static enum femur_status add_managed(struct femur_module *module, const char *na
 	struct femur_variable *variable = calloc(1, sizeof(*variable));
 	void *value = malloc(size);
 
-	status = variable && value ? femur_watched_copy(module->device, value, first_value, size)
+	status = variable && value ? femur_blocking_copy(module->device, value, first_value, size)
 				   : FEMUR_NO_MEMORY;
 	if (!status)
 		status = femur_memory_allocate(module->device, FEMUR_MEMORY_MANAGED,
@@ -155,8 +155,8 @@ static enum femur_status add_managed(struct femur_module *module, const char *na
 	return status;
 }
 
-enum femur_status femur_module_start_variables(struct femur_module *module,
-					       struct femur_module *first)
+enum femur_status femur_module_create_variables(struct femur_module *module,
+						struct femur_module *first)
 {
 	enum femur_status status = FEMUR_OK;
 
@@ -171,7 +171,7 @@ enum femur_status femur_module_start_variables(struct femur_module *module,
 	return status;
 }
 
-void femur_module_end_variables(struct femur_module *module)
+void femur_module_destroy_variables(struct femur_module *module)
 {
 	while (module->variables) {
 		struct femur_variable *variable = module->variables;

@@ -28,7 +28,9 @@ src_omp_libomp_layer_a_SOURCES = \
 	src/omp/rpc.h \
 	src/omp/table.c \
 	src/omp/table.h \
-	src/omp/transfers.c
+	src/omp/transfers.c \
+	src/omp/work.c \
+	src/omp/work.h
 
 OMP_INPUTS = $(CORE) src/omp/libomp-layer.a src/omp/exports.map
 OMP_LINK = $(LINK_SHARED) $(LINK_BESIDE_CORE) -Wl,--version-script,$(srcdir)/src/omp/exports.map \

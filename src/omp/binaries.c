@@ -29,7 +29,7 @@ struct binary {
 
 _Atomic uint64_t offload_binaries_registered;
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct femur_mutex lock = FEMUR_LOCK(OPENMP_BINARIES);
 static struct binary *binaries; /* The oldest first, which is the order of their constructors. */
 static struct femur_address_table regions;
 static atomic_uint requirements;
@@ -41,7 +41,7 @@ unsigned offload_requirements(void)
 
 static void need(bool memory)
 {
-	offload_insist(NULL, memory ? FEMUR_OK : FEMUR_NO_MEMORY, "registering device code");
+	offload_check(NULL, memory ? FEMUR_OK : FEMUR_NO_MEMORY, "registering device code");
 }
 
 static bool has_versioned_entries(const struct binary_description *description)
@@ -63,13 +63,13 @@ static bool read_entries(const struct binary_description *description, offload_e
 		struct offload_entry entry;
 
 		if ((size_t)(description->entries_end - at) < size)
-			return femur_fail_aloud(false,
-						"a table of offload entries ends inside one");
+			return femur_fail_and_warn(false,
+						   "a table of offload entries ends inside one");
 		memcpy(versioned ? (void *)&wide : &entry, at, size);
 		if (versioned && wide.version != ENTRY_VERSION)
-			return femur_fail_aloud(false,
-						"an offload entry has version %u; Femur knows %u",
-						wide.version, ENTRY_VERSION);
+			return femur_fail_and_warn(
+				false, "an offload entry has version %u; Femur knows %u",
+				wide.version, ENTRY_VERSION);
 		if (versioned && wide.kind != ENTRY_KIND_OPENMP)
 			continue;
 		if (versioned)
@@ -94,7 +94,7 @@ void __tgt_register_lib(const struct binary_description *description)
 	binary->regions = calloc(binary->entries.count + 1, sizeof(*binary->regions));
 	need(binary->regions);
 
-	pthread_mutex_lock(&lock);
+	femur_mutex_lock(&lock);
 	for (size_t i = 0; i < binary->entries.count; i++) {
 		const struct offload_entry *entry = &binary->entries.items[i];
 
@@ -107,7 +107,7 @@ void __tgt_register_lib(const struct binary_description *description)
 		link = &(*link)->next;
 	*link = binary;
 	offload_binaries_registered++;
-	pthread_mutex_unlock(&lock);
+	femur_mutex_unlock(&lock);
 }
 
 static struct femur_bytes image_at(const struct binary *binary, int index)
@@ -118,7 +118,7 @@ static struct femur_bytes image_at(const struct binary *binary, int index)
 }
 
 /* The index of the image that fits best, or -1. Caller holds the lock. */
-static int choose_image(struct binary *binary, const struct femur_device *gpu, bool aloud)
+static int choose_image(struct binary *binary, const struct femur_device *gpu, bool warn)
 {
 	const int count = binary->description->image_count;
 	int best = -1, best_fit = 0;
@@ -144,28 +144,28 @@ static int choose_image(struct binary *binary, const struct femur_device *gpu, b
 			best_fit = fit;
 		}
 	}
-	if (best < 0 && aloud)
+	if (best < 0 && warn)
 		femur_no_binary(gpu, count ? held : "no GPU");
 	return best;
 }
 
-bool offload_has_code_for(const struct femur_device *gpu, bool aloud)
+bool offload_has_code_for(const struct femur_device *gpu, bool warn)
 {
-	pthread_mutex_lock(&lock);
+	femur_mutex_lock(&lock);
 
 	bool found = !binaries;
 
 	for (struct binary *binary = binaries; binary && !found; binary = binary->next)
-		found = choose_image(binary, gpu, aloud) >= 0;
-	pthread_mutex_unlock(&lock);
+		found = choose_image(binary, gpu, warn) >= 0;
+	femur_mutex_unlock(&lock);
 	return found;
 }
 
-void offload_load_images(struct offload_work *work)
+static FEMUR_COLD void load_images(struct offload_work *work)
 {
 	struct offload_device *device = work->device;
 
-	pthread_mutex_lock(&lock);
+	femur_mutex_lock(&lock);
 	for (struct binary *binary = binaries; binary; binary = binary->next) {
 		if (binary->tried >> device->number & 1 || !binary->entries.count)
 			continue;
@@ -178,7 +178,17 @@ void offload_load_images(struct offload_work *work)
 				offload_image_load(work, image_at(binary, index), &binary->entries);
 	}
 	device->binaries_seen = offload_binaries_registered;
-	pthread_mutex_unlock(&lock);
+	femur_mutex_unlock(&lock);
+}
+
+struct offload_work offload_work_begin(struct offload_device *device,
+				       const struct source_location *where)
+{
+	struct offload_work work = offload_work_claim(device, where);
+
+	if (unlikely(device->binaries_seen != offload_binaries_registered))
+		load_images(&work);
+	return work;
 }
 
 static FEMUR_COLD struct offload_kernel *load_kernel(struct offload_work *work,
@@ -186,14 +196,14 @@ static FEMUR_COLD struct offload_kernel *load_kernel(struct offload_work *work,
 {
 	int number = work->device->number;
 
-	pthread_mutex_lock(&lock);
+	femur_mutex_lock(&lock);
 	if (!region->kernels)
-		region->kernels = calloc(offload_device_count(), sizeof(*region->kernels));
+		region->kernels = calloc(offload_settings.device_count, sizeof(*region->kernels));
 	need(region->kernels);
 	if (!region->kernels[number] && region->binary->images[number])
 		region->kernels[number] =
 			offload_kernel_load(work, region->binary->images[number], region->name);
-	pthread_mutex_unlock(&lock);
+	femur_mutex_unlock(&lock);
 	return region->kernels[number];
 }
 
@@ -215,7 +225,7 @@ static struct binary *withdraw(const struct binary_description *description)
 {
 	struct binary **link = &binaries;
 
-	pthread_mutex_lock(&lock);
+	femur_mutex_lock(&lock);
 	while (*link && (*link)->description != description)
 		link = &(*link)->next;
 
@@ -223,18 +233,18 @@ static struct binary *withdraw(const struct binary_description *description)
 
 	if (binary)
 		*link = binary->next;
-	for (size_t i = 0; binary && !femur_ending() && i < binary->entries.count; i++) {
+	for (size_t i = 0; binary && !femur_shutting_down() && i < binary->entries.count; i++) {
 		if (binary->regions[i].binary)
 			femur_address_table_set(&regions, binary->entries.items[i].address, NULL);
 	}
-	pthread_mutex_unlock(&lock);
+	femur_mutex_unlock(&lock);
 	return binary;
 }
 
 void __tgt_unregister_lib(const struct binary_description *description)
 {
 	/* In a forked child, the lock may be held by a thread that is gone. */
-	const bool forked = femur_ending() && !femur_machine.ready;
+	const bool forked = femur_shutting_down() && !femur_machine.ready;
 	struct binary *binary = forked ? NULL : withdraw(description);
 
 	if (!binary)
@@ -243,13 +253,13 @@ void __tgt_unregister_lib(const struct binary_description *description)
 		if (!binary->images[number])
 			continue;
 
-		struct offload_work work = offload_work_begin(offload_device_at(number), NULL);
+		struct offload_work work = offload_work_claim(binary->images[number]->device, NULL);
 
 		offload_image_finish(&work, binary->images[number]);
 		offload_work_end(&work);
 	}
 	/* At exit, a later destructor may still run a region, so everything stays in place. */
-	if (femur_ending())
+	if (femur_shutting_down())
 		return;
 	for (int number = 0; number < FEMUR_MAX_DEVICES; number++) {
 		if (!binary->images[number])

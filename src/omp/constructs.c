@@ -4,34 +4,32 @@
  */
 #include <stdio.h>
 
-#include "omp/binaries.h"
+#include "omp/devices.h"
 #include "omp/mapping.h"
 #include "omp/report.h"
-#include "stream/traced.h"
+#include "runtime/call.h"
 
 #define RAN_ON_DEVICE 0
 #define RUN_ON_HOST (-1)
 /* The number of teams for a region that has no teams construct. */
 #define NO_TEAMS (-1)
 
-static inline uint64_t begin_trace(void)
-{
-	return unlikely(femur_tracing) ? femur_trace_now() : 0;
-}
+/* A construct, as tools see it. */
+struct reported_construct {
+	struct femur_tool_call call;
+	char name[2 * sizeof(struct offload_text)];
+};
 
-static FEMUR_COLD void end_trace(const struct offload_work *work, const char *construct,
-				 uint64_t begin)
+static FEMUR_COLD void report_begin(struct reported_construct *construct, const char *kind,
+				    const struct source_location *where, int device)
 {
-	const struct offload_text place = offload_describe_place(work->where);
-	char name[2 * sizeof(place)];
+	const struct offload_text place = offload_describe_place(where);
 
-	/* Without -g, there is no place. */
-	snprintf(name, sizeof(name), strchr(place.text, ':') ? "%s %s" : "%s", construct,
-		 place.text);
-	femur_trace_host((struct femur_record){ .kind = FEMUR_RECORD_CONSTRUCT,
-						.device = work->device->number,
-						.begin = begin },
-			 name);
+	/* Without -g, the compiler gives no file and line. */
+	snprintf(construct->name, sizeof(construct->name), strchr(place.text, ':') ? "%s %s" : "%s",
+		 kind, place.text);
+	construct->call = (struct femur_tool_call){ .name = construct->name, .device = device };
+	femur_call_begin(&construct->call);
 }
 
 int __tgt_target_kernel(const struct source_location *where, int64_t number, int32_t teams,
@@ -47,7 +45,12 @@ int __tgt_target_kernel(const struct source_location *where, int64_t number, int
 		offload_terminate(where, "a kernel's arguments have version %u; Femur knows %u",
 				  arguments->version, KERNEL_ARGUMENTS_VERSION);
 
-	const uint64_t begin = begin_trace();
+	const bool reported = femur_any_tool();
+	struct reported_construct construct;
+
+	if (reported)
+		report_begin(&construct, "target", where, device->number);
+
 	struct offload_work work = offload_work_begin(device, where);
 	const struct offload_kernel *kernel = offload_find_kernel(&work, region);
 	struct kernel_arguments adjusted = *arguments;
@@ -61,30 +64,32 @@ int __tgt_target_kernel(const struct source_location *where, int64_t number, int
 		adjusted.teams[0] = 1;
 	if (likely(kernel))
 		offload_kernel_run(&work, kernel, &adjusted);
-	if (unlikely(begin))
-		end_trace(&work, "target", begin);
+	if (reported)
+		femur_call_end(&construct.call);
 	offload_work_end(&work);
 	return kernel ? RAN_ON_DEVICE : RUN_ON_HOST;
 }
 
 static void run_data_construct(void (*apply)(struct offload_work *, const offload_items *),
-			       const char *construct, DATA_PARAMETERS)
+			       const char *kind, DATA_PARAMETERS)
 {
 	struct offload_device *target = offload_device_for(where, device);
+	const bool reported = femur_any_tool();
+	struct reported_construct construct;
 	offload_items items = { 0 };
 
 	if (!target)
 		return;
-
-	const uint64_t begin = begin_trace();
+	if (reported)
+		report_begin(&construct, kind, where, target->number);
 	struct offload_work work = offload_work_begin(target, where);
 
 	offload_items_read(where, &(struct clauses){ bases, begins, sizes, types, names, mappers },
 			   count, &items);
 	apply(&work, &items);
-	offload_insist(where, femur_stream_finish(work.stream, true), "copying mapped data");
-	if (unlikely(begin))
-		end_trace(&work, construct, begin);
+	offload_check(where, femur_stream_finish(work.stream, true), "copying mapped data");
+	if (reported)
+		femur_call_end(&construct.call);
 	offload_work_end(&work);
 	free(items.items);
 }

@@ -4,20 +4,15 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "graph/caches.h"
-#include "memory/slab.h"
-#include "omp/binaries.h"
 #include "omp/host.h"
 #include "omp/report.h"
+#include "runtime/start.h"
 #include "util/env.h"
 
 /* LLVM's default, on which recursive device code relies. */
 #define DEFAULT_STACK_BYTES KIB(16)
 
-struct offload_settings offload_settings;
-
 static struct offload_device devices[FEMUR_MAX_DEVICES];
-static int device_count;
 
 /* libomp warns of any other value. */
 static bool policy_is(const char *word)
@@ -44,8 +39,8 @@ static void read_settings(void)
 	};
 }
 
-/* Says why not, if `aloud`. */
-static bool suits_program(const struct femur_device *gpu, bool aloud)
+/* Says why not, if `warn`. */
+static bool suits_program(const struct femur_device *gpu, bool warn)
 {
 	const char *lack = NULL;
 
@@ -53,15 +48,16 @@ static bool suits_program(const struct femur_device *gpu, bool aloud)
 		lack = "reverse_offload, which Femur does not have";
 	else if (offload_settings.shared_memory && !gpu->info.svm_by_default)
 		lack = "unified_shared_memory, which needs a GPU that runs with HSA_XNACK=1";
-	if (lack && aloud)
-		femur_say("the program requires %s", lack);
-	return !lack && offload_has_code_for(gpu, aloud);
+	if (lack && warn)
+		femur_warn("the program requires %s", lack);
+	return !lack && offload_has_code_for(gpu, warn);
 }
 
 /* A GPU that cannot run the program is left out, unless HIP's numbers have to hold here too. */
 static void start_once(void)
 {
 	bool any_suits = false;
+	int count = 0;
 
 	read_settings();
 	if (policy_is("disabled") || femur_start())
@@ -72,14 +68,15 @@ static void start_once(void)
 		any_suits |= suits;
 		if (!suits && !femur_machine.numbers_are_shared)
 			continue;
-		devices[device_count].gpu = femur_device_at(i);
-		devices[device_count].number = device_count;
-		device_count++;
+		devices[count].gpu = femur_device_at(i);
+		devices[count].number = count;
+		devices[count].table.lock = (struct femur_mutex)FEMUR_LOCK(OPENMP_DEVICE);
+		count++;
 	}
-	if (!any_suits) {
+	if (any_suits)
+		offload_settings.device_count = count;
+	else
 		suits_program(femur_device_at(0), true);
-		device_count = 0;
-	}
 }
 
 int offload_device_count(void)
@@ -87,7 +84,7 @@ int offload_device_count(void)
 	static pthread_once_t once = PTHREAD_ONCE_INIT;
 
 	pthread_once(&once, start_once);
-	return device_count;
+	return offload_settings.device_count;
 }
 
 struct offload_device *offload_device_at(int64_t number)
@@ -114,54 +111,4 @@ struct offload_device *offload_device_for(const struct source_location *where, i
 			  "OMP_TARGET_OFFLOAD is mandatory, and device %" PRId64
 			  " cannot be used (there are %d)",
 			  number, count);
-}
-
-/* The lowest free slot, so that few streams exist, and the first ones have queues to themselves. */
-static uint64_t claim_slot(struct offload_device *device)
-{
-	uint64_t used = device->streams_in_use;
-
-	while (used != UINT64_MAX &&
-	       !atomic_compare_exchange_weak(&device->streams_in_use, &used, used | (used + 1)))
-		continue;
-	return ~used & (used + 1);
-}
-
-static FEMUR_COLD void create_stream(struct offload_work *work, struct femur_stream *_Atomic *place)
-{
-	struct femur_stream *stream, *none = NULL;
-
-	offload_insist(
-		work->where,
-		femur_stream_create_private(work->device->gpu, FEMUR_STREAM_INDEPENDENT, &stream),
-		"creating a stream");
-	if (!atomic_compare_exchange_strong(place, &none, stream))
-		femur_stream_destroy(stream);
-}
-
-struct offload_work offload_work_begin(struct offload_device *device,
-				       const struct source_location *where)
-{
-	struct offload_work work = { device, where, NULL, claim_slot(device) };
-	struct femur_stream *_Atomic *place =
-		&device->streams[work.slot ? __builtin_ctzll(work.slot) : OFFLOAD_STREAMS - 1];
-
-	if (unlikely(!*place))
-		create_stream(&work, place);
-	work.stream = *place;
-	if (unlikely(device->binaries_seen != offload_binaries_registered))
-		offload_load_images(&work);
-	return work;
-}
-
-void offload_work_end(struct offload_work *work)
-{
-	work->device->streams_in_use &= ~work->slot;
-}
-
-enum femur_status offload_allocate(const struct offload_work *work, size_t size, char **out_block)
-{
-	struct femur_device *gpu = work->device->gpu;
-
-	return FEMUR_MAKING_ROOM(gpu, femur_slab_take(gpu, size, out_block));
 }

@@ -2,7 +2,7 @@
 #ifndef FEMUR_OMP_GEOMETRY_H
 #define FEMUR_OMP_GEOMETRY_H
 
-#include "omp/devices.h"
+#include "omp/work.h"
 
 enum execution_mode {
 	MODE_BARE,	   /* ompx_bare: the clauses give the grid as it is. */

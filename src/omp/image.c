@@ -1,9 +1,10 @@
 #include "omp/image.h"
 
+#include "copy/copy.h"
 #include "memory/slab.h"
 #include "omp/report.h"
 #include "omp/rpc.h"
-#include "stream/copy.h"
+#include "runtime/loader.h"
 
 /* The device library's malloc never reuses memory, so it gets as much as LLVM's runtime gives. */
 #define HEAP_BYTES MIB(512)
@@ -24,17 +25,17 @@ struct indirect_call {
 
 void offload_upload(struct offload_work *work, void *to, const void *from, size_t size)
 {
-	offload_insist(work->where,
-		       femur_stream_copy(work->stream, to, from, size, FEMUR_ASYNCHRONOUS),
-		       "copying to the device");
+	offload_check(work->where,
+		      femur_stream_copy(work->stream, to, from, size, FEMUR_ASYNCHRONOUS),
+		      "copying to the device");
 }
 
 struct offload_block offload_block_take(struct offload_work *work, const void *data, size_t size)
 {
 	struct offload_block block = { .size = size };
 
-	offload_insist(work->where, offload_allocate(work, size, &block.address),
-		       "allocating on the device");
+	offload_check(work->where, offload_allocate(work, size, &block.address),
+		      "allocating on the device");
 	if (data)
 		offload_upload(work, block.address, data, size);
 	return block;
@@ -56,9 +57,9 @@ bool offload_image_read(struct offload_work *work, const struct offload_image *i
 	const char *from = find_variable(image, name, size);
 
 	if (from)
-		offload_insist(work->where,
-			       femur_stream_copy(work->stream, to, from, size, FEMUR_SYNCHRONOUS),
-			       "copying from the device");
+		offload_check(work->where,
+			      femur_stream_copy(work->stream, to, from, size, FEMUR_SYNCHRONOUS),
+			      "copying from the device");
 	return from;
 }
 
@@ -75,7 +76,7 @@ static void map_variable(struct offload_work *work, const struct offload_image *
 	/* The compiler then makes each variable a pointer, which is to lead to the host's. */
 	if (offload_settings.shared_memory)
 		offload_upload(work, device, entry->address, entry->size);
-	pthread_mutex_lock(&table->lock);
+	femur_mutex_lock(&table->lock);
 	if (!offload_table_find(table, begin, entry->size) &&
 	    !offload_table_add(table, (struct mapping){ .begin = begin,
 							.end = begin + entry->size,
@@ -83,8 +84,8 @@ static void map_variable(struct offload_work *work, const struct offload_image *
 							.device = device,
 							.references = PERMANENT,
 							.name = entry->name }))
-		offload_insist(work->where, FEMUR_NO_MEMORY, "mapping a variable");
-	pthread_mutex_unlock(&table->lock);
+		offload_check(work->where, FEMUR_NO_MEMORY, "mapping a variable");
+	femur_mutex_unlock(&table->lock);
 }
 
 static int compare_calls(const void *left, const void *right)
@@ -107,7 +108,7 @@ static void list_indirect_calls(struct offload_work *work, struct offload_image 
 		    offload_image_read(work, image, entry->name, &call.device,
 				       sizeof(call.device)) &&
 		    !FEMUR_PUSH(calls, call))
-			offload_insist(work->where, FEMUR_NO_MEMORY, "listing indirect functions");
+			offload_check(work->where, FEMUR_NO_MEMORY, "listing indirect functions");
 	}
 	if (!calls.count)
 		return;
@@ -121,7 +122,7 @@ static void set_environment(struct offload_work *work, const struct offload_imag
 {
 	const struct femur_device_info *info = &work->device->gpu->info;
 	const struct device_environment environment = {
-		.device_count = offload_device_count(),
+		.device_count = offload_settings.device_count,
 		.device_number = work->device->number,
 		.dynamic_shared_bytes = offload_settings.shared_bytes,
 		.clock_hz = info->wall_clock_hz ? info->wall_clock_hz : DEFAULT_CLOCK_HZ,
@@ -138,17 +139,16 @@ static void set_environment(struct offload_work *work, const struct offload_imag
 /* Each image needs a heap of its own, so each further one on a device gets half as much. */
 static void give_heap(struct offload_work *work, struct offload_image *image)
 {
-	static unsigned given[FEMUR_MAX_DEVICES];
-	const struct femur_device *gpu = work->device->gpu;
+	struct offload_device *device = work->device;
 	char *variable = find_variable(image, "__omp_rtl_device_memory_pool", sizeof(image->heap));
 	size_t size = offload_settings.heap_bytes;
 
 	if (!variable)
 		return;
 	if (!size) {
-		size = MAX(HEAP_BYTES >> MIN(given[gpu->ordinal], 31), SMALLEST_HEAP_BYTES);
-		size = MIN(size, gpu->info.memory_bytes / 8);
-		given[gpu->ordinal]++;
+		size = MAX(HEAP_BYTES >> MIN(device->default_heaps, 31), SMALLEST_HEAP_BYTES);
+		size = MIN(size, device->gpu->info.memory_bytes / 8);
+		device->default_heaps++;
 	}
 	image->heap = offload_block_take(work, NULL, size);
 	offload_upload(work, variable, &image->heap, sizeof(image->heap));
@@ -165,13 +165,12 @@ static void connect_rpc(struct offload_work *work, struct offload_image *image)
 
 	if (!variable)
 		return;
-	offload_insist(work->where,
-		       offload_rpc_create(work->device->gpu, old, &image->rpc, &client),
-		       "setting up calls to the host");
+	offload_check(work->where, offload_rpc_create(work->device->gpu, old, &image->rpc, &client),
+		      "setting up calls to the host");
 	if (old)
-		offload_insist(work->where,
-			       femur_module_range(image->module, variable, sizeof(client), &holder),
-			       "setting up calls to the host");
+		offload_check(work->where,
+			      femur_module_range(image->module, variable, sizeof(client), &holder),
+			      "setting up calls to the host");
 	offload_upload(work, variable, &client, sizeof(client));
 }
 
@@ -179,7 +178,7 @@ void offload_image_run(struct offload_work *work, const struct offload_image *im
 		       struct femur_launch *launch)
 {
 	launch->stack_bytes = offload_settings.stack_bytes;
-	launch->self_contained = launch->awaited = true;
+	launch->no_hostcalls = launch->carries_fence = true;
 
 	enum femur_status status = femur_stream_launch(work->stream, launch);
 
@@ -188,7 +187,7 @@ void offload_image_run(struct offload_work *work, const struct offload_image *im
 				    : femur_stream_finish(work->stream, true);
 	if (unlikely(status >= FEMUR_FAULT_ADDRESS))
 		offload_terminate(work->where, "the device faulted in %s", launch->kernel->name);
-	offload_insist(work->where, status, "launching a kernel");
+	offload_check(work->where, status, "launching a kernel");
 }
 
 static void run_if_there(struct offload_work *work, const struct offload_image *image,
@@ -210,7 +209,7 @@ struct offload_image *offload_image_load(struct offload_work *work, struct femur
 
 	if (status == FEMUR_BAD_IMAGE || status == FEMUR_NO_BINARY)
 		return NULL;
-	offload_insist(work->where, status, "loading device code");
+	offload_check(work->where, status, "loading device code");
 
 	struct offload_image *image = malloc(sizeof(*image));
 
@@ -229,7 +228,7 @@ struct offload_image *offload_image_load(struct offload_work *work, struct femur
 	connect_rpc(work, image);
 	run_if_there(work, image, "amdgcn.device.init");
 	/* Other threads will use the image on other streams. */
-	offload_insist(work->where, femur_stream_finish(work->stream, true), "loading device code");
+	offload_check(work->where, femur_stream_finish(work->stream, true), "loading device code");
 	return image;
 }
 
@@ -243,7 +242,7 @@ void offload_image_unload(struct offload_image *image)
 	struct mapping_table *table = &image->device->table;
 	struct femur_device *gpu = image->device->gpu;
 
-	pthread_mutex_lock(&table->lock);
+	femur_mutex_lock(&table->lock);
 	for (size_t i = 0; i < image->entries->count; i++) {
 		const struct offload_entry *entry = &image->entries->items[i];
 		struct mapping *mapping = offload_table_find(table, (uintptr_t)entry->address, 1);
@@ -251,7 +250,7 @@ void offload_image_unload(struct offload_image *image)
 		if (mapping && mapping->name == entry->name)
 			offload_table_remove(table, mapping);
 	}
-	pthread_mutex_unlock(&table->lock);
+	femur_mutex_unlock(&table->lock);
 	if (femur_module_unload(image->module))
 		return;
 	if (image->heap.address)

@@ -2,9 +2,9 @@
 #ifndef FEMUR_OMP_IMAGE_H
 #define FEMUR_OMP_IMAGE_H
 
+#include "launch/launch.h"
 #include "module/module.h"
-#include "omp/devices.h"
-#include "stream/launch.h"
+#include "omp/work.h"
 #include "util/vector.h"
 
 typedef FEMUR_VECTOR(struct offload_entry) offload_entries;

@@ -90,8 +90,8 @@ void __tgt_interop_use(CONSTRUCT_PARAMETERS, int32_t number, DEPEND_LIST)
 	(void)number;
 	offload_wait_for_dependences(where, thread, count, dependences);
 	if (*object && femur_handles_find(&femur_streams, (*object)->stream))
-		offload_insist(where, femur_stream_finish((*object)->stream, true),
-			       "waiting for an interop object's stream");
+		offload_check(where, femur_stream_finish((*object)->stream, true),
+			      "waiting for an interop object's stream");
 }
 
 void __tgt_interop_destroy(CONSTRUCT_PARAMETERS, int32_t number, DEPEND_LIST)

@@ -11,7 +11,7 @@ struct mapper_output {
 static void add(offload_items *items, struct item item)
 {
 	if (!FEMUR_PUSH(*items, item))
-		offload_insist(NULL, FEMUR_NO_MEMORY, "reading map clauses");
+		offload_check(NULL, FEMUR_NO_MEMORY, "reading map clauses");
 }
 
 int64_t __tgt_mapper_num_components(void *list)
@@ -56,12 +56,12 @@ static void describe(const struct source_location *where, const struct item *ite
 {
 	static const char *const directions[] = { "alloc", "to", "from", "tofrom" };
 
-	femur_say("%s: %s%s: %zu bytes of %s", offload_describe_place(where).text,
-		  item->type & (MAP_LITERAL | MAP_PRIVATE) ? "private"
-		  : item->type & MAP_DELETE		   ? "delete"
-							   : directions[item->type % 4],
-		  item->type & MAP_IMPLICIT ? " (implicit)" : "", item->size,
-		  offload_describe_item(item->name).text);
+	femur_warn("%s: %s%s: %zu bytes of %s", offload_describe_place(where).text,
+		   item->type & (MAP_LITERAL | MAP_PRIVATE) ? "private"
+		   : item->type & MAP_DELETE		    ? "delete"
+							    : directions[item->type % 4],
+		   item->type & MAP_IMPLICIT ? " (implicit)" : "", item->size,
+		   offload_describe_item(item->name).text);
 }
 
 void offload_items_read(const struct source_location *where, const struct clauses *clauses,

@@ -2,10 +2,10 @@
 
 #include <stdio.h>
 
+#include "copy/copy.h"
 #include "memory/slab.h"
 #include "omp/mapping.h"
 #include "omp/report.h"
-#include "stream/copy.h"
 
 #define LAMBDA_CAPTURE (MAP_POINTER_AND_OBJECT | MAP_LITERAL | MAP_IMPLICIT)
 /* The device library's value for a kernel that needs no launch environment. */
@@ -45,7 +45,7 @@ static char *take_temporary(struct offload_work *work, temporaries *taken, const
 	struct offload_block block = offload_block_take(work, data, size);
 
 	if (!FEMUR_PUSH(*taken, block))
-		offload_insist(work->where, FEMUR_NO_MEMORY, "preparing a kernel");
+		offload_check(work->where, FEMUR_NO_MEMORY, "preparing a kernel");
 	return block.address;
 }
 

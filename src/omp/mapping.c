@@ -7,10 +7,10 @@
 
 #include <string.h>
 
+#include "copy/copy.h"
 #include "memory/slab.h"
 #include "omp/report.h"
-#include "stream/copy.h"
-#include "trace/checked.h"
+#include "tool/tool.h"
 
 /* The strictest alignment of a struct's members, which the device's copy has to keep. */
 #define MEMBER_ALIGNMENT 16
@@ -53,9 +53,9 @@ static struct construct begin(struct offload_work *work, const offload_items *it
 {
 	struct mapping_table *table = &work->device->table;
 
-	pthread_mutex_lock(&table->lock);
+	femur_mutex_lock(&table->lock);
 	while (table->busy_constructs && meets_busy_mapping(table, items))
-		pthread_cond_wait(&table->settled, &table->lock);
+		pthread_cond_wait(&table->settled, &table->lock.mutex);
 	return (struct construct){ .work = work, .table = table, .id = ++table->constructs };
 }
 
@@ -63,7 +63,7 @@ static void plan(struct construct *construct, struct step step)
 {
 	step.mapping->busy = true;
 	if (!FEMUR_PUSH(construct->steps, step))
-		offload_insist(construct->work->where, FEMUR_NO_MEMORY, "mapping");
+		offload_check(construct->work->where, FEMUR_NO_MEMORY, "mapping");
 }
 
 /* Plans a copy of the part of the item that is mapped. Attached pointers keep both their values. */
@@ -136,13 +136,13 @@ static void end(struct construct *construct)
 
 	if (steps) {
 		table->busy_constructs++;
-		pthread_mutex_unlock(&table->lock);
+		femur_mutex_unlock(&table->lock);
 		for (const struct step *step = steps; step < last; step++)
-			offload_insist(work->where, take_step(work->stream, step),
-				       "copying mapped data");
-		offload_insist(work->where, femur_stream_fence(work->stream, false, &arrival),
-			       "copying mapped data");
-		pthread_mutex_lock(&table->lock);
+			offload_check(work->where, take_step(work->stream, step),
+				      "copying mapped data");
+		offload_check(work->where, femur_stream_fence(work->stream, false, &arrival),
+			      "copying mapped data");
+		femur_mutex_lock(&table->lock);
 		table->busy_constructs--;
 		pthread_cond_broadcast(&table->settled);
 	}
@@ -156,7 +156,7 @@ static void end(struct construct *construct)
 	}
 	if (unlikely(offload_topics & TOPIC_TABLE))
 		offload_table_print(table, work->device->number);
-	pthread_mutex_unlock(&table->lock);
+	femur_mutex_unlock(&table->lock);
 	femur_fence_release(arrival);
 	free(construct->steps.items);
 }
@@ -167,9 +167,9 @@ static struct mapping *find(struct construct *construct, uintptr_t address, size
 	struct mapping *mapping = offload_table_find(construct->table, address, size);
 
 	if (mapping && mapping->arrival)
-		offload_insist(construct->work->where,
-			       femur_stream_await(construct->work->stream, mapping->arrival),
-			       "waiting for mapped data");
+		offload_check(construct->work->where,
+			      femur_stream_await(construct->work->stream, mapping->arrival),
+			      "waiting for mapped data");
 	return mapping;
 }
 
@@ -232,8 +232,8 @@ static struct mapping *create(struct construct *construct, const struct item *it
 		offload_terminate(work->where, "device %d has no room for the %zu bytes of %s",
 				  work->device->number, item->size,
 				  offload_describe_item(item->name).text);
-	FEMUR_TELL_CHECKER(allocate, mapping->device, item->size, FEMUR_CHECKED_MAPPING,
-			   offload_describe_item(item->name).text);
+	FEMUR_NOTIFY(memory_allocate, mapping->device, item->size, FEMUR_TOOL_MAPPED_MEMORY,
+		     offload_describe_item(item->name).text);
 	OFFLOAD_INFO(TOPIC_MAPPING_CHANGED, "device %d: mapped %zu bytes at %p to %p, %s",
 		     work->device->number, item->size, (void *)item->begin, (void *)mapping->device,
 		     offload_describe_item(item->name).text);
@@ -251,7 +251,7 @@ static void attach(struct construct *construct, uintptr_t address, char *value)
 	    (known.key == address && known.value == value))
 		return;
 	if (!femur_ordered_set(attachments, address, value))
-		offload_insist(construct->work->where, FEMUR_NO_MEMORY, "attaching a pointer");
+		offload_check(construct->work->where, FEMUR_NO_MEMORY, "attaching a pointer");
 	plan(construct, (struct step){ SET_DEVICE_POINTER, holder, address, (uintptr_t)value });
 }
 
@@ -359,11 +359,11 @@ void offload_update(struct offload_work *work, const offload_items *items)
 
 char *offload_translate(struct offload_device *device, const void *begin, size_t size)
 {
-	pthread_mutex_lock(&device->table.lock);
+	femur_mutex_lock(&device->table.lock);
 
 	const struct mapping *mapping = offload_table_find(&device->table, (uintptr_t)begin, size);
 	char *address = mapping ? mapping_translate(mapping, (uintptr_t)begin) : NULL;
 
-	pthread_mutex_unlock(&device->table.lock);
+	femur_mutex_unlock(&device->table.lock);
 	return address;
 }

@@ -2,8 +2,8 @@
 #ifndef FEMUR_OMP_MAPPING_H
 #define FEMUR_OMP_MAPPING_H
 
-#include "omp/devices.h"
 #include "omp/items.h"
+#include "omp/work.h"
 
 /* Host memory has been read or written when each returns; the stream may still have work. */
 void offload_map(struct offload_work *work, const offload_items *items);

@@ -48,12 +48,12 @@ void offload_terminate(const struct source_location *where, const char *format, 
 	vsnprintf(reason, sizeof(reason), format, arguments);
 	va_end(arguments);
 	fflush(NULL);
-	femur_say("%s: error: %s", offload_describe_place(where).text, reason);
+	femur_warn("%s: error: %s", offload_describe_place(where).text, reason);
 	/* Exit handlers would wait for the locks and tasks that this thread holds. */
 	_exit(EXIT_FAILURE);
 }
 
-void offload_insist(const struct source_location *where, enum femur_status status, const char *what)
+void offload_check(const struct source_location *where, enum femur_status status, const char *what)
 {
 	if (status == FEMUR_NO_MEMORY)
 		offload_terminate(where, "out of memory while %s", what);

@@ -20,7 +20,7 @@ enum offload_topic {
 extern atomic_uint offload_topics;
 
 #define OFFLOAD_INFO(topic, ...) \
-	(unlikely(offload_topics & (topic)) ? femur_say(__VA_ARGS__) : (void)0)
+	(unlikely(offload_topics & (topic)) ? femur_warn(__VA_ARGS__) : (void)0)
 
 struct offload_text {
 	char text[384];
@@ -39,7 +39,6 @@ _Noreturn FEMUR_COLD void offload_terminate(const struct source_location *where,
 					    ...) FEMUR_PRINTF(2);
 
 /* Terminates unless the status is FEMUR_OK. */
-void offload_insist(const struct source_location *where, enum femur_status status,
-		    const char *what);
+void offload_check(const struct source_location *where, enum femur_status status, const char *what);
 
 #endif

@@ -3,13 +3,12 @@
 
 #include <stdlib.h>
 
-#include "graph/caches.h"
 #include "memory/memory.h"
 #include "memory/pin.h"
-#include "omp/binaries.h"
 #include "omp/mapping.h"
 #include "omp/report.h"
-#include "trace/checked.h"
+#include "runtime/memory.h"
+#include "tool/tool.h"
 
 #define ALIAS(name, target) __typeof__(target) name __attribute__((alias(#target)))
 
@@ -28,10 +27,7 @@ static void *allocate(size_t size, int number, enum femur_memory_kind kind)
 
 	if (size && offload_is_host(number))
 		return malloc(size);
-	if (!size || !device ||
-	    FEMUR_MAKING_ROOM(device->gpu,
-			      femur_memory_allocate(device->gpu, kind, FEMUR_OWNER_PROGRAM, size,
-						    &allocation)))
+	if (!size || !device || femur_allocate(device->gpu, kind, size, &allocation))
 		return NULL;
 	return allocation->base;
 }
@@ -51,10 +47,10 @@ void omp_target_free(void *pointer, int device)
 {
 	if (offload_is_host(device))
 		free(pointer);
-	else if (femur_ending())
-		FEMUR_TELL_CHECKER(free, pointer, NULL);
+	else if (femur_shutting_down())
+		FEMUR_NOTIFY(memory_free, pointer, NULL);
 	else if (pointer && femur_memory_discard(pointer, FEMUR_OWNER_PROGRAM))
-		femur_say("omp_target_free: %p is not the start of an allocation", pointer);
+		femur_warn("omp_target_free: %p is not the start of an allocation", pointer);
 }
 
 ALIAS(llvm_omp_target_alloc_device, omp_target_alloc);
@@ -75,7 +71,7 @@ void *llvm_omp_target_lock_mem(void *pointer, size_t size, int number)
 
 void llvm_omp_target_unlock_mem(void *pointer, int device)
 {
-	if (offload_device_at(device) && !femur_ending())
+	if (offload_device_at(device) && !femur_shutting_down())
 		femur_memory_unpin(pointer, false);
 }
 
@@ -113,22 +109,23 @@ int omp_target_is_present(const void *pointer, int number)
 
 	if (!device)
 		return pointer && offload_is_host(number);
-	pthread_mutex_lock(&device->table.lock);
+	femur_mutex_lock(&device->table.lock);
 
 	bool present = femur_ordered_covers(&device->table.mappings, (uintptr_t)pointer);
 
-	pthread_mutex_unlock(&device->table.lock);
+	femur_mutex_unlock(&device->table.lock);
 	return present;
 }
 
 int omp_target_is_accessible(const void *pointer, size_t size, int number)
 {
 	const struct offload_device *device = offload_device_at(number);
-	const struct femur_allocation *allocation = device ? femur_map_find(pointer) : NULL;
+	struct femur_allocation *allocation = device ? femur_map_find(pointer) : NULL;
 
 	if (!allocation)
 		return device ? device->gpu->info.svm_by_default : offload_is_host(number);
-	return allocation->mapped >> device->gpu->ordinal & 1 && !allocation->gpu_shift &&
+	return femur_allocation_whole(allocation)->mapped >> device->gpu->ordinal & 1 &&
+	       !allocation->gpu_shift &&
 	       size <= (size_t)(allocation->base + allocation->size - (const char *)pointer);
 }
 
@@ -145,7 +142,7 @@ int omp_target_associate_ptr(const void *host, const void *storage, size_t size,
 
 	if (!device || !host || !storage || !size)
 		return OMP_FAILURE;
-	pthread_mutex_lock(&device->table.lock);
+	femur_mutex_lock(&device->table.lock);
 
 	const struct mapping *mapping = offload_table_find(&device->table, wanted.begin, size);
 
@@ -155,7 +152,7 @@ int omp_target_associate_ptr(const void *host, const void *storage, size_t size,
 	bool as_wanted = mapping && mapping->begin == wanted.begin && mapping->end == wanted.end &&
 			 mapping->device == wanted.device;
 
-	pthread_mutex_unlock(&device->table.lock);
+	femur_mutex_unlock(&device->table.lock);
 	return as_wanted ? OMP_SUCCESS : femur_fail(OMP_FAILURE, "%p is mapped otherwise", host);
 }
 
@@ -166,15 +163,15 @@ int omp_target_disassociate_ptr(const void *host, int number)
 
 	if (!device)
 		return OMP_FAILURE;
-	pthread_mutex_lock(&device->table.lock);
+	femur_mutex_lock(&device->table.lock);
 	while ((mapping = offload_table_find(&device->table, (uintptr_t)host, 1)) && mapping->busy)
-		pthread_cond_wait(&device->table.settled, &device->table.lock);
+		pthread_cond_wait(&device->table.settled, &device->table.lock.mutex);
 
 	bool found = mapping && mapping->associated && mapping->begin == (uintptr_t)host;
 
 	if (found)
 		offload_table_remove(&device->table, mapping);
-	pthread_mutex_unlock(&device->table.lock);
+	femur_mutex_unlock(&device->table.lock);
 	return found ? OMP_SUCCESS : femur_fail(OMP_FAILURE, "%p has no association", host);
 }
 
@@ -189,8 +186,8 @@ void ompx_dump_mapping_tables(void)
 	struct offload_device *device;
 
 	for (int number = 0; (device = offload_device_at(number)); number++) {
-		pthread_mutex_lock(&device->table.lock);
+		femur_mutex_lock(&device->table.lock);
 		offload_table_print(&device->table, number);
-		pthread_mutex_unlock(&device->table.lock);
+		femur_mutex_unlock(&device->table.lock);
 	}
 }

@@ -3,9 +3,9 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "hostcall/printf.h"
 #include "memory/memory.h"
 #include "omp/report.h"
-#include "stream/printf.h"
 #include "util/vector.h"
 
 /* A wave that finds no port free tries again, so there need not be one for each. */
@@ -42,7 +42,7 @@ struct offload_rpc {
 	struct offload_rpc_client shared;
 	struct femur_device *gpu;
 	bool old;
-	pthread_mutex_t lock;
+	struct femur_mutex lock;
 };
 
 /* Bytes from one lane, with a zero behind them. */
@@ -67,15 +67,17 @@ struct call {
 static void *need(void *memory)
 {
 	if (!memory)
-		offload_insist(NULL, FEMUR_NO_MEMORY, "serving a kernel's call");
+		offload_check(NULL, FEMUR_NO_MEMORY, "serving a kernel's call");
 	return memory;
 }
 
 static void await_slots(const struct call *call)
 {
-	for (unsigned step = 0; *call->our_turn == *call->their_turn; step++) {
-		offload_insist(NULL, femur_device_fault(call->rpc->gpu), "serving a kernel's call");
-		femur_device_pause(call->rpc->gpu, step);
+	struct femur_backoff backoff = femur_device_backoff(call->rpc->gpu);
+
+	while (*call->our_turn == *call->their_turn) {
+		offload_check(NULL, femur_device_fault(call->rpc->gpu), "serving a kernel's call");
+		femur_backoff_pause(&backoff);
 	}
 }
 
@@ -327,7 +329,7 @@ static bool serve_ports(struct offload_rpc *rpc)
 
 	if (!memcmp((void *)shared->host_turns, (void *)shared->device_turns,
 		    PORTS * sizeof(uint32_t)) ||
-	    pthread_mutex_trylock(&rpc->lock))
+	    !femur_mutex_try_lock(&rpc->lock))
 		return false;
 	for (int port = 0; port < PORTS; port++) {
 		if (shared->host_turns[port] == shared->device_turns[port])
@@ -339,21 +341,23 @@ static bool serve_ports(struct offload_rpc *rpc)
 			   shared->headers[port].operation);
 		served = true;
 	}
-	pthread_mutex_unlock(&rpc->lock);
+	femur_mutex_unlock(&rpc->lock);
 	return served;
 }
 
 enum femur_status offload_rpc_serve(struct offload_rpc *rpc, struct femur_stream *stream)
 {
-	for (unsigned step = 0;; step++) {
+	struct femur_backoff backoff = femur_device_backoff(rpc->gpu);
+
+	for (;;) {
 		/* A kernel need not wait for its last call, so the ports are read after its end. */
 		enum femur_status status = femur_stream_finish(stream, false);
 
 		if (serve_ports(rpc))
-			step = 0;
+			backoff = femur_device_backoff(rpc->gpu);
 		if (status != FEMUR_NOT_READY)
 			return status;
-		femur_device_pause(rpc->gpu, step);
+		femur_backoff_pause(&backoff);
 	}
 }
 
@@ -380,7 +384,7 @@ enum femur_status offload_rpc_create(struct femur_device *gpu, bool old,
 		(struct offload_rpc_client){ PORTS, turns, turns + PORTS,
 					     (void *)(memory->base + turn_bytes),
 					     (void *)(memory->base + turn_bytes + header_bytes) };
-	*rpc = (struct offload_rpc){ *out_client, gpu, old, PTHREAD_MUTEX_INITIALIZER };
+	*rpc = (struct offload_rpc){ *out_client, gpu, old, FEMUR_LOCK(OPENMP_DEVICE) };
 	*out_rpc = rpc;
 	return FEMUR_OK;
 }

@@ -46,7 +46,7 @@ void offload_table_print(const struct mapping_table *table, int device_number)
 {
 	struct femur_pair pair = { 0 };
 
-	femur_say("device %d has these mappings:", device_number);
+	femur_warn("device %d has these mappings:", device_number);
 	while ((pair = femur_ordered_above(&table->mappings, pair.key)).key) {
 		const struct mapping *mapping = pair.value;
 		char count[24] = "permanent";
@@ -54,9 +54,9 @@ void offload_table_print(const struct mapping_table *table, int device_number)
 		if (mapping->references != PERMANENT)
 			snprintf(count, sizeof(count), "%" PRIu64,
 				 mapping->references + mapping->holds);
-		femur_say("  %zu bytes at %p, on the device at %p, references: %s, %s",
-			  mapping->end - mapping->begin, (void *)mapping->begin,
-			  (void *)mapping->device, count,
-			  offload_describe_item(mapping->name).text);
+		femur_warn("  %zu bytes at %p, on the device at %p, references: %s, %s",
+			   mapping->end - mapping->begin, (void *)mapping->begin,
+			   (void *)mapping->device, count,
+			   offload_describe_item(mapping->name).text);
 	}
 }

@@ -2,7 +2,7 @@
 #ifndef FEMUR_OMP_TABLE_H
 #define FEMUR_OMP_TABLE_H
 
-#include "device/fence.h"
+#include "queue/fence.h"
 #include "util/ordered.h"
 
 /* The reference count of declare target variables and of associations. */
@@ -24,7 +24,7 @@ struct mapping {
 };
 
 struct mapping_table {
-	pthread_mutex_t lock;
+	struct femur_mutex lock;
 	struct femur_ordered mappings;
 	/* From a pointer's host address to its value on the device. */
 	struct femur_ordered attachments;

@@ -1,9 +1,9 @@
 /* omp_target_memcpy, omp_target_memset and their relatives. */
 #include <string.h>
 
+#include "copy/fill.h"
 #include "omp/report.h"
 #include "omp/routines.h"
-#include "stream/copy.h"
 
 #define MAX_DIMENSIONS 16
 
@@ -32,9 +32,12 @@ static enum femur_status move_rows(struct femur_stream *stream, const struct tra
 				stream, transfer, to + i * transfer->outer[depth].to_stride,
 				from + i * transfer->outer[depth].from_stride, depth + 1);
 	} else if (stream) {
+		const struct femur_fill fill = {
+			{ to, size, size, NULL, 0 }, { size, 1, 1 }, transfer->value, 1
+		};
+
 		status = from ? femur_stream_copy(stream, to, from, size, FEMUR_ASYNCHRONOUS)
-			      : femur_stream_fill(stream, to, transfer->value, 1, size,
-						  FEMUR_ASYNCHRONOUS);
+			      : femur_fill_run(stream, &fill, FEMUR_ASYNCHRONOUS);
 	} else if (from) {
 		memmove(to, from, size);
 	} else {
@@ -60,7 +63,7 @@ static enum femur_status perform(const struct transfer *transfer)
 /* Nobody is left to return an error to. */
 static void perform_in_task(void *transfer)
 {
-	offload_insist(NULL, perform(transfer), "making an asynchronous copy");
+	offload_check(NULL, perform(transfer), "making an asynchronous copy");
 }
 
 /* With a negative count of depend objects, the transfer is made at once. */
@@ -135,8 +138,8 @@ void *omp_target_memset_async(void *to, int value, size_t size, int device, DEPE
 {
 	if (to && start(&(struct transfer){ .to = to, .value = value, .row_bytes = size }, device,
 			device, object_count, objects))
-		femur_say("omp_target_memset of %zu bytes at %p failed; FEMUR_LOG=1 shows why",
-			  size, to);
+		femur_warn("omp_target_memset of %zu bytes at %p failed; FEMUR_LOG=1 shows why",
+			   size, to);
 	return to;
 }
 

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "device/machine.h"
-#include "device/queue.h"
+#include "queue/queue.h"
 #include "selftest/checks.h"
 
 /* This many launches go round the ring of packets twice, and the ring of arguments more often. */
@@ -43,7 +43,7 @@ const char *host_arguments(struct fixture *fixture)
 
 const char *device_arguments(struct fixture *fixture)
 {
-	if (!femur_machine.safe && !femur_device_at(fixture->device)->queues[0]->kernarg_in_vram)
+	if (!femur_machine.safe && !femur_device_at(fixture->device)->queue->kernarg_in_vram)
 		return "Femur keeps its arguments on the host";
 	wrap_rings(fixture);
 	return NULL;

@@ -12,7 +12,7 @@
 
 #include "cli/machine.h"
 #include "cli/program.h"
-#include "device/machine.h"
+#include "runtime/start.h"
 #include "selftest/checks.h"
 #include "util/env.h"
 

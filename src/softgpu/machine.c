@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "checker.h"
 #include "host.h"
+#include "tool/events.h"
 
 enum {
 	FIRST_GPU_ID = 0x1000

@@ -1,55 +1,18 @@
 src_libcore_a_SOURCES += \
 	src/stream/binding.c \
 	src/stream/binding.h \
-	src/stream/box.c \
-	src/stream/box.h \
-	src/stream/box_kernel.c \
-	src/stream/box_kernel.h \
-	src/stream/callback.c \
-	src/stream/callback.h \
 	src/stream/condition.c \
 	src/stream/condition.h \
-	src/stream/constructor.c \
-	src/stream/cooperative.c \
-	src/stream/cooperative.h \
-	src/stream/copy.c \
-	src/stream/copy.h \
 	src/stream/event.c \
 	src/stream/event.h \
-	src/stream/event_share.c \
-	src/stream/event_share.h \
-	src/stream/fault.c \
-	src/stream/fill.c \
-	src/stream/foreign.c \
-	src/stream/foreign.h \
-	src/stream/hostcall.c \
-	src/stream/hostcall.h \
-	src/stream/launch.c \
-	src/stream/launch.h \
-	src/stream/operation.h \
-	src/stream/pinned_copy.c \
-	src/stream/pinned_copy.h \
-	src/stream/pool.c \
-	src/stream/pool.h \
-	src/stream/pool_export.c \
-	src/stream/pool_heap.c \
-	src/stream/pool_heap.h \
-	src/stream/prefetch.c \
-	src/stream/prefetch.h \
-	src/stream/printf.c \
-	src/stream/printf.h \
-	src/stream/printf_buffer.c \
-	src/stream/printf_buffer.h \
-	src/stream/printf_message.c \
-	src/stream/reset.c \
-	src/stream/reset.h \
-	src/stream/small.c \
-	src/stream/small.h \
-	src/stream/staging.c \
-	src/stream/staging.h \
+	src/stream/host_function.c \
+	src/stream/host_function.h \
+	src/stream/ipc_event.c \
+	src/stream/ipc_event.h \
+	src/stream/null_order.c \
+	src/stream/null_order.h \
+	src/stream/state.h \
 	src/stream/stream.c \
 	src/stream/stream.h \
-	src/stream/traced.c \
-	src/stream/traced.h \
-	src/stream/value.c \
-	src/stream/value.h
+	src/stream/timing.c \
+	src/stream/timing.h

@@ -1,91 +1,74 @@
 #include "stream/binding.h"
 
-#include "device/backlog.h"
+#include "queue/deferred.h"
+#include "queue/set.h"
 
-uint64_t femur_stream_stop(struct femur_stream *stream)
+struct femur_sync_point femur_stream_stop(struct femur_stream *stream)
 {
-	struct femur_queue *queue = stream->queue;
+	struct femur_sync_point tail = { stream->queue, 0 };
 
 	stream->ready = false;
-	if (!queue)
-		return 0;
-	femur_lock(&queue->lock);
-
-	uint64_t tail = stream->tail;
-
-	femur_unlock(&queue->lock);
+	if (tail.queue) {
+		femur_queue_lock(tail.queue);
+		tail.position = stream->tail;
+		femur_queue_unlock(tail.queue);
+	}
 	return tail;
 }
 
-static enum femur_status hold(struct femur_stream *stream, struct femur_queue *queue)
+enum femur_status femur_stream_block_queue(struct femur_stream *stream, struct femur_queue *queue,
+					   bool by_kernel)
 {
-	enum femur_status status = femur_queue_hold(queue);
+	enum femur_status status = femur_queue_may_block(queue, by_kernel)
+					   ? femur_queue_block(queue)
+					   : FEMUR_NOT_READY;
 
 	if (!status)
-		stream->episode = queue->episode;
-	return status;
-}
-
-enum femur_status femur_stream_hold(struct femur_stream *stream, struct femur_queue *queue)
-{
-	return femur_queue_may_hold(queue) ? hold(stream, queue) : FEMUR_NOT_READY;
-}
-
-enum femur_status femur_stream_append_gate(struct femur_stream *stream, struct femur_queue *queue,
-					   struct femur_fence *gate, struct femur_fence **out_due)
-{
-	enum femur_status status = femur_queue_cover(queue, stream->tail, out_due);
-
-	if (!status)
-		status = hold(stream, queue);
-	if (!status)
-		status = femur_queue_append_wait(queue, gate, true);
-	if (!status)
-		stream->tail = queue->written;
+		stream->generation = femur_queue_generation(queue);
 	return status;
 }
 
 enum femur_status femur_stream_append_wait(struct femur_stream *stream, struct femur_queue *queue,
 					   struct femur_fence *fence, uint64_t *out_position)
 {
-	*out_position = fence && fence->queue == queue ? fence->position : 0;
+	*out_position = fence && fence->point.queue == queue ? fence->point.position : 0;
 	if (!fence || *out_position || femur_fence_poll(fence) != FEMUR_NOT_READY)
 		return FEMUR_OK;
 
-	const bool late = fence->late;
-	enum femur_status status = late ? femur_stream_hold(stream, queue) : FEMUR_OK;
+	const bool blocks = fence->host_dependent;
+	enum femur_status status =
+		blocks ? femur_stream_block_queue(stream, queue, false) : FEMUR_OK;
 
-	/* A DMA copy is as good as always followed by the host's wait or another copy. */
+	/* A DMA copy is nearly always followed by the host's wait or by another copy. */
 	if (!status)
-		status = femur_queue_append_wait(queue, fence, late || !fence->queue);
-	*out_position = queue->written;
+		status = femur_queue_append_wait(queue, fence, blocks || !fence->point.queue);
+	*out_position = femur_queue_position(queue);
 	return status;
 }
 
 /*
- * Takes the stream to a queue that the caller acquired. Only this holds the locks of two queues
- * that have streams, and the order's lock, which the caller holds, lets one thread do it at a time.
+ * Takes the stream to a queue that the caller has acquired. Only this holds the locks of two queues
+ * that have streams, and the lock of the device's streams lets one thread do so at a time.
  */
 static enum femur_status move(struct femur_stream *stream, struct femur_queue *to)
 {
 	struct femur_queue *from = stream->queue;
+	const bool was_ready = stream->ready;
 	struct femur_fence *fence;
 	uint64_t position;
-	bool was_ready = stream->ready;
-	enum femur_status status = femur_queue_try_fence(from, femur_stream_stop(stream), &fence);
+	enum femur_status status = femur_sync_point_fence(femur_stream_stop(stream), false, &fence)
+					   ?: femur_queue_try_begin(to);
 
-	if (!status)
-		status = femur_queue_try_begin(to);
 	if (!status) {
 		status = femur_stream_append_wait(stream, to, fence, &position);
-		femur_lock(&from->lock);
+		femur_queue_lock(from);
 		if (!status) {
 			stream->tail = position;
-			stream->episode = to->episode;
+			stream->generation = femur_queue_generation(to);
 			stream->queue = to;
 		}
-		femur_unlock(&from->lock);
-		femur_queue_end(to);
+		femur_queue_unlock(from);
+		femur_queue_unlock(to);
 	}
 	stream->ready = was_ready;
 	femur_fence_release(fence);
@@ -93,24 +76,18 @@ static enum femur_status move(struct femur_stream *stream, struct femur_queue *t
 	return status;
 }
 
-/*
- * Whether the queue waits for the host for other streams only, or is a backlog whose wait is over.
- * If not, the stream stays.
- */
 static bool should_leave(struct femur_stream *stream)
 {
 	struct femur_queue *queue = stream->queue;
 
-	femur_lock(&queue->lock);
+	femur_queue_lock(queue);
 
-	bool leaves =
-		stream->episode != queue->episode && !queue->traits.cooperative &&
-		(queue->backlog ? !queue->held_until
-				: femur_queue_held(queue) && stream->tail <= queue->held_from);
+	const bool leaves = stream->generation != femur_queue_generation(queue) &&
+			    femur_queue_should_leave(queue, stream->tail);
 
 	if (!leaves)
-		stream->episode = queue->episode;
-	femur_unlock(&queue->lock);
+		stream->generation = femur_queue_generation(queue);
+	femur_queue_unlock(queue);
 	return leaves;
 }
 
@@ -118,8 +95,8 @@ static enum femur_status take_queue(struct femur_stream *stream)
 {
 	const struct femur_queue_traits usual = { .priority = stream->priority };
 	struct femur_queue *queue = stream->queue;
-	enum femur_status status =
-		femur_queue_acquire(stream->device, queue ? &queue->traits : &usual, &queue);
+	enum femur_status status = femur_queue_acquire(
+		stream->device, queue ? femur_queue_traits(queue) : &usual, &queue);
 
 	if (status)
 		return status;
@@ -127,10 +104,10 @@ static enum femur_status take_queue(struct femur_stream *stream)
 		return move(stream, queue);
 	if (stream->queue)
 		femur_queue_release(queue);
-	femur_lock(&queue->lock);
+	femur_queue_lock(queue);
 	stream->queue = queue;
-	stream->episode = queue->episode;
-	femur_unlock(&queue->lock);
+	stream->generation = femur_queue_generation(queue);
+	femur_queue_unlock(queue);
 	return FEMUR_OK;
 }
 
@@ -139,24 +116,20 @@ enum femur_status femur_stream_bind(struct femur_stream *stream)
 	enum femur_status status = FEMUR_OK;
 
 	while (!status && (!stream->queue || should_leave(stream))) {
-		uint64_t now = femur_queue_new_episode();
+		uint64_t now = femur_new_generation();
 
 		status = take_queue(stream);
-		/* The choice holds for the queue as it was then; it may be held by now. */
-		if (stream->episode > now)
-			stream->episode = 0;
+		/* Another stream may have blocked the queue since it was chosen. */
+		if (stream->generation > now)
+			stream->generation = 0;
 	}
 	return status;
 }
 
-enum femur_status femur_stream_bind_backlog(struct femur_stream *stream)
+enum femur_status femur_stream_defer(struct femur_stream *stream)
 {
 	struct femur_queue *queue = stream->queue;
 
-	if (queue->backlog)
-		return FEMUR_OK;
-
-	enum femur_status status = femur_backlog_acquire(stream->device, &queue->traits, &queue);
-
-	return status ? status : move(stream, queue);
+	return femur_deferred_queue_acquire(stream->device, femur_queue_traits(queue), &queue)
+		       ?: move(stream, queue);
 }

@@ -2,23 +2,23 @@
 
 #include <stdlib.h>
 
-static void drop(struct femur_condition *condition)
+static void destroy(struct femur_condition *condition)
 {
-	condition->end(condition);
-	femur_fence_release(condition->due);
-	femur_fence_release(condition->gate);
+	condition->cleanup(condition);
+	femur_fence_release(condition->earlier);
+	femur_fence_release(condition->done);
 	free(condition);
 }
 
-static bool look(struct femur_watch *watch)
+static bool poll_condition(struct femur_poll_task *task)
 {
-	struct femur_condition *condition = (struct femur_condition *)watch;
+	struct femur_condition *condition = (struct femur_condition *)task;
 
-	if (!femur_device_fault(condition->gate->device) &&
-	    (femur_fence_poll(condition->due) || !condition->met(condition)))
+	if (!femur_device_fault(condition->done->device) &&
+	    (femur_fence_poll(condition->earlier) || !condition->is_met(condition)))
 		return false;
-	femur_fence_fire(condition->gate);
-	drop(condition);
+	femur_fence_signal(condition->done);
+	destroy(condition);
 	return true;
 }
 
@@ -26,19 +26,20 @@ enum femur_status femur_stream_await_condition(struct femur_stream *stream,
 					       struct femur_condition *condition)
 {
 	struct femur_queue *queue;
-	enum femur_status status = femur_watcher_start();
+	enum femur_status status = femur_poller_start();
 
-	condition->watch.look = look;
-	condition->due = condition->gate = NULL;
+	condition->task.poll = poll_condition;
+	condition->earlier = condition->done = NULL;
 	if (!status)
-		status = femur_fence_create_gate(stream->device, &condition->gate);
-	if (!status && !(status = femur_stream_begin_hold(stream, &queue))) {
-		status = femur_stream_append_gate(stream, queue, condition->gate, &condition->due);
-		femur_queue_end(queue);
+		status = femur_fence_create_for_host(stream->device, &condition->done);
+	if (!status && !(status = femur_stream_begin_blocking(stream, &queue))) {
+		status = femur_stream_append_host_wait(stream, queue, condition->done,
+						       &condition->earlier);
+		femur_queue_unlock(queue);
 	}
 	if (status)
-		drop(condition);
+		destroy(condition);
 	else
-		femur_watch_add(&condition->watch);
+		femur_poller_add(&condition->task);
 	return status;
 }

@@ -1,17 +1,17 @@
-/* Makes a stream wait for something that only polling by the host can tell. */
+/* Makes a stream wait for something that only polling by the host can detect. */
 #ifndef FEMUR_STREAM_CONDITION_H
 #define FEMUR_STREAM_CONDITION_H
 
-#include "device/watch.h"
 #include "stream/stream.h"
+#include "util/poller.h"
 
-/* The start of a block from malloc, which is freed once the wait is over. */
+/* This is the start of a block from malloc, which is freed once the wait is over. */
 struct femur_condition {
-	struct femur_watch watch;
-	/* Neither waits. The first is asked only once the stream's earlier work is complete. */
-	bool (*met)(struct femur_condition *condition);
-	void (*end)(struct femur_condition *condition);
-	struct femur_fence *due, *gate;
+	struct femur_poll_task task;
+	/* Neither may wait. The first is called only once the stream's earlier work is complete. */
+	bool (*is_met)(struct femur_condition *condition);
+	void (*cleanup)(struct femur_condition *condition);
+	struct femur_fence *earlier, *done;
 };
 
 /* Takes over the condition, also on failure. */

@@ -2,18 +2,18 @@
 #ifndef FEMUR_STREAM_EVENT_H
 #define FEMUR_STREAM_EVENT_H
 
-#include "stream/event_share.h"
+#include "stream/ipc_event.h"
 
 struct femur_event {
 	struct femur_handle handle;
 	struct femur_device *device;
 	bool timed;
 	bool waits_asleep;
-	struct femur_lock lock;
-	/* NULL before the first record, or after work long complete. */
+	struct femur_spinlock lock;
+	/* This is NULL before the first record, and if the recorded work was complete already. */
 	struct femur_fence *_Atomic fence;
-	struct femur_mark *mark;	 /* Instead, its place in a capture. Under the lock too. */
-	struct femur_event_share *share; /* If other processes can see it. */
+	struct femur_captured_event *captured; /* Set if it was last recorded in a capture. */
+	struct femur_ipc_event *ipc;	       /* Set if other processes can see the event. */
 };
 
 extern FEMUR_API struct femur_handles femur_events;
@@ -23,22 +23,24 @@ FEMUR_API enum femur_status femur_event_create(struct femur_device *device, bool
 /* An untimed event that other processes can open; or with a name, one of theirs. */
 FEMUR_API enum femur_status femur_event_create_shared(struct femur_device *device,
 						      bool waits_asleep,
-						      const struct femur_event_share_name *name,
+						      const struct femur_ipc_event_name *name,
 						      struct femur_event **out_event);
 FEMUR_API enum femur_status femur_event_destroy(struct femur_event *event);
-FEMUR_API enum femur_status femur_event_record(struct femur_event *event,
-					       struct femur_stream *stream);
+/* Makes the event stand for the fence, and takes over that reference: see launch/record.h. */
+void femur_event_set_fence(struct femur_event *event, struct femur_fence *fence);
 
 /*
- * True only if femur_event_finish would succeed at once. This needs no reference: a fence is never
- * freed, and one that is in use again has fired for this record.
+ * If this returns true, it has done what femur_event_finish would. It needs no reference: a fence
+ * is never freed, and one that is in use again has been signaled for this record.
  */
-static inline bool femur_event_surely_over(const struct femur_event *event)
+static inline bool femur_event_known_complete(const struct femur_event *event)
 {
 	const struct femur_fence *fence = atomic_load_explicit(&event->fence, memory_order_acquire);
 
-	return !event->share &&
-	       (!fence || atomic_load_explicit(&fence->seen, memory_order_acquire));
+	if (event->ipc || (fence && !atomic_load_explicit(&fence->seen, memory_order_acquire)))
+		return false;
+	FEMUR_NOTIFY(stream_await, NULL, event);
+	return true;
 }
 
 FEMUR_API enum femur_status femur_event_finish(struct femur_event *event, bool block);

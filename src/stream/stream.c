@@ -1,56 +1,37 @@
 #include "stream/stream.h"
 
-#include <string.h>
-
-#include "device/backlog.h"
-#include "device/spots.h"
+#include "queue/set.h"
 #include "stream/binding.h"
-#include "trace/checked.h"
-
-/*
- * The null stream's rule costs packets only when work changes sides. A blocking stream is listed as
- * active from its first submission until the null stream's next; it is ready while it is listed,
- * and the null stream is ready while the list is empty.
- */
-struct order {
-	/* Taken before a queue's, never after. Nobody waits for room while holding it. */
-	pthread_mutex_t lock;
-	struct femur_stream *active;
-	/* Queues with work of streams that have left the list, which nothing follows yet. */
-	struct femur_queue *departed;
-	struct femur_stream null_stream;
-	struct femur_stream *cooperative;
-};
+#include "stream/null_order.h"
 
 FEMUR_DEFINE_HANDLES(femur_streams, struct femur_stream);
-struct femur_stream *_Atomic femur_null_streams[FEMUR_MAX_DEVICES];
 
-/* All zeros is an unlocked mutex in glibc, and keeps this array out of the file. */
-static struct order orders[FEMUR_MAX_DEVICES];
-
-static _Atomic uint64_t last_id;
-
-static struct order *lock_order(const struct femur_device *device)
+static void init(struct femur_stream *stream, struct femur_device *device,
+		 enum femur_stream_kind kind)
 {
-	struct order *order = &orders[device->ordinal];
+	static _Atomic uint64_t last_id;
 
-	pthread_mutex_lock(&order->lock);
-	return order;
+	stream->device = device;
+	stream->id = ++last_id;
+	stream->private = kind != FEMUR_STREAM_NULL;
+	stream->kind = kind;
+	stream->priority = FEMUR_PRIORITY_NORMAL;
+}
+
+void femur_null_stream_init(struct femur_device *device)
+{
+	init(femur_null_stream(device), device, FEMUR_STREAM_NULL);
 }
 
 enum femur_status femur_stream_create_private(struct femur_device *device,
 					      enum femur_stream_kind kind,
 					      struct femur_stream **out_stream)
 {
-	struct femur_stream *stream = femur_handles_take(&femur_streams);
+	struct femur_stream *stream = femur_handles_allocate(&femur_streams);
 
 	if (!stream)
 		return femur_fail(FEMUR_NO_MEMORY, "no room for another stream");
-	stream->device = device;
-	stream->id = ++last_id;
-	stream->private = true;
-	stream->kind = kind;
-	stream->priority = FEMUR_PRIORITY_NORMAL;
+	init(stream, device, kind);
 	*out_stream = stream;
 	return FEMUR_OK;
 }
@@ -74,26 +55,18 @@ enum femur_status femur_stream_create(struct femur_device *device, enum femur_st
 	return FEMUR_OK;
 }
 
-/* Only its queue remembers such traits, so the stream is bound at once. */
-static enum femur_status create_bound(struct femur_device *device, enum femur_stream_kind kind,
-				      __typeof__(femur_queue_acquire) *acquire,
-				      const struct femur_queue_traits *traits,
+/* Only its queue remembers a stream's unusual traits, so such a stream is bound at once. */
+static enum femur_status create_bound(struct femur_queue *queue, enum femur_stream_kind kind,
 				      struct femur_stream **out_stream)
 {
-	struct femur_queue *queue;
-	enum femur_status status = acquire(device, traits, &queue);
+	enum femur_status status =
+		femur_stream_create_private(femur_queue_device(queue), kind, out_stream);
 
 	if (status)
-		return status;
-	status = femur_stream_create_private(device, kind, out_stream);
-	if (status) {
 		femur_queue_release(queue);
-		return status;
-	}
-	(*out_stream)->queue = queue;
-	/* A hardware queue may be held by now, which the first submission finds out. */
-	(*out_stream)->episode = queue->backlog ? queue->episode : 0;
-	return FEMUR_OK;
+	else
+		(*out_stream)->queue = queue;
+	return status;
 }
 
 enum femur_status femur_stream_create_masked(struct femur_device *device,
@@ -101,77 +74,51 @@ enum femur_status femur_stream_create_masked(struct femur_device *device,
 					     struct femur_stream **out_stream)
 {
 	struct femur_queue_traits traits = { .priority = FEMUR_PRIORITY_NORMAL };
+	struct femur_queue *queue;
 
 	memcpy(traits.mask, mask, sizeof(traits.mask));
 
-	enum femur_status status = create_bound(device, FEMUR_STREAM_BLOCKING, femur_queue_acquire,
-						&traits, out_stream);
+	enum femur_status status =
+		femur_queue_acquire(device, &traits, &queue)
+			?: create_bound(queue, FEMUR_STREAM_BLOCKING, out_stream);
 
 	if (!status)
 		publish(*out_stream);
 	return status;
 }
 
-enum femur_status femur_stream_create_on_backlog(struct femur_device *device, bool cooperative,
-						 struct femur_stream **out_stream)
+enum femur_status femur_stream_create_deferred(struct femur_device *device, bool cooperative,
+					       struct femur_stream **out_stream)
 {
-	const struct femur_queue_traits traits = { .priority = FEMUR_PRIORITY_NORMAL,
+	const struct femur_queue_traits traits = { FEMUR_PRIORITY_NORMAL,
 						   .cooperative = cooperative };
+	struct femur_queue *queue;
+	enum femur_status status =
+		femur_deferred_queue_acquire(device, &traits, &queue)
+			?: create_bound(queue, FEMUR_STREAM_INDEPENDENT, out_stream);
 
-	return create_bound(device, FEMUR_STREAM_INDEPENDENT, femur_backlog_acquire, &traits,
-			    out_stream);
+	/* With the queue's own generation, the stream does not look for a better queue. */
+	if (!status)
+		(*out_stream)->generation = femur_queue_generation(queue);
+	return status;
 }
 
 enum femur_status femur_stream_cooperative(struct femur_device *device,
 					   struct femur_stream **out_stream)
 {
-	const struct femur_queue_traits traits = { .priority = FEMUR_PRIORITY_NORMAL,
-						   .cooperative = true };
-	struct order *order = lock_order(device);
-	enum femur_status status =
-		order->cooperative
-			? FEMUR_OK
-			: create_bound(device, FEMUR_STREAM_INDEPENDENT, femur_queue_acquire,
-				       &traits, &order->cooperative);
+	const struct femur_queue_traits traits = { FEMUR_PRIORITY_NORMAL, .cooperative = true };
+	struct femur_stream_state *state = device->stream;
+	enum femur_status status = FEMUR_OK;
+	struct femur_queue *queue;
 
-	*out_stream = order->cooperative;
-	pthread_mutex_unlock(&order->lock);
+	femur_mutex_lock(&state->lock);
+	if (!state->cooperative)
+		status = femur_queue_acquire(device, &traits, &queue)
+				 ?: create_bound(queue, FEMUR_STREAM_INDEPENDENT,
+						 &state->cooperative);
+	*out_stream = state->cooperative;
+	femur_mutex_unlock(&state->lock);
 	return status;
-}
-
-struct femur_stream *femur_stream_create_null(struct femur_device *device)
-{
-	struct order *order = lock_order(device);
-	struct femur_stream *stream = &order->null_stream;
-
-	if (!stream->device) {
-		stream->device = device;
-		stream->id = ++last_id;
-		stream->kind = FEMUR_STREAM_NULL;
-		stream->priority = FEMUR_PRIORITY_NORMAL;
-		femur_null_streams[device->ordinal] = stream;
-	}
-	pthread_mutex_unlock(&order->lock);
-	return stream;
-}
-
-/* Caller holds the order's lock. */
-static void deactivate(struct order *order, struct femur_stream *stream)
-{
-	struct femur_queue *queue = stream->queue;
-	uint64_t tail = femur_stream_stop(stream);
-
-	if (tail > queue->completed) {
-		if (!queue->departed) {
-			queue->next_departed = order->departed;
-			order->departed = queue;
-		}
-		queue->departed = MAX(queue->departed, tail);
-	}
-	*stream->active_link = stream->next_active;
-	if (stream->next_active)
-		stream->next_active->active_link = stream->active_link;
-	stream->active_link = NULL;
 }
 
 enum femur_status femur_stream_destroy(struct femur_stream *stream)
@@ -179,212 +126,130 @@ enum femur_status femur_stream_destroy(struct femur_stream *stream)
 	if (!stream->private && !femur_handle_revoke(&stream->handle))
 		return FEMUR_BAD_HANDLE;
 	if (stream->queue) {
-		struct order *order = lock_order(stream->device);
-
-		if (stream->active_link)
-			deactivate(order, stream);
-		pthread_mutex_unlock(&order->lock);
+		femur_mutex_lock(&stream->device->stream->lock);
+		femur_null_order_leave(stream);
+		femur_mutex_unlock(&stream->device->stream->lock);
 		femur_queue_release(stream->queue);
 	}
-	femur_handles_give(&femur_streams, stream);
+	femur_handles_free(&femur_streams, stream);
 	return FEMUR_OK;
 }
 
-/* Makes the stream wait for the fence and for a position of its own queue, which it unlocks. */
-static enum femur_status follow_locked(struct femur_stream *stream, struct femur_fence *fence,
-				       uint64_t own_position)
+/* Binds or moves the stream, and establishes its order with the null stream. */
+static FEMUR_COLD enum femur_status prepare(struct femur_stream *stream)
 {
-	struct femur_queue *queue = stream->queue;
-	uint64_t position;
-	enum femur_status status = femur_stream_append_wait(stream, queue, fence, &position);
+	femur_mutex_lock(&stream->device->stream->lock);
 
-	if (!status)
-		stream->tail = MAX(stream->tail, MAX(position, own_position));
-	femur_queue_end(queue);
-	return status;
-}
-
-/* Makes the stream wait for a position of any queue of its device. Under the order's lock. */
-static enum femur_status follow(struct femur_stream *stream, struct femur_queue *other,
-				uint64_t position)
-{
-	struct femur_fence *fence = NULL;
-	enum femur_status status = FEMUR_OK;
-
-	if (!other || position <= other->completed)
-		return FEMUR_OK;
-	if (other != stream->queue)
-		status = femur_queue_try_fence(other, position, &fence);
-	if (!status)
-		status = femur_queue_try_begin(stream->queue);
-	if (!status && femur_fence_may_hang(fence) && !femur_queue_may_hold(stream->queue)) {
-		femur_queue_end(stream->queue);
-		status = femur_stream_bind_backlog(stream) ?: femur_queue_try_begin(stream->queue);
-	}
-	if (!status)
-		status = follow_locked(stream, fence, other == stream->queue ? position : 0);
-	femur_fence_release(fence);
-	return status;
-}
-
-static enum femur_status join_blocking_streams(struct order *order, struct femur_stream *stream)
-{
-	while (order->active)
-		deactivate(order, order->active);
-	for (struct femur_queue *queue; (queue = order->departed);) {
-		enum femur_status status = follow(stream, queue, queue->departed);
-
-		if (status)
-			return status;
-		queue->departed = 0;
-		order->departed = queue->next_departed;
-	}
-	return FEMUR_OK;
-}
-
-static enum femur_status join_null_stream(struct order *order, struct femur_stream *stream)
-{
-	struct femur_stream *null_stream = &order->null_stream;
-	enum femur_status status =
-		follow(stream, null_stream->queue, femur_stream_stop(null_stream));
-
-	if (status)
-		return status;
-	stream->next_active = order->active;
-	stream->active_link = &order->active;
-	if (order->active)
-		order->active->active_link = &stream->next_active;
-	order->active = stream;
-	return FEMUR_OK;
-}
-
-/* Binds or moves the stream, and settles its order with the null stream. */
-static enum femur_status prepare(struct femur_stream *stream)
-{
-	struct order *order = lock_order(stream->device);
-	enum femur_status status = femur_stream_bind(stream);
+	enum femur_status status = femur_device_fault(stream->device) ?: femur_stream_bind(stream);
 
 	if (!status && !stream->ready) {
-		if (stream->kind == FEMUR_STREAM_NULL)
-			status = join_blocking_streams(order, stream);
-		else if (stream->kind == FEMUR_STREAM_BLOCKING)
-			status = join_null_stream(order, stream);
+		status = femur_null_order_join(stream);
 		stream->ready = !status;
 	}
-	pthread_mutex_unlock(&order->lock);
+	femur_mutex_unlock(&stream->device->stream->lock);
 	return status;
 }
 
-/* Whoever finds no room lets go of every lock, and starts again. */
-enum femur_status femur_stream_begin_slowly(struct femur_stream *stream, size_t kernarg_bytes,
-					    struct femur_queue **out_queue)
+/* A thread that finds no room lets go of every lock, and starts again after a pause. */
+enum femur_status femur_stream_begin(struct femur_stream *stream, size_t kernarg_bytes,
+				     struct femur_queue **out_queue)
 {
-	for (unsigned step = 0;;) {
-		struct femur_queue *queue = *out_queue = stream->queue;
-		enum femur_status status = femur_device_fault(stream->device);
-		bool settled = false;
+	struct femur_backoff backoff = { 0 };
 
-		if (!status && queue) {
-			femur_lock(&queue->lock);
-			settled = femur_stream_settled(stream, queue);
-			if (settled && !(status = femur_queue_find_room(queue, kernarg_bytes)))
+	for (;;) {
+		struct femur_queue *queue = *out_queue = stream->queue;
+		enum femur_status status = FEMUR_OK;
+
+		if (likely(queue)) {
+			femur_queue_lock(queue);
+			if (likely(femur_stream_may_submit(stream, femur_queue_generation(queue)) &&
+				   !(status = femur_queue_make_room(queue, kernarg_bytes))))
 				return FEMUR_OK;
-			femur_unlock(&queue->lock);
+			femur_queue_unlock(queue);
 		}
-		if (!status && !settled)
-			status = prepare(stream);
-		if (status == FEMUR_NOT_READY)
-			femur_device_pause(stream->device, step++);
-		else if (status)
+		if (!status && !(status = prepare(stream)))
+			continue;
+		if (status != FEMUR_NOT_READY)
 			return status;
+		if (!backoff.polls)
+			backoff = femur_device_backoff(stream->device);
+		femur_backoff_pause(&backoff);
 	}
 }
 
-enum femur_status femur_stream_begin_hold(struct femur_stream *stream,
-					  struct femur_queue **out_queue)
+enum femur_status femur_stream_begin_blocking(struct femur_stream *stream,
+					      struct femur_queue **out_queue)
 {
 	enum femur_status status;
 
 	while (!(status = femur_stream_begin(stream, 0, out_queue)) &&
-	       !femur_queue_may_hold(*out_queue)) {
-		femur_queue_end(*out_queue);
-
-		struct order *order = lock_order(stream->device);
-
-		status = femur_stream_bind_backlog(stream);
-		pthread_mutex_unlock(&order->lock);
+	       !femur_queue_may_block(*out_queue, false)) {
+		femur_queue_unlock(*out_queue);
+		femur_mutex_lock(&stream->device->stream->lock);
+		status = femur_stream_defer(stream);
+		femur_mutex_unlock(&stream->device->stream->lock);
 		if (status && status != FEMUR_NOT_READY)
 			break;
 	}
 	return status;
 }
 
-/* The host can wait for each queue itself, which needs no packet that waits for another. */
-static enum femur_status finish_all_blocking(struct femur_stream *null_stream, bool block)
+enum femur_status femur_stream_append_host_wait(struct femur_stream *stream,
+						struct femur_queue *queue,
+						struct femur_fence *fence,
+						struct femur_fence **out_earlier)
 {
-	struct order *order = lock_order(null_stream->device);
-	enum femur_status status = femur_device_fault(null_stream->device);
-	femur_spots spots = { 0 };
+	enum femur_status status =
+		femur_queue_fence_at(queue, stream->tail, out_earlier) ?: femur_queue_block(queue);
 
-	while (order->active)
-		deactivate(order, order->active);
-	for (struct femur_queue **link = &order->departed, *queue; (queue = *link) && !status;) {
-		if (queue->departed <= queue->completed) {
-			queue->departed = 0;
-			*link = queue->next_departed;
-		} else {
-			status = femur_spots_add(&spots, queue, queue->departed);
-			link = &queue->next_departed;
-		}
-	}
-	if (!status && null_stream->queue)
-		status = femur_spots_add(&spots, null_stream->queue, null_stream->tail);
-	pthread_mutex_unlock(&order->lock);
-	return femur_spots_finish(&spots, status, block);
-}
-
-/* Reads the queue and the tail as a pair, though the stream may be moving. */
-static struct femur_queue *last_work(struct femur_stream *stream, uint64_t *out_tail)
-{
-	struct femur_queue *queue = stream->queue, *locked = NULL;
-
-	while (queue != locked) {
-		locked = queue;
-		femur_lock(&locked->lock);
-		queue = stream->queue;
-		*out_tail = stream->tail;
-		femur_unlock(&locked->lock);
-	}
-	return queue;
-}
-
-static enum femur_status finish(struct femur_stream *stream, bool block)
-{
-	if (stream->kind == FEMUR_STREAM_NULL && !stream->ready)
-		return finish_all_blocking(stream, block);
-
-	uint64_t tail;
-	struct femur_queue *queue = last_work(stream, &tail);
-	struct femur_fence *fence = NULL;
-	enum femur_status status = femur_device_fault(stream->device);
-
-	if (!status && queue)
-		status = (block ? femur_queue_fence : femur_queue_try_fence)(queue, tail, &fence);
-	if (!status && block && stream->waits_asleep)
-		femur_fence_wait(fence, true);
-	return status ? status : femur_fence_finish(fence, block);
-}
-
-enum femur_status femur_stream_finish(struct femur_stream *stream, bool block)
-{
-	enum femur_status status = finish(stream, block);
-
+	if (status)
+		return status;
+	stream->generation = femur_queue_generation(queue);
+	status = femur_queue_append_wait(queue, fence, true);
 	if (!status)
-		FEMUR_TELL_CHECKER(finish_stream, FEMUR_CHECKED(stream));
+		stream->tail = femur_queue_position(queue);
 	return status;
 }
 
-enum femur_status femur_stream_fence(struct femur_stream *stream, bool fresh,
+void femur_stream_end(struct femur_stream *stream, struct femur_queue *queue)
+{
+	atomic_store_explicit(&stream->tail, femur_queue_position(queue), memory_order_release);
+	femur_queue_unlock(queue);
+}
+
+/* Locks the stream's queue, though the stream may be moving. Returns NULL if it has none. */
+static struct femur_queue *lock_queue(struct femur_stream *stream)
+{
+	for (struct femur_queue *queue; (queue = stream->queue); femur_queue_unlock(queue)) {
+		femur_queue_lock(queue);
+		if (queue == stream->queue)
+			return queue;
+	}
+	return NULL;
+}
+
+struct femur_sync_point femur_stream_tail(struct femur_stream *stream)
+{
+	struct femur_sync_point tail = { lock_queue(stream), 0 };
+
+	if (tail.queue) {
+		tail.position = stream->tail;
+		femur_queue_unlock(tail.queue);
+	}
+	return tail;
+}
+
+bool femur_stream_follows(struct femur_stream *stream, struct femur_sync_point point)
+{
+	struct femur_queue *queue = lock_queue(stream);
+	const bool follows = queue && femur_queue_follows(queue, stream->tail, point);
+
+	if (queue)
+		femur_queue_unlock(queue);
+	return follows;
+}
+
+enum femur_status femur_stream_fence(struct femur_stream *stream, bool timed,
 				     struct femur_fence **out_fence)
 {
 	struct femur_queue *queue;
@@ -392,51 +257,92 @@ enum femur_status femur_stream_fence(struct femur_stream *stream, bool fresh,
 
 	if (status)
 		return status;
-	if (!fresh) {
-		status = femur_queue_cover(queue, stream->tail, out_fence);
-		femur_queue_end(queue);
-		return status;
+	if (timed) {
+		status = femur_queue_append_fence(queue, out_fence);
+		femur_stream_end(stream, queue);
+	} else {
+		status = femur_queue_fence_at(queue, stream->tail, out_fence);
+		femur_queue_unlock(queue);
 	}
-	status = femur_queue_append_fence(queue);
+	return status;
+}
+
+static enum femur_status finish_all_blocking(struct femur_device *device, bool block)
+{
+	femur_sync_points points = { 0 };
+
+	femur_mutex_lock(&device->stream->lock);
+
+	const bool complete = femur_null_order_tails(device->stream, &points);
+
+	femur_mutex_unlock(&device->stream->lock);
+	return femur_sync_points_finish(&points, complete ? FEMUR_OK : FEMUR_NO_MEMORY, block);
+}
+
+enum femur_status femur_stream_finish(struct femur_stream *stream, bool block)
+{
+	enum femur_status status = femur_device_fault(stream->device);
+	struct femur_fence *fence;
+
+	if (status)
+		return status;
+	if (stream->kind == FEMUR_STREAM_NULL && !stream->ready) {
+		status = finish_all_blocking(stream->device, block);
+	} else if (!(status = femur_sync_point_fence(femur_stream_tail(stream), block, &fence))) {
+		if (block && stream->waits_asleep)
+			femur_fence_wait(fence, true);
+		status = femur_fence_finish(fence, block);
+	}
 	if (!status)
-		*out_fence = femur_fence_retain(queue->last_pending);
-	femur_stream_end(stream, queue);
+		FEMUR_NOTIFY(stream_finished, FEMUR_TOOL_STREAM(stream));
+	return status;
+}
+
+/* A blocking stream's next work would also follow the null stream, which its own tail may not. */
+enum femur_status femur_stream_drain(struct femur_stream *stream)
+{
+	struct femur_fence *fence;
+
+	if (stream->kind != FEMUR_STREAM_BLOCKING)
+		return femur_stream_finish(stream, true);
+
+	enum femur_status status =
+		femur_stream_fence(stream, false, &fence) ?: femur_fence_finish(fence, true);
+
+	if (!status)
+		FEMUR_NOTIFY(stream_finished, FEMUR_TOOL_STREAM(stream));
 	return status;
 }
 
 enum femur_status femur_stream_await(struct femur_stream *stream, struct femur_fence *fence)
 {
-	struct femur_queue *queue;
 	enum femur_status status;
 
-	if (!fence)
-		return FEMUR_OK;
-	do {
-		status = femur_fence_poll(fence);
+	while ((status = femur_fence_poll(fence)) == FEMUR_NOT_READY) {
+		struct femur_queue *queue;
+		uint64_t position;
+
+		status = fence->host_dependent ? femur_stream_begin_blocking(stream, &queue)
+					       : femur_stream_begin(stream, 0, &queue);
+		if (status)
+			break;
+		status = femur_stream_append_wait(stream, queue, fence, &position);
+		if (!status)
+			stream->tail = MAX(stream->tail, position);
+		femur_queue_unlock(queue);
 		if (status != FEMUR_NOT_READY)
-			return status;
-		status = fence->late ? femur_stream_begin_hold(stream, &queue)
-				     : femur_stream_begin(stream, 0, &queue);
-	} while (!status && (status = follow_locked(stream, fence, 0)) == FEMUR_NOT_READY);
+			break;
+	}
 	return status;
 }
 
-enum femur_status femur_stream_await_started(struct femur_stream *stream, struct femur_fence *done)
+enum femur_status femur_stream_await_point(struct femur_stream *stream,
+					   struct femur_sync_point point)
 {
-	if (femur_stream_await(stream, done))
-		return femur_fence_finish(done, true);
-	femur_fence_release(done);
-	return FEMUR_OK;
-}
+	struct femur_fence *fence;
+	enum femur_status status =
+		femur_sync_point_fence(point, true, &fence) ?: femur_stream_await(stream, fence);
 
-enum femur_status femur_stream_await_position(struct femur_stream *stream,
-					      struct femur_queue *queue, uint64_t position)
-{
-	struct femur_fence *fence = NULL;
-	enum femur_status status = queue ? femur_queue_fence(queue, position, &fence) : FEMUR_OK;
-
-	if (!status)
-		status = femur_stream_await(stream, fence);
 	femur_fence_release(fence);
 	return status;
 }
@@ -451,7 +357,15 @@ enum femur_status femur_stream_await_stream(struct femur_stream *stream,
 	if (!status)
 		status = femur_stream_await(stream, fence);
 	femur_fence_release(fence);
-	FEMUR_TELL_CHECKER(record, FEMUR_CHECKED(leader), leader);
-	FEMUR_TELL_CHECKER(await, FEMUR_CHECKED(stream), leader);
+	FEMUR_NOTIFY(stream_record, FEMUR_TOOL_STREAM(leader), leader);
+	FEMUR_NOTIFY(stream_await, FEMUR_TOOL_STREAM(stream), leader);
 	return status;
+}
+
+enum femur_status femur_stream_await_started(struct femur_stream *stream, struct femur_fence *done)
+{
+	if (femur_stream_await(stream, done))
+		return femur_fence_finish(done, true);
+	femur_fence_release(done);
+	return FEMUR_OK;
 }

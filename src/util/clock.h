@@ -2,18 +2,26 @@
 #ifndef FEMUR_UTIL_CLOCK_H
 #define FEMUR_UTIL_CLOCK_H
 
+#include <stdint.h>
 #include <time.h>
 
-#define NS_PER_SECOND 1000000000
+#define NS_PER_MS 1000000L
+#define NS_PER_SECOND 1000000000L
 
+static inline uint64_t femur_now_ns(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return now.tv_sec * NS_PER_SECOND + now.tv_nsec;
+}
+
+/* The time that is `ns` from now. */
 static inline struct timespec femur_deadline(long ns)
 {
-	struct timespec end;
+	const uint64_t end = femur_now_ns() + ns;
 
-	clock_gettime(CLOCK_MONOTONIC, &end);
-	end.tv_sec += (end.tv_nsec + ns) / NS_PER_SECOND;
-	end.tv_nsec = (end.tv_nsec + ns) % NS_PER_SECOND;
-	return end;
+	return (struct timespec){ end / NS_PER_SECOND, end % NS_PER_SECOND };
 }
 
 #endif

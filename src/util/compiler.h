@@ -7,7 +7,7 @@
 /* Keeps a slow path out of the function that calls it. */
 #define FEMUR_COLD __attribute__((cold, noinline))
 /* The same for one that is not rare. */
-#define FEMUR_APART __attribute__((noinline))
+#define FEMUR_NOINLINE __attribute__((noinline))
 #define FEMUR_PRINTF(format_index) __attribute__((format(printf, format_index, format_index + 1)))
 
 #define likely(condition) __builtin_expect(!!(condition), 1)
@@ -17,6 +17,7 @@
 #define femur_prefetch_to_write(address) __asm__("prefetchw %a0" : : "p"(address))
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+#define CONTAINER_OF(pointer, type, member) ((type *)((char *)(pointer)-offsetof(type, member)))
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
 #define DIVIDE_UP(value, unit) (((value) + (unit)-1) / (unit))

@@ -1,10 +1,9 @@
 #include "util/env.h"
 
 #include <ctype.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-#include "util/status.h"
 
 const char *femur_trim(const char *text, size_t *length)
 {
@@ -35,7 +34,8 @@ bool femur_env_flag(const char *name, bool otherwise)
 		if (strlen(words[i]) == length && !strncasecmp(text, words[i], length))
 			return i % 2;
 	}
-	femur_say("%s is \"%s\", which is neither 0 nor 1; it is ignored", name, text);
+	fprintf(stderr, "femur: %s is \"%s\", which is neither 0 nor 1; it is ignored\n", name,
+		text);
 	return otherwise;
 }
 
@@ -51,7 +51,7 @@ long femur_env_number(const char *name, long least, long most, long otherwise)
 
 	if (end == text + length && value >= least && value <= most)
 		return value;
-	femur_say("%s is \"%s\", which is no number from %ld to %ld; it is ignored", name, text,
-		  least, most);
+	fprintf(stderr, "femur: %s is \"%s\", which is no number from %ld to %ld; it is ignored\n",
+		name, text, least, most);
 	return otherwise;
 }

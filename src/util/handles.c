@@ -38,31 +38,31 @@ static struct femur_handle *new_slot(struct femur_handles *handles)
 				     FEMUR_HANDLE_BYTES);
 }
 
-void *femur_handles_take(struct femur_handles *handles)
+void *femur_handles_allocate(struct femur_handles *handles)
 {
 	struct femur_handle *handle = NULL;
 
-	femur_lock(&handles->lock);
+	femur_spin_lock(&handles->lock);
 	if (handles->free_count <= RESTING_SLOTS && handles->used_bytes < RANGE_BYTES)
 		handle = new_slot(handles);
 	else if (handles->free_count)
 		handle = reuse_slot(handles);
-	femur_unlock(&handles->lock);
+	femur_spin_unlock(&handles->lock);
 	return handle;
 }
 
-void femur_handles_give(struct femur_handles *handles, void *object)
+void femur_handles_free(struct femur_handles *handles, void *object)
 {
 	uint32_t index = ((char *)object - handles->base) / FEMUR_HANDLE_BYTES;
 
-	femur_lock(&handles->lock);
+	femur_spin_lock(&handles->lock);
 	if (handles->free_count++)
 		slot(handles, handles->newest_free)->next_free = index;
 	else
 		handles->oldest_free = index;
 	handles->newest_free = index;
-	atomic_store_explicit(&handles->given, handles->given + 1, memory_order_relaxed);
-	femur_unlock(&handles->lock);
+	atomic_store_explicit(&handles->freed, handles->freed + 1, memory_order_relaxed);
+	femur_spin_unlock(&handles->lock);
 }
 
 void *femur_handles_next(struct femur_handles *handles, void *previous)

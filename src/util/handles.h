@@ -25,8 +25,8 @@ struct femur_handle {
 struct femur_handles {
 	char *_Atomic base;
 	_Atomic size_t used_bytes;
-	_Atomic uint64_t given; /* While this stays the same, no object has gone. */
-	struct femur_lock lock;
+	_Atomic uint64_t freed; /* Counts the objects that have been freed. */
+	struct femur_spinlock lock;
 	uint32_t oldest_free, newest_free, free_count;
 };
 
@@ -35,9 +35,9 @@ struct femur_handles {
 	struct femur_handles name
 
 /* Returns a zeroed object that is not live yet, or NULL. */
-void *femur_handles_take(struct femur_handles *handles);
+void *femur_handles_allocate(struct femur_handles *handles);
 /* Takes back an object that is not live. */
-void femur_handles_give(struct femur_handles *handles, void *object);
+void femur_handles_free(struct femur_handles *handles, void *object);
 /* The next live object after `previous` (NULL for the first), or NULL. */
 void *femur_handles_next(struct femur_handles *handles, void *previous);
 

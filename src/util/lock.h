@@ -1,35 +1,112 @@
 /*
- * A lock for short stretches of the hot paths. All zeros is unlocked. Nobody has to be woken, so
- * giving it back is a plain store, which unlike a mutex's does not wait for the stores before it.
+ * The runtime's two kinds of lock, and the order in which a thread may take them. A build that is
+ * configured with --enable-lock-checks aborts when a thread breaks that order.
  */
 #ifndef FEMUR_UTIL_LOCK_H
 #define FEMUR_UTIL_LOCK_H
 
+#include <pthread.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 
 #include "util/compiler.h"
 
-struct femur_lock {
-	atomic_bool taken;
+/*
+ * A thread that holds a lock may wait only for one that stands further up in this list. A lock that
+ * is all zeros is an unlocked leaf: nothing else is taken while it is held.
+ */
+enum femur_lock_rank {
+	FEMUR_RANK_LEAF,
+	FEMUR_RANK_QUEUE, /* Two may be held: see stream/binding.c and queue/deferred.c. */
+	FEMUR_RANK_PEER_MAPPING,
+	FEMUR_RANK_ADDRESS_RANGES, /* Pinned pages, imported memory and virtual mappings. */
+	FEMUR_RANK_QUEUE_SET,
+	FEMUR_RANK_STREAM_ORDER,
+	FEMUR_RANK_CACHE, /* Pools, slabs, graph memory, staging buffers and timed work. */
+	FEMUR_RANK_MODULE,
+	FEMUR_RANK_SETUP, /* Textures, built-in kernels and hostcall buffers. */
+	FEMUR_RANK_COOPERATIVE_QUEUE,
+	FEMUR_RANK_MULTI_DEVICE_LAUNCH,
+	FEMUR_RANK_GRAPHS,
+	FEMUR_RANK_LOADER, /* Registered binaries and libraries. */
+	FEMUR_RANK_EXECUTABLE_GRAPH,
+	FEMUR_RANK_OPENMP_DEVICE, /* Mapping tables and RPC ports. */
+	FEMUR_RANK_OPENMP_BINARIES,
 };
 
-static inline bool femur_try_lock(struct femur_lock *lock)
+/*
+ * A lock for short stretches of the hot paths. Nobody has to be woken, so unlocking is a plain
+ * store, which unlike a mutex's atomic does not wait for the stores before it. Its holder never
+ * sleeps, starts a thread or allocates from ROCr's memory pools.
+ */
+struct femur_spinlock {
+	atomic_bool taken;
+	unsigned char rank;
+};
+
+struct femur_mutex {
+	unsigned char rank;
+	pthread_mutex_t mutex; /* In glibc, all zeros is an unlocked mutex. */
+};
+
+/* Initializes a lock of either kind. */
+#define FEMUR_LOCK(name) \
+	{ \
+		.rank = FEMUR_RANK_##name \
+	}
+
+#ifdef FEMUR_CHECK_LOCKS
+/* `waits` is false if the lock was only tried, which cannot deadlock. */
+FEMUR_API void femur_note_locked(enum femur_lock_rank rank, bool spins, bool waits);
+FEMUR_API void femur_note_unlocked(enum femur_lock_rank rank, bool spins);
+void femur_assert_no_spinlock(const char *action);
+#else
+#define femur_note_locked(rank, spins, waits) ((void)0)
+#define femur_note_unlocked(rank, spins) ((void)0)
+#define femur_assert_no_spinlock(action) ((void)0)
+#endif
+
+static inline bool femur_spin_try_lock(struct femur_spinlock *lock)
 {
-	return !atomic_exchange_explicit(&lock->taken, true, memory_order_acquire);
+	if (atomic_exchange_explicit(&lock->taken, true, memory_order_acquire))
+		return false;
+	femur_note_locked(lock->rank, true, false);
+	return true;
 }
 
-FEMUR_API FEMUR_COLD void femur_lock_slowly(struct femur_lock *lock);
+FEMUR_API FEMUR_COLD void femur_spin_lock_slowly(struct femur_spinlock *lock);
 
-static inline void femur_lock(struct femur_lock *lock)
+static inline void femur_spin_lock(struct femur_spinlock *lock)
 {
-	if (unlikely(!femur_try_lock(lock)))
-		femur_lock_slowly(lock);
+	femur_note_locked(lock->rank, true, true);
+	if (unlikely(atomic_exchange_explicit(&lock->taken, true, memory_order_acquire)))
+		femur_spin_lock_slowly(lock);
 }
 
-static inline void femur_unlock(struct femur_lock *lock)
+static inline void femur_spin_unlock(struct femur_spinlock *lock)
 {
+	femur_note_unlocked(lock->rank, true);
 	atomic_store_explicit(&lock->taken, false, memory_order_release);
+}
+
+static inline bool femur_mutex_try_lock(struct femur_mutex *lock)
+{
+	if (pthread_mutex_trylock(&lock->mutex))
+		return false;
+	femur_note_locked(lock->rank, false, false);
+	return true;
+}
+
+static inline void femur_mutex_lock(struct femur_mutex *lock)
+{
+	femur_note_locked(lock->rank, false, true);
+	pthread_mutex_lock(&lock->mutex);
+}
+
+static inline void femur_mutex_unlock(struct femur_mutex *lock)
+{
+	femur_note_unlocked(lock->rank, false);
+	pthread_mutex_unlock(&lock->mutex);
 }
 
 #endif

@@ -59,7 +59,7 @@ void femur_log_reason(const char *format, ...)
 	va_end(arguments);
 }
 
-void femur_say(const char *format, ...)
+void femur_warn(const char *format, ...)
 {
 	va_list arguments;
 

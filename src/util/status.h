@@ -27,7 +27,7 @@ enum femur_status {
 	FEMUR_BAD_STATE,
 	/* The rules of stream capture. */
 	FEMUR_CAPTURE_FORBIDS,
-	FEMUR_CAPTURE_SPOILT,
+	FEMUR_CAPTURE_INVALIDATED,
 	FEMUR_CAPTURE_MERGED,
 	FEMUR_CAPTURE_NOT_ORIGIN,
 	FEMUR_CAPTURE_UNJOINED,
@@ -40,17 +40,17 @@ enum femur_status {
 };
 
 FEMUR_API bool femur_logging(void);
-/* How many lines this thread has given through femur_log_reason and femur_say. */
+/* How many lines this thread has given through femur_log_reason and femur_warn. */
 FEMUR_API unsigned femur_reasons_given(void);
 /* One line on stderr if FEMUR_LOG is on. */
 FEMUR_API FEMUR_COLD void femur_log(const char *format, ...) FEMUR_PRINTF(1);
 /* The same, for why something fails. */
 FEMUR_API FEMUR_COLD void femur_log_reason(const char *format, ...) FEMUR_PRINTF(1);
 /* One line on stderr, always: for causes that a user could not work out from an error code. */
-FEMUR_API FEMUR_COLD void femur_say(const char *format, ...) FEMUR_PRINTF(1);
+FEMUR_API FEMUR_COLD void femur_warn(const char *format, ...) FEMUR_PRINTF(1);
 
 /* Each gives the reason for a failure where it arises, and evaluates to the status. */
 #define femur_fail(status, ...) (femur_log_reason(__VA_ARGS__), (status))
-#define femur_fail_aloud(status, ...) (femur_say(__VA_ARGS__), (status))
+#define femur_fail_and_warn(status, ...) (femur_warn(__VA_ARGS__), (status))
 
 #endif

@@ -4,11 +4,14 @@
 #include <signal.h>
 #include <string.h>
 
+#include "util/lock.h"
+
 enum femur_status femur_thread_start(const char *name, void *(*run)(void *), void *data)
 {
 	sigset_t all, before;
 	pthread_t thread;
 
+	femur_assert_no_spinlock("starts a thread");
 	sigfillset(&all);
 	pthread_sigmask(SIG_SETMASK, &all, &before);
 

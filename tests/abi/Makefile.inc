@@ -9,4 +9,5 @@ TESTS += $(ABI_TESTS)
 EXTRA_DIST += $(ABI_TESTS) \
 	tests/abi/differences.txt \
 	tests/abi/headers.py \
+	tests/abi/layers.py \
 	tests/abi/usage.cc

@@ -6,8 +6,9 @@
 need_commands g++ python3 readelf
 find_amd
 
+gather_headers
 cd "$work"
-python3 "$SRCDIR/tests/abi/headers.py" "$abi" "$amd_library" "$SRCDIR/include" \
+python3 "$SRCDIR/tests/abi/headers.py" "$abi" "$amd_library" "$include" \
 	"$SRCDIR/tests/abi/differences.txt"
 
 # What standalone.sh asks of our headers in C++ must be true of AMD's.

@@ -1,40 +1,40 @@
 #!/usr/bin/env bash
-# Includes point down the layers, and the software GPU shares no code with the runtime.
+# Includes and calls point down the layers, with no cycle, and private headers stay private.
 # shellcheck source=tests/common.sh
 . "$SRCDIR/tests/common.sh"
 
-# From the bottom up. A folder may include those before it, but not one that a slash joins to it.
-layers='util trace hsa device memory module stream image graph hip/omp cli selftest'
+need_commands python3 nm
+layers=(python3 "$SRCDIR/tests/abi/layers.py")
 
-# upward SRC: prints each include that points the wrong way, and each folder that has no place.
-upward() {
-	grep -rnE '^#include "[a-z.]+/' --include='*.[ch]' --include='*.cl' "$1" | sed "s|^$1/||" |
-		awk -F '[/"]' -v layers="$layers" '
-		BEGIN {
-			for (i = split(layers, steps, " "); i; i--)
-				for (j = split(steps[i], names, "/"); j; j--)
-					height[names[j]] = i
-		}
-		{
-			split($0, quoted, "\"")
-			from = $1
-			to = substr(quoted[2], 1, index(quoted[2], "/") - 1)
-		}
-		from == to { next }
-		from == "softgpu" { if (to in height || to == "..") print; next }
-		# The launcher checks the options of the software GPU.
-		from == "cli" && to == "softgpu" { next }
-		!(from in height && to in height && height[to] < height[from])'
+succeeds "${layers[@]}" "$SRCDIR/src" src/libcore.a src/hip/libhip7.a src/omp/libomp-layer.a
+
+# add FILE HEADER...: makes a source file that includes the headers.
+add() {
+	mkdir -p "$work/src/${1%/*}"
+	printf '#include "%s"\n' "${@:2}" >"$work/src/$1"
 }
 
-upward "$SRCDIR/src" >"$work/out"
-says out . 0
+add device/up.c stream/stream.h
+add hip/side.c omp/abi.h softgpu/config.h device/device.h
+add softgpu/shared.c util/env.h tool/events.h
+add novel/new.c util/env.h
+add graph/peek.c queue/ring.h
+add copy/first.c copy/second.h
+add copy/second.h copy/third.h
+add copy/third.c first.h
+touch "$work/src/copy/first.h"
+exits 1 "${layers[@]}" "$work/src"
+says out . 7
+says out 'device.h|events.h' 0
+says out '^cycle: .*copy/second'
 
-mkdir -p "$work"/src/{device,hip,softgpu,novel}
-echo '#include "stream/stream.h"' >"$work/src/device/up.c"
-printf '#include "%s"\n' omp/abi.h softgpu/config.h ../cli/json.h device/device.h >"$work/src/hip/side.c"
-echo '#include "util/env.h"' >"$work/src/softgpu/shared.c"
-echo '#include "util/env.h"' >"$work/src/novel/new.c"
-upward "$work/src" >"$work/out"
-says out . 6
-says out device.h 0
+# Two files that call each other through declarations of their own.
+rm -r "$work/src"
+mkdir -p "$work/src/copy"
+for pair in ping:pong pong:ping; do
+	echo "void ${pair#*:}(void); void ${pair%:*}(void) { ${pair#*:}(); }" >"$work/src/copy/${pair%:*}.c"
+	gcc -c "$work/src/copy/${pair%:*}.c" -o "$work/${pair%:*}.o"
+done
+ar rc "$work/calls.a" "$work"/p[io]ng.o
+exits 1 "${layers[@]}" "$work/src" "$work/calls.a"
+says out '^cycle: .*pong'

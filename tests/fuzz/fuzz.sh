@@ -38,7 +38,7 @@ fuzz() {
 python3 "$SRCDIR/tests/fuzz/seeds.py" "$work" src/module/builtin-gfx90a.co \
 	src/selftest/kernels-gfx90a.co
 
-printing=(stream/printf.c ../tests/fuzz/narrow_fields.c "-Wl,--wrap=fprintf")
+printing=(hostcall/printf.c ../tests/fuzz/narrow_fields.c "-Wl,--wrap=fprintf")
 # For sources of which a target reaches only a part.
 partly=("-Wl,--unresolved-symbols=ignore-all" -no-pie)
 
@@ -46,7 +46,7 @@ fuzz bundle module/{bundle,target}.c
 fuzz code_object module/{code_object,metadata,target}.c
 fuzz offload omp/{binaries,report}.c module/{bundle,code_object,metadata,target}.c \
 	util/address_table.c "${partly[@]}"
-fuzz printf stream/printf_message.c "${printing[@]}"
-fuzz printf_buffer stream/printf_buffer.c "${printing[@]}" "${partly[@]}"
+fuzz printf hostcall/printf_message.c "${printing[@]}"
+fuzz printf_buffer hostcall/printf_buffer.c "${printing[@]}" "${partly[@]}"
 fuzz visibility device/visibility.c
 fuzz decoder softgpu/profile.c softgpu/wave/{decode,decoder,decode_memory,decode_vector,opcodes}.c

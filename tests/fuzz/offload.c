@@ -4,11 +4,6 @@
 
 struct femur_machine femur_machine;
 
-bool femur_ending(void)
-{
-	return false;
-}
-
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	static const struct femur_device device = { .info.target = "gfx90a:sramecc+:xnack-" };

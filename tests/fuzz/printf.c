@@ -1,5 +1,5 @@
 /* What a kernel's printf sends: as the pieces of a hostcall, and as one message. */
-#include "stream/printf.h"
+#include "hostcall/printf.h"
 #include "target.h"
 
 #define SLOT_WORDS 8

@@ -1,10 +1,10 @@
 /* The records that a kernel leaves in its buffer, where printf is buffered. */
-#include "stream/printf_buffer.h"
-#include "module/module.h"
+#include "hostcall/printf_buffer.h"
+#include "module/loaded.h"
 #include "target.h"
 
 /* The module knows one format. */
-struct femur_bytes femur_module_format(const struct femur_module *module, uint64_t hash)
+struct femur_bytes femur_metadata_format(const struct femur_metadata *metadata, uint64_t hash)
 {
 	return hash == 1 ? (struct femur_bytes){ "%d %s %f\n", 9 } : (struct femur_bytes){ 0 };
 }
@@ -18,12 +18,15 @@ enum femur_status femur_stream_fence(struct femur_stream *stream, bool fresh,
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
+	static struct femur_code_object object;
+	static struct femur_module module = { .object = &object };
 	const uint32_t header[] = { size, size };
 	char *buffer = malloc(sizeof(header) + size);
 
 	memcpy(buffer, header, sizeof(header));
 	memcpy(buffer + sizeof(header), data, size);
-	femur_printf_buffer_finish(NULL, &(struct femur_kernel){ 0 }, buffer, FEMUR_OK);
+	femur_printf_buffer_finish(NULL, &(struct femur_kernel){ .module = &module }, buffer,
+				   FEMUR_OK);
 	free(buffer);
 	return 0;
 }

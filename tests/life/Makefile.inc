@@ -1,6 +1,6 @@
 TESTS += tests/life/life.sh tests/life/refusals.sh
 EXTRA_DIST += tests/life/life.hip tests/life/life.sh tests/life/refusals.sh \
-	tests/life/services.hip tests/life/tries.awk
+	tests/life/services.hip
 HIP_CASES += tests/life/life-O2
 
 check_PROGRAMS += tests/life/handles
@@ -20,7 +20,3 @@ check_DATA += tests/life/services.co
 endif
 tests/life/services.co: tests/life/services.hip
 	$(HIP_BUILD) -O2 --genco -o $@ $<
-
-BUILT_SOURCES += src/hip/tries.inc
-src/hip/tries.inc: src/hip/calls7.inc tests/life/tries.awk
-	$(AM_V_GEN)$(AWK) -f $(srcdir)/tests/life/tries.awk $< >$@

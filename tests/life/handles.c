@@ -142,23 +142,25 @@ static void fill(void *value, size_t size, bool is_pointer, const char *declarat
 
 /* A function is not called unless one of its handles is wrong. */
 #define POINTER_CLASS 5
-#define FILL(name, declaration) \
-	fill(&name, sizeof(name), __builtin_classify_type(name) == POINTER_CLASS, declaration)
-#define TRY(name, names, ...) \
+/* The comma expression removes `const` from the type. */
+#define ARGUMENT(type, name) \
+	__typeof__((void)0, (type){ 0 }) name; \
+	fill(&name, sizeof(name), __builtin_classify_type(name) == POINTER_CLASS, #type " " #name);
+#define SYNONYM(name, synonym)
+#define CALL(name, declarations, names, text, arguments) \
 	static hipError_t try_##name(void) \
 	{ \
-		__VA_ARGS__ \
-		return filled > victim ? name names : hipSuccess; \
+		arguments return filled > victim ? name names : hipSuccess; \
 	}
-#include "hip/tries.inc"
-#undef TRY
+#include "hip/calls7.inc"
+#undef CALL
 
 static const struct {
 	const char *name;
 	hipError_t (*run)(void);
 } tries[] = {
-#define TRY(name, ...) { #name, try_##name },
-#include "hip/tries.inc"
+#define CALL(name, ...) { #name, try_##name },
+#include "hip/calls7.inc"
 };
 
 /* AMD's tests demand success for an unknown user object, and only the launch uses that stream. */

@@ -324,12 +324,13 @@ CASE(since_6, a_foreign_pointer_is_unregistered_and_has_no_device_pointer)
 
 CASE(everywhere, the_older_names_give_pinned_memory_too)
 {
-	void *first, *second;
+	void *first, *second, *third;
 	size_t size;
 
 	OK(hipMallocHost(&first, page));
 	OK(hipMemAllocHost(&second, page));
-	for (void *memory : { first, second }) {
+	OK(hipHostAlloc(&third, page, 0));
+	for (void *memory : { first, second, third }) {
 		stamp(memory, 12);
 		EXPECT(static_cast<int *>(memory)[1] == 13);
 		OK(hipFreeHost(memory));

@@ -18,7 +18,7 @@ check_PROGRAMS += tests/strict/fences_test
 TESTS += tests/strict/fences_test
 endif
 tests_strict_fences_test_CFLAGS = $(UNIT_FLAGS)
-tests_strict_fences_test_LDFLAGS = -Wl,--wrap=femur_queue_flush_kernarg
+tests_strict_fences_test_LDFLAGS = -Wl,--wrap=femur_kernarg_flush
 tests_strict_fences_test_LDADD = $(UNIT_LIBS)
 tests_strict_fences_test_DEPENDENCIES = $(UNIT_ARCHIVES)
 

@@ -1,15 +1,20 @@
 /* The flushes and waits that only a mock can see missing. */
 #include "../unit/harness.h"
 #include "device/machine.h"
-#include "device/queue.h"
-#include "stream/reset.h"
+#include "queue/queue.h"
+#include "runtime/reset.h"
 #include "stream/stream.h"
+
+/* The real publisher is compiled here, with a function of ours in place of each sfence. */
+static void note_sfence(void);
+#define __builtin_ia32_sfence note_sfence /* NOLINT(bugprone-reserved-identifier) */
+#include "queue/hardware.c"		  /* NOLINT(bugprone-suspicious-include) */
 
 /* How many packets had been published at the last flush, or -1. */
 static long flushed_at = -1;
 
 /* NOLINTNEXTLINE(bugprone-reserved-identifier): the linker's name for it. */
-void __wrap_femur_queue_flush_kernarg(volatile char *last_byte)
+void __wrap_femur_kernarg_flush(volatile char *last_byte)
 {
 	flushed_at = (long)mock.packet_count;
 }
@@ -46,9 +51,61 @@ static void arguments_in_vram_are_flushed_before_their_packet(void)
 	assert_flushes_first(hipGraphLaunch(exec, stream));
 }
 
+static struct femur_queue *first_queue(void)
+{
+	return &femur_device_at(0)->queue->queues[0]->queue;
+}
+
+/* What had been stored at each sfence. */
+static struct {
+	bool body, header;
+	int doorbells;
+} sfences[4];
+static size_t sfence_count;
+
+static void note_sfence(void)
+{
+	const hsa_kernel_dispatch_packet_t *packet =
+		femur_ring_slot(first_queue(), first_queue()->written - 1);
+
+	assert_true(sfence_count < COUNT_OF(sfences));
+	sfences[sfence_count].body = packet->kernel_object;
+	sfences[sfence_count].header = (packet->header & 0xff) == HSA_PACKET_TYPE_KERNEL_DISPATCH;
+	sfences[sfence_count++].doorbells = mock.doorbells;
+}
+
+static void assert_fenced_between_body_header_and_doorbell(int earlier_doorbells)
+{
+	assert_int_equal(sfence_count, 2);
+	assert_true(sfences[0].body && !sfences[0].header && sfences[1].header);
+	assert_int_equal(sfences[1].doorbells, earlier_doorbells);
+	assert_int_equal(mock.doorbells, earlier_doorbells + 1);
+	sfence_count = 0;
+}
+
+static void a_ring_in_vram_is_fenced_between_body_header_and_doorbell(void)
+{
+	hipGraphExec_t exec;
+	hipStream_t stream;
+	hipGraph_t graph;
+
+	setenv("HSA_ALLOCATE_QUEUE_DEV_MEM", "1", 1);
+	assert_ok(hipStreamCreate(&stream));
+	for (int i = 0; i < 2; i++) {
+		assert_ok(launch_marked(stream, i));
+		assert_fenced_between_body_header_and_doorbell(i);
+	}
+	assert_ok(hipStreamBeginCapture(stream, hipStreamCaptureModeRelaxed));
+	assert_ok(launch_marked(stream, 1));
+	assert_ok(hipStreamEndCapture(stream, &graph));
+	assert_ok(hipGraphInstantiate(&exec, graph, NULL, NULL, 0));
+	assert_ok(hipGraphLaunch(exec, stream));
+	assert_fenced_between_body_header_and_doorbell(2);
+}
+
 static bool is_idle(void)
 {
-	const struct femur_queue *queue = femur_device_at(0)->queues[0];
+	const struct femur_queue *queue = first_queue();
 
 	return queue->completed == queue->written;
 }
@@ -95,15 +152,15 @@ static void a_stream_that_should_sleep_does(void)
 }
 
 /* The mock completes the packet before its submission returns, as a quick GPU may. */
-static void a_fence_of_a_backlog_is_not_reused_while_it_is_held(void)
+static void a_deferred_fence_is_not_reused_while_it_has_a_reference(void)
 {
 	struct femur_fence *first, *second;
 	struct femur_stream *stream;
 
 	assert_ok(hipFree(NULL));
-	assert_ok(femur_stream_create_on_backlog(femur_device_at(0), true, &stream));
+	assert_ok(femur_stream_create_deferred(femur_device_at(0), true, &stream));
 	assert_ok(femur_stream_fence(stream, true, &first));
-	assert_true(stream->queue->backlog);
+	assert_ptr_not_equal(femur_queue_hardware(stream->queue), stream->queue);
 	assert_ok(femur_stream_fence(stream, true, &second));
 	assert_ptr_not_equal(first, second);
 }
@@ -112,9 +169,10 @@ int main(int argc, char **argv)
 {
 	const struct CMUnitTest tests[] = {
 		ON_GPUS(4, arguments_in_vram_are_flushed_before_their_packet),
+		ON_GPUS(1, a_ring_in_vram_is_fenced_between_body_header_and_doorbell),
 		ON_GPUS(1, a_reset_waits_for_the_device),
 		ON_GPUS(1, the_host_waits_for_a_dma_copy_if_its_queue_cannot),
-		ON_GPUS(1, a_fence_of_a_backlog_is_not_reused_while_it_is_held),
+		ON_GPUS(1, a_deferred_fence_is_not_reused_while_it_has_a_reference),
 		ON_GPUS(1, a_stream_that_should_sleep_does),
 	};
 

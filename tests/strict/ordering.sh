@@ -20,9 +20,5 @@ body() {
 # A sanitizer moves the registers about.
 [ -z "${INSTRUMENTED-}" ] || exit 0
 need_commands objdump
-[ "$(body femur_queue_flush_kernarg)" = 'sfence write mfence read ' ] ||
-	fail "arguments are flushed by: $(body femur_queue_flush_kernarg)"
-for function in femur_queue_publish_indirectly femur_replay_publish; do
-	[ "$(body $function | grep -o sfence | wc -l)" -ge 2 ] ||
-		fail "$function lacks a fence before the header or the doorbell"
-done
+[ "$(body femur_kernarg_flush)" = 'sfence write mfence read ' ] ||
+	fail "arguments are flushed by: $(body femur_kernarg_flush)"

@@ -8,15 +8,16 @@
 #include <zlib.h>
 #include <zstd.h>
 
-#include "device/machine.h"
-#include "device/queues.h"
 #include "harness.h"
 #include "hip/compiler.h"
+#include "hostcall/hostcall.h"
+#include "hostcall/printf.h"
 #include "module/module.h"
 #include "module/occupancy.h"
 #include "module/target.h"
-#include "stream/hostcall.h"
-#include "stream/printf.h"
+#include "queue/ring.h"
+#include "queue/set.h"
+#include "runtime/start.h"
 
 static char bundle[1 << 16];
 static size_t bundle_size;
@@ -318,7 +319,8 @@ static void a_fault_names_the_kernel_that_a_late_read_index_has_not_reached(void
 		assert_ok(hipModuleLaunchKernel(function, blocks, 1, 1, 1, 1, 1, 0, NULL, zeros,
 						NULL));
 	for (int i = 0; i < 6; i++)
-		femur_device_at(0)->queues[0]->ring[i].header = HSA_PACKET_TYPE_INVALID;
+		femur_device_at(0)->queue->queues[0]->queue.ring[i].header =
+			HSA_PACKET_TYPE_INVALID;
 	assert_ok(mock_raise_fault(0));
 
 	const char *said = errors_said();
@@ -365,7 +367,11 @@ static void a_hostcall_is_served_though_its_interrupt_is_lost(void)
 	assert_ok(femur_start());
 	assert_ok(femur_queue_acquire(femur_device_at(0), &traits, &queue));
 	assert_ok(femur_services_prepare(queue, &(struct femur_kernel){ .needs_hostcall = true }));
-	femur_services_expect(queue, 1);
+	assert_ok(femur_queue_try_begin(queue));
+	mock.stalled = true;
+	assert_ok(femur_queue_append_fence(queue, NULL));
+	femur_queue_expect_hostcalls(queue);
+	femur_queue_unlock(queue);
 
 	struct {
 		struct {
@@ -375,7 +381,7 @@ static void a_hostcall_is_served_though_its_interrupt_is_lost(void)
 		uint64_t (*slots)[64][8];
 		_Atomic int64_t *doorbell;
 		_Atomic uint64_t free_stack, ready_stack;
-	} *buffer = queue->hostcall;
+	} *buffer = femur_queue_hostcall_link(queue)->buffer;
 
 	memcpy(buffer->slots[1][0], (uint64_t[]){ (uintptr_t)add_up, 40, 2 }, 24);
 	buffer->requests[1].next = 0;

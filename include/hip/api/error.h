@@ -119,27 +119,6 @@ enum {
 	HIP_ERROR_LAUNCH_OUT_OF_RESOURCES = 3,
 };
 
-/* Returns the last error of this thread's calls, and clears it. */
-hipError_t hipGetLastError(void);
-
-/* Returns the last error of this thread's calls, and keeps it. */
-hipError_t hipPeekAtLastError(void);
-
-/* Returns the result of this thread's latest call, even a success, and clears it. */
-hipError_t hipExtGetLastError(void);
-
-/* Returns the name of the code's enumerator, as a static string. */
-const char *hipGetErrorName(hipError_t error);
-
-/* Returns a description of the code, as a static string. */
-const char *hipGetErrorString(hipError_t error);
-
-/* As hipGetErrorName, but fails on an unknown code. */
-hipError_t hipDrvGetErrorName(hipError_t error, const char **text);
-
-/* As hipGetErrorString, but fails on an unknown code. */
-hipError_t hipDrvGetErrorString(hipError_t error, const char **text);
-
 FEMUR_HIP_END
 
 #endif

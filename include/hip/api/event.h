@@ -21,31 +21,6 @@ FEMUR_HIP_BEGIN
 #define hipEventWaitDefault 0x0
 #define hipEventWaitExternal 0x1
 
-/* Creates an event on the current device. */
-hipError_t hipEventCreate(hipEvent_t *event);
-
-/* As hipEventCreate, with flags. */
-hipError_t hipEventCreateWithFlags(hipEvent_t *event, unsigned int flags);
-
-/* Destroys an event, even one that is not reached yet. */
-hipError_t hipEventDestroy(hipEvent_t event);
-
-/* Puts the event behind the stream's work so far, in place of any earlier record. */
-hipError_t hipEventRecord(hipEvent_t event, hipStream_t stream FEMUR_HIP_OR(0));
-
-/* As hipEventRecord, with flags. */
-hipError_t hipEventRecordWithFlags(hipEvent_t event, hipStream_t stream FEMUR_HIP_OR(0),
-				   unsigned int flags FEMUR_HIP_OR(0));
-
-/* Returns hipErrorNotReady while a record is not reached, and otherwise hipSuccess. */
-hipError_t hipEventQuery(hipEvent_t event);
-
-/* Waits until the latest record is reached. */
-hipError_t hipEventSynchronize(hipEvent_t event);
-
-/* Gives the milliseconds between two events that have been reached. */
-hipError_t hipEventElapsedTime(float *ms, hipEvent_t start, hipEvent_t stop);
-
 FEMUR_HIP_END
 
 #endif

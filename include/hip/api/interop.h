@@ -19,21 +19,6 @@ typedef struct hipIpcEventHandle_st {
 	char reserved[64];
 } hipIpcEventHandle_t;
 
-/* Gives bytes with which another process can map an allocation of device memory. */
-hipError_t hipIpcGetMemHandle(hipIpcMemHandle_t *handle, void *ptr);
-
-/* Maps device memory of another process. */
-hipError_t hipIpcOpenMemHandle(void **ptr, hipIpcMemHandle_t handle, unsigned int flags);
-
-/* Undoes hipIpcOpenMemHandle. */
-hipError_t hipIpcCloseMemHandle(void *ptr);
-
-/* Gives bytes with which another process can open a hipEventInterprocess event. */
-hipError_t hipIpcGetEventHandle(hipIpcEventHandle_t *handle, hipEvent_t event);
-
-/* Opens an event of another process. hipEventDestroy closes it. */
-hipError_t hipIpcOpenEventHandle(hipEvent_t *event, hipIpcEventHandle_t handle);
-
 typedef void *hipExternalMemory_t;
 typedef void *hipExternalSemaphore_t;
 
@@ -146,34 +131,6 @@ typedef struct hipExternalSemaphoreWaitParams_st {
 	unsigned int reserved[16];
 } hipExternalSemaphoreWaitParams;
 
-/* Opens memory that another API exported. */
-hipError_t hipImportExternalMemory(hipExternalMemory_t *memory,
-				   const hipExternalMemoryHandleDesc *desc);
-
-/* Gives a device address for a part of imported memory. */
-hipError_t hipExternalMemoryGetMappedBuffer(void **ptr, hipExternalMemory_t memory,
-					    const hipExternalMemoryBufferDesc *desc);
-
-/* Closes imported memory. */
-hipError_t hipDestroyExternalMemory(hipExternalMemory_t memory);
-
-/* Opens a semaphore that another API exported. */
-hipError_t hipImportExternalSemaphore(hipExternalSemaphore_t *semaphore,
-				      const hipExternalSemaphoreHandleDesc *desc);
-
-/* Queues a signal to each of some imported semaphores. */
-hipError_t hipSignalExternalSemaphoresAsync(const hipExternalSemaphore_t *semaphores,
-					    const hipExternalSemaphoreSignalParams *params,
-					    unsigned int count, hipStream_t stream);
-
-/* Holds the stream's later work until some imported semaphores are signalled. */
-hipError_t hipWaitExternalSemaphoresAsync(const hipExternalSemaphore_t *semaphores,
-					  const hipExternalSemaphoreWaitParams *params,
-					  unsigned int count, hipStream_t stream);
-
-/* Closes an imported semaphore. */
-hipError_t hipDestroyExternalSemaphore(hipExternalSemaphore_t semaphore);
-
 typedef struct _hipGraphicsResource hipGraphicsResource;
 typedef hipGraphicsResource *hipGraphicsResource_t;
 
@@ -194,37 +151,6 @@ typedef enum hipGLDeviceList {
 	hipGLDeviceListCurrentFrame = 2,
 	hipGLDeviceListNextFrame = 3,
 } hipGLDeviceList;
-
-/* Lists the devices behind the current OpenGL context. */
-hipError_t hipGLGetDevices(unsigned int *count, int *devices, unsigned int capacity,
-			   hipGLDeviceList which);
-
-/* Makes an OpenGL buffer a resource that HIP can map. */
-hipError_t hipGraphicsGLRegisterBuffer(hipGraphicsResource **resource, GLuint buffer,
-				       unsigned int flags);
-
-/* Makes an OpenGL texture or renderbuffer a resource that HIP can map. */
-hipError_t hipGraphicsGLRegisterImage(hipGraphicsResource **resource, GLuint image, GLenum target,
-				      unsigned int flags);
-
-/* Undoes the registration of a resource. */
-hipError_t hipGraphicsUnregisterResource(hipGraphicsResource_t resource);
-
-/* Hands resources to HIP, for the stream's later work. */
-hipError_t hipGraphicsMapResources(int count, hipGraphicsResource_t *resources,
-				   hipStream_t stream FEMUR_HIP_OR(0));
-
-/* Hands resources back to OpenGL, after the stream's earlier work. */
-hipError_t hipGraphicsUnmapResources(int count, hipGraphicsResource_t *resources,
-				     hipStream_t stream FEMUR_HIP_OR(0));
-
-/* Gives the device address and size of a mapped buffer. */
-hipError_t hipGraphicsResourceGetMappedPointer(void **ptr, size_t *size,
-					       hipGraphicsResource_t resource);
-
-/* Gives one layer and level of a mapped image as an array. */
-hipError_t hipGraphicsSubResourceGetMappedArray(hipArray_t *array, hipGraphicsResource_t resource,
-						unsigned int array_index, unsigned int mip_level);
 
 FEMUR_HIP_END
 

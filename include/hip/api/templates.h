@@ -3,7 +3,6 @@
 #define FEMUR_HIP_API_TEMPLATES_H
 
 #include "per_thread.h"
-#include "pool.h"
 
 #ifdef __cplusplus
 

@@ -9,12 +9,12 @@
 #include <sys/mman.h>
 #include <sys/wait.h>
 
-#include "checker.h"
 #include "cli/child.h"
 #include "cli/program.h"
 #include "print.h"
 #include "softgpu/check/wire.h"
 #include "softgpu/config.h"
+#include "tool/events.h"
 
 enum {
 	EXIT_FAULTS = 66,

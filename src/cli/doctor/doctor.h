@@ -1,6 +1,6 @@
 /* What the parts of `femur doctor` share. */
-#ifndef FEMUR_CLI_DOCTOR_H
-#define FEMUR_CLI_DOCTOR_H
+#ifndef FEMUR_CLI_DOCTOR_DOCTOR_H
+#define FEMUR_CLI_DOCTOR_DOCTOR_H
 
 #include <stdbool.h>
 

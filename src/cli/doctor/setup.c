@@ -10,8 +10,8 @@
 #include "cli/doctor/doctor.h"
 #include "cli/driver.h"
 #include "cli/machine.h"
-#include "device/machine.h"
 #include "module/builtin.h"
+#include "runtime/start.h"
 #include "util/env.h"
 
 #define IN_A_CONTAINER "start the container with --device /dev/kfd --device /dev/dri"

@@ -7,7 +7,8 @@
 #include "cli/child.h"
 #include "cli/program.h"
 #include "cli/trace/timeline.h"
-#include "trace/record.h"
+#include "tool/trace.h"
+#include "util/clock.h"
 
 static int complain(const char *problem, const char *path)
 {
@@ -30,7 +31,7 @@ static bool empty(FILE *file)
 /* The first argument is the path of the output. The program's command line follows. */
 int main(int argc, char **argv)
 {
-	const uint64_t origin = femur_trace_now();
+	const uint64_t origin = femur_now_ns();
 	char name[PATH_MAX], path[PATH_MAX];
 	int status = 0;
 

@@ -6,7 +6,8 @@
 #include <hip/hip_runtime_api.h>
 
 #include "cli/json.h"
-#include "trace/record.h"
+#include "tool/trace.h"
+#include "util/compiler.h"
 
 /* A stream is shown as a thread, with a number above any that Linux gives. */
 #define FIRST_STREAM_THREAD (1 << 23)

@@ -5,17 +5,17 @@
 
 /* From `memory` into the array, or the other way. */
 static hipError_t copy_between(bool into, struct hip_end array, struct hip_end memory, size_t width,
-			       size_t height, struct hip_route route)
+			       size_t height, struct hip_copy_mode mode)
 {
 	return hip_copy_box(&(struct hip_box){ into ? array : memory,
 					       into ? memory : array,
 					       { width, height, 1 } },
-			    route);
+			    mode);
 }
 
 static hipError_t copy_rows(bool into, hipArray_const_t array, size_t x, size_t y,
 			    const void *memory, size_t pitch, size_t width, size_t height,
-			    hipMemcpyKind kind, struct hip_route route)
+			    hipMemcpyKind kind, struct hip_copy_mode mode)
 {
 	if (!hip_is_copy_kind(kind))
 		return hipErrorInvalidMemcpyDirection;
@@ -27,7 +27,7 @@ static hipError_t copy_rows(bool into, hipArray_const_t array, size_t x, size_t 
 		return femur_fail(hipErrorInvalidPitchValue,
 				  "the pitch is 0, or less than the width");
 	return copy_between(into, hip_array_end(array, x, y),
-			    hip_pointer_end(memory, pitch, kind, into), width, height, route);
+			    hip_pointer_end(memory, pitch, kind, into), width, height, mode);
 }
 
 hipError_t hipMemcpy2DToArray(hipArray_t dst, size_t x, size_t y, const void *src, size_t src_pitch,
@@ -56,7 +56,7 @@ hipError_t hipMemcpy2DToArrayAsync_spt(hipArray_t dst, size_t x, size_t y, const
 				       hipMemcpyKind kind, hipStream_t stream)
 {
 	return hipMemcpy2DToArrayAsync(dst, x, y, src, src_pitch, width, height, kind,
-				       hip_own(stream));
+				       hip_per_thread_default(stream));
 }
 
 hipError_t hipMemcpy2DFromArray(void *dst, size_t dst_pitch, hipArray_const_t src, size_t x,
@@ -85,7 +85,7 @@ hipError_t hipMemcpy2DFromArrayAsync_spt(void *dst, size_t dst_pitch, hipArray_c
 					 hipMemcpyKind kind, hipStream_t stream)
 {
 	return hipMemcpy2DFromArrayAsync(dst, dst_pitch, src, x, y, width, height, kind,
-					 hip_own(stream));
+					 hip_per_thread_default(stream));
 }
 
 static hipError_t copy_arrays(struct hip_end to, struct hip_end from, size_t width, size_t height,
@@ -109,7 +109,7 @@ hipError_t hipMemcpy2DArrayToArray(hipArray_t dst, size_t dst_x, size_t dst_y, h
 /* The bytes run on from row to row: the rest of one, some whole ones, and the start of another. */
 static hipError_t copy_run(bool into, hipArray_const_t handle, size_t x, size_t y,
 			   const char *memory, size_t count, hipMemcpyKind kind,
-			   struct hip_route route)
+			   struct hip_copy_mode mode)
 {
 	const struct femur_array *array = femur_array_find(handle);
 	hipError_t error = hipSuccess;
@@ -127,7 +127,7 @@ static hipError_t copy_run(bool into, hipArray_const_t handle, size_t x, size_t 
 	while (count && !error) {
 		size_t width = MIN(count, row - x), height = width == row ? count / row : 1;
 
-		error = copy_rows(into, handle, x, y, memory, width, width, height, kind, route);
+		error = copy_rows(into, handle, x, y, memory, width, width, height, kind, mode);
 		memory += width * height;
 		count -= width * height;
 		y += height;
@@ -155,12 +155,12 @@ hipError_t hipMemcpyFromArray_spt(void *dst, hipArray_const_t src, size_t x, siz
 }
 
 static hipError_t copy_line(hipArray_const_t array, size_t x, const void *memory, size_t size,
-			    bool into, hipMemcpyKind kind, struct hip_route route)
+			    bool into, hipMemcpyKind kind, struct hip_copy_mode mode)
 {
 	if (!array || !memory)
 		return hipErrorInvalidValue;
 	return copy_between(into, hip_array_end(array, x, 0),
-			    hip_pointer_end(memory, size, kind, into), size, 1, route);
+			    hip_pointer_end(memory, size, kind, into), size, 1, mode);
 }
 
 hipError_t hipMemcpyHtoA(hipArray_t dst, size_t dst_offset, const void *src, size_t count)

@@ -3,7 +3,6 @@
 
 #include "hip/copy/submit.h"
 #include "image/array.h"
-#include "stream/foreign.h"
 
 /* Turns one member of a batch into a box, and says when it may read its source. */
 typedef hipError_t member_function(const void *batch, size_t index, struct hip_box *out_box,
@@ -12,7 +11,7 @@ typedef hipError_t member_function(const void *batch, size_t index, struct hip_b
 static hipError_t take_member(member_function *member, const void *batch, size_t index,
 			      hipStream_t stream, bool submit)
 {
-	struct hip_route route = ASYNC(stream);
+	struct hip_copy_mode mode = ASYNC(stream);
 	hipMemcpySrcAccessOrder order;
 	struct hip_box box;
 	hipError_t error = member(batch, index, &box, &order);
@@ -26,8 +25,8 @@ static hipError_t take_member(member_function *member, const void *batch, size_t
 	/* Pageable memory is read during the call anyway. */
 	if (order == hipMemcpySrcAccessOrderDuringApiCall &&
 	    (box.from.array || femur_find_with_foreign(box.from.memory.ptr)))
-		route.completion = FEMUR_SYNCHRONOUS;
-	return hip_copy_box(&box, route);
+		mode.completion = FEMUR_SYNCHRONOUS;
+	return hip_copy_box(&box, mode);
 }
 
 static hipError_t copy_batch(member_function *member, const void *batch, size_t count,

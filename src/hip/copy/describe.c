@@ -2,13 +2,14 @@
 #include "hip/copy/describe.h"
 
 #include "image/array.h"
-#include "module/registry.h"
-#include "stream/foreign.h"
+#include "runtime/registry.h"
 
 #define MAX_PITCH INT32_MAX
 
-hipError_t hip_check_linear(const void *to, const void *from, size_t size, hipMemcpyKind kind)
+hipError_t hip_locate_linear(void *to, const void *from, size_t size, hipMemcpyKind kind,
+			     struct femur_copy *out_copy)
 {
+	*out_copy = femur_linear_copy(to, from, size, kind == hipMemcpyHostToDevice);
 	if (!size)
 		return hipSuccess;
 	if (!to || !from)
@@ -16,9 +17,8 @@ hipError_t hip_check_linear(const void *to, const void *from, size_t size, hipMe
 	if (!hip_is_copy_kind(kind))
 		return hipErrorInvalidMemcpyDirection;
 	/* A pointer that is said to be a device's and is not would be used by the CPU. */
-	if (kind != hipMemcpyHostToHost && kind != hipMemcpyDefault &&
-	    !femur_find_with_foreign(kind == hipMemcpyDeviceToHost ? from : to) &&
-	    !femur_find_with_foreign(kind == hipMemcpyDeviceToHost ? to : from))
+	if (kind != hipMemcpyHostToHost && kind != hipMemcpyDefault && !out_copy->to.allocation &&
+	    !out_copy->from.allocation)
 		return femur_fail(hipErrorInvalidValue, "neither %p nor %p is device memory", to,
 				  from);
 	return hipSuccess;
@@ -27,10 +27,8 @@ hipError_t hip_check_linear(const void *to, const void *from, size_t size, hipMe
 hipError_t hip_describe_linear(void *to, const void *from, size_t size, hipMemcpyKind kind,
 			       struct femur_copy *out_copy)
 {
-	hipError_t error = hip_check_linear(to, from, size, kind);
-
-	*out_copy = femur_linear_copy(to, from, size);
-	return error ? error : hip_translate(femur_copy_check(out_copy));
+	return hip_locate_linear(to, from, size, kind, out_copy)
+		       ?: hip_translate(femur_copy_check(out_copy));
 }
 
 hipError_t hip_find_variable(const void *symbol, struct femur_allocation **out_variable)
@@ -100,7 +98,7 @@ static hipError_t place_in_array(const struct hip_end *end, hipExtent extent,
 	const struct femur_image *image = &array->image;
 	struct femur_extent limit = image->elements;
 
-	*out_at = image->at;
+	*out_at = femur_image_end(image);
 	/* AMD's runtime takes the layers of a line as rows; CUDA's takes them as slices. */
 	if (image->geometry == FEMUR_LAYERED_LINE && !end->at.z && extent.depth == 1) {
 		limit.height = limit.depth;
@@ -124,14 +122,15 @@ static hipError_t place_in_memory(const struct hip_end *end, hipExtent extent,
 
 	if (!memory->ptr)
 		return hipErrorInvalidValue;
-	if (end->type == hipMemoryTypeDevice && !femur_find_with_foreign(memory->ptr))
+	*out_at = (struct femur_pitched){ memory->ptr, pitch,
+					  .slice_pitch = femur_bytes_of(rows, pitch) };
+	if (!femur_pitched_locate(out_at, false)->allocation && end->type == hipMemoryTypeDevice)
 		return femur_fail(hipErrorInvalidValue, "%p is not device memory", memory->ptr);
 	if (!within(end->at.x, extent.width, pitch) || rows < extent.height ||
 	    (memory->pitch >= MAX_PITCH && extent.height > 1))
 		return femur_fail(hipErrorInvalidValue,
 				  "%zu rows of %zu bytes from %zu, in %zu rows with a pitch of %zu",
 				  extent.height, extent.width, end->at.x, rows, pitch);
-	*out_at = (struct femur_pitched){ memory->ptr, pitch, femur_bytes_of(rows, pitch) };
 	return hipSuccess;
 }
 
@@ -145,7 +144,7 @@ static hipError_t place(const struct hip_end *end, hipExtent extent, struct femu
 		return error;
 
 	/* The offset could carry the start into another allocation, or out of all. */
-	const struct femur_allocation *allocation = femur_map_find(out_at->start);
+	const struct femur_allocation *allocation = out_at->allocation;
 
 	if (__builtin_add_overflow(femur_bytes_of(end->at.z, out_at->slice_pitch),
 				   femur_bytes_of(end->at.y, out_at->row_pitch), &offset) ||
@@ -155,6 +154,9 @@ static hipError_t place(const struct hip_end *end, hipExtent extent, struct femu
 				  "(%zu, %zu, %zu) is outside the memory at %p", end->at.x,
 				  end->at.y, end->at.z, (void *)out_at->start);
 	out_at->start += offset;
+	/* It may have reached an adjoining virtual mapping, or pinned pages in pageable memory. */
+	if (offset && (!allocation || out_at->start >= allocation->base + allocation->size))
+		femur_pitched_locate(out_at, false);
 	return hipSuccess;
 }
 
@@ -168,8 +170,8 @@ static hipMemcpyKind kind_of(const struct hip_box *box)
 	return box->to.type == hipMemoryTypeHost ? hipMemcpyDeviceToHost : hipMemcpyDeviceToDevice;
 }
 
-static void give_end(const struct hip_end *end, hipExtent extent, hipArray_t *out_array,
-		     hipPos *out_at, hipPitchedPtr *out_memory)
+static void get_end(const struct hip_end *end, hipExtent extent, hipArray_t *out_array,
+		    hipPos *out_at, hipPitchedPtr *out_memory)
 {
 	*out_array = (hipArray_t)end->array;
 	*out_at = (hipPos){ end->at.x / unit_of(end->array), end->at.y, end->at.z };
@@ -183,9 +185,9 @@ hipError_t hip_describe_ends(const struct hip_box *box, hipMemcpy3DParms *out_pa
 {
 	const hipExtent extent = box->extent;
 
-	give_end(&box->to, extent, &out_params->dstArray, &out_params->dstPos, &out_params->dstPtr);
-	give_end(&box->from, extent, &out_params->srcArray, &out_params->srcPos,
-		 &out_params->srcPtr);
+	get_end(&box->to, extent, &out_params->dstArray, &out_params->dstPos, &out_params->dstPtr);
+	get_end(&box->from, extent, &out_params->srcArray, &out_params->srcPos,
+		&out_params->srcPtr);
 	out_params->extent = extent;
 	out_params->extent.width /= unit_of(box->to.array ? box->to.array : box->from.array);
 	out_params->kind = kind_of(box);
@@ -331,7 +333,7 @@ hipError_t hip_describe_memset(const hipMemsetParams *params, struct femur_fill 
 	    (params->elementSize != 1 && params->elementSize != 2 && params->elementSize != 4))
 		return hipErrorInvalidValue;
 	*out_fill = (struct femur_fill){
-		{ params->dst, params->pitch, 0 },
+		{ params->dst, .row_pitch = params->pitch },
 		{ femur_bytes_of(params->width, params->elementSize), params->height, 1 },
 		params->value,
 		params->elementSize,

@@ -6,7 +6,6 @@
 #define FEMUR_HIP_COPY_DESCRIBE_H
 
 #include "hip/entry.h"
-#include "stream/copy.h"
 
 hipError_t hip_describe_linear(void *to, const void *from, size_t size, hipMemcpyKind kind,
 			       struct femur_copy *out_copy);
@@ -27,8 +26,19 @@ static inline bool hip_is_copy_kind(hipMemcpyKind kind)
 	return (unsigned)kind <= hipMemcpyDefault || kind == hipMemcpyDeviceToDeviceNoCU;
 }
 
-/* All that hip_describe_linear checks but the bounds. */
-hipError_t hip_check_linear(const void *to, const void *from, size_t size, hipMemcpyKind kind);
+/* As hip_describe_linear, but it leaves the bounds to be checked when the copy is submitted. */
+hipError_t hip_locate_linear(void *to, const void *from, size_t size, hipMemcpyKind kind,
+			     struct femur_copy *out_copy);
+
+/* Makes the operation a copy, whose node would keep these parameters and their direction. */
+static inline void hip_attach_copy_params(struct femur_operation *operation,
+					  const hipMemcpy3DParms *params)
+{
+	operation->kind = FEMUR_OPERATION_COPY;
+	operation->api_params = params;
+	operation->api_params_bytes = sizeof(*params);
+	operation->variant = params->kind + 1;
+}
 hipError_t hip_find_variable(const void *symbol, struct femur_allocation **out_variable);
 
 /* One end of a box: an array, or else a pointer, whose pitch and rows may be 0 for "no gaps". */

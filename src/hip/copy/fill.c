@@ -3,43 +3,41 @@
 
 /* The extent's width counts bytes. */
 static hipError_t fill_box(hipPitchedPtr to, uint32_t value, unsigned element_bytes,
-			   hipExtent extent, struct hip_route route)
+			   hipExtent extent, struct hip_copy_mode mode)
 {
 	struct femur_operation operation = {
 		FEMUR_OPERATION_FILL,
-		route.completion,
+		mode.completion,
 		.fill = { { to.ptr, to.pitch,
-			    femur_bytes_of(to.ysize ? to.ysize : extent.height, to.pitch) },
+			    .slice_pitch =
+				    femur_bytes_of(to.ysize ? to.ysize : extent.height, to.pitch) },
 			  { extent.width, extent.height, extent.depth },
 			  value,
 			  element_bytes },
 	};
 	struct femur_stream *stream;
-	hipError_t error = hip_open_route(route, &stream);
+	hipError_t error = hip_mode_stream(mode, &stream);
 
 	if (error || femur_extent_empty(operation.fill.extent))
 		return error;
 	if (to.pitch < extent.width)
 		return femur_fail(hipErrorInvalidValue, "rows of %zu bytes, with a pitch of %zu",
 				  extent.width, to.pitch);
-	/* A fill that runs now is checked as it runs. */
-	if (unlikely(hip_diverted(stream)))
-		error = hip_translate(femur_fill_check(&operation.fill));
-	return error ? error : hip_submit(stream, &operation, NULL);
+	return hip_submit(stream, &operation);
 }
 
 static hipError_t fill_rows(void *to, size_t pitch, uint32_t value, unsigned element_bytes,
-			    size_t count, size_t rows, struct hip_route route)
+			    size_t count, size_t rows, struct hip_copy_mode mode)
 {
 	return fill_box((hipPitchedPtr){ .ptr = to, .pitch = pitch }, value, element_bytes,
-			(hipExtent){ femur_bytes_of(count, element_bytes), rows, 1 }, route);
+			(hipExtent){ femur_bytes_of(count, element_bytes), rows, 1 }, mode);
 }
 
 static hipError_t fill(void *to, uint32_t value, unsigned element_bytes, size_t count,
-		       struct hip_route route)
+		       struct hip_copy_mode mode)
 {
 	return fill_rows(to, femur_bytes_of(count, element_bytes), value, element_bytes, count, 1,
-			 route);
+			 mode);
 }
 
 hipError_t hipMemset(void *dst, int value, size_t size)
@@ -91,7 +89,7 @@ hipError_t hipMemset_spt(void *dst, int value, size_t size)
 
 hipError_t hipMemsetAsync_spt(void *dst, int value, size_t size, hipStream_t stream)
 {
-	return hipMemsetAsync(dst, value, size, hip_own(stream));
+	return hipMemsetAsync(dst, value, size, hip_per_thread_default(stream));
 }
 
 hipError_t hipMemset2D(void *dst, size_t pitch, int value, size_t width, size_t height)
@@ -113,7 +111,7 @@ hipError_t hipMemset2DAsync(void *dst, size_t pitch, int value, size_t width, si
 hipError_t hipMemset2DAsync_spt(void *dst, size_t pitch, int value, size_t width, size_t height,
 				hipStream_t stream)
 {
-	return hipMemset2DAsync(dst, pitch, value, width, height, hip_own(stream));
+	return hipMemset2DAsync(dst, pitch, value, width, height, hip_per_thread_default(stream));
 }
 
 hipError_t hipMemsetD2D8(hipDeviceptr_t dst, size_t dst_pitch, unsigned char value, size_t width,
@@ -169,5 +167,5 @@ hipError_t hipMemset3DAsync(hipPitchedPtr ptr, int value, hipExtent extent, hipS
 
 hipError_t hipMemset3DAsync_spt(hipPitchedPtr ptr, int value, hipExtent extent, hipStream_t stream)
 {
-	return hipMemset3DAsync(ptr, value, extent, hip_own(stream));
+	return hipMemset3DAsync(ptr, value, extent, hip_per_thread_default(stream));
 }

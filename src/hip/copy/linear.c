@@ -1,36 +1,6 @@
 /* Copies of one run of bytes. */
 #include "hip/copy/submit.h"
 
-static bool is_pinned(const void *pointer)
-{
-	const struct femur_allocation *allocation = femur_map_find(pointer);
-
-	return allocation && femur_allocation_on_host(allocation) &&
-	       allocation->kind != FEMUR_MEMORY_MANAGED;
-}
-
-hipError_t hip_copy_linear(void *to, const void *from, size_t size, hipMemcpyKind kind,
-			   struct hip_route route)
-{
-	struct femur_operation operation = { FEMUR_OPERATION_COPY, route.completion,
-					     .copy = femur_linear_copy(to, from, size) };
-	struct femur_stream *stream;
-	hipError_t error = hip_open_route(route, &stream);
-
-	operation.copy.from_host = kind == hipMemcpyHostToDevice;
-	if (!error)
-		error = hip_check_linear(to, from, size, kind);
-	if (error || !size)
-		return error;
-	/* A copy that runs now is checked as it runs, and within the host is never asynchronous. */
-	if (unlikely(hip_diverted(stream)))
-		error = hip_translate(femur_copy_check(&operation.copy));
-	else if (kind == hipMemcpyHostToHost ||
-		 (kind == hipMemcpyDefault && is_pinned(to) && is_pinned(from)))
-		operation.completion = FEMUR_SYNCHRONOUS;
-	return error ? error : hip_submit_copy(&route, stream, &operation, NULL);
-}
-
 hipError_t hipMemcpy(void *dst, const void *src, size_t size, hipMemcpyKind kind)
 {
 	return WITH_GPU(hip_copy_linear(dst, src, size, kind, BLOCKING));
@@ -39,7 +9,8 @@ hipError_t hipMemcpy(void *dst, const void *src, size_t size, hipMemcpyKind kind
 hipError_t hipMemcpyWithStream(void *dst, const void *src, size_t size, hipMemcpyKind kind,
 			       hipStream_t stream)
 {
-	return WITH_GPU(hip_copy_linear(dst, src, size, kind, ROUTE(stream, FEMUR_SYNCHRONOUS)));
+	return WITH_GPU(
+		hip_copy_linear(dst, src, size, kind, COPY_MODE(stream, FEMUR_SYNCHRONOUS)));
 }
 
 hipError_t hipMemcpyAsync(void *dst, const void *src, size_t size, hipMemcpyKind kind,
@@ -80,11 +51,11 @@ hipError_t hipMemcpyDtoDAsync(hipDeviceptr_t dst, hipDeviceptr_t src, size_t siz
 }
 
 static hipError_t copy_peer(void *to, int to_device, const void *from, int from_device, size_t size,
-			    struct hip_route route)
+			    struct hip_copy_mode mode)
 {
-	hipError_t error = hip_route_between(to_device, from_device, &route);
+	hipError_t error = hip_mode_between(to_device, from_device, &mode);
 
-	return error ? error : hip_copy_linear(to, from, size, hipMemcpyDeviceToDevice, route);
+	return error ? error : hip_copy_linear(to, from, size, hipMemcpyDeviceToDevice, mode);
 }
 
 hipError_t hipMemcpyPeer(void *dst, int dst_device, const void *src, int src_device, size_t size)
@@ -106,5 +77,5 @@ hipError_t hipMemcpy_spt(void *dst, const void *src, size_t size, hipMemcpyKind 
 hipError_t hipMemcpyAsync_spt(void *dst, const void *src, size_t size, hipMemcpyKind kind,
 			      hipStream_t stream)
 {
-	return hipMemcpyAsync(dst, src, size, kind, hip_own(stream));
+	return hipMemcpyAsync(dst, src, size, kind, hip_per_thread_default(stream));
 }

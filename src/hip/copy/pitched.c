@@ -1,26 +1,9 @@
 /* Copies of rectangles and boxes. */
 #include "hip/copy/submit.h"
 
-hipError_t hip_copy_box(const struct hip_box *box, struct hip_route route)
-{
-	struct femur_operation operation = { .kind = FEMUR_OPERATION_COPY,
-					     .completion = route.completion };
-	hipMemcpy3DParms params;
-	struct femur_stream *stream;
-	hipError_t error = hip_open_route(route, &stream);
-
-	if (!error)
-		error = hip_describe_ends(box, &params, &operation.copy);
-	if (error || !operation.copy.extent.width)
-		return error;
-	/* As in AMD's runtime, a blocking copy with an array waits even if the host has no part. */
-	if (route.completion == FEMUR_HOST_SYNCHRONOUS && (box->to.array || box->from.array))
-		operation.completion = FEMUR_SYNCHRONOUS;
-	return hip_submit_copy(&route, stream, &operation, &(struct hip_origin){ .copy = &params });
-}
-
 static hipError_t copy_rows(void *to, size_t to_pitch, const void *from, size_t from_pitch,
-			    size_t width, size_t height, hipMemcpyKind kind, struct hip_route route)
+			    size_t width, size_t height, hipMemcpyKind kind,
+			    struct hip_copy_mode mode)
 {
 	const struct hip_box box = { hip_pointer_end(to, to_pitch, kind, false),
 				     hip_pointer_end(from, from_pitch, kind, true),
@@ -30,7 +13,7 @@ static hipError_t copy_rows(void *to, size_t to_pitch, const void *from, size_t 
 		return hipErrorInvalidMemcpyDirection;
 	if (height && width > MIN(to_pitch, from_pitch))
 		return femur_fail(hipErrorInvalidPitchValue, "a pitch is less than the width");
-	return hip_copy_box(&box, route);
+	return hip_copy_box(&box, mode);
 }
 
 hipError_t hipMemcpy2D(void *dst, size_t dst_pitch, const void *src, size_t src_pitch, size_t width,
@@ -57,15 +40,15 @@ hipError_t hipMemcpy2DAsync_spt(void *dst, size_t dst_pitch, const void *src, si
 				size_t width, size_t height, hipMemcpyKind kind, hipStream_t stream)
 {
 	return hipMemcpy2DAsync(dst, dst_pitch, src, src_pitch, width, height, kind,
-				hip_own(stream));
+				hip_per_thread_default(stream));
 }
 
-static hipError_t copy_driver_2d(const hip_Memcpy2D *params, struct hip_route route)
+static hipError_t copy_driver_2d(const hip_Memcpy2D *params, struct hip_copy_mode mode)
 {
 	struct hip_box box;
 	hipError_t error = hip_box_of_driver_2d(params, &box);
 
-	return error ? error : hip_copy_box(&box, route);
+	return error ? error : hip_copy_box(&box, mode);
 }
 
 hipError_t hipMemcpyParam2D(const hip_Memcpy2D *params)
@@ -83,12 +66,12 @@ hipError_t hipDrvMemcpy2DUnaligned(const hip_Memcpy2D *params)
 	return hipMemcpyParam2D(params);
 }
 
-static hipError_t copy_driver(const HIP_MEMCPY3D *params, struct hip_route route)
+static hipError_t copy_driver(const HIP_MEMCPY3D *params, struct hip_copy_mode mode)
 {
 	struct hip_box box;
 	hipError_t error = hip_box_of_driver(params, &box);
 
-	return error ? error : hip_copy_box(&box, route);
+	return error ? error : hip_copy_box(&box, mode);
 }
 
 hipError_t hipDrvMemcpy3D(const HIP_MEMCPY3D *params)
@@ -101,12 +84,12 @@ hipError_t hipDrvMemcpy3DAsync(const HIP_MEMCPY3D *params, hipStream_t stream)
 	return WITH_GPU(copy_driver(params, ASYNC(stream)));
 }
 
-static hipError_t copy_params(const hipMemcpy3DParms *params, struct hip_route route)
+static hipError_t copy_params(const hipMemcpy3DParms *params, struct hip_copy_mode mode)
 {
 	struct hip_box box;
 	hipError_t error = hip_box_of_params(params, &box);
 
-	return error ? error : hip_copy_box(&box, route);
+	return error ? error : hip_copy_box(&box, mode);
 }
 
 hipError_t hipMemcpy3D(const hipMemcpy3DParms *params)
@@ -126,20 +109,20 @@ hipError_t hipMemcpy3DAsync(const hipMemcpy3DParms *params, hipStream_t stream)
 
 hipError_t hipMemcpy3DAsync_spt(const hipMemcpy3DParms *params, hipStream_t stream)
 {
-	return hipMemcpy3DAsync(params, hip_own(stream));
+	return hipMemcpy3DAsync(params, hip_per_thread_default(stream));
 }
 
-static hipError_t copy_peer(const hipMemcpy3DPeerParms *p, struct hip_route route)
+static hipError_t copy_peer(const hipMemcpy3DPeerParms *p, struct hip_copy_mode mode)
 {
 	hipError_t error =
-		p ? hip_route_between(p->dstDevice, p->srcDevice, &route) : hipErrorInvalidValue;
+		p ? hip_mode_between(p->dstDevice, p->srcDevice, &mode) : hipErrorInvalidValue;
 
 	if (error)
 		return error;
 	return copy_params(&(hipMemcpy3DParms){ p->srcArray, p->srcPos, p->srcPtr, p->dstArray,
 						p->dstPos, p->dstPtr, p->extent,
 						hipMemcpyDeviceToDevice },
-			   route);
+			   mode);
 }
 
 hipError_t hipMemcpy3DPeer(hipMemcpy3DPeerParms *params)

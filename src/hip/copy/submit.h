@@ -3,35 +3,35 @@
 #define FEMUR_HIP_COPY_SUBMIT_H
 
 #include "hip/copy/describe.h"
-#include "hip/graph/capture.h"
 
 /* Where an entry point puts its work, and how long it waits. */
-struct hip_route {
+struct hip_copy_mode {
 	hipStream_t stream;
 	enum femur_completion completion;
 	/* Of a blocking peer copy, which keeps order with their null streams instead of waiting. */
 	struct femur_device *peers[2];
 };
 
-#define ROUTE(handle, waiting) ((struct hip_route){ .stream = (handle), .completion = (waiting) })
-#define BLOCKING ROUTE(NULL, FEMUR_HOST_SYNCHRONOUS)
-#define BLOCKING_SPT ROUTE(hipStreamPerThread, FEMUR_HOST_SYNCHRONOUS)
-#define ASYNC(stream) ROUTE(stream, FEMUR_ASYNCHRONOUS)
+#define COPY_MODE(handle, waiting) \
+	((struct hip_copy_mode){ .stream = (handle), .completion = (waiting) })
+#define BLOCKING COPY_MODE(NULL, FEMUR_HOST_SYNCHRONOUS)
+#define BLOCKING_SPT COPY_MODE(hipStreamPerThread, FEMUR_HOST_SYNCHRONOUS)
+#define ASYNC(stream) COPY_MODE(stream, FEMUR_ASYNCHRONOUS)
 
-static inline hipError_t hip_open_route(struct hip_route route, struct femur_stream **out_stream)
+static inline hipError_t hip_mode_stream(struct hip_copy_mode mode,
+					 struct femur_stream **out_stream)
 {
-	*out_stream = hip_stream(route.stream);
+	*out_stream = hip_stream(mode.stream);
 	return *out_stream ? hipSuccess : hipErrorContextIsDestroyed;
 }
 
-/* Checks the devices of a peer copy, and adds them to a blocking route. */
-hipError_t hip_route_between(int to_device, int from_device, struct hip_route *route);
-hipError_t hip_submit_copy(const struct hip_route *route, struct femur_stream *stream,
-			   const struct femur_operation *operation,
-			   const struct hip_origin *origin);
+/* Checks the devices of a peer copy, and adds them to a blocking mode. */
+hipError_t hip_mode_between(int to_device, int from_device, struct hip_copy_mode *mode);
+hipError_t hip_submit_copy(const struct hip_copy_mode *mode, struct femur_stream *stream,
+			   const struct femur_operation *operation);
 
 hipError_t hip_copy_linear(void *to, const void *from, size_t size, hipMemcpyKind kind,
-			   struct hip_route route);
-hipError_t hip_copy_box(const struct hip_box *box, struct hip_route route);
+			   struct hip_copy_mode mode);
+hipError_t hip_copy_box(const struct hip_box *box, struct hip_copy_mode mode);
 
 #endif

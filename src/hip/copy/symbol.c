@@ -1,7 +1,7 @@
 /* Device variables, named by the addresses of their shadows on the host. */
 #include "hip/copy/submit.h"
 
-static hipError_t give_variable(void **address, size_t *size, const void *symbol)
+static hipError_t get_variable(void **address, size_t *size, const void *symbol)
 {
 	struct femur_allocation *variable;
 	hipError_t error =
@@ -9,28 +9,28 @@ static hipError_t give_variable(void **address, size_t *size, const void *symbol
 
 	if (error)
 		return error;
-	return address ? GIVE(address, variable->base) : GIVE(size, variable->size);
+	return address ? STORE_OUT(address, variable->base) : STORE_OUT(size, variable->size);
 }
 
 hipError_t hipGetSymbolAddress(void **ptr, const void *symbol)
 {
-	return WITH_GPU(give_variable(ptr, NULL, symbol));
+	return WITH_GPU(get_variable(ptr, NULL, symbol));
 }
 
 hipError_t hipGetSymbolSize(size_t *size, const void *symbol)
 {
-	return WITH_GPU(give_variable(NULL, size, symbol));
+	return WITH_GPU(get_variable(NULL, size, symbol));
 }
 
 static hipError_t copy_symbol(bool into, const void *symbol, size_t offset, void *other,
-			      size_t size, hipMemcpyKind kind, struct hip_route route)
+			      size_t size, hipMemcpyKind kind, struct hip_copy_mode mode)
 {
 	struct femur_copy copy;
 	hipError_t error = hip_describe_symbol(into, symbol, offset, other, size, kind, &copy);
 
 	return error ? error
 		     : hip_copy_linear(copy.to.start, copy.from.start, size, hipMemcpyDefault,
-				       route);
+				       mode);
 }
 
 hipError_t hipMemcpyToSymbol(const void *symbol, const void *src, size_t size, size_t offset,
@@ -72,11 +72,13 @@ hipError_t hipMemcpyFromSymbol_spt(void *dst, const void *symbol, size_t size, s
 hipError_t hipMemcpyToSymbolAsync_spt(const void *symbol, const void *src, size_t size,
 				      size_t offset, hipMemcpyKind kind, hipStream_t stream)
 {
-	return hipMemcpyToSymbolAsync(symbol, src, size, offset, kind, hip_own(stream));
+	return hipMemcpyToSymbolAsync(symbol, src, size, offset, kind,
+				      hip_per_thread_default(stream));
 }
 
 hipError_t hipMemcpyFromSymbolAsync_spt(void *dst, const void *symbol, size_t size, size_t offset,
 					hipMemcpyKind kind, hipStream_t stream)
 {
-	return hipMemcpyFromSymbolAsync(dst, symbol, size, offset, kind, hip_own(stream));
+	return hipMemcpyFromSymbolAsync(dst, symbol, size, offset, kind,
+					hip_per_thread_default(stream));
 }

@@ -1,9 +1,7 @@
 HIP_SOURCE_FILES += \
 	src/hip/graph/batch.c \
 	src/hip/graph/capture.c \
-	src/hip/graph/capture.h \
 	src/hip/graph/copy.c \
-	src/hip/graph/divert.c \
 	src/hip/graph/dot.c \
 	src/hip/graph/exec.c \
 	src/hip/graph/fill.c \
@@ -12,4 +10,8 @@ HIP_SOURCE_FILES += \
 	src/hip/graph/memory.c \
 	src/hip/graph/node.c \
 	src/hip/graph/node.h \
-	src/hip/graph/object.c
+	src/hip/graph/node_type.c \
+	src/hip/graph/node_type.h \
+	src/hip/graph/object.c \
+	src/hip/graph/other_nodes.c \
+	src/hip/graph/put.h

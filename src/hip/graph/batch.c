@@ -13,7 +13,7 @@ static hipError_t put_batch(const struct hip_target *target, const hipBatchMemOp
 	hipError_t error =
 		hip_describe_batch(params->paramArray, params->count, params->flags, items);
 
-	return error ? error : hip_place_operation(target, &operation, NULL);
+	return error ? error : hip_place_operation(target, &operation);
 }
 
 hipError_t hipGraphAddBatchMemOpNode(hipGraphNode_t *node, hipGraph_t graph,
@@ -49,9 +49,9 @@ static hipStreamBatchMemOpParams describe(const struct femur_value *item)
 							   .flags = writes ? 0 : item->action } };
 }
 
-static hipError_t give_batch(hipGraphNode_t handle, hipBatchMemOpNodeParams *params)
+static hipError_t get_batch(hipGraphNode_t handle, hipBatchMemOpNodeParams *params)
 {
-	const struct femur_work *work = hip_work(handle, FEMUR_WORK_VALUES);
+	const struct femur_node_work *work = hip_node_work(handle, FEMUR_NODE_VALUES);
 
 	if (!work || !params)
 		return hipErrorInvalidValue;
@@ -71,5 +71,5 @@ static hipError_t give_batch(hipGraphNode_t handle, hipBatchMemOpNodeParams *par
 
 hipError_t hipGraphBatchMemOpNodeGetParams(hipGraphNode_t node, hipBatchMemOpNodeParams *params)
 {
-	return WITH_GPU(LOCKED(give_batch(node, params)));
+	return WITH_GPU(LOCKED(get_batch(node, params)));
 }

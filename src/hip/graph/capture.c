@@ -1,12 +1,29 @@
 /* Beginning, ending and asking about stream capture. */
 #include "hip/graph/node.h"
 
+_Static_assert((int)FEMUR_CAPTURE_GLOBAL == hipStreamCaptureModeGlobal &&
+		       (int)FEMUR_CAPTURE_THREAD == hipStreamCaptureModeThreadLocal &&
+		       (int)FEMUR_CAPTURE_RELAXED == hipStreamCaptureModeRelaxed,
+	       "the core has HIP's modes");
+
+static bool is_capture_mode(hipStreamCaptureMode mode)
+{
+	return (unsigned)mode <= hipStreamCaptureModeRelaxed;
+}
+
+hipError_t hipThreadExchangeStreamCaptureMode(hipStreamCaptureMode *mode)
+{
+	return REPORT(mode && is_capture_mode(*mode)
+			      ? STORE_OUT(mode, (int)femur_capture_exchange_mode((int)*mode))
+			      : hipErrorInvalidValue);
+}
+
 static hipError_t begin(struct femur_stream *stream, hipStreamCaptureMode mode,
 			struct femur_graph *graph, const hipGraphNode_t *deps, size_t count)
 {
 	if (!stream)
 		return hipErrorContextIsDestroyed;
-	if (!hip_is_capture_mode(mode))
+	if (!is_capture_mode(mode))
 		return hipErrorInvalidValue;
 	return hip_translate(
 		femur_capture_begin(stream, (int)mode, graph, (void *const *)deps, count));
@@ -53,8 +70,8 @@ struct questions {
 	hipStreamCaptureStatus *status;
 	unsigned long long *id;
 	hipGraph_t *graph;
-	const hipGraphNode_t **tips;
-	size_t *tip_count;
+	const hipGraphNode_t **dependencies;
+	size_t *dependency_count;
 };
 
 static hipError_t answer(struct femur_stream *stream, const struct questions *ask)
@@ -62,17 +79,19 @@ static hipError_t answer(struct femur_stream *stream, const struct questions *as
 	struct femur_capture *capture;
 
 	if (stream->kind == FEMUR_STREAM_NULL)
-		return hip_translate(femur_capture_allow_null_stream(stream->device, false));
+		return hip_translate(FEMUR_CAPTURE_ASK(NULL_STREAM, stream->device));
 	if (!stream->capture)
 		return hipSuccess;
 	if (femur_capture_of(stream, &capture))
-		return GIVE(ask->status, hipStreamCaptureStatusInvalidated);
-	(void)GIVE(ask->id, capture->recording->id);
-	(void)GIVE(ask->graph, (hipGraph_t)capture->recording->graph);
-	(void)GIVE(ask->tips,
-		   capture->tips.count ? (const hipGraphNode_t *)capture->tips.items : NULL);
-	(void)GIVE(ask->tip_count, capture->tips.count);
-	return GIVE(ask->status, hipStreamCaptureStatusActive);
+		return STORE_OUT(ask->status, hipStreamCaptureStatusInvalidated);
+	(void)STORE_OUT(ask->id, capture->sequence->id);
+	(void)STORE_OUT(ask->graph, (hipGraph_t)capture->sequence->graph);
+	(void)STORE_OUT(ask->dependencies,
+			capture->dependencies.count
+				? (const hipGraphNode_t *)capture->dependencies.items
+				: NULL);
+	(void)STORE_OUT(ask->dependency_count, capture->dependencies.count);
+	return STORE_OUT(ask->status, hipStreamCaptureStatusActive);
 }
 
 /* Allocators ask at every call, so a stream that cannot be concerned takes no lock. */
@@ -83,7 +102,7 @@ static hipError_t describe(struct femur_stream *stream, const struct questions *
 	if (!stream)
 		return hipErrorContextIsDestroyed;
 	*ask->status = hipStreamCaptureStatusNone;
-	return hip_diverted(stream) ? LOCKED(answer(stream, ask)) : hipSuccess;
+	return femur_capture_affects(stream) ? LOCKED(answer(stream, ask)) : hipSuccess;
 }
 
 hipError_t hipStreamIsCapturing(hipStream_t stream, hipStreamCaptureStatus *status)
@@ -105,46 +124,48 @@ hipError_t hipStreamGetCaptureInfo_v2(hipStream_t stream, hipStreamCaptureStatus
 				 &(struct questions){ status, id, graph, deps, num_deps }));
 }
 
-static hipError_t set_tips(struct femur_stream *stream, hipGraphNode_t *deps, size_t count,
-			   unsigned int flags)
+static hipError_t set_dependencies(struct femur_stream *stream, hipGraphNode_t *deps, size_t count,
+				   unsigned int flags)
 {
 	if (!stream)
 		return hipErrorContextIsDestroyed;
 	if (stream->capture && flags > hipStreamSetCaptureDependencies)
 		return hipErrorInvalidValue;
-	return hip_translate(femur_capture_set_tips(stream, (void *const *)deps, count, flags));
+	return hip_translate(
+		femur_capture_set_dependencies(stream, (void *const *)deps, count, flags));
 }
 
 hipError_t hipStreamUpdateCaptureDependencies(hipStream_t stream, hipGraphNode_t *deps,
 					      size_t num_deps, unsigned int flags)
 {
-	return WITH_GPU(LOCKED(set_tips(hip_stream(stream), deps, num_deps, flags)));
+	return WITH_GPU(LOCKED(set_dependencies(hip_stream(stream), deps, num_deps, flags)));
 }
 
 hipError_t hipStreamBeginCapture_spt(hipStream_t stream, hipStreamCaptureMode mode)
 {
-	return hipStreamBeginCapture(hip_own(stream), mode);
+	return hipStreamBeginCapture(hip_per_thread_default(stream), mode);
 }
 
 hipError_t hipStreamEndCapture_spt(hipStream_t stream, hipGraph_t *graph)
 {
-	return hipStreamEndCapture(hip_own(stream), graph);
+	return hipStreamEndCapture(hip_per_thread_default(stream), graph);
 }
 
 hipError_t hipStreamIsCapturing_spt(hipStream_t stream, hipStreamCaptureStatus *status)
 {
-	return hipStreamIsCapturing(hip_own(stream), status);
+	return hipStreamIsCapturing(hip_per_thread_default(stream), status);
 }
 
 hipError_t hipStreamGetCaptureInfo_spt(hipStream_t stream, hipStreamCaptureStatus *status,
 				       unsigned long long *id)
 {
-	return hipStreamGetCaptureInfo(hip_own(stream), status, id);
+	return hipStreamGetCaptureInfo(hip_per_thread_default(stream), status, id);
 }
 
 hipError_t hipStreamGetCaptureInfo_v2_spt(hipStream_t stream, hipStreamCaptureStatus *status,
 					  unsigned long long *id, hipGraph_t *graph,
 					  const hipGraphNode_t **deps, size_t *num_deps)
 {
-	return hipStreamGetCaptureInfo_v2(hip_own(stream), status, id, graph, deps, num_deps);
+	return hipStreamGetCaptureInfo_v2(hip_per_thread_default(stream), status, id, graph, deps,
+					  num_deps);
 }

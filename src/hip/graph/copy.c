@@ -1,14 +1,14 @@
 /* Nodes that copy. */
 #include "hip/copy/describe.h"
-#include "hip/graph/node.h"
-#include "stream/foreign.h"
+#include "hip/graph/put.h"
 
 static hipError_t place_copy(const struct hip_target *target, const struct femur_copy *copy,
 			     const hipMemcpy3DParms *params)
 {
-	const struct femur_operation operation = { .kind = FEMUR_OPERATION_COPY, .copy = *copy };
+	struct femur_operation operation = { .copy = *copy };
 
-	return hip_place_operation(target, &operation, &(struct hip_origin){ .copy = params });
+	hip_attach_copy_params(&operation, params);
+	return hip_place_operation(target, &operation);
 }
 
 hipError_t hip_put_copy(const struct hip_target *target, const hipMemcpy3DParms *params)
@@ -36,14 +36,14 @@ hipError_t hipGraphExecMemcpyNodeSetParams(hipGraphExec_t exec, hipGraphNode_t n
 	return WITH_GPU(hip_put_copy(SET_EXEC(exec, node), params));
 }
 
-static hipError_t give_copy(const struct femur_work *work, hipMemcpy3DParms *params)
+static hipError_t get_copy(const struct femur_node_work *work, hipMemcpy3DParms *params)
 {
-	return work ? GIVE(params, *NOTE(hipMemcpy3DParms, work)) : hipErrorInvalidValue;
+	return work ? STORE_OUT(params, hip_copy_params(work)) : hipErrorInvalidValue;
 }
 
 hipError_t hipGraphMemcpyNodeGetParams(hipGraphNode_t node, hipMemcpy3DParms *params)
 {
-	return WITH_GPU(LOCKED(give_copy(hip_work(node, FEMUR_WORK_COPY), params)));
+	return WITH_GPU(LOCKED(get_copy(hip_node_work(node, FEMUR_NODE_COPY), params)));
 }
 
 static hipError_t put_driver_copy(const struct hip_target *target, const HIP_MEMCPY3D *params)
@@ -75,7 +75,7 @@ hipError_t hipDrvGraphExecMemcpyNodeSetParams(hipGraphExec_t exec, hipGraphNode_
 	return WITH_GPU(put_driver_copy(SET_EXEC(exec, node), params));
 }
 
-#define GIVE_END(params, side, end) \
+#define STORE_END(params, side, end) \
 	do { \
 		(params)->side##XInBytes = (end).at.x; \
 		(params)->side##Y = (end).at.y; \
@@ -90,34 +90,37 @@ hipError_t hipDrvGraphExecMemcpyNodeSetParams(hipGraphExec_t exec, hipGraphNode_
 			(params)->side##Device = (end).memory.ptr; \
 	} while (0)
 
-static hipError_t give_driver_copy(const struct femur_work *work, HIP_MEMCPY3D *params)
+static hipError_t get_driver_copy(const struct femur_node_work *work, HIP_MEMCPY3D *params)
 {
+	if (!work || !params)
+		return hipErrorInvalidValue;
+
+	const hipMemcpy3DParms given = hip_copy_params(work);
 	struct hip_box box;
-	hipError_t error = work && params ? hip_box_of_params(NOTE(hipMemcpy3DParms, work), &box)
-					  : hipErrorInvalidValue;
+	hipError_t error = hip_box_of_params(&given, &box);
 
 	if (error)
 		return error;
 	*params = (HIP_MEMCPY3D){ .WidthInBytes = box.extent.width,
 				  .Height = box.extent.height,
 				  .Depth = box.extent.depth };
-	GIVE_END(params, src, box.from);
-	GIVE_END(params, dst, box.to);
+	STORE_END(params, src, box.from);
+	STORE_END(params, dst, box.to);
 	return hipSuccess;
 }
 
 hipError_t hipDrvGraphMemcpyNodeGetParams(hipGraphNode_t node, HIP_MEMCPY3D *params)
 {
-	return WITH_GPU(LOCKED(give_driver_copy(hip_work(node, FEMUR_WORK_COPY), params)));
+	return WITH_GPU(LOCKED(get_driver_copy(hip_node_work(node, FEMUR_NODE_COPY), params)));
 }
 
 /* Whether the direction calls an end a device's that is pageable. */
 static bool misnames(const struct femur_copy *copy, hipMemcpyKind kind)
 {
 	return (hip_pointer_end(NULL, 0, kind, true).type == hipMemoryTypeDevice &&
-		!femur_find_with_foreign(copy->from.start)) ||
+		!copy->from.allocation) ||
 	       (hip_pointer_end(NULL, 0, kind, false).type == hipMemoryTypeDevice &&
-		!femur_find_with_foreign(copy->to.start));
+		!copy->to.allocation);
 }
 
 static hipError_t place_run(const struct hip_target *target, const struct femur_copy *copy,

@@ -4,44 +4,29 @@
 #include <stdio.h>
 
 #include "hip/graph/node.h"
-
-static const struct {
-	const char *name;
-	unsigned int flag; /* That asks for its parameters. */
-} kinds[FEMUR_WORK_KINDS] = {
-	[FEMUR_WORK_LAUNCH] = { "KERNEL", hipGraphDebugDotFlagsKernelNodeParams },
-	[FEMUR_WORK_COPY] = { "MEMCPY", hipGraphDebugDotFlagsMemcpyNodeParams },
-	[FEMUR_WORK_FILL] = { "MEMSET", hipGraphDebugDotFlagsMemsetNodeParams },
-	[FEMUR_WORK_CALL] = { "HOST", hipGraphDebugDotFlagsHostNodeParams },
-	[FEMUR_WORK_VALUES] = { "BATCH_MEM_OP", 0 },
-	[FEMUR_WORK_NOTHING] = { "EMPTY", 0 },
-	[FEMUR_WORK_CHILD] = { "GRAPH", 0 },
-	[FEMUR_WORK_RECORD] = { "EVENT_RECORD", hipGraphDebugDotFlagsEventNodeParams },
-	[FEMUR_WORK_AWAIT] = { "EVENT_WAIT", hipGraphDebugDotFlagsEventNodeParams },
-	[FEMUR_WORK_ALLOCATE] = { "MEM_ALLOC", 0 },
-	[FEMUR_WORK_FREE] = { "MEM_FREE", 0 },
-};
+#include "hip/graph/node_type.h"
+#include "hip/module/launch.h"
 
 /* Array, host or device. */
 static char letter_of(hipArray_t array, const void *pointer)
 {
-	return array ? 'A' : hip_home_of(pointer) ? 'D' : 'H';
+	return array ? 'A' : hip_device_of(pointer) ? 'D' : 'H';
 }
 
 /* What tells a node from others of its kind. */
 static void write_summary(FILE *file, const struct femur_node *node)
 {
-	const struct femur_work *work = node->work;
+	const struct femur_node_work *work = node->work;
 
-	if (work->kind == FEMUR_WORK_LAUNCH && !femur_work_check(work)) {
+	if (work->kind == FEMUR_NODE_LAUNCH && !femur_node_work_check(work)) {
 		fputs("\\n", file);
 		for (const char *c = work->operation.launch.kernel->name; *c; c++)
 			fprintf(file, *c == '"' || *c == '\\' ? "\\%c" : "%c", *c);
-	} else if (work->kind == FEMUR_WORK_COPY) {
-		const hipMemcpy3DParms *params = NOTE(hipMemcpy3DParms, work);
+	} else if (work->kind == FEMUR_NODE_COPY) {
+		const hipMemcpy3DParms params = hip_copy_params(work);
 
-		fprintf(file, "\\n%cto%c", letter_of(params->srcArray, params->srcPtr.ptr),
-			letter_of(params->dstArray, params->dstPtr.ptr));
+		fprintf(file, "\\n%cto%c", letter_of(params.srcArray, params.srcPtr.ptr),
+			letter_of(params.dstArray, params.dstPtr.ptr));
 	} else if (node->child) {
 		fprintf(file, "\\ngraph %" PRIu64, node->child->serial);
 	}
@@ -53,42 +38,42 @@ static void write_box(FILE *file, struct femur_extent extent, const struct femur
 		extent.depth, (void *)to->start, to->row_pitch);
 }
 
-static void write_parameters(FILE *file, const struct femur_work *work)
+static void write_parameters(FILE *file, const struct femur_node_work *work)
 {
 	const struct femur_operation *operation = &work->operation;
 	const uint32_t *blocks = operation->launch.blocks, *threads = operation->launch.threads;
 
 	switch (work->kind) {
-	case FEMUR_WORK_LAUNCH:
+	case FEMUR_NODE_LAUNCH:
 		fprintf(file, "\\n<<<(%u, %u, %u), (%u, %u, %u), %zu>>> on device %d", blocks[0],
 			blocks[1], blocks[2], threads[0], threads[1], threads[2],
 			operation->launch.shared_bytes, work->device->ordinal);
 		break;
-	case FEMUR_WORK_COPY:
+	case FEMUR_NODE_COPY:
 		write_box(file, operation->copy.extent, &operation->copy.to);
 		fprintf(file, "\\nfrom %p, pitch %zu", (void *)operation->copy.from.start,
 			operation->copy.from.row_pitch);
 		break;
-	case FEMUR_WORK_FILL:
+	case FEMUR_NODE_FILL:
 		write_box(file, operation->fill.extent, &operation->fill.to);
 		fprintf(file, "\\nvalue %#x of %u bytes", operation->fill.value,
 			operation->fill.element_bytes);
 		break;
-	case FEMUR_WORK_CALL:
+	case FEMUR_NODE_HOST_FUNCTION:
 		fprintf(file, "\\nfunction %#" PRIxPTR ", data %p",
 			(uintptr_t)operation->call.function, operation->call.data);
 		break;
-	case FEMUR_WORK_VALUES:
+	case FEMUR_NODE_VALUES:
 		fprintf(file, "\\n%zu operations", operation->values.count);
 		break;
-	case FEMUR_WORK_RECORD:
-	case FEMUR_WORK_AWAIT:
+	case FEMUR_NODE_RECORD:
+	case FEMUR_NODE_AWAIT:
 		fprintf(file, "\\nevent %p", (void *)work->event);
 		break;
-	case FEMUR_WORK_ALLOCATE:
-	case FEMUR_WORK_FREE:
-		fprintf(file, "\\n%zu bytes at %p", work->block->allocation->size,
-			(void *)work->block->allocation->base);
+	case FEMUR_NODE_ALLOCATE:
+	case FEMUR_NODE_FREE:
+		fprintf(file, "\\n%zu bytes at %p", work->memory.allocation->memory->size,
+			(void *)work->memory.allocation->memory->base);
 		break;
 	default:
 		break;
@@ -97,17 +82,17 @@ static void write_parameters(FILE *file, const struct femur_work *work)
 
 static void write_node(FILE *file, const struct femur_node *node, unsigned int flags)
 {
-	const struct femur_work *work = node->work;
+	const struct femur_node_work *work = node->work;
 	const bool verbose = flags & hipGraphDebugDotFlagsVerbose;
 
 	fprintf(file, "\t\tn%" PRIu64 " [label=\"%u\\n%s", node->serial, node->id,
-		kinds[work->kind].name);
+		hip_node_types[work->kind].dot_name);
 	write_summary(file, node);
-	if (verbose || flags & kinds[work->kind].flag)
+	if (verbose || flags & hip_node_types[work->kind].dot_flag)
 		write_parameters(file, work);
-	if (work->kind == FEMUR_WORK_LAUNCH &&
+	if (work->kind == FEMUR_NODE_LAUNCH &&
 	    (verbose || flags & hipGraphDebugDotFlagsKernelNodeAttributes)) {
-		const struct hip_kernel_note *note = NOTE(struct hip_kernel_note, work);
+		const struct hip_kernel_params *note = API_PARAMS(struct hip_kernel_params, work);
 
 		fprintf(file, "\\ncooperative %d, priority %d", note->attributes.cooperative,
 			note->attributes.priority);

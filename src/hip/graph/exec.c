@@ -1,4 +1,5 @@
 /* Executable graphs. */
+#include "graph/launch.h"
 #include "hip/graph/node.h"
 
 /* Each call takes one flag at most. A graph runs at the priority of its stream in any case. */
@@ -29,7 +30,7 @@ static hipError_t instantiate(hipGraphExec_t *handle, struct femur_graph *graph,
 	if (status)
 		return hip_translate(status);
 	exec->flags = flags;
-	return GIVE(handle, (hipGraphExec_t)exec);
+	return STORE_OUT(handle, (hipGraphExec_t)exec);
 }
 
 hipError_t hipGraphInstantiateWithFlags(hipGraphExec_t *exec, hipGraph_t graph,
@@ -76,7 +77,7 @@ hipError_t hipGraphExecGetFlags(hipGraphExec_t handle, unsigned long long *flags
 {
 	struct femur_exec *exec;
 
-	return WITH_EXEC(handle, GIVE(flags, exec->flags));
+	return WITH_EXEC(handle, STORE_OUT(flags, exec->flags));
 }
 
 static hipError_t destroy(struct femur_exec *exec)
@@ -117,7 +118,7 @@ hipError_t hipGraphLaunch(hipGraphExec_t handle, hipStream_t stream)
 
 hipError_t hipGraphLaunch_spt(hipGraphExec_t exec, hipStream_t stream)
 {
-	return hipGraphLaunch(exec, hip_own(stream));
+	return hipGraphLaunch(exec, hip_per_thread_default(stream));
 }
 
 static hipError_t update(struct femur_exec *exec, struct femur_graph *graph,
@@ -136,18 +137,18 @@ static hipError_t update(struct femur_exec *exec, struct femur_graph *graph,
 		[FEMUR_MISMATCH_VARIANT] = "a fixed parameter of a node",
 		[FEMUR_MISMATCH_DEVICE] = "a node's device",
 	};
-	struct femur_verdict verdict = { FEMUR_MISMATCH_NONE, NULL };
+	struct femur_update_result outcome = { FEMUR_MISMATCH_NONE, NULL };
 
 	if (!graph || !error_node || !result)
 		return hipErrorInvalidValue;
 
-	enum femur_status status = femur_exec_update(exec, NULL, graph, &verdict);
+	enum femur_status status = femur_exec_update(exec, NULL, graph, &outcome);
 
-	*error_node = (hipGraphNode_t)verdict.node;
-	*result = status ? hipGraphExecUpdateError : results[verdict.mismatch];
-	if (verdict.mismatch)
+	*error_node = (hipGraphNode_t)outcome.node;
+	*result = status ? hipGraphExecUpdateError : results[outcome.mismatch];
+	if (outcome.mismatch)
 		return femur_fail(hipErrorGraphExecUpdateFailure,
-				  "the graph differs in %s (node %p)", changes[verdict.mismatch],
+				  "the graph differs in %s (node %p)", changes[outcome.mismatch],
 				  (void *)*error_node);
 	return hip_translate(status);
 }
@@ -163,13 +164,14 @@ hipError_t hipGraphExecUpdate(hipGraphExec_t handle, hipGraph_t graph, hipGraphN
 static hipError_t update_child(struct femur_exec *exec, const struct femur_node *node,
 			       struct femur_graph *graph)
 {
-	struct femur_task *task = node && node->child ? femur_exec_task(exec, node) : NULL;
-	struct femur_verdict verdict;
+	struct femur_exec_node *task =
+		node && node->child ? femur_exec_find_node(exec, node) : NULL;
+	struct femur_update_result outcome;
 	enum femur_status status =
-		task && graph ? femur_exec_update(exec, task, graph, &verdict) : FEMUR_BAD_VALUE;
+		task && graph ? femur_exec_update(exec, task, graph, &outcome) : FEMUR_BAD_VALUE;
 
 	/* It is the code that AMD's runtime gives. */
-	if (!status && verdict.mismatch)
+	if (!status && outcome.mismatch)
 		return femur_fail(hipErrorUnknown, "the graph differs in shape from the child");
 	return hip_translate(status);
 }
@@ -183,28 +185,28 @@ hipError_t hipGraphExecChildGraphNodeSetParams(hipGraphExec_t handle, hipGraphNo
 }
 
 /* NULL unless it is a task of a kind that can be switched off. */
-static struct femur_task *switchable(struct femur_exec *exec, const struct femur_node *node)
+static struct femur_exec_node *switchable(struct femur_exec *exec, const struct femur_node *node)
 {
-	enum femur_work_kind kind = node ? node->work->kind : FEMUR_WORK_NOTHING;
+	enum femur_node_kind kind = node ? node->work->kind : FEMUR_NODE_EMPTY;
 
-	return kind == FEMUR_WORK_LAUNCH || kind == FEMUR_WORK_COPY || kind == FEMUR_WORK_FILL
-		       ? femur_exec_task(exec, node)
+	return kind == FEMUR_NODE_LAUNCH || kind == FEMUR_NODE_COPY || kind == FEMUR_NODE_FILL
+		       ? femur_exec_find_node(exec, node)
 		       : NULL;
 }
 
-static hipError_t give_enabled(const struct femur_task *task, unsigned int *enabled)
+static hipError_t get_enabled(const struct femur_exec_node *task, unsigned int *enabled)
 {
-	return task ? GIVE(enabled, !task->disabled) : hipErrorInvalidValue;
+	return task ? STORE_OUT(enabled, !task->disabled) : hipErrorInvalidValue;
 }
 
 hipError_t hipGraphNodeGetEnabled(hipGraphExec_t handle, hipGraphNode_t node, unsigned int *enabled)
 {
 	struct femur_exec *exec;
 
-	return WITH_EXEC(handle, LOCKED(give_enabled(switchable(exec, hip_node(node)), enabled)));
+	return WITH_EXEC(handle, LOCKED(get_enabled(switchable(exec, hip_node(node)), enabled)));
 }
 
-static hipError_t enable(struct femur_exec *exec, struct femur_task *task, bool enabled)
+static hipError_t enable(struct femur_exec *exec, struct femur_exec_node *task, bool enabled)
 {
 	if (task)
 		femur_exec_enable(exec, task, enabled);

@@ -1,13 +1,13 @@
 /* Nodes that fill. */
 #include "hip/copy/describe.h"
-#include "hip/graph/node.h"
+#include "hip/graph/put.h"
 
 hipError_t hip_put_fill(const struct hip_target *target, const hipMemsetParams *params)
 {
 	struct femur_operation operation = { .kind = FEMUR_OPERATION_FILL };
 	hipError_t error = hip_describe_memset(params, &operation.fill);
 
-	return error ? error : hip_place_operation(target, &operation, NULL);
+	return error ? error : hip_place_operation(target, &operation);
 }
 
 hipError_t hipGraphAddMemsetNode(hipGraphNode_t *node, hipGraph_t graph, const hipGraphNode_t *deps,
@@ -27,7 +27,7 @@ hipError_t hipGraphExecMemsetNodeSetParams(hipGraphExec_t exec, hipGraphNode_t n
 	return WITH_GPU(hip_put_fill(SET_EXEC(exec, node), params));
 }
 
-static hipError_t give_fill(const struct femur_work *work, hipMemsetParams *params)
+static hipError_t get_fill(const struct femur_node_work *work, hipMemsetParams *params)
 {
 	if (!work || !params)
 		return hipErrorInvalidValue;
@@ -45,7 +45,7 @@ static hipError_t give_fill(const struct femur_work *work, hipMemsetParams *para
 
 hipError_t hipGraphMemsetNodeGetParams(hipGraphNode_t node, hipMemsetParams *params)
 {
-	return WITH_GPU(LOCKED(give_fill(hip_work(node, FEMUR_WORK_FILL), params)));
+	return WITH_GPU(LOCKED(get_fill(hip_node_work(node, FEMUR_NODE_FILL), params)));
 }
 
 #if ABI_HAS_DRIVER_MEMSET_PARAMS

@@ -1,12 +1,14 @@
 /* Graphs as a whole, their edges, and the graphs within their nodes. */
 #include "hip/graph/node.h"
+#include "hip/graph/node_type.h"
+#include "hip/graph/put.h"
 
 static hipError_t create(hipGraph_t *handle, unsigned int flags)
 {
 	struct femur_graph *graph;
 	enum femur_status status = handle && !flags ? femur_graph_create(&graph) : FEMUR_BAD_VALUE;
 
-	return status ? hip_translate(status) : GIVE(handle, (hipGraph_t)graph);
+	return status ? hip_translate(status) : STORE_OUT(handle, (hipGraph_t)graph);
 }
 
 hipError_t hipGraphCreate(hipGraph_t *graph, unsigned int flags)
@@ -20,7 +22,7 @@ static hipError_t clone_graph(hipGraph_t *handle, const struct femur_graph *grap
 	enum femur_status status =
 		handle && graph ? femur_graph_clone(graph, &clone) : FEMUR_BAD_VALUE;
 
-	return status ? hip_translate(status) : GIVE(handle, (hipGraph_t)clone);
+	return status ? hip_translate(status) : STORE_OUT(handle, (hipGraph_t)clone);
 }
 
 hipError_t hipGraphClone(hipGraph_t *clone, hipGraph_t graph)
@@ -49,7 +51,7 @@ static hipError_t destroy_node(struct femur_node *node)
 {
 	if (!node)
 		return hipErrorInvalidValue;
-	if (femur_work_is_memory(node->work))
+	if (femur_node_work_is_memory(node->work))
 		return femur_fail(hipErrorNotSupported, "a memory node goes only with its graph");
 	femur_node_destroy(node);
 	return hipSuccess;
@@ -116,7 +118,7 @@ static hipError_t list_nodes(const struct femur_graph *graph, bool only_roots,
 		if (node && !(only_roots && node->in_count))
 			list(&listing, node);
 	}
-	return GIVE(count, close_listing(&listing));
+	return STORE_OUT(count, close_listing(&listing));
 }
 
 hipError_t hipGraphGetNodes(hipGraph_t graph, hipGraphNode_t *nodes, size_t *count)
@@ -147,7 +149,7 @@ static hipError_t list_edges(const struct femur_graph *graph, hipGraphNode_t *fr
 		}
 	}
 	close_listing(&starts);
-	return GIVE(count, close_listing(&ends));
+	return STORE_OUT(count, close_listing(&ends));
 }
 
 hipError_t hipGraphGetEdges(hipGraph_t graph, hipGraphNode_t *from, hipGraphNode_t *to,
@@ -168,7 +170,7 @@ static hipError_t list_neighbours(const struct femur_node *node, bool later, hip
 							 : TAILQ_FIRST(&node->in);
 	     edge; edge = later ? TAILQ_NEXT(edge, among_out) : TAILQ_NEXT(edge, among_in))
 		list(&listing, later ? edge->to : edge->from);
-	return GIVE(count, close_listing(&listing));
+	return STORE_OUT(count, close_listing(&listing));
 }
 
 hipError_t hipGraphNodeGetDependencies(hipGraphNode_t node, hipGraphNode_t *deps, size_t *count)
@@ -181,28 +183,14 @@ hipError_t hipGraphNodeGetDependentNodes(hipGraphNode_t node, hipGraphNode_t *no
 	return WITH_GPU(LOCKED(list_neighbours(hip_node(node), true, nodes, count)));
 }
 
-static hipError_t give_type(const struct femur_node *node, hipGraphNodeType *type)
+static hipError_t get_type(const struct femur_node *node, hipGraphNodeType *type)
 {
-	static const hipGraphNodeType types[FEMUR_WORK_KINDS] = {
-		[FEMUR_WORK_LAUNCH] = hipGraphNodeTypeKernel + ABI_FIRST_NODE_TYPE,
-		[FEMUR_WORK_COPY] = hipGraphNodeTypeMemcpy + ABI_FIRST_NODE_TYPE,
-		[FEMUR_WORK_FILL] = hipGraphNodeTypeMemset + ABI_FIRST_NODE_TYPE,
-		[FEMUR_WORK_CALL] = hipGraphNodeTypeHost + ABI_FIRST_NODE_TYPE,
-		[FEMUR_WORK_CHILD] = hipGraphNodeTypeGraph + ABI_FIRST_NODE_TYPE,
-		[FEMUR_WORK_NOTHING] = hipGraphNodeTypeEmpty + ABI_FIRST_NODE_TYPE,
-		[FEMUR_WORK_AWAIT] = hipGraphNodeTypeWaitEvent + ABI_FIRST_NODE_TYPE,
-		[FEMUR_WORK_RECORD] = hipGraphNodeTypeEventRecord + ABI_FIRST_NODE_TYPE,
-		[FEMUR_WORK_ALLOCATE] = hipGraphNodeTypeMemAlloc,
-		[FEMUR_WORK_FREE] = hipGraphNodeTypeMemFree,
-		[FEMUR_WORK_VALUES] = hipGraphNodeTypeBatchMemOp,
-	};
-
-	return node ? GIVE(type, types[node->work->kind]) : hipErrorInvalidValue;
+	return node ? STORE_OUT(type, hip_node_types[node->work->kind].type) : hipErrorInvalidValue;
 }
 
 hipError_t hipGraphNodeGetType(hipGraphNode_t node, hipGraphNodeType *type)
 {
-	return WITH_GPU(LOCKED(give_type(hip_node(node), type)));
+	return WITH_GPU(LOCKED(get_type(hip_node(node), type)));
 }
 
 static hipError_t find_in_clone(hipGraphNode_t *handle, const struct femur_node *node,
@@ -213,9 +201,10 @@ static hipError_t find_in_clone(hipGraphNode_t *handle, const struct femur_node 
 
 	struct femur_node *copy = clone->nodes.items[node->id];
 
-	if (!copy || copy->lineage != node->lineage || copy->lineage == copy->serial)
+	if (!copy || copy->origin_serial != node->origin_serial ||
+	    copy->origin_serial == copy->serial)
 		return femur_fail(hipErrorInvalidValue, "the graph has no copy of that node");
-	return GIVE(handle, (hipGraphNode_t)copy);
+	return STORE_OUT(handle, (hipGraphNode_t)copy);
 }
 
 hipError_t hipGraphNodeFindInClone(hipGraphNode_t *node, hipGraphNode_t original, hipGraph_t clone)
@@ -232,7 +221,7 @@ static hipError_t adopt(const struct hip_target *target, const struct femur_grap
 
 	if (error)
 		return error;
-	error = hip_place(target, femur_work_create(FEMUR_WORK_CHILD, 0));
+	error = hip_place(target, femur_node_work_create(FEMUR_NODE_CHILD, 0));
 	if (error)
 		femur_graph_destroy(child);
 	else
@@ -254,12 +243,13 @@ hipError_t hipGraphAddChildGraphNode(hipGraphNode_t *node, hipGraph_t graph,
 	return WITH_GPU(hip_put_child(ADD(node, graph, deps, num_deps), child));
 }
 
-static hipError_t give_child(const struct femur_node *node, hipGraph_t *graph)
+static hipError_t get_child(const struct femur_node *node, hipGraph_t *graph)
 {
-	return node && node->child ? GIVE(graph, (hipGraph_t)node->child) : hipErrorInvalidValue;
+	return node && node->child ? STORE_OUT(graph, (hipGraph_t)node->child)
+				   : hipErrorInvalidValue;
 }
 
 hipError_t hipGraphChildGraphNodeGetGraph(hipGraphNode_t node, hipGraph_t *graph)
 {
-	return WITH_GPU(LOCKED(give_child(hip_node(node), graph)));
+	return WITH_GPU(LOCKED(get_child(hip_node(node), graph)));
 }

@@ -1,29 +1,28 @@
 /* Kernel nodes. */
-#include "hip/graph/node.h"
+#include "hip/graph/put.h"
 #include "hip/module/launch.h"
 
 /* Arguments in a view are aligned as malloc's memory is. */
 #define VIEW_ALIGNMENT 16
 
-static hipError_t keep_launch(struct femur_operation *operation, const struct hip_kernel_note *note,
-			      struct femur_work **out_work)
+static hipError_t keep_launch(struct femur_operation *operation,
+			      const struct hip_kernel_params *kept,
+			      struct femur_node_work **out_work)
 {
-	operation->launch.cooperative = note->attributes.cooperative;
+	operation->launch.cooperative = kept->attributes.cooperative;
+	operation->api_params = kept;
 
-	enum femur_status status = femur_work_keep(operation, sizeof(*note), out_work);
-
-	if (!status)
-		*NOTE(struct hip_kernel_note, *out_work) = *note;
+	enum femur_status status = femur_node_work_from_operation(operation, out_work);
 	return hip_translate_as(status, FEMUR_BAD_BLOCK, ABI_BAD_BLOCK_OF_NODE);
 }
 
 /* New parameters leave a node its attributes, and once it is instantiated, its device. */
-static hipError_t inherit(const struct femur_work *work, struct hip_kernel_note *note,
+static hipError_t inherit(const struct femur_node_work *work, struct hip_kernel_params *kept,
 			  struct femur_device **device)
 {
 	if (!work)
 		return hipErrorInvalidValue;
-	note->attributes = NOTE(struct hip_kernel_note, work)->attributes;
+	kept->attributes = API_PARAMS(struct hip_kernel_params, work)->attributes;
 	*device = work->device;
 	return hipSuccess;
 }
@@ -33,10 +32,10 @@ hipError_t hip_put_kernel(const struct hip_target *target, const hipKernelNodePa
 	if (!params || !params->func)
 		return hipErrorInvalidValue;
 
-	struct hip_kernel_note note = { .function = params->func };
+	struct hip_kernel_params kept = { .function = params->func };
 	struct femur_device *device = NULL;
 	struct femur_kernel *kernel;
-	struct femur_work *work;
+	struct femur_node_work *work;
 	struct hip_launch described;
 	struct femur_launch *launch =
 		hip_describe_launch(&described, params->func, params->gridDim, params->blockDim,
@@ -44,7 +43,8 @@ hipError_t hip_put_kernel(const struct hip_target *target, const hipKernelNodePa
 	hipError_t error = hipSuccess;
 
 	if (target->kind != HIP_NEW_NODE)
-		error = LOCKED(inherit(hip_work(target->node, FEMUR_WORK_LAUNCH), &note, &device));
+		error = LOCKED(
+			inherit(hip_node_work(target->node, FEMUR_NODE_LAUNCH), &kept, &device));
 	if (target->kind != HIP_EXEC_NODE)
 		device = hip_device();
 	if (error || (error = hip_find_kernel(params->func, device, &kernel)))
@@ -52,7 +52,7 @@ hipError_t hip_put_kernel(const struct hip_target *target, const hipKernelNodePa
 	launch->kernel = kernel;
 	if (params->extra && !hip_read_extra(params->extra, launch))
 		return hipErrorInvalidValue;
-	error = keep_launch(&described.operation, &note, &work);
+	error = keep_launch(&described.operation, &kept, &work);
 	return error ? error : hip_place(target, work);
 }
 
@@ -74,10 +74,10 @@ hipError_t hipGraphExecKernelNodeSetParams(hipGraphExec_t exec, hipGraphNode_t n
 }
 
 /* The program gets a copy of the arguments, since it may write to them and the work is shared. */
-static hipError_t give_params(hipGraphNode_t handle, hipKernelNodeParams *params)
+static hipError_t get_params(hipGraphNode_t handle, hipKernelNodeParams *params)
 {
-	const struct femur_work *work = hip_work(handle, FEMUR_WORK_LAUNCH);
-	enum femur_status status = work && params ? femur_work_check(work) : FEMUR_BAD_VALUE;
+	const struct femur_node_work *work = hip_node_work(handle, FEMUR_NODE_LAUNCH);
+	enum femur_status status = work && params ? femur_node_work_check(work) : FEMUR_BAD_VALUE;
 
 	if (status)
 		return hip_translate(status);
@@ -95,7 +95,7 @@ static hipError_t give_params(hipGraphNode_t handle, hipKernelNodeParams *params
 	for (uint32_t i = 0; i < kernel->argument_count; i++)
 		pointers[i] = values + kernel->steps[i].to;
 	*params = (hipKernelNodeParams){
-		.func = (void *)NOTE(struct hip_kernel_note, work)->function,
+		.func = (void *)API_PARAMS(struct hip_kernel_params, work)->function,
 		.gridDim = { launch->blocks[0], launch->blocks[1], launch->blocks[2] },
 		.blockDim = { launch->threads[0], launch->threads[1], launch->threads[2] },
 		.sharedMemBytes = launch->shared_bytes,
@@ -106,16 +106,17 @@ static hipError_t give_params(hipGraphNode_t handle, hipKernelNodeParams *params
 
 hipError_t hipGraphKernelNodeGetParams(hipGraphNode_t node, hipKernelNodeParams *params)
 {
-	return WITH_GPU(LOCKED(give_params(node, params)));
+	return WITH_GPU(LOCKED(get_params(node, params)));
 }
 
-static hipError_t give_attribute(const struct femur_work *work, hipLaunchAttributeID attribute,
-				 hipLaunchAttributeValue *value)
+static hipError_t get_attribute(const struct femur_node_work *work, hipLaunchAttributeID attribute,
+				hipLaunchAttributeValue *value)
 {
 	if (!work || !value)
 		return hipErrorInvalidValue;
 
-	const struct hip_kernel_attributes *all = &NOTE(struct hip_kernel_note, work)->attributes;
+	const struct hip_kernel_attributes *all =
+		&API_PARAMS(struct hip_kernel_params, work)->attributes;
 
 	if (attribute == hipLaunchAttributeAccessPolicyWindow)
 		value->accessPolicyWindow = all->window;
@@ -132,20 +133,21 @@ hipError_t hipGraphKernelNodeGetAttribute(hipGraphNode_t node, hipLaunchAttribut
 					  hipLaunchAttributeValue *value)
 {
 	return WITH_GPU(
-		LOCKED(give_attribute(hip_work(node, FEMUR_WORK_LAUNCH), attribute, value)));
+		LOCKED(get_attribute(hip_node_work(node, FEMUR_NODE_LAUNCH), attribute, value)));
 }
 
 /* The handle is that of a kernel node. */
 static hipError_t set_attributes(hipGraphNode_t handle, struct hip_kernel_attributes attributes)
 {
-	struct femur_work *work = hip_node(handle)->work;
+	struct femur_node_work *work = hip_node(handle)->work;
 	struct femur_operation operation = work->operation;
-	const struct hip_kernel_note note = { NOTE(struct hip_kernel_note, work)->function,
-					      attributes };
-	hipError_t error = hip_translate(femur_work_check(work));
+	const struct hip_kernel_params kept = {
+		API_PARAMS(struct hip_kernel_params, work)->function, attributes
+	};
+	hipError_t error = hip_translate(femur_node_work_check(work));
 
 	if (!error)
-		error = keep_launch(&operation, &note, &work);
+		error = keep_launch(&operation, &kept, &work);
 	return error ? error : hip_place(SET(handle), work);
 }
 
@@ -159,12 +161,12 @@ static bool is_window(const hipAccessPolicyWindow *window)
 static hipError_t set_attribute(hipGraphNode_t handle, hipLaunchAttributeID attribute,
 				const hipLaunchAttributeValue *value)
 {
-	const struct femur_work *work = hip_work(handle, FEMUR_WORK_LAUNCH);
+	const struct femur_node_work *work = hip_node_work(handle, FEMUR_NODE_LAUNCH);
 
 	if (!work || !value)
 		return hipErrorInvalidValue;
 
-	struct hip_kernel_attributes all = NOTE(struct hip_kernel_note, work)->attributes;
+	struct hip_kernel_attributes all = API_PARAMS(struct hip_kernel_params, work)->attributes;
 
 	if (attribute == hipLaunchAttributeAccessPolicyWindow &&
 	    is_window(&value->accessPolicyWindow))
@@ -185,14 +187,14 @@ hipError_t hipGraphKernelNodeSetAttribute(hipGraphNode_t node, hipLaunchAttribut
 	return WITH_GPU(LOCKED(set_attribute(node, attribute, value)));
 }
 
-static hipError_t copy_attributes(const struct femur_work *from, hipGraphNode_t to)
+static hipError_t copy_attributes(const struct femur_node_work *from, hipGraphNode_t to)
 {
-	if (!from || !hip_work(to, FEMUR_WORK_LAUNCH))
+	if (!from || !hip_node_work(to, FEMUR_NODE_LAUNCH))
 		return hipErrorInvalidValue;
-	return set_attributes(to, NOTE(struct hip_kernel_note, from)->attributes);
+	return set_attributes(to, API_PARAMS(struct hip_kernel_params, from)->attributes);
 }
 
 hipError_t hipGraphKernelNodeCopyAttributes(hipGraphNode_t src, hipGraphNode_t dst)
 {
-	return WITH_GPU(LOCKED(copy_attributes(hip_work(src, FEMUR_WORK_LAUNCH), dst)));
+	return WITH_GPU(LOCKED(copy_attributes(hip_node_work(src, FEMUR_NODE_LAUNCH), dst)));
 }

@@ -1,38 +1,28 @@
 /* Nodes that allocate and free, and the memory that devices keep for them. */
-#include "memory/memory.h"
-#include "graph/caches.h"
-#include "hip/graph/node.h"
+#include "hip/graph/put.h"
 #include "hip/memory/access.h"
+#include "mempool/graph_memory.h"
 
-/* An allocation's note. */
+/* What an allocation node keeps of the program's parameters. A captured one keeps nothing. */
 struct request {
 	hipMemAllocNodeParams params;
 	hipMemAccessDesc access[];
 };
 
-/* NULL if memory ran out. */
-static struct femur_work *block_work(enum femur_work_kind kind, struct femur_block *block,
-				     size_t note_bytes)
-{
-	struct femur_work *work = femur_work_create(kind, note_bytes);
-
-	if (work)
-		work->block = block;
-	return work;
-}
-
-static struct femur_work *allocation_work(struct femur_block *block,
-					  const hipMemAllocNodeParams *params)
+/* Returns NULL if memory ran out. */
+static struct femur_node_work *allocation_work(struct femur_graph_allocation *allocation,
+					       const hipMemAllocNodeParams *params)
 {
 	const size_t bytes = params->accessDescCount * sizeof(*params->accessDescs);
-	struct femur_work *work =
-		block_work(FEMUR_WORK_ALLOCATE, block, sizeof(struct request) + bytes);
+	struct femur_node_work *work =
+		femur_node_work_create(FEMUR_NODE_ALLOCATE, sizeof(struct request) + bytes);
 
 	if (work) {
-		struct request *request = NOTE(struct request, work);
+		struct request *request = API_PARAMS(struct request, work);
 
+		work->memory.allocation = allocation;
 		request->params = *params;
-		request->params.dptr = block->allocation->base;
+		request->params.dptr = allocation->memory->base;
 		request->params.accessDescs =
 			bytes ? memcpy(request->access, params->accessDescs, bytes) : NULL;
 	}
@@ -57,20 +47,13 @@ static hipError_t find_peers(const hipMemAllocNodeParams *params, uint64_t *out_
 	return hipSuccess;
 }
 
-static hipError_t create_block(struct femur_device *device, size_t size, uint64_t peers,
-			       struct femur_block **out_block)
-{
-	return hip_translate(
-		FEMUR_MAKING_ROOM(device, femur_block_create(device, size, peers, out_block)));
-}
-
 hipError_t hip_put_allocation(const struct hip_target *target, hipMemAllocNodeParams *params)
 {
 	if (!params)
 		return hipErrorInvalidValue;
 
 	struct femur_device *device = hip_device_at(params->poolProps.location);
-	struct femur_block *block;
+	struct femur_graph_allocation *allocation;
 	uint64_t peers;
 	hipError_t error = find_peers(params, &peers);
 
@@ -79,13 +62,14 @@ hipError_t hip_put_allocation(const struct hip_target *target, hipMemAllocNodePa
 	    params->poolProps.allocType != hipMemAllocationTypePinned)
 		return hipErrorInvalidValue;
 	if (!error)
-		error = create_block(device, params->bytesize, peers, &block);
+		error = hip_translate(femur_graph_allocation_create(device, params->bytesize, peers,
+								    &allocation));
 	if (error)
 		return error;
-	error = hip_place(target, allocation_work(block, params));
+	error = hip_place(target, allocation_work(allocation, params));
 	if (!error)
-		params->dptr = block->allocation->base;
-	femur_block_release(block);
+		params->dptr = allocation->memory->base;
+	femur_graph_allocation_release(allocation);
 	return error;
 }
 
@@ -96,81 +80,59 @@ hipError_t hipGraphAddMemAllocNode(hipGraphNode_t *node, hipGraph_t graph,
 	return WITH_GPU(hip_put_allocation(ADD(node, graph, deps, num_deps), params));
 }
 
-hipError_t hip_capture_allocate(struct femur_stream *stream, struct femur_device *device,
-				uint64_t peers, size_t size, void **out_pointer)
+static hipError_t get_allocation(hipGraphNode_t node, hipMemAllocNodeParams *params)
 {
-	hipMemAccessDesc access[FEMUR_MAX_DEVICES];
-	hipMemAllocNodeParams params = {
-		.poolProps = { .allocType = hipMemAllocationTypePinned,
-			       .location = { hipMemLocationTypeDevice, device->ordinal } },
-		.accessDescs = access,
-		.bytesize = size,
-	};
+	const struct femur_node_work *work = hip_node_work(node, FEMUR_NODE_ALLOCATE);
 
-	peers &= ~femur_device_mask(device);
-	for (uint64_t left = peers; left; left &= left - 1)
-		access[params.accessDescCount++] = (hipMemAccessDesc){
+	if (!work || !params)
+		return hipErrorInvalidValue;
+	if (work->api_params_bytes)
+		return STORE_OUT(params, API_PARAMS(struct request, work)->params);
+
+	const struct femur_allocation *memory = work->memory.allocation->memory;
+	hipMemAccessDesc *access =
+		hip_node_view(hip_node(node), femur_machine.device_count * sizeof(*access));
+
+	if (!access)
+		return hipErrorOutOfMemory;
+	*params = (hipMemAllocNodeParams){
+		.poolProps = { .allocType = hipMemAllocationTypePinned,
+			       .location = { hipMemLocationTypeDevice, memory->device->ordinal } },
+		.accessDescs = work->memory.peers ? access : NULL,
+		.bytesize = work->memory.size,
+		.dptr = memory->base,
+	};
+	for (uint64_t left = work->memory.peers; left; left &= left - 1)
+		access[params->accessDescCount++] = (hipMemAccessDesc){
 			{ hipMemLocationTypeDevice, __builtin_ctzll(left) },
 			hipMemAccessFlagsProtReadWrite,
 		};
-	femur_graphs_lock();
-
-	struct femur_block *block = femur_capture_reuse(stream, device, peers, size);
-
-	femur_graphs_unlock();
-
-	hipError_t error = block ? hipSuccess : create_block(device, size, peers, &block);
-
-	if (error)
-		return error;
-	error = hip_capture_work(stream, allocation_work(block, &params));
-	if (!error)
-		*out_pointer = block->allocation->base;
-	femur_block_release(block);
-	return error;
-}
-
-static hipError_t give_allocation(const struct femur_work *work, hipMemAllocNodeParams *params)
-{
-	return work ? GIVE(params, NOTE(struct request, work)->params) : hipErrorInvalidValue;
+	return hipSuccess;
 }
 
 hipError_t hipGraphMemAllocNodeGetParams(hipGraphNode_t node, hipMemAllocNodeParams *params)
 {
-	return WITH_GPU(LOCKED(give_allocation(hip_work(node, FEMUR_WORK_ALLOCATE), params)));
-}
-
-/* Into the target, or without one, into the stream's capture. */
-static hipError_t add_free(const struct hip_target *target, struct femur_stream *stream,
-			   void *pointer)
-{
-	struct femur_block *block;
-	hipError_t error = hip_translate(femur_block_find(pointer, &block));
-
-	if (error)
-		return error;
-
-	struct femur_work *work = block_work(FEMUR_WORK_FREE, block, 0);
-
-	error = target ? hip_place(target, work) : hip_capture_work(stream, work);
-	femur_block_release(block);
-	return error;
+	return WITH_GPU(LOCKED(get_allocation(node, params)));
 }
 
 hipError_t hip_put_free(const struct hip_target *target, void *pointer)
 {
-	return target->after && !target->count ? hipErrorInvalidValue
-					       : add_free(target, NULL, pointer);
-}
+	struct femur_graph_allocation *allocation;
+	hipError_t error =
+		target->after && !target->count
+			? hipErrorInvalidValue
+			: hip_translate(femur_graph_allocation_find(pointer, &allocation));
 
-hipError_t hip_capture_free(struct femur_stream *stream, void *pointer)
-{
-	return add_free(NULL, stream, pointer);
-}
+	if (error)
+		return error;
 
-hipError_t hip_free_graph_memory(void *pointer, struct femur_stream *stream)
-{
-	return hip_translate(femur_block_free(pointer, stream));
+	struct femur_node_work *work = femur_node_work_create(FEMUR_NODE_FREE, 0);
+
+	if (work)
+		work->memory.allocation = allocation;
+	error = hip_place(target, work);
+	femur_graph_allocation_release(allocation);
+	return error;
 }
 
 hipError_t hipGraphAddMemFreeNode(hipGraphNode_t *node, hipGraph_t graph,
@@ -186,21 +148,21 @@ hipError_t hipDrvGraphAddMemFreeNode(hipGraphNode_t *node, hipGraph_t graph,
 	return hipGraphAddMemFreeNode(node, graph, deps, num_deps, ptr);
 }
 
-static hipError_t give_freed(const struct femur_work *work, void **pointer)
+static hipError_t get_freed(const struct femur_node_work *work, void **pointer)
 {
-	return work ? GIVE(pointer, work->block->allocation->base) : hipErrorInvalidValue;
+	return work ? STORE_OUT(pointer, work->memory.allocation->memory->base)
+		    : hipErrorInvalidValue;
 }
 
 hipError_t hipGraphMemFreeNodeGetParams(hipGraphNode_t node, void *ptr)
 {
-	return WITH_GPU(LOCKED(give_freed(hip_work(node, FEMUR_WORK_FREE), ptr)));
+	return WITH_GPU(LOCKED(get_freed(hip_node_work(node, FEMUR_NODE_FREE), ptr)));
 }
 
-static struct femur_gauge *gauge_of(int device, hipGraphMemAttributeType attribute)
+static struct femur_usage usage_of(int device, hipGraphMemAttributeType attribute, bool reset_peak)
 {
-	struct femur_block_gauges *gauges = femur_block_gauges(femur_device_at(device));
-
-	return attribute <= hipGraphMemAttrUsedMemHigh ? &gauges->used : &gauges->reserved;
+	return femur_graph_memory_usage(femur_device_at(device),
+					attribute > hipGraphMemAttrUsedMemHigh, reset_peak);
 }
 
 static bool is_peak(hipGraphMemAttributeType attribute)
@@ -209,36 +171,36 @@ static bool is_peak(hipGraphMemAttributeType attribute)
 	       attribute == hipGraphMemAttrReservedMemHigh;
 }
 
-static hipError_t give_gauge(int device, hipGraphMemAttributeType attribute, uint64_t *value)
+static hipError_t get_usage(int device, hipGraphMemAttributeType attribute, uint64_t *value)
 {
-	const struct femur_gauge *gauge = gauge_of(device, attribute);
+	const struct femur_usage usage = usage_of(device, attribute, false);
 
 	if ((unsigned)attribute > hipGraphMemAttrReservedMemHigh)
 		return hipErrorInvalidValue;
-	return GIVE(value, is_peak(attribute) ? gauge->peak : gauge->bytes);
+	return STORE_OUT(value, is_peak(attribute) ? usage.peak : usage.bytes);
 }
 
 hipError_t hipDeviceGetGraphMemAttribute(int device, hipGraphMemAttributeType attribute,
 					 void *value)
 {
-	return WITH_DEVICE(device, LOCKED(give_gauge(device, attribute, value)));
+	return WITH_DEVICE(device, get_usage(device, attribute, value));
 }
 
 static hipError_t reset_peak(int device, hipGraphMemAttributeType attribute, const uint64_t *value)
 {
 	if (!is_peak(attribute) || !value || *value)
 		return hipErrorInvalidValue;
-	gauge_of(device, attribute)->peak = 0;
+	usage_of(device, attribute, true);
 	return hipSuccess;
 }
 
 hipError_t hipDeviceSetGraphMemAttribute(int device, hipGraphMemAttributeType attribute,
 					 void *value)
 {
-	return WITH_DEVICE(device, LOCKED(reset_peak(device, attribute, value)));
+	return WITH_DEVICE(device, reset_peak(device, attribute, value));
 }
 
 hipError_t hipDeviceGraphMemTrim(int device)
 {
-	return WITH_DEVICE(device, (femur_blocks_trim(femur_device_at(device)), hipSuccess));
+	return WITH_DEVICE(device, (femur_graph_memory_trim(femur_device_at(device)), hipSuccess));
 }

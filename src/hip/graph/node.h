@@ -2,9 +2,8 @@
 #ifndef FEMUR_HIP_GRAPH_NODE_H
 #define FEMUR_HIP_GRAPH_NODE_H
 
-#include "graph/capture.h"
 #include "graph/exec.h"
-#include "hip/graph/capture.h"
+#include "hip/entry.h"
 
 static inline hipError_t hip_unlock_graphs(hipError_t error)
 {
@@ -26,7 +25,8 @@ static inline struct femur_node *hip_node(hipGraphNode_t handle)
 }
 
 /* NULL unless the handle is a node of that kind. The caller holds the graphs' lock. */
-static inline struct femur_work *hip_work(hipGraphNode_t handle, enum femur_work_kind kind)
+static inline struct femur_node_work *hip_node_work(hipGraphNode_t handle,
+						    enum femur_node_kind kind)
 {
 	const struct femur_node *node = hip_node(handle);
 
@@ -56,33 +56,15 @@ struct hip_target {
 	(&(struct hip_target){ HIP_EXEC_NODE, .node = (handle), .exec = (within) })
 
 /* Takes over the reference to the work, which is NULL if memory ran out. */
-hipError_t hip_place(const struct hip_target *target, struct femur_work *work);
+hipError_t hip_place(const struct hip_target *target, struct femur_node_work *work);
 /* The same for an operation. */
 hipError_t hip_place_operation(const struct hip_target *target,
-			       const struct femur_operation *operation,
-			       const struct hip_origin *origin);
+			       const struct femur_operation *operation);
 
-/* Each checks the parameters of one kind of node, and places its work. */
-hipError_t hip_put_kernel(const struct hip_target *target, const hipKernelNodeParams *params);
-hipError_t hip_put_copy(const struct hip_target *target, const hipMemcpy3DParms *params);
-hipError_t hip_put_fill(const struct hip_target *target, const hipMemsetParams *params);
-hipError_t hip_put_child(const struct hip_target *target, hipGraph_t child);
-hipError_t hip_put_allocation(const struct hip_target *target, hipMemAllocNodeParams *params);
-hipError_t hip_put_free(const struct hip_target *target, void *pointer);
+#define API_PARAMS(type, work) ((type *)(void *)(work)->api_params)
 
-/* The notes that works carry. That of a copy is a hipMemcpy3DParms. */
-
-struct hip_kernel_attributes {
-	hipAccessPolicyWindow window;
-	int cooperative, priority;
-};
-
-struct hip_kernel_note {
-	const void *function;
-	struct hip_kernel_attributes attributes;
-};
-
-#define NOTE(type, work) ((type *)(void *)(work)->note)
+/* The parameters of a copy node, as the program gave them or could have. */
+hipMemcpy3DParms hip_copy_params(const struct femur_node_work *work);
 
 static inline hipMemcpy3DParms hip_params_of_run(const struct femur_copy *copy, hipMemcpyKind kind)
 {
@@ -95,36 +77,17 @@ static inline hipMemcpy3DParms hip_params_of_run(const struct femur_copy *copy, 
 }
 
 /* NULL for the host's memory. */
-static inline const struct femur_device *hip_home_of(const void *pointer)
+static inline const struct femur_device *hip_device_of(const void *pointer)
 {
 	const struct femur_allocation *allocation = femur_map_find(pointer);
 
 	return allocation && !femur_allocation_on_host(allocation) ? allocation->device : NULL;
 }
 
-/* Makes work of an operation, with its note. `origin` may be NULL. */
-hipError_t hip_keep(const struct femur_operation *operation, const struct hip_origin *origin,
-		    struct femur_work **out_work);
-/* NULL if memory ran out. */
-struct femur_work *hip_event_work(enum femur_work_kind kind, struct femur_event *event);
-
 /*
  * Room for the arrays that a getter points to. It stays in place for as long as it is large enough,
  * since programs go on passing such arrays to setters. NULL if memory ran out.
  */
 void *hip_node_view(struct femur_node *node, size_t bytes);
-
-_Static_assert((int)FEMUR_CAPTURE_GLOBAL == hipStreamCaptureModeGlobal &&
-		       (int)FEMUR_CAPTURE_THREAD == hipStreamCaptureModeThreadLocal &&
-		       (int)FEMUR_CAPTURE_RELAXED == hipStreamCaptureModeRelaxed,
-	       "the core has HIP's modes");
-
-static inline bool hip_is_capture_mode(hipStreamCaptureMode mode)
-{
-	return (unsigned)mode <= hipStreamCaptureModeRelaxed;
-}
-
-/* Adds the work to the stream's capture, and takes over the reference, as hip_place does. */
-hipError_t hip_capture_work(struct femur_stream *stream, struct femur_work *work);
 
 #endif

@@ -11,14 +11,14 @@ static bool is_count(unsigned int count)
 static hipError_t create(hipUserObject_t *handle, void *data, hipHostFn_t destroy,
 			 unsigned int count, unsigned int flags)
 {
-	struct femur_object *object;
+	struct femur_user_object *object;
 
 	if (!handle || !destroy || !is_count(count) || flags != hipUserObjectNoDestructorSync)
 		return hipErrorInvalidValue;
 
-	enum femur_status status = femur_object_create(destroy, data, count, &object);
+	enum femur_status status = femur_user_object_create(destroy, data, count, &object);
 
-	return status ? hip_translate(status) : GIVE(handle, (hipUserObject_t)object);
+	return status ? hip_translate(status) : STORE_OUT(handle, (hipUserObject_t)object);
 }
 
 hipError_t hipUserObjectCreate(hipUserObject_t *object, void *ptr, hipHostFn_t destroy,
@@ -29,14 +29,14 @@ hipError_t hipUserObjectCreate(hipUserObject_t *object, void *ptr, hipHostFn_t d
 
 static hipError_t count_own(hipUserObject_t handle, unsigned int count, bool retains)
 {
-	struct femur_object *object = femur_handles_find(&femur_objects, handle);
+	struct femur_user_object *object = femur_handles_find(&femur_user_objects, handle);
 
 	if (!handle || !is_count(count))
 		return hipErrorInvalidValue;
 	if (object && retains)
 		object->references += count;
 	else if (object)
-		femur_object_release(object, count);
+		femur_user_object_release(object, count);
 	return hipSuccess;
 }
 
@@ -50,27 +50,28 @@ hipError_t hipUserObjectRelease(hipUserObject_t object, unsigned int count)
 	return WITH_GPU(LOCKED(count_own(object, count, false)));
 }
 
-static hipError_t count_shares(struct femur_graph *graph, hipUserObject_t handle,
-			       unsigned int count, bool retains, unsigned int flags)
+static hipError_t count_object_refs(struct femur_graph *graph, hipUserObject_t handle,
+				    unsigned int count, bool retains, unsigned int flags)
 {
-	struct femur_object *object = femur_handles_find(&femur_objects, handle);
+	struct femur_user_object *object = femur_handles_find(&femur_user_objects, handle);
 
 	if (!graph || !handle || !is_count(count) || flags > hipGraphUserObjectMove)
 		return hipErrorInvalidValue;
 	if (object && retains)
-		return hip_translate(femur_shares_add(&graph->shares, object, count, flags));
+		return hip_translate(
+			femur_object_refs_add(&graph->object_refs, object, count, flags));
 	if (object)
-		femur_shares_drop(&graph->shares, object, count);
+		femur_object_refs_drop(&graph->object_refs, object, count);
 	return hipSuccess;
 }
 
 hipError_t hipGraphRetainUserObject(hipGraph_t graph, hipUserObject_t object, unsigned int count,
 				    unsigned int flags)
 {
-	return WITH_GPU(LOCKED(count_shares(hip_graph(graph), object, count, true, flags)));
+	return WITH_GPU(LOCKED(count_object_refs(hip_graph(graph), object, count, true, flags)));
 }
 
 hipError_t hipGraphReleaseUserObject(hipGraph_t graph, hipUserObject_t object, unsigned int count)
 {
-	return WITH_GPU(LOCKED(count_shares(hip_graph(graph), object, count, false, 0)));
+	return WITH_GPU(LOCKED(count_object_refs(hip_graph(graph), object, count, false, 0)));
 }

@@ -1,11 +1,7 @@
 /* Allocating, freeing and pinning memory. */
-#include "memory/memory.h"
-
-#include "graph/caches.h"
-#include "hip/graph/capture.h"
+#include "hip/entry.h"
 #include "memory/pin.h"
-#include "memory/share.h"
-#include "stream/pool.h"
+#include "runtime/memory.h"
 
 /* What images need of a row on every GPU, so that any pitched allocation can back a texture. */
 #define PITCH_BYTES 256
@@ -32,9 +28,7 @@ static hipError_t allocate(void **pointer, size_t size, enum femur_memory_kind k
 	if (!size)
 		return hipSuccess;
 
-	enum femur_status status = FEMUR_MAKING_ROOM(
-		hip_device(),
-		femur_memory_allocate(hip_device(), kind, FEMUR_OWNER_PROGRAM, size, &allocation));
+	enum femur_status status = femur_allocate(hip_device(), kind, size, &allocation);
 
 	if (!status) {
 		allocation->flags = flags;
@@ -144,37 +138,17 @@ hipError_t hipMemAllocHost(void **ptr, size_t size)
 	return hipHostMalloc(ptr, size, hipHostMallocDefault);
 }
 
-/* In the stream's order where the memory allows that; with no stream, as hipFree does. */
-static hipError_t release(void *pointer, struct femur_stream *stream)
-{
-	const struct femur_allocation *allocation = femur_map_find(pointer);
-
-	switch (allocation ? allocation->owner : FEMUR_OWNER_PROGRAM) {
-	case FEMUR_OWNER_GRAPH:
-		return hip_free_graph_memory(pointer, stream);
-	case FEMUR_OWNER_POOL:
-		return hip_translate(
-			stream ? femur_pool_free_after(pointer, stream)
-			       : femur_pool_free(pointer, ABI_WAITS_TO_FREE_FROM_POOL));
-	case FEMUR_OWNER_IMPORT:
-		return hip_translate(femur_import_close(pointer, FEMUR_OPENED_AS_ALLOCATION));
-	default:
-		return hip_translate(femur_memory_free(pointer, FEMUR_OWNER_PROGRAM));
-	}
-}
-
 hipError_t hipFree(void *ptr)
 {
-	return UNSAFE(ptr ? release(ptr, NULL) : hipSuccess);
+	return UNSAFE(ptr ? hip_translate(femur_free(ptr, ABI_WAITS_TO_FREE_FROM_POOL))
+			  : hipSuccess);
 }
 
 static hipError_t release_in_order(void *pointer, struct femur_stream *stream)
 {
 	if (!pointer)
 		return hipErrorInvalidValue;
-	if (!stream)
-		return hipErrorInvalidHandle;
-	return hip_diverted(stream) ? hip_capture_free(stream, pointer) : release(pointer, stream);
+	return stream ? hip_translate(femur_free_async(pointer, stream)) : hipErrorInvalidHandle;
 }
 
 hipError_t hipFreeAsync(void *ptr, hipStream_t stream)
@@ -228,30 +202,30 @@ hipError_t hipHostUnregister(void *host)
 			   : hipErrorInvalidValue);
 }
 
-static hipError_t give_device_pointer(void **pointer, char *host, unsigned int flags)
+static hipError_t get_device_pointer(void **pointer, char *host, unsigned int flags)
 {
 	const struct femur_allocation *allocation = femur_map_find(host);
 
-	return allocation && !flags ? GIVE(pointer, host + allocation->gpu_shift)
+	return allocation && !flags ? STORE_OUT(pointer, host + allocation->gpu_shift)
 				    : hipErrorInvalidValue;
 }
 
 hipError_t hipHostGetDevicePointer(void **ptr, void *host, unsigned int flags)
 {
-	return WITH_GPU(give_device_pointer(ptr, host, flags));
+	return WITH_GPU(get_device_pointer(ptr, host, flags));
 }
 
-static hipError_t give_flags(unsigned int *flags, const struct femur_allocation *allocation)
+static hipError_t get_flags(unsigned int *flags, const struct femur_allocation *allocation)
 {
-	return allocation ? GIVE(flags, allocation->flags) : hipErrorInvalidValue;
+	return allocation ? STORE_OUT(flags, allocation->flags) : hipErrorInvalidValue;
 }
 
 hipError_t hipHostGetFlags(unsigned int *flags, void *host)
 {
-	return WITH_GPU(give_flags(flags, find_on_host(host)));
+	return WITH_GPU(get_flags(flags, find_on_host(host)));
 }
 
-static hipError_t give_totals(size_t *available, size_t *total)
+static hipError_t get_totals(size_t *available, size_t *total)
 {
 	if (available)
 		*available = femur_memory_available(hip_device());
@@ -262,5 +236,5 @@ static hipError_t give_totals(size_t *available, size_t *total)
 
 hipError_t hipMemGetInfo(size_t *free, size_t *total)
 {
-	return WITH_GPU(give_totals(free, total));
+	return WITH_GPU(get_totals(free, total));
 }

@@ -1,10 +1,10 @@
 /* Advice about managed memory, prefetches, and what can be asked about a range. */
 #include "memory/managed.h"
 
-#include "hip/graph/capture.h"
-#include "stream/prefetch.h"
+#include "copy/prefetch.h"
+#include "hip/entry.h"
 
-_Static_assert(hipCpuDeviceId == FEMUR_ON_HOST && hipInvalidDeviceId == FEMUR_NOWHERE,
+_Static_assert(hipCpuDeviceId == FEMUR_LOCATION_HOST && hipInvalidDeviceId == FEMUR_LOCATION_NONE,
 	       "HIP's device numbers serve as places");
 
 static bool is_place(int device)
@@ -41,8 +41,8 @@ static hipError_t advise(const void *start, size_t size, hipMemoryAdvise advice,
 		hipMemoryAdvise set, unset;
 	} words[] = {
 		[FEMUR_READ_MOSTLY] = { hipMemAdviseSetReadMostly, hipMemAdviseUnsetReadMostly },
-		[FEMUR_PREFERRED_PLACE] = { hipMemAdviseSetPreferredLocation,
-					    hipMemAdviseUnsetPreferredLocation },
+		[FEMUR_PREFERRED_LOCATION] = { hipMemAdviseSetPreferredLocation,
+					       hipMemAdviseUnsetPreferredLocation },
 		[FEMUR_ACCESSED_IN_PLACE] = { hipMemAdviseSetAccessedBy,
 					      hipMemAdviseUnsetAccessedBy },
 		[FEMUR_COARSE_GRAINED] = { hipMemAdviseSetCoarseGrain,
@@ -86,7 +86,7 @@ static hipError_t prefetch(const void *start, size_t size, int place, struct fem
 	    !femur_machine.devices[place].info.svm_by_default)
 		return hipErrorNotSupported;
 	/* It is a hint, for which a graph has no node; AMD's runtime lets a capture go on, too. */
-	if (hip_diverted(stream))
+	if (femur_capture_affects(stream))
 		return hipSuccess;
 	return hip_translate(femur_stream_prefetch(stream, start, size, place));
 }
@@ -104,41 +104,42 @@ hipError_t hipMemPrefetchAsync_v2(const void *ptr, size_t count, hipMemLocation 
 				: hipErrorInvalidValue);
 }
 
-static hipError_t give_devices(int *list, size_t room, uint64_t devices)
+static hipError_t get_devices(int *list, size_t room, uint64_t devices)
 {
 	for (size_t i = 0; i < room; i++, devices &= devices - 1)
 		list[i] = devices ? __builtin_ctzll(devices) : hipInvalidDeviceId;
 	return hipSuccess;
 }
 
-static hipError_t give_fact(int *value, size_t bytes, hipMemRangeAttribute attribute,
-			    const struct femur_range_facts *facts)
+static hipError_t get_fact(int *value, size_t bytes, hipMemRangeAttribute attribute,
+			   const struct femur_range_attributes *facts)
 {
 	if (!value || !bytes || bytes % sizeof(int) ||
 	    (bytes > sizeof(int) && attribute != hipMemRangeAttributeAccessedBy))
 		return hipErrorInvalidValue;
 	switch (attribute) {
 	case hipMemRangeAttributeReadMostly:
-		return GIVE(value, facts->read_mostly);
+		return STORE_OUT(value, facts->read_mostly);
 	case hipMemRangeAttributePreferredLocation:
-		return GIVE(value, facts->preferred);
+		return STORE_OUT(value, facts->preferred);
 	case hipMemRangeAttributeAccessedBy:
-		return give_devices(value, bytes / sizeof(int), facts->in_place);
+		return get_devices(value, bytes / sizeof(int), facts->in_place);
 	case hipMemRangeAttributeLastPrefetchLocation:
-		return GIVE(value, facts->prefetched);
+		return STORE_OUT(value, facts->prefetched);
 	case hipMemRangeAttributeCoherencyMode:
-		return GIVE(value, facts->fine_grained	   ? hipMemRangeCoherencyModeFineGrain
-				   : facts->coarse_grained ? hipMemRangeCoherencyModeCoarseGrain
-							   : hipMemRangeCoherencyModeIndeterminate);
+		return STORE_OUT(value, facts->fine_grained ? hipMemRangeCoherencyModeFineGrain
+					: facts->coarse_grained
+						? hipMemRangeCoherencyModeCoarseGrain
+						: hipMemRangeCoherencyModeIndeterminate);
 	}
 	return hipErrorInvalidValue;
 }
 
-static hipError_t give_facts(void **values, const size_t *sizes,
-			     const hipMemRangeAttribute *attributes, size_t count,
-			     const void *start, size_t size)
+static hipError_t get_facts(void **values, const size_t *sizes,
+			    const hipMemRangeAttribute *attributes, size_t count, const void *start,
+			    size_t size)
 {
-	struct femur_range_facts facts;
+	struct femur_range_attributes facts;
 
 	if (!values || !sizes || !attributes || !count || !is_range(start, size))
 		return hipErrorInvalidValue;
@@ -152,30 +153,30 @@ static hipError_t give_facts(void **values, const size_t *sizes,
 		bool coarse = allocation->kind == FEMUR_MEMORY_DEVICE ||
 			      allocation->kind == FEMUR_MEMORY_HOST_COARSE;
 
-		facts = (struct femur_range_facts){ .fine_grained = !coarse,
-						    .coarse_grained = coarse };
+		facts = (struct femur_range_attributes){ .fine_grained = !coarse,
+							 .coarse_grained = coarse };
 	} else {
 		error = hip_translate(femur_range_describe(start, size, &facts));
 	}
 	for (size_t i = 0; i < count && !error; i++)
 		error = fixed && attributes[i] != hipMemRangeAttributeCoherencyMode
 				? hipErrorInvalidValue
-				: give_fact(values[i], sizes[i], attributes[i], &facts);
+				: get_fact(values[i], sizes[i], attributes[i], &facts);
 	return error;
 }
 
 hipError_t hipMemRangeGetAttribute(void *data, size_t data_size, hipMemRangeAttribute attribute,
 				   const void *ptr, size_t count)
 {
-	return WITH_GPU(give_facts(&data, &data_size, &attribute, 1, ptr, count));
+	return WITH_GPU(get_facts(&data, &data_size, &attribute, 1, ptr, count));
 }
 
 hipError_t hipMemRangeGetAttributes(void **data, size_t *data_sizes,
 				    hipMemRangeAttribute *attributes, size_t num_attributes,
 				    const void *ptr, size_t count)
 {
-	return WITH_GPU(femur_map_find(ptr) ? give_facts(data, data_sizes, attributes,
-							 num_attributes, ptr, count)
+	return WITH_GPU(femur_map_find(ptr) ? get_facts(data, data_sizes, attributes,
+							num_attributes, ptr, count)
 					    : hipErrorInvalidValue);
 }
 

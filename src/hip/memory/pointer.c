@@ -3,7 +3,7 @@
 #include "image/array.h"
 #include "memory/share.h"
 
-static hipError_t give_range(void **base, size_t *size, const void *pointer)
+static hipError_t get_range(void **base, size_t *size, const void *pointer)
 {
 	const struct femur_allocation *allocation = femur_map_find(pointer);
 
@@ -18,12 +18,12 @@ static hipError_t give_range(void **base, size_t *size, const void *pointer)
 
 hipError_t hipMemGetAddressRange(hipDeviceptr_t *base, size_t *size, hipDeviceptr_t ptr)
 {
-	return WITH_GPU(give_range(base, size, ptr));
+	return WITH_GPU(get_range(base, size, ptr));
 }
 
 hipError_t hipMemPtrGetInfo(void *ptr, size_t *size)
 {
-	return WITH_GPU(!size || give_range(NULL, size, ptr) ? hipErrorInvalidValue : hipSuccess);
+	return WITH_GPU(!size || get_range(NULL, size, ptr) ? hipErrorInvalidValue : hipSuccess);
 }
 
 static hipMemoryType type_of(const struct femur_allocation *allocation)
@@ -36,7 +36,7 @@ static void *host_pointer(const struct femur_allocation *allocation, char *point
 	return femur_allocation_on_host(allocation) ? pointer + allocation->cpu_shift : NULL;
 }
 
-static hipError_t give_attributes(hipPointerAttribute_t *attributes, char *pointer)
+static hipError_t get_attributes(hipPointerAttribute_t *attributes, char *pointer)
 {
 	const struct femur_allocation *allocation = femur_map_find(pointer);
 
@@ -63,7 +63,7 @@ static hipError_t give_attributes(hipPointerAttribute_t *attributes, char *point
 
 hipError_t hipPointerGetAttributes(hipPointerAttribute_t *attributes, const void *ptr)
 {
-	return WITH_GPU(give_attributes(attributes, (char *)ptr));
+	return WITH_GPU(get_attributes(attributes, (char *)ptr));
 }
 
 /* Stores `value` as a `type` or, for a pointer that HIP does not know, `otherwise`. */
@@ -75,8 +75,8 @@ hipError_t hipPointerGetAttributes(hipPointerAttribute_t *attributes, const void
  * The widths are those that AMD's runtime writes, for which programs have made room; they are not
  * CUDA's.
  */
-static inline hipError_t give_attribute(void *data, hipPointer_attribute attribute,
-					const struct femur_allocation *allocation, char *pointer)
+static inline hipError_t get_attribute(void *data, hipPointer_attribute attribute,
+				       const struct femur_allocation *allocation, char *pointer)
 {
 	switch (attribute) {
 	case HIP_POINTER_ATTRIBUTE_DEVICE_POINTER:
@@ -86,7 +86,7 @@ static inline hipError_t give_attribute(void *data, hipPointer_attribute attribu
 		return *(void **)data ? hipSuccess : hipErrorInvalidValue;
 	case HIP_POINTER_ATTRIBUTE_MEMORY_TYPE:
 		if (!allocation && femur_array_find(pointer))
-			return GIVE((uint32_t *)data, ABI_MEMORY_TYPE_ARRAY);
+			return STORE_OUT((uint32_t *)data, ABI_MEMORY_TYPE_ARRAY);
 		return ANSWER(uint32_t, type_of(allocation), 0);
 	case HIP_POINTER_ATTRIBUTE_SYNC_MEMOPS:
 		return ANSWER(bool, allocation->synchronous, false);
@@ -100,12 +100,12 @@ static inline hipError_t give_attribute(void *data, hipPointer_attribute attribu
 		return ANSWER(void *, allocation->base, NULL);
 	case HIP_POINTER_ATTRIBUTE_RANGE_SIZE:
 		if (allocation && allocation->size > UINT32_MAX)
-			return GIVE((size_t *)data, allocation->size);
+			return STORE_OUT((size_t *)data, allocation->size);
 		return ANSWER(uint32_t, allocation->size, 0);
 	case HIP_POINTER_ATTRIBUTE_MAPPED:
 		return ANSWER(bool, true, false);
 	case HIP_POINTER_ATTRIBUTE_ACCESS_FLAGS:
-		return GIVE((uint32_t *)data, allocation ? allocation->flags : 0);
+		return STORE_OUT((uint32_t *)data, allocation ? allocation->flags : 0);
 	case HIP_POINTER_ATTRIBUTE_CONTEXT:
 		return ANSWER(hipCtx_t, (hipCtx_t)allocation->device, NULL);
 	case HIP_POINTER_ATTRIBUTE_IS_LEGACY_HIP_IPC_CAPABLE:
@@ -121,13 +121,13 @@ static inline hipError_t give_attribute(void *data, hipPointer_attribute attribu
 
 hipError_t hipPointerGetAttribute(void *data, hipPointer_attribute attribute, hipDeviceptr_t ptr)
 {
-	return WITH_GPU(data && ptr ? give_attribute(data, attribute, femur_map_find(ptr), ptr)
+	return WITH_GPU(data && ptr ? get_attribute(data, attribute, femur_map_find(ptr), ptr)
 				    : hipErrorInvalidValue);
 }
 
 /* An attribute that the memory lacks gets its default, and is no error. */
-static hipError_t give_each(unsigned int count, const hipPointer_attribute *attributes, void **data,
-			    void *pointer)
+static hipError_t get_each(unsigned int count, const hipPointer_attribute *attributes, void **data,
+			   void *pointer)
 {
 	const struct femur_allocation *allocation = femur_map_find(pointer);
 
@@ -136,7 +136,7 @@ static hipError_t give_each(unsigned int count, const hipPointer_attribute *attr
 	for (unsigned int i = 0; i < count; i++) {
 		if (!data[i])
 			return hipErrorInvalidValue;
-		give_attribute(data[i], attributes[i], allocation, pointer);
+		get_attribute(data[i], attributes[i], allocation, pointer);
 	}
 	return hipSuccess;
 }
@@ -144,7 +144,7 @@ static hipError_t give_each(unsigned int count, const hipPointer_attribute *attr
 hipError_t hipDrvPointerGetAttributes(unsigned int num_attributes, hipPointer_attribute *attributes,
 				      void **data, hipDeviceptr_t ptr)
 {
-	return WITH_GPU(give_each(num_attributes, attributes, data, ptr));
+	return WITH_GPU(get_each(num_attributes, attributes, data, ptr));
 }
 
 static hipError_t set_attribute(const unsigned int *value, hipPointer_attribute attribute,

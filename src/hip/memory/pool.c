@@ -1,9 +1,6 @@
 /* Stream-ordered pools. */
-#include "stream/pool.h"
-
-#include "graph/caches.h"
-#include "hip/graph/capture.h"
 #include "hip/memory/access.h"
+#include "runtime/memory.h"
 
 _Static_assert(hipMemPoolAttrReleaseThreshold - 1 == FEMUR_POOL_THRESHOLD &&
 		       (int)hipMemPoolAttrUsedMemHigh == FEMUR_POOL_VALUES,
@@ -27,10 +24,7 @@ static hipError_t allocate(void **pointer, size_t size, struct femur_pool *pool,
 		return hipSuccess;
 	if (!pool)
 		pool = femur_pool_current(stream->device);
-	if (pool && hip_diverted(stream))
-		return hip_capture_allocate(stream, pool->device, pool->readers, size, pointer);
-	return pool ? hip_translate(FEMUR_MAKING_ROOM(pool->device,
-						      femur_pool_take(pool, stream, size, pointer)))
+	return pool ? hip_translate(femur_allocate_async(pool, stream, size, pointer))
 		    : hipErrorOutOfMemory;
 }
 
@@ -46,20 +40,20 @@ hipError_t hipMallocFromPoolAsync(void **ptr, size_t size, hipMemPool_t handle, 
 	return WITH_POOL(handle, allocate(ptr, size, pool, hip_stream(stream)));
 }
 
-static hipError_t give_pool(hipMemPool_t *handle, struct femur_pool *pool)
+static hipError_t get_pool(hipMemPool_t *handle, struct femur_pool *pool)
 {
-	return pool ? GIVE(handle, (hipMemPool_t)pool) : hipErrorOutOfMemory;
+	return pool ? STORE_OUT(handle, (hipMemPool_t)pool) : hipErrorOutOfMemory;
 }
 
 hipError_t hipDeviceGetDefaultMemPool(hipMemPool_t *pool, int device)
 {
-	return WITH_DEVICE(device, give_pool(pool, femur_pool_default(femur_device_at(device))));
+	return WITH_DEVICE(device, get_pool(pool, femur_pool_default(femur_device_at(device))));
 }
 
 hipError_t hipDeviceGetMemPool(hipMemPool_t *pool, int device)
 {
 	return WITH_GPU(femur_device_at(device)
-				? give_pool(pool, femur_pool_current(femur_device_at(device)))
+				? get_pool(pool, femur_pool_current(femur_device_at(device)))
 				: hipErrorInvalidValue);
 }
 
@@ -107,19 +101,20 @@ hipError_t hipMemPoolTrimTo(hipMemPool_t handle, size_t keep)
 	return WITH_POOL(handle, (femur_pool_trim(pool, keep), hipSuccess));
 }
 
-static hipError_t give_attribute(struct femur_pool *pool, enum femur_pool_value which, void *value)
+static hipError_t get_attribute(struct femur_pool *pool, enum femur_pool_value which, void *value)
 {
 	if (which >= FEMUR_POOL_VALUES)
 		return hipErrorInvalidValue;
-	return which < FEMUR_POOL_THRESHOLD ? GIVE((int *)value, femur_pool_get(pool, which))
-					    : GIVE((uint64_t *)value, femur_pool_get(pool, which));
+	return which < FEMUR_POOL_THRESHOLD
+		       ? STORE_OUT((int *)value, femur_pool_get(pool, which))
+		       : STORE_OUT((uint64_t *)value, femur_pool_get(pool, which));
 }
 
 hipError_t hipMemPoolGetAttribute(hipMemPool_t handle, hipMemPoolAttr attribute, void *value)
 {
 	struct femur_pool *pool;
 
-	return WITH_POOL(handle, give_attribute(pool, attribute - 1, value));
+	return WITH_POOL(handle, get_attribute(pool, attribute - 1, value));
 }
 
 static hipError_t set_attribute(struct femur_pool *pool, enum femur_pool_value which,
@@ -140,15 +135,15 @@ hipError_t hipMemPoolSetAttribute(hipMemPool_t handle, hipMemPoolAttr attribute,
 	return WITH_POOL(handle, set_attribute(pool, attribute - 1, value));
 }
 
-static hipError_t give_access(hipMemAccessFlags *flags, const struct femur_pool *pool,
-			      const hipMemLocation *location)
+static hipError_t get_access(hipMemAccessFlags *flags, const struct femur_pool *pool,
+			     const hipMemLocation *location)
 {
 	if (!location || !hip_device_at(*location))
 		return hipErrorInvalidValue;
 	if (pool->writers >> location->id & 1)
-		return GIVE(flags, hipMemAccessFlagsProtReadWrite);
-	return GIVE(flags, pool->readers >> location->id & 1 ? hipMemAccessFlagsProtRead
-							     : hipMemAccessFlagsProtNone);
+		return STORE_OUT(flags, hipMemAccessFlagsProtReadWrite);
+	return STORE_OUT(flags, pool->readers >> location->id & 1 ? hipMemAccessFlagsProtRead
+								  : hipMemAccessFlagsProtNone);
 }
 
 hipError_t hipMemPoolGetAccess(hipMemAccessFlags *flags, hipMemPool_t handle,
@@ -156,7 +151,7 @@ hipError_t hipMemPoolGetAccess(hipMemAccessFlags *flags, hipMemPool_t handle,
 {
 	struct femur_pool *pool;
 
-	return WITH_POOL(handle, give_access(flags, pool, location));
+	return WITH_POOL(handle, get_access(flags, pool, location));
 }
 
 static hipError_t check_access(const struct femur_pool *pool, hipMemAccessDesc access)

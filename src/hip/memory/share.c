@@ -4,17 +4,18 @@
 #include <string.h>
 
 #include "hip/entry.h"
-#include "stream/pool.h"
+#include "mempool/pool.h"
 
-_Static_assert(sizeof(struct femur_ticket) == sizeof(hipIpcMemHandle_t) &&
-		       sizeof(struct femur_ticket) == sizeof(hipMemPoolPtrExportData),
+_Static_assert(sizeof(struct femur_ipc_handle) == sizeof(hipIpcMemHandle_t) &&
+		       sizeof(struct femur_ipc_handle) == sizeof(hipMemPoolPtrExportData),
 	       "a ticket fills a handle");
 
 /* HIP's handles are not aligned. */
 static hipError_t issue(void *handle, const void *pointer)
 {
-	struct femur_ticket ticket;
-	enum femur_status status = handle ? femur_ticket_issue(pointer, &ticket) : FEMUR_BAD_VALUE;
+	struct femur_ipc_handle ticket;
+	enum femur_status status =
+		handle ? femur_ipc_handle_create(pointer, &ticket) : FEMUR_BAD_VALUE;
 
 	if (!status)
 		memcpy(handle, &ticket, sizeof(ticket));
@@ -24,12 +25,12 @@ static hipError_t issue(void *handle, const void *pointer)
 static hipError_t open_handle(void **pointer, struct femur_device *device, const void *handle,
 			      enum femur_opening opening)
 {
-	struct femur_ticket ticket;
+	struct femur_ipc_handle ticket;
 
 	if (!pointer || !handle)
 		return hipErrorInvalidValue;
 	memcpy(&ticket, handle, sizeof(ticket));
-	if (opening == FEMUR_OPENED_BY_TICKET && femur_ticket_is_own(&ticket))
+	if (opening == FEMUR_OPENED_BY_IPC_HANDLE && femur_ipc_handle_is_own(&ticket))
 		return hipErrorInvalidContext;
 	return hip_translate_as(femur_import_open(device, &ticket, opening, pointer),
 				FEMUR_HSA_FAILED, hipErrorInvalidDevicePointer);
@@ -43,14 +44,15 @@ hipError_t hipIpcGetMemHandle(hipIpcMemHandle_t *handle, void *ptr)
 hipError_t hipIpcOpenMemHandle(void **ptr, hipIpcMemHandle_t handle, unsigned int flags)
 {
 	flags |= ABI_IMPLIED_IPC_FLAGS;
-	return WITH_GPU(flags == hipIpcMemLazyEnablePeerAccess
-				? open_handle(ptr, hip_device(), &handle, FEMUR_OPENED_BY_TICKET)
-				: hipErrorInvalidValue);
+	return WITH_GPU(
+		flags == hipIpcMemLazyEnablePeerAccess
+			? open_handle(ptr, hip_device(), &handle, FEMUR_OPENED_BY_IPC_HANDLE)
+			: hipErrorInvalidValue);
 }
 
 hipError_t hipIpcCloseMemHandle(void *ptr)
 {
-	return WITH_GPU(hip_translate(femur_import_close(ptr, FEMUR_OPENED_BY_TICKET)));
+	return WITH_GPU(hip_translate(femur_import_close(ptr, FEMUR_OPENED_BY_IPC_HANDLE)));
 }
 
 hipError_t hipMemPoolExportPointer(hipMemPoolPtrExportData *data, void *ptr)

@@ -1,9 +1,7 @@
 /* Virtual memory management. */
-#include "memory/virtual.h"
-
-#include "graph/caches.h"
 #include "hip/memory/access.h"
 #include "memory/managed.h"
+#include "runtime/memory.h"
 
 /* Linux puts no program's data below this. */
 #define LOWEST_POINTER MIB(4)
@@ -35,8 +33,8 @@ static bool is_pages(uintptr_t bytes)
 static int place_at(hipMemLocation location)
 {
 	if (ABI_HAS_VIRTUAL_HOST_MEMORY && location.type == hipMemLocationTypeHost)
-		return FEMUR_ON_HOST;
-	return hip_device_at(location) ? location.id : FEMUR_NOWHERE;
+		return FEMUR_LOCATION_HOST;
+	return hip_device_at(location) ? location.id : FEMUR_LOCATION_NONE;
 }
 
 /* The device that holds such memory, even the host's, as in AMD's runtime; or NULL. */
@@ -45,22 +43,22 @@ static struct femur_device *device_for(const hipMemAllocationProp *props)
 	if (!props || (props->type != hipMemAllocationTypePinned &&
 		       props->type != hipMemAllocationTypeUncached))
 		return NULL;
-	return place_at(props->location) == FEMUR_ON_HOST ? hip_device()
-							  : hip_device_at(props->location);
+	return place_at(props->location) == FEMUR_LOCATION_HOST ? hip_device()
+								: hip_device_at(props->location);
 }
 
-static hipError_t give_granule(size_t *granule, const struct femur_device *device,
-			       hipMemAllocationGranularity_flags option)
+static hipError_t get_granule(size_t *granule, const struct femur_device *device,
+			      hipMemAllocationGranularity_flags option)
 {
 	if (!device || option > hipMemAllocationGranularityRecommended)
 		return hipErrorInvalidValue;
-	return GIVE(granule, option ? femur_virtual_best_granule(device) : FEMUR_PAGE_BYTES);
+	return STORE_OUT(granule, option ? femur_virtual_best_granule(device) : FEMUR_PAGE_BYTES);
 }
 
 hipError_t hipMemGetAllocationGranularity(size_t *granularity, const hipMemAllocationProp *props,
 					  hipMemAllocationGranularity_flags option)
 {
-	return WITH_VIRTUAL(give_granule(granularity, device_for(props), option));
+	return WITH_VIRTUAL(get_granule(granularity, device_for(props), option));
 }
 
 static hipError_t reserve(void **start, size_t size, size_t alignment, void *hint)
@@ -101,8 +99,8 @@ static hipError_t create(struct femur_physical **physical, size_t size,
 	unsigned traits = (props->requestedHandleType ? EXPORTABLE : 0) |
 			  (props->location.type == hipMemLocationTypeHost ? MEANT_FOR_HOST : 0);
 
-	return hip_translate(FEMUR_MAKING_ROOM(
-		device, femur_physical_create(device, kind_of(props), size, traits, physical)));
+	return hip_translate(
+		femur_allocate_physical(device, kind_of(props), size, traits, physical));
 }
 
 hipError_t hipMemCreate(hipMemGenericAllocationHandle_t *handle, size_t size,
@@ -123,8 +121,7 @@ hipError_t hipMemRetainAllocationHandle(hipMemGenericAllocationHandle_t *handle,
 	return IF_VALID(handle, femur_physical_retain(addr, (struct femur_physical **)handle));
 }
 
-static hipError_t give_properties(hipMemAllocationProp *props,
-				  const struct femur_physical *physical)
+static hipError_t get_properties(hipMemAllocationProp *props, const struct femur_physical *physical)
 {
 	if (!props || !physical)
 		return hipErrorInvalidValue;
@@ -145,7 +142,7 @@ static hipError_t give_properties(hipMemAllocationProp *props,
 hipError_t hipMemGetAllocationPropertiesFromHandle(hipMemAllocationProp *props,
 						   hipMemGenericAllocationHandle_t handle)
 {
-	return WITH_VIRTUAL(give_properties(props, find(handle)));
+	return WITH_VIRTUAL(get_properties(props, find(handle)));
 }
 
 hipError_t hipMemMap(void *ptr, size_t size, size_t offset, hipMemGenericAllocationHandle_t handle,
@@ -168,7 +165,8 @@ static enum femur_status set_access(void *start, size_t size, const hipMemAccess
 	enum femur_status status = FEMUR_OK;
 
 	for (size_t i = 0; i < count; i++) {
-		if (place_at(list[i].location) == FEMUR_NOWHERE || !hip_is_access(list[i].flags))
+		if (place_at(list[i].location) == FEMUR_LOCATION_NONE ||
+		    !hip_is_access(list[i].flags))
 			return FEMUR_BAD_VALUE;
 	}
 	for (size_t i = 0; i < count && !status; i++)
@@ -182,20 +180,20 @@ hipError_t hipMemSetAccess(void *ptr, size_t size, const hipMemAccessDesc *desc,
 	return IF_VALID(size && desc && count, set_access(ptr, size, desc, count));
 }
 
-static hipError_t give_access(unsigned long long *flags, const hipMemLocation *location,
-			      const void *pointer)
+static hipError_t get_access(unsigned long long *flags, const hipMemLocation *location,
+			     const void *pointer)
 {
 	hsa_access_permission_t permission;
 
-	if (!location || place_at(*location) == FEMUR_NOWHERE ||
+	if (!location || place_at(*location) == FEMUR_LOCATION_NONE ||
 	    femur_virtual_access(pointer, place_at(*location), &permission))
 		return hipErrorInvalidValue;
-	return GIVE(flags, permission);
+	return STORE_OUT(flags, permission);
 }
 
 hipError_t hipMemGetAccess(unsigned long long *flags, const hipMemLocation *location, void *ptr)
 {
-	return WITH_VIRTUAL(give_access(flags, location, ptr));
+	return WITH_VIRTUAL(get_access(flags, location, ptr));
 }
 
 hipError_t hipMemExportToShareableHandle(void *os_handle, hipMemGenericAllocationHandle_t handle,

@@ -1,5 +1,4 @@
 HIP_SOURCE_FILES += \
-	src/hip/module/api_names.c \
 	src/hip/module/attributes.c \
 	src/hip/module/configure.c \
 	src/hip/module/extended.c \
@@ -9,7 +8,7 @@ HIP_SOURCE_FILES += \
 	src/hip/module/launch.h \
 	src/hip/module/library.c \
 	src/hip/module/module.c \
+	src/hip/module/multi_device.c \
 	src/hip/module/occupancy.c \
 	src/hip/module/register.c \
-	src/hip/module/rtc.c \
-	src/hip/module/team.c
+	src/hip/module/rtc.c

@@ -10,7 +10,7 @@ static hipFuncAttributes describe(const struct femur_kernel *kernel)
 
 	return (hipFuncAttributes){
 		.binaryVersion = version,
-		.constSizeBytes = femur_module_constant_bytes(kernel->module),
+		.constSizeBytes = kernel->module->object->constant_bytes,
 		.localSizeBytes = kernel->private_bytes,
 		.maxDynamicSharedSizeBytes = kernel->max_shared_bytes,
 		.maxThreadsPerBlock = kernel->max_block_threads,
@@ -21,21 +21,21 @@ static hipFuncAttributes describe(const struct femur_kernel *kernel)
 	};
 }
 
-static hipError_t give_all(hipFuncAttributes *attributes, const void *function)
+static hipError_t get_all(hipFuncAttributes *attributes, const void *function)
 {
 	struct femur_kernel *kernel;
 	hipError_t error = attributes ? hip_find_kernel(function, hip_device(), &kernel)
 				      : hipErrorInvalidValue;
 
-	return error ? error : GIVE(attributes, describe(kernel));
+	return error ? error : STORE_OUT(attributes, describe(kernel));
 }
 
 hipError_t hipFuncGetAttributes(hipFuncAttributes *attributes, const void *function)
 {
-	return WITH_GPU(give_all(attributes, function));
+	return WITH_GPU(get_all(attributes, function));
 }
 
-static hipError_t give_one(int *value, unsigned attribute, const struct femur_kernel *kernel)
+static hipError_t get_one(int *value, unsigned attribute, const struct femur_kernel *kernel)
 {
 	if (!kernel)
 		return value ? hipErrorInvalidHandle : hipErrorInvalidValue;
@@ -54,12 +54,13 @@ static hipError_t give_one(int *value, unsigned attribute, const struct femur_ke
 		[HIP_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT] = all.preferredShmemCarveout,
 	};
 
-	return attribute < COUNT_OF(values) ? GIVE(value, values[attribute]) : hipErrorInvalidValue;
+	return attribute < COUNT_OF(values) ? STORE_OUT(value, values[attribute])
+					    : hipErrorInvalidValue;
 }
 
 hipError_t hipFuncGetAttribute(int *value, hipFunction_attribute attribute, hipFunction_t function)
 {
-	return WITH_GPU(give_one(value, attribute, femur_handles_find(&femur_kernels, function)));
+	return WITH_GPU(get_one(value, attribute, femur_handles_find(&femur_kernels, function)));
 }
 
 static hipError_t set_one(const void *function, hipFuncAttribute attribute, int value)
@@ -70,7 +71,7 @@ static hipError_t set_one(const void *function, hipFuncAttribute attribute, int 
 	if (error)
 		return error;
 	if (attribute == hipFuncAttributeMaxDynamicSharedMemorySize &&
-	    (uint32_t)value <= femur_kernel_spare_lds(kernel))
+	    (uint32_t)value <= femur_kernel_max_dynamic_lds(kernel))
 		kernel->max_shared_bytes = value;
 	else if (attribute == hipFuncAttributePreferredSharedMemoryCarveout && value >= -1 &&
 		 value <= MAX_PERCENT)
@@ -105,18 +106,18 @@ hipError_t hipFuncSetSharedMemConfig(const void *function, hipSharedMemConfig co
 	return WITH_GPU(accept_hint(function, config, hipSharedMemBankSizeEightByte));
 }
 
-static hipError_t give_handle(hipFunction_t *function, const void *symbol)
+static hipError_t get_handle(hipFunction_t *function, const void *symbol)
 {
 	struct femur_kernel *kernel;
 	hipError_t error = function ? hip_find_kernel(symbol, hip_device(), &kernel)
 				    : hipErrorInvalidDeviceFunction;
 
-	return error ? error : GIVE(function, (hipFunction_t)kernel);
+	return error ? error : STORE_OUT(function, (hipFunction_t)kernel);
 }
 
 hipError_t hipGetFuncBySymbol(hipFunction_t *function, const void *symbol)
 {
-	return WITH_GPU(give_handle(function, symbol));
+	return WITH_GPU(get_handle(function, symbol));
 }
 
 const char *hipKernelNameRef(const hipFunction_t function)

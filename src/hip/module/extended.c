@@ -30,10 +30,12 @@ static hipError_t submit_between(struct hip_launch *launch, struct bracket brack
 	if (!error && start)
 		error = hip_translate(femur_launch_check(&launch->operation.launch));
 	if (!error && start)
-		error = hip_submit_record(stream, start, false);
+		error = hip_translate(femur_submit_event(stream, start, FEMUR_NODE_RECORD, false));
 	if (!error)
-		error = hip_submit(stream, &launch->operation, &launch->origin);
-	return !error && stop ? hip_submit_record(stream, stop, false) : error;
+		error = hip_submit(stream, &launch->operation);
+	return !error && stop
+		       ? hip_translate(femur_submit_event(stream, stop, FEMUR_NODE_RECORD, false))
+		       : error;
 }
 
 static hipError_t launch_in_blocks(struct hip_launch *launch, hipStream_t stream,

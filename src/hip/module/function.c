@@ -9,7 +9,7 @@ hipError_t hip_find_kernel_slowly(const void *function, struct femur_device *dev
 					FEMUR_NO_SYMBOL, hipErrorInvalidDeviceFunction);
 
 	const struct femur_kernel *kernel = *out_kernel;
-	struct femur_module *library = femur_module_library(kernel->module);
+	struct femur_module *library = kernel->module->library;
 
 	if (kernel->device == device)
 		return hipSuccess;

@@ -3,8 +3,8 @@
 #define FEMUR_HIP_MODULE_FUNCTION_H
 
 #include "hip/entry.h"
-#include "module/registry.h"
-#include "stream/launch.h"
+#include "launch/launch.h"
+#include "runtime/registry.h"
 
 FEMUR_COLD hipError_t hip_find_kernel_slowly(const void *function, struct femur_device *device,
 					     struct femur_kernel **out_kernel);

@@ -1,17 +1,19 @@
 /* Launches on one device. */
 #include "hip/module/launch.h"
 
+#include "launch/fast.h"
+
 #define MAX_BLOCKS_ALONG_Y_AND_Z 65536
 
 /* The stream for a launch that has nothing special about it, or NULL. */
 static inline struct femur_stream *usual_stream(hipStream_t handle)
 {
-	return likely(femur_machine.ready && !hip_anything_captures()) ? hip_stream(handle) : NULL;
+	return likely(femur_machine.ready && !femur_any_capture()) ? hip_stream(handle) : NULL;
 }
 
-static FEMUR_APART hipError_t launch_in_full(const void *function, bool loaded,
-					     const struct femur_shape *shape, void **args,
-					     hipStream_t stream, void **extra)
+static FEMUR_NOINLINE hipError_t launch_in_full(const void *function, bool loaded,
+						const struct femur_shape *shape, void **args,
+						hipStream_t stream, void **extra)
 {
 	const uint32_t *grid = shape->blocks, *block = shape->threads;
 	struct hip_launch launch;
@@ -35,7 +37,7 @@ hipError_t hipLaunchKernel(const void *function, dim3 grid, dim3 block, void **a
 	const struct femur_kernel *kernel =
 		stream ? femur_registry_loaded_kernel(function, stream->device) : NULL;
 
-	if (likely(kernel && femur_stream_launch_quickly(stream, kernel, &shape, args)))
+	if (likely(kernel && femur_launch_fast(stream, kernel, &shape, args)))
 		return REPORT(hipSuccess);
 	return WITH_GPU(launch_in_full(function, false, &shape, args, handle, NULL));
 }
@@ -43,7 +45,8 @@ hipError_t hipLaunchKernel(const void *function, dim3 grid, dim3 block, void **a
 hipError_t hipLaunchKernel_spt(const void *function, dim3 grid, dim3 block, void **args,
 			       size_t shared_size, hipStream_t stream)
 {
-	return hipLaunchKernel(function, grid, block, args, shared_size, hip_own(stream));
+	return hipLaunchKernel(function, grid, block, args, shared_size,
+			       hip_per_thread_default(stream));
 }
 
 hipError_t hipModuleLaunchKernel(hipFunction_t function, unsigned int grid_x, unsigned int grid_y,
@@ -64,7 +67,7 @@ hipError_t hipModuleLaunchKernel(hipFunction_t function, unsigned int grid_x, un
 					 "beyond the device's limits",
 					 grid_x, grid_y, grid_z));
 	if (likely(stream && kernel && kernel->device == stream->device && !extra &&
-		   femur_stream_launch_quickly(stream, kernel, &shape, args)))
+		   femur_launch_fast(stream, kernel, &shape, args)))
 		return REPORT(hipSuccess);
 	return WITH_GPU(
 		hip_as_module_error(launch_in_full(function, true, &shape, args, handle, extra)));
@@ -75,17 +78,18 @@ static hipError_t launch_as(struct hip_launch *launch, bool cooperative, bool lo
 {
 	struct femur_launch *core = &launch->operation.launch;
 
-	core->cooperative = launch->origin.cooperative = cooperative;
+	launch->params.attributes.cooperative = core->cooperative = cooperative;
 
 	hipError_t error = hip_resolve_launch(launch, loaded, stream, extra);
 
 	if (error)
 		return error;
-	if (cooperative && !loaded && core->shared_bytes > femur_kernel_spare_lds(core->kernel))
+	if (cooperative && !loaded &&
+	    core->shared_bytes > femur_kernel_max_dynamic_lds(core->kernel))
 		return femur_fail(hipErrorCooperativeLaunchTooLarge,
 				  "%s: no block fits with %zu bytes of dynamic shared memory",
 				  core->kernel->name, core->shared_bytes);
-	return hip_submit(launch->stream, &launch->operation, &launch->origin);
+	return hip_submit(launch->stream, &launch->operation);
 }
 
 hipError_t hipLaunchCooperativeKernel(const void *function, dim3 grid, dim3 block, void **args,
@@ -101,7 +105,7 @@ hipError_t hipLaunchCooperativeKernel_spt(const void *function, dim3 grid, dim3 
 					  unsigned int shared_size, hipStream_t stream)
 {
 	return hipLaunchCooperativeKernel(function, grid, block, args, shared_size,
-					  hip_own(stream));
+					  hip_per_thread_default(stream));
 }
 
 hipError_t hipModuleLaunchCooperativeKernel(hipFunction_t function, unsigned int grid_x,

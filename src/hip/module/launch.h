@@ -2,12 +2,21 @@
 #ifndef FEMUR_HIP_MODULE_LAUNCH_H
 #define FEMUR_HIP_MODULE_LAUNCH_H
 
-#include "hip/graph/capture.h"
 #include "hip/module/function.h"
 
+/* What a kernel node keeps beside its launch, for the functions that read it back. */
+struct hip_kernel_params {
+	const void *function; /* It is the stub's address, or the hipFunction_t. */
+	struct hip_kernel_attributes {
+		hipAccessPolicyWindow window;
+		int cooperative, priority;
+	} attributes;
+};
+
+/* It points into itself, so it must not be moved. */
 struct hip_launch {
 	struct femur_operation operation;
-	struct hip_origin origin;
+	struct hip_kernel_params params;
 	struct femur_stream *stream;
 };
 
@@ -16,7 +25,10 @@ static inline struct femur_launch *hip_describe_launch(struct hip_launch *launch
 						       const void *function, dim3 grid, dim3 block,
 						       size_t shared_bytes, void **arguments)
 {
-	launch->origin = (struct hip_origin){ .function = function };
+	launch->params = (struct hip_kernel_params){ .function = function };
+	launch->operation.api_params = &launch->params;
+	launch->operation.api_params_bytes = sizeof(launch->params);
+	launch->operation.completion = FEMUR_ASYNCHRONOUS;
 	launch->operation.kind = FEMUR_OPERATION_LAUNCH;
 	launch->operation.launch = (struct femur_launch){
 		.blocks = { grid.x, grid.y, grid.z },
@@ -31,12 +43,13 @@ static inline struct femur_launch *hip_describe_launch(struct hip_launch *launch
 static inline hipError_t hip_resolve_launch(struct hip_launch *launch, bool loaded,
 					    hipStream_t stream, void **extra)
 {
-	const void *function = launch->origin.function;
+	const void *function = launch->params.function;
 	struct femur_kernel *kernel;
 
 	launch->stream = hip_stream(stream);
 	if (unlikely(!launch->stream))
-		return (loaded ? ABI_TELLS_MODULE_ERRORS_APART : launch->origin.cooperative)
+		return (loaded ? ABI_TELLS_MODULE_ERRORS_APART
+			       : launch->params.attributes.cooperative)
 			       ? hipErrorContextIsDestroyed
 			       : hipErrorInvalidValue;
 
@@ -57,8 +70,7 @@ static inline hipError_t hip_launch(struct hip_launch *launch, bool loaded, hipS
 {
 	hipError_t error = hip_resolve_launch(launch, loaded, stream, extra);
 
-	return unlikely(error) ? error
-			       : hip_submit(launch->stream, &launch->operation, &launch->origin);
+	return unlikely(error) ? error : hip_submit(launch->stream, &launch->operation);
 }
 
 /* The module API has one code for every bad shape. */

@@ -1,12 +1,12 @@
 /* Libraries: modules whose kernels run on any device. A kernel's handle is also a function's. */
 #include "hip/entry.h"
-#include "module/module.h"
+#include "runtime/loader.h"
 
 static struct femur_module *find(hipLibrary_t handle)
 {
 	struct femur_module *module = femur_handles_find(&femur_modules, handle);
 
-	return module && femur_module_library(module) == module ? module : NULL;
+	return module && module->library == module ? module : NULL;
 }
 
 static hipError_t load(hipLibrary_t *handle, const char *path, const void *image)
@@ -19,7 +19,7 @@ static hipError_t load(hipLibrary_t *handle, const char *path, const void *image
 	enum femur_status status = femur_module_load(hip_device(), path, image, true, &library);
 
 	return status ? hip_translate_as(status, FEMUR_NO_FILE, hipErrorInvalidValue)
-		      : GIVE(handle, (hipLibrary_t)library);
+		      : STORE_OUT(handle, (hipLibrary_t)library);
 }
 
 /* The options steer a compiler, or allow savings that we do not make. */
@@ -48,7 +48,7 @@ hipError_t hipLibraryUnload(hipLibrary_t library)
 	return find(library) ? hipModuleUnload((hipModule_t)library) : REPORT(hipErrorInvalidValue);
 }
 
-static hipError_t give_kernel(hipKernel_t *handle, struct femur_module *library, const char *name)
+static hipError_t get_kernel(hipKernel_t *handle, struct femur_module *library, const char *name)
 {
 	struct femur_kernel *kernel;
 
@@ -57,17 +57,17 @@ static hipError_t give_kernel(hipKernel_t *handle, struct femur_module *library,
 
 	enum femur_status status = femur_library_kernel(library, hip_device(), name, &kernel);
 
-	return status ? hip_translate(status) : GIVE(handle, (hipKernel_t)kernel);
+	return status ? hip_translate(status) : STORE_OUT(handle, (hipKernel_t)kernel);
 }
 
 hipError_t hipLibraryGetKernel(hipKernel_t *kernel, hipLibrary_t library, const char *name)
 {
-	return WITH_GPU(give_kernel(kernel, find(library), name));
+	return WITH_GPU(get_kernel(kernel, find(library), name));
 }
 
 hipError_t hipLibraryGetKernelCount(unsigned int *count, hipLibrary_t library)
 {
-	return WITH_GPU(find(library) ? GIVE(count, femur_module_kernel_count(find(library)))
+	return WITH_GPU(find(library) ? STORE_OUT(count, femur_module_kernel_count(find(library)))
 				      : hipErrorInvalidValue);
 }
 
@@ -80,7 +80,7 @@ static hipError_t list_kernels(hipKernel_t *handles, size_t count, struct femur_
 
 		error = hip_translate(femur_module_kernel_at(library, i, &kernel));
 		if (!error)
-			error = give_kernel(&handles[i], library, kernel->name);
+			error = get_kernel(&handles[i], library, kernel->name);
 	}
 	return error;
 }
@@ -91,22 +91,22 @@ hipError_t hipLibraryEnumerateKernels(hipKernel_t *kernels, unsigned int num_ker
 	return WITH_GPU(list_kernels(kernels, num_kernels, find(library)));
 }
 
-static hipError_t give_library(hipLibrary_t *handle, const struct femur_kernel *kernel)
+static hipError_t get_library(hipLibrary_t *handle, const struct femur_kernel *kernel)
 {
 	if (!kernel || !handle)
 		return hipErrorInvalidValue;
-	*handle = (hipLibrary_t)femur_module_library(kernel->module);
+	*handle = (hipLibrary_t)kernel->module->library;
 	return *handle ? hipSuccess : hipErrorInvalidHandle;
 }
 
 hipError_t hipKernelGetLibrary(hipLibrary_t *library, hipKernel_t kernel)
 {
-	return WITH_GPU(give_library(library, femur_handles_find(&femur_kernels, kernel)));
+	return WITH_GPU(get_library(library, femur_handles_find(&femur_kernels, kernel)));
 }
 
 hipError_t hipKernelGetName(const char **name, hipKernel_t kernel)
 {
 	const char *found = hipKernelNameRef((hipFunction_t)kernel);
 
-	return WITH_GPU(found ? GIVE(name, found) : hipErrorInvalidValue);
+	return WITH_GPU(found ? STORE_OUT(name, found) : hipErrorInvalidValue);
 }

@@ -1,7 +1,7 @@
 /* Code objects that the program loads itself. */
 #include "hip/entry.h"
-#include "hip/texture/reference.h"
-#include "module/registry.h"
+#include "hip/legacy/texture_reference.h"
+#include "runtime/registry.h"
 
 static struct femur_module *find(hipModule_t handle)
 {
@@ -18,7 +18,7 @@ static hipError_t load(hipModule_t *handle, const char *path, const void *image)
 
 	enum femur_status status = femur_module_load(hip_device(), path, image, false, &module);
 
-	return status ? hip_translate(status) : GIVE(handle, (hipModule_t)module);
+	return status ? hip_translate(status) : STORE_OUT(handle, (hipModule_t)module);
 }
 
 hipError_t hipModuleLoad(hipModule_t *module, const char *path)
@@ -48,7 +48,7 @@ static hipError_t unload(hipModule_t handle)
 {
 	if (!find(handle))
 		return handle ? hipErrorNotFound : hipErrorInvalidHandle;
-	if (femur_ending())
+	if (femur_shutting_down())
 		return hipSuccess;
 	hip_forget_references(find(handle));
 	return hip_translate(femur_module_unload(find(handle)));
@@ -59,8 +59,8 @@ hipError_t hipModuleUnload(hipModule_t module)
 	return WITH_GPU(unload(module));
 }
 
-static hipError_t give_function(hipFunction_t *function, struct femur_module *module,
-				const char *name)
+static hipError_t get_function(hipFunction_t *function, struct femur_module *module,
+			       const char *name)
 {
 	struct femur_kernel *kernel;
 
@@ -71,17 +71,17 @@ static hipError_t give_function(hipFunction_t *function, struct femur_module *mo
 
 	enum femur_status status = femur_module_kernel(module, name, &kernel);
 
-	return status ? hip_translate(status) : GIVE(function, (hipFunction_t)kernel);
+	return status ? hip_translate(status) : STORE_OUT(function, (hipFunction_t)kernel);
 }
 
 hipError_t hipModuleGetFunction(hipFunction_t *function, hipModule_t module, const char *name)
 {
-	return WITH_GPU(give_function(function, find(module), name));
+	return WITH_GPU(get_function(function, find(module), name));
 }
 
 static hipError_t count_functions(unsigned int *count, const struct femur_module *module)
 {
-	return module ? GIVE(count, femur_module_kernel_count(module)) : hipErrorInvalidHandle;
+	return module ? STORE_OUT(count, femur_module_kernel_count(module)) : hipErrorInvalidHandle;
 }
 
 hipError_t hipModuleGetFunctionCount(unsigned int *count, hipModule_t module)
@@ -89,8 +89,8 @@ hipError_t hipModuleGetFunctionCount(unsigned int *count, hipModule_t module)
 	return WITH_GPU(count_functions(count, find(module)));
 }
 
-static hipError_t give_global(void **address, size_t *size, struct femur_module *module,
-			      const char *name)
+static hipError_t get_global(void **address, size_t *size, struct femur_module *module,
+			     const char *name)
 {
 	struct femur_allocation *variable;
 
@@ -111,5 +111,5 @@ static hipError_t give_global(void **address, size_t *size, struct femur_module 
 hipError_t hipModuleGetGlobal(hipDeviceptr_t *ptr, size_t *size, hipModule_t module,
 			      const char *name)
 {
-	return WITH_GPU(give_global(ptr, size, find(module), name));
+	return WITH_GPU(get_global(ptr, size, find(module), name));
 }

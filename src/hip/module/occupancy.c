@@ -94,17 +94,18 @@ hipError_t hipModuleOccupancyMaxPotentialBlockSizeWithFlags(int *grid_size, int 
 		suggest(grid_size, block_size, function, true, shared_size, block_limit, flags));
 }
 
-static hipError_t give_room(size_t *bytes, const void *function, int blocks, int threads)
+static hipError_t get_room(size_t *bytes, const void *function, int blocks, int threads)
 {
 	struct femur_kernel *kernel;
 	hipError_t error = bytes && blocks > 0 && threads > 0 ? find(function, false, 0, &kernel)
 							      : hipErrorInvalidValue;
 
-	return error ? error : GIVE(bytes, femur_occupancy_shared_bytes(kernel, threads, blocks));
+	return error ? error
+		     : STORE_OUT(bytes, femur_occupancy_shared_bytes(kernel, threads, blocks));
 }
 
 hipError_t hipOccupancyAvailableDynamicSMemPerBlock(size_t *shared_size, const void *function,
 						    int num_blocks, int block_size)
 {
-	return WITH_GPU(give_room(shared_size, function, num_blocks, block_size));
+	return WITH_GPU(get_room(shared_size, function, num_blocks, block_size));
 }

@@ -1,12 +1,12 @@
 /* The calls that the compiler puts into a program's constructors. They start nothing. */
 #include "hip/compiler.h"
-#include "module/registry.h"
+#include "runtime/registry.h"
 
 void *__hipRegisterFatBinary(const struct hip_fat_binary *wrapper)
 {
 	if (wrapper->magic != HIP_FAT_BINARY_MAGIC || wrapper->version != 1) {
-		femur_say("a fat binary has magic %#x and version %u, which Femur does not know",
-			  wrapper->magic, wrapper->version);
+		femur_warn("a fat binary has magic %#x and version %u, which Femur does not know",
+			   wrapper->magic, wrapper->version);
 		return NULL;
 	}
 	return femur_binary_register(wrapper->image);
@@ -21,7 +21,7 @@ void __hipUnregisterFatBinary(void *binary)
 static void add(void *binary, const void *address, const char *name, bool is_kernel)
 {
 	if (binary && femur_binary_add(binary, address, name, is_kernel))
-		femur_say("no memory to register %s", name);
+		femur_warn("no memory to register %s", name);
 }
 
 void __hipRegisterFunction(void *binary, const void *stub, const char *host_name, const char *name)
@@ -42,5 +42,5 @@ void __hipRegisterManagedVar(void *binary, void **pointer, void *first_value, co
 	if (!binary)
 		*pointer = first_value;
 	else if (femur_binary_add_managed(binary, pointer, first_value, name, size))
-		femur_say("cannot make managed memory for %s", name);
+		femur_warn("cannot make managed memory for %s", name);
 }

@@ -27,7 +27,7 @@ static void open_library(void)
 	snprintf(name, sizeof(name), "libhiprtc.so.%d", HIP_ABI);
 	library = dlsym(RTLD_NEXT, "hiprtcVersion") ? RTLD_NEXT : dlopen(name, RTLD_NOW);
 	if (!library)
-		femur_say("run-time compilation needs AMD's %s, which does not load", name);
+		femur_warn("run-time compilation needs AMD's %s, which does not load", name);
 }
 
 static void *find(const char *function)

@@ -6,7 +6,4 @@ HIP_SOURCE_FILES += \
 	src/hip/texture/format.h \
 	src/hip/texture/mipmap.c \
 	src/hip/texture/object.c \
-	src/hip/texture/object.h \
-	src/hip/texture/reference.c \
-	src/hip/texture/reference.h \
-	src/hip/texture/settings.c
+	src/hip/texture/object.h

@@ -3,9 +3,6 @@
 
 #include <string.h>
 
-#include "graph/caches.h"
-#include "hip/graph/capture.h"
-
 struct face {
 	hipChannelFormatDesc desc;
 	unsigned type, width, height, depth;
@@ -81,9 +78,8 @@ static hipError_t create(hipArray_t *handle, struct femur_format format, hipExte
 		handle ? hip_shape_array(format, extent, flags, &shape) : hipErrorInvalidValue;
 
 	if (!error)
-		error = hip_translate_as(
-			FEMUR_MAKING_ROOM(shape.device, femur_array_create(&shape, flags, &array)),
-			FEMUR_UNSUPPORTED, ABI_NO_IMAGES_FOR_ARRAY);
+		error = hip_translate_as(femur_array_create(&shape, flags, &array),
+					 FEMUR_UNSUPPORTED, ABI_NO_IMAGES_FOR_ARRAY);
 	if (error)
 		return error;
 	hip_show_array(array);
@@ -147,8 +143,8 @@ hipError_t hipArrayDestroy(hipArray_t array)
 	return hipFreeArray(array);
 }
 
-static hipError_t give_info(hipChannelFormatDesc *desc, hipExtent *extent, unsigned *flags,
-			    const struct femur_array *array)
+static hipError_t get_info(hipChannelFormatDesc *desc, hipExtent *extent, unsigned *flags,
+			   const struct femur_array *array)
 {
 	if (!array)
 		return hipErrorInvalidHandle;
@@ -167,17 +163,17 @@ static hipError_t give_info(hipChannelFormatDesc *desc, hipExtent *extent, unsig
 hipError_t hipArrayGetInfo(hipChannelFormatDesc *desc, hipExtent *extent, unsigned int *flags,
 			   hipArray_t array)
 {
-	return WITH_GPU(give_info(desc, extent, flags, femur_array_find(array)));
+	return WITH_GPU(get_info(desc, extent, flags, femur_array_find(array)));
 }
 
 hipError_t hipGetChannelDesc(hipChannelFormatDesc *desc, hipArray_const_t array)
 {
-	return WITH_GPU(desc ? give_info(desc, NULL, NULL, femur_array_find(array))
+	return WITH_GPU(desc ? get_info(desc, NULL, NULL, femur_array_find(array))
 			     : hipErrorInvalidValue);
 }
 
-static hipError_t give_descriptor(HIP_ARRAY_DESCRIPTOR *flat, HIP_ARRAY3D_DESCRIPTOR *full,
-				  const struct femur_array *array)
+static hipError_t get_descriptor(HIP_ARRAY_DESCRIPTOR *flat, HIP_ARRAY3D_DESCRIPTOR *full,
+				 const struct femur_array *array)
 {
 	if (!array)
 		return hipErrorInvalidHandle;
@@ -185,15 +181,15 @@ static hipError_t give_descriptor(HIP_ARRAY_DESCRIPTOR *flat, HIP_ARRAY3D_DESCRI
 	const HIP_ARRAY3D_DESCRIPTOR d = hip_describe_array(array);
 	const HIP_ARRAY_DESCRIPTOR part = { d.Width, d.Height, d.Format, d.NumChannels };
 
-	return flat ? GIVE(flat, part) : GIVE(full, d);
+	return flat ? STORE_OUT(flat, part) : STORE_OUT(full, d);
 }
 
 hipError_t hipArrayGetDescriptor(HIP_ARRAY_DESCRIPTOR *desc, hipArray_t array)
 {
-	return WITH_GPU(give_descriptor(desc, NULL, femur_array_find(array)));
+	return WITH_GPU(get_descriptor(desc, NULL, femur_array_find(array)));
 }
 
 hipError_t hipArray3DGetDescriptor(HIP_ARRAY3D_DESCRIPTOR *desc, hipArray_t array)
 {
-	return WITH_GPU(give_descriptor(NULL, desc, femur_array_find(array)));
+	return WITH_GPU(get_descriptor(NULL, desc, femur_array_find(array)));
 }

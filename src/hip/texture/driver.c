@@ -93,7 +93,7 @@ hipError_t hipTexObjectGetResourceDesc(HIP_RESOURCE_DESC *resource, hipTextureOb
 {
 	const struct hip_texture_notes *notes = hip_texture_notes(texture);
 
-	return WITH_GPU(notes ? GIVE(resource, driver_resource(&notes->resource))
+	return WITH_GPU(notes ? STORE_OUT(resource, driver_resource(&notes->resource))
 			      : hipErrorInvalidValue);
 }
 
@@ -101,13 +101,13 @@ hipError_t hipTexObjectGetResourceViewDesc(HIP_RESOURCE_VIEW_DESC *view, hipText
 {
 	const struct hip_texture_notes *notes = hip_texture_notes(texture);
 
-	return WITH_GPU(notes ? GIVE(view, driver_view(&notes->view)) : hipErrorInvalidValue);
+	return WITH_GPU(notes ? STORE_OUT(view, driver_view(&notes->view)) : hipErrorInvalidValue);
 }
 
 hipError_t hipTexObjectGetTextureDesc(HIP_TEXTURE_DESC *sampler, hipTextureObject_t texture)
 {
 	const struct hip_texture_notes *notes = hip_texture_notes(texture);
 
-	return WITH_GPU(notes ? GIVE(sampler, driver_sampler(&notes->sampler))
+	return WITH_GPU(notes ? STORE_OUT(sampler, driver_sampler(&notes->sampler))
 			      : hipErrorInvalidValue);
 }

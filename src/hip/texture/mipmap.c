@@ -3,8 +3,6 @@
 
 #include <string.h>
 
-#include "graph/caches.h"
-#include "hip/graph/capture.h"
 #include "hip/texture/array.h"
 
 /* The structure behind a handle is public. Its first member is not for programs. */
@@ -40,8 +38,7 @@ static hipError_t create(hipMipmappedArray_t *handle, struct femur_format format
 
 	/* CUDA documents that too few levels become one. */
 	if (!error)
-		error = hip_translate(FEMUR_MAKING_ROOM(
-			shape.device, femur_mipmap_create(&shape, flags, MAX(levels, 1), &mipmap)));
+		error = hip_translate(femur_mipmap_create(&shape, flags, MAX(levels, 1), &mipmap));
 	if (error)
 		return error;
 	show(mipmap);
@@ -88,18 +85,18 @@ hipError_t hipMipmappedArrayDestroy(hipMipmappedArray_t mipmap)
 	return hipFreeMipmappedArray(mipmap);
 }
 
-static hipError_t give_level(hipArray_t *array, const struct femur_mipmap *mipmap, unsigned level)
+static hipError_t get_level(hipArray_t *array, const struct femur_mipmap *mipmap, unsigned level)
 {
 	if (!mipmap)
 		return array ? hipErrorInvalidHandle : hipErrorInvalidValue;
-	return level < mipmap->count ? GIVE(array, (hipArray_t)mipmap->levels[level])
+	return level < mipmap->count ? STORE_OUT(array, (hipArray_t)mipmap->levels[level])
 				     : hipErrorInvalidValue;
 }
 
 hipError_t hipGetMipmappedArrayLevel(hipArray_t *array, hipMipmappedArray_const_t mipmap,
 				     unsigned int level)
 {
-	return WITH_GPU(give_level(array, femur_mipmap_find(mipmap), level));
+	return WITH_GPU(get_level(array, femur_mipmap_find(mipmap), level));
 }
 
 hipError_t hipMipmappedArrayGetLevel(hipArray_t *array, hipMipmappedArray_t mipmap,

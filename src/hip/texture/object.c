@@ -130,7 +130,7 @@ hipError_t hip_create_texture(const struct hip_texture_notes *notes, const struc
 		sampler.edges[i] = edge_of(desc->addressMode[i], desc->normalizedCoords);
 	error = hip_translate(
 		femur_texture_create(&image, &sampler, notes, sizeof(*notes), &texture));
-	return error ? error : GIVE(out_texture, (hipTextureObject_t)texture);
+	return error ? error : STORE_OUT(out_texture, (hipTextureObject_t)texture);
 }
 
 static hipError_t create(hipTextureObject_t *texture, const hipResourceDesc *resource,
@@ -174,7 +174,7 @@ hipError_t hipGetTextureObjectResourceDesc(hipResourceDesc *resource, hipTexture
 {
 	const struct hip_texture_notes *notes = hip_texture_notes(texture);
 
-	return WITH_GPU(notes ? GIVE(resource, notes->resource) : hipErrorInvalidValue);
+	return WITH_GPU(notes ? STORE_OUT(resource, notes->resource) : hipErrorInvalidValue);
 }
 
 hipError_t hipGetTextureObjectResourceViewDesc(struct hipResourceViewDesc *view,
@@ -182,14 +182,14 @@ hipError_t hipGetTextureObjectResourceViewDesc(struct hipResourceViewDesc *view,
 {
 	const struct hip_texture_notes *notes = hip_texture_notes(texture);
 
-	return WITH_GPU(notes ? GIVE(view, notes->view) : hipErrorInvalidValue);
+	return WITH_GPU(notes ? STORE_OUT(view, notes->view) : hipErrorInvalidValue);
 }
 
 hipError_t hipGetTextureObjectTextureDesc(hipTextureDesc *sampler, hipTextureObject_t texture)
 {
 	const struct hip_texture_notes *notes = hip_texture_notes(texture);
 
-	return WITH_GPU(notes ? GIVE(sampler, notes->sampler) : hipErrorInvalidValue);
+	return WITH_GPU(notes ? STORE_OUT(sampler, notes->sampler) : hipErrorInvalidValue);
 }
 
 static hipError_t create_surface(hipSurfaceObject_t *handle, const hipResourceDesc *resource)
@@ -208,7 +208,7 @@ static hipError_t create_surface(hipSurfaceObject_t *handle, const hipResourceDe
 	if (array->flags && !(array->flags & hipArraySurfaceLoadStore))
 		return femur_fail(hipErrorInvalidValue, "the array lacks hipArraySurfaceLoadStore");
 	error = hip_translate(femur_texture_create(&image, NULL, NULL, 0, &surface));
-	return error ? error : GIVE(handle, (hipSurfaceObject_t)surface);
+	return error ? error : STORE_OUT(handle, (hipSurfaceObject_t)surface);
 }
 
 hipError_t hipCreateSurfaceObject(hipSurfaceObject_t *surface, const hipResourceDesc *resource)

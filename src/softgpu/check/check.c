@@ -22,7 +22,7 @@ struct location shadow_location(const struct wave *wave, const struct inst *inst
 	const struct placement at = launch_place(launch, group_shadow->group->index, 0);
 	const u32 thread = wave->shadow->index * wave->width + lane;
 
-	if (group_shadow->work->kind != FEMUR_CHECKED_KERNEL)
+	if (group_shadow->work->kind != FEMUR_TOOL_KERNEL)
 		return (struct location){ .name = work_name(group_shadow->work),
 					  .trace = &group_shadow->work->trace };
 	return (struct location){
@@ -176,6 +176,22 @@ void check_enter_group(struct dispatch *dispatch, struct group *group,
 		begin_wave(group_shadow, i);
 }
 
+static void allocate(const void *base, size_t size, enum femur_tool_memory kind, const char *name)
+{
+	struct region *region = region_allocate(base, size, kind, name);
+
+	if (region_on_host(region))
+		guard_prepare(region);
+}
+
+static void release(const void *base, const struct femur_tool_stream *stream)
+{
+	struct region *region = region_free(base, stream);
+
+	if (region && region_on_host(region))
+		guard_forget(region);
+}
+
 static void end_work(void)
 {
 	const struct work *work = work_end();
@@ -184,14 +200,14 @@ static void end_work(void)
 		guard_wait_for_work(work);
 }
 
-static void await(const struct femur_checked_stream *stream, const void *point)
+static void await(const struct femur_tool_stream *stream, const void *point)
 {
 	work_await(stream, point);
 	if (!stream)
 		guard_after_host_wait();
 }
 
-static void finish_stream(const struct femur_checked_stream *stream)
+static void finish_stream(const struct femur_tool_stream *stream)
 {
 	work_finish_stream(stream);
 	guard_after_host_wait();
@@ -209,22 +225,28 @@ static void lose_order(void)
 	guard_after_host_wait();
 }
 
-EXPORT const struct femur_checker femur_softgpu_checker = {
-	.load = report_load_code,
-	.unload = report_unload_code,
-	.allocate = region_allocate,
-	.share = region_share,
-	.free = region_free,
-	.begin = work_begin,
-	.end = end_work,
+EXPORT const struct femur_tool femur_softgpu_checker = {
+	.needs_separate_allocations = true,
+	.code_load = report_load_code,
+	.code_unload = report_unload_code,
+	.memory_allocate = allocate,
+	.memory_export = region_share,
+	.memory_free = release,
+	.submit_begin = work_begin,
+	.submit_end = end_work,
 	.dispatch = work_add_dispatch,
-	.transfer = work_add_transfer,
-	.record = work_record,
-	.await = await,
-	.finish_stream = finish_stream,
-	.finish_device = finish_device,
-	.lose_order = lose_order,
+	.dma_copy = work_add_transfer,
+	.stream_record = work_record,
+	.stream_await = await,
+	.stream_finished = finish_stream,
+	.device_finished = finish_device,
+	.order_unknown = lose_order,
 };
+
+bool check_keeps_addresses(u64 start, u64 size)
+{
+	return region_keeps_addresses(start, size);
+}
 
 void check_start(void)
 {

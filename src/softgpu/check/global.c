@@ -366,7 +366,7 @@ static void mark_scalars(const struct checked_access *checked, u64 address)
 			   : marks   ? marks[(at - region->start) / 4]
 				     : MARK_DEFINED;
 
-		if (mark == MARK_UNWRITTEN && checked->work->kind == FEMUR_CHECKED_KERNEL)
+		if (mark == MARK_UNWRITTEN && checked->work->kind == FEMUR_TOOL_KERNEL)
 			mark = origin_mark(&(struct origin){
 				at >= end ? BEYOND_ALLOCATION : UNWRITTEN_MEMORY,
 				location_of(checked), at, 4, 0, region->allocation });

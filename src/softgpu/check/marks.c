@@ -20,7 +20,7 @@ void marks_store(u16 *cell, u16 mark, bool whole)
 
 static u16 mark_of_read(const struct transfer *transfer, u32 lane, struct origin origin)
 {
-	if (transfer->wave->shadow->group_shadow->work->kind != FEMUR_CHECKED_KERNEL)
+	if (transfer->wave->shadow->group_shadow->work->kind != FEMUR_TOOL_KERNEL)
 		return MARK_IN_TRANSIT;
 	origin.reader = shadow_location(transfer->wave, transfer->inst, lane);
 	origin.bytes = transfer->inst->opcode->bytes;

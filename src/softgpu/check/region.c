@@ -7,8 +7,7 @@
 #include <string.h>
 #include <sys/mman.h>
 
-#include "check.h"
-#include "guard.h"
+#include "softgpu/driver/vm.h"
 #include "softgpu/host.h"
 
 enum {
@@ -154,8 +153,8 @@ static void insert(struct region *region)
 	epoch++;
 }
 
-void region_allocate(const void *base, size_t size, enum femur_checked_memory kind,
-		     const char *name)
+struct region *region_allocate(const void *base, size_t size, enum femur_tool_memory kind,
+			       const char *name)
 {
 	struct region *region = host_allocate_small(sizeof(*region));
 	const struct gpu *home = vm_home_of((u64)base);
@@ -171,13 +170,11 @@ void region_allocate(const void *base, size_t size, enum femur_checked_memory ki
 	region->readers = host_allocate_small(dwords * sizeof(u32));
 	if (home && !home->large_bar)
 		region->marks = host_allocate_small(dwords * sizeof(u16));
-	if (region_on_host(region)) {
-		guard_prepare(region);
-		on_host++;
-	}
+	on_host += region_on_host(region);
 	pthread_mutex_lock(&lock);
 	insert(region);
 	pthread_mutex_unlock(&lock);
+	return region;
 }
 
 void region_share(const void *base)
@@ -188,19 +185,17 @@ void region_share(const void *base)
 		region->shared = true;
 }
 
-void region_free(const void *base, const struct femur_checked_stream *stream)
+struct region *region_free(const void *base, const struct femur_tool_stream *stream)
 {
 	struct region *region = region_find((u64)base);
 
 	if (!region || region->freed)
-		return;
+		return NULL;
 	region->freed_after = work_clock(stream);
 	stack_trace_take(&region->freed_at);
 	region->freed = true;
-	if (region_on_host(region)) {
-		guard_forget(region);
-		on_host--;
-	}
+	on_host -= region_on_host(region);
+	return region;
 }
 
 static void release(struct region *region)
@@ -221,7 +216,7 @@ static void release(struct region *region)
 }
 
 /* The pages have left every TLB by now, so no worker is using the region's arrays. */
-bool check_keeps_addresses(u64 start, u64 size)
+bool region_keeps_addresses(u64 start, u64 size)
 {
 	struct region *region, *oldest;
 
@@ -249,12 +244,12 @@ bool check_keeps_addresses(u64 start, u64 size)
 static void describe(const struct allocation *allocation)
 {
 	static const char *const kinds[] = {
-		[FEMUR_CHECKED_DEVICE] = "device memory",
-		[FEMUR_CHECKED_POOL] = "pooled memory",
-		[FEMUR_CHECKED_GRAPH] = "a graph's memory",
-		[FEMUR_CHECKED_MAPPING] = "the mapping of ",
-		[FEMUR_CHECKED_PINNED] = "pinned memory",
-		[FEMUR_CHECKED_MANAGED] = "managed memory",
+		[FEMUR_TOOL_DEVICE_MEMORY] = "device memory",
+		[FEMUR_TOOL_POOL_MEMORY] = "pooled memory",
+		[FEMUR_TOOL_GRAPH_MEMORY] = "a graph's memory",
+		[FEMUR_TOOL_MAPPED_MEMORY] = "the mapping of ",
+		[FEMUR_TOOL_PINNED_MEMORY] = "pinned memory",
+		[FEMUR_TOOL_MANAGED_MEMORY] = "managed memory",
 	};
 
 	report_text("%" PRIu64 " bytes of %s%s, allocated at ", allocation->size,
@@ -297,7 +292,7 @@ void region_report_leaks(void)
 	for (size_t i = 0; i < count; i++) {
 		const struct allocation *allocation = &regions[i]->allocation;
 
-		if (regions[i]->freed || allocation->kind == FEMUR_CHECKED_GRAPH ||
+		if (regions[i]->freed || allocation->kind == FEMUR_TOOL_GRAPH_MEMORY ||
 		    !report_begin("leak", &(struct location){ .trace = &allocation->allocated }))
 			continue;
 		describe(allocation);

@@ -10,7 +10,7 @@
 /* What a report says of an allocation. */
 struct allocation {
 	u64 base, size;
-	enum femur_checked_memory kind;
+	enum femur_tool_memory kind;
 	char name[80];
 	struct stack_trace allocated;
 };
@@ -52,20 +52,23 @@ enum {
 
 INLINE bool region_on_host(const struct region *region)
 {
-	return region->allocation.kind >= FEMUR_CHECKED_PINNED;
+	return region->allocation.kind >= FEMUR_TOOL_PINNED_MEMORY;
 }
 
 /* The runtime calls these three, through the checker's table in check.c. */
-void region_allocate(const void *base, size_t size, enum femur_checked_memory kind,
-		     const char *name);
+struct region *region_allocate(const void *base, size_t size, enum femur_tool_memory kind,
+			       const char *name);
 void region_share(const void *base);
-void region_free(const void *base, const struct femur_checked_stream *stream);
+/* Returns NULL if there is no such allocation, or if it was freed already. */
+struct region *region_free(const void *base, const struct femur_tool_stream *stream);
 
 /* Returns the region in whose pages the address lies, or NULL. */
 struct region *region_find(u64 address);
 /* Returns the region that is closest to the address, or NULL if none is near. */
 struct region *region_near(u64 address);
 bool region_any_on_host(void);
+/* This is the work of check_keeps_addresses. */
+bool region_keeps_addresses(u64 start, u64 size);
 
 /*
  * These add lines to a report that say where the bytes lie relative to the allocation, and where

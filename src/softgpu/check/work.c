@@ -36,11 +36,15 @@ static struct device_clocks {
 } devices[SOFTGPU_MAX_GPUS];
 static void *sync_points;
 
-/* By the address of their arguments. One that is displaced runs as unknown work. */
+/*
+ * A hash table by the address of the arguments, with the oldest first in each list. The launches of
+ * one graph share their arguments, and run in order.
+ */
 static struct pending_dispatch {
 	u64 arguments;
 	struct work *work;
-} dispatches[PENDING_DISPATCHES];
+	struct pending_dispatch *next;
+} * dispatches[PENDING_DISPATCHES];
 static struct pending_transfer *transfers;
 
 static _Thread_local struct work *current;
@@ -56,7 +60,7 @@ static void merge(struct clock *clock, const struct clock *other)
  * Returns the stream's clock, after ordering it behind the host and applying the null stream's
  * implicit waits. The caller holds the lock, here and for the next two functions.
  */
-static struct clock *update_stream_clock(const struct femur_checked_stream *stream)
+static struct clock *update_stream_clock(const struct femur_tool_stream *stream)
 {
 	const struct device_clocks *device = &devices[stream->device % SOFTGPU_MAX_GPUS];
 	struct clock *clock = &streams[stream->id % CLOCK_STREAMS];
@@ -68,7 +72,7 @@ static struct clock *update_stream_clock(const struct femur_checked_stream *stre
 }
 
 /* Adds the stream's clock to those that the null stream and a wait for the device follow. */
-static void publish(const struct femur_checked_stream *stream, const struct clock *clock)
+static void publish(const struct femur_tool_stream *stream, const struct clock *clock)
 {
 	struct device_clocks *device = &devices[stream->device % SOFTGPU_MAX_GPUS];
 
@@ -77,7 +81,7 @@ static void publish(const struct femur_checked_stream *stream, const struct cloc
 		merge(stream->null ? &device->null : &device->blocking, clock);
 }
 
-static void place_in_order(struct work *work, const struct femur_checked_stream *stream, u32 id)
+static void place_in_order(struct work *work, const struct femur_tool_stream *stream, u32 id)
 {
 	struct clock *clock = update_stream_clock(stream);
 
@@ -92,8 +96,11 @@ static void place_in_order(struct work *work, const struct femur_checked_stream 
 	publish(stream, clock);
 }
 
-void work_begin(const struct femur_checked_stream *stream, enum femur_checked_work kind)
+void work_begin(const struct femur_tool_work *submitted)
 {
+	const struct femur_tool_stream *stream = &submitted->stream;
+	const enum femur_tool_work_kind kind = submitted->kind;
+
 	if (depth++)
 		return;
 	pthread_mutex_lock(&lock);
@@ -109,7 +116,7 @@ void work_begin(const struct femur_checked_stream *stream, enum femur_checked_wo
 	if (!stream->private && !order_lost)
 		place_in_order(current, stream, last_id);
 	pthread_mutex_unlock(&lock);
-	if (kind != FEMUR_CHECKED_KERNEL)
+	if (kind != FEMUR_TOOL_KERNEL)
 		stack_trace_take(&current->trace);
 }
 
@@ -118,7 +125,7 @@ struct work *work_end(void)
 	return --depth ? NULL : current;
 }
 
-static struct pending_dispatch *slot_of(u64 arguments)
+static struct pending_dispatch **list_of(u64 arguments)
 {
 	return &dispatches[(arguments / 64 + arguments / (64 * PENDING_DISPATCHES) * 4099) %
 			   PENDING_DISPATCHES];
@@ -126,21 +133,30 @@ static struct pending_dispatch *slot_of(u64 arguments)
 
 void work_add_dispatch(const void *arguments)
 {
+	struct pending_dispatch *dispatch = host_allocate_small(sizeof(*dispatch));
+	struct pending_dispatch **link = list_of((u64)arguments);
+
+	*dispatch = (struct pending_dispatch){ (u64)arguments, current, NULL };
 	current->parts++;
 	pthread_mutex_lock(&lock);
-	*slot_of((u64)arguments) = (struct pending_dispatch){ (u64)arguments, current };
+	while (*link)
+		link = &(*link)->next;
+	*link = dispatch;
 	pthread_mutex_unlock(&lock);
 }
 
 struct work *work_of_dispatch(u64 arguments)
 {
-	struct pending_dispatch *slot = slot_of(arguments);
+	struct pending_dispatch **link = list_of(arguments), *dispatch;
 	struct work *work = &unknown;
 
 	pthread_mutex_lock(&lock);
-	if (slot->work && slot->arguments == arguments) {
-		work = slot->work;
-		slot->work = NULL;
+	while ((dispatch = *link) && dispatch->arguments != arguments)
+		link = &dispatch->next;
+	if (dispatch) {
+		work = dispatch->work;
+		*link = dispatch->next;
+		free(dispatch);
 	}
 	pthread_mutex_unlock(&lock);
 	return work;
@@ -203,7 +219,7 @@ static struct clock *clock_of_sync_point(const void *name)
 	return &(*node)->clock;
 }
 
-void work_record(const struct femur_checked_stream *stream, const void *point)
+void work_record(const struct femur_tool_stream *stream, const void *point)
 {
 	struct clock *clock;
 
@@ -214,7 +230,7 @@ void work_record(const struct femur_checked_stream *stream, const void *point)
 	pthread_mutex_unlock(&lock);
 }
 
-void work_await(const struct femur_checked_stream *stream, const void *point)
+void work_await(const struct femur_tool_stream *stream, const void *point)
 {
 	struct clock *clock;
 
@@ -226,7 +242,7 @@ void work_await(const struct femur_checked_stream *stream, const void *point)
 	pthread_mutex_unlock(&lock);
 }
 
-void work_finish_stream(const struct femur_checked_stream *stream)
+void work_finish_stream(const struct femur_tool_stream *stream)
 {
 	pthread_mutex_lock(&lock);
 	merge(&host, update_stream_clock(stream));
@@ -245,7 +261,7 @@ void work_lose_order(void)
 	order_lost = true;
 }
 
-struct clock work_clock(const struct femur_checked_stream *stream)
+struct clock work_clock(const struct femur_tool_stream *stream)
 {
 	struct clock clock;
 
@@ -267,7 +283,7 @@ const struct work *work_unordered(u32 id, const struct clock *clock)
 
 const char *work_name(const struct work *work)
 {
-	return work->kind == FEMUR_CHECKED_FILL ? "a fill" : "a copy";
+	return work->kind == FEMUR_TOOL_FILL ? "a fill" : "a copy";
 }
 
 void work_report_stream(const struct work *work)
@@ -283,7 +299,7 @@ void work_report(const struct work *work, const char *verb)
 	report_text("\n  it was %s on ", verb);
 	work_report_stream(work);
 	report_text(" by ");
-	if (work->kind == FEMUR_CHECKED_KERNEL) {
+	if (work->kind == FEMUR_TOOL_KERNEL) {
 		report_kernel(work->kernel);
 	} else {
 		report_text("%s at ", work_name(work));

@@ -8,8 +8,8 @@
 
 #include <stdatomic.h>
 
-#include "checker.h"
 #include "report.h"
+#include "tool/events.h"
 
 /* Streams whose ids differ by a multiple of this count as one. */
 enum {
@@ -34,7 +34,7 @@ struct work {
 	u32 ordered_up_to;
 	u64 stream;
 	bool on_null_stream, on_private_stream;
-	enum femur_checked_work kind;
+	enum femur_tool_work_kind kind;
 	/*
 	 * True once the work has used a fence or a coherent access, and so may synchronize by
 	 * itself.
@@ -52,20 +52,20 @@ struct work {
  * The runtime calls these, through the checker's table in check.c. work_begin and work_end may
  * nest. The outermost work_end returns the work, and the others NULL.
  */
-void work_begin(const struct femur_checked_stream *stream, enum femur_checked_work kind);
+void work_begin(const struct femur_tool_work *submitted);
 void work_add_dispatch(const void *arguments);
 struct work *work_end(void);
 void work_add_transfer(const void *to, const void *from, size_t size);
-void work_record(const struct femur_checked_stream *stream, const void *point);
-void work_await(const struct femur_checked_stream *stream, const void *point);
-void work_finish_stream(const struct femur_checked_stream *stream);
+void work_record(const struct femur_tool_stream *stream, const void *point);
+void work_await(const struct femur_tool_stream *stream, const void *point);
+void work_finish_stream(const struct femur_tool_stream *stream);
 void work_finish_device(int device);
 void work_lose_order(void);
 
 /*
  * Returns the clock that the stream's next work would get, or the host's clock if `stream` is NULL.
  */
-struct clock work_clock(const struct femur_checked_stream *stream);
+struct clock work_clock(const struct femur_tool_stream *stream);
 
 /*
  * These return the work that a packet is part of. A packet that the runtime has not announced

@@ -8,7 +8,6 @@
 #include "softgpu/host.h"
 #include "softgpu/wave/decode.h"
 #include "softgpu/wave/transfer.h"
-#include "strict.h"
 
 enum {
 	POLLS_PER_CLOCK_READ = 1024

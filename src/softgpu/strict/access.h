@@ -9,4 +9,10 @@
  */
 extern const struct strict_hooks access_hooks_for_waves, access_hooks_for_queues;
 
+struct group;
+struct task;
+
+/* Says whose accesses follow. */
+void strict_enter_group(struct task *task, struct group *group);
+
 #endif

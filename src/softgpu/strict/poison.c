@@ -2,7 +2,6 @@
 
 #include "resources.h"
 #include "softgpu/driver/buffer.h"
-#include "strict.h"
 
 /* Repeated, this byte makes a huge float, a negative integer and an invalid address. */
 enum {

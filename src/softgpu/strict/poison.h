@@ -4,6 +4,9 @@
 
 #include "softgpu/wave/group.h"
 
+struct buffer;
+
+void strict_poison_buffer(struct buffer *buffer);
 /* Fills the LDS and the registers of a workgroup that has not yet run. */
 void poison_group(struct group *group);
 

@@ -1,0 +1,158 @@
+/* A new route is a value of enum route, a condition in choose_route, and a case in run_route. */
+#include "copy/copy.h"
+
+#include "copy/dma.h"
+#include "copy/pinned.h"
+#include "copy/staged.h"
+#include "stream/timing.h"
+
+enum route {
+	ROUTE_KERNEL,
+	ROUTE_PAYLOAD, /* A kernel that gets a small pageable source along with its arguments. */
+	ROUTE_DMA,
+	ROUTE_PINNED_IN_PLACE,
+	ROUTE_STAGED,
+	/* For the last two, the host waits for the stream and then leads the copy itself. */
+	ROUTE_CPU,
+	ROUTE_OUT_OF_REACH, /* The stream's GPU cannot reach one end, so the copy is staged. */
+};
+
+static bool suits_payload(const struct femur_copy *copy)
+{
+	const struct femur_extent extent = copy->extent;
+
+	return !copy->from.allocation && femur_extent_bytes(extent) <= FEMUR_MAX_PAYLOAD_BYTES &&
+	       (extent.height == 1 || copy->from.row_pitch == extent.width) &&
+	       (extent.depth == 1 || copy->from.slice_pitch == extent.width * extent.height);
+}
+
+static inline enum route choose_route(const struct femur_copy *copy,
+				      const struct femur_device *device, bool waits)
+{
+	const bool pageable = !copy->to.allocation || !copy->from.allocation;
+
+	if ((pageable || waits) && femur_pitched_on_host(&copy->to) &&
+	    femur_pitched_on_host(&copy->from))
+		return ROUTE_CPU;
+	if (!femur_pitched_reach(&copy->to, device) || !femur_pitched_reach(&copy->from, device))
+		return ROUTE_OUT_OF_REACH;
+	if (!pageable)
+		return femur_copy_suits_dma(copy, device) ? ROUTE_DMA : ROUTE_KERNEL;
+	if (suits_payload(copy))
+		return ROUTE_PAYLOAD;
+	return femur_copy_suits_pinning(copy, device) ? ROUTE_PINNED_IN_PLACE : ROUTE_STAGED;
+}
+
+static enum femur_status run_route(enum route route, const struct femur_copy *copy,
+				   struct femur_stream *stream, bool waits)
+{
+	enum femur_status status = FEMUR_OK;
+
+	switch (route) {
+	case ROUTE_KERNEL:
+	case ROUTE_PAYLOAD:
+		status = femur_copy_by_kernel(copy, NULL, stream, waits);
+		break;
+	case ROUTE_DMA:
+		status = femur_copy_by_dma(copy, stream);
+		break;
+	case ROUTE_PINNED_IN_PLACE:
+		status = femur_copy_pinned(*copy, stream);
+		break;
+	case ROUTE_STAGED:
+		status = femur_copy_staged(copy, stream->device, stream);
+		break;
+	case ROUTE_CPU:
+		if (!(status = femur_stream_drain(stream))) {
+			femur_copy_by_cpu(copy);
+			femur_note_foreign_writes();
+		}
+		return status;
+	case ROUTE_OUT_OF_REACH:
+		return femur_stream_drain(stream) ?: femur_copy_staged(copy, stream->device, NULL);
+	}
+	return status || !waits ? status : femur_stream_finish(stream, true);
+}
+
+static inline enum femur_status check_and_collapse(struct femur_copy *copy)
+{
+	enum femur_status status = femur_pitched_check(&copy->to, copy->extent)
+					   ?: femur_pitched_check(&copy->from, copy->extent);
+
+	if (!status && !femur_extent_linear(copy->extent))
+		femur_copy_collapse(copy);
+	return status;
+}
+
+enum femur_status femur_copy_check(const struct femur_copy *copy)
+{
+	struct femur_copy checked = *copy;
+
+	return femur_extent_empty(copy->extent) ? FEMUR_OK : check_and_collapse(&checked);
+}
+
+enum femur_status femur_copy_lower(const struct femur_copy *copy, struct femur_device *device,
+				   struct femur_builtin_launch *out_launch)
+{
+	struct femur_copy checked = *copy;
+
+	out_launch->launch.kernel = NULL;
+	if (femur_extent_empty(copy->extent))
+		return FEMUR_OK;
+
+	enum femur_status status = check_and_collapse(&checked);
+
+	if (status || choose_route(&checked, device, false) != ROUTE_KERNEL ||
+	    femur_source_changes_unseen(&checked))
+		return status;
+	return femur_copy_make_launch(&checked, NULL, device, out_launch);
+}
+
+static FEMUR_COLD enum femur_status run_for_tools(enum route route, const struct femur_copy *copy,
+						  struct femur_stream *stream, bool waits)
+{
+	static const char *const names[2][2] = { { "device to device", "device to host" },
+						 { "host to device", "host to host" } };
+	const struct femur_tool_work work = {
+		FEMUR_TOOL_COPY, *FEMUR_TOOL_STREAM(stream),
+		names[femur_pitched_on_host(&copy->from)][femur_pitched_on_host(&copy->to)],
+		.bytes = femur_extent_bytes(copy->extent)
+	};
+	struct femur_fence *start = femur_timing_begin(stream, &work);
+	enum femur_status status = run_route(route, copy, stream, waits);
+
+	/* What goes to pageable memory has arrived, and so the stream's earlier work is over. */
+	if (!status && !copy->to.allocation)
+		FEMUR_NOTIFY(stream_finished, &work.stream);
+	return femur_timing_end(stream, &work, start, status);
+}
+
+enum femur_status femur_copy_run(struct femur_stream *stream, const struct femur_copy *copy,
+				 enum femur_completion completion)
+{
+	struct femur_copy checked = *copy;
+
+	if (femur_extent_empty(copy->extent))
+		return FEMUR_OK;
+
+	enum femur_status status = check_and_collapse(&checked);
+
+	if (status)
+		return status;
+
+	const bool waits = femur_completion_waits(completion, &copy->to, stream->device) ||
+			   femur_completion_waits(completion, &copy->from, stream->device);
+	const enum route route = choose_route(&checked, stream->device, waits);
+
+	return (femur_any_tool() ? run_for_tools : run_route)(route, &checked, stream, waits);
+}
+
+enum femur_status femur_copy_run_between(struct femur_stream *stream, const struct femur_copy *copy,
+					 struct femur_stream *const others[2])
+{
+	return femur_stream_await_stream(stream, others[0])
+		       ?: femur_stream_await_stream(stream, others[1])
+		       ?: femur_copy_run(stream, copy, FEMUR_ASYNCHRONOUS)
+		       ?: femur_stream_await_stream(others[0], stream)
+		       ?: femur_stream_await_stream(others[1], stream);
+}

@@ -1,0 +1,13 @@
+/* Large copies of pageable memory, which is pinned meanwhile so that the CPU moves no byte. */
+#ifndef FEMUR_COPY_PINNED_H
+#define FEMUR_COPY_PINNED_H
+
+#include "copy/pitched.h"
+#include "stream/stream.h"
+
+/* Whether pinning is better than staging, for a copy between pageable memory and a GPU. */
+bool femur_copy_suits_pinning(const struct femur_copy *copy, const struct femur_device *device);
+/* Waits for the stream and then for the copy. It stages whatever it cannot pin. */
+enum femur_status femur_copy_pinned(struct femur_copy copy, struct femur_stream *stream);
+
+#endif

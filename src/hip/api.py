@@ -1,0 +1,228 @@
+#!/usr/bin/env python3
+"""Turns the table of HIP's functions, api.txt, into one of the files that follow from it."""
+
+from __future__ import annotations
+
+import argparse
+import sys
+import textwrap
+from dataclasses import dataclass, field
+from typing import Callable, Iterator, NamedTuple
+
+ABIS = "567"
+ORIGIN = "Generated from src/hip/api.txt by src/hip/api.py. Do not edit."
+
+
+class Parameter(NamedTuple):
+    type: str
+    name: str
+    default: str
+
+
+class Row(NamedTuple):
+    symbol: str
+    node: str
+    abis: str
+    status: str
+    family: str
+
+
+@dataclass
+class Function:
+    """What the table says about a symbol, whatever the ABI."""
+
+    parameters: list[Parameter] | None = None
+    returns: str = "hipError_t"
+    does: str = ""
+    same_as: str = ""
+    trace_ids: dict[str, int] = field(default_factory=dict)
+
+
+@dataclass
+class Table:
+    rows: list[Row] = field(default_factory=list)
+    functions: dict[str, Function] = field(default_factory=dict)
+    answers: dict[str, str] = field(default_factory=dict)
+    families: list[str] = field(default_factory=list)
+
+    def of(self, abi: str) -> list[Row]:
+        return [row for row in self.rows if abi in row.abis]
+
+
+def read_parameter(text: str) -> Parameter:
+    declaration, _, default = text.strip().partition(" = ")
+    name = declaration.replace("*", " ").split()[-1]
+    return Parameter(declaration[: -len(name)].strip(), name, default)
+
+
+def read_row(table: Table, words: list[str]) -> None:
+    if len(words) != 5 or not table.families:
+        raise ValueError("expected a symbol, its node, ABIs, status and trace id, in a [family]")
+    symbol, node, abis, status, trace_ids = words
+    if not node.startswith("hip_"):
+        raise ValueError(f"bad version node {node}")
+    if abis != "-" and not set(abis) <= set(ABIS):
+        raise ValueError(f"the ABIs must be digits of {ABIS}")
+    if status != "yes" and status not in table.answers:
+        raise ValueError(f"unknown status {status}")
+    if any(row.symbol == symbol and set(row.abis) & set(abis) for row in table.rows):
+        raise ValueError(f"{symbol} is listed twice for one ABI")
+    table.rows.append(Row(symbol, node, abis, status, table.families[-1]))
+    function = table.functions.setdefault(symbol, Function())
+    for item in trace_ids.split(",") if trace_ids != "-" else []:
+        which, _, number = item.rpartition(":")
+        function.trace_ids.update(dict.fromkeys(which or ABIS, int(number)))
+
+
+def read_detail(function: Function, key: str, text: str) -> None:
+    if key == "takes":
+        if not function.does:
+            raise ValueError("a function of the header needs a line that says what it does")
+        items = [] if text == "nothing" else text.split(",")
+        function.parameters = [read_parameter(item) for item in items]
+    elif key in ("does", "returns", "same_as"):
+        setattr(function, key, text)
+    else:
+        raise ValueError(f"unknown key {key}")
+
+
+def read_table(path: str) -> Table:
+    table = Table()
+    with open(path, encoding="utf-8") as file:
+        for number, line in enumerate(file, 1):
+            words = line.split()
+            try:
+                if not words or line.startswith("#"):
+                    continue
+                if words[0] == "answer":
+                    table.answers[words[1]] = " ".join(words[2:])
+                elif line.startswith("["):
+                    table.families.append(line.strip("[]\n"))
+                elif line[0].isspace():
+                    read_detail(
+                        table.functions[table.rows[-1].symbol], words[0], " ".join(words[1:])
+                    )
+                else:
+                    read_row(table, words)
+            except (ValueError, IndexError) as error:
+                sys.exit(f"{path}:{number}: {error}")
+    return table
+
+
+def declare(type_name: str, name: str) -> str:
+    return type_name + ("" if type_name.endswith("*") else " ") + name
+
+
+def header(table: Table, _abi: str) -> Iterator[str]:
+    """The prototypes for include/hip/api/functions.h."""
+    yield f"/* {ORIGIN} */"
+    for name, function in table.functions.items():
+        if function.parameters is not None:
+            items = [
+                declare(each.type, each.name)
+                + (f" FEMUR_HIP_OR({each.default})" if each.default else "")
+                for each in function.parameters
+            ]
+            yield f"\n/* {function.does} */"
+            yield f"{declare(function.returns, name)}({', '.join(items) or 'void'});"
+
+
+def version_script(table: Table, abi: str) -> Iterator[str]:
+    """As in AMD's libraries, each version node inherits from the one before."""
+    nodes = {row.node for row in table.of(abi)}
+    ending = "local:\n\t*;\n};"
+    yield f"/* {ORIGIN} */"
+    for node in sorted(nodes, key=lambda name: [int(part) for part in name[4:].split(".")]):
+        yield f"\n{node} {{\nglobal:"
+        yield from (f"\t{row.symbol};" for row in table.of(abi) if row.node == node)
+        yield ending
+        ending = f"}} {node};"
+
+
+def exports(table: Table, abi: str) -> Iterator[str]:
+    """A macro call for each symbol: ENTRY(symbol, status)."""
+    yield f"/* {ORIGIN} */"
+    yield from (f"ENTRY({row.symbol}, {row.status})" for row in table.of(abi))
+
+
+def calls(table: Table, abi: str) -> Iterator[str]:
+    """A macro call for each built function that returns an error code, and for each synonym of one.
+
+    They are CALL(name, (declarations), (names), "type\\0name\\0"..., ARGUMENT(type, name)...) and
+    SYNONYM(name, symbol).
+    """
+    built = {
+        row.symbol: table.functions[row.symbol] for row in table.of(abi) if row.status == "yes"
+    }
+    yield f"/* {ORIGIN} */"
+    for name in dict.fromkeys(function.same_as or symbol for symbol, function in built.items()):
+        function = table.functions[name]
+        # The compiler's calls are a part of the launch that follows them.
+        if function.parameters is None or function.returns != "hipError_t" or name[0] == "_":
+            continue
+        declarations = ", ".join(declare(each.type, each.name) for each in function.parameters)
+        pairs = [
+            (each.type if "*" in each.type else each.type.replace("const ", ""), each.name)
+            for each in function.parameters
+        ]
+        names = ", ".join(each for _, each in pairs)
+        text = "".join(f"{type_name}\\0{each}\\0" for type_name, each in pairs)
+        arguments = " ".join(f"ARGUMENT({type_name}, {each})" for type_name, each in pairs)
+        yield f'CALL({name}, ({declarations or "void"}), ({names}), "{text}", {arguments})'
+    yield from (
+        f"SYNONYM({each.same_as}, {symbol})" for symbol, each in built.items() if each.same_as
+    )
+
+
+def trace_names(table: Table, abi: str) -> Iterator[str]:
+    """One string with the name for each trace id, from 1 on. An id that is not in use is empty."""
+    names = {each.trace_ids.get(abi, 0): name for name, each in table.functions.items()}
+    yield f"/* {ORIGIN} */"
+    yield from (f'"{names.get(number, "")}\\0"' for number in range(1, max(names) + 1))
+
+
+def coverage(table: Table, _abi: str) -> Iterator[str]:
+    """The manual's page of what is built."""
+
+    def counts(title: str, rows: list[Row]) -> str:
+        statuses = [[row.status for row in rows if abi in row.abis] for abi in ABIS]
+        cells = [f"{each.count('yes')} of {len(each)}" if each else "none" for each in statuses]
+        return f"| {title} | {' | '.join(cells)} |"
+
+    def mention(row: Row) -> str:
+        return f"`{row.symbol}`" + ("" if row.abis == ABIS else f" ({', '.join(row.abis)})")
+
+    exported = [row for row in table.rows if row.abis != "-"]
+    titles = {"yes": "Built", **{key: f"Not built; {text}" for key, text in table.answers.items()}}
+    yield f"<!-- {ORIGIN} -->\n# Coverage of the HIP API\n"
+    yield "Femur exports every symbol that AMD's `libamdhip64` does. A function that is not built"
+    yield "names itself once on stderr and fails. Numbers in brackets are the ABIs that have a"
+    yield "symbol, where not all do.\n"
+    yield "| Family |" + "".join(f" Built in `.so.{abi}` |" for abi in ABIS)
+    yield "|---|" + "--:|" * len(ABIS)
+    for family in table.families:
+        yield counts(family, [row for row in exported if row.family == family])
+    yield counts("**All**", exported)
+    for family in table.families:
+        yield f"\n## {family}"
+        for status, title in titles.items():
+            items = [
+                mention(row) for row in exported if (row.family, row.status) == (family, status)
+            ]
+            if items:
+                text = f"**{title}:** {', '.join(items)}."
+                yield "\n" + textwrap.fill(text, 100, break_long_words=False)
+
+
+PRODUCTS: dict[str, Callable[[Table, str], Iterator[str]]] = {
+    product.__name__: product
+    for product in (header, version_script, exports, calls, trace_names, coverage)
+}
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("table")
+    parser.add_argument("product", choices=PRODUCTS)
+    parser.add_argument("abi", choices=list(ABIS), nargs="?", default=ABIS[-1])
+    options = parser.parse_args()
+    print("\n".join(PRODUCTS[options.product](read_table(options.table), options.abi)))

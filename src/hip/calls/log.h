@@ -1,0 +1,10 @@
+/* The tool behind FEMUR_LOG: a line for each call that fails, which names what is amiss. */
+#ifndef FEMUR_HIP_CALLS_LOG_H
+#define FEMUR_HIP_CALLS_LOG_H
+
+#include "hip/entry.h"
+
+/* Subscribes the tool, if FEMUR_LOG is set. */
+void hip_log_subscribe(void);
+
+#endif

@@ -1,0 +1,37 @@
+/* Translating the core's statuses, and keeping each thread's last error. */
+#ifndef FEMUR_HIP_ERROR_H
+#define FEMUR_HIP_ERROR_H
+
+#include "hip/thread.h"
+
+FEMUR_COLD hipError_t hip_translate_failure(enum femur_status status);
+FEMUR_COLD void hip_note_failure(hipError_t error, const char *function);
+const char *hip_describe_error(hipError_t error);
+
+static inline hipError_t hip_translate(enum femur_status status)
+{
+	return likely(!status) ? hipSuccess : hip_translate_failure(status);
+}
+
+/* As hip_translate, with the caller's own code for one status. */
+static inline hipError_t hip_translate_as(enum femur_status status, enum femur_status special,
+					  hipError_t error)
+{
+	return status == special ? error : hip_translate(status);
+}
+
+static inline hipError_t hip_report(hipError_t error, const char *function)
+{
+	hip_thread.last_result = error;
+	if (!ABI_KEEPS_LAST_ERROR)
+		hip_thread.last_error = hipSuccess;
+	if (unlikely(error != hipSuccess && error != hipErrorNotReady))
+		hip_note_failure(error, function);
+	return error;
+}
+
+/* Stores a result through a pointer of the program's, and evaluates to the error code. */
+#define STORE_OUT(pointer, value) \
+	((pointer) ? (*(pointer) = (value), hipSuccess) : hipErrorInvalidValue)
+
+#endif

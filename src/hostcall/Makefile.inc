@@ -1,0 +1,9 @@
+src_libcore_a_SOURCES += \
+	src/hostcall/hostcall.c \
+	src/hostcall/hostcall.h \
+	src/hostcall/printf.c \
+	src/hostcall/printf.h \
+	src/hostcall/printf_buffer.c \
+	src/hostcall/printf_buffer.h \
+	src/hostcall/printf_message.c \
+	src/hostcall/state.h

@@ -1,0 +1,242 @@
+/* The layouts and numbers here are fixed by ROCm's device library (ockl, hostcall_impl.cl). */
+#include "hostcall/hostcall.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "device/machine.h"
+#include "hostcall/printf.h"
+#include "memory/memory.h"
+#include "mempool/reclaim.h"
+#include "queue/fault.h"
+#include "util/clock.h"
+#include "util/thread.h"
+
+#define LANES 64
+#define SLOT_WORDS 8
+#define CONTROL_READY 1u
+#define HEAP_BYTES KIB(128)
+/* While kernels may run, the server does not count on interrupts, like clr (devhostcall.cpp). */
+#define SHORTEST_SLEEP_NS (4 * NS_PER_MS)
+#define LONGEST_SLEEP_NS (128 * NS_PER_MS)
+
+enum service {
+	SERVICE_FUNCTION_CALL = 1,
+	SERVICE_PRINTF = 2,
+	SERVICE_MEMORY = 3
+};
+
+struct request {
+	uint64_t next;
+	uint64_t active_lanes;
+	uint32_t service;
+	_Atomic uint32_t control;
+};
+
+/* The stacks hold an index under `index_mask`, with a tag above it; 0 ends a stack. */
+struct buffer {
+	struct request *requests;
+	uint64_t (*slots)[LANES][SLOT_WORDS];
+	hsa_signal_t doorbell;
+	uint64_t free_stack;
+	_Atomic uint64_t ready_stack;
+	uint64_t index_mask;
+
+	/* The rest is ours. */
+	struct femur_queue *queue;
+	struct femur_hostcall_link link;
+	struct buffer *next;
+};
+
+static struct femur_mutex lock = FEMUR_LOCK(SETUP); /* The serving thread never takes it. */
+static struct buffer *_Atomic buffers;
+static hsa_signal_t doorbell;
+static atomic_bool asleep; /* The server sleeps with no timeout. */
+
+/* A kernel may be waiting for this thread, so this does not wait for the GPU. */
+static enum femur_status allocate(struct femur_device *device, size_t size,
+				  struct femur_allocation **out_allocation)
+{
+	return FEMUR_RETRY(device, false,
+			   femur_memory_allocate(device, FEMUR_MEMORY_DEVICE, FEMUR_OWNER_RUNTIME,
+						 size, out_allocation));
+}
+
+/* Frees slot[0], or else allocates slot[1] bytes. The kernel waits, so we must not wait for it. */
+static void serve_memory(struct femur_device *device, uint64_t *slot)
+{
+	struct femur_allocation *allocation;
+
+	if (slot[0])
+		femur_memory_discard((void *)slot[0], FEMUR_OWNER_RUNTIME);
+	else if (!allocate(device, slot[1], &allocation))
+		slot[0] = (uintptr_t)allocation->base;
+}
+
+static void serve_function_call(uint64_t *slot)
+{
+	uint64_t results[2] = { 0 };
+
+	((void (*)(uint64_t *, const uint64_t *))slot[0])(results, slot + 1);
+	memcpy(slot, results, sizeof(results));
+}
+
+static void serve_request(struct buffer *buffer, uint64_t index)
+{
+	struct request *request = &buffer->requests[index];
+	bool asserted = false;
+
+	for (uint64_t lanes = request->active_lanes; lanes; lanes &= lanes - 1) {
+		uint64_t *slot = buffer->slots[index][__builtin_ctzll(lanes)];
+
+		if (request->service == SERVICE_PRINTF) {
+			asserted |= femur_printf_receive(slot);
+		} else if (request->service == SERVICE_MEMORY) {
+			serve_memory(femur_queue_device(buffer->queue), slot);
+		} else if (request->service == SERVICE_FUNCTION_CALL) {
+			serve_function_call(slot);
+		} else {
+			femur_warn("a kernel asked for host service %u, which Femur does not have",
+				   request->service);
+			break;
+		}
+	}
+	/* Once answered, the wave would trap, and for a trap on that queue ROCr aborts. */
+	if (asserted && femur_queue_traits(buffer->queue)->cooperative)
+		femur_queue_fail(buffer->queue, FEMUR_FAULT_QUEUE, "an assertion failed");
+	else
+		request->control &= ~CONTROL_READY;
+}
+
+/* Each side writes before it reads the other's, so a launch is either seen here or wakes us. */
+static bool may_sleep(void)
+{
+	asleep = true;
+	for (const struct buffer *buffer = buffers; buffer; buffer = buffer->next) {
+		if (!femur_sync_point_passed(
+			    (struct femur_sync_point){ buffer->queue, buffer->link.used_until }))
+			asleep = false;
+	}
+	return asleep;
+}
+
+static hsa_signal_value_t await_ring(hsa_signal_value_t rung)
+{
+	for (struct femur_backoff backoff = { LONGEST_SLEEP_NS, .sleep_ns = SHORTEST_SLEEP_NS };;) {
+		uint64_t ticks = backoff.slept_ns >= LONGEST_SLEEP_NS && may_sleep()
+					 ? UINT64_MAX
+					 : femur_machine.ticks_per_second *
+						   femur_backoff_next_sleep(&backoff) /
+						   NS_PER_SECOND;
+		hsa_signal_value_t now = femur_hsa.signal_wait_scacquire(
+			doorbell, HSA_SIGNAL_CONDITION_NE, rung, ticks, HSA_WAIT_STATE_BLOCKED);
+
+		asleep = false;
+		if (now != rung)
+			return now;
+	}
+}
+
+static void *serve(void *unused)
+{
+	for (hsa_signal_value_t rung = 0;;) {
+		rung = await_ring(rung);
+		for (struct buffer *buffer = buffers; buffer; buffer = buffer->next) {
+			for (uint64_t top = atomic_exchange(&buffer->ready_stack, 0); top;) {
+				uint64_t index = top & buffer->index_mask;
+
+				/* Once served, the request is the wave's again. */
+				top = buffer->requests[index].next;
+				serve_request(buffer, index);
+			}
+		}
+	}
+	return unused;
+}
+
+static enum femur_status start_server(void)
+{
+	enum femur_status status = FEMUR_HSA(signal_create, 0, 0, NULL, &doorbell);
+
+	if (!status && (status = femur_thread_start("femur-hostcall", serve, NULL))) {
+		femur_hsa.signal_destroy(doorbell);
+		doorbell.handle = 0;
+	}
+	return status;
+}
+
+/* Device code assumes that a request is always free, so there is one for each possible wave. */
+static enum femur_status create_buffer(struct femur_queue *queue)
+{
+	struct femur_device *device = femur_queue_device(queue);
+	size_t count = MAX(device->info.compute_units * device->info.waves_per_cu, 2);
+	enum femur_status status = doorbell.handle ? FEMUR_OK : start_server();
+	struct buffer *buffer;
+
+	if (!status)
+		status = femur_pool_allocate(
+			device->host->pools.fine,
+			sizeof(*buffer) + count * (sizeof(struct request) + sizeof(*buffer->slots)),
+			&device->agent, 1, (void **)&buffer);
+	if (status)
+		return status;
+
+	struct request *requests = (struct request *)(buffer + 1);
+	uint64_t tag = UINT64_C(2) << (63 - __builtin_clzll(count - 1));
+
+	for (size_t i = 0; i < count; i++)
+		requests[i] = (struct request){ .next = i ? tag | (i - 1) : 0 };
+	*buffer = (struct buffer){
+		.requests = requests,
+		.slots = (void *)(requests + count),
+		.doorbell = doorbell,
+		.free_stack = tag | (count - 1),
+		.index_mask = tag - 1,
+		.queue = queue,
+		.link = { buffer, doorbell, .asleep = &asleep },
+		.next = buffers,
+	};
+	buffers = buffer;
+	femur_queue_set_hostcall_link(queue, &buffer->link);
+	return FEMUR_OK;
+}
+
+/* All zeros is an empty heap; the device library then asks for each slab through a hostcall. */
+static enum femur_status create_heap(struct femur_device *device)
+{
+	struct femur_allocation *heap;
+	enum femur_status status = allocate(device, HEAP_BYTES, &heap);
+
+	if (status)
+		return status;
+	status = femur_memory_clear(heap);
+	if (status)
+		femur_memory_discard(heap->base, FEMUR_OWNER_RUNTIME);
+	else
+		device->hostcall->heap = heap->base;
+	return status;
+}
+
+enum femur_status femur_services_prepare(struct femur_queue *queue,
+					 const struct femur_kernel *kernel)
+{
+	struct femur_device *device = femur_queue_device(queue);
+	enum femur_status status = FEMUR_OK;
+
+	if (femur_services_ready(queue, kernel))
+		return FEMUR_OK;
+	if (kernel->needs_hostcall && !device->info.host_atomics)
+		return femur_fail_and_warn(
+			FEMUR_UNSUPPORTED,
+			"%s can call the host (for printf, assert or malloc, or "
+			"because it was built with -O0), which needs PCIe atomics; "
+			"the link to device %d has none",
+			kernel->name, device->ordinal);
+	femur_mutex_lock(&lock);
+	if (kernel->needs_hostcall && !femur_queue_hostcall_link(queue))
+		status = create_buffer(femur_queue_hardware(queue));
+	if (!status && kernel->needs_heap && !device->hostcall->heap)
+		status = create_heap(device);
+	femur_mutex_unlock(&lock);
+	return status;
+}

@@ -1,0 +1,23 @@
+/* What kernels ask of the host while they run: printing, and memory for their malloc. */
+#ifndef FEMUR_HOSTCALL_HOSTCALL_H
+#define FEMUR_HOSTCALL_HOSTCALL_H
+
+#include "hostcall/state.h"
+#include "module/kernel.h"
+#include "queue/hostcall_link.h"
+#include "queue/queue.h"
+
+/* Whether the queue has a hostcall buffer and the device a heap, as far as the kernel needs them.
+ */
+static inline bool femur_services_ready(const struct femur_queue *queue,
+					const struct femur_kernel *kernel)
+{
+	return (!kernel->needs_hostcall || femur_queue_hostcall_link(queue)) &&
+	       (!kernel->needs_heap || kernel->device->hostcall->heap);
+}
+
+/* Makes that true. The queue must not be locked. */
+enum femur_status femur_services_prepare(struct femur_queue *queue,
+					 const struct femur_kernel *kernel);
+
+#endif

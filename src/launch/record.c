@@ -1,0 +1,32 @@
+#include "launch/record.h"
+
+#include "launch/value.h"
+
+static enum femur_status record_for_ipc(struct femur_ipc_event *ipc, struct femur_stream *stream,
+					struct femur_fence **out_fence)
+{
+	struct femur_value write = { .action = FEMUR_VALUE_WRITE, .wide = true };
+	enum femur_status status =
+		femur_ipc_event_begin_record(ipc, &write.value, &write.address)
+			?: femur_stream_values(stream, &(struct femur_values){ &write, 1 });
+
+	return femur_ipc_event_end_record(ipc, write.value, status, stream, out_fence);
+}
+
+enum femur_status femur_event_record(struct femur_event *event, struct femur_stream *stream)
+{
+	struct femur_fence *fence;
+
+	if (event->device != stream->device)
+		return femur_fail(FEMUR_BAD_HANDLE, "the event is of device %d, the stream of %d",
+				  event->device->ordinal, stream->device->ordinal);
+
+	enum femur_status status = event->ipc ? record_for_ipc(event->ipc, stream, &fence)
+					      : femur_stream_fence(stream, event->timed, &fence);
+
+	if (status)
+		return status;
+	FEMUR_NOTIFY(stream_record, FEMUR_TOOL_STREAM(stream), event);
+	femur_event_set_fence(event, fence);
+	return FEMUR_OK;
+}

@@ -1,0 +1,163 @@
+#include "launch/value.h"
+
+#include <stdlib.h>
+
+#include "launch/dispatch.h"
+#include "memory/memory.h"
+#include "stream/condition.h"
+
+/* A wait for which the host polls. It reads a word of device memory through a kernel's copy. */
+struct host_value_wait {
+	struct femur_condition condition;
+	/* Its address is the GPU's if there is a `copy`, and the CPU's otherwise. */
+	struct femur_value value;
+	struct femur_allocation *copy;
+	struct femur_stream *copier;
+	bool copying;
+};
+
+enum femur_status femur_value_check(const struct femur_value *value)
+{
+	const struct femur_allocation *allocation = femur_map_find(value->address);
+	const size_t size = value->wide ? sizeof(uint64_t) : sizeof(uint32_t);
+
+	if (!allocation || (uintptr_t)value->address % size ||
+	    (char *)value->address + size > allocation->base + allocation->size)
+		return femur_fail(FEMUR_BAD_VALUE,
+				  "%p is no aligned word of %zu bytes in device or pinned memory",
+				  value->address, size);
+	return FEMUR_OK;
+}
+
+/* A kernel does it, as in clr: the packet processor can wait only for a signal. */
+static enum femur_status launch_for(struct femur_stream *stream, struct femur_value value)
+{
+	uint32_t action = value.action, wide = value.wide;
+	struct femur_launch launch = {
+		.blocks = { 1, 1, 1 },
+		.threads = { 1, 1, 1 },
+		.arguments =
+			(void *[]){ &value.address, &value.value, &value.mask, &action, &wide },
+		.carries_fence = true,
+		.waits_for_host = value.action < FEMUR_VALUE_WRITE,
+	};
+
+	return femur_launch_builtin(stream->device, FEMUR_BUILTIN_VALUE, &launch.kernel)
+		       ?: femur_dispatch(stream, &launch, NULL, NULL);
+}
+
+/* The write announces the work before it, which must therefore be visible to the whole system. */
+static enum femur_status write_word(struct femur_stream *stream, struct femur_value value)
+{
+	struct femur_fence *fence;
+	enum femur_status status = femur_stream_fence(stream, false, &fence);
+
+	if (status)
+		return status;
+	femur_fence_release(fence);
+	return launch_for(stream, value);
+}
+
+static bool arrived(const struct femur_value *value, const void *address)
+{
+	return femur_builtin_arrived(value->wide ? *(const _Atomic uint64_t *)address
+						 : *(const _Atomic uint32_t *)address,
+				     value->value, value->mask, value->action);
+}
+
+static bool word_arrived(struct femur_condition *condition)
+{
+	struct host_value_wait *wait = (struct host_value_wait *)condition;
+	const struct femur_value *value = &wait->value;
+
+	if (!wait->copy)
+		return arrived(value, value->address);
+	if (wait->copying && femur_stream_finish(wait->copier, false))
+		return false;
+	if (wait->copying && arrived(value, wait->copy->base))
+		return true;
+	wait->copying = !launch_for(
+		wait->copier, (struct femur_value){ FEMUR_VALUE_FETCH, value->wide, value->address,
+						    (uintptr_t)wait->copy->base, 0 });
+	return false;
+}
+
+static void end_host_wait(struct femur_condition *condition)
+{
+	struct host_value_wait *wait = (struct host_value_wait *)condition;
+
+	if (wait->copier)
+		femur_stream_destroy(wait->copier);
+	if (wait->copy)
+		femur_memory_discard(wait->copy->base, FEMUR_OWNER_RUNTIME);
+}
+
+static enum femur_status await_word_on_host(struct femur_stream *stream, struct femur_value value,
+					    const struct femur_allocation *allocation)
+{
+	struct host_value_wait *wait = malloc(sizeof(*wait));
+	enum femur_status status = FEMUR_OK;
+
+	if (!wait)
+		return FEMUR_NO_MEMORY;
+	*wait = (struct host_value_wait){ { .is_met = word_arrived, .cleanup = end_host_wait },
+					  .value = value };
+	if (femur_allocation_on_host(allocation))
+		wait->value.address =
+			(char *)value.address - allocation->gpu_shift + allocation->cpu_shift;
+	else
+		status = femur_memory_allocate(stream->device, FEMUR_MEMORY_HOST,
+					       FEMUR_OWNER_RUNTIME, sizeof(uint64_t), &wait->copy)
+				 ?: femur_stream_create_deferred(stream->device, false,
+								 &wait->copier);
+	if (!status)
+		return femur_stream_await_condition(stream, &wait->condition);
+	end_host_wait(&wait->condition);
+	free(wait);
+	return status;
+}
+
+/* Returns FEMUR_NOT_READY, having done nothing, if the stream may not block a hardware queue. */
+static enum femur_status await_word(struct femur_stream *stream, struct femur_value value)
+{
+	struct femur_queue *queue;
+	enum femur_status status = launch_for(stream, value);
+
+	if (!status)
+		status = femur_stream_begin(stream, 0, &queue);
+	if (status)
+		return status;
+	/* Whoever wrote the word may have written more. */
+	femur_queue_expect_foreign_writes(queue);
+	/* Only a barrier packet also stops kernels that may start in any order. */
+	status = femur_queue_append_fence(queue, NULL);
+	femur_stream_end(stream, queue);
+	return status;
+}
+
+static enum femur_status run(struct femur_stream *stream, struct femur_value value)
+{
+	struct femur_allocation *allocation = femur_map_find(value.address);
+
+	if (!allocation || !femur_memory_reach(allocation, stream->device))
+		return femur_fail(FEMUR_BAD_VALUE, "device %d cannot reach %p",
+				  stream->device->ordinal, value.address);
+	value.address = (char *)value.address + allocation->gpu_shift;
+	if (value.action == FEMUR_VALUE_WRITE)
+		return write_word(stream, value);
+
+	enum femur_status status = await_word(stream, value);
+
+	return status == FEMUR_NOT_READY ? await_word_on_host(stream, value, allocation) : status;
+}
+
+enum femur_status femur_stream_values(struct femur_stream *stream,
+				      const struct femur_values *values)
+{
+	enum femur_status status = FEMUR_OK;
+
+	FEMUR_NOTIFY(order_unknown);
+	for (size_t i = 0; i < values->count && !status; i++)
+		status = run(stream, values->items[i]);
+	return status;
+}

@@ -1,0 +1,23 @@
+/* What each device keeps of the built-in kernels. */
+#ifndef FEMUR_MODULE_STATE_H
+#define FEMUR_MODULE_STATE_H
+
+#include "util/lock.h"
+
+enum femur_builtin {
+	FEMUR_BUILTIN_COPY,
+	FEMUR_BUILTIN_FILL,
+	FEMUR_BUILTIN_COPY_BOX,
+	FEMUR_BUILTIN_FILL_BOX,
+	FEMUR_BUILTIN_VALUE,
+	FEMUR_BUILTIN_START_BARRIER,
+	FEMUR_BUILTINS,
+};
+
+struct femur_module_state {
+	const struct femur_kernel *_Atomic builtins[FEMUR_BUILTINS]; /* NULL until it is loaded. */
+	struct femur_mutex lock;
+	struct femur_module *builtin_module;
+};
+
+#endif

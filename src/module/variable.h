@@ -1,0 +1,22 @@
+/* A module's variables: those in its own segments, and the managed ones that it points to. */
+#ifndef FEMUR_MODULE_VARIABLE_H
+#define FEMUR_MODULE_VARIABLE_H
+
+#include "memory/map.h"
+#include "module/loaded.h"
+
+FEMUR_API enum femur_status femur_module_variable(struct femur_module *module, const char *name,
+						  struct femur_allocation **out_variable);
+/* The same for a variable that has no symbol, and whose address came from device code. */
+FEMUR_API enum femur_status femur_module_range(struct femur_module *module, char *base, size_t size,
+					       struct femur_allocation **out_variable);
+/* Tells the module's code that one of its managed variables lives at *memory. */
+enum femur_status femur_module_bind(struct femur_module *module, const char *name,
+				    char *const *memory);
+/* Gives its managed variables memory: that of `first`, or new memory if that is the module itself.
+ */
+enum femur_status femur_module_create_variables(struct femur_module *module,
+						struct femur_module *first);
+void femur_module_destroy_variables(struct femur_module *module);
+
+#endif

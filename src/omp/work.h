@@ -1,0 +1,49 @@
+/* An OpenMP device, and one construct's or routine's use of it. */
+#ifndef FEMUR_OMP_WORK_H
+#define FEMUR_OMP_WORK_H
+
+#include "omp/abi.h"
+#include "omp/table.h"
+#include "stream/stream.h"
+
+#define OFFLOAD_STREAMS 64
+
+struct offload_device {
+	struct femur_device *gpu;
+	int number;
+	/* The value of offload_binaries_registered when images were last loaded. */
+	_Atomic uint64_t binaries_seen;
+	unsigned default_heaps; /* How many of its images have got a heap of the default size. */
+	_Atomic uint64_t streams_in_use;
+	struct femur_stream *_Atomic streams[OFFLOAD_STREAMS];
+	struct mapping_table table;
+};
+
+/* These are constant once a device is in use. */
+struct offload_settings {
+	int device_count;
+	bool mandatory;
+	bool shared_memory;	      /* The program requires unified_shared_memory. */
+	uint32_t teams, team_threads; /* From OMP_NUM_TEAMS and OMP_TEAMS_THREAD_LIMIT, or 0. */
+	uint32_t stack_bytes, shared_bytes;
+	size_t heap_bytes; /* 0 stands for the default. */
+};
+
+extern struct offload_settings offload_settings;
+
+struct offload_work {
+	struct offload_device *device;
+	const struct source_location *where;
+	struct femur_stream *stream;
+	uint64_t slot; /* Its bit in streams_in_use, or 0 if it shares a stream. */
+};
+
+/* Claims a stream. Work that is under way at the same time gets different ones. */
+struct offload_work offload_work_claim(struct offload_device *device,
+				       const struct source_location *where);
+void offload_work_end(struct offload_work *work);
+
+/* Allocates device memory, which femur_slab_give takes back. */
+enum femur_status offload_allocate(const struct offload_work *work, size_t size, char **out_block);
+
+#endif

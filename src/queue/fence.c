@@ -1,0 +1,176 @@
+#include "queue/fence.h"
+
+#include <stdlib.h>
+
+#include "device/machine.h"
+#include "queue/state.h"
+#include "util/poller.h"
+
+#define LONGEST_SLEEP_NS 50000
+/* A sleeping thread wakes this often, because a device that has faulted signals nothing. */
+#define WAKES_PER_SECOND 10
+
+_Atomic uint64_t femur_foreign_write_epoch = 1;
+
+enum femur_status femur_fence_create(struct femur_device *device, struct femur_fence **out_fence)
+{
+	struct femur_queue_state *state = device->queue;
+
+	femur_spin_lock(&state->fences_lock);
+
+	struct femur_fence *fence = state->free_fences;
+
+	if (fence)
+		state->free_fences = fence->next;
+	/* A signal's handle is the address of its value's cache line (amd_hsa_signal.h). */
+	if (state->free_fences)
+		femur_prefetch_to_write((const char *)state->free_fences->signal.handle);
+	femur_spin_unlock(&state->fences_lock);
+
+	if (fence) {
+		/* Nobody waits on the signal, so the driver need not be told. */
+		femur_hsa.signal_silent_store_relaxed(fence->signal, 1);
+	} else {
+		fence = malloc(sizeof(*fence));
+
+		enum femur_status status =
+			fence ? FEMUR_HSA(signal_create, 1, 0, NULL, &fence->signal)
+			      : FEMUR_NO_MEMORY;
+
+		if (status) {
+			free(fence);
+			return status;
+		}
+		fence->device = device;
+	}
+	/* femur_event_known_complete may still be reading `seen`. */
+	atomic_store_explicit(&fence->seen, false, memory_order_relaxed);
+	atomic_init(&fence->references, 1);
+	atomic_init(&fence->host_dependent, false);
+	fence->point.queue = NULL;
+	fence->prerequisite = fence->next = NULL;
+	*out_fence = fence;
+	return FEMUR_OK;
+}
+
+enum femur_status femur_fence_create_for_host(struct femur_device *device,
+					      struct femur_fence **out_fence)
+{
+	enum femur_status status = femur_fence_create(device, out_fence);
+
+	if (!status)
+		(*out_fence)->host_dependent = true;
+	return status;
+}
+
+/*
+ * A thread that sees a later fence increments the epoch. Touching the epoch here puts that thread
+ * after this one in C's memory model too, since ThreadSanitizer cannot see order through the GPU.
+ */
+void femur_fence_signal(struct femur_fence *fence)
+{
+	atomic_fetch_add(&femur_foreign_write_epoch, 0);
+	femur_hsa.signal_store_screlease(fence->signal, 0);
+	if (fence->device->queue->deferred_count)
+		femur_poller_wake();
+}
+
+struct femur_fence *femur_fence_retain(struct femur_fence *fence)
+{
+	if (fence)
+		atomic_fetch_add_explicit(&fence->references, 1, memory_order_relaxed);
+	return fence;
+}
+
+void femur_fence_release(struct femur_fence *fence)
+{
+	while (fence &&
+	       atomic_fetch_sub_explicit(&fence->references, 1, memory_order_acq_rel) == 1) {
+		struct femur_queue_state *state = fence->device->queue;
+		struct femur_fence *prerequisite = fence->prerequisite;
+
+		femur_spin_lock(&state->fences_lock);
+		fence->next = state->free_fences;
+		state->free_fences = fence;
+		femur_spin_unlock(&state->fences_lock);
+		fence = prerequisite;
+	}
+}
+
+/* The epoch moves first, so that whoever then learns of the completion also finds the new epoch. */
+static void note_signaled(struct femur_fence *fence)
+{
+	femur_note_foreign_writes();
+	if (fence->point.queue) {
+		uint64_t completed = *fence->completed;
+
+		while (completed < fence->point.position &&
+		       !atomic_compare_exchange_weak(fence->completed, &completed,
+						     fence->point.position))
+			continue;
+	}
+	atomic_store_explicit(&fence->seen, true, memory_order_release);
+}
+
+enum femur_status femur_fence_poll(struct femur_fence *fence)
+{
+	if (!fence || atomic_load_explicit(&fence->seen, memory_order_acquire))
+		return FEMUR_OK;
+
+	bool signaled = femur_hsa.signal_load_scacquire(fence->signal) <= 0;
+	enum femur_status fault = femur_device_fault(fence->device);
+
+	if (fault)
+		return fault;
+	if (!signaled)
+		return FEMUR_NOT_READY;
+	note_signaled(fence);
+	return FEMUR_OK;
+}
+
+struct femur_backoff femur_device_backoff(const struct femur_device *device)
+{
+	enum femur_wait_mode mode = atomic_load_explicit(&device->wait_mode, memory_order_relaxed);
+	bool sleeps = mode == FEMUR_WAIT_AUTO
+			      ? femur_machine.device_count >= femur_machine.cpu_count
+			      : mode == FEMUR_WAIT_ASLEEP;
+
+	return (struct femur_backoff){ .longest_sleep_ns = sleeps ? LONGEST_SLEEP_NS : 0 };
+}
+
+enum femur_status femur_fence_wait(struct femur_fence *fence, bool asleep)
+{
+	enum femur_status status = femur_fence_poll(fence);
+
+	if (status != FEMUR_NOT_READY)
+		return status;
+
+	struct femur_backoff backoff = femur_device_backoff(fence->device);
+
+	femur_assert_no_spinlock("waits for the GPU");
+	do {
+		if (backoff.polls >= FEMUR_SPIN_POLLS && (asleep || backoff.longest_sleep_ns))
+			femur_hsa.signal_wait_scacquire(fence->signal, HSA_SIGNAL_CONDITION_LT, 1,
+							femur_machine.ticks_per_second /
+								WAKES_PER_SECOND,
+							HSA_WAIT_STATE_BLOCKED);
+		else
+			femur_backoff_pause(&backoff);
+	} while ((status = femur_fence_poll(fence)) == FEMUR_NOT_READY);
+	return status;
+}
+
+enum femur_status femur_fence_finish(struct femur_fence *fence, bool block)
+{
+	enum femur_status status = block ? femur_fence_wait(fence, false) : femur_fence_poll(fence);
+
+	femur_fence_release(fence);
+	return status;
+}
+
+enum femur_status femur_fence_times(const struct femur_fence *fence,
+				    hsa_amd_profiling_dispatch_time_t *out_times)
+{
+	return FEMUR_HSA(amd_profiling_get_dispatch_time, fence->device->agent, fence->signal,
+			 out_times);
+}

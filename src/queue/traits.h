@@ -1,0 +1,27 @@
+/* The properties in which queues differ. Streams share a queue only if they agree on all. */
+#ifndef FEMUR_QUEUE_TRAITS_H
+#define FEMUR_QUEUE_TRAITS_H
+
+#include <stdint.h>
+#include <string.h>
+
+#include "queue/state.h"
+
+#define FEMUR_CU_MASK_WORDS 16
+
+struct femur_queue_traits {
+	enum femur_priority priority;
+	bool cooperative;
+	bool drain; /* It runs the packets of deferred queues, and no stream is bound to it. */
+	/* A bit for each multiprocessor that the queue may use. All zeros stands for all. */
+	uint32_t mask[FEMUR_CU_MASK_WORDS];
+};
+
+static inline bool femur_queue_masked(const struct femur_queue_traits *traits)
+{
+	static const uint32_t none[FEMUR_CU_MASK_WORDS];
+
+	return memcmp(traits->mask, none, sizeof(none)) != 0;
+}
+
+#endif

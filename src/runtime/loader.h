@@ -1,0 +1,28 @@
+/* Loading and unloading code, which includes running its constructors and destructors. */
+#ifndef FEMUR_RUNTIME_LOADER_H
+#define FEMUR_RUNTIME_LOADER_H
+
+#include "module/module.h"
+
+/* Loads an image that outlives the module, and runs nothing yet. */
+FEMUR_API enum femur_status femur_module_load_static(struct femur_device *device,
+						     struct femur_bytes image,
+						     struct femur_module **out_module);
+/* Runs the constructors of such a module, and makes unloading it run its destructors. */
+enum femur_status femur_module_construct(struct femur_module *module);
+
+/*
+ * Loads `image`, whose length is not known and which the caller may free afterwards; if that is
+ * NULL, it loads the file. A library is a module that also loads itself on other devices on demand.
+ */
+FEMUR_API enum femur_status femur_module_load(struct femur_device *device, const char *path,
+					      const void *image, bool as_library,
+					      struct femur_module **out_module);
+/* Waits for the device first. */
+FEMUR_API enum femur_status femur_module_unload(struct femur_module *module);
+
+FEMUR_API enum femur_status femur_library_kernel(struct femur_module *library,
+						 struct femur_device *device, const char *name,
+						 struct femur_kernel **out_kernel);
+
+#endif

@@ -1,0 +1,100 @@
+#include "runtime/memory.h"
+
+#include "graph/capture_rules.h"
+#include "memory/memory.h"
+#include "memory/share.h"
+#include "mempool/reclaim.h"
+#include "runtime/submit.h"
+
+enum femur_status femur_allocate(struct femur_device *device, enum femur_memory_kind kind,
+				 size_t size, struct femur_allocation **out_allocation)
+{
+	return FEMUR_RETRY_AFTER_RECLAIM(
+		device,
+		femur_memory_allocate(device, kind, FEMUR_OWNER_PROGRAM, size, out_allocation));
+}
+
+enum femur_status femur_allocate_physical(struct femur_device *device, enum femur_memory_kind kind,
+					  size_t size, unsigned flags,
+					  struct femur_physical **out_physical)
+{
+	return FEMUR_RETRY_AFTER_RECLAIM(
+		device, femur_physical_create(device, kind, size, flags, out_physical));
+}
+
+/* Captures a node that allocates or frees, and gives up the caller's reference to the allocation.
+ */
+static enum femur_status capture_node(struct femur_stream *stream, enum femur_node_kind kind,
+				      struct femur_node_memory memory)
+{
+	struct femur_node_work *work = femur_node_work_create(kind, 0);
+
+	if (work)
+		work->memory = memory;
+
+	enum femur_status status = femur_capture_work(stream, work);
+
+	femur_graph_allocation_release(memory.allocation);
+	return status;
+}
+
+enum femur_status femur_allocate_async(struct femur_pool *pool, struct femur_stream *stream,
+				       size_t size, void **out_pointer)
+{
+	struct femur_device *device = pool->device;
+
+	if (likely(!femur_capture_affects(stream)))
+		return FEMUR_RETRY_AFTER_RECLAIM(device,
+						 femur_pool_take(pool, stream, size, out_pointer));
+
+	const uint64_t peers = pool->readers & ~femur_device_mask(device);
+	struct femur_graph_allocation *allocation =
+		femur_capture_reuse(stream, device, peers, size);
+	enum femur_status status =
+		allocation ? FEMUR_OK
+			   : femur_graph_allocation_create(device, size, peers, &allocation);
+
+	if (status)
+		return status;
+
+	void *base = allocation->memory->base;
+
+	status = capture_node(stream, FEMUR_NODE_ALLOCATE,
+			      (struct femur_node_memory){ allocation, size, peers });
+	if (!status)
+		*out_pointer = base;
+	return status;
+}
+
+static enum femur_status free_by_owner(void *pointer, struct femur_stream *stream,
+				       bool wait_for_pool)
+{
+	const struct femur_allocation *allocation = femur_map_find(pointer);
+
+	switch (allocation ? allocation->owner : FEMUR_OWNER_PROGRAM) {
+	case FEMUR_OWNER_GRAPH:
+		return femur_graph_allocation_free(pointer, stream);
+	case FEMUR_OWNER_POOL:
+		return stream ? femur_pool_free_after(pointer, stream)
+			      : femur_pool_free(pointer, wait_for_pool);
+	case FEMUR_OWNER_IMPORT:
+		return femur_import_close(pointer, FEMUR_OPENED_AS_ALLOCATION);
+	default:
+		return femur_memory_free(pointer, FEMUR_OWNER_PROGRAM);
+	}
+}
+
+enum femur_status femur_free(void *pointer, bool wait_for_pool)
+{
+	return free_by_owner(pointer, NULL, wait_for_pool);
+}
+
+enum femur_status femur_free_async(void *pointer, struct femur_stream *stream)
+{
+	struct femur_node_memory memory = { 0 };
+
+	if (likely(!femur_capture_affects(stream)))
+		return free_by_owner(pointer, stream, false);
+	return femur_graph_allocation_find(pointer, &memory.allocation)
+		       ?: capture_node(stream, FEMUR_NODE_FREE, memory);
+}

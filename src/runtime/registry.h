@@ -1,0 +1,49 @@
+/*
+ * The images, kernels and variables that a program registers as it starts, under the addresses that
+ * stand for them on the host. Registering only records pointers; code loads at first use,
+ * unless HIP_ENABLE_DEFERRED_LOADING is 0.
+ */
+#ifndef FEMUR_RUNTIME_REGISTRY_H
+#define FEMUR_RUNTIME_REGISTRY_H
+
+#include "runtime/loader.h"
+#include "util/address_table.h"
+
+struct femur_binary;
+
+/* The image, and the names below, must last until the binary is unregistered. NULL on failure. */
+FEMUR_API struct femur_binary *femur_binary_register(const void *image);
+/* Of several binaries that register one address, as for an inline kernel, the first counts. */
+FEMUR_API enum femur_status femur_binary_add(struct femur_binary *binary, const void *address,
+					     const char *name, bool is_kernel);
+/*
+ * Host code may read a managed variable at any time, so this starts HSA. It sets *pointer to the
+ * variable's memory, whose address then stands for it; with no GPU, to `home`, its first value.
+ */
+FEMUR_API enum femur_status femur_binary_add_managed(struct femur_binary *binary, void **pointer,
+						     void *home, const char *name, size_t size);
+FEMUR_API void femur_binary_unregister(struct femur_binary *binary);
+
+/* Loads nothing. NULL if the address stands for no kernel. */
+FEMUR_API const char *femur_registry_kernel_name(const void *address);
+
+/* From a kernel's address to an array with its record, or NULL, for each device. */
+extern FEMUR_API struct femur_address_table femur_loaded_kernels;
+
+/* NULL unless femur_registry_kernel has succeeded for this address and device. */
+static inline struct femur_kernel *femur_registry_loaded_kernel(const void *address,
+								const struct femur_device *device)
+{
+	void *_Atomic *loaded = femur_address_table_get(&femur_loaded_kernels, address);
+
+	return likely(loaded) ? loaded[device->ordinal] : NULL;
+}
+
+/* After the first time for an address and a device, these take no lock. */
+FEMUR_API enum femur_status femur_registry_kernel(const void *address, struct femur_device *device,
+						  struct femur_kernel **out_kernel);
+FEMUR_API enum femur_status femur_registry_variable(const void *address,
+						    struct femur_device *device,
+						    struct femur_allocation **out_variable);
+
+#endif

@@ -1,0 +1,134 @@
+#include "runtime/start.h"
+
+#include <stdlib.h>
+
+#include "copy/state.h"
+#include "graph/state.h"
+#include "hostcall/state.h"
+#include "memory/state.h"
+#include "mempool/state.h"
+#include "module/state.h"
+#include "queue/wait.h"
+#include "runtime/fault.h"
+#include "stream/timing.h"
+#include "util/clock.h"
+#include "util/env.h"
+
+#define EXIT_PATIENCE_NS (2 * NS_PER_SECOND)
+
+/* All that the core keeps for one device. Each part reaches its own through struct femur_device. */
+struct device_state {
+	struct femur_stream_state stream;
+	struct femur_queue_state queue;
+	struct femur_memory_state memory;
+	struct femur_module_state module;
+	struct femur_mempool_state mempool;
+	struct femur_hostcall_state hostcall;
+	struct femur_copy_state copy;
+	struct femur_graph_state graph;
+};
+
+static enum femur_status start_status;
+
+static void attach_state(struct femur_device *device, struct device_state *state,
+			 unsigned queues_per_priority)
+{
+	*state = (struct device_state){
+		.stream.lock = FEMUR_LOCK(STREAM_ORDER),
+		.queue = { FEMUR_LOCK(QUEUE_SET), queues_per_priority,
+			   .kernarg_in_vram = femur_kernarg_in_vram(device) },
+		.memory.slab_lock = FEMUR_LOCK(CACHE),
+		.module.lock = FEMUR_LOCK(SETUP),
+		.mempool.lock = FEMUR_LOCK(CACHE),
+		.copy.lock = FEMUR_LOCK(CACHE),
+	};
+	device->stream = &state->stream;
+	device->queue = &state->queue;
+	device->memory = &state->memory;
+	device->module = &state->module;
+	device->mempool = &state->mempool;
+	device->hostcall = &state->hostcall;
+	device->copy = &state->copy;
+	device->graph = &state->graph;
+	femur_null_stream_init(device);
+}
+
+static enum femur_status create_states(void)
+{
+	const unsigned queues_per_priority =
+		femur_env_number("GPU_MAX_HW_QUEUES", 1, FEMUR_MAX_QUEUES_PER_PRIORITY,
+				 FEMUR_DEFAULT_QUEUES_PER_PRIORITY);
+	struct device_state *states = calloc(femur_machine.device_count, sizeof(*states));
+
+	for (int i = 0; states && i < femur_machine.device_count; i++)
+		attach_state(&femur_machine.devices[i], &states[i], queues_per_priority);
+	return states ? FEMUR_OK : FEMUR_NO_MEMORY;
+}
+
+/* The child has none of the GPU's mappings, and none of ROCr's threads. */
+static void on_fork_in_child(void)
+{
+	femur_machine.forked = true;
+	femur_machine.ready = false;
+}
+
+/* Gives work in flight some time to finish, so that what kernels print appears. */
+static void on_exit_of_process(void)
+{
+	struct femur_backoff backoff = { .longest_sleep_ns = NS_PER_MS };
+
+	if (femur_shutting_down())
+		return;
+	femur_machine.exiting = true;
+	for (int i = 0; i < femur_machine.device_count; i++) {
+		while (femur_device_finish(&femur_machine.devices[i], false) == FEMUR_NOT_READY &&
+		       backoff.slept_ns < EXIT_PATIENCE_NS)
+			femur_backoff_pause(&backoff);
+	}
+	femur_timing_collect();
+}
+
+void femur_notice_exit_first(void)
+{
+	atexit(on_exit_of_process);
+}
+
+static enum femur_status start_hsa(void)
+{
+	hsa_status_t status = femur_hsa.init();
+
+	/* This is ROCr's answer where the driver is absent or closed to this user. */
+	if (status == HSA_STATUS_ERROR_OUT_OF_RESOURCES)
+		return femur_fail(FEMUR_NO_DEVICE, "ROCr cannot open the GPU driver, /dev/kfd");
+	if (status != HSA_STATUS_SUCCESS)
+		return femur_fail_and_warn(FEMUR_NO_DEVICE, "ROCr does not start: %s",
+					   femur_hsa_describe(status));
+	pthread_atfork(NULL, NULL, on_fork_in_child);
+	return FEMUR_OK;
+}
+
+static void start_once(void)
+{
+	start_status =
+		start_hsa() ?: femur_machine_read() ?: create_states() ?: femur_catch_faults();
+	if (start_status)
+		return;
+	/* It is registered after hsa_init, so it runs before ROCr's own exit handlers. */
+	femur_notice_exit_first();
+	femur_machine.ready = true;
+}
+
+enum femur_status femur_start_slowly(void)
+{
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
+	static atomic_flag told = ATOMIC_FLAG_INIT;
+
+	if (femur_machine.forked) {
+		if (!atomic_flag_test_and_set(&told))
+			femur_warn("this process was forked after its parent had used the GPU, "
+				   "so it cannot use one; fork earlier, or exec");
+		return FEMUR_FORKED;
+	}
+	pthread_once(&once, start_once);
+	return start_status;
+}

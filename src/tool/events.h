@@ -1,0 +1,115 @@
+/*
+ * The events that the runtime reports to tools: FEMUR_LOG, `femur trace` and `femur check`. A tool
+ * is one struct femur_tool, with a function for each event that it wants. The checker's lives in
+ * the software GPU, so this header has no code and includes nothing of the runtime.
+ */
+#ifndef FEMUR_TOOL_EVENTS_H
+#define FEMUR_TOOL_EVENTS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* `femur check` sets these. The first names the folder that the checker writes to. */
+#define FEMUR_CHECK_VARIABLE "FEMUR_CHECK"
+#define FEMUR_CHECK_LEAKS_VARIABLE "FEMUR_CHECK_LEAKS"
+/* The name under which the software GPU exports the checker's struct femur_tool. */
+#define FEMUR_CHECK_SYMBOL "femur_softgpu_checker"
+
+struct femur_tool_argument {
+	const void *value;
+	unsigned char bytes;
+	bool is_pointer;
+};
+
+/* The program's call of a HIP function, or an OpenMP construct. */
+struct femur_tool_call {
+	const char *name;
+	/*
+	 * For a HIP function, the type and the name of each parameter as strings that follow each
+	 * other, and then an empty one. For a construct, this and `arguments` are NULL.
+	 */
+	const char *parameters;
+	const struct femur_tool_argument *arguments;
+	int device;	   /* Set for a construct only. */
+	int result;	   /* The function's error code, once it has returned. */
+	uint64_t begin_ns; /* Like every time here, it is by CLOCK_MONOTONIC. */
+};
+
+enum femur_tool_memory {
+	FEMUR_TOOL_DEVICE_MEMORY,
+	FEMUR_TOOL_POOL_MEMORY,
+	FEMUR_TOOL_GRAPH_MEMORY,
+	FEMUR_TOOL_MAPPED_MEMORY, /* The device's copy of a variable that OpenMP maps. */
+	FEMUR_TOOL_PINNED_MEMORY,
+	FEMUR_TOOL_MANAGED_MEMORY,
+};
+
+struct femur_tool_stream {
+	uint64_t id;
+	int device;
+	bool null, blocking;
+	bool private; /* The program has no handle of it, and the runtime orders its work itself. */
+};
+
+enum femur_tool_work_kind {
+	FEMUR_TOOL_KERNEL,
+	FEMUR_TOOL_COPY,
+	FEMUR_TOOL_FILL,
+};
+
+struct femur_tool_work {
+	enum femur_tool_work_kind kind;
+	struct femur_tool_stream stream;
+	const char *name; /* The kernel's symbol, or the direction of a copy. */
+	uint64_t bytes;	  /* The bytes that are moved, or a kernel's dynamic shared memory. */
+	uint32_t blocks[3], threads[3];
+};
+
+/* Any function may be NULL. Each is called on the thread that caused the event. */
+struct femur_tool {
+	/* Each allocation must have pages of its own, and must not be reused from a cache. */
+	bool needs_separate_allocations;
+
+	/* The runtime's calls to its own entry points are not reported. */
+	void (*call_begin)(const struct femur_tool_call *call);
+	void (*call_end)(const struct femur_tool_call *call);
+
+	/* The argument is the handle of an hsa_executable_t. */
+	void (*code_load)(uint64_t executable);
+	void (*code_unload)(uint64_t executable);
+
+	/* `name` may be NULL. The next two events also come for memory that this never reported. */
+	void (*memory_allocate)(const void *base, size_t size, enum femur_tool_memory kind,
+				const char *name);
+	/* Another process may write the allocation from now on. */
+	void (*memory_export)(const void *base);
+	/* The allocation is freed in the order of the stream or, if that is NULL, now. */
+	void (*memory_free)(const void *base, const struct femur_tool_stream *stream);
+
+	/* These surround the submission of work. A pair within a pair is a part of that work. */
+	void (*submit_begin)(const struct femur_tool_work *work);
+	void (*submit_end)(void);
+	/* Between the two, the GPU is about to get a kernel with these arguments, or a DMA copy. */
+	void (*dispatch)(const void *arguments);
+	void (*dma_copy)(const void *to, const void *from, size_t size);
+	/*
+	 * The GPU ran the work in this interval, or `finished` is false and it never ended. Any
+	 * thread may report it. The times cost a signal for each kernel, and two for each copy.
+	 */
+	void (*complete)(const struct femur_tool_work *work, uint64_t begin_ns, uint64_t end_ns,
+			 bool finished);
+
+	/* `point` is any address that names the work which the stream has so far. */
+	void (*stream_record)(const struct femur_tool_stream *stream, const void *point);
+	/* The stream's later work follows the point. If `stream` is NULL, the host waited for it.
+	 */
+	void (*stream_await)(const struct femur_tool_stream *stream, const void *point);
+	/* The host has seen the end of all the work of a stream, or of a device. */
+	void (*stream_finished)(const struct femur_tool_stream *stream);
+	void (*device_finished)(int device);
+	/* The program orders its work in a way that these events cannot describe. */
+	void (*order_unknown)(void);
+};
+
+#endif

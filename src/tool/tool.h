@@ -1,0 +1,34 @@
+/* The tools that have subscribed, and how the runtime reports an event to them. */
+#ifndef FEMUR_TOOL_TOOL_H
+#define FEMUR_TOOL_TOOL_H
+
+#include <stdatomic.h>
+
+#include "tool/events.h"
+#include "util/compiler.h"
+
+#define FEMUR_MAX_TOOLS 7
+
+struct femur_tools {
+	const struct femur_tool *_Atomic list[FEMUR_MAX_TOOLS + 1]; /* It ends with NULL. */
+	/* Whether any tool has the event `complete`, and whether any has the flag of that name. */
+	atomic_bool need_times, need_separate_allocations;
+};
+
+extern FEMUR_API struct femur_tools femur_tools;
+
+/* The tool stays for the life of the process. */
+FEMUR_API void femur_tool_subscribe(const struct femur_tool *tool);
+
+static inline bool femur_any_tool(void)
+{
+	return unlikely(atomic_load_explicit(femur_tools.list, memory_order_relaxed));
+}
+
+/* Reports an event of struct femur_tool. The arguments are evaluated only for a subscriber. */
+#define FEMUR_NOTIFY(event, ...) \
+	for (const struct femur_tool *_Atomic *tool_ = femur_tools.list; unlikely(*tool_); \
+	     tool_++) \
+	(*tool_)->event ? (*tool_)->event(__VA_ARGS__) : (void)0
+
+#endif
