@@ -1,6 +1,6 @@
 #include "device/device.h"
 
-/* HIP's defaults. */
+/* These are HIP's default limits. */
 #define DEFAULT_STACK_BYTES KIB(1)
 #define DEFAULT_HEAP_BYTES MIB(8)
 #define STACK_UNIT 16
@@ -11,7 +11,7 @@ static void choose_host(struct femur_device *device, const struct femur_host *ho
 
 	for (const struct femur_host *host = hosts; host < hosts + count; host++) {
 		struct femur_link link = femur_link_read(device->agent, host->pools.fine);
-		/* ROCr gives no distance to a node that is out of reach. */
+		/* ROCr reports no distance to a node that the GPU cannot access. */
 		uint32_t distance = link.accessible ? link.distance : UINT32_MAX;
 
 		if (host == hosts || distance < nearest) {

@@ -15,7 +15,7 @@
 
 /* How a thread waits for the device. */
 enum femur_wait_mode {
-	FEMUR_WAIT_AUTO, /* It polls, unless one such thread for each GPU would occupy every CPU. */
+	FEMUR_WAIT_AUTO, /* Poll, unless one polling thread for each GPU would occupy every CPU. */
 	FEMUR_WAIT_ACTIVE,
 	FEMUR_WAIT_ASLEEP,
 };
@@ -30,9 +30,13 @@ struct femur_host {
 struct femur_device {
 	int ordinal;
 	_Atomic enum femur_status fault;
-	_Atomic uint32_t stack_bytes; /* Per thread, for kernels with a dynamic stack. */
+	/* The stack of each thread, in kernels with a dynamic stack. */
+	_Atomic uint32_t stack_bytes;
 
-	/* Each is defined in state.h of the folder with that name, and made by runtime/start.c. */
+	/*
+	 * Each of these is defined in state.h of the folder with that name, and created by
+	 * runtime/start.c.
+	 */
 	struct femur_stream_state *stream;
 	struct femur_queue_state *queue;
 	struct femur_memory_state *memory;
@@ -54,16 +58,16 @@ struct femur_device {
 /* Each of these refuses a value that the device cannot provide, and then changes nothing. */
 FEMUR_API enum femur_status femur_device_set_stack_limit(struct femur_device *device, size_t bytes);
 FEMUR_API enum femur_status femur_device_set_heap_limit(struct femur_device *device, size_t bytes);
-/* Scratch memory up to this limit stays with a queue between kernels. */
+/* Sets how much scratch memory a queue may keep between kernels. */
 FEMUR_API enum femur_status femur_device_set_scratch_limit(struct femur_device *device,
 							   size_t bytes);
 FEMUR_API size_t femur_device_scratch_limit(const struct femur_device *device);
 
-/* Reads the agent's description, and picks the nearest of the hosts. */
+/* Reads the agent's description, and picks the nearest of the NUMA nodes in `hosts`. */
 enum femur_status femur_device_init(struct femur_device *device, int ordinal, hsa_agent_t agent,
 				    const struct femur_host *hosts, int host_count);
 
-/* The link from `device` to the memory of `peer`. */
+/* Describes how `device` reaches the memory of `peer`. */
 FEMUR_API struct femur_link femur_device_link(const struct femur_device *device,
 					      const struct femur_device *peer);
 

@@ -16,7 +16,7 @@ struct query {
 #define INFO(field) offsetof(struct femur_device_info, field)
 #define IMAGE(field) offsetof(struct femur_image_limits, field)
 
-static const struct query needed[] = {
+static const struct query required[] = {
 	{ HSA_AGENT_INFO_WAVEFRONT_SIZE, INFO(wave_size) },
 	{ HSA_AGENT_INFO_WORKGROUP_MAX_SIZE, INFO(max_block_threads) },
 	{ HSA_AGENT_INFO_WORKGROUP_MAX_DIM, INFO(max_block) },
@@ -46,23 +46,24 @@ static const struct query optional[] = {
 };
 
 static const struct query images[] = {
-	{ HSA_EXT_AGENT_INFO_IMAGE_1D_MAX_ELEMENTS, IMAGE(line) },
-	{ HSA_EXT_AGENT_INFO_IMAGE_1DA_MAX_ELEMENTS, IMAGE(line_array) },
+	{ HSA_EXT_AGENT_INFO_IMAGE_1D_MAX_ELEMENTS, IMAGE(size_1d) },
+	{ HSA_EXT_AGENT_INFO_IMAGE_1DA_MAX_ELEMENTS, IMAGE(size_1d_layered) },
 	{ HSA_EXT_AGENT_INFO_IMAGE_1DB_MAX_ELEMENTS, IMAGE(buffer) },
-	{ HSA_EXT_AGENT_INFO_IMAGE_2D_MAX_ELEMENTS, IMAGE(plane) },
-	{ HSA_EXT_AGENT_INFO_IMAGE_2DA_MAX_ELEMENTS, IMAGE(plane_array) },
-	{ HSA_EXT_AGENT_INFO_IMAGE_3D_MAX_ELEMENTS, IMAGE(volume) },
+	{ HSA_EXT_AGENT_INFO_IMAGE_2D_MAX_ELEMENTS, IMAGE(size_2d) },
+	{ HSA_EXT_AGENT_INFO_IMAGE_2DA_MAX_ELEMENTS, IMAGE(size_2d_layered) },
+	{ HSA_EXT_AGENT_INFO_IMAGE_3D_MAX_ELEMENTS, IMAGE(size_3d) },
 	{ HSA_EXT_AGENT_INFO_IMAGE_ARRAY_MAX_LAYERS, IMAGE(layers) },
 };
 
-/* Asks every query, and returns the last failure. */
-static hsa_status_t ask(hsa_agent_t agent, const struct query *queries, size_t count, void *answers)
+/* Runs every query, even after one fails, and returns the last failure. */
+static hsa_status_t query_agent(hsa_agent_t agent, const struct query *queries, size_t count,
+				void *results)
 {
 	hsa_status_t result = HSA_STATUS_SUCCESS;
 
 	for (size_t i = 0; i < count; i++) {
 		hsa_status_t status = femur_hsa.agent_get_info(agent, queries[i].attribute,
-							       (char *)answers + queries[i].offset);
+							       (char *)results + queries[i].offset);
 
 		if (status != HSA_STATUS_SUCCESS)
 			result = status;
@@ -137,7 +138,10 @@ struct femur_link femur_link_read(hsa_agent_t agent, hsa_amd_memory_pool_t pool)
 	    !count || count > MAX_LINK_HOPS ||
 	    FEMUR_HSA(amd_agent_memory_pool_get_info, agent, pool,
 		      HSA_AMD_AGENT_MEMORY_POOL_INFO_LINK_INFO, hops)) {
-		/* ROCr reports no hop both for an agent's own memory and for none in reach. */
+		/*
+		 * ROCr reports no hop both for an agent's own memory and for memory that it cannot
+		 * access.
+		 */
 		link.atomics = link.accessible;
 		link.type = UINT32_MAX;
 		return link;
@@ -157,8 +161,8 @@ enum femur_status femur_device_info_read(hsa_agent_t agent, struct femur_device_
 {
 	hsa_profile_t profile = HSA_PROFILE_BASE;
 	uint8_t memory_properties[8] = { 0 };
-	enum femur_status status =
-		femur_hsa_check(ask(agent, needed, COUNT_OF(needed), info), "hsa_agent_get_info");
+	enum femur_status status = femur_hsa_check(
+		query_agent(agent, required, COUNT_OF(required), info), "hsa_agent_get_info");
 
 	if (!status)
 		status = FEMUR_HSA(agent_get_info, agent, HSA_AGENT_INFO_PROFILE, &profile);
@@ -168,7 +172,7 @@ enum femur_status femur_device_info_read(hsa_agent_t agent, struct femur_device_
 		status = read_target(agent, info);
 
 	info->xccs = 1;
-	ask(agent, optional, COUNT_OF(optional), info);
+	query_agent(agent, optional, COUNT_OF(optional), info);
 	femur_hsa.agent_get_info(agent, (int)FEMUR_HSA_AGENT_MEMORY_PROPERTIES, memory_properties);
 	femur_hsa.system_get_info(HSA_AMD_SYSTEM_INFO_SVM_SUPPORTED, &info->svm);
 	femur_hsa.system_get_info(HSA_AMD_SYSTEM_INFO_SVM_ACCESSIBLE_BY_DEFAULT,
@@ -187,6 +191,6 @@ void femur_image_limits_read(hsa_agent_t agent, struct femur_image_limits *out_l
 	*out_limits = (struct femur_image_limits){ 0 };
 	if (FEMUR_HSA(agent_get_info, agent, HSA_AGENT_INFO_EXTENSIONS, extensions) ||
 	    !(extensions[0] & 1 << HSA_EXTENSION_IMAGES) ||
-	    ask(agent, images, COUNT_OF(images), out_limits) != HSA_STATUS_SUCCESS)
+	    query_agent(agent, images, COUNT_OF(images), out_limits) != HSA_STATUS_SUCCESS)
 		*out_limits = (struct femur_image_limits){ 0 };
 }

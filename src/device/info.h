@@ -1,4 +1,4 @@
-/* What a device is. Read from its HSA agent once, and constant afterwards. */
+/* The description of a device. It is read from the HSA agent once, and is constant afterwards. */
 #ifndef FEMUR_DEVICE_INFO_H
 #define FEMUR_DEVICE_INFO_H
 
@@ -9,7 +9,7 @@
 #include "hsa/table.h"
 
 #define FEMUR_TARGET_BYTES 64
-/* "GPU-" and 16 hexadecimal digits, or "GPU-XX" for a GPU that has no unique number. */
+/* A UUID is "GPU-" and 16 hexadecimal digits, or "GPU-XX" for a GPU that has no unique number. */
 #define FEMUR_UUID_BYTES 24
 #define FEMUR_PCI_ADDRESS_BYTES 20
 
@@ -21,9 +21,9 @@ struct femur_device_info {
 	uint32_t wave_size;
 
 	char name[64];
-	char target[FEMUR_TARGET_BYTES]; /* gfx90a:sramecc+:xnack- */
+	char target[FEMUR_TARGET_BYTES]; /* For example, gfx90a:sramecc+:xnack-. */
 	char uuid[FEMUR_UUID_BYTES];
-	char pci_address[FEMUR_PCI_ADDRESS_BYTES]; /* 0000:c3:00.0 */
+	char pci_address[FEMUR_PCI_ADDRESS_BYTES]; /* For example, 0000:c3:00.0. */
 	uint32_t major, minor, stepping;
 	uint32_t pci_domain, pci_bus, pci_device, pci_function;
 	uint32_t chip_id, asic_revision;
@@ -32,22 +32,24 @@ struct femur_device_info {
 	uint32_t cache_bytes[4];
 	uint32_t clock_mhz, memory_clock_mhz, memory_bus_bits;
 	uint64_t wall_clock_hz;
-	uint64_t max_scratch_bytes; /* 0 where ROCr has no adjustable limit. */
+	uint64_t max_scratch_bytes; /* This is 0 where ROCr has no adjustable limit. */
 	size_t memory_bytes;
-	uint32_t *hdp_flush[2]; /* The memory and register flush controls. */
+	/* The registers that flush the host data path: memory, then registers. */
+	uint32_t *hdp_flush[2];
 	bool integrated, full_profile, large_bar, fine_grained, host_atomics, cooperative;
 	bool svm, svm_by_default, svm_host_access;
 };
 
-/* The largest images, in elements. All 0 on a device without image support. */
+/* The largest image of each geometry, in elements. All are 0 on a device without images. */
 struct femur_image_limits {
-	uint32_t line, line_array, buffer, plane[2], plane_array[2], volume[3], layers;
+	uint32_t size_1d, size_1d_layered, buffer, size_2d[2], size_2d_layered[2], size_3d[3],
+		layers;
 };
 
 /* How a GPU reaches a pool of memory. */
 struct femur_link {
 	bool accessible, atomics;
-	uint32_t type; /* hsa_amd_link_info_type_t */
+	uint32_t type; /* One of hsa_amd_link_info_type_t. */
 	uint32_t hops, distance;
 };
 
@@ -61,19 +63,21 @@ static inline bool femur_is_cdna3_or_4(const struct femur_device_info *info)
 	return info->major == 9 && info->minor >= 4;
 }
 
-/* From gfx10 on, two compute units form the processor on which a block runs. */
+/* From gfx10 on, a block runs on a workgroup processor, which is a pair of compute units. */
 static inline int femur_cus_per_multiprocessor(const struct femur_device_info *info)
 {
 	return info->major >= 10 ? 2 : 1;
 }
 
-/* The grids of several devices meet through atomics on host memory. */
+/* The grids of a multi-device launch synchronize through atomics on host memory. */
 static inline bool femur_has_multi_device_launch(const struct femur_device_info *info)
 {
 	return info->cooperative && info->host_atomics;
 }
 
-/* Vector registers for each lane of a SIMD. HSA does not say (LLVM, getTotalNumVGPRs). */
+/*
+ * Counts the vector registers of each lane of a SIMD. HSA does not tell (LLVM, getTotalNumVGPRs).
+ */
 static inline int femur_registers_per_simd(const struct femur_device_info *info)
 {
 	if (info->major < 10)
@@ -84,9 +88,12 @@ static inline int femur_registers_per_simd(const struct femur_device_info *info)
 	return info->major == 10 ? 1024 : 1536;
 }
 
-/* Fills in all but the facts about memory, which depend on the host too. */
+/* Fills in every field except those about memory, which femur_device_init sets. */
 enum femur_status femur_device_info_read(hsa_agent_t agent, struct femur_device_info *info);
-/* These are read apart, because asking starts ROCr's image extension, which few programs need. */
+/*
+ * The limits are read separately, because asking starts ROCr's image extension, which few programs
+ * need.
+ */
 FEMUR_API void femur_image_limits_read(hsa_agent_t agent, struct femur_image_limits *out_limits);
 
 bool femur_may_access(hsa_agent_t agent, hsa_amd_memory_pool_t pool);

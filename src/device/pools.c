@@ -2,10 +2,10 @@
 
 #include "util/lock.h"
 
-static hsa_status_t sort_pool(hsa_amd_memory_pool_t pool, void *data)
+static hsa_status_t classify_pool(hsa_amd_memory_pool_t pool, void *data)
 {
 	struct femur_pools *pools = data;
-	hsa_amd_memory_pool_t *place;
+	hsa_amd_memory_pool_t *slot;
 	hsa_amd_segment_t segment;
 	uint32_t flags;
 	hsa_status_t status = femur_hsa.amd_memory_pool_get_info(
@@ -21,13 +21,13 @@ static hsa_status_t sort_pool(hsa_amd_memory_pool_t pool, void *data)
 		return status;
 
 	if (flags & (HSA_AMD_MEMORY_POOL_GLOBAL_FLAG_KERNARG_INIT | FEMUR_HSA_POOL_EXTENDED_SCOPE))
-		place = &pools->uncached;
+		slot = &pools->uncached;
 	else if (flags & HSA_AMD_MEMORY_POOL_GLOBAL_FLAG_FINE_GRAINED)
-		place = &pools->fine;
+		slot = &pools->fine;
 	else
-		place = &pools->coarse;
-	if (!place->handle || flags & HSA_AMD_MEMORY_POOL_GLOBAL_FLAG_KERNARG_INIT)
-		*place = pool;
+		slot = &pools->coarse;
+	if (!slot->handle || flags & HSA_AMD_MEMORY_POOL_GLOBAL_FLAG_KERNARG_INIT)
+		*slot = pool;
 	return HSA_STATUS_SUCCESS;
 }
 
@@ -36,7 +36,7 @@ enum femur_status femur_pools_find(hsa_agent_t agent, struct femur_pools *out_po
 	*out_pools = (struct femur_pools){ 0 };
 
 	enum femur_status status =
-		FEMUR_HSA(amd_agent_iterate_memory_pools, agent, sort_pool, out_pools);
+		FEMUR_HSA(amd_agent_iterate_memory_pools, agent, classify_pool, out_pools);
 
 	if (!out_pools->fine.handle)
 		out_pools->fine = out_pools->uncached;
@@ -45,8 +45,9 @@ enum femur_status femur_pools_find(hsa_agent_t agent, struct femur_pools *out_po
 	return status;
 }
 
-static enum femur_status share(hsa_status_t allocated, void *block, const hsa_agent_t *agents,
-			       uint32_t agent_count, void **out_block)
+static enum femur_status allow_access(hsa_status_t allocated, void *block,
+				      const hsa_agent_t *agents, uint32_t agent_count,
+				      void **out_block)
 {
 	enum femur_status status = femur_hsa_check(allocated, "hsa_amd_memory_pool_allocate");
 
@@ -70,7 +71,7 @@ enum femur_status femur_pool_allocate(hsa_amd_memory_pool_t pool, size_t size,
 	void *block = NULL;
 	hsa_status_t status = femur_hsa.amd_memory_pool_allocate(pool, size, 0, &block);
 
-	return share(status, block, agents, agent_count, out_block);
+	return allow_access(status, block, agents, agent_count, out_block);
 }
 
 enum femur_status femur_pool_allocate_executable(hsa_amd_memory_pool_t pool, size_t size,
@@ -83,5 +84,5 @@ enum femur_status femur_pool_allocate_executable(hsa_amd_memory_pool_t pool, siz
 
 	if (status == HSA_STATUS_ERROR_INVALID_ARGUMENT)
 		return femur_pool_allocate(pool, size, agents, agent_count, out_block);
-	return share(status, block, agents, agent_count, out_block);
+	return allow_access(status, block, agents, agent_count, out_block);
 }

@@ -5,7 +5,7 @@
 
 #include "util/env.h"
 
-/* An entry is an index, or enough of a UUID to tell one GPU. Returns -1 for anything else. */
+/* Returns the GPU that an index or a unique prefix of a UUID names, or -1. */
 static int find_entry(const char *entry, size_t length, char (*uuids)[FEMUR_UUID_BYTES], int count)
 {
 	int found = -1;
@@ -40,7 +40,7 @@ static int apply_list(const char *name, const char *list, char (*uuids)[FEMUR_UU
 
 		int index = find_entry(entry, length, uuids, count);
 
-		/* The list ends at its first bad entry; -1 is the usual way to ask for that. */
+		/* The list ends at its first bad entry. Users write -1 to end it on purpose. */
 		if (index < 0) {
 			if (visible && (length || *next) && strncmp(entry, "-1", 2) != 0)
 				femur_warn(

@@ -11,7 +11,7 @@ HIP_SOURCE_FILES = \
 	src/hip/exports.c \
 	src/hip/host_function.c \
 	src/hip/host_helpers.c \
-	src/hip/neighbours.c \
+	src/hip/on_load.c \
 	src/hip/peer.c \
 	src/hip/properties.c \
 	src/hip/properties.h \

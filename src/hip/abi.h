@@ -25,7 +25,9 @@
 #define RENAME(pragma) _Pragma(#pragma)
 #define CALL(name, ...) RENAME(redefine_extname name femur_##name)
 #define SYNONYM(name, symbol)
+#define FORWARD(...)
 #include ABI_CALLS
+#undef FORWARD
 #undef SYNONYM
 #undef CALL
 #undef RENAME
@@ -36,7 +38,7 @@
 #define ABI_DESCRIBES_ERRORS (HIP_ABI >= 6)
 /* In 5, asking about a pointer that HIP does not know is an error. */
 #define ABI_HAS_UNREGISTERED_TYPE (HIP_ABI >= 6)
-/* From 7 on, a null pointer counts as such a one. */
+/* From 7 on, a null pointer is also reported as unregistered memory. */
 #define ABI_NULL_IS_UNREGISTERED (HIP_ABI >= 7)
 #define ABI_MEMORY_TYPE_HOST (HIP_ABI >= 6 ? hipMemoryTypeHost : 0)
 #define ABI_MEMORY_TYPE_DEVICE (HIP_ABI >= 6 ? hipMemoryTypeDevice : 1)
@@ -44,13 +46,13 @@
 #define ABI_TYPE_OF_MANAGED (HIP_ABI >= 6 ? hipMemoryTypeManaged : ABI_MEMORY_TYPE_HOST)
 /* From 7 on, hipFree trusts the program that memory from a pool is idle. */
 #define ABI_WAITS_TO_FREE_FROM_POOL (HIP_ABI < 7)
-/* 5 has virtual memory on Windows only, and 6 only on devices. */
+/* HIP 5 has virtual memory on Windows only, and HIP 6 only for device memory. */
 #define ABI_HAS_VIRTUAL_MEMORY (HIP_ABI >= 6)
 #define ABI_HAS_VIRTUAL_HOST_MEMORY (HIP_ABI >= 7)
 #define ABI_BAD_RESERVATION (HIP_ABI >= 7 ? hipErrorInvalidValue : hipErrorOutOfMemory)
 /* The one flag of hipIpcOpenMemHandle is 0 in HIP 5.2. */
 #define ABI_IMPLIED_IPC_FLAGS (HIP_ABI >= 6 ? 0 : hipIpcMemLazyEnablePeerAccess)
-/* HIP 5.2's value is a slip that overlaps two scheduling flags. */
+/* HIP 5.2's value is a mistake: it overlaps two scheduling flags. */
 #define ABI_LMEM_RESIZE_TO_MAX (HIP_ABI >= 6 ? hipDeviceLmemResizeToMax : 0x16)
 /* HIP 5.2 counts the types of graph node from 1. */
 #define ABI_FIRST_NODE_TYPE (HIP_ABI == 5)
@@ -59,14 +61,14 @@
 
 /* From 6 on, hipModuleLaunchKernel keeps to the limits that the device's properties give. */
 #define ABI_LIMITS_MODULE_GRID (HIP_ABI >= 6)
-/* Before 7, the launches of a module's kernels call more mistakes just an invalid value. */
+/* Before 7, a launch of a module's kernel reports several mistakes as hipErrorInvalidValue. */
 #define ABI_TELLS_MODULE_ERRORS_APART (HIP_ABI >= 7)
-/* 6 says so of a kernel node's block too. */
+/* HIP 6 reports a kernel node's bad block size that way too. */
 #define ABI_BAD_BLOCK_OF_NODE (HIP_ABI == 6 ? hipErrorInvalidValue : hipErrorInvalidConfiguration)
-/* In 5, struct hipArray is public, and programs read it. Its first member is not for them. */
-#define ABI_SHOWS_ARRAYS (HIP_ABI == 5)
+/* In 5, struct hipArray is public, and programs read all but its first member. */
+#define ABI_HAS_PUBLIC_ARRAYS (HIP_ABI == 5)
 #define ABI_NO_IMAGES_FOR_ARRAY (HIP_ABI == 5 ? hipErrorInvalidValue : hipErrorNotSupported)
-/* 7 has codes of its own for some mistakes, and textures of no elements. */
+/* HIP 7 has more specific codes for some mistakes with textures, and allows empty textures. */
 #define ABI_BAD_RESOURCE (HIP_ABI >= 7 ? hipErrorInvalidChannelDescriptor : hipErrorInvalidValue)
 #define ABI_NEEDLESS_VIEW (HIP_ABI >= 7 ? hipErrorUnknown : hipErrorInvalidValue)
 #define ABI_EMPTY_TEXTURES (HIP_ABI >= 7)

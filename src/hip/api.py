@@ -35,6 +35,7 @@ class Function:
     returns: str = "hipError_t"
     does: str = ""
     same_as: str = ""
+    calls: str = ""
     trace_ids: dict[str, int] = field(default_factory=dict)
 
 
@@ -55,6 +56,19 @@ def read_parameter(text: str) -> Parameter:
     return Parameter(declaration[: -len(name)].strip(), name, default)
 
 
+def per_thread_form(name: str, plain: Function) -> Function:
+    parameters = [
+        each._replace(default="hipStreamPerThread")
+        if each.name == "stream" and each.default
+        else each
+        for each in plain.parameters or []
+    ]
+    calls = name if any(each.name == "stream" for each in parameters) else ""
+    return Function(
+        parameters, does=f"{name}, with the thread's stream as the default.", calls=calls
+    )
+
+
 def read_row(table: Table, words: list[str]) -> None:
     if len(words) != 5 or not table.families:
         raise ValueError("expected a symbol, its node, ABIs, status and trace id, in a [family]")
@@ -68,6 +82,8 @@ def read_row(table: Table, words: list[str]) -> None:
     if any(row.symbol == symbol and set(row.abis) & set(abis) for row in table.rows):
         raise ValueError(f"{symbol} is listed twice for one ABI")
     table.rows.append(Row(symbol, node, abis, status, table.families[-1]))
+    if symbol.endswith("_spt"):
+        table.functions[symbol] = per_thread_form(symbol[:-4], table.functions[symbol[:-4]])
     function = table.functions.setdefault(symbol, Function())
     for item in trace_ids.split(",") if trace_ids != "-" else []:
         which, _, number = item.rpartition(":")
@@ -80,7 +96,7 @@ def read_detail(function: Function, key: str, text: str) -> None:
             raise ValueError("a function of the header needs a line that says what it does")
         items = [] if text == "nothing" else text.split(",")
         function.parameters = [read_parameter(item) for item in items]
-    elif key in ("does", "returns", "same_as"):
+    elif key in ("does", "returns", "same_as", "calls"):
         setattr(function, key, text)
     else:
         raise ValueError(f"unknown key {key}")
@@ -104,7 +120,7 @@ def read_table(path: str) -> Table:
                     )
                 else:
                     read_row(table, words)
-            except (ValueError, IndexError) as error:
+            except (ValueError, LookupError) as error:
                 sys.exit(f"{path}:{number}: {error}")
     return table
 
@@ -149,7 +165,7 @@ def calls(table: Table, abi: str) -> Iterator[str]:
     """A macro call for each built function that returns an error code, and for each synonym of one.
 
     They are CALL(name, (declarations), (names), "type\\0name\\0"..., ARGUMENT(type, name)...) and
-    SYNONYM(name, symbol).
+    SYNONYM(name, symbol). A generated body follows its CALL as FORWARD(name, (declarations), value).
     """
     built = {
         row.symbol: table.functions[row.symbol] for row in table.of(abi) if row.status == "yes"
@@ -169,6 +185,10 @@ def calls(table: Table, abi: str) -> Iterator[str]:
         text = "".join(f"{type_name}\\0{each}\\0" for type_name, each in pairs)
         arguments = " ".join(f"ARGUMENT({type_name}, {each})" for type_name, each in pairs)
         yield f'CALL({name}, ({declarations or "void"}), ({names}), "{text}", {arguments})'
+        if function.calls:
+            if name.endswith("_spt"):
+                names = names.replace("stream", "hip_per_thread_default(stream)")
+            yield f"FORWARD({name}, ({declarations or 'void'}), {function.calls}({names}))"
     yield from (
         f"SYNONYM({each.same_as}, {symbol})" for symbol, each in built.items() if each.same_as
     )

@@ -102,7 +102,7 @@ static inline hipError_t get_number(int *value, uint64_t number)
 	return hipSuccess;
 }
 
-/* The caller passes the address of a pointer as an int *. */
+/* For these attributes, the program passes the address of a pointer as an int *. */
 static hipError_t get_pointer(void *value, void *pointer)
 {
 	memcpy(value, &pointer, sizeof(pointer));

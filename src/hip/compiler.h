@@ -1,4 +1,4 @@
-/* What compiled programs call without any header declaring it. */
+/* The functions that compiler-generated code calls, and that no public header declares. */
 #ifndef FEMUR_HIP_COMPILER_H
 #define FEMUR_HIP_COMPILER_H
 
@@ -17,13 +17,17 @@ struct hip_fat_binary {
 
 FEMUR_API void *__hipRegisterFatBinary(const struct hip_fat_binary *wrapper);
 FEMUR_API void __hipUnregisterFatBinary(void *binary);
-/* Both are called with further arguments, which say nothing that the code object does not. */
+/*
+ * The compiler passes further arguments to these two, which only repeat what the code object says.
+ */
 FEMUR_API void __hipRegisterFunction(void *binary, const void *stub, const char *host_name,
 				     const char *name);
 FEMUR_API void __hipRegisterVar(void *binary, const void *shadow, const char *host_name,
 				const char *name);
-/* A further argument gives the alignment, and managed memory starts on a page. */
-FEMUR_API void __hipRegisterManagedVar(void *binary, void **pointer, void *first_value,
+/*
+ * The compiler also passes the alignment, which is ignored because managed memory starts on a page.
+ */
+FEMUR_API void __hipRegisterManagedVar(void *binary, void **pointer, void *initial_value,
 				       const char *name, size_t size);
 
 /* Half-precision conversions, which clang's host code may call and libgcc lacks. */

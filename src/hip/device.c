@@ -35,7 +35,7 @@ hipError_t hipGetDevice(int *device)
 	return WITH_GPU(STORE_OUT(device, hip_thread.device));
 }
 
-static hipError_t choose(int ordinal)
+static hipError_t set_device(int ordinal)
 {
 	if (!femur_device_at(ordinal))
 		return hipErrorInvalidDevice;
@@ -46,10 +46,10 @@ static hipError_t choose(int ordinal)
 
 hipError_t hipSetDevice(int device)
 {
-	return WITH_GPU(choose(device));
+	return WITH_GPU(set_device(device));
 }
 
-static hipError_t prefer(const int *ordinals, int length)
+static hipError_t set_valid_devices(const int *ordinals, int length)
 {
 	if (!length)
 		return hipSuccess;
@@ -66,7 +66,7 @@ static hipError_t prefer(const int *ordinals, int length)
 
 hipError_t hipSetValidDevices(int *devices, int length)
 {
-	return WITH_GPU(prefer(devices, length));
+	return WITH_GPU(set_valid_devices(devices, length));
 }
 
 hipError_t hipDeviceGet(hipDevice_t *device, int ordinal)
@@ -75,7 +75,7 @@ hipError_t hipDeviceGet(hipDevice_t *device, int ordinal)
 							    : hipErrorInvalidDevice);
 }
 
-/* Cuts the text short if need be. */
+/* Copies the text to the program's buffer, truncating it if need be. */
 static hipError_t get_text(char *buffer, int length, const char *text)
 {
 	if (!buffer || length <= 0)
@@ -125,8 +125,9 @@ hipError_t hipDeviceGetPCIBusId(char *bus_id, int length, int device)
 	return WITH_DEVICE(device, get_bus_id(bus_id, length, femur_device_at(device)));
 }
 
-/* Reads hexadecimal numbers, and writes the characters between them into `shape`. */
-static bool split_bus_id(const char *text, unsigned long numbers[4], char shape[4])
+/* Parses up to four hexadecimal numbers, and writes the separators between them into `separators`.
+ */
+static bool split_bus_id(const char *text, unsigned long numbers[4], char separators[4])
 {
 	text += strspn(text, " \t");
 	for (int i = 0; i < 4; i++) {
@@ -139,7 +140,7 @@ static bool split_bus_id(const char *text, unsigned long numbers[4], char shape[
 		if (!text[strspn(text, " \t\r\n")])
 			return true;
 		if (i < 3)
-			shape[i] = *text++;
+			separators[i] = *text++;
 	}
 	return false;
 }
@@ -147,14 +148,14 @@ static bool split_bus_id(const char *text, unsigned long numbers[4], char shape[
 static hipError_t find_bus_id(int *ordinal, const char *text)
 {
 	unsigned long numbers[5] = { 0 }, *address = numbers + 1;
-	char shape[4] = "";
+	char separators[4] = "";
 
-	if (!ordinal || !text || !split_bus_id(text, address, shape))
+	if (!ordinal || !text || !split_bus_id(text, address, separators))
 		return hipErrorInvalidValue;
 	/* The domain or the function may be left out, and is then 0. */
-	if (!strcmp(shape, ":."))
+	if (!strcmp(separators, ":."))
 		address = numbers;
-	else if (strcmp(shape, "::.") != 0 && strcmp(shape, "::") != 0)
+	else if (strcmp(separators, "::.") != 0 && strcmp(separators, "::") != 0)
 		return hipErrorInvalidValue;
 	for (int i = 0; i < femur_machine.device_count; i++) {
 		const struct femur_device_info *info = &femur_device_at(i)->info;

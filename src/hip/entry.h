@@ -6,11 +6,11 @@
 #include "runtime/start.h"
 #include "runtime/submit.h"
 
-/* The value that an entry point returns. */
+/* Records `result` as the thread's last error, and evaluates to it. Entry points return this. */
 #define REPORT(result) hip_report(result, __func__)
-/* The same for one that needs a device: `result` is evaluated only if there is one. */
+/* As REPORT, but it starts the runtime first, and evaluates `result` only if there is a GPU. */
 #define WITH_GPU(result) REPORT(femur_start() ? hip_translate(femur_start()) : (result))
-/* And only if `ordinal` names one. */
+/* As WITH_GPU, but `ordinal` must also name a device. */
 #define WITH_DEVICE(ordinal, result) \
 	WITH_GPU(femur_device_at(ordinal) ? (result) : hipErrorInvalidDevice)
 
@@ -21,11 +21,13 @@ static inline hipError_t hip_submit(struct femur_stream *stream,
 	return hip_translate(femur_submit(stream, operation));
 }
 
-/* These two return the error, if any, that a capture makes of such a call: see capture_rules.h. */
+/*
+ * These return an error if a stream capture forbids the call. graph/capture_rules.h has the rules.
+ */
 #define hip_check_unsafe_call() hip_translate(femur_capture_allow_unsafe_call())
 #define hip_check_direct_work(stream) hip_translate(femur_capture_allow_direct_work(stream))
 
-/* NULL if the handle is no stream, or no longer one. */
+/* Returns the stream that a handle stands for, or NULL if it is not a live stream. */
 static inline struct femur_stream *hip_stream(hipStream_t handle)
 {
 	if (!handle || handle == hipStreamLegacy)
@@ -35,7 +37,9 @@ static inline struct femur_stream *hip_stream(hipStream_t handle)
 	return femur_handles_find(&femur_streams, handle);
 }
 
-/* What a handle means to the entry points for code built with -fgpu-default-stream=per-thread. */
+/*
+ * In code built with -fgpu-default-stream=per-thread, a null handle means the thread's own stream.
+ */
 static inline hipStream_t hip_per_thread_default(hipStream_t handle)
 {
 	return handle ? handle : hipStreamPerThread;

@@ -61,7 +61,7 @@ hipError_t hip_translate_failure(enum femur_status status)
 	return hipErrorUnknown;
 }
 
-void hip_note_failure(hipError_t error, const char *function)
+void hip_record_failure(hipError_t error, const char *function)
 {
 	hip_thread.last_error = error;
 	hip_thread.failures++;
@@ -92,7 +92,7 @@ hipError_t hipExtGetLastError(void)
 	return result;
 }
 
-/* NULL for an unknown code. */
+/* Returns the code's description or name, or NULL for an unknown code. */
 static const char *error_text(hipError_t error, bool described)
 {
 	switch (error) {

@@ -5,7 +5,7 @@
 #include "hip/thread.h"
 
 FEMUR_COLD hipError_t hip_translate_failure(enum femur_status status);
-FEMUR_COLD void hip_note_failure(hipError_t error, const char *function);
+FEMUR_COLD void hip_record_failure(hipError_t error, const char *function);
 const char *hip_describe_error(hipError_t error);
 
 static inline hipError_t hip_translate(enum femur_status status)
@@ -13,7 +13,7 @@ static inline hipError_t hip_translate(enum femur_status status)
 	return likely(!status) ? hipSuccess : hip_translate_failure(status);
 }
 
-/* As hip_translate, with the caller's own code for one status. */
+/* As hip_translate, except that the status `special` becomes `error`. */
 static inline hipError_t hip_translate_as(enum femur_status status, enum femur_status special,
 					  hipError_t error)
 {
@@ -26,11 +26,11 @@ static inline hipError_t hip_report(hipError_t error, const char *function)
 	if (!ABI_KEEPS_LAST_ERROR)
 		hip_thread.last_error = hipSuccess;
 	if (unlikely(error != hipSuccess && error != hipErrorNotReady))
-		hip_note_failure(error, function);
+		hip_record_failure(error, function);
 	return error;
 }
 
-/* Stores a result through a pointer of the program's, and evaluates to the error code. */
+/* Stores a result through the program's pointer. It evaluates to an error if that is NULL. */
 #define STORE_OUT(pointer, value) \
 	((pointer) ? (*(pointer) = (value), hipSuccess) : hipErrorInvalidValue)
 

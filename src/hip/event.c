@@ -1,3 +1,4 @@
+/* Creating, recording, sharing and waiting for events. */
 #include <string.h>
 
 #include "hip/entry.h"
@@ -168,14 +169,4 @@ static hipError_t get_elapsed(float *milliseconds, struct femur_event *start,
 hipError_t hipEventElapsedTime(float *ms, hipEvent_t start, hipEvent_t stop)
 {
 	return WITH_GPU(get_elapsed(ms, find(start), find(stop)));
-}
-
-hipError_t hipStreamWaitEvent_spt(hipStream_t stream, hipEvent_t event, unsigned int flags)
-{
-	return hipStreamWaitEvent(hip_per_thread_default(stream), event, flags);
-}
-
-hipError_t hipEventRecord_spt(hipEvent_t event, hipStream_t stream)
-{
-	return hipEventRecord(event, hip_per_thread_default(stream));
 }

@@ -1,6 +1,6 @@
 /*
- * From the table of entry points: a stub for each that is not built, so that no call can fall
- * through into AMD's library, and the look-up by name.
+ * Two things follow here from the table of entry points: finding a function by name, and a stub for
+ * each function that is not built, so that no call falls through to AMD's library.
  */
 #include <string.h>
 
@@ -9,20 +9,20 @@
 #define HIPRTC_ERROR_INTERNAL_ERROR 11
 #define FIRST_VERSION_WITH_R0600 600
 
-static FEMUR_COLD void name_once(atomic_flag *named, const char *name)
+static FEMUR_COLD void warn_once(atomic_flag *warned, const char *name)
 {
-	if (!atomic_flag_test_and_set(named))
+	if (!atomic_flag_test_and_set(warned))
 		femur_warn("%s is not supported", name);
 }
 
 /* A stub ignores its arguments, so one prototype serves for all. */
-#define STUB(function, name, answer) \
+#define STUB(function, name, result) \
 	intptr_t function(void) \
 	{ \
-		static atomic_flag named = ATOMIC_FLAG_INIT; \
+		static atomic_flag warned = ATOMIC_FLAG_INIT; \
 \
-		name_once(&named, name); \
-		return (intptr_t)(answer); \
+		warn_once(&warned, name); \
+		return (intptr_t)(result); \
 	}
 #define DEFINE_yes(function, name)
 #define DEFINE_error(function, name) STUB(function, name, hip_report(hipErrorNotSupported, name))
@@ -32,7 +32,7 @@ static FEMUR_COLD void name_once(atomic_flag *named, const char *name)
 #define DEFINE_negative(function, name) STUB(function, name, -1)
 #define DEFINE_text(function, name) STUB(function, name, "not supported")
 
-/* The C names have a prefix, to keep clear of the real prototypes. */
+/* The C names have a prefix, so that they do not clash with the real prototypes. */
 #define ENTRY(name, status) \
 	FEMUR_API intptr_t entry_##name(void) __asm__(#name); \
 	DEFINE_##status(entry_##name, #name)
@@ -40,8 +40,8 @@ static FEMUR_COLD void name_once(atomic_flag *named, const char *name)
 #undef ENTRY
 
 /*
- * A table of pointers would need a relocation for each at every start, and few programs ask. So the
- * names are one string, and the addresses are cases of a switch.
+ * A table of pointers would cost a relocation for each function at every start, and few programs
+ * search by name. So the names are one string, and the addresses are cases of a switch.
  */
 enum {
 #define ENTRY(name, status) INDEX_##name,
@@ -80,8 +80,8 @@ static void *find(const char *symbol, const char *suffix)
 	return NULL;
 }
 
-static hipError_t look_up(const char *symbol, void **function, int version, uint64_t flags,
-			  int *status)
+static hipError_t get_proc_address(const char *symbol, void **function, int version, uint64_t flags,
+				   int *status)
 {
 	if (!symbol || !*symbol || !function || flags > hipEnablePerThreadDefaultStream)
 		return hipErrorInvalidValue;
@@ -90,7 +90,7 @@ static hipError_t look_up(const char *symbol, void **function, int version, uint
 		*function = find(symbol, "R0600");
 	if (!*function)
 		*function = find(symbol, "");
-	/* Both kinds of query result have these values. */
+	/* hipDriverProcAddressQueryResult has the same values. */
 	if (status)
 		*status =
 			*function ? hipDriverEntryPointSuccess : hipDriverEntryPointSymbolNotFound;
@@ -113,13 +113,13 @@ const char *hipApiName(uint32_t id)
 hipError_t hipGetProcAddress(const char *symbol, void **function, int version, uint64_t flags,
 			     hipDriverProcAddressQueryResult *status)
 {
-	return REPORT(look_up(symbol, function, version, flags, (int *)status));
+	return REPORT(get_proc_address(symbol, function, version, flags, (int *)status));
 }
 
 hipError_t hipGetDriverEntryPoint(const char *symbol, void **function, unsigned long long flags,
 				  hipDriverEntryPointQueryResult *status)
 {
-	return REPORT(look_up(symbol, function, ABI_VERSION, flags, (int *)status));
+	return REPORT(get_proc_address(symbol, function, ABI_VERSION, flags, (int *)status));
 }
 
 hipError_t hipGetDriverEntryPoint_spt(const char *symbol, void **function, unsigned long long flags,

@@ -18,11 +18,6 @@ hipError_t hipLaunchHostFunc(hipStream_t stream, hipHostFn_t function, void *use
 	return WITH_GPU(call(hip_stream(stream), function, user_data));
 }
 
-hipError_t hipLaunchHostFunc_spt(hipStream_t stream, hipHostFn_t function, void *user_data)
-{
-	return hipLaunchHostFunc(hip_per_thread_default(stream), function, user_data);
-}
-
 struct callback {
 	hipStreamCallback_t function;
 	hipStream_t handle;
@@ -49,7 +44,7 @@ static hipError_t add_callback(hipStream_t handle, hipStreamCallback_t function,
 	if (!stream)
 		return hipErrorContextIsDestroyed;
 
-	/* It runs once, so no graph can hold it. */
+	/* A callback runs only once, so it cannot be captured into a graph. */
 	hipError_t error = hip_check_direct_work(stream);
 
 	if (error)
@@ -74,10 +69,4 @@ hipError_t hipStreamAddCallback(hipStream_t stream, hipStreamCallback_t callback
 				unsigned int flags)
 {
 	return WITH_GPU(add_callback(stream, callback, user_data, flags));
-}
-
-hipError_t hipStreamAddCallback_spt(hipStream_t stream, hipStreamCallback_t callback,
-				    void *user_data, unsigned int flags)
-{
-	return hipStreamAddCallback(hip_per_thread_default(stream), callback, user_data, flags);
 }

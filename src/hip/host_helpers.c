@@ -1,4 +1,4 @@
-/* Exports that are plain functions of their arguments. */
+/* Exported helpers that need no GPU: channel descriptions and half-precision conversions. */
 #include <string.h>
 
 #include "hip/abi.h"
@@ -45,7 +45,10 @@ uint16_t __gnu_f2h_ieee(float value)
 		return sign | 0x7e00 | (magnitude >> 13 & 0x1ff);
 	if (magnitude >= bits_of(0x1p16f))
 		return sign | 0x7c00;
-	/* At 0.5, the last place of a float is that of a subnormal half. */
+	/*
+	 * Adding 0.5 rounds the value, because a float near 0.5 has the precision of a subnormal
+	 * half.
+	 */
 	if (magnitude < bits_of(0x1p-14f))
 		return sign | (bits_of(float_of(magnitude) + 0.5f) - bits_of(0.5f));
 	magnitude -= (127 - 15) << 23;

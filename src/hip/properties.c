@@ -1,10 +1,10 @@
-/* A device in the terms of hipDeviceProp_t, in both its layouts. */
+/* Describes a device as a hipDeviceProp_t, in both the current layout and that of HIP 5. */
 #include "hip/properties.h"
 
 #include <stdio.h>
 #include <string.h>
 
-/* Figures that AMD's runtime reports for every device. */
+/* AMD's runtime reports these figures for every device. */
 #define MAX_GRID_YZ 65536
 #define ASYNC_ENGINES 8
 #define INSTRUCTION_CLOCK_KHZ 1000000
@@ -31,25 +31,25 @@ static void add_image_limits(hipDeviceProp_t *p, const struct femur_device *devi
 	struct femur_image_limits limits;
 
 	femur_image_limits_read(device->agent, &limits);
-	p->maxTexture1D = p->maxTexture1DMipmap = p->maxSurface1D = saturate(limits.line);
+	p->maxTexture1D = p->maxTexture1DMipmap = p->maxSurface1D = saturate(limits.size_1d);
 	p->maxTexture1DLinear = saturate((uint64_t)limits.buffer * LARGEST_TEXEL_BYTES);
-	p->maxTexture1DLayered[0] = p->maxSurface1DLayered[0] = saturate(limits.line_array);
+	p->maxTexture1DLayered[0] = p->maxSurface1DLayered[0] = saturate(limits.size_1d_layered);
 	p->maxTexture1DLayered[1] = p->maxSurface1DLayered[1] = saturate(limits.layers);
 	p->maxTexture2DLayered[2] = p->maxSurface2DLayered[2] = saturate(limits.layers);
 	for (int i = 0; i < 2; i++) {
 		p->maxTexture2D[i] = p->maxSurface2D[i] = p->maxTexture2DLinear[i] =
-			p->maxTexture2DMipmap[i] = saturate(limits.plane[i]);
+			p->maxTexture2DMipmap[i] = saturate(limits.size_2d[i]);
 		p->maxTexture2DLayered[i] = p->maxSurface2DLayered[i] =
-			saturate(limits.plane_array[i]);
+			saturate(limits.size_2d_layered[i]);
 	}
-	p->maxTexture2DLinear[2] = saturate((uint64_t)limits.plane[0] * LARGEST_TEXEL_BYTES);
+	p->maxTexture2DLinear[2] = saturate((uint64_t)limits.size_2d[0] * LARGEST_TEXEL_BYTES);
 	for (int i = 0; i < 3; i++)
-		p->maxTexture3D[i] = p->maxSurface3D[i] = saturate(limits.volume[i]);
+		p->maxTexture3D[i] = p->maxSurface3D[i] = saturate(limits.size_3d[i]);
 	p->textureAlignment = p->texturePitchAlignment = p->surfaceAlignment =
-		limits.line ? TEXTURE_ALIGNMENT : 0;
+		limits.size_1d ? TEXTURE_ALIGNMENT : 0;
 }
 
-/* A feature whose entry points are stubs reads as absent, so that programs avoid it. */
+/* Sets the optional features. One that Femur has not built stays 0, so that programs avoid it. */
 static void add_features(hipDeviceProp_t *p, const struct femur_device_info *info)
 {
 	p->cooperativeLaunch = info->cooperative;

@@ -1,14 +1,15 @@
+/* The properties of each device, which are worked out at first use. */
 #ifndef FEMUR_HIP_PROPERTIES_H
 #define FEMUR_HIP_PROPERTIES_H
 
 #include "hip/entry.h"
 
-/* For each device, its properties once they have been asked for. */
+/* Each entry is NULL until the device's properties are first asked for. */
 extern const hipDeviceProp_t *_Atomic hip_known_properties[FEMUR_MAX_DEVICES];
 
 FEMUR_COLD const hipDeviceProp_t *hip_read_properties(int ordinal);
 
-/* Takes no lock after the first time. */
+/* Returns the device's properties. Only the first call takes a lock. */
 static inline const hipDeviceProp_t *hip_properties(int ordinal)
 {
 	const hipDeviceProp_t *known =

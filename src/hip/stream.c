@@ -55,8 +55,8 @@ static uint32_t multiprocessors(const struct femur_device *device)
 		   32 * FEMUR_CU_MASK_WORDS);
 }
 
-/* The bits of one word of a mask that stand for a multiprocessor. */
-static uint32_t existing(const struct femur_device *device, uint32_t word)
+/* Returns the bits of one word of a CU mask for which the device has a multiprocessor. */
+static uint32_t valid_mask_bits(const struct femur_device *device, uint32_t word)
 {
 	uint32_t count = multiprocessors(device) - 32 * word;
 
@@ -73,7 +73,7 @@ static hipError_t create_masked(hipStream_t *handle, uint32_t words, const uint3
 	if (!words || !wanted)
 		return hipErrorInvalidValue;
 	for (uint32_t i = 0; i < words && 32 * i < multiprocessors(hip_device()); i++)
-		mask[i] = wanted[i] & existing(hip_device(), i);
+		mask[i] = wanted[i] & valid_mask_bits(hip_device(), i);
 
 	enum femur_status status = femur_stream_create_masked(hip_device(), mask, &stream);
 
@@ -97,7 +97,8 @@ static hipError_t get_mask(const struct femur_stream *stream, uint32_t words, ui
 	if (!mask || words < needed)
 		return hipErrorInvalidValue;
 	for (uint32_t i = 0; i < needed; i++)
-		mask[i] = masked ? femur_queue_traits(queue)->mask[i] : existing(stream->device, i);
+		mask[i] = masked ? femur_queue_traits(queue)->mask[i]
+				 : valid_mask_bits(stream->device, i);
 	return hipSuccess;
 }
 
@@ -136,7 +137,7 @@ hipError_t hipStreamSynchronize(hipStream_t stream)
 	return WITH_GPU(finish(hip_stream(stream), true));
 }
 
-/* Gives `value`, an expression in `stream`, through `pointer`. */
+/* Sets the variable `stream` from the handle, and then stores `value` through `pointer`. */
 #define STORE_OF_STREAM(handle, pointer, value) \
 	WITH_GPU((stream = hip_stream(handle)) ? STORE_OUT(pointer, value) \
 					       : hipErrorContextIsDestroyed)
@@ -229,24 +230,4 @@ int hipGetStreamDeviceId(hipStream_t handle)
 	const struct femur_stream *stream = femur_start() ? NULL : hip_stream(handle);
 
 	return stream ? stream->device->ordinal : -1;
-}
-
-hipError_t hipStreamQuery_spt(hipStream_t stream)
-{
-	return hipStreamQuery(hip_per_thread_default(stream));
-}
-
-hipError_t hipStreamSynchronize_spt(hipStream_t stream)
-{
-	return hipStreamSynchronize(hip_per_thread_default(stream));
-}
-
-hipError_t hipStreamGetFlags_spt(hipStream_t stream, unsigned int *flags)
-{
-	return hipStreamGetFlags(hip_per_thread_default(stream), flags);
-}
-
-hipError_t hipStreamGetPriority_spt(hipStream_t stream, int *priority)
-{
-	return hipStreamGetPriority(hip_per_thread_default(stream), priority);
 }

@@ -26,7 +26,7 @@ hipError_t hip_describe_batch(const hipStreamBatchMemOpParams *batch, unsigned i
 									      : hipSuccess;
 
 	for (unsigned int i = 0; i < count && !error; i++) {
-		/* A write has the same members. */
+		/* `writeValue` has the same layout as `waitValue`. */
 		const struct hipStreamMemOpWaitValueParams_t *item = &batch[i].waitValue;
 		hipStreamBatchMemOpType type = item->operation;
 		bool waits = type == hipStreamMemOpWaitValue32 || type == hipStreamMemOpWaitValue64;

@@ -1,3 +1,4 @@
+/* Batches of waits for words in memory and writes to them, for streams and for graph nodes. */
 #ifndef FEMUR_HIP_VALUES_H
 #define FEMUR_HIP_VALUES_H
 

@@ -1,7 +1,6 @@
 /* The layouts and numbers here are fixed by ROCm's device library (ockl, hostcall_impl.cl). */
 #include "hostcall/hostcall.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "device/machine.h"
@@ -16,7 +15,10 @@
 #define SLOT_WORDS 8
 #define CONTROL_READY 1u
 #define HEAP_BYTES KIB(128)
-/* While kernels may run, the server does not count on interrupts, like clr (devhostcall.cpp). */
+/*
+ * While kernels may run, the server polls instead of relying on interrupts, as AMD's runtime does
+ * (devhostcall.cpp).
+ */
 #define SHORTEST_SLEEP_NS (4 * NS_PER_MS)
 #define LONGEST_SLEEP_NS (128 * NS_PER_MS)
 
@@ -33,7 +35,10 @@ struct request {
 	_Atomic uint32_t control;
 };
 
-/* The stacks hold an index under `index_mask`, with a tag above it; 0 ends a stack. */
+/*
+ * A link in either stack has a request's index under `index_mask` and an ABA tag above it. A link
+ * of 0 ends the stack.
+ */
 struct buffer {
 	struct request *requests;
 	uint64_t (*slots)[LANES][SLOT_WORDS];
@@ -42,16 +47,16 @@ struct buffer {
 	_Atomic uint64_t ready_stack;
 	uint64_t index_mask;
 
-	/* The rest is ours. */
+	/* Device code does not know the remaining fields. */
 	struct femur_queue *queue;
 	struct femur_hostcall_link link;
 	struct buffer *next;
 };
 
-static struct femur_mutex lock = FEMUR_LOCK(SETUP); /* The serving thread never takes it. */
+static struct femur_mutex lock = FEMUR_LOCK(SETUP); /* The server thread never takes it. */
 static struct buffer *_Atomic buffers;
 static hsa_signal_t doorbell;
-static atomic_bool asleep; /* The server sleeps with no timeout. */
+static atomic_bool asleep; /* True while the server sleeps with no timeout. */
 
 /* A kernel may be waiting for this thread, so this does not wait for the GPU. */
 static enum femur_status allocate(struct femur_device *device, size_t size,
@@ -62,7 +67,10 @@ static enum femur_status allocate(struct femur_device *device, size_t size,
 						 size, out_allocation));
 }
 
-/* Frees slot[0], or else allocates slot[1] bytes. The kernel waits, so we must not wait for it. */
+/*
+ * Frees the address in slot[0]. If that is 0, it allocates slot[1] bytes and puts their address
+ * there.
+ */
 static void serve_memory(struct femur_device *device, uint64_t *slot)
 {
 	struct femur_allocation *allocation;
@@ -101,14 +109,20 @@ static void serve_request(struct buffer *buffer, uint64_t index)
 			break;
 		}
 	}
-	/* Once answered, the wave would trap, and for a trap on that queue ROCr aborts. */
+	/*
+	 * If it were answered, the wave would trap, and ROCr aborts for a trap on the cooperative
+	 * queue.
+	 */
 	if (asserted && femur_queue_traits(buffer->queue)->cooperative)
 		femur_queue_fail(buffer->queue, FEMUR_FAULT_QUEUE, "an assertion failed");
 	else
 		request->control &= ~CONTROL_READY;
 }
 
-/* Each side writes before it reads the other's, so a launch is either seen here or wakes us. */
+/*
+ * The server sets `asleep` before it reads `used_until`, and a launch does the reverse. So each
+ * launch is either seen here or wakes the server.
+ */
 static bool may_sleep(void)
 {
 	asleep = true;
@@ -120,7 +134,7 @@ static bool may_sleep(void)
 	return asleep;
 }
 
-static hsa_signal_value_t await_ring(hsa_signal_value_t rung)
+static hsa_signal_value_t wait_for_doorbell(hsa_signal_value_t doorbell_value)
 {
 	for (struct femur_backoff backoff = { LONGEST_SLEEP_NS, .sleep_ns = SHORTEST_SLEEP_NS };;) {
 		uint64_t ticks = backoff.slept_ns >= LONGEST_SLEEP_NS && may_sleep()
@@ -129,23 +143,27 @@ static hsa_signal_value_t await_ring(hsa_signal_value_t rung)
 						   femur_backoff_next_sleep(&backoff) /
 						   NS_PER_SECOND;
 		hsa_signal_value_t now = femur_hsa.signal_wait_scacquire(
-			doorbell, HSA_SIGNAL_CONDITION_NE, rung, ticks, HSA_WAIT_STATE_BLOCKED);
+			doorbell, HSA_SIGNAL_CONDITION_NE, doorbell_value, ticks,
+			HSA_WAIT_STATE_BLOCKED);
 
 		asleep = false;
-		if (now != rung)
+		if (now != doorbell_value)
 			return now;
 	}
 }
 
 static void *serve(void *unused)
 {
-	for (hsa_signal_value_t rung = 0;;) {
-		rung = await_ring(rung);
+	for (hsa_signal_value_t doorbell_value = 0;;) {
+		doorbell_value = wait_for_doorbell(doorbell_value);
 		for (struct buffer *buffer = buffers; buffer; buffer = buffer->next) {
 			for (uint64_t top = atomic_exchange(&buffer->ready_stack, 0); top;) {
 				uint64_t index = top & buffer->index_mask;
 
-				/* Once served, the request is the wave's again. */
+				/*
+				 * The link is read first, because a served request belongs to the
+				 * wave again.
+				 */
 				top = buffer->requests[index].next;
 				serve_request(buffer, index);
 			}
@@ -201,7 +219,7 @@ static enum femur_status create_buffer(struct femur_queue *queue)
 	return FEMUR_OK;
 }
 
-/* All zeros is an empty heap; the device library then asks for each slab through a hostcall. */
+/* A heap of all zeros is empty. The device library then asks for each slab through a hostcall. */
 static enum femur_status create_heap(struct femur_device *device)
 {
 	struct femur_allocation *heap;

@@ -1,4 +1,4 @@
-/* What kernels ask of the host while they run: printing, and memory for their malloc. */
+/* Hostcalls are requests that running kernels make of the host, for printf, assert and malloc. */
 #ifndef FEMUR_HOSTCALL_HOSTCALL_H
 #define FEMUR_HOSTCALL_HOSTCALL_H
 
@@ -7,8 +7,7 @@
 #include "queue/hostcall_link.h"
 #include "queue/queue.h"
 
-/* Whether the queue has a hostcall buffer and the device a heap, as far as the kernel needs them.
- */
+/* Tells whether the queue has a hostcall buffer and the device a heap, if the kernel needs them. */
 static inline bool femur_services_ready(const struct femur_queue *queue,
 					const struct femur_kernel *kernel)
 {
@@ -16,7 +15,7 @@ static inline bool femur_services_ready(const struct femur_queue *queue,
 	       (!kernel->needs_heap || kernel->device->hostcall->heap);
 }
 
-/* Makes that true. The queue must not be locked. */
+/* Creates whichever of the two is missing. The queue must not be locked. */
 enum femur_status femur_services_prepare(struct femur_queue *queue,
 					 const struct femur_kernel *kernel);
 

@@ -26,7 +26,7 @@ static const char *take_string(struct words *words)
 	return text;
 }
 
-/* A width or precision that is given as `*`. */
+/* This stands for a width or precision that is given as `*`. */
 #define FROM_ARGUMENT INT32_MIN
 
 struct conversion {
@@ -48,7 +48,7 @@ static int read_amount(const char **format)
 	return MIN(value, INT32_MAX);
 }
 
-/* Reads what follows a `%`. False if it is no conversion that we know. */
+/* Parses the conversion that follows a `%`. Returns false if it is unknown. */
 static bool read_conversion(const char **format, struct conversion *out)
 {
 	out->flags = *format;
@@ -92,7 +92,9 @@ void femur_printf_list_arguments(const char *format, char *out_kinds)
 	*out_kinds = '\0';
 }
 
-/* False if the amount is an argument, and that is missing. */
+/*
+ * Takes a width or precision of `*` from the arguments. Returns false if that argument is missing.
+ */
 static bool take_amount(struct words *words, int *amount)
 {
 	uint64_t word = *amount;
@@ -103,9 +105,8 @@ static bool take_amount(struct words *words, int *amount)
 }
 
 /*
- * Prints the conversion at *format, just behind its `%`. The specification is rebuilt from the
- * parts that we know, so that no text of the kernel's can make printf take an argument of another
- * type.
+ * Prints the conversion at *format, just after its `%`. The specification is rebuilt from the
+ * parsed parts, so that no format from a kernel can make printf read an argument of the wrong type.
  */
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wformat-nonliteral"

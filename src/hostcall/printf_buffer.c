@@ -11,7 +11,7 @@
 
 #define BUFFER_BYTES MIB(4)
 
-/* The first word of a record. The size counts that word too. */
+/* These decode the first word of a record. The size includes that word. */
 #define TO_STDERR 1u
 #define FORMAT_IS_HASHED 2u
 #define RECORD_BYTES(control) ((control) >> 2)
@@ -30,7 +30,10 @@ enum femur_status femur_printf_buffer_take(const struct femur_kernel *kernel, vo
 	struct femur_printf_buffer *buffer =
 		atomic_exchange(&kernel->device->hostcall->cached_printf_buffer, NULL);
 
-	/* Kernels take room with an atomic, which for cached memory needs none of PCIe. */
+	/*
+	 * Kernels reserve space with an atomic. On coarse-grained memory, that needs no PCIe
+	 * atomics.
+	 */
 	if (!buffer) {
 		struct femur_allocation *memory;
 		enum femur_status status =
@@ -46,7 +49,7 @@ enum femur_status femur_printf_buffer_take(const struct femur_kernel *kernel, vo
 	return FEMUR_OK;
 }
 
-/* Rebuilds the record as a hostcall would have brought it: aligned, and with its format. */
+/* Rebuilds the record as a hostcall message, which is aligned and has its format, and prints it. */
 static void print_record(const struct femur_module *module, uint32_t control,
 			 struct femur_bytes rest)
 {
@@ -100,12 +103,18 @@ enum femur_status femur_printf_buffer_finish(struct femur_stream *stream,
 
 	if (!buffer)
 		return launched;
-	/* Also after a failure: a launch of several packets may have got as far as the kernel. */
+	/*
+	 * This waits after a failure too, because a launch of several packets may have published
+	 * the kernel.
+	 */
 	status = femur_stream_fence(stream, false, &fence);
 	if (!status)
 		status = femur_fence_finish(fence, true);
 	print_records(kernel->module, buffer);
-	/* If we cannot know that the kernel has ended, its buffer has to stay. */
+	/*
+	 * If the wait failed, the kernel may still be running, so its buffer is not reused or
+	 * freed.
+	 */
 	if (!status)
 		buffer = atomic_exchange(&kernel->device->hostcall->cached_printf_buffer, buffer);
 	if (!status && buffer)

@@ -5,7 +5,7 @@
 #include "module/kernel.h"
 #include "stream/stream.h"
 
-/* An empty buffer for one launch; NULL if the kernel needs none. */
+/* Gives an empty buffer for one launch, or NULL if the kernel needs none. */
 enum femur_status femur_printf_buffer_take(const struct femur_kernel *kernel, void **out_buffer);
 /*
  * Waits for the kernel, if its launch succeeded, prints what it wrote, and takes the buffer back.

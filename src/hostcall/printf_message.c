@@ -1,20 +1,20 @@
-/* A printf that arrives in pieces, through hostcalls. */
+/* Reassembles the message of a printf, which arrives in pieces through hostcalls. */
 #include <string.h>
 
 #include "hostcall/printf.h"
 #include "util/vector.h"
 
-/* The first word of a piece (ockl, services.cl). */
+/* These decode the first word of a piece (the device library's ockl/services.cl). */
 #define PIECE_BEGINS 1u
 #define PIECE_ENDS 2u
 #define PIECE_WORDS(descriptor) ((descriptor) >> 5 & 7)
 #define PIECE_ID_SHIFT 8
-/* The first word of a message. */
+/* This is a flag in the first word of a message. */
 #define TO_STDERR 1u
-/* In the format of HIP's __assert_fail. */
+/* This text is in the format string of HIP's __assert_fail. */
 #define ASSERTION "Device-side assertion"
 
-/* A message under way. Its id is its index plus one. */
+/* A message that is being received. Its id is its index plus one. */
 struct message {
 	FEMUR_VECTOR(uint64_t) words;
 	size_t next_free;
@@ -24,7 +24,7 @@ struct message {
 static FEMUR_VECTOR(struct message) messages;
 static size_t first_free;
 
-/* Returns 0 if memory ran out. */
+/* Returns the id of a new message, or 0 if memory ran out. */
 static size_t open_message(void)
 {
 	if (!first_free && FEMUR_PUSH(messages, (struct message){ 0 }))
@@ -65,7 +65,7 @@ bool femur_printf_receive(uint64_t slot[8])
 
 	struct message *message = &messages.items[id - 1];
 
-	/* Words that find no room are dropped; printing then stops where the arguments run out. */
+	/* If memory runs out, words are dropped, and printing stops where the arguments end. */
 	for (size_t i = 1; i <= PIECE_WORDS(descriptor) && FEMUR_PUSH(message->words, slot[i]); i++)
 		continue;
 	if (!(descriptor & PIECE_ENDS))

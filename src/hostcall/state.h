@@ -1,4 +1,4 @@
-/* What each device keeps for the services that kernels ask of the host. */
+/* What each device keeps for hostcalls. */
 #ifndef FEMUR_HOSTCALL_STATE_H
 #define FEMUR_HOSTCALL_STATE_H
 

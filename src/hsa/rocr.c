@@ -4,7 +4,9 @@
  */
 #include "hsa/table.h"
 
-/* Under names of our own, which clash with no version of ROCr's headers. */
+/*
+ * The newer functions are weak, and have C names of our own that clash with none of ROCr's headers.
+ */
 #define X(name, ...) \
 	hsa_status_t newer_##name(__VA_ARGS__) __asm__("hsa_" #name) __attribute__((weak));
 FEMUR_HSA_NEWER_FUNCTIONS(X)

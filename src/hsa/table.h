@@ -74,7 +74,10 @@ struct femur_hsa_access {
 	hsa_agent_t agent;
 };
 
-/* These came later, and are NULL where ROCr is too old. Its headers may lack them, too. */
+/*
+ * These functions came after 5.2. Their pointers are NULL if ROCr is too old, and its headers may
+ * lack them too.
+ */
 #define FEMUR_HSA_NEWER_FUNCTIONS(X) \
 	X(amd_agent_set_async_scratch_limit, hsa_agent_t agent, size_t bytes) \
 	X(amd_portable_export_dmabuf, const void *start, size_t size, int *descriptor, \
@@ -105,7 +108,7 @@ struct femur_hsa {
 
 extern const struct femur_hsa femur_hsa __attribute__((visibility("hidden")));
 
-/* Values that ROCr 5.2's headers lack. Its library answers them with an error. */
+/* These constants are missing from ROCr 5.2's headers, and that ROCr refuses them with an error. */
 enum {
 	FEMUR_HSA_AGENT_MEMORY_AVAIL = 0xa015,
 	FEMUR_HSA_AGENT_TIMESTAMP_FREQUENCY = 0xa016,
@@ -121,13 +124,13 @@ enum {
 	FEMUR_HSA_PHYSICAL_PINNED = 1,
 	FEMUR_HSA_MEMORY_PROPERTY_APU = 1 << 1,
 	FEMUR_HSA_POOL_EXTENDED_SCOPE = 1 << 3,
-	/* Flags of an allocation. */
+	/* The next three are flags of hsa_amd_memory_pool_allocate. */
 	FEMUR_HSA_POOL_CONTIGUOUS = 1 << 1,
 	FEMUR_HSA_POOL_EXECUTABLE = 1 << 2,
 	FEMUR_HSA_POOL_UNCACHED = 1 << 3,
 };
 
-/* ROCr's words for a status. */
+/* Returns ROCr's description of a status. */
 const char *femur_hsa_describe(hsa_status_t status);
 
 FEMUR_COLD enum femur_status femur_hsa_failed(hsa_status_t status, const char *function);
@@ -137,7 +140,7 @@ static inline enum femur_status femur_hsa_check(hsa_status_t status, const char 
 	return status == HSA_STATUS_SUCCESS ? FEMUR_OK : femur_hsa_failed(status, function);
 }
 
-/* Calls hsa_NAME and evaluates to a femur_status, having logged a failure. */
+/* Calls hsa_NAME, logs a failure, and evaluates to an enum femur_status. */
 #define FEMUR_HSA(name, ...) femur_hsa_check(femur_hsa.name(__VA_ARGS__), "hsa_" #name)
 
 #endif

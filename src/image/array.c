@@ -24,13 +24,13 @@ enum femur_status femur_array_create(const struct femur_image *shape, unsigned f
 	status = FEMUR_RETRY_AFTER_RECLAIM(
 		shape->device,
 		femur_memory_allocate(shape->device, FEMUR_MEMORY_DEVICE, FEMUR_OWNER_RUNTIME,
-				      array->image.at.slice_pitch * shape->elements.depth,
+				      array->image.layout.slice_pitch * shape->elements.depth,
 				      &memory));
 	if (status) {
 		femur_handles_free(&femur_arrays, array);
 		return status;
 	}
-	array->image.at.start = memory->base;
+	array->image.layout.start = memory->base;
 	femur_handle_publish(&array->handle);
 	*out_array = array;
 	return FEMUR_OK;
@@ -41,7 +41,8 @@ enum femur_status femur_array_destroy(struct femur_array *array)
 	if (!femur_handle_revoke(&array->handle))
 		return FEMUR_BAD_HANDLE;
 
-	enum femur_status status = femur_memory_free(array->image.at.start, FEMUR_OWNER_RUNTIME);
+	enum femur_status status =
+		femur_memory_free(array->image.layout.start, FEMUR_OWNER_RUNTIME);
 
 	femur_handles_free(&femur_arrays, array);
 	return status;

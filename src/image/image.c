@@ -9,7 +9,7 @@ bool femur_device_has_images(const struct femur_device *device)
 	struct femur_image_limits limits;
 
 	femur_image_limits_read(device->agent, &limits);
-	return limits.line;
+	return limits.size_1d;
 }
 
 static bool is_width(unsigned count)
@@ -24,21 +24,21 @@ enum femur_status femur_image_check(const struct femur_image *image)
 	struct femur_image_limits limits;
 
 	femur_image_limits_read(image->device->agent, &limits);
-	if (!limits.line)
+	if (!limits.size_1d)
 		return femur_fail(FEMUR_UNSUPPORTED, "device %d has no images",
 				  image->device->ordinal);
 	if (!is_width(format.channels) || !is_width(format.channel_bytes) ||
-	    (format.number == FEMUR_FLOAT && format.channel_bytes == 1))
+	    (format.type == FEMUR_FLOAT && format.channel_bytes == 1))
 		return femur_fail(FEMUR_BAD_VALUE, "no image has such elements");
 
 	const struct femur_extent largest[] = {
-		[FEMUR_LINE] = { limits.line, 1, 1 },
-		[FEMUR_PLANE] = { limits.plane[0], limits.plane[1], 1 },
-		[FEMUR_VOLUME] = { limits.volume[0], limits.volume[1], limits.volume[2] },
-		[FEMUR_LAYERED_LINE] = { limits.line_array, 1, limits.layers },
-		[FEMUR_LAYERED_PLANE] = { limits.plane_array[0], limits.plane_array[1],
-					  limits.layers },
-		[FEMUR_BUFFER] = { limits.buffer / femur_element_bytes(format), 1, 1 },
+		[FEMUR_IMAGE_1D] = { limits.size_1d, 1, 1 },
+		[FEMUR_IMAGE_2D] = { limits.size_2d[0], limits.size_2d[1], 1 },
+		[FEMUR_IMAGE_3D] = { limits.size_3d[0], limits.size_3d[1], limits.size_3d[2] },
+		[FEMUR_IMAGE_1D_LAYERED] = { limits.size_1d_layered, 1, limits.layers },
+		[FEMUR_IMAGE_2D_LAYERED] = { limits.size_2d_layered[0], limits.size_2d_layered[1],
+					     limits.layers },
+		[FEMUR_IMAGE_BUFFER] = { limits.buffer / femur_element_bytes(format), 1, 1 },
 	};
 	const struct femur_extent limit = largest[image->geometry];
 
@@ -54,7 +54,8 @@ enum femur_status femur_image_check(const struct femur_image *image)
 
 static bool is_layered(const struct femur_image *image)
 {
-	return image->geometry == FEMUR_LAYERED_LINE || image->geometry == FEMUR_LAYERED_PLANE;
+	return image->geometry == FEMUR_IMAGE_1D_LAYERED ||
+	       image->geometry == FEMUR_IMAGE_2D_LAYERED;
 }
 
 /*
@@ -66,11 +67,11 @@ void femur_image_lay_out(struct femur_image *image)
 {
 	size_t row_bytes = image->elements.width * femur_element_bytes(image->format);
 
-	image->at.row_pitch = ROUND_UP(row_bytes, FEMUR_IMAGE_ALIGNMENT);
-	image->at.slice_pitch = image->at.row_pitch * image->elements.height;
+	image->layout.row_pitch = ROUND_UP(row_bytes, FEMUR_IMAGE_ALIGNMENT);
+	image->layout.slice_pitch = image->layout.row_pitch * image->elements.height;
 	if (image->device->info.major >= 12 &&
-	    (is_layered(image) || image->geometry == FEMUR_VOLUME))
-		image->at.row_pitch = ROUND_UP(row_bytes, GFX12_ROW_ALIGNMENT);
+	    (is_layered(image) || image->geometry == FEMUR_IMAGE_3D))
+		image->layout.row_pitch = ROUND_UP(row_bytes, GFX12_ROW_ALIGNMENT);
 }
 
 static hsa_ext_image_format_t hsa_format(struct femur_format format, bool normalized, bool srgb)
@@ -92,36 +93,38 @@ static hsa_ext_image_format_t hsa_format(struct femur_format format, bool normal
 #undef TYPE
 #undef ORDER
 
-	return (hsa_ext_image_format_t){ types[format.number][normalized][format.channel_bytes / 2],
+	return (hsa_ext_image_format_t){ types[format.type][normalized][format.channel_bytes / 2],
 					 orders[format.channels / 2] };
 }
 
-/* Gives the start as the GPU knows it. */
+/* Checks the image's memory, and gives its start as a GPU address. */
 static enum femur_status locate(const struct femur_image *image, char **out_start)
 {
 	struct femur_extent bytes = image->elements;
-	struct femur_pitched place = femur_image_end(image);
+	struct femur_pitched memory = femur_image_memory(image);
 
 	bytes.width *= femur_element_bytes(image->format);
 
-	enum femur_status status = femur_pitched_check(&place, bytes);
+	enum femur_status status = femur_pitched_check(&memory, bytes);
 
 	if (status)
 		return status;
-	*out_start = femur_pitched_for_gpu(&place);
-	if (!place.allocation || !femur_pitched_reach(&place, image->device))
+	*out_start = femur_pitched_for_gpu(&memory);
+	if (!memory.allocation || !femur_pitched_reach(&memory, image->device))
 		return femur_fail(FEMUR_BAD_VALUE, "%p is not in reach of device %d",
-				  (void *)image->at.start, image->device->ordinal);
+				  (void *)image->layout.start, image->device->ordinal);
 	if ((uintptr_t)*out_start % FEMUR_IMAGE_ALIGNMENT ||
-	    (image->geometry == FEMUR_PLANE &&
-	     (image->at.row_pitch % FEMUR_IMAGE_ALIGNMENT || image->at.row_pitch < bytes.width)))
+	    (image->geometry == FEMUR_IMAGE_2D &&
+	     (image->layout.row_pitch % FEMUR_IMAGE_ALIGNMENT ||
+	      image->layout.row_pitch < bytes.width)))
 		return femur_fail(
 			FEMUR_BAD_VALUE,
 			"an image at %p with a pitch of %zu; both must be multiples of %d",
-			(void *)image->at.start, image->at.row_pitch, FEMUR_IMAGE_ALIGNMENT);
-	/* Its descriptors hold no pitch (ROCr, ImageManagerNv::PopulateImageSrd). */
+			(void *)image->layout.start, image->layout.row_pitch,
+			FEMUR_IMAGE_ALIGNMENT);
+	/* On gfx10.1, a descriptor holds no pitch (ROCr, ImageManagerNv::PopulateImageSrd). */
 	if (image->device->info.major == 10 && image->device->info.minor < 3 && bytes.height > 1 &&
-	    image->at.row_pitch != ROUND_UP(bytes.width, FEMUR_IMAGE_ALIGNMENT))
+	    image->layout.row_pitch != ROUND_UP(bytes.width, FEMUR_IMAGE_ALIGNMENT))
 		return femur_fail(FEMUR_UNSUPPORTED, "gfx10.1 takes only the smallest pitch");
 	return FEMUR_OK;
 }
@@ -130,12 +133,12 @@ enum femur_status femur_image_describe(const struct femur_image *image, bool nor
 				       uint32_t out_words[FEMUR_IMAGE_WORDS])
 {
 	static const hsa_ext_image_geometry_t geometries[] = {
-		[FEMUR_LINE] = HSA_EXT_IMAGE_GEOMETRY_1D,
-		[FEMUR_PLANE] = HSA_EXT_IMAGE_GEOMETRY_2D,
-		[FEMUR_VOLUME] = HSA_EXT_IMAGE_GEOMETRY_3D,
-		[FEMUR_LAYERED_LINE] = HSA_EXT_IMAGE_GEOMETRY_1DA,
-		[FEMUR_LAYERED_PLANE] = HSA_EXT_IMAGE_GEOMETRY_2DA,
-		[FEMUR_BUFFER] = HSA_EXT_IMAGE_GEOMETRY_1DB,
+		[FEMUR_IMAGE_1D] = HSA_EXT_IMAGE_GEOMETRY_1D,
+		[FEMUR_IMAGE_2D] = HSA_EXT_IMAGE_GEOMETRY_2D,
+		[FEMUR_IMAGE_3D] = HSA_EXT_IMAGE_GEOMETRY_3D,
+		[FEMUR_IMAGE_1D_LAYERED] = HSA_EXT_IMAGE_GEOMETRY_1DA,
+		[FEMUR_IMAGE_2D_LAYERED] = HSA_EXT_IMAGE_GEOMETRY_2DA,
+		[FEMUR_IMAGE_BUFFER] = HSA_EXT_IMAGE_GEOMETRY_1DB,
 	};
 	enum femur_status status = femur_image_check(image);
 	char *start;
@@ -149,7 +152,7 @@ enum femur_status femur_image_describe(const struct femur_image *image, bool nor
 		.geometry = geometries[image->geometry],
 		.width = image->elements.width,
 		.height = image->elements.height,
-		.depth = image->geometry == FEMUR_VOLUME ? image->elements.depth : 0,
+		.depth = image->geometry == FEMUR_IMAGE_3D ? image->elements.depth : 0,
 		.array_size = is_layered(image) ? image->elements.depth : 0,
 		.format = hsa_format(image->format, normalized, srgb),
 	};
@@ -158,9 +161,9 @@ enum femur_status femur_image_describe(const struct femur_image *image, bool nor
 	/* ROCr refuses a format or a pitch that this GPU cannot have. */
 	if (FEMUR_HSA(ext_image_create_with_layout, image->device->agent, &descriptor, start,
 		      HSA_ACCESS_PERMISSION_RW, HSA_EXT_IMAGE_DATA_LAYOUT_LINEAR,
-		      ROUND_UP(image->at.row_pitch, FEMUR_IMAGE_ALIGNMENT), 0, &handle))
+		      ROUND_UP(image->layout.row_pitch, FEMUR_IMAGE_ALIGNMENT), 0, &handle))
 		return FEMUR_BAD_VALUE;
-	/* A handle is the address of its descriptor, which refers to nothing else of ROCr's. */
+	/* ROCr's handle is the address of the descriptor, which stays valid when copied. */
 	memcpy(out_words, (const void *)handle.handle, FEMUR_IMAGE_WORDS * sizeof(*out_words));
 	return FEMUR_HSA(ext_image_destroy, image->device->agent, handle);
 }

@@ -4,14 +4,14 @@
 
 FEMUR_DEFINE_HANDLES(femur_mipmaps, struct femur_mipmap);
 
-/* Layers keep their number. */
+/* Returns the shape of a level. The number of layers is the same in every level. */
 static struct femur_image level_of(struct femur_image image, unsigned level)
 {
 	struct femur_extent *size = &image.elements;
 
 	size->width = MAX(size->width >> level, 1);
 	size->height = MAX(size->height >> level, 1);
-	if (image.geometry == FEMUR_VOLUME)
+	if (image.geometry == FEMUR_IMAGE_3D)
 		size->depth = MAX(size->depth >> level, 1);
 	return image;
 }
@@ -21,14 +21,14 @@ static unsigned most_levels(const struct femur_image *image)
 	size_t sizes = image->elements.width | image->elements.height;
 	unsigned count = 0;
 
-	if (image->geometry == FEMUR_VOLUME)
+	if (image->geometry == FEMUR_IMAGE_3D)
 		sizes |= image->elements.depth;
 	for (; sizes; sizes >>= 1)
 		count++;
 	return count;
 }
 
-static enum femur_status dismantle(struct femur_mipmap *mipmap)
+static enum femur_status free_mipmap(struct femur_mipmap *mipmap)
 {
 	enum femur_status status = FEMUR_OK;
 
@@ -67,7 +67,7 @@ enum femur_status femur_mipmap_create(const struct femur_image *shape, unsigned 
 			mipmap->levels[mipmap->count++]->is_level = true;
 	}
 	if (status) {
-		dismantle(mipmap);
+		free_mipmap(mipmap);
 		return status;
 	}
 	femur_handle_publish(&mipmap->handle);
@@ -77,7 +77,7 @@ enum femur_status femur_mipmap_create(const struct femur_image *shape, unsigned 
 
 enum femur_status femur_mipmap_destroy(struct femur_mipmap *mipmap)
 {
-	return femur_handle_revoke(&mipmap->handle) ? dismantle(mipmap) : FEMUR_BAD_HANDLE;
+	return femur_handle_revoke(&mipmap->handle) ? free_mipmap(mipmap) : FEMUR_BAD_HANDLE;
 }
 
 void femur_mipmaps_reset(const struct femur_device *device)

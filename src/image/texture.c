@@ -6,7 +6,7 @@
 #include "queue/fence.h"
 #include "util/ordered.h"
 
-#define EDGE_BITS 3
+#define ADDRESS_MODE_BITS 3
 
 static struct femur_mutex lock = FEMUR_LOCK(SETUP);
 static struct femur_ordered textures;
@@ -14,11 +14,14 @@ static struct femur_ordered textures;
 static enum femur_status describe_sampler(const struct femur_device *device,
 					  const struct femur_sampler *sampler, uint32_t *out_words)
 {
-	/* SQ_IMG_SAMP_WORD0.CLAMP_X, _Y and _Z, which every GPU has in the same place. */
-	static const uint32_t clamps[] = { [FEMUR_EDGE_WRAP] = 0,
-					   [FEMUR_EDGE_MIRROR] = 1,
-					   [FEMUR_EDGE_CLAMP] = 2,
-					   [FEMUR_EDGE_BORDER] = 6 };
+	/*
+	 * These are the values of SQ_IMG_SAMP_WORD0.CLAMP_X, _Y and _Z, whose bits are the same on
+	 * every GPU.
+	 */
+	static const uint32_t clamps[] = { [FEMUR_ADDRESS_WRAP] = 0,
+					   [FEMUR_ADDRESS_MIRROR] = 1,
+					   [FEMUR_ADDRESS_CLAMP] = 2,
+					   [FEMUR_ADDRESS_BORDER] = 6 };
 	const hsa_ext_sampler_descriptor_t descriptor = {
 		.coordinate_mode = sampler->normalized_coordinates
 					   ? HSA_EXT_SAMPLER_COORDINATE_MODE_NORMALIZED
@@ -34,48 +37,51 @@ static enum femur_status describe_sampler(const struct femur_device *device,
 	if (status)
 		return status;
 	memcpy(out_words, (const void *)handle.handle, FEMUR_SAMPLER_WORDS * sizeof(*out_words));
-	/* Before 6.4, ROCr takes one mode for all three axes. */
-	out_words[0] &= ~0u << COUNT_OF(sampler->edges) * EDGE_BITS;
-	for (size_t i = 0; i < COUNT_OF(sampler->edges); i++)
-		out_words[0] |= clamps[sampler->edges[i]] << i * EDGE_BITS;
+	/*
+	 * Before 6.4, ROCr takes one address mode for all three axes, so the modes are patched in
+	 * here.
+	 */
+	out_words[0] &= ~0u << COUNT_OF(sampler->address_modes) * ADDRESS_MODE_BITS;
+	for (size_t i = 0; i < COUNT_OF(sampler->address_modes); i++)
+		out_words[0] |= clamps[sampler->address_modes[i]] << i * ADDRESS_MODE_BITS;
 	return FEMUR_HSA(ext_sampler_destroy, device->agent, handle);
 }
 
-/* Of the GPUs with images, gfx90a alone cannot blend between slices. */
-static bool filters(const struct femur_image *image)
+/* Of the GPUs with images, only gfx90a cannot filter linearly between the slices of a 3D image. */
+static bool can_filter(const struct femur_image *image)
 {
-	return image->geometry != FEMUR_VOLUME || !femur_is_gfx90a(&image->device->info);
+	return image->geometry != FEMUR_IMAGE_3D || !femur_is_gfx90a(&image->device->info);
 }
 
 enum femur_status femur_texture_create(const struct femur_image *image,
-				       const struct femur_sampler *sampler, const void *notes,
-				       size_t notes_bytes, struct femur_texture **out_texture)
+				       const struct femur_sampler *sampler, const void *api_params,
+				       size_t api_params_bytes, struct femur_texture **out_texture)
 {
-	struct femur_texture model = { .device = image->device, .sampled = sampler };
+	struct femur_texture descriptors = { .device = image->device, .sampled = sampler };
 	struct femur_allocation *memory;
 
-	if (sampler && sampler->linear && !filters(image))
+	if (sampler && sampler->linear && !can_filter(image))
 		return femur_fail(FEMUR_UNSUPPORTED, "gfx90a has no linear filter for a volume");
 
 	enum femur_status status = FEMUR_OK;
 
 	if (!femur_extent_empty(image->elements))
 		status = femur_image_describe(image, sampler && sampler->normalized_values,
-					      sampler && sampler->srgb, model.image);
+					      sampler && sampler->srgb, descriptors.image);
 	if (!status && sampler)
-		status = describe_sampler(image->device, sampler, model.sampler);
+		status = describe_sampler(image->device, sampler, descriptors.sampler);
 	if (!status)
 		status =
 			femur_memory_allocate(image->device, FEMUR_MEMORY_HOST, FEMUR_OWNER_RUNTIME,
-					      sizeof(model) + notes_bytes, &memory);
+					      sizeof(descriptors) + api_params_bytes, &memory);
 	if (status)
 		return status;
 
 	struct femur_texture *texture = (struct femur_texture *)memory->base;
 
-	*texture = model;
-	if (notes_bytes)
-		memcpy(texture->notes, notes, notes_bytes);
+	*texture = descriptors;
+	if (api_params_bytes)
+		memcpy(texture->api_params, api_params, api_params_bytes);
 	/* A GPU may have cached an earlier descriptor at this address. */
 	femur_note_foreign_writes();
 	femur_mutex_lock(&lock);
@@ -89,7 +95,7 @@ enum femur_status femur_texture_create(const struct femur_image *image,
 	return status;
 }
 
-static struct femur_texture *look_up(const void *handle, bool sampled, bool remove)
+static struct femur_texture *find_texture(const void *handle, bool sampled, bool remove)
 {
 	femur_mutex_lock(&lock);
 
@@ -105,12 +111,12 @@ static struct femur_texture *look_up(const void *handle, bool sampled, bool remo
 
 struct femur_texture *femur_texture_find(const void *handle, bool sampled)
 {
-	return look_up(handle, sampled, false);
+	return find_texture(handle, sampled, false);
 }
 
 enum femur_status femur_texture_destroy(void *handle, bool sampled)
 {
-	if (!look_up(handle, sampled, true))
+	if (!find_texture(handle, sampled, true))
 		return femur_fail(FEMUR_BAD_VALUE, "%p is not a %s", handle,
 				  sampled ? "texture" : "surface");
 	return femur_memory_free(handle, FEMUR_OWNER_RUNTIME);

@@ -8,15 +8,16 @@
 #include "util/clock.h"
 #include "util/thread.h"
 
-#define WATCH_NS 100000000
+#define FAULT_POLL_NS 100000000
 
-/* A freeze if it has an executable, and otherwise a copy. */
+/* A call of hsa_executable_freeze if `executable` is set, and of hsa_memory_copy otherwise. */
 struct call {
 	hsa_executable_t executable;
 	void *to;
 	const void *from;
 	size_t size;
-	_Atomic hsa_status_t result; /* ThreadSanitizer does not see what sem_clockwait orders. */
+	/* It is atomic because ThreadSanitizer does not know sem_clockwait. */
+	_Atomic hsa_status_t result;
 	sem_t returned;
 };
 
@@ -33,14 +34,14 @@ static void *make_call(void *data)
 
 static bool returns_soon(struct call *call)
 {
-	const struct timespec end = femur_deadline(WATCH_NS);
+	const struct timespec end = femur_deadline(FAULT_POLL_NS);
 
 	return !sem_clockwait(&call->returned, CLOCK_MONOTONIC, &end);
 }
 
-/* While kernels run, the call is made on a thread that can be left behind. */
-static enum femur_status watch(struct femur_device *device, struct call wanted,
-			       hsa_status_t *out_result)
+/* If kernels may be running, another thread makes the call, and is abandoned after a fault. */
+static enum femur_status call_or_fault(struct femur_device *device, struct call wanted,
+				       hsa_status_t *out_result)
 {
 	enum femur_status status = femur_device_fault(device);
 	struct call *call = status ? NULL : malloc(sizeof(*call));
@@ -64,15 +65,15 @@ static enum femur_status watch(struct femur_device *device, struct call wanted,
 enum femur_status femur_blocking_freeze(struct femur_device *device, hsa_executable_t executable,
 					hsa_status_t *out_result)
 {
-	return watch(device, (struct call){ .executable = executable }, out_result);
+	return call_or_fault(device, (struct call){ .executable = executable }, out_result);
 }
 
 enum femur_status femur_blocking_copy(struct femur_device *device, void *to, const void *from,
 				      size_t size)
 {
 	hsa_status_t result;
-	enum femur_status status =
-		watch(device, (struct call){ .to = to, .from = from, .size = size }, &result);
+	enum femur_status status = call_or_fault(
+		device, (struct call){ .to = to, .from = from, .size = size }, &result);
 
 	return status ? status : femur_hsa_check(result, "hsa_memory_copy");
 }

@@ -1,7 +1,7 @@
 /*
- * ROCr's calls that wait for a queue of its own. A kernel's fault stops that queue too, and the
- * call then never returns. These return the fault instead, after which nothing that they were given
- * may be freed. No queue of ours may be locked.
+ * Wrappers for the calls in which ROCr waits for a queue of its own. A kernel's fault stops that
+ * queue too, and ROCr's call then never returns. A wrapper returns the fault instead, and nothing
+ * that it was given may be freed after that. The caller must not hold a queue's lock.
  */
 #ifndef FEMUR_MODULE_BLOCKING_CALL_H
 #define FEMUR_MODULE_BLOCKING_CALL_H
@@ -10,7 +10,7 @@
 
 enum femur_status femur_blocking_freeze(struct femur_device *device, hsa_executable_t executable,
 					hsa_status_t *out_result);
-/* `to` and `from` are not on the stack. */
+/* Neither `to` nor `from` may point into the stack, because the copy can outlive the call. */
 enum femur_status femur_blocking_copy(struct femur_device *device, void *to, const void *from,
 				      size_t size);
 

@@ -5,7 +5,7 @@
 #include "module/kernel.h"
 #include "module/state.h"
 
-/* Whether the clang that built Femur knew the device. */
+/* Tells whether the clang that built Femur could compile the kernels for this device. */
 FEMUR_API bool femur_builtins_fit(const struct femur_device *device);
 
 /* Loads the kernel and puts it in the device's state. */

@@ -1,4 +1,6 @@
-/* Runs on the GPU, with no library. OpenCL is the dialect in which every clang marks a kernel. */
+/*
+ * The built-in kernels. They use no library, and are OpenCL because every clang can compile that.
+ */
 #include "builtin_shape.h"
 
 #define KERNEL kernel __attribute__((reqd_work_group_size(FEMUR_BUILTIN_BLOCK_THREADS, 1, 1))) void
@@ -12,8 +14,8 @@ typedef uint32_t wide __attribute__((ext_vector_type(FEMUR_BUILTIN_STEP_BYTES / 
 typedef wide unaligned_wide __attribute__((aligned(1)));
 
 /*
- * Thread `me` of `threads` does its share of a row: it stores `word` in aligned words, and `byte`
- * at the two ends. Both may use the offset, `at`.
+ * Does the share of a row that falls to thread `me` of `threads`. It stores `word` in the aligned
+ * middle and `byte` at the two unaligned ends. Both expressions may use the offset `at`.
  */
 #define OVER_ROW(word, byte) \
 	do { \
@@ -55,7 +57,7 @@ KERNEL femur_fill(uint64_t pattern, uint64_t to, uint64_t size, uint64_t threads
 	fill_row(pattern, to, size, thread_in_row(FEMUR_BUILTIN_BLOCK_BITS), threads);
 }
 
-/* A block gives 2^lane_bits of its threads to each of several rows, so no thread divides. */
+/* A block covers several rows with 2^lane_bits threads each, so that no thread has to divide. */
 #define BOX_ARGUMENTS \
 	uint64_t to, uint64_t size, uint64_t threads, uint64_t lane_bits, uint64_t height, \
 		uint64_t row_step, uint64_t depth, uint64_t slice_step, uint64_t to_row, \
@@ -106,7 +108,9 @@ kernel void femur_value(uint64_t address, uint64_t value, uint64_t mask, uint32_
 	}
 }
 
-/* One thread tells the GPU's global barrier how many blocks to wait for. Newer GPUs have none. */
+/*
+ * One thread tells the global wave sync (GWS) how many blocks to wait for. Newer GPUs have no GWS.
+ */
 #if __has_builtin(__builtin_amdgcn_ds_gws_init)
 kernel void femur_start_barrier(uint32_t others)
 {

@@ -1,23 +1,24 @@
-/* What the built-in kernels and their launches agree on. */
+/* The constants that the built-in kernels share with the host code that launches them. */
 #ifndef FEMUR_MODULE_BUILTIN_SHAPE_H
 #define FEMUR_MODULE_BUILTIN_SHAPE_H
 
 #define FEMUR_BUILTIN_BLOCK_BITS 8
 #define FEMUR_BUILTIN_BLOCK_THREADS (1 << FEMUR_BUILTIN_BLOCK_BITS)
-/* The most that a thread moves in one turn of its loop. */
+/* A thread moves at most this many bytes in one iteration of its loop. */
 #define FEMUR_BUILTIN_STEP_BYTES 16
 
-/* What femur_value does. */
+/* The actions of the kernel femur_value. */
 enum {
 	FEMUR_BUILTIN_AWAIT_AT_LEAST,
 	FEMUR_BUILTIN_AWAIT_EQUAL,
 	FEMUR_BUILTIN_AWAIT_AND,
 	FEMUR_BUILTIN_AWAIT_NOR,
 	FEMUR_BUILTIN_STORE,
-	FEMUR_BUILTIN_FETCH, /* Into the 64 bits at the address that the value is. */
+	/* Loads the word, and stores it as 64 bits at the address in `value`. */
+	FEMUR_BUILTIN_FETCH,
 };
 
-/* Whether a wait is over. A long has 64 bits on the host and on the GPU. */
+/* Tells whether a wait is over. A long has 64 bits both on the host and on the GPU. */
 static inline __attribute__((always_inline)) int
 femur_builtin_arrived(unsigned long word, unsigned long value, unsigned long mask, unsigned action)
 {

@@ -41,17 +41,17 @@ static bool take(struct femur_bytes *bytes, size_t width, uint64_t *out_value)
 	return skip(bytes, width);
 }
 
-static enum femur_status cut_short(void)
+static enum femur_status truncated(void)
 {
 	return femur_fail_and_warn(FEMUR_BAD_IMAGE, "an offload bundle is cut short or damaged");
 }
 
-enum femur_status femur_no_binary(const struct femur_device *device, const char *held)
+enum femur_status femur_no_binary(const struct femur_device *device, const char *targets)
 {
 	return femur_fail_and_warn(FEMUR_NO_BINARY,
 				   "the binary has code for %s, but device %d needs %s; "
 				   "rebuild with --offload-arch=%.*s",
-				   held, device->ordinal, device->info.target,
+				   targets, device->ordinal, device->info.target,
 				   (int)strcspn(device->info.target, ":"), device->info.target);
 }
 
@@ -59,7 +59,7 @@ struct entry {
 	uint64_t offset, size, name_length;
 };
 
-/* The entry's name is what lies just before `index` afterwards. */
+/* Reads an entry of the bundle's index. Afterwards, its name lies just before `index->data`. */
 static bool take_entry(struct femur_bytes *index, struct entry *out)
 {
 	return take(index, 8, &out->offset) && take(index, 8, &out->size) &&
@@ -73,7 +73,7 @@ static enum femur_status visit_entries(struct femur_bytes bundle, struct femur_b
 	uint64_t count;
 
 	if (!take(&index, 8, &count))
-		return cut_short();
+		return truncated();
 	if (count > FEMUR_MAX_BUNDLE_ENTRIES)
 		return femur_fail_and_warn(FEMUR_BAD_IMAGE,
 					   "an offload bundle claims %zu entries; the limit is %d",
@@ -84,7 +84,7 @@ static enum femur_status visit_entries(struct femur_bytes bundle, struct femur_b
 
 		if (!take_entry(&index, &entry) || entry.offset > bundle.size ||
 		    entry.size > bundle.size - entry.offset)
-			return cut_short();
+			return truncated();
 		femur_target_extract(index.data - entry.name_length, entry.name_length, target);
 		if (*target)
 			visit(target,
@@ -115,7 +115,7 @@ static enum femur_status decompress(struct femur_bytes header, struct femur_byte
 	uint64_t version, method, size, unused;
 
 	if (!take(&header, 2, &version) || !take(&header, 2, &method))
-		return cut_short();
+		return truncated();
 	if (version < 1 || version > 3 || method > METHOD_ZSTD)
 		return femur_fail_and_warn(FEMUR_BAD_IMAGE,
 					   "a compressed bundle has version %d and method %d; "
@@ -126,7 +126,7 @@ static enum femur_status decompress(struct femur_bytes header, struct femur_byte
 
 	if (!take(&header, version == 1 ? 0 : width, &unused) || !take(&header, width, &size) ||
 	    !take(&header, 8, &unused) || !size)
-		return cut_short();
+		return truncated();
 	if (size > FEMUR_MAX_EXPANDED_BYTES)
 		return femur_fail_and_warn(
 			FEMUR_BAD_IMAGE,
@@ -135,7 +135,7 @@ static enum femur_status decompress(struct femur_bytes header, struct femur_byte
 	if (!*out_buffer)
 		return FEMUR_NO_MEMORY;
 	*out_bundle = (struct femur_bytes){ *out_buffer, size };
-	return expand(method, header, *out_buffer, size) ? FEMUR_OK : cut_short();
+	return expand(method, header, *out_buffer, size) ? FEMUR_OK : truncated();
 }
 
 enum femur_status femur_bundle_walk(struct femur_bytes image, femur_bundle_visitor *visit,
@@ -162,17 +162,17 @@ struct choice {
 	const char *wanted;
 	struct femur_bytes code;
 	int fit;
-	char held[1024];
+	char targets[1024];
 };
 
-static void consider(const char *target, struct femur_bytes code, void *data)
+static void keep_best_fit(const char *target, struct femur_bytes code, void *data)
 {
 	struct choice *choice = data;
-	size_t used = strlen(choice->held);
-	/* Bare code says its target only once it is read. */
+	size_t used = strlen(choice->targets);
+	/* The target of a bare code object is not known until its metadata is read. */
 	int fit = *target ? femur_target_fit(target, choice->wanted) : 1;
 
-	snprintf(choice->held + used, sizeof(choice->held) - used, "%s%s", used ? ", " : "",
+	snprintf(choice->targets + used, sizeof(choice->targets) - used, "%s%s", used ? ", " : "",
 		 target);
 	if (fit > choice->fit) {
 		choice->fit = fit;
@@ -184,10 +184,10 @@ enum femur_status femur_bundle_select(struct femur_bytes image, const struct fem
 				      struct femur_bytes *out_code, void **out_buffer)
 {
 	struct choice choice = { .wanted = device->info.target };
-	enum femur_status status = femur_bundle_walk(image, consider, &choice, out_buffer);
+	enum femur_status status = femur_bundle_walk(image, keep_best_fit, &choice, out_buffer);
 
 	if (!status && !choice.fit)
-		status = femur_no_binary(device, *choice.held ? choice.held : "no AMD GPU");
+		status = femur_no_binary(device, *choice.targets ? choice.targets : "no AMD GPU");
 	if (status) {
 		free(*out_buffer);
 		*out_buffer = NULL;

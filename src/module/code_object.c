@@ -3,7 +3,7 @@
 #include <gelf.h>
 #include <string.h>
 
-/* AMDGPUUsage, "ELF Code Object". */
+/* These values are from LLVM's AMDGPUUsage, "ELF Code Object". */
 #define OSABI_AMDGPU_HSA 64
 #define NOTE_OWNER "AMDGPU"
 #define NOTE_METADATA 32
@@ -25,8 +25,8 @@ static enum femur_status damaged(const char *part)
 				   "a code object is cut short or damaged, in its %s", part);
 }
 
-/* Counts a range as part of the code object, if it is there. */
-static bool claim(struct reader *reader, uint64_t offset, uint64_t size)
+/* Extends the code object's size to cover a range. Returns false if the range leaves the image. */
+static bool cover_range(struct reader *reader, uint64_t offset, uint64_t size)
 {
 	if (offset > reader->available || size > reader->available - offset)
 		return false;
@@ -41,15 +41,15 @@ static bool ends_with(const char *name, const char *suffix)
 	return length > strlen(suffix) && !strcmp(name + length - strlen(suffix), suffix);
 }
 
-static enum femur_status note_variable(struct reader *reader, const GElf_Sym *symbol,
-				       const char *name)
+static enum femur_status add_variable(struct reader *reader, const GElf_Sym *symbol,
+				      const char *name)
 {
 	struct femur_code_object *object = reader->object;
-	GElf_Shdr home;
+	GElf_Shdr section;
 
 	/* Kernel descriptors are constants too, but not the program's. */
-	if (gelf_getshdr(elf_getscn(reader->elf, symbol->st_shndx), &home) &&
-	    !(home.sh_flags & SHF_WRITE) && !ends_with(name, ".kd"))
+	if (gelf_getshdr(elf_getscn(reader->elf, symbol->st_shndx), &section) &&
+	    !(section.sh_flags & SHF_WRITE) && !ends_with(name, ".kd"))
 		object->constant_bytes += symbol->st_size;
 	if (!ends_with(name, FEMUR_MANAGED_SUFFIX))
 		return FEMUR_OK;
@@ -77,7 +77,7 @@ static enum femur_status check_symbols(struct reader *reader, Elf_Scn *section,
 		    (symbol.st_shndx >= reader->header->e_shnum && symbol.st_shndx < SHN_LORESERVE))
 			return damaged("symbols");
 		if (header->sh_type == SHT_DYNSYM && GELF_ST_TYPE(symbol.st_info) == STT_OBJECT &&
-		    note_variable(reader, &symbol, name))
+		    add_variable(reader, &symbol, name))
 			return FEMUR_NO_MEMORY;
 	}
 	reader->has_symbols = true;
@@ -110,7 +110,8 @@ static enum femur_status read_section(struct reader *reader, size_t index)
 	if (!gelf_getshdr(section, &header) || header.sh_type == SHT_NULL ||
 	    header.sh_link >= reader->header->e_shnum ||
 	    !elf_strptr(reader->elf, reader->header->e_shstrndx, header.sh_name) ||
-	    (header.sh_type != SHT_NOBITS && !claim(reader, header.sh_offset, header.sh_size)))
+	    (header.sh_type != SHT_NOBITS &&
+	     !cover_range(reader, header.sh_offset, header.sh_size)))
 		return damaged("sections");
 	if (header.sh_type == SHT_SYMTAB || header.sh_type == SHT_DYNSYM)
 		return check_symbols(reader, section, &header);
@@ -136,14 +137,14 @@ static enum femur_status read_elf(struct reader *reader)
 					   version, OLDEST_VERSION, NEWEST_VERSION);
 	if (header->e_phentsize != sizeof(Elf64_Phdr) ||
 	    header->e_shentsize != sizeof(Elf64_Shdr) ||
-	    !claim(reader, header->e_phoff, header->e_phnum * sizeof(Elf64_Phdr)) ||
-	    !claim(reader, header->e_shoff, header->e_shnum * sizeof(Elf64_Shdr)))
+	    !cover_range(reader, header->e_phoff, header->e_phnum * sizeof(Elf64_Phdr)) ||
+	    !cover_range(reader, header->e_shoff, header->e_shnum * sizeof(Elf64_Shdr)))
 		return damaged("headers");
 	for (int i = 0; i < header->e_phnum; i++) {
 		GElf_Phdr segment;
 
 		if (!gelf_getphdr(reader->elf, i, &segment) || segment.p_filesz > segment.p_memsz ||
-		    !claim(reader, segment.p_offset, segment.p_filesz))
+		    !cover_range(reader, segment.p_offset, segment.p_filesz))
 			return damaged("segments");
 	}
 	for (size_t i = 1; i < header->e_shnum && !status; i++)
@@ -162,7 +163,7 @@ enum femur_status femur_code_object_read(struct femur_bytes code,
 	elf_version(EV_CURRENT);
 	/* libelf only reads the image; its prototype just lacks the const. */
 	reader.elf = elf_memory((char *)code.data, code.size);
-	/* As a copy, because the image need not be aligned. */
+	/* The header is copied, because the image need not be aligned. */
 	reader.header = gelf_getehdr(reader.elf, &header);
 	if (reader.header && gelf_getclass(reader.elf) == ELFCLASS64)
 		status = read_elf(&reader);

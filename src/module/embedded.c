@@ -6,7 +6,7 @@
 
 #include "module/target.h"
 
-/* Added to the window's size, it makes zlib read gzip's format. */
+/* Adding this to the window's size makes zlib read gzip's format. */
 #define GZIP_FORMAT 16
 
 const struct femur_embedded *femur_embedded_choose(const struct femur_embedded *images,

@@ -5,7 +5,7 @@
 #include "queue/fault.h"
 #include "queue/kernarg.h"
 
-/* LLVM's -amdgpu-assume-external-call-stack-size. */
+/* This is the default of LLVM's -amdgpu-assume-external-call-stack-size. */
 #define ASSUMED_STACK_BYTES 16384
 
 FEMUR_DEFINE_HANDLES(femur_kernels, struct femur_kernel);
@@ -68,7 +68,10 @@ static enum femur_status create_kernel(struct femur_module *module,
 	}
 	kernel->device = module->device;
 	kernel->module = module;
-	/* Before version 5, newer compilers mark no stack as dynamic, and only assume a size. */
+	/*
+	 * In code objects before version 5, newer compilers do not mark a stack as dynamic. They
+	 * reserve the assumed size instead.
+	 */
 	if (module->object->version < 5 && kernel->private_bytes >= ASSUMED_STACK_BYTES)
 		kernel->dynamic_stack = true;
 	kernel->max_shared_bytes = femur_kernel_max_dynamic_lds(kernel);

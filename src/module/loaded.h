@@ -9,15 +9,24 @@ struct femur_module {
 	struct femur_handle handle;
 	struct femur_device *device;
 	hsa_executable_t executable;
-	/* Debuggers read the image through ROCr, so it and its reader last as long as the module.
+	/*
+	 * Debuggers read the image through ROCr, so the image and its reader live as long as the
+	 * module.
 	 */
 	hsa_code_object_reader_t reader;
-	struct femur_bytes *copy; /* NULL for a static image. The bytes follow it in memory. */
+	/*
+	 * The module's copy of the image, with the bytes behind this struct. It is NULL for a
+	 * static image.
+	 */
+	struct femur_bytes *copy;
 	struct femur_code_object *object;
-	struct femur_mutex lock; /* Guards the look-ups, which create kernels and variables. */
+	struct femur_mutex lock; /* It guards the creation of kernels and variables at first use. */
 	struct femur_variable *variables;
 	bool constructed; /* Its constructors have run, so its destructors must. */
-	/* In a library: the module that was loaded first, and a list of those on other devices. */
+	/*
+	 * A library has one module for each device. `library` points to the one that was loaded
+	 * first, and `next_sibling` links that one to the others.
+	 */
 	struct femur_module *library, *_Atomic next_sibling;
 };
 

@@ -14,7 +14,7 @@
 #define HIDDEN(field) \
 	offsetof(struct femur_hidden, field), sizeof(((struct femur_hidden *)0)->field)
 
-/* Every kind of hidden argument that we can give. */
+/* These are the kinds of hidden argument that Femur can supply. */
 static const struct hidden_kind {
 	const char *name;
 	uint32_t from, size;
@@ -60,7 +60,7 @@ static const msgpack_object *member(const msgpack_object *map, const char *key)
 	return NULL;
 }
 
-/* The value under `key`, if it has the right type; otherwise all zeros. */
+/* Returns the value under `key` if it has the right type, and all zeros otherwise. */
 static msgpack_object_union field(const msgpack_object *map, const char *key,
 				  msgpack_object_type type)
 {
@@ -212,7 +212,7 @@ static enum femur_status add_hidden(struct femur_kernel *kernel, msgpack_object_
 	kernel->needs_hostcall |= step.from == offsetof(struct femur_hidden, hostcall_buffer);
 	kernel->needs_heap |= step.from == offsetof(struct femur_hidden, heap);
 
-	/* Neighbours on both sides become one copy. */
+	/* Two steps that are adjacent in both the source and the destination are merged. */
 	if (kernel->step_count > kernel->argument_count) {
 		struct femur_argument_copy *last = &kernel->steps[kernel->step_count - 1];
 
@@ -260,13 +260,13 @@ enum femur_status femur_metadata_describe(const struct femur_metadata_entry *ent
 	kernel->lds_bytes = number(map, ".group_segment_fixed_size");
 	kernel->private_bytes = number(map, ".private_segment_fixed_size");
 	kernel->max_block_threads = number(map, ".max_flat_workgroup_size");
-	/* ROCr 5.2 reports no kernel as having one, so the metadata is the place to ask. */
+	/* ROCr 5.2 never reports a dynamic stack, so it is read from the metadata. */
 	kernel->dynamic_stack = flag(map, ".uses_dynamic_stack", false);
 	kernel->vector_registers = number(map, ".vgpr_count");
 	kernel->scalar_registers = number(map, ".sgpr_count");
 	kernel->wave_size = number(map, ".wavefront_size") == 32 ? 32 : 64;
-	kernel->on_one_cu = !flag(map, ".workgroup_processor_mode", true);
-	kernel->whole_blocks_only = flag(map, ".uniform_work_group_size", false);
+	kernel->cu_mode = !flag(map, ".workgroup_processor_mode", true);
+	kernel->uniform_blocks = flag(map, ".uniform_work_group_size", false);
 
 	kernel->name = strndup(entry->name, entry->name_length);
 	kernel->steps = calloc((size_t)arguments.size + 1, sizeof(*kernel->steps));

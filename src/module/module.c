@@ -9,7 +9,10 @@
 
 FEMUR_DEFINE_HANDLES(femur_modules, struct femur_module);
 
-/* This also cleans up a half-built module. After a fault, ROCr may still be at work on that. */
+/*
+ * This also cleans up a half-built module. After a GPU fault it leaks the module, which ROCr may
+ * still be using.
+ */
 void femur_module_destroy(struct femur_module *module)
 {
 	if (module->executable.handle && femur_device_fault(module->device))
@@ -29,7 +32,7 @@ void femur_module_destroy(struct femur_module *module)
 	femur_handles_free(&femur_modules, module);
 }
 
-static enum femur_status refused(const struct femur_module *module, hsa_status_t status)
+static enum femur_status load_failure(const struct femur_module *module, hsa_status_t status)
 {
 	if (status == HSA_STATUS_ERROR_OUT_OF_RESOURCES)
 		return femur_hsa_failed(status, "loading a code object");
@@ -44,7 +47,7 @@ static enum femur_status refused(const struct femur_module *module, hsa_status_t
 		femur_hsa_describe(status));
 }
 
-static enum femur_status hand_to_rocr(struct femur_module *module, const char *code)
+static enum femur_status create_executable(struct femur_module *module, const char *code)
 {
 	struct femur_device *device = module->device;
 	enum femur_status status = FEMUR_HSA(code_object_reader_create_from_memory, code,
@@ -65,10 +68,13 @@ static enum femur_status hand_to_rocr(struct femur_module *module, const char *c
 		status = femur_blocking_freeze(device, module->executable, &result);
 	if (!status && result == HSA_STATUS_SUCCESS)
 		FEMUR_NOTIFY(code_load, module->executable.handle);
-	return status || result == HSA_STATUS_SUCCESS ? status : refused(module, result);
+	return status || result == HSA_STATUS_SUCCESS ? status : load_failure(module, result);
 }
 
-/* `bundle` is NULL, or the one that holds the code and is to be kept whole. */
+/*
+ * Copies the code object, or the whole of `bundle` unless that is NULL, and points `code` into the
+ * copy.
+ */
 static bool keep_copy(struct femur_module *module, const char *bundle, struct femur_bytes *code)
 {
 	size_t bundle_size = bundle ? femur_bundle_size(bundle) : 0;
@@ -85,8 +91,8 @@ static bool keep_copy(struct femur_module *module, const char *bundle, struct fe
 	return true;
 }
 
-static enum femur_status load(struct femur_module *module, struct femur_bytes code, bool lasting,
-			      const char *bundle)
+static enum femur_status load(struct femur_module *module, struct femur_bytes code,
+			      bool outlives_module, const char *bundle)
 {
 	struct femur_device *device = module->device;
 
@@ -101,12 +107,12 @@ static enum femur_status load(struct femur_module *module, struct femur_bytes co
 		return status;
 	if (*target && !femur_target_fit(target, device->info.target))
 		return femur_no_binary(device, target);
-	if (!lasting && !keep_copy(module, bundle, &code))
+	if (!outlives_module && !keep_copy(module, bundle, &code))
 		return FEMUR_NO_MEMORY;
 	femur_log("device %d: loading %zu bytes of version %d code for %s", device->ordinal,
 		  module->object->size, module->object->version, target);
 	status = femur_device_fault(device);
-	return status ? status : hand_to_rocr(module, code.data);
+	return status ? status : create_executable(module, code.data);
 }
 
 enum femur_status femur_module_create(struct femur_device *device, struct femur_bytes image,

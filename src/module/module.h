@@ -1,4 +1,4 @@
-/* Handing a code object to ROCr, and taking it back. runtime/loader.h runs its constructors. */
+/* Loading a code object into ROCr, and unloading it. runtime/loader.h runs its constructors. */
 #ifndef FEMUR_MODULE_MODULE_H
 #define FEMUR_MODULE_MODULE_H
 
@@ -8,15 +8,17 @@
 enum femur_image_use {
 	FEMUR_IMAGE_STATIC,  /* The image outlives the module, which uses it in place. */
 	FEMUR_IMAGE_MODULE,  /* The module keeps a copy of its own code. */
-	FEMUR_IMAGE_LIBRARY, /* It keeps the code for other devices too. */
+	FEMUR_IMAGE_LIBRARY, /* The module keeps a copy of the code for all devices. */
 };
 
 extern FEMUR_API struct femur_handles femur_modules;
 
-/* Picks the device's code from the image, and loads it. The module is no valid handle yet. */
+/*
+ * Picks the device's code from the image, and loads it. The caller publishes the module's handle.
+ */
 enum femur_status femur_module_create(struct femur_device *device, struct femur_bytes image,
 				      enum femur_image_use use, struct femur_module **out_module);
-/* None of the module's kernels may be running. Its kernels and variables end with it. */
+/* Destroys the module with its kernels and variables. None of the kernels may be running. */
 void femur_module_destroy(struct femur_module *module);
 
 #endif

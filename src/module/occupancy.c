@@ -9,7 +9,7 @@ static uint32_t waves_per_simd(const struct femur_kernel *kernel)
 	const struct femur_device_info *info = &kernel->device->info;
 	uint32_t registers = femur_registers_per_simd(info);
 	uint32_t granule = info->major == 10 && info->minor < 3 ? 8 : registers / 64;
-	/* Some SIMDs have 10 or 20 slots, of which compute kernels get no more than this (clr). */
+	/* Some SIMDs have 10 or 20 wave slots, but AMD's runtime counts no more than this. */
 	uint32_t waves = info->major < 10 ? 8 : 16;
 
 	/* On a SIMD of 32 lanes, a wave of 64 takes two of each register. */
@@ -30,15 +30,15 @@ static uint32_t lds_granule(const struct femur_device_info *info)
 	return info->major == 9 && info->minor == 5 ? 1280 : 512;
 }
 
-/* How many compute units pool their SIMDs and LDS for the kernel's blocks. */
-static uint32_t pooled_cus(const struct femur_kernel *kernel)
+/* Returns the number of compute units whose SIMDs and LDS one block of the kernel can use. */
+static uint32_t cus_per_block(const struct femur_kernel *kernel)
 {
-	return kernel->on_one_cu ? 1 : femur_cus_per_multiprocessor(&kernel->device->info);
+	return kernel->cu_mode ? 1 : femur_cus_per_multiprocessor(&kernel->device->info);
 }
 
-static uint32_t pools(const struct femur_kernel *kernel)
+static uint32_t cu_groups(const struct femur_kernel *kernel)
 {
-	return femur_cus_per_multiprocessor(&kernel->device->info) / pooled_cus(kernel);
+	return femur_cus_per_multiprocessor(&kernel->device->info) / cus_per_block(kernel);
 }
 
 uint32_t femur_occupancy(const struct femur_kernel *kernel, uint32_t threads, size_t shared_bytes)
@@ -50,12 +50,12 @@ uint32_t femur_occupancy(const struct femur_kernel *kernel, uint32_t threads, si
 		return 0;
 
 	uint32_t lds = ROUND_UP(kernel->lds_bytes + shared_bytes, lds_granule(info));
-	uint32_t blocks = pooled_cus(kernel) * info->simds_per_cu * waves_per_simd(kernel) /
+	uint32_t blocks = cus_per_block(kernel) * info->simds_per_cu * waves_per_simd(kernel) /
 			  DIVIDE_UP(threads, kernel->wave_size);
 
 	if (lds)
-		blocks = MIN(blocks, pooled_cus(kernel) * info->lds_bytes / lds);
-	return blocks * pools(kernel);
+		blocks = MIN(blocks, cus_per_block(kernel) * info->lds_bytes / lds);
+	return blocks * cu_groups(kernel);
 }
 
 uint32_t femur_occupancy_of_device(const struct femur_kernel *kernel, uint32_t threads,
@@ -89,12 +89,12 @@ size_t femur_occupancy_shared_bytes(const struct femur_kernel *kernel, uint32_t 
 {
 	const struct femur_device_info *info = &kernel->device->info;
 	uint32_t most = femur_occupancy(kernel, threads, 0);
-	uint32_t sharers = DIVIDE_UP(MIN(blocks, most), pools(kernel));
+	uint32_t sharers = DIVIDE_UP(MIN(blocks, most), cu_groups(kernel));
 
 	if (!sharers)
 		return 0;
 
-	uint32_t each = pooled_cus(kernel) * info->lds_bytes / sharers;
+	uint32_t each = cus_per_block(kernel) * info->lds_bytes / sharers;
 
 	return MIN(each - each % lds_granule(info) - kernel->lds_bytes, kernel->max_shared_bytes);
 }

@@ -4,17 +4,20 @@
 
 #include "module/kernel.h"
 
-/* 0 for a block that cannot be launched. */
+/* Returns that number, or 0 for a block that cannot be launched. */
 FEMUR_API uint32_t femur_occupancy(const struct femur_kernel *kernel, uint32_t threads,
 				   size_t shared_bytes);
-/* The same on the whole device, counting only where cooperative kernels may run. */
+/* Counts the blocks that fit on all the compute units that cooperative kernels may use. */
 FEMUR_API uint32_t femur_occupancy_of_device(const struct femur_kernel *kernel, uint32_t threads,
 					     size_t shared_bytes);
 
-/* Of the block sizes up to `limit` that keep most threads resident, the largest; or 0. */
+/* Returns the largest block size up to `limit` that keeps the most threads resident, or 0. */
 FEMUR_API uint32_t femur_occupancy_best_block(const struct femur_kernel *kernel, uint32_t limit,
 					      size_t shared_bytes);
-/* The most dynamic shared memory with which `blocks` fit, or as many as fit without any. */
+/*
+ * Returns the most dynamic shared memory that lets `blocks` blocks be resident. If fewer fit even
+ * without any, it uses that number of blocks.
+ */
 FEMUR_API size_t femur_occupancy_shared_bytes(const struct femur_kernel *kernel, uint32_t threads,
 					      uint32_t blocks);
 

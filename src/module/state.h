@@ -15,7 +15,8 @@ enum femur_builtin {
 };
 
 struct femur_module_state {
-	const struct femur_kernel *_Atomic builtins[FEMUR_BUILTINS]; /* NULL until it is loaded. */
+	/* Each is NULL until it is loaded. */
+	const struct femur_kernel *_Atomic builtins[FEMUR_BUILTINS];
 	struct femur_mutex lock;
 	struct femur_module *builtin_module;
 };

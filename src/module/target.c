@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
-/* AMDGPUUsage, "AMDGPU Generic Processors". */
+/* This table is from LLVM's AMDGPUUsage, "AMDGPU Generic Processors". */
 static const struct {
 	const char *name, *members;
 } generics[] = {
@@ -13,7 +13,7 @@ static const struct {
 	{ "gfx11-generic", "gfx11[05]?" },   { "gfx12-generic", "gfx120?" },
 };
 
-/* Above any count of features. */
+/* An exact processor scores this much, which beats a generic one with any number of features. */
 #define EXACT_PROCESSOR 100
 
 void femur_target_extract(const char *name, size_t length, char out_target[FEMUR_TARGET_BYTES])
@@ -35,7 +35,7 @@ static int processor_fit(const char *code, const char *device)
 	return 0;
 }
 
-/* Returns the features, each with its colon. */
+/* Copies out the processor's name, and returns the features, each with its leading colon. */
 static const char *split(const char *target, char out_processor[FEMUR_TARGET_BYTES])
 {
 	size_t length = strcspn(target, ":");

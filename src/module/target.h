@@ -6,10 +6,16 @@
 
 #include "device/info.h"
 
-/* Takes the target ID out of a longer name, such as hipv4-amdgcn-amd-amdhsa--gfx90a; or "". */
+/*
+ * Extracts the target ID from a name such as hipv4-amdgcn-amd-amdhsa--gfx90a. It is "" if there is
+ * none.
+ */
 void femur_target_extract(const char *name, size_t length, char out_target[FEMUR_TARGET_BYTES]);
 
-/* 0 if code for `code` cannot run on `device`. Otherwise, higher for a closer fit. */
+/*
+ * Returns 0 if code for the target `code` cannot run on `device`, and otherwise more for a closer
+ * fit.
+ */
 FEMUR_API int femur_target_fit(const char *code, const char *device);
 
 #endif

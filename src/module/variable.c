@@ -10,7 +10,9 @@
 
 struct femur_variable {
 	struct femur_allocation range;
-	/* Instead of the range, for a managed variable whose memory the module owns. */
+	/*
+	 * For a managed variable, this is the memory that the module owns, and `range` is unused.
+	 */
 	struct femur_allocation *managed;
 	const char *name;
 	struct femur_variable *next;
@@ -34,7 +36,7 @@ static enum femur_status locate(const struct femur_module *module, const char *n
 	return status;
 }
 
-/* Variables enter the address map, so that copies know them for device memory. */
+/* Adds a variable to the address map, so that copies recognize it as device memory. */
 static enum femur_status add_range(struct femur_module *module, char *base, size_t size,
 				   struct femur_allocation **out_variable)
 {
@@ -75,7 +77,7 @@ enum femur_status femur_module_range(struct femur_module *module, char *base, si
 	return status;
 }
 
-/* Caller holds the module's lock, or is the only one to know the module. */
+/* The caller holds the module's lock, unless no other thread knows the module yet. */
 static struct femur_allocation *find_managed(const struct femur_module *module, const char *name)
 {
 	for (struct femur_variable *each = module->variables; each; each = each->next) {
@@ -114,21 +116,24 @@ enum femur_status femur_module_bind(struct femur_module *module, const char *nam
 					   name);
 	if (!status)
 		status = femur_blocking_copy(module->device, pointer, memory, sizeof(*memory));
-	/* The copy went past the GPU's caches, so the next kernel must acquire. */
+	/* The copy bypassed the GPU's caches, so the next kernel must acquire at system scope. */
 	femur_note_foreign_writes();
 	return status;
 }
 
-/* The value takes a detour, since not every ROCr can copy into every kind of managed memory. */
+/*
+ * The initial value goes through a host buffer, because not every ROCr can copy into managed
+ * memory.
+ */
 static enum femur_status add_managed(struct femur_module *module, const char *name)
 {
-	char *symbol, *first_value;
+	char *symbol, *initial_value;
 	uint32_t size;
 
 	if (asprintf(&symbol, "%s" FEMUR_MANAGED_SUFFIX, name) < 0)
 		return FEMUR_NO_MEMORY;
 
-	enum femur_status status = locate(module, symbol, &first_value, &size);
+	enum femur_status status = locate(module, symbol, &initial_value, &size);
 
 	free(symbol);
 	if (status)
@@ -137,7 +142,7 @@ static enum femur_status add_managed(struct femur_module *module, const char *na
 	struct femur_variable *variable = calloc(1, sizeof(*variable));
 	void *value = malloc(size);
 
-	status = variable && value ? femur_blocking_copy(module->device, value, first_value, size)
+	status = variable && value ? femur_blocking_copy(module->device, value, initial_value, size)
 				   : FEMUR_NO_MEMORY;
 	if (!status)
 		status = femur_memory_allocate(module->device, FEMUR_MEMORY_MANAGED,

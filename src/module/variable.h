@@ -7,13 +7,15 @@
 
 FEMUR_API enum femur_status femur_module_variable(struct femur_module *module, const char *name,
 						  struct femur_allocation **out_variable);
-/* The same for a variable that has no symbol, and whose address came from device code. */
+/* As femur_module_variable, for a variable with no symbol, whose address came from device code. */
 FEMUR_API enum femur_status femur_module_range(struct femur_module *module, char *base, size_t size,
 					       struct femur_allocation **out_variable);
 /* Tells the module's code that one of its managed variables lives at *memory. */
 enum femur_status femur_module_bind(struct femur_module *module, const char *name,
 				    char *const *memory);
-/* Gives its managed variables memory: that of `first`, or new memory if that is the module itself.
+/*
+ * Points the module's managed variables to those of `first`. If `first` is the module itself, it
+ * allocates them.
  */
 enum femur_status femur_module_create_variables(struct femur_module *module,
 						struct femur_module *first);

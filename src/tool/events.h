@@ -31,7 +31,7 @@ struct femur_tool_call {
 	 */
 	const char *parameters;
 	const struct femur_tool_argument *arguments;
-	int device;	   /* Set for a construct only. */
+	int device;	   /* Only a construct sets this. */
 	int result;	   /* The function's error code, once it has returned. */
 	uint64_t begin_ns; /* Like every time here, it is by CLOCK_MONOTONIC. */
 };
@@ -79,7 +79,10 @@ struct femur_tool {
 	void (*code_load)(uint64_t executable);
 	void (*code_unload)(uint64_t executable);
 
-	/* `name` may be NULL. The next two events also come for memory that this never reported. */
+	/*
+	 * `name` may be NULL. The next two events also occur for memory that this one never
+	 * reported.
+	 */
 	void (*memory_allocate)(const void *base, size_t size, enum femur_tool_memory kind,
 				const char *name);
 	/* Another process may write the allocation from now on. */
@@ -87,10 +90,13 @@ struct femur_tool {
 	/* The allocation is freed in the order of the stream or, if that is NULL, now. */
 	void (*memory_free)(const void *base, const struct femur_tool_stream *stream);
 
-	/* These surround the submission of work. A pair within a pair is a part of that work. */
+	/*
+	 * These two surround the submission of work. A nested pair describes a part of the outer
+	 * work.
+	 */
 	void (*submit_begin)(const struct femur_tool_work *work);
 	void (*submit_end)(void);
-	/* Between the two, the GPU is about to get a kernel with these arguments, or a DMA copy. */
+	/* These occur during a submission, just before the GPU gets a kernel or a DMA copy. */
 	void (*dispatch)(const void *arguments);
 	void (*dma_copy)(const void *to, const void *from, size_t size);
 	/*
@@ -100,9 +106,13 @@ struct femur_tool {
 	void (*complete)(const struct femur_tool_work *work, uint64_t begin_ns, uint64_t end_ns,
 			 bool finished);
 
-	/* `point` is any address that names the work which the stream has so far. */
+	/*
+	 * Marks the work that the stream has so far. `point` is an address that serves as its name.
+	 */
 	void (*stream_record)(const struct femur_tool_stream *stream, const void *point);
-	/* The stream's later work follows the point. If `stream` is NULL, the host waited for it.
+	/*
+	 * The stream's later work waits for the marked work. If `stream` is NULL, the host waited
+	 * for it.
 	 */
 	void (*stream_await)(const struct femur_tool_stream *stream, const void *point);
 	/* The host has seen the end of all the work of a stream, or of a device. */

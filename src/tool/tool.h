@@ -11,13 +11,16 @@
 
 struct femur_tools {
 	const struct femur_tool *_Atomic list[FEMUR_MAX_TOOLS + 1]; /* It ends with NULL. */
-	/* Whether any tool has the event `complete`, and whether any has the flag of that name. */
+	/*
+	 * The first is true if any tool has `complete`, and the second if any has
+	 * `needs_separate_allocations`.
+	 */
 	atomic_bool need_times, need_separate_allocations;
 };
 
 extern FEMUR_API struct femur_tools femur_tools;
 
-/* The tool stays for the life of the process. */
+/* Adds a tool, which stays subscribed for the life of the process. */
 FEMUR_API void femur_tool_subscribe(const struct femur_tool *tool);
 
 static inline bool femur_any_tool(void)

@@ -12,7 +12,10 @@ static void put(struct femur_address_table *table, struct femur_address_slot *sl
 	table->keys++;
 }
 
-/* Doubling keeps all the replaced arrays together smaller than the current one. */
+/*
+ * Doubles the table. The old arrays are never freed, but together they stay smaller than the new
+ * one.
+ */
 static bool grow(struct femur_address_table *table)
 {
 	struct femur_address_slots *old = table->slots;

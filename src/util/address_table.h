@@ -1,4 +1,7 @@
-/* A hash table from addresses to pointers, read without a lock. Writers bring their own. */
+/*
+ * A hash table from addresses to pointers. Readers need no lock, but writers must exclude each
+ * other.
+ */
 #ifndef FEMUR_UTIL_ADDRESS_TABLE_H
 #define FEMUR_UTIL_ADDRESS_TABLE_H
 
@@ -22,13 +25,13 @@ struct femur_address_slots {
 	struct femur_address_slot slot[];
 };
 
-/* Starts as all zeros. */
+/* A table that is all zeros is empty. */
 struct femur_address_table {
 	struct femur_address_slots *_Atomic slots;
 	size_t keys;
 };
 
-/* The slot that holds `key`, or else the empty one where the search for it ends. */
+/* Returns the slot that holds `key`, or else the empty slot at which the search for it ends. */
 static inline struct femur_address_slot *femur_address_probe(struct femur_address_slots *slots,
 							     const void *key, bool *out_found)
 {

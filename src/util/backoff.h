@@ -7,7 +7,7 @@
 
 #include "util/compiler.h"
 
-/* One wait's state. Set the first field, and leave the others 0. */
+/* The state of one wait. The caller sets the first field and leaves the others 0. */
 struct femur_backoff {
 	long longest_sleep_ns; /* With 0, the thread keeps yielding and never sleeps. */
 	long sleep_ns;

@@ -2,18 +2,20 @@
 #ifndef FEMUR_UTIL_COMPILER_H
 #define FEMUR_UTIL_COMPILER_H
 
-/* Exported from libfemur to the entry layers. It is no public interface. */
+/* Exports a symbol from libfemur to the entry layers. Such a symbol is not a public interface. */
 #define FEMUR_API __attribute__((visibility("default")))
 /* Keeps a slow path out of the function that calls it. */
 #define FEMUR_COLD __attribute__((cold, noinline))
-/* The same for one that is not rare. */
+/* Keeps a function out of line without marking it as rarely run. */
 #define FEMUR_NOINLINE __attribute__((noinline))
 #define FEMUR_PRINTF(format_index) __attribute__((format(printf, format_index, format_index + 1)))
 
 #define likely(condition) __builtin_expect(!!(condition), 1)
 #define unlikely(condition) __builtin_expect(!!(condition), 0)
 
-/* The compiler's own emits this only for some CPUs, though none of x86-64 refuses it. */
+/*
+ * Every x86-64 CPU accepts PREFETCHW, but __builtin_prefetch emits it only for some -march values.
+ */
 #define femur_prefetch_to_write(address) __asm__("prefetchw %a0" : : "p"(address))
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))

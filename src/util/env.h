@@ -7,11 +7,14 @@
 
 #include "util/compiler.h"
 
-/* An unset or empty variable gives the default. So does a bad value, with a line on stderr. */
+/*
+ * These return `otherwise` if the variable is unset or empty. For a bad value they also print a
+ * line on stderr.
+ */
 FEMUR_API bool femur_env_flag(const char *name, bool otherwise);
 FEMUR_API long femur_env_number(const char *name, long least, long most, long otherwise);
 
-/* Narrows text[0, *length) to what lies between its outer white space. */
+/* Strips white space from both ends of `*length` characters. Returns the new start. */
 FEMUR_API const char *femur_trim(const char *text, size_t *length);
 
 #endif

@@ -4,8 +4,10 @@
 #include <sys/mman.h>
 
 #define RANGE_BYTES ((size_t)FEMUR_MAX_HANDLES * FEMUR_HANDLE_BYTES)
-/* Freed slots rest until this many wait, so that a stale handle is seen as stale for a while. */
-#define RESTING_SLOTS 64
+/*
+ * No freed slot is reused until this many are free, so that a stale handle is detected for a while.
+ */
+#define QUARANTINED_SLOTS 64
 
 static struct femur_handle *slot(struct femur_handles *handles, uint32_t index)
 {
@@ -43,7 +45,7 @@ void *femur_handles_allocate(struct femur_handles *handles)
 	struct femur_handle *handle = NULL;
 
 	femur_spin_lock(&handles->lock);
-	if (handles->free_count <= RESTING_SLOTS && handles->used_bytes < RANGE_BYTES)
+	if (handles->free_count <= QUARANTINED_SLOTS && handles->used_bytes < RANGE_BYTES)
 		handle = new_slot(handles);
 	else if (handles->free_count)
 		handle = reuse_slot(handles);

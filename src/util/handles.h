@@ -34,11 +34,13 @@ struct femur_handles {
 	_Static_assert(sizeof(type) <= FEMUR_HANDLE_BYTES, #type " outgrew its slot"); \
 	struct femur_handles name
 
-/* Returns a zeroed object that is not live yet, or NULL. */
+/* Returns a zeroed object, or NULL. It is no valid handle until femur_handle_publish. */
 void *femur_handles_allocate(struct femur_handles *handles);
-/* Takes back an object that is not live. */
+/* Frees an object that was never published, or has been revoked. */
 void femur_handles_free(struct femur_handles *handles, void *object);
-/* The next live object after `previous` (NULL for the first), or NULL. */
+/*
+ * Returns the live object after `previous`, or the first if that is NULL. Returns NULL at the end.
+ */
 void *femur_handles_next(struct femur_handles *handles, void *previous);
 
 static inline void femur_handle_publish(struct femur_handle *handle)
@@ -46,7 +48,7 @@ static inline void femur_handle_publish(struct femur_handle *handle)
 	atomic_store_explicit(&handle->live, true, memory_order_release);
 }
 
-/* Of several threads that destroy one object, one gets true. */
+/* Makes the handle invalid. If several threads do so at once, exactly one of them gets true. */
 static inline bool femur_handle_revoke(struct femur_handle *handle)
 {
 	return atomic_exchange(&handle->live, false);

@@ -7,7 +7,7 @@
 
 #define LONGEST_SLEEP_NS 20000
 
-/* In the end the thread sleeps, so that a holder of lower priority gets the CPU too. */
+/* A long wait ends up sleeping, so that a holder of lower priority gets the CPU too. */
 void femur_spin_lock_slowly(struct femur_spinlock *lock)
 {
 	struct femur_backoff backoff = { .longest_sleep_ns = LONGEST_SLEEP_NS };
@@ -21,7 +21,7 @@ void femur_spin_lock_slowly(struct femur_spinlock *lock)
 /* How many locks of each rank this thread holds, and how many of them all are spinlocks. */
 static _Thread_local unsigned held[FEMUR_RANK_OPENMP_BINARIES + 1], spinlocks;
 
-void femur_note_locked(enum femur_lock_rank rank, bool spins, bool waits)
+void femur_track_lock(enum femur_lock_rank rank, bool spins, bool waits)
 {
 	for (unsigned other = 0; waits && other <= rank; other++) {
 		if (held[other] && !(other == rank && rank == FEMUR_RANK_QUEUE)) {
@@ -34,7 +34,7 @@ void femur_note_locked(enum femur_lock_rank rank, bool spins, bool waits)
 	spinlocks += spins;
 }
 
-void femur_note_unlocked(enum femur_lock_rank rank, bool spins)
+void femur_track_unlock(enum femur_lock_rank rank, bool spins)
 {
 	held[rank]--;
 	spinlocks -= spins;

@@ -35,9 +35,9 @@ enum femur_lock_rank {
 };
 
 /*
- * A lock for short stretches of the hot paths. Nobody has to be woken, so unlocking is a plain
- * store, which unlike a mutex's atomic does not wait for the stores before it. Its holder never
- * sleeps, starts a thread or allocates from ROCr's memory pools.
+ * A lock for short critical sections on hot paths. No waiter has to be woken, so unlocking is a
+ * plain store, which unlike a mutex's atomic instruction does not wait for earlier stores. Its
+ * holder must not sleep, start a thread or allocate from ROCr's memory pools.
  */
 struct femur_spinlock {
 	atomic_bool taken;
@@ -57,12 +57,12 @@ struct femur_mutex {
 
 #ifdef FEMUR_CHECK_LOCKS
 /* `waits` is false if the lock was only tried, which cannot deadlock. */
-FEMUR_API void femur_note_locked(enum femur_lock_rank rank, bool spins, bool waits);
-FEMUR_API void femur_note_unlocked(enum femur_lock_rank rank, bool spins);
+FEMUR_API void femur_track_lock(enum femur_lock_rank rank, bool spins, bool waits);
+FEMUR_API void femur_track_unlock(enum femur_lock_rank rank, bool spins);
 void femur_assert_no_spinlock(const char *action);
 #else
-#define femur_note_locked(rank, spins, waits) ((void)0)
-#define femur_note_unlocked(rank, spins) ((void)0)
+#define femur_track_lock(rank, spins, waits) ((void)0)
+#define femur_track_unlock(rank, spins) ((void)0)
 #define femur_assert_no_spinlock(action) ((void)0)
 #endif
 
@@ -70,7 +70,7 @@ static inline bool femur_spin_try_lock(struct femur_spinlock *lock)
 {
 	if (atomic_exchange_explicit(&lock->taken, true, memory_order_acquire))
 		return false;
-	femur_note_locked(lock->rank, true, false);
+	femur_track_lock(lock->rank, true, false);
 	return true;
 }
 
@@ -78,14 +78,14 @@ FEMUR_API FEMUR_COLD void femur_spin_lock_slowly(struct femur_spinlock *lock);
 
 static inline void femur_spin_lock(struct femur_spinlock *lock)
 {
-	femur_note_locked(lock->rank, true, true);
+	femur_track_lock(lock->rank, true, true);
 	if (unlikely(atomic_exchange_explicit(&lock->taken, true, memory_order_acquire)))
 		femur_spin_lock_slowly(lock);
 }
 
 static inline void femur_spin_unlock(struct femur_spinlock *lock)
 {
-	femur_note_unlocked(lock->rank, true);
+	femur_track_unlock(lock->rank, true);
 	atomic_store_explicit(&lock->taken, false, memory_order_release);
 }
 
@@ -93,19 +93,19 @@ static inline bool femur_mutex_try_lock(struct femur_mutex *lock)
 {
 	if (pthread_mutex_trylock(&lock->mutex))
 		return false;
-	femur_note_locked(lock->rank, false, false);
+	femur_track_lock(lock->rank, false, false);
 	return true;
 }
 
 static inline void femur_mutex_lock(struct femur_mutex *lock)
 {
-	femur_note_locked(lock->rank, false, true);
+	femur_track_lock(lock->rank, false, true);
 	pthread_mutex_lock(&lock->mutex);
 }
 
 static inline void femur_mutex_unlock(struct femur_mutex *lock)
 {
-	femur_note_unlocked(lock->rank, false);
+	femur_track_unlock(lock->rank, false);
 	pthread_mutex_unlock(&lock->mutex);
 }
 

@@ -4,12 +4,12 @@
 #include <string.h>
 
 #define NODE_KEYS 64
-/* So many stay in the CPU's cache. */
+/* Up to this many children of a node are assumed to be in the CPU's cache. */
 #define CACHED_CHILDREN 16
 
 /*
- * Above the leaves, each value is a child, and its key is the least one in that child. Nodes are
- * not merged. Only the root can be empty.
+ * A node of the tree. In an inner node each value is a child, and its key is the least key in that
+ * child. Nodes are never merged, and only the root can be empty.
  */
 struct femur_tree {
 	size_t count;
@@ -18,7 +18,9 @@ struct femur_tree {
 	void *values[NODE_KEYS];
 };
 
-/* How many keys are at most `key`. Free of branches on the keys, which no predictor could guess. */
+/*
+ * Counts the keys that are at most `key`. It does not branch on keys, which would be mispredicted.
+ */
 static inline size_t rank(const struct femur_tree *node, uintptr_t key)
 {
 	const uintptr_t *low = node->keys;
@@ -31,19 +33,21 @@ static inline size_t rank(const struct femur_tree *node, uintptr_t key)
 	return low - node->keys + (*low <= key);
 }
 
-/* A key below all others belongs in the first. */
+/* Returns the index of the child that holds `key`. A key below all others belongs in the first. */
 static inline size_t child_for(const struct femur_tree *node, uintptr_t key)
 {
-	const size_t place = rank(node, key);
+	const size_t position = rank(node, key);
 
-	return place - (place > 0);
+	return position - (position > 0);
 }
 
-static inline struct femur_tree *enter(const struct femur_tree *node, size_t index)
+static inline struct femur_tree *descend(const struct femur_tree *node, size_t index)
 {
 	struct femur_tree *child = node->values[index];
 
-	/* The search would otherwise wait for these lines one after the other. */
+	/*
+	 * Without a prefetch, the binary search would miss these cache lines one after the other.
+	 */
 	if (node->count > CACHED_CHILDREN) {
 #pragma GCC unroll 9
 		for (size_t at = 0; at < offsetof(struct femur_tree, sizes); at += 64)
@@ -52,7 +56,7 @@ static inline struct femur_tree *enter(const struct femur_tree *node, size_t ind
 	return child;
 }
 
-/* The leaf with the greatest key that is at most `key`, or NULL. */
+/* Returns the leaf with the greatest key that is at most `key`, or NULL. */
 static inline const struct femur_tree *find(const struct femur_ordered *map, uintptr_t key,
 					    size_t *out_index)
 {
@@ -61,12 +65,12 @@ static inline const struct femur_tree *find(const struct femur_ordered *map, uin
 	if (!node)
 		return NULL;
 	for (unsigned level = map->height; level; level--)
-		node = enter(node, child_for(node, key));
+		node = descend(node, child_for(node, key));
 
-	const size_t place = rank(node, key);
+	const size_t position = rank(node, key);
 
-	*out_index = place - 1;
-	return place ? node : NULL;
+	*out_index = position - 1;
+	return position ? node : NULL;
 }
 
 struct femur_pair femur_ordered_at_most(const struct femur_ordered *map, uintptr_t key)
@@ -92,63 +96,65 @@ struct femur_pair femur_ordered_above(const struct femur_ordered *map, uintptr_t
 	uintptr_t next = 0;
 
 	for (unsigned level = map->height; node; level--) {
-		const size_t place = rank(node, key);
+		const size_t position = rank(node, key);
 
-		if (place < node->count)
-			next = node->keys[place];
-		node = level && place ? node->values[place - 1] : NULL;
+		if (position < node->count)
+			next = node->keys[position];
+		node = level && position ? node->values[position - 1] : NULL;
 	}
 	return next ? femur_ordered_at_most(map, next) : (struct femur_pair){ 0 };
 }
 
-/* Of `from`, it moves the entries from `first` on. */
-static inline void move_tail(struct femur_tree *to, size_t place, struct femur_tree *from,
+/* Moves the entries of `from`, from index `first` on, to `position` in `to`. */
+static inline void move_tail(struct femur_tree *to, size_t position, struct femur_tree *from,
 			     size_t first)
 {
 	const size_t count = from->count - first;
 
 	if (count) {
-		memmove(to->keys + place, from->keys + first, count * sizeof(*to->keys));
-		memmove(to->sizes + place, from->sizes + first, count * sizeof(*to->sizes));
-		memmove(to->values + place, from->values + first, count * sizeof(*to->values));
+		memmove(to->keys + position, from->keys + first, count * sizeof(*to->keys));
+		memmove(to->sizes + position, from->sizes + first, count * sizeof(*to->sizes));
+		memmove(to->values + position, from->values + first, count * sizeof(*to->values));
 	}
 	from->count = first;
-	to->count = place + count;
+	to->count = position + count;
 }
 
-static void set_entry(struct femur_tree *node, size_t place, uintptr_t key, size_t size,
+static void set_entry(struct femur_tree *node, size_t position, uintptr_t key, size_t size,
 		      void *value)
 {
-	node->keys[place] = key;
-	node->sizes[place] = size;
-	node->values[place] = value;
+	node->keys[position] = key;
+	node->sizes[position] = size;
+	node->values[position] = value;
 }
 
-/* False if the key is new and its leaf is full. */
+/* Inserts or replaces the entry. Returns false if the key is new and its leaf is full. */
 static bool put(struct femur_tree *node, unsigned level, uintptr_t key, size_t size, void *value)
 {
 	if (level) {
 		const size_t index = child_for(node, key);
 
-		if (!put(enter(node, index), level - 1, key, size, value))
+		if (!put(descend(node, index), level - 1, key, size, value))
 			return false;
 		node->keys[index] = MIN(node->keys[index], key);
 		return true;
 	}
 
-	size_t place = rank(node, key);
+	size_t position = rank(node, key);
 
-	if (place && node->keys[place - 1] == key)
-		place--;
+	if (position && node->keys[position - 1] == key)
+		position--;
 	else if (node->count == NODE_KEYS)
 		return false;
 	else
-		move_tail(node, place + 1, node, place);
-	set_entry(node, place, key, size, value);
+		move_tail(node, position + 1, node, position);
+	set_entry(node, position, key, size, value);
 	return true;
 }
 
-/* Splits a full child. Keys that arrive in rising order leave the nodes nearly full. */
+/*
+ * Splits a full child. If keys arrive in rising order, the split leaves the lower node nearly full.
+ */
 static bool split(struct femur_tree *parent, size_t index, bool rising)
 {
 	struct femur_tree *high = calloc(1, sizeof(*high));
@@ -174,7 +180,9 @@ static bool add_root(struct femur_ordered *map)
 	return true;
 }
 
-/* Leaves no node full on the way to the key. A failure leaves the map's content as it was. */
+/*
+ * Splits every full node on the path to the key. A failure leaves the map's entries as they were.
+ */
 static bool make_room(struct femur_ordered *map, uintptr_t key)
 {
 	const bool rising = !femur_ordered_above(map, key).key;
@@ -201,14 +209,14 @@ bool femur_ordered_set_range(struct femur_ordered *map, uintptr_t key, size_t si
 	       (make_room(map, key) && put(map->root, map->height, key, size, value));
 }
 
-static void take(struct femur_tree *node, unsigned level, uintptr_t key)
+static void erase(struct femur_tree *node, unsigned level, uintptr_t key)
 {
 	const size_t index = child_for(node, key);
 
 	if (level) {
-		struct femur_tree *child = enter(node, index);
+		struct femur_tree *child = descend(node, index);
 
-		take(child, level - 1, key);
+		erase(child, level - 1, key);
 		if (child->count) {
 			node->keys[index] = child->keys[0];
 			return;
@@ -220,7 +228,7 @@ static void take(struct femur_tree *node, unsigned level, uintptr_t key)
 
 void femur_ordered_remove(struct femur_ordered *map, uintptr_t key)
 {
-	take(map->root, map->height, key);
+	erase(map->root, map->height, key);
 	for (; map->height && map->root->count == 1; map->height--) {
 		struct femur_tree *root = map->root;
 

@@ -1,6 +1,6 @@
 /*
- * An ordered map from addresses to pointers: a B+ tree with wide nodes, so that a search among a
- * million keys touches few cache lines. The caller locks.
+ * An ordered map from addresses to pointers. It is a B+ tree with wide nodes, so that a search
+ * among a million keys touches few cache lines. The caller does the locking.
  */
 #ifndef FEMUR_UTIL_ORDERED_H
 #define FEMUR_UTIL_ORDERED_H
@@ -11,24 +11,24 @@
 
 #include "util/compiler.h"
 
-/* Starts as all zeros. */
+/* A map that is all zeros is empty. */
 struct femur_ordered {
 	struct femur_tree *root;
-	unsigned height; /* The levels above the leaves. */
+	unsigned height; /* The number of levels above the leaves. */
 };
 
-/* Where there is no such entry, the key is 0; so 0 cannot be stored. */
+/* An entry of the map. A key of 0 means that no entry was found, so 0 cannot be stored. */
 struct femur_pair {
 	uintptr_t key;
 	void *value;
 };
 
-/* The entry with the greatest key that is at most `key`. */
+/* Returns the entry with the greatest key that is at most `key`. */
 FEMUR_API struct femur_pair femur_ordered_at_most(const struct femur_ordered *map, uintptr_t key);
-/* The entry with the least key that is above `key`. */
+/* Returns the entry with the least key that is above `key`. */
 FEMUR_API struct femur_pair femur_ordered_above(const struct femur_ordered *map, uintptr_t key);
 
-/* NULL if the key is not there. */
+/* Returns the key's value, or NULL if the key is not in the map. */
 static inline void *femur_ordered_get(const struct femur_ordered *map, uintptr_t key)
 {
 	const struct femur_pair pair = femur_ordered_at_most(map, key);
@@ -36,7 +36,7 @@ static inline void *femur_ordered_get(const struct femur_ordered *map, uintptr_t
 	return pair.key == key ? pair.value : NULL;
 }
 
-/* Whether the address is in the range of the entry at or below it. It reads no value. */
+/* Tells whether the address lies in an entry's range, without touching that entry's value. */
 FEMUR_API bool femur_ordered_covers(const struct femur_ordered *map, uintptr_t address);
 /* Inserts or replaces an entry that covers `size` addresses. Returns false if memory ran out. */
 FEMUR_API bool femur_ordered_set_range(struct femur_ordered *map, uintptr_t key, size_t size,
@@ -47,7 +47,7 @@ static inline bool femur_ordered_set(struct femur_ordered *map, uintptr_t key, v
 	return femur_ordered_set_range(map, key, 1, value);
 }
 
-/* The key must be there. */
+/* Removes an entry, which must be in the map. */
 FEMUR_API void femur_ordered_remove(struct femur_ordered *map, uintptr_t key);
 
 #endif

@@ -15,7 +15,7 @@ static struct femur_poll_task *added, **added_end = &added;
 static bool woken;
 
 /* The oldest task is polled first, since later ones tend to wait for it. */
-static void *serve(void *unused)
+static void *poll_tasks(void *unused)
 {
 	struct femur_backoff backoff = { .longest_sleep_ns = NS_PER_MS };
 	struct femur_poll_task *first = NULL, **link = &first;
@@ -62,7 +62,7 @@ enum femur_status femur_poller_start(void)
 	femur_mutex_lock(&lock);
 
 	enum femur_status status =
-		started ? FEMUR_OK : femur_thread_start("femur-poll", serve, NULL);
+		started ? FEMUR_OK : femur_thread_start("femur-poll", poll_tasks, NULL);
 
 	started = !status;
 	femur_mutex_unlock(&lock);

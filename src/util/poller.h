@@ -11,7 +11,10 @@
 #include "util/status.h"
 
 struct femur_poll_task {
-	/* Must not wait. It returns true when the task is done, and may have freed it by then. */
+	/*
+	 * Checks the task without blocking. It returns true if the task is done, and may then free
+	 * it.
+	 */
 	bool (*poll)(struct femur_poll_task *task);
 	struct femur_poll_task *next;
 };

@@ -1,10 +1,10 @@
-/* What tells this process from others with which it shares memory. */
+/* An identifier that tells this process from the others with which it shares memory. */
 #ifndef FEMUR_UTIL_PROCESS_H
 #define FEMUR_UTIL_PROCESS_H
 
 #include <stdint.h>
 
-/* Random, because process ids repeat between containers. Never 0. */
+/* Returns a number other than 0. It is random, because process ids repeat between containers. */
 uint32_t femur_process_number(void);
 
 #endif

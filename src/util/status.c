@@ -14,7 +14,7 @@ static void read_log_switch(void)
 	logging = femur_env_flag("FEMUR_LOG", false);
 }
 
-/* One write, so that the lines of threads and of MPI ranks stay whole. */
+/* Prints with one write, so that the lines of threads and of MPI ranks stay whole. */
 __attribute__((format(printf, 1, 0))) static void print_line(const char *format, va_list arguments)
 {
 	char line[2048];

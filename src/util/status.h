@@ -1,4 +1,4 @@
-/* What core functions return, and how they say why. Entry layers translate a status once. */
+/* The status that core functions return, and the functions that explain a failure on stderr. */
 #ifndef FEMUR_UTIL_STATUS_H
 #define FEMUR_UTIL_STATUS_H
 
@@ -25,7 +25,7 @@ enum femur_status {
 	FEMUR_OVER_LAUNCH_BOUNDS,
 	FEMUR_GRID_NOT_RESIDENT,
 	FEMUR_BAD_STATE,
-	/* The rules of stream capture. */
+	/* Each of these reports a broken rule of stream capture. */
 	FEMUR_CAPTURE_FORBIDS,
 	FEMUR_CAPTURE_INVALIDATED,
 	FEMUR_CAPTURE_MERGED,
@@ -34,22 +34,26 @@ enum femur_status {
 	FEMUR_CAPTURE_NULL_STREAM,
 	FEMUR_CAPTURE_EVENT,
 	FEMUR_CAPTURE_WRONG_THREAD,
-	/* The last two are a device's fault: once returned, always returned. */
+	/*
+	 * The last two report a GPU fault. Once one has been returned, later calls return it too.
+	 */
 	FEMUR_FAULT_ADDRESS,
 	FEMUR_FAULT_QUEUE,
 };
 
 FEMUR_API bool femur_logging(void);
-/* How many lines this thread has given through femur_log_reason and femur_warn. */
+/* Counts this thread's calls of femur_log_reason and femur_warn. */
 FEMUR_API unsigned femur_reasons_given(void);
-/* One line on stderr if FEMUR_LOG is on. */
+/* Prints a line on stderr if FEMUR_LOG is on. */
 FEMUR_API FEMUR_COLD void femur_log(const char *format, ...) FEMUR_PRINTF(1);
-/* The same, for why something fails. */
+/* As femur_log, for a line that explains why a call fails. */
 FEMUR_API FEMUR_COLD void femur_log_reason(const char *format, ...) FEMUR_PRINTF(1);
-/* One line on stderr, always: for causes that a user could not work out from an error code. */
+/*
+ * Always prints a line on stderr. It is for causes that a user could not infer from an error code.
+ */
 FEMUR_API FEMUR_COLD void femur_warn(const char *format, ...) FEMUR_PRINTF(1);
 
-/* Each gives the reason for a failure where it arises, and evaluates to the status. */
+/* These print the reason for a failure where it arises, and evaluate to `status`. */
 #define femur_fail(status, ...) (femur_log_reason(__VA_ARGS__), (status))
 #define femur_fail_and_warn(status, ...) (femur_warn(__VA_ARGS__), (status))
 

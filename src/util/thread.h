@@ -1,4 +1,4 @@
-/* Threads of the runtime's own. */
+/* The runtime's own background threads. */
 #ifndef FEMUR_UTIL_THREAD_H
 #define FEMUR_UTIL_THREAD_H
 

@@ -22,12 +22,12 @@ static inline bool femur_vector_grow(void *items, size_t *capacity, size_t item_
 	return true;
 }
 
-/* Makes sure that `wanted` items fit, given that all but one did. False if memory ran out. */
+/* Makes room for `wanted` items, which is at most one more than fit. False if memory ran out. */
 #define FEMUR_RESERVE(vector, wanted) \
 	((wanted) <= (vector).capacity || \
 	 femur_vector_grow(&(vector).items, &(vector).capacity, sizeof(*(vector).items)))
 
-/* Appends the value. False if memory ran out. */
+/* Appends the value, and evaluates to false if memory ran out. */
 #define FEMUR_PUSH(vector, ...) \
 	(FEMUR_RESERVE(vector, (vector).count + 1) && \
 	 ((vector).items[(vector).count++] = (__VA_ARGS__), true))

@@ -1,6 +1,6 @@
 /*
- * Copies and fills. An Async function queues its work on a stream; the others use the default
- * stream, and return once any host memory involved is done with.
+ * Copies and fills. An Async function queues its work on a stream. The others use the default
+ * stream, and return once they have finished with any host memory.
  */
 #ifndef FEMUR_HIP_API_COPY_H
 #define FEMUR_HIP_API_COPY_H
@@ -14,7 +14,7 @@ typedef enum hipMemcpyKind {
 	hipMemcpyHostToDevice = 1,
 	hipMemcpyDeviceToHost = 2,
 	hipMemcpyDeviceToDevice = 3,
-	hipMemcpyDefault = 4,		    /* told from the pointers */
+	hipMemcpyDefault = 4,		    /* inferred from the pointers */
 	hipMemcpyDeviceToDeviceNoCU = 1024, /* by a copy engine, not a kernel */
 } hipMemcpyKind;
 

@@ -13,7 +13,7 @@ FEMUR_HIP_BEGIN
 #define hipEventInterprocess 0x4 /* needs hipEventDisableTiming */
 #define hipEventDisableSystemFence 0x20000000
 #define hipEventReleaseToDevice 0x40000000 /* earlier writes become visible to the device */
-#define hipEventReleaseToSystem 0x80000000 /* and to the host and other devices */
+#define hipEventReleaseToSystem 0x80000000 /* they become visible to the host and all devices */
 
 /* Flags of a record and of a wait. In a capture, External makes an event node, not an edge. */
 #define hipEventRecordDefault 0x0

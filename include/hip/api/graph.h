@@ -1,6 +1,7 @@
 /*
  * Graphs: work and its order, captured or built once and launched many times. A function that lists
- * nodes takes the room in *count and leaves the number there; given a null list, it only counts.
+ * nodes reads the list's capacity from *count and stores the number of nodes there. If the list is
+ * null, it only counts.
  */
 #ifndef FEMUR_HIP_API_GRAPH_H
 #define FEMUR_HIP_API_GRAPH_H
@@ -48,7 +49,10 @@ typedef struct hipGraphEdgeData {
 	unsigned char type; /* a hipGraphDependencyType */
 } hipGraphEdgeData;
 
-/* Whose unsafe calls a capture forbids: every thread's, its own thread's, or nobody's. */
+/*
+ * During a capture, some calls such as hipMalloc are forbidden: on every thread, on the capturing
+ * thread, or on none.
+ */
 typedef enum hipStreamCaptureMode {
 	hipStreamCaptureModeGlobal = 0,
 	hipStreamCaptureModeThreadLocal = 1,

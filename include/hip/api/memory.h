@@ -9,7 +9,7 @@ FEMUR_HIP_BEGIN
 /* Kinds of memory for hipExtMallocWithFlags. These are values, not bits to combine. */
 #define hipDeviceMallocDefault 0x0
 #define hipDeviceMallocFinegrained 0x1 /* coherent while kernels run */
-#define hipMallocSignalMemory 0x2      /* 8 bytes for hipStreamWaitValue64 and its kin */
+#define hipMallocSignalMemory 0x2      /* 8 bytes to wait for or to write in a stream */
 #define hipDeviceMallocUncached 0x3
 #define hipDeviceMallocContiguous 0x4 /* in physical memory */
 
@@ -44,7 +44,10 @@ FEMUR_HIP_BEGIN
 #define hipMemAttachHost 0x2
 #define hipMemAttachSingle 0x4
 
-/* Stand-ins for a device in advice and prefetches: the host, and nowhere. */
+/*
+ * These can replace a device's ordinal in advice and prefetches. They mean the host, and no
+ * location.
+ */
 #define hipCpuDeviceId (-1)
 #define hipInvalidDeviceId (-2)
 

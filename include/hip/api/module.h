@@ -1,6 +1,7 @@
 /*
- * Code objects and what they hold. A function of type const void * is the address of a kernel's
- * host stub, and a symbol that of a variable's host shadow.
+ * Code objects, and their kernels and variables. A parameter `function` of type const void * is the
+ * address of a kernel's host stub. A `symbol` is the address that host code gets for a device
+ * variable.
  */
 #ifndef FEMUR_HIP_API_MODULE_H
 #define FEMUR_HIP_API_MODULE_H

@@ -58,7 +58,7 @@ inline hipError_t hipMallocAsync(T **ptr, size_t size, hipMemPool_t pool, hipStr
 	return hipMallocFromPoolAsync(ptr, size, pool, stream);
 }
 
-/* A device variable, named as itself and not by its address. */
+/* These take a device variable itself, instead of its address. */
 
 template <class T> inline hipError_t hipGetSymbolAddress(void **ptr, const T &symbol)
 {

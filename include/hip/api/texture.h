@@ -1,6 +1,6 @@
 /*
- * Textures, which kernels read through a sampler, and surfaces, which they read and write. Types in
- * capitals are the driver's forms of those before them.
+ * Textures, which kernels read through a sampler, and surfaces, which they read and write. Each
+ * type in capitals is the driver API's form of the type before it.
  */
 #ifndef FEMUR_HIP_API_TEXTURE_H
 #define FEMUR_HIP_API_TEXTURE_H
@@ -262,7 +262,9 @@ typedef struct HIP_RESOURCE_VIEW_DESC_st {
 	unsigned int reserved[16];
 } HIP_RESOURCE_VIEW_DESC;
 
-/* References are global variables of device code. Objects replace them: the rest is deprecated. */
+/*
+ * A reference is a global variable of device code. References are deprecated in favour of objects.
+ */
 
 typedef struct textureReference {
 	int normalized;

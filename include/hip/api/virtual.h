@@ -1,4 +1,7 @@
-/* Address ranges and physical memory, obtained apart and mapped by the program. */
+/*
+ * Virtual memory: the program reserves address ranges, creates physical memory, and maps one to the
+ * other.
+ */
 #ifndef FEMUR_HIP_API_VIRTUAL_H
 #define FEMUR_HIP_API_VIRTUAL_H
 

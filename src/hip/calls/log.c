@@ -39,7 +39,7 @@ static bool is(const struct parameter *parameter, const char *type)
 	return !strcmp(parameter->type, type);
 }
 
-/* An int or an enumeration. */
+/* Tells whether the parameter is an int or an enumeration. */
 static bool is_signed(const struct parameter *parameter)
 {
 	return parameter->argument.bytes == sizeof(int) && *parameter->type != 'u' &&
@@ -79,7 +79,7 @@ static void append_value(struct text *text, const struct parameter *parameter)
 		append(text, "%" PRIu64, bits);
 }
 
-/* What the parameter should be, if it is a handle and stands for nothing of that kind. */
+/* If the parameter is a handle of no live object, returns the kind of object that it should be. */
 static const char *dead_handle(const struct parameter *parameter)
 {
 #define KIND(type, handles, what) \
@@ -149,7 +149,7 @@ static const char *kind_of_node(const struct femur_node *node)
 	return hip_node_types[node->work->kind].phrase;
 }
 
-static void append_doubt(struct text *text, const struct parameter *parameter, hipError_t error)
+static void append_suspicion(struct text *text, const struct parameter *parameter, hipError_t error)
 {
 	const char *name = parameter->name, *kind = dead_handle(parameter);
 	const bool bad_value = error == hipErrorInvalidValue;
@@ -184,11 +184,14 @@ static void begin(const struct femur_tool_call *call)
 	failures_before = hip_thread.failures;
 }
 
-/* Unless the call has given a reason already, the line says what is doubtful in its arguments. */
+/*
+ * Logs a failed call. Unless the call has given a reason, the line also points out suspect
+ * arguments.
+ */
 static void end(const struct femur_tool_call *call)
 {
 	const struct femur_tool_argument *argument = call->arguments;
-	struct text values = { "" }, doubts = { "" };
+	struct text values = { "" }, suspicions = { "" };
 
 	hip_thread.logged = false;
 	/* hipGetLastError returns an error without having failed. */
@@ -202,10 +205,11 @@ static void end(const struct femur_tool_call *call)
 		append(&values, "%s%s=", *values.letters ? ", " : "", parameter.name);
 		append_value(&values, &parameter);
 		if (femur_reasons_given() == reasons_before)
-			append_doubt(&doubts, &parameter, call->result);
+			append_suspicion(&suspicions, &parameter, call->result);
 	}
 	femur_log("%s(%s) returns %s: %s%s", call->name, values.letters,
-		  hipGetErrorName(call->result), hip_describe_error(call->result), doubts.letters);
+		  hipGetErrorName(call->result), hip_describe_error(call->result),
+		  suspicions.letters);
 }
 
 void hip_log_subscribe(void)

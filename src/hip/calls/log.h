@@ -1,4 +1,4 @@
-/* The tool behind FEMUR_LOG: a line for each call that fails, which names what is amiss. */
+/* The tool behind FEMUR_LOG. It prints a line for each call that fails, with the likely cause. */
 #ifndef FEMUR_HIP_CALLS_LOG_H
 #define FEMUR_HIP_CALLS_LOG_H
 

@@ -53,4 +53,10 @@ static FEMUR_COLD hipError_t end(struct femur_tool_call *call, hipError_t result
 #define SYNONYM(name, symbol) \
 	FEMUR_API __typeof__(trampoline_##name) synonym_of_##name __asm__(#symbol) \
 		__attribute__((alias(#name)));
+/* These are the functions that only pass their arguments on: see `calls` in api.txt. */
+#define FORWARD(name, declarations, value) \
+	hipError_t name declarations \
+	{ \
+		return value; \
+	}
 #include ABI_CALLS

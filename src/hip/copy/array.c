@@ -3,7 +3,7 @@
 
 #include "hip/copy/submit.h"
 
-/* From `memory` into the array, or the other way. */
+/* Copies from `memory` into the array if `into` is true, and out of the array otherwise. */
 static hipError_t copy_between(bool into, struct hip_end array, struct hip_end memory, size_t width,
 			       size_t height, struct hip_copy_mode mode)
 {
@@ -51,14 +51,6 @@ hipError_t hipMemcpy2DToArrayAsync(hipArray_t dst, size_t x, size_t y, const voi
 		copy_rows(true, dst, x, y, src, src_pitch, width, height, kind, ASYNC(stream)));
 }
 
-hipError_t hipMemcpy2DToArrayAsync_spt(hipArray_t dst, size_t x, size_t y, const void *src,
-				       size_t src_pitch, size_t width, size_t height,
-				       hipMemcpyKind kind, hipStream_t stream)
-{
-	return hipMemcpy2DToArrayAsync(dst, x, y, src, src_pitch, width, height, kind,
-				       hip_per_thread_default(stream));
-}
-
 hipError_t hipMemcpy2DFromArray(void *dst, size_t dst_pitch, hipArray_const_t src, size_t x,
 				size_t y, size_t width, size_t height, hipMemcpyKind kind)
 {
@@ -80,14 +72,6 @@ hipError_t hipMemcpy2DFromArrayAsync(void *dst, size_t dst_pitch, hipArray_const
 		copy_rows(false, src, x, y, dst, dst_pitch, width, height, kind, ASYNC(stream)));
 }
 
-hipError_t hipMemcpy2DFromArrayAsync_spt(void *dst, size_t dst_pitch, hipArray_const_t src,
-					 size_t x, size_t y, size_t width, size_t height,
-					 hipMemcpyKind kind, hipStream_t stream)
-{
-	return hipMemcpy2DFromArrayAsync(dst, dst_pitch, src, x, y, width, height, kind,
-					 hip_per_thread_default(stream));
-}
-
 static hipError_t copy_arrays(struct hip_end to, struct hip_end from, size_t width, size_t height,
 			      hipMemcpyKind kind)
 {
@@ -106,10 +90,13 @@ hipError_t hipMemcpy2DArrayToArray(hipArray_t dst, size_t dst_x, size_t dst_y, h
 				    hip_array_end(src, src_x, src_y), width, height, kind));
 }
 
-/* The bytes run on from row to row: the rest of one, some whole ones, and the start of another. */
-static hipError_t copy_run(bool into, hipArray_const_t handle, size_t x, size_t y,
-			   const char *memory, size_t count, hipMemcpyKind kind,
-			   struct hip_copy_mode mode)
+/*
+ * Copies `count` bytes that wrap from row to row: the rest of one row, whole rows, and the start of
+ * another.
+ */
+static hipError_t copy_wrapping(bool into, hipArray_const_t handle, size_t x, size_t y,
+				const char *memory, size_t count, hipMemcpyKind kind,
+				struct hip_copy_mode mode)
 {
 	const struct femur_array *array = femur_array_find(handle);
 	hipError_t error = hipSuccess;
@@ -139,23 +126,23 @@ static hipError_t copy_run(bool into, hipArray_const_t handle, size_t x, size_t 
 hipError_t hipMemcpyToArray(hipArray_t dst, size_t x, size_t y, const void *src, size_t count,
 			    hipMemcpyKind kind)
 {
-	return WITH_GPU(copy_run(true, dst, x, y, src, count, kind, BLOCKING));
+	return WITH_GPU(copy_wrapping(true, dst, x, y, src, count, kind, BLOCKING));
 }
 
 hipError_t hipMemcpyFromArray(void *dst, hipArray_const_t src, size_t x, size_t y, size_t count,
 			      hipMemcpyKind kind)
 {
-	return WITH_GPU(copy_run(false, src, x, y, dst, count, kind, BLOCKING));
+	return WITH_GPU(copy_wrapping(false, src, x, y, dst, count, kind, BLOCKING));
 }
 
 hipError_t hipMemcpyFromArray_spt(void *dst, hipArray_const_t src, size_t x, size_t y, size_t count,
 				  hipMemcpyKind kind)
 {
-	return WITH_GPU(copy_run(false, src, x, y, dst, count, kind, BLOCKING_SPT));
+	return WITH_GPU(copy_wrapping(false, src, x, y, dst, count, kind, BLOCKING_SPT));
 }
 
-static hipError_t copy_line(hipArray_const_t array, size_t x, const void *memory, size_t size,
-			    bool into, hipMemcpyKind kind, struct hip_copy_mode mode)
+static hipError_t copy_first_row(hipArray_const_t array, size_t x, const void *memory, size_t size,
+				 bool into, hipMemcpyKind kind, struct hip_copy_mode mode)
 {
 	if (!array || !memory)
 		return hipErrorInvalidValue;
@@ -166,39 +153,39 @@ static hipError_t copy_line(hipArray_const_t array, size_t x, const void *memory
 hipError_t hipMemcpyHtoA(hipArray_t dst, size_t dst_offset, const void *src, size_t count)
 {
 	return WITH_GPU(
-		copy_line(dst, dst_offset, src, count, true, hipMemcpyHostToDevice, BLOCKING));
+		copy_first_row(dst, dst_offset, src, count, true, hipMemcpyHostToDevice, BLOCKING));
 }
 
 hipError_t hipMemcpyHtoAAsync(hipArray_t dst, size_t dst_offset, const void *src, size_t size,
 			      hipStream_t stream)
 {
-	return WITH_GPU(
-		copy_line(dst, dst_offset, src, size, true, hipMemcpyHostToDevice, ASYNC(stream)));
+	return WITH_GPU(copy_first_row(dst, dst_offset, src, size, true, hipMemcpyHostToDevice,
+				       ASYNC(stream)));
 }
 
 hipError_t hipMemcpyAtoH(void *dst, hipArray_t src, size_t src_offset, size_t count)
 {
-	return WITH_GPU(
-		copy_line(src, src_offset, dst, count, false, hipMemcpyDeviceToHost, BLOCKING));
+	return WITH_GPU(copy_first_row(src, src_offset, dst, count, false, hipMemcpyDeviceToHost,
+				       BLOCKING));
 }
 
 hipError_t hipMemcpyAtoHAsync(void *dst, hipArray_t src, size_t src_offset, size_t size,
 			      hipStream_t stream)
 {
-	return WITH_GPU(
-		copy_line(src, src_offset, dst, size, false, hipMemcpyDeviceToHost, ASYNC(stream)));
+	return WITH_GPU(copy_first_row(src, src_offset, dst, size, false, hipMemcpyDeviceToHost,
+				       ASYNC(stream)));
 }
 
 hipError_t hipMemcpyDtoA(hipArray_t dst, size_t dst_offset, hipDeviceptr_t src, size_t size)
 {
-	return WITH_GPU(
-		copy_line(dst, dst_offset, src, size, true, hipMemcpyDeviceToDevice, BLOCKING));
+	return WITH_GPU(copy_first_row(dst, dst_offset, src, size, true, hipMemcpyDeviceToDevice,
+				       BLOCKING));
 }
 
 hipError_t hipMemcpyAtoD(hipDeviceptr_t dst, hipArray_t src, size_t src_offset, size_t size)
 {
-	return WITH_GPU(
-		copy_line(src, src_offset, dst, size, false, hipMemcpyDeviceToDevice, BLOCKING));
+	return WITH_GPU(copy_first_row(src, src_offset, dst, size, false, hipMemcpyDeviceToDevice,
+				       BLOCKING));
 }
 
 hipError_t hipMemcpyAtoA(hipArray_t dst, size_t dst_offset, hipArray_t src, size_t src_offset,

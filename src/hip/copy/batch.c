@@ -4,7 +4,7 @@
 #include "hip/copy/submit.h"
 #include "image/array.h"
 
-/* Turns one member of a batch into a box, and says when it may read its source. */
+/* Describes one copy of a batch as a box, and tells when it may read its source. */
 typedef hipError_t member_function(const void *batch, size_t index, struct hip_box *out_box,
 				   hipMemcpySrcAccessOrder *out_order);
 
@@ -78,7 +78,7 @@ static hipError_t linear_member(const void *data, size_t index, struct hip_box *
 	if (!batch->attribute_count)
 		return hipSuccess;
 
-	/* The last attributes have no end, and so hold wherever no others do. */
+	/* The last attributes apply from their start to the end of the batch. */
 	const size_t last = batch->attribute_count - 1;
 	const size_t *start = bsearch(&index, batch->starts, last, sizeof(*start), compare_start);
 
@@ -87,7 +87,7 @@ static hipError_t linear_member(const void *data, size_t index, struct hip_box *
 	return hipSuccess;
 }
 
-static bool is_sound(const struct linear_batch *batch, size_t count)
+static bool is_valid(const struct linear_batch *batch, size_t count)
 {
 	if (!batch->to || !batch->from || !batch->sizes ||
 	    (batch->attribute_count && (!batch->attributes || !batch->starts)))
@@ -106,11 +106,11 @@ hipError_t hipMemcpyBatchAsync(void **dsts, void **srcs, size_t *sizes, size_t c
 {
 	const struct linear_batch batch = { dsts, srcs, sizes, attrs, attr_starts, num_attrs };
 
-	return WITH_GPU(copy_batch(linear_member, is_sound(&batch, count) ? &batch : NULL, count,
+	return WITH_GPU(copy_batch(linear_member, is_valid(&batch, count) ? &batch : NULL, count,
 				   failed, stream));
 }
 
-/* The size of an operand's elements; 0 unless it is an array. */
+/* Returns the size of an operand's elements, or 0 unless it is an array. */
 static size_t unit_of(const hipMemcpy3DOperand *operand)
 {
 	const struct femur_array *array = operand->type == hipMemcpyOperandTypeArray

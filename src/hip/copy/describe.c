@@ -1,4 +1,6 @@
-/* Directions are checked, but what a pointer is decides, as in AMD's runtime. */
+/*
+ * As in AMD's runtime, a copy's stated direction is checked, but its pointers decide how it runs.
+ */
 #include "hip/copy/describe.h"
 
 #include "image/array.h"
@@ -16,7 +18,10 @@ hipError_t hip_locate_linear(void *to, const void *from, size_t size, hipMemcpyK
 		return hipErrorInvalidValue;
 	if (!hip_is_copy_kind(kind))
 		return hipErrorInvalidMemcpyDirection;
-	/* A pointer that is said to be a device's and is not would be used by the CPU. */
+	/*
+	 * The direction names a device, but the CPU would do the copy and might crash on a stale
+	 * pointer.
+	 */
 	if (kind != hipMemcpyHostToHost && kind != hipMemcpyDefault && !out_copy->to.allocation &&
 	    !out_copy->from.allocation)
 		return femur_fail(hipErrorInvalidValue, "neither %p nor %p is device memory", to,
@@ -74,7 +79,7 @@ struct hip_end hip_array_end(hipArray_const_t array, size_t x, size_t y)
 	return (struct hip_end){ .array = array, .at = { x, y, 0 }, .type = hipMemoryTypeArray };
 }
 
-/* What the runtime's form counts in at this end: an element, or else a byte. */
+/* Returns the unit of x and width in a hipMemcpy3DParms: an array's element, or else a byte. */
 static size_t unit_of(hipArray_const_t handle)
 {
 	const struct femur_array *array = femur_array_find(handle);
@@ -87,8 +92,8 @@ static bool within(size_t start, size_t count, size_t limit)
 	return start <= limit && count <= limit - start;
 }
 
-static hipError_t place_in_array(const struct hip_end *end, hipExtent extent,
-				 struct femur_pitched *out_at)
+static hipError_t locate_in_array(const struct hip_end *end, hipExtent extent,
+				  struct femur_pitched *out_at)
 {
 	const struct femur_array *array = femur_array_find(end->array);
 
@@ -98,9 +103,12 @@ static hipError_t place_in_array(const struct hip_end *end, hipExtent extent,
 	const struct femur_image *image = &array->image;
 	struct femur_extent limit = image->elements;
 
-	*out_at = femur_image_end(image);
-	/* AMD's runtime takes the layers of a line as rows; CUDA's takes them as slices. */
-	if (image->geometry == FEMUR_LAYERED_LINE && !end->at.z && extent.depth == 1) {
+	*out_at = femur_image_memory(image);
+	/*
+	 * AMD's runtime addresses the layers of a 1D array as rows, and CUDA's as slices. Both work
+	 * here.
+	 */
+	if (image->geometry == FEMUR_IMAGE_1D_LAYERED && !end->at.z && extent.depth == 1) {
 		limit.height = limit.depth;
 		out_at->row_pitch = out_at->slice_pitch;
 	}
@@ -113,8 +121,8 @@ static hipError_t place_in_array(const struct hip_end *end, hipExtent extent,
 	return hipSuccess;
 }
 
-static hipError_t place_in_memory(const struct hip_end *end, hipExtent extent,
-				  struct femur_pitched *out_at)
+static hipError_t locate_in_memory(const struct hip_end *end, hipExtent extent,
+				   struct femur_pitched *out_at)
 {
 	const hipPitchedPtr *memory = &end->memory;
 	size_t pitch = memory->pitch ? memory->pitch : end->at.x + extent.width;
@@ -134,10 +142,11 @@ static hipError_t place_in_memory(const struct hip_end *end, hipExtent extent,
 	return hipSuccess;
 }
 
-static hipError_t place(const struct hip_end *end, hipExtent extent, struct femur_pitched *out_at)
+static hipError_t locate_end(const struct hip_end *end, hipExtent extent,
+			     struct femur_pitched *out_at)
 {
-	hipError_t error = end->type == hipMemoryTypeArray ? place_in_array(end, extent, out_at)
-							   : place_in_memory(end, extent, out_at);
+	hipError_t error = end->type == hipMemoryTypeArray ? locate_in_array(end, extent, out_at)
+							   : locate_in_memory(end, extent, out_at);
 	size_t offset;
 
 	if (error)
@@ -154,7 +163,10 @@ static hipError_t place(const struct hip_end *end, hipExtent extent, struct femu
 				  "(%zu, %zu, %zu) is outside the memory at %p", end->at.x,
 				  end->at.y, end->at.z, (void *)out_at->start);
 	out_at->start += offset;
-	/* It may have reached an adjoining virtual mapping, or pinned pages in pageable memory. */
+	/*
+	 * The new start may lie in an adjoining virtual mapping, or in a pinned part of pageable
+	 * memory.
+	 */
 	if (offset && (!allocation || out_at->start >= allocation->base + allocation->size))
 		femur_pitched_locate(out_at, false);
 	return hipSuccess;
@@ -197,10 +209,10 @@ hipError_t hip_describe_ends(const struct hip_box *box, hipMemcpy3DParms *out_pa
 		return hipSuccess;
 	}
 
-	hipError_t error = place(&box->to, extent, &out_copy->to);
+	hipError_t error = locate_end(&box->to, extent, &out_copy->to);
 
 	if (!error)
-		error = place(&box->from, extent, &out_copy->from);
+		error = locate_end(&box->from, extent, &out_copy->from);
 	return error ? error : hip_translate(femur_copy_check(out_copy));
 }
 
@@ -255,7 +267,7 @@ hipError_t hip_describe_box(const hipMemcpy3DParms *params, struct femur_copy *o
 	return error ? error : hip_describe_ends(&box, &(hipMemcpy3DParms){ 0 }, out_copy);
 }
 
-/* With a type that is none, the end is a null pointer, which only a copy of nothing may have. */
+/* An unknown memory type gives a null pointer, which only an empty copy accepts. */
 static struct hip_end driver_end(unsigned type, const void *host, void *device, hipArray_t array,
 				 hipPos at, size_t pitch, size_t rows)
 {

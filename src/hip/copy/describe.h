@@ -1,6 +1,6 @@
 /*
- * From each form in which a program puts a copy or a fill to the core's, for streams and for the
- * nodes of graphs. Each makes all the checks. A copy of nothing succeeds, with a width of 0.
+ * These functions check each of HIP's forms of a copy or a fill, and translate it into the core's.
+ * They serve both streams and graph nodes. An empty copy succeeds, and gets a width of 0.
  */
 #ifndef FEMUR_HIP_COPY_DESCRIBE_H
 #define FEMUR_HIP_COPY_DESCRIBE_H
@@ -9,17 +9,20 @@
 
 hipError_t hip_describe_linear(void *to, const void *from, size_t size, hipMemcpyKind kind,
 			       struct femur_copy *out_copy);
-/* From `other` into the variable, or the other way. */
+/*
+ * Describes a copy from `other` into the variable if `into` is true, and out of the variable
+ * otherwise.
+ */
 hipError_t hip_describe_symbol(bool into, const void *symbol, size_t offset, void *other,
 			       size_t size, hipMemcpyKind kind, struct femur_copy *out_copy);
 hipError_t hip_describe_box(const hipMemcpy3DParms *params, struct femur_copy *out_copy);
-/* Also gives the same copy in the runtime's form. */
+/* Describes a copy of the driver API, and also gives it as a hipMemcpy3DParms. */
 hipError_t hip_describe_driver(const HIP_MEMCPY3D *params, hipMemcpy3DParms *out_params,
 			       struct femur_copy *out_copy);
-/* By the rules of a node, which may not be empty. */
+/* Describes the fill of a graph node, which may not be empty. */
 hipError_t hip_describe_memset(const hipMemsetParams *params, struct femur_fill *out_fill);
 
-/* The rest serves the entry points. */
+/* The rest of this header has the parts from which the entry points build their copies. */
 
 static inline bool hip_is_copy_kind(hipMemcpyKind kind)
 {
@@ -30,7 +33,7 @@ static inline bool hip_is_copy_kind(hipMemcpyKind kind)
 hipError_t hip_locate_linear(void *to, const void *from, size_t size, hipMemcpyKind kind,
 			     struct femur_copy *out_copy);
 
-/* Makes the operation a copy, whose node would keep these parameters and their direction. */
+/* Makes the operation a copy. If it becomes a graph node, that keeps these parameters. */
 static inline void hip_attach_copy_params(struct femur_operation *operation,
 					  const hipMemcpy3DParms *params)
 {
@@ -41,12 +44,15 @@ static inline void hip_attach_copy_params(struct femur_operation *operation,
 }
 hipError_t hip_find_variable(const void *symbol, struct femur_allocation **out_variable);
 
-/* One end of a box: an array, or else a pointer, whose pitch and rows may be 0 for "no gaps". */
+/*
+ * One end of a 3D copy, which is an array or a pointer. A pitch or a row count of 0 means that
+ * there are no gaps.
+ */
 struct hip_end {
 	hipArray_const_t array;
 	hipPitchedPtr memory;
 	hipPos at;	    /* x counts bytes. */
-	hipMemoryType type; /* Host, Device, Array, or Unified for whichever it is. */
+	hipMemoryType type; /* It is Host, Device or Array, or Unified if the pointer decides. */
 };
 
 struct hip_box {
@@ -54,7 +60,7 @@ struct hip_box {
 	hipExtent extent; /* The width counts bytes. */
 };
 
-/* The end of a copy of this kind that is at `pointer`. */
+/* Returns the source or the destination, at `pointer`, of a copy in the direction `kind`. */
 struct hip_end hip_pointer_end(const void *pointer, size_t pitch, hipMemcpyKind kind, bool source);
 struct hip_end hip_array_end(hipArray_const_t array, size_t x, size_t y);
 

@@ -50,17 +50,6 @@ hipError_t hipMemsetAsync(void *dst, int value, size_t size, hipStream_t stream)
 	return WITH_GPU(fill(dst, value, 1, size, ASYNC(stream)));
 }
 
-hipError_t hipMemsetD8(hipDeviceptr_t dst, unsigned char value, size_t count)
-{
-	return hipMemset(dst, value, count);
-}
-
-hipError_t hipMemsetD8Async(hipDeviceptr_t dst, unsigned char value, size_t count,
-			    hipStream_t stream)
-{
-	return hipMemsetAsync(dst, value, count, stream);
-}
-
 hipError_t hipMemsetD16(hipDeviceptr_t dst, unsigned short value, size_t count)
 {
 	return WITH_GPU(fill(dst, value, 2, count, BLOCKING));
@@ -87,11 +76,6 @@ hipError_t hipMemset_spt(void *dst, int value, size_t size)
 	return WITH_GPU(fill(dst, value, 1, size, BLOCKING_SPT));
 }
 
-hipError_t hipMemsetAsync_spt(void *dst, int value, size_t size, hipStream_t stream)
-{
-	return hipMemsetAsync(dst, value, size, hip_per_thread_default(stream));
-}
-
 hipError_t hipMemset2D(void *dst, size_t pitch, int value, size_t width, size_t height)
 {
 	return WITH_GPU(fill_rows(dst, pitch, value, 1, width, height, BLOCKING));
@@ -106,12 +90,6 @@ hipError_t hipMemset2DAsync(void *dst, size_t pitch, int value, size_t width, si
 			    hipStream_t stream)
 {
 	return WITH_GPU(fill_rows(dst, pitch, value, 1, width, height, ASYNC(stream)));
-}
-
-hipError_t hipMemset2DAsync_spt(void *dst, size_t pitch, int value, size_t width, size_t height,
-				hipStream_t stream)
-{
-	return hipMemset2DAsync(dst, pitch, value, width, height, hip_per_thread_default(stream));
 }
 
 hipError_t hipMemsetD2D8(hipDeviceptr_t dst, size_t dst_pitch, unsigned char value, size_t width,
@@ -163,9 +141,4 @@ hipError_t hipMemset3D_spt(hipPitchedPtr ptr, int value, hipExtent extent)
 hipError_t hipMemset3DAsync(hipPitchedPtr ptr, int value, hipExtent extent, hipStream_t stream)
 {
 	return WITH_GPU(fill_box(ptr, value, 1, extent, ASYNC(stream)));
-}
-
-hipError_t hipMemset3DAsync_spt(hipPitchedPtr ptr, int value, hipExtent extent, hipStream_t stream)
-{
-	return hipMemset3DAsync(ptr, value, extent, hip_per_thread_default(stream));
 }

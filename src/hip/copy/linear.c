@@ -1,4 +1,4 @@
-/* Copies of one run of bytes. */
+/* Copies of contiguous bytes. */
 #include "hip/copy/submit.h"
 
 hipError_t hipMemcpy(void *dst, const void *src, size_t size, hipMemcpyKind kind)
@@ -72,10 +72,4 @@ hipError_t hipMemcpyPeerAsync(void *dst, int dst_device, const void *src, int sr
 hipError_t hipMemcpy_spt(void *dst, const void *src, size_t size, hipMemcpyKind kind)
 {
 	return WITH_GPU(hip_copy_linear(dst, src, size, kind, BLOCKING_SPT));
-}
-
-hipError_t hipMemcpyAsync_spt(void *dst, const void *src, size_t size, hipMemcpyKind kind,
-			      hipStream_t stream)
-{
-	return hipMemcpyAsync(dst, src, size, kind, hip_per_thread_default(stream));
 }

@@ -36,13 +36,6 @@ hipError_t hipMemcpy2DAsync(void *dst, size_t dst_pitch, const void *src, size_t
 		copy_rows(dst, dst_pitch, src, src_pitch, width, height, kind, ASYNC(stream)));
 }
 
-hipError_t hipMemcpy2DAsync_spt(void *dst, size_t dst_pitch, const void *src, size_t src_pitch,
-				size_t width, size_t height, hipMemcpyKind kind, hipStream_t stream)
-{
-	return hipMemcpy2DAsync(dst, dst_pitch, src, src_pitch, width, height, kind,
-				hip_per_thread_default(stream));
-}
-
 static hipError_t copy_driver_2d(const hip_Memcpy2D *params, struct hip_copy_mode mode)
 {
 	struct hip_box box;
@@ -59,11 +52,6 @@ hipError_t hipMemcpyParam2D(const hip_Memcpy2D *params)
 hipError_t hipMemcpyParam2DAsync(const hip_Memcpy2D *params, hipStream_t stream)
 {
 	return WITH_GPU(copy_driver_2d(params, ASYNC(stream)));
-}
-
-hipError_t hipDrvMemcpy2DUnaligned(const hip_Memcpy2D *params)
-{
-	return hipMemcpyParam2D(params);
 }
 
 static hipError_t copy_driver(const HIP_MEMCPY3D *params, struct hip_copy_mode mode)
@@ -105,11 +93,6 @@ hipError_t hipMemcpy3D_spt(const hipMemcpy3DParms *params)
 hipError_t hipMemcpy3DAsync(const hipMemcpy3DParms *params, hipStream_t stream)
 {
 	return WITH_GPU(copy_params(params, ASYNC(stream)));
-}
-
-hipError_t hipMemcpy3DAsync_spt(const hipMemcpy3DParms *params, hipStream_t stream)
-{
-	return hipMemcpy3DAsync(params, hip_per_thread_default(stream));
 }
 
 static hipError_t copy_peer(const hipMemcpy3DPeerParms *p, struct hip_copy_mode mode)

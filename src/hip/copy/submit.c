@@ -11,8 +11,8 @@ hipError_t hip_mode_between(int to_device, int from_device, struct hip_copy_mode
 	return to && from ? hipSuccess : hipErrorInvalidDevice;
 }
 
-hipError_t hip_submit_copy(const struct hip_copy_mode *mode, struct femur_stream *stream,
-			   const struct femur_operation *operation)
+static hipError_t submit(const struct hip_copy_mode *mode, struct femur_stream *stream,
+			 const struct femur_operation *operation)
 {
 	if (likely(!mode->peers[0]))
 		return hip_submit(stream, operation);
@@ -53,7 +53,7 @@ hipError_t hip_copy_linear(void *to, const void *from, size_t size, hipMemcpyKin
 		      is_pinned(operation.copy.from.allocation))) &&
 	    !femur_capture_affects(stream))
 		operation.completion = FEMUR_SYNCHRONOUS;
-	return hip_submit_copy(&mode, stream, &operation);
+	return submit(&mode, stream, &operation);
 }
 
 hipError_t hip_copy_box(const struct hip_box *box, struct hip_copy_mode mode)
@@ -67,8 +67,11 @@ hipError_t hip_copy_box(const struct hip_box *box, struct hip_copy_mode mode)
 	if (error || !operation.copy.extent.width)
 		return error;
 	hip_attach_copy_params(&operation, &params);
-	/* As in AMD's runtime, a blocking copy with an array waits even if the host has no part. */
+	/*
+	 * As in AMD's runtime, a blocking copy with an array waits even if it touches no host
+	 * memory.
+	 */
 	if (mode.completion == FEMUR_HOST_SYNCHRONOUS && (box->to.array || box->from.array))
 		operation.completion = FEMUR_SYNCHRONOUS;
-	return hip_submit_copy(&mode, stream, &operation);
+	return submit(&mode, stream, &operation);
 }

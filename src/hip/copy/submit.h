@@ -1,4 +1,4 @@
-/* The way from an entry point of a copy or a fill to its stream, or into that stream's capture. */
+/* Submits a copy or a fill to its stream, or to that stream's capture. */
 #ifndef FEMUR_HIP_COPY_SUBMIT_H
 #define FEMUR_HIP_COPY_SUBMIT_H
 
@@ -8,7 +8,10 @@
 struct hip_copy_mode {
 	hipStream_t stream;
 	enum femur_completion completion;
-	/* Of a blocking peer copy, which keeps order with their null streams instead of waiting. */
+	/*
+	 * The two devices of a blocking peer copy. It is ordered with their null streams, and the
+	 * host does not wait.
+	 */
 	struct femur_device *peers[2];
 };
 
@@ -27,8 +30,6 @@ static inline hipError_t hip_mode_stream(struct hip_copy_mode mode,
 
 /* Checks the devices of a peer copy, and adds them to a blocking mode. */
 hipError_t hip_mode_between(int to_device, int from_device, struct hip_copy_mode *mode);
-hipError_t hip_submit_copy(const struct hip_copy_mode *mode, struct femur_stream *stream,
-			   const struct femur_operation *operation);
 
 hipError_t hip_copy_linear(void *to, const void *from, size_t size, hipMemcpyKind kind,
 			   struct hip_copy_mode mode);

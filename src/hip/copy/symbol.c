@@ -1,4 +1,7 @@
-/* Device variables, named by the addresses of their shadows on the host. */
+/*
+ * Device variables. A program names one by the address of its shadow, a host variable of the same
+ * name.
+ */
 #include "hip/copy/submit.h"
 
 static hipError_t get_variable(void **address, size_t *size, const void *symbol)
@@ -67,18 +70,4 @@ hipError_t hipMemcpyFromSymbol_spt(void *dst, const void *symbol, size_t size, s
 				   hipMemcpyKind kind)
 {
 	return WITH_GPU(copy_symbol(false, symbol, offset, dst, size, kind, BLOCKING_SPT));
-}
-
-hipError_t hipMemcpyToSymbolAsync_spt(const void *symbol, const void *src, size_t size,
-				      size_t offset, hipMemcpyKind kind, hipStream_t stream)
-{
-	return hipMemcpyToSymbolAsync(symbol, src, size, offset, kind,
-				      hip_per_thread_default(stream));
-}
-
-hipError_t hipMemcpyFromSymbolAsync_spt(void *dst, const void *symbol, size_t size, size_t offset,
-					hipMemcpyKind kind, hipStream_t stream)
-{
-	return hipMemcpyFromSymbolAsync(dst, symbol, size, offset, kind,
-					hip_per_thread_default(stream));
 }

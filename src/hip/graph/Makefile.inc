@@ -14,4 +14,4 @@ HIP_SOURCE_FILES += \
 	src/hip/graph/node_type.h \
 	src/hip/graph/object.c \
 	src/hip/graph/other_nodes.c \
-	src/hip/graph/put.h
+	src/hip/graph/node_params.h

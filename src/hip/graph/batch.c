@@ -2,7 +2,8 @@
 #include "hip/graph/node.h"
 #include "hip/values.h"
 
-static hipError_t put_batch(const struct hip_target *target, const hipBatchMemOpNodeParams *params)
+static hipError_t set_batch_node(const struct hip_node_target *target,
+				 const hipBatchMemOpNodeParams *params)
 {
 	if (!params)
 		return hipErrorInvalidValue;
@@ -13,28 +14,28 @@ static hipError_t put_batch(const struct hip_target *target, const hipBatchMemOp
 	hipError_t error =
 		hip_describe_batch(params->paramArray, params->count, params->flags, items);
 
-	return error ? error : hip_place_operation(target, &operation);
+	return error ? error : hip_set_node_operation(target, &operation);
 }
 
 hipError_t hipGraphAddBatchMemOpNode(hipGraphNode_t *node, hipGraph_t graph,
 				     const hipGraphNode_t *deps, size_t num_deps,
 				     const hipBatchMemOpNodeParams *params)
 {
-	return WITH_GPU(put_batch(ADD(node, graph, deps, num_deps), params));
+	return WITH_GPU(set_batch_node(ADD(node, graph, deps, num_deps), params));
 }
 
 hipError_t hipGraphBatchMemOpNodeSetParams(hipGraphNode_t node, hipBatchMemOpNodeParams *params)
 {
-	return WITH_GPU(put_batch(SET(node), params));
+	return WITH_GPU(set_batch_node(SET(node), params));
 }
 
 hipError_t hipGraphExecBatchMemOpNodeSetParams(hipGraphExec_t exec, hipGraphNode_t node,
 					       const hipBatchMemOpNodeParams *params)
 {
-	return WITH_GPU(put_batch(SET_EXEC(exec, node), params));
+	return WITH_GPU(set_batch_node(SET_EXEC(exec, node), params));
 }
 
-/* A write has the same members as a wait. */
+/* `writeValue` has the same layout as `waitValue`. */
 static hipStreamBatchMemOpParams describe(const struct femur_value *item)
 {
 	static const hipStreamBatchMemOpType types[2][2] = {
@@ -58,13 +59,13 @@ static hipError_t get_batch(hipGraphNode_t handle, hipBatchMemOpNodeParams *para
 
 	const struct femur_values *values = &work->operation.values;
 	hipStreamBatchMemOpParams *batch =
-		hip_node_view(hip_node(handle), values->count * sizeof(*batch));
+		hip_node_result_buffer(hip_node(handle), values->count * sizeof(*batch));
 
 	if (!batch)
 		return hipErrorOutOfMemory;
 	for (size_t i = 0; i < values->count; i++)
 		batch[i] = describe(&values->items[i]);
-	/* Any device can run it, so the caller's context is as good as any. */
+	/* Any device can run the node, so this reports the caller's context. */
 	*params = (hipBatchMemOpNodeParams){ (hipCtx_t)hip_device(), values->count, batch, 0 };
 	return hipSuccess;
 }

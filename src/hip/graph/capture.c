@@ -65,8 +65,8 @@ hipError_t hipStreamEndCapture(hipStream_t stream, hipGraph_t *graph)
 	return WITH_GPU(LOCKED(end(hip_stream(stream), graph)));
 }
 
-/* Where the program wants each answer. All but the first may be NULL. */
-struct questions {
+/* The program's pointers for the results of a query. All but the first may be NULL. */
+struct capture_query {
 	hipStreamCaptureStatus *status;
 	unsigned long long *id;
 	hipGraph_t *graph;
@@ -74,7 +74,7 @@ struct questions {
 	size_t *dependency_count;
 };
 
-static hipError_t answer(struct femur_stream *stream, const struct questions *ask)
+static hipError_t describe_capture(struct femur_stream *stream, const struct capture_query *query)
 {
 	struct femur_capture *capture;
 
@@ -83,37 +83,37 @@ static hipError_t answer(struct femur_stream *stream, const struct questions *as
 	if (!stream->capture)
 		return hipSuccess;
 	if (femur_capture_of(stream, &capture))
-		return STORE_OUT(ask->status, hipStreamCaptureStatusInvalidated);
-	(void)STORE_OUT(ask->id, capture->sequence->id);
-	(void)STORE_OUT(ask->graph, (hipGraph_t)capture->sequence->graph);
-	(void)STORE_OUT(ask->dependencies,
+		return STORE_OUT(query->status, hipStreamCaptureStatusInvalidated);
+	(void)STORE_OUT(query->id, capture->sequence->id);
+	(void)STORE_OUT(query->graph, (hipGraph_t)capture->sequence->graph);
+	(void)STORE_OUT(query->dependencies,
 			capture->dependencies.count
 				? (const hipGraphNode_t *)capture->dependencies.items
 				: NULL);
-	(void)STORE_OUT(ask->dependency_count, capture->dependencies.count);
-	return STORE_OUT(ask->status, hipStreamCaptureStatusActive);
+	(void)STORE_OUT(query->dependency_count, capture->dependencies.count);
+	return STORE_OUT(query->status, hipStreamCaptureStatusActive);
 }
 
-/* Allocators ask at every call, so a stream that cannot be concerned takes no lock. */
-static hipError_t describe(struct femur_stream *stream, const struct questions *ask)
+/* Allocators query at every call, so this takes no lock unless a capture may affect the stream. */
+static hipError_t describe(struct femur_stream *stream, const struct capture_query *query)
 {
-	if (!ask->status)
+	if (!query->status)
 		return hipErrorInvalidValue;
 	if (!stream)
 		return hipErrorContextIsDestroyed;
-	*ask->status = hipStreamCaptureStatusNone;
-	return femur_capture_affects(stream) ? LOCKED(answer(stream, ask)) : hipSuccess;
+	*query->status = hipStreamCaptureStatusNone;
+	return femur_capture_affects(stream) ? LOCKED(describe_capture(stream, query)) : hipSuccess;
 }
 
 hipError_t hipStreamIsCapturing(hipStream_t stream, hipStreamCaptureStatus *status)
 {
-	return WITH_GPU(describe(hip_stream(stream), &(struct questions){ .status = status }));
+	return WITH_GPU(describe(hip_stream(stream), &(struct capture_query){ .status = status }));
 }
 
 hipError_t hipStreamGetCaptureInfo(hipStream_t stream, hipStreamCaptureStatus *status,
 				   unsigned long long *id)
 {
-	return WITH_GPU(describe(hip_stream(stream), &(struct questions){ status, .id = id }));
+	return WITH_GPU(describe(hip_stream(stream), &(struct capture_query){ status, .id = id }));
 }
 
 hipError_t hipStreamGetCaptureInfo_v2(hipStream_t stream, hipStreamCaptureStatus *status,
@@ -121,7 +121,7 @@ hipError_t hipStreamGetCaptureInfo_v2(hipStream_t stream, hipStreamCaptureStatus
 				      const hipGraphNode_t **deps, size_t *num_deps)
 {
 	return WITH_GPU(describe(hip_stream(stream),
-				 &(struct questions){ status, id, graph, deps, num_deps }));
+				 &(struct capture_query){ status, id, graph, deps, num_deps }));
 }
 
 static hipError_t set_dependencies(struct femur_stream *stream, hipGraphNode_t *deps, size_t count,
@@ -139,33 +139,4 @@ hipError_t hipStreamUpdateCaptureDependencies(hipStream_t stream, hipGraphNode_t
 					      size_t num_deps, unsigned int flags)
 {
 	return WITH_GPU(LOCKED(set_dependencies(hip_stream(stream), deps, num_deps, flags)));
-}
-
-hipError_t hipStreamBeginCapture_spt(hipStream_t stream, hipStreamCaptureMode mode)
-{
-	return hipStreamBeginCapture(hip_per_thread_default(stream), mode);
-}
-
-hipError_t hipStreamEndCapture_spt(hipStream_t stream, hipGraph_t *graph)
-{
-	return hipStreamEndCapture(hip_per_thread_default(stream), graph);
-}
-
-hipError_t hipStreamIsCapturing_spt(hipStream_t stream, hipStreamCaptureStatus *status)
-{
-	return hipStreamIsCapturing(hip_per_thread_default(stream), status);
-}
-
-hipError_t hipStreamGetCaptureInfo_spt(hipStream_t stream, hipStreamCaptureStatus *status,
-				       unsigned long long *id)
-{
-	return hipStreamGetCaptureInfo(hip_per_thread_default(stream), status, id);
-}
-
-hipError_t hipStreamGetCaptureInfo_v2_spt(hipStream_t stream, hipStreamCaptureStatus *status,
-					  unsigned long long *id, hipGraph_t *graph,
-					  const hipGraphNode_t **deps, size_t *num_deps)
-{
-	return hipStreamGetCaptureInfo_v2(hip_per_thread_default(stream), status, id, graph, deps,
-					  num_deps);
 }

@@ -1,39 +1,39 @@
 /* Nodes that copy. */
 #include "hip/copy/describe.h"
-#include "hip/graph/put.h"
+#include "hip/graph/node_params.h"
 
-static hipError_t place_copy(const struct hip_target *target, const struct femur_copy *copy,
-			     const hipMemcpy3DParms *params)
+static hipError_t set_copy(const struct hip_node_target *target, const struct femur_copy *copy,
+			   const hipMemcpy3DParms *params)
 {
 	struct femur_operation operation = { .copy = *copy };
 
 	hip_attach_copy_params(&operation, params);
-	return hip_place_operation(target, &operation);
+	return hip_set_node_operation(target, &operation);
 }
 
-hipError_t hip_put_copy(const struct hip_target *target, const hipMemcpy3DParms *params)
+hipError_t hip_set_copy_node(const struct hip_node_target *target, const hipMemcpy3DParms *params)
 {
 	struct femur_copy copy;
 	hipError_t error = hip_describe_box(params, &copy);
 
-	return error ? error : place_copy(target, &copy, params);
+	return error ? error : set_copy(target, &copy, params);
 }
 
 hipError_t hipGraphAddMemcpyNode(hipGraphNode_t *node, hipGraph_t graph, const hipGraphNode_t *deps,
 				 size_t num_deps, const hipMemcpy3DParms *params)
 {
-	return WITH_GPU(hip_put_copy(ADD(node, graph, deps, num_deps), params));
+	return WITH_GPU(hip_set_copy_node(ADD(node, graph, deps, num_deps), params));
 }
 
 hipError_t hipGraphMemcpyNodeSetParams(hipGraphNode_t node, const hipMemcpy3DParms *params)
 {
-	return WITH_GPU(hip_put_copy(SET(node), params));
+	return WITH_GPU(hip_set_copy_node(SET(node), params));
 }
 
 hipError_t hipGraphExecMemcpyNodeSetParams(hipGraphExec_t exec, hipGraphNode_t node,
 					   hipMemcpy3DParms *params)
 {
-	return WITH_GPU(hip_put_copy(SET_EXEC(exec, node), params));
+	return WITH_GPU(hip_set_copy_node(SET_EXEC(exec, node), params));
 }
 
 static hipError_t get_copy(const struct femur_node_work *work, hipMemcpy3DParms *params)
@@ -46,33 +46,33 @@ hipError_t hipGraphMemcpyNodeGetParams(hipGraphNode_t node, hipMemcpy3DParms *pa
 	return WITH_GPU(LOCKED(get_copy(hip_node_work(node, FEMUR_NODE_COPY), params)));
 }
 
-static hipError_t put_driver_copy(const struct hip_target *target, const HIP_MEMCPY3D *params)
+static hipError_t set_driver_copy(const struct hip_node_target *target, const HIP_MEMCPY3D *params)
 {
 	hipMemcpy3DParms same;
 	struct femur_copy copy;
 	hipError_t error = hip_describe_driver(params, &same, &copy);
 
-	return error ? error : place_copy(target, &copy, &same);
+	return error ? error : set_copy(target, &copy, &same);
 }
 
 hipError_t hipDrvGraphAddMemcpyNode(hipGraphNode_t *node, hipGraph_t graph,
 				    const hipGraphNode_t *deps, size_t num_deps,
 				    const HIP_MEMCPY3D *params, hipCtx_t ctx)
 {
-	return WITH_GPU(ctx ? put_driver_copy(ADD(node, graph, deps, num_deps), params)
+	return WITH_GPU(ctx ? set_driver_copy(ADD(node, graph, deps, num_deps), params)
 			    : hipErrorInvalidValue);
 }
 
 hipError_t hipDrvGraphMemcpyNodeSetParams(hipGraphNode_t node, const HIP_MEMCPY3D *params)
 {
-	return WITH_GPU(put_driver_copy(SET(node), params));
+	return WITH_GPU(set_driver_copy(SET(node), params));
 }
 
 hipError_t hipDrvGraphExecMemcpyNodeSetParams(hipGraphExec_t exec, hipGraphNode_t node,
 					      const HIP_MEMCPY3D *params, hipCtx_t ctx)
 {
 	(void)ctx;
-	return WITH_GPU(put_driver_copy(SET_EXEC(exec, node), params));
+	return WITH_GPU(set_driver_copy(SET_EXEC(exec, node), params));
 }
 
 #define STORE_END(params, side, end) \
@@ -114,8 +114,8 @@ hipError_t hipDrvGraphMemcpyNodeGetParams(hipGraphNode_t node, HIP_MEMCPY3D *par
 	return WITH_GPU(LOCKED(get_driver_copy(hip_node_work(node, FEMUR_NODE_COPY), params)));
 }
 
-/* Whether the direction calls an end a device's that is pageable. */
-static bool misnames(const struct femur_copy *copy, hipMemcpyKind kind)
+/* Tells whether the direction says that an end is device memory although it is pageable. */
+static bool contradicts_kind(const struct femur_copy *copy, hipMemcpyKind kind)
 {
 	return (hip_pointer_end(NULL, 0, kind, true).type == hipMemoryTypeDevice &&
 		!copy->from.allocation) ||
@@ -123,50 +123,51 @@ static bool misnames(const struct femur_copy *copy, hipMemcpyKind kind)
 		!copy->to.allocation);
 }
 
-static hipError_t place_run(const struct hip_target *target, const struct femur_copy *copy,
-			    hipMemcpyKind kind)
+static hipError_t set_linear_copy(const struct hip_node_target *target,
+				  const struct femur_copy *copy, hipMemcpyKind kind)
 {
-	const hipMemcpy3DParms params = hip_params_of_run(copy, kind);
+	const hipMemcpy3DParms params = hip_params_of_linear(copy, kind);
 
 	if (!copy->extent.width)
 		return femur_fail(hipErrorInvalidValue, "a node cannot copy 0 bytes");
 	if (target->kind != HIP_NEW_NODE && copy->to.start == copy->from.start)
 		return femur_fail(hipErrorInvalidValue, "the copy is onto itself");
-	return place_copy(target, copy, &params);
+	return set_copy(target, copy, &params);
 }
 
-static hipError_t put_linear(const struct hip_target *target, void *to, const void *from,
-			     size_t size, hipMemcpyKind kind)
+static hipError_t set_linear_node(const struct hip_node_target *target, void *to, const void *from,
+				  size_t size, hipMemcpyKind kind)
 {
 	struct femur_copy copy;
 	hipError_t error = hip_describe_linear(to, from, size, kind, &copy);
 
-	if (!error && misnames(&copy, kind))
+	if (!error && contradicts_kind(&copy, kind))
 		return femur_fail(hipErrorInvalidValue, "the direction does not fit the pointers");
-	return error ? error : place_run(target, &copy, kind);
+	return error ? error : set_linear_copy(target, &copy, kind);
 }
 
 hipError_t hipGraphAddMemcpyNode1D(hipGraphNode_t *node, hipGraph_t graph,
 				   const hipGraphNode_t *deps, size_t num_deps, void *dst,
 				   const void *src, size_t count, hipMemcpyKind kind)
 {
-	return WITH_GPU(put_linear(ADD(node, graph, deps, num_deps), dst, src, count, kind));
+	return WITH_GPU(set_linear_node(ADD(node, graph, deps, num_deps), dst, src, count, kind));
 }
 
 hipError_t hipGraphMemcpyNodeSetParams1D(hipGraphNode_t node, void *dst, const void *src,
 					 size_t count, hipMemcpyKind kind)
 {
-	return WITH_GPU(put_linear(SET(node), dst, src, count, kind));
+	return WITH_GPU(set_linear_node(SET(node), dst, src, count, kind));
 }
 
 hipError_t hipGraphExecMemcpyNodeSetParams1D(hipGraphExec_t exec, hipGraphNode_t node, void *dst,
 					     const void *src, size_t count, hipMemcpyKind kind)
 {
-	return WITH_GPU(put_linear(SET_EXEC(exec, node), dst, src, count, kind));
+	return WITH_GPU(set_linear_node(SET_EXEC(exec, node), dst, src, count, kind));
 }
 
-static hipError_t put_symbol(const struct hip_target *target, bool into, const void *symbol,
-			     size_t offset, const void *other, size_t size, hipMemcpyKind kind)
+static hipError_t set_symbol_node(const struct hip_node_target *target, bool into,
+				  const void *symbol, size_t offset, const void *other, size_t size,
+				  hipMemcpyKind kind)
 {
 	struct femur_allocation *variable;
 	struct femur_copy copy;
@@ -175,13 +176,15 @@ static hipError_t put_symbol(const struct hip_target *target, bool into, const v
 
 	if (!error && !hip_find_variable(other, &variable))
 		return femur_fail(hipErrorInvalidValue, "%p is a symbol, not an address", other);
-	if (!error && target->kind != HIP_NEW_NODE && misnames(&copy, kind))
+	if (!error && target->kind != HIP_NEW_NODE && contradicts_kind(&copy, kind))
 		error = hipErrorInvalidMemcpyDirection;
-	/* AMD's runtime has that code for copies out of a variable only. */
+	/*
+	 * AMD's runtime returns hipErrorInvalidMemcpyDirection only for copies out of a variable.
+	 */
 	if (error)
 		return into && error == hipErrorInvalidMemcpyDirection ? hipErrorInvalidValue
 								       : error;
-	return place_run(target, &copy, kind);
+	return set_linear_copy(target, &copy, kind);
 }
 
 hipError_t hipGraphAddMemcpyNodeToSymbol(hipGraphNode_t *node, hipGraph_t graph,
@@ -189,22 +192,23 @@ hipError_t hipGraphAddMemcpyNodeToSymbol(hipGraphNode_t *node, hipGraph_t graph,
 					 const void *symbol, const void *src, size_t count,
 					 size_t offset, hipMemcpyKind kind)
 {
-	return WITH_GPU(put_symbol(ADD(node, graph, deps, num_deps), true, symbol, offset, src,
-				   count, kind));
+	return WITH_GPU(set_symbol_node(ADD(node, graph, deps, num_deps), true, symbol, offset, src,
+					count, kind));
 }
 
 hipError_t hipGraphMemcpyNodeSetParamsToSymbol(hipGraphNode_t node, const void *symbol,
 					       const void *src, size_t count, size_t offset,
 					       hipMemcpyKind kind)
 {
-	return WITH_GPU(put_symbol(SET(node), true, symbol, offset, src, count, kind));
+	return WITH_GPU(set_symbol_node(SET(node), true, symbol, offset, src, count, kind));
 }
 
 hipError_t hipGraphExecMemcpyNodeSetParamsToSymbol(hipGraphExec_t exec, hipGraphNode_t node,
 						   const void *symbol, const void *src,
 						   size_t count, size_t offset, hipMemcpyKind kind)
 {
-	return WITH_GPU(put_symbol(SET_EXEC(exec, node), true, symbol, offset, src, count, kind));
+	return WITH_GPU(
+		set_symbol_node(SET_EXEC(exec, node), true, symbol, offset, src, count, kind));
 }
 
 hipError_t hipGraphAddMemcpyNodeFromSymbol(hipGraphNode_t *node, hipGraph_t graph,
@@ -212,19 +216,20 @@ hipError_t hipGraphAddMemcpyNodeFromSymbol(hipGraphNode_t *node, hipGraph_t grap
 					   const void *symbol, size_t count, size_t offset,
 					   hipMemcpyKind kind)
 {
-	return WITH_GPU(put_symbol(ADD(node, graph, deps, num_deps), false, symbol, offset, dst,
-				   count, kind));
+	return WITH_GPU(set_symbol_node(ADD(node, graph, deps, num_deps), false, symbol, offset,
+					dst, count, kind));
 }
 
 hipError_t hipGraphMemcpyNodeSetParamsFromSymbol(hipGraphNode_t node, void *dst, const void *symbol,
 						 size_t count, size_t offset, hipMemcpyKind kind)
 {
-	return WITH_GPU(put_symbol(SET(node), false, symbol, offset, dst, count, kind));
+	return WITH_GPU(set_symbol_node(SET(node), false, symbol, offset, dst, count, kind));
 }
 
 hipError_t hipGraphExecMemcpyNodeSetParamsFromSymbol(hipGraphExec_t exec, hipGraphNode_t node,
 						     void *dst, const void *symbol, size_t count,
 						     size_t offset, hipMemcpyKind kind)
 {
-	return WITH_GPU(put_symbol(SET_EXEC(exec, node), false, symbol, offset, dst, count, kind));
+	return WITH_GPU(
+		set_symbol_node(SET_EXEC(exec, node), false, symbol, offset, dst, count, kind));
 }

@@ -7,13 +7,13 @@
 #include "hip/graph/node_type.h"
 #include "hip/module/launch.h"
 
-/* Array, host or device. */
+/* Returns A for an array, D for device memory, and H for host memory. */
 static char letter_of(hipArray_t array, const void *pointer)
 {
 	return array ? 'A' : hip_device_of(pointer) ? 'D' : 'H';
 }
 
-/* What tells a node from others of its kind. */
+/* Writes what distinguishes a node from others of its kind. */
 static void write_summary(FILE *file, const struct femur_node *node)
 {
 	const struct femur_node_work *work = node->work;
@@ -92,10 +92,10 @@ static void write_node(FILE *file, const struct femur_node *node, unsigned int f
 		write_parameters(file, work);
 	if (work->kind == FEMUR_NODE_LAUNCH &&
 	    (verbose || flags & hipGraphDebugDotFlagsKernelNodeAttributes)) {
-		const struct hip_kernel_params *note = API_PARAMS(struct hip_kernel_params, work);
+		const struct hip_kernel_params *params = API_PARAMS(struct hip_kernel_params, work);
 
-		fprintf(file, "\\ncooperative %d, priority %d", note->attributes.cooperative,
-			note->attributes.priority);
+		fprintf(file, "\\ncooperative %d, priority %d", params->attributes.cooperative,
+			params->attributes.priority);
 	}
 	if (verbose || flags & hipGraphDebugDotFlagsHandles)
 		fprintf(file, "\\nnode %p", (const void *)node);

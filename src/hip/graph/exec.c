@@ -12,7 +12,7 @@ static hipError_t unlock(struct femur_exec *exec, hipError_t error)
 	return error;
 }
 
-/* Evaluates `result` with the variable `exec` found and locked. */
+/* Sets the variable `exec` from the handle, and evaluates `result` while it is locked. */
 #define WITH_EXEC(handle, result) \
 	WITH_GPU((exec = femur_exec_lock(handle)) ? unlock(exec, result) : hipErrorInvalidValue)
 
@@ -116,11 +116,6 @@ hipError_t hipGraphLaunch(hipGraphExec_t handle, hipStream_t stream)
 	return WITH_EXEC(handle, submit(exec, hip_stream(stream), true));
 }
 
-hipError_t hipGraphLaunch_spt(hipGraphExec_t exec, hipStream_t stream)
-{
-	return hipGraphLaunch(exec, hip_per_thread_default(stream));
-}
-
 static hipError_t update(struct femur_exec *exec, struct femur_graph *graph,
 			 hipGraphNode_t *error_node, hipGraphExecUpdateResult *result)
 {
@@ -164,13 +159,14 @@ hipError_t hipGraphExecUpdate(hipGraphExec_t handle, hipGraph_t graph, hipGraphN
 static hipError_t update_child(struct femur_exec *exec, const struct femur_node *node,
 			       struct femur_graph *graph)
 {
-	struct femur_exec_node *task =
+	struct femur_exec_node *exec_node =
 		node && node->child ? femur_exec_find_node(exec, node) : NULL;
 	struct femur_update_result outcome;
-	enum femur_status status =
-		task && graph ? femur_exec_update(exec, task, graph, &outcome) : FEMUR_BAD_VALUE;
+	enum femur_status status = exec_node && graph
+					   ? femur_exec_update(exec, exec_node, graph, &outcome)
+					   : FEMUR_BAD_VALUE;
 
-	/* It is the code that AMD's runtime gives. */
+	/* AMD's runtime returns this code too. */
 	if (!status && outcome.mismatch)
 		return femur_fail(hipErrorUnknown, "the graph differs in shape from the child");
 	return hip_translate(status);
@@ -184,8 +180,9 @@ hipError_t hipGraphExecChildGraphNodeSetParams(hipGraphExec_t handle, hipGraphNo
 	return WITH_EXEC(handle, LOCKED(update_child(exec, hip_node(node), hip_graph(child))));
 }
 
-/* NULL unless it is a task of a kind that can be switched off. */
-static struct femur_exec_node *switchable(struct femur_exec *exec, const struct femur_node *node)
+/* Returns the executable graph's copy of the node, or NULL unless its kind can be disabled. */
+static struct femur_exec_node *find_if_can_disable(struct femur_exec *exec,
+						   const struct femur_node *node)
 {
 	enum femur_node_kind kind = node ? node->work->kind : FEMUR_NODE_EMPTY;
 
@@ -194,28 +191,30 @@ static struct femur_exec_node *switchable(struct femur_exec *exec, const struct 
 		       : NULL;
 }
 
-static hipError_t get_enabled(const struct femur_exec_node *task, unsigned int *enabled)
+static hipError_t get_enabled(const struct femur_exec_node *exec_node, unsigned int *enabled)
 {
-	return task ? STORE_OUT(enabled, !task->disabled) : hipErrorInvalidValue;
+	return exec_node ? STORE_OUT(enabled, !exec_node->disabled) : hipErrorInvalidValue;
 }
 
 hipError_t hipGraphNodeGetEnabled(hipGraphExec_t handle, hipGraphNode_t node, unsigned int *enabled)
 {
 	struct femur_exec *exec;
 
-	return WITH_EXEC(handle, LOCKED(get_enabled(switchable(exec, hip_node(node)), enabled)));
+	return WITH_EXEC(handle,
+			 LOCKED(get_enabled(find_if_can_disable(exec, hip_node(node)), enabled)));
 }
 
-static hipError_t enable(struct femur_exec *exec, struct femur_exec_node *task, bool enabled)
+static hipError_t enable(struct femur_exec *exec, struct femur_exec_node *exec_node, bool enabled)
 {
-	if (task)
-		femur_exec_enable(exec, task, enabled);
-	return task ? hipSuccess : hipErrorInvalidValue;
+	if (exec_node)
+		femur_exec_enable(exec, exec_node, enabled);
+	return exec_node ? hipSuccess : hipErrorInvalidValue;
 }
 
 hipError_t hipGraphNodeSetEnabled(hipGraphExec_t handle, hipGraphNode_t node, unsigned int enabled)
 {
 	struct femur_exec *exec;
 
-	return WITH_EXEC(handle, LOCKED(enable(exec, switchable(exec, hip_node(node)), enabled)));
+	return WITH_EXEC(handle,
+			 LOCKED(enable(exec, find_if_can_disable(exec, hip_node(node)), enabled)));
 }

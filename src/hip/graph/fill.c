@@ -1,31 +1,17 @@
 /* Nodes that fill. */
 #include "hip/copy/describe.h"
-#include "hip/graph/put.h"
+#include "hip/graph/node_params.h"
 
-hipError_t hip_put_fill(const struct hip_target *target, const hipMemsetParams *params)
+hipError_t hip_set_fill_node(const struct hip_node_target *target, const hipMemsetParams *params)
 {
 	struct femur_operation operation = { .kind = FEMUR_OPERATION_FILL };
 	hipError_t error = hip_describe_memset(params, &operation.fill);
 
-	return error ? error : hip_place_operation(target, &operation);
+	return error ? error : hip_set_node_operation(target, &operation);
 }
 
-hipError_t hipGraphAddMemsetNode(hipGraphNode_t *node, hipGraph_t graph, const hipGraphNode_t *deps,
-				 size_t num_deps, const hipMemsetParams *params)
-{
-	return WITH_GPU(hip_put_fill(ADD(node, graph, deps, num_deps), params));
-}
-
-hipError_t hipGraphMemsetNodeSetParams(hipGraphNode_t node, const hipMemsetParams *params)
-{
-	return WITH_GPU(hip_put_fill(SET(node), params));
-}
-
-hipError_t hipGraphExecMemsetNodeSetParams(hipGraphExec_t exec, hipGraphNode_t node,
-					   const hipMemsetParams *params)
-{
-	return WITH_GPU(hip_put_fill(SET_EXEC(exec, node), params));
-}
+DEFINE_NODE_SETTERS(hipGraphAddMemsetNode, hipGraphMemsetNodeSetParams,
+		    hipGraphExecMemsetNodeSetParams, const hipMemsetParams *, hip_set_fill_node)
 
 static hipError_t get_fill(const struct femur_node_work *work, hipMemsetParams *params)
 {
@@ -59,12 +45,12 @@ typedef struct {
 typedef hipMemsetParams driver_fill;
 #endif
 
-static hipError_t put_driver_fill(const struct hip_target *target, const void *params)
+static hipError_t set_driver_fill(const struct hip_node_target *target, const void *params)
 {
 	const driver_fill *p = params;
 
-	return p ? hip_put_fill(target, &(hipMemsetParams){ p->dst, p->elementSize, p->height,
-							    p->pitch, p->value, p->width })
+	return p ? hip_set_fill_node(target, &(hipMemsetParams){ p->dst, p->elementSize, p->height,
+								 p->pitch, p->value, p->width })
 		 : hipErrorInvalidValue;
 }
 
@@ -73,12 +59,12 @@ hipError_t hipDrvGraphAddMemsetNode(hipGraphNode_t *node, hipGraph_t graph,
 				    const hipMemsetParams *params, hipCtx_t ctx)
 {
 	(void)ctx;
-	return WITH_GPU(put_driver_fill(ADD(node, graph, deps, num_deps), params));
+	return WITH_GPU(set_driver_fill(ADD(node, graph, deps, num_deps), params));
 }
 
 hipError_t hipDrvGraphExecMemsetNodeSetParams(hipGraphExec_t exec, hipGraphNode_t node,
 					      const hipMemsetParams *params, hipCtx_t ctx)
 {
 	(void)ctx;
-	return WITH_GPU(put_driver_fill(SET_EXEC(exec, node), params));
+	return WITH_GPU(set_driver_fill(SET_EXEC(exec, node), params));
 }

@@ -1,7 +1,7 @@
 /* Graphs as a whole, their edges, and the graphs within their nodes. */
 #include "hip/graph/node.h"
+#include "hip/graph/node_params.h"
 #include "hip/graph/node_type.h"
-#include "hip/graph/put.h"
 
 static hipError_t create(hipGraph_t *handle, unsigned int flags)
 {
@@ -83,25 +83,25 @@ hipError_t hipGraphRemoveDependencies(hipGraph_t graph, const hipGraphNode_t *fr
 	return WITH_GPU(LOCKED(change_edges(hip_graph(graph), false, from, to, count)));
 }
 
-/* A program's array, or NULL if it only wants to know how many there are. */
+/* The result of a call that lists nodes. `nodes` is NULL if the program only wants the count. */
 struct listing {
 	hipGraphNode_t *nodes;
-	size_t room, found;
+	size_t capacity, found;
 };
 
 static void list(struct listing *listing, struct femur_node *node)
 {
-	if (listing->nodes && listing->found < listing->room)
+	if (listing->nodes && listing->found < listing->capacity)
 		listing->nodes[listing->found] = (hipGraphNode_t)node;
 	listing->found++;
 }
 
-/* Clears the room that is left, and gives the count to report. */
+/* Clears the unused entries, and returns the count to report. */
 static size_t close_listing(const struct listing *listing)
 {
-	for (size_t i = listing->found; listing->nodes && i < listing->room; i++)
+	for (size_t i = listing->found; listing->nodes && i < listing->capacity; i++)
 		listing->nodes[i] = NULL;
-	return listing->nodes ? MIN(listing->found, listing->room) : listing->found;
+	return listing->nodes ? MIN(listing->found, listing->capacity) : listing->found;
 }
 
 static hipError_t list_nodes(const struct femur_graph *graph, bool only_roots,
@@ -158,8 +158,8 @@ hipError_t hipGraphGetEdges(hipGraph_t graph, hipGraphNode_t *from, hipGraphNode
 	return WITH_GPU(LOCKED(list_edges(hip_graph(graph), from, to, count)));
 }
 
-static hipError_t list_neighbours(const struct femur_node *node, bool later, hipGraphNode_t *nodes,
-				  size_t *count)
+static hipError_t list_adjacent(const struct femur_node *node, bool later, hipGraphNode_t *nodes,
+				size_t *count)
 {
 	if (!node || !count)
 		return hipErrorInvalidValue;
@@ -175,12 +175,12 @@ static hipError_t list_neighbours(const struct femur_node *node, bool later, hip
 
 hipError_t hipGraphNodeGetDependencies(hipGraphNode_t node, hipGraphNode_t *deps, size_t *count)
 {
-	return WITH_GPU(LOCKED(list_neighbours(hip_node(node), false, deps, count)));
+	return WITH_GPU(LOCKED(list_adjacent(hip_node(node), false, deps, count)));
 }
 
 hipError_t hipGraphNodeGetDependentNodes(hipGraphNode_t node, hipGraphNode_t *nodes, size_t *count)
 {
-	return WITH_GPU(LOCKED(list_neighbours(hip_node(node), true, nodes, count)));
+	return WITH_GPU(LOCKED(list_adjacent(hip_node(node), true, nodes, count)));
 }
 
 static hipError_t get_type(const struct femur_node *node, hipGraphNodeType *type)
@@ -212,8 +212,8 @@ hipError_t hipGraphNodeFindInClone(hipGraphNode_t *node, hipGraphNode_t original
 	return WITH_GPU(LOCKED(find_in_clone(node, hip_node(original), hip_graph(clone))));
 }
 
-/* The copy comes first, since the graph may be the very one that gets the node. */
-static hipError_t adopt(const struct hip_target *target, const struct femur_graph *graph)
+/* The graph is cloned before the node is added, because it may be the graph that gets the node. */
+static hipError_t set_child(const struct hip_node_target *target, const struct femur_graph *graph)
 {
 	struct femur_graph *child;
 	hipError_t error =
@@ -221,7 +221,7 @@ static hipError_t adopt(const struct hip_target *target, const struct femur_grap
 
 	if (error)
 		return error;
-	error = hip_place(target, femur_node_work_create(FEMUR_NODE_CHILD, 0));
+	error = hip_set_node_work(target, femur_node_work_create(FEMUR_NODE_CHILD, 0));
 	if (error)
 		femur_graph_destroy(child);
 	else
@@ -230,17 +230,17 @@ static hipError_t adopt(const struct hip_target *target, const struct femur_grap
 	return error;
 }
 
-hipError_t hip_put_child(const struct hip_target *target, hipGraph_t child)
+hipError_t hip_set_child_node(const struct hip_node_target *target, hipGraph_t child)
 {
 	if (target->kind == HIP_EXEC_NODE)
 		return hipGraphExecChildGraphNodeSetParams(target->exec, target->node, child);
-	return LOCKED(adopt(target, hip_graph(child)));
+	return LOCKED(set_child(target, hip_graph(child)));
 }
 
 hipError_t hipGraphAddChildGraphNode(hipGraphNode_t *node, hipGraph_t graph,
 				     const hipGraphNode_t *deps, size_t num_deps, hipGraph_t child)
 {
-	return WITH_GPU(hip_put_child(ADD(node, graph, deps, num_deps), child));
+	return WITH_GPU(hip_set_child_node(ADD(node, graph, deps, num_deps), child));
 }
 
 static hipError_t get_child(const struct femur_node *node, hipGraph_t *graph)

@@ -1,11 +1,11 @@
 /* Kernel nodes. */
-#include "hip/graph/put.h"
+#include "hip/graph/node_params.h"
 #include "hip/module/launch.h"
 
-/* Arguments in a view are aligned as malloc's memory is. */
-#define VIEW_ALIGNMENT 16
+/* The arguments that a getter returns are aligned as malloc's memory is. */
+#define ARGUMENT_ALIGNMENT 16
 
-static hipError_t keep_launch(struct femur_operation *operation,
+static hipError_t create_work(struct femur_operation *operation,
 			      const struct hip_kernel_params *kept,
 			      struct femur_node_work **out_work)
 {
@@ -16,7 +16,10 @@ static hipError_t keep_launch(struct femur_operation *operation,
 	return hip_translate_as(status, FEMUR_BAD_BLOCK, ABI_BAD_BLOCK_OF_NODE);
 }
 
-/* New parameters leave a node its attributes, and once it is instantiated, its device. */
+/*
+ * When its parameters change, a node keeps its attributes. In an executable graph, it keeps its
+ * device too.
+ */
 static hipError_t inherit(const struct femur_node_work *work, struct hip_kernel_params *kept,
 			  struct femur_device **device)
 {
@@ -27,7 +30,8 @@ static hipError_t inherit(const struct femur_node_work *work, struct hip_kernel_
 	return hipSuccess;
 }
 
-hipError_t hip_put_kernel(const struct hip_target *target, const hipKernelNodeParams *params)
+hipError_t hip_set_kernel_node(const struct hip_node_target *target,
+			       const hipKernelNodeParams *params)
 {
 	if (!params || !params->func)
 		return hipErrorInvalidValue;
@@ -52,26 +56,13 @@ hipError_t hip_put_kernel(const struct hip_target *target, const hipKernelNodePa
 	launch->kernel = kernel;
 	if (params->extra && !hip_read_extra(params->extra, launch))
 		return hipErrorInvalidValue;
-	error = keep_launch(&described.operation, &kept, &work);
-	return error ? error : hip_place(target, work);
+	error = create_work(&described.operation, &kept, &work);
+	return error ? error : hip_set_node_work(target, work);
 }
 
-hipError_t hipGraphAddKernelNode(hipGraphNode_t *node, hipGraph_t graph, const hipGraphNode_t *deps,
-				 size_t num_deps, const hipKernelNodeParams *params)
-{
-	return WITH_GPU(hip_put_kernel(ADD(node, graph, deps, num_deps), params));
-}
-
-hipError_t hipGraphKernelNodeSetParams(hipGraphNode_t node, const hipKernelNodeParams *params)
-{
-	return WITH_GPU(hip_put_kernel(SET(node), params));
-}
-
-hipError_t hipGraphExecKernelNodeSetParams(hipGraphExec_t exec, hipGraphNode_t node,
-					   const hipKernelNodeParams *params)
-{
-	return WITH_GPU(hip_put_kernel(SET_EXEC(exec, node), params));
-}
+DEFINE_NODE_SETTERS(hipGraphAddKernelNode, hipGraphKernelNodeSetParams,
+		    hipGraphExecKernelNodeSetParams, const hipKernelNodeParams *,
+		    hip_set_kernel_node)
 
 /* The program gets a copy of the arguments, since it may write to them and the work is shared. */
 static hipError_t get_params(hipGraphNode_t handle, hipKernelNodeParams *params)
@@ -84,8 +75,8 @@ static hipError_t get_params(hipGraphNode_t handle, hipKernelNodeParams *params)
 
 	const struct femur_launch *launch = &work->operation.launch;
 	const struct femur_kernel *kernel = launch->kernel;
-	const size_t start = ROUND_UP(kernel->argument_count * sizeof(void *), VIEW_ALIGNMENT);
-	void **pointers = hip_node_view(hip_node(handle), start + launch->data_bytes);
+	const size_t start = ROUND_UP(kernel->argument_count * sizeof(void *), ARGUMENT_ALIGNMENT);
+	void **pointers = hip_node_result_buffer(hip_node(handle), start + launch->data_bytes);
 
 	if (!pointers)
 		return hipErrorOutOfMemory;
@@ -136,7 +127,7 @@ hipError_t hipGraphKernelNodeGetAttribute(hipGraphNode_t node, hipLaunchAttribut
 		LOCKED(get_attribute(hip_node_work(node, FEMUR_NODE_LAUNCH), attribute, value)));
 }
 
-/* The handle is that of a kernel node. */
+/* `handle` must be a kernel node. */
 static hipError_t set_attributes(hipGraphNode_t handle, struct hip_kernel_attributes attributes)
 {
 	struct femur_node_work *work = hip_node(handle)->work;
@@ -147,11 +138,11 @@ static hipError_t set_attributes(hipGraphNode_t handle, struct hip_kernel_attrib
 	hipError_t error = hip_translate(femur_node_work_check(work));
 
 	if (!error)
-		error = keep_launch(&operation, &kept, &work);
-	return error ? error : hip_place(SET(handle), work);
+		error = create_work(&operation, &kept, &work);
+	return error ? error : hip_set_node_work(SET(handle), work);
 }
 
-/* No AMD GPU has a cache to set aside, so a window has no bytes: accessPolicyMaxWindowSize is 0. */
+/* No AMD GPU can reserve cache, so accessPolicyMaxWindowSize is 0 and a valid window is empty. */
 static bool is_window(const hipAccessPolicyWindow *window)
 {
 	return window->hitRatio >= 0 && window->hitRatio <= 1 &&

@@ -1,5 +1,5 @@
 /* Nodes that allocate and free, and the memory that devices keep for them. */
-#include "hip/graph/put.h"
+#include "hip/graph/node_params.h"
 #include "hip/memory/access.h"
 #include "mempool/graph_memory.h"
 
@@ -47,7 +47,8 @@ static hipError_t find_peers(const hipMemAllocNodeParams *params, uint64_t *out_
 	return hipSuccess;
 }
 
-hipError_t hip_put_allocation(const struct hip_target *target, hipMemAllocNodeParams *params)
+hipError_t hip_add_allocation_node(const struct hip_node_target *target,
+				   hipMemAllocNodeParams *params)
 {
 	if (!params)
 		return hipErrorInvalidValue;
@@ -66,7 +67,7 @@ hipError_t hip_put_allocation(const struct hip_target *target, hipMemAllocNodePa
 								    &allocation));
 	if (error)
 		return error;
-	error = hip_place(target, allocation_work(allocation, params));
+	error = hip_set_node_work(target, allocation_work(allocation, params));
 	if (!error)
 		params->dptr = allocation->memory->base;
 	femur_graph_allocation_release(allocation);
@@ -77,7 +78,7 @@ hipError_t hipGraphAddMemAllocNode(hipGraphNode_t *node, hipGraph_t graph,
 				   const hipGraphNode_t *deps, size_t num_deps,
 				   hipMemAllocNodeParams *params)
 {
-	return WITH_GPU(hip_put_allocation(ADD(node, graph, deps, num_deps), params));
+	return WITH_GPU(hip_add_allocation_node(ADD(node, graph, deps, num_deps), params));
 }
 
 static hipError_t get_allocation(hipGraphNode_t node, hipMemAllocNodeParams *params)
@@ -90,8 +91,8 @@ static hipError_t get_allocation(hipGraphNode_t node, hipMemAllocNodeParams *par
 		return STORE_OUT(params, API_PARAMS(struct request, work)->params);
 
 	const struct femur_allocation *memory = work->memory.allocation->memory;
-	hipMemAccessDesc *access =
-		hip_node_view(hip_node(node), femur_machine.device_count * sizeof(*access));
+	hipMemAccessDesc *access = hip_node_result_buffer(
+		hip_node(node), femur_machine.device_count * sizeof(*access));
 
 	if (!access)
 		return hipErrorOutOfMemory;
@@ -115,7 +116,7 @@ hipError_t hipGraphMemAllocNodeGetParams(hipGraphNode_t node, hipMemAllocNodePar
 	return WITH_GPU(LOCKED(get_allocation(node, params)));
 }
 
-hipError_t hip_put_free(const struct hip_target *target, void *pointer)
+hipError_t hip_add_free_node(const struct hip_node_target *target, void *pointer)
 {
 	struct femur_graph_allocation *allocation;
 	hipError_t error =
@@ -130,7 +131,7 @@ hipError_t hip_put_free(const struct hip_target *target, void *pointer)
 
 	if (work)
 		work->memory.allocation = allocation;
-	error = hip_place(target, work);
+	error = hip_set_node_work(target, work);
 	femur_graph_allocation_release(allocation);
 	return error;
 }
@@ -138,14 +139,7 @@ hipError_t hip_put_free(const struct hip_target *target, void *pointer)
 hipError_t hipGraphAddMemFreeNode(hipGraphNode_t *node, hipGraph_t graph,
 				  const hipGraphNode_t *deps, size_t num_deps, void *ptr)
 {
-	return WITH_GPU(hip_put_free(ADD(node, graph, deps, num_deps), ptr));
-}
-
-hipError_t hipDrvGraphAddMemFreeNode(hipGraphNode_t *node, hipGraph_t graph,
-				     const hipGraphNode_t *deps, size_t num_deps,
-				     hipDeviceptr_t ptr)
-{
-	return hipGraphAddMemFreeNode(node, graph, deps, num_deps, ptr);
+	return WITH_GPU(hip_add_free_node(ADD(node, graph, deps, num_deps), ptr));
 }
 
 static hipError_t get_freed(const struct femur_node_work *work, void **pointer)

@@ -2,7 +2,7 @@
 
 #include <malloc.h>
 
-/* A copy of one run of bytes does not say how the program put it, so its pointers have to. */
+/* A captured linear copy does not keep its direction, so this infers one from its pointers. */
 static hipMemcpyKind direction_of(const struct femur_copy *copy)
 {
 	if (hip_device_of(copy->from.start))
@@ -16,10 +16,10 @@ hipMemcpy3DParms hip_copy_params(const struct femur_node_work *work)
 	const struct femur_copy *copy = &work->operation.copy;
 
 	return work->api_params_bytes ? *API_PARAMS(hipMemcpy3DParms, work)
-				      : hip_params_of_run(copy, direction_of(copy));
+				      : hip_params_of_linear(copy, direction_of(copy));
 }
 
-void *hip_node_view(struct femur_node *node, size_t bytes)
+void *hip_node_result_buffer(struct femur_node *node, size_t bytes)
 {
 	if (!node->view || malloc_usable_size(node->view) < bytes) {
 		free(node->view);
@@ -28,7 +28,7 @@ void *hip_node_view(struct femur_node *node, size_t bytes)
 	return node->view;
 }
 
-static hipError_t add(const struct hip_target *target, struct femur_node_work *work)
+static hipError_t add(const struct hip_node_target *target, struct femur_node_work *work)
 {
 	struct femur_graph *graph = hip_graph(target->graph);
 	struct femur_node *node;
@@ -47,8 +47,12 @@ static bool changes_device(const void *old, const void *new)
 	return hip_device_of(old) && hip_device_of(new) && hip_device_of(old) != hip_device_of(new);
 }
 
-/* What HIP documents that an executable graph's copies and fills cannot become. */
-static bool goes_too_far(const struct femur_node_work *old, const struct femur_node_work *work)
+/*
+ * Tells whether an update changes what HIP documents as fixed in an executable graph's copy or
+ * fill.
+ */
+static bool changes_fixed_parameters(const struct femur_node_work *old,
+				     const struct femur_node_work *work)
 {
 	const struct femur_operation *from = &old->operation, *to = &work->operation;
 
@@ -61,8 +65,8 @@ static bool goes_too_far(const struct femur_node_work *old, const struct femur_n
 		 memcmp(&from->fill.extent, &to->fill.extent, sizeof(to->fill.extent)) != 0));
 }
 
-static hipError_t place(const struct hip_target *target, struct femur_exec *exec,
-			struct femur_node_work *work)
+static hipError_t set_work(const struct hip_node_target *target, struct femur_exec *exec,
+			   struct femur_node_work *work)
 {
 	struct femur_node *node = hip_node(target->node);
 
@@ -76,24 +80,25 @@ static hipError_t place(const struct hip_target *target, struct femur_exec *exec
 		return hipSuccess;
 	}
 
-	struct femur_exec_node *task = exec ? femur_exec_find_node(exec, node) : NULL;
+	struct femur_exec_node *exec_node = exec ? femur_exec_find_node(exec, node) : NULL;
 
-	if (!task)
+	if (!exec_node)
 		return femur_fail(hipErrorInvalidValue, "the node is not in that executable graph");
-	if (femur_exec_node_compare(task, work) || goes_too_far(task->work, work))
+	if (femur_exec_node_compare(exec_node, work) ||
+	    changes_fixed_parameters(exec_node->work, work))
 		return femur_fail(hipErrorInvalidValue,
 				  "an instantiated node keeps its device, direction and rows");
-	femur_exec_set_work(exec, task, work);
+	femur_exec_set_work(exec, exec_node, work);
 	return hipSuccess;
 }
 
-hipError_t hip_place(const struct hip_target *target, struct femur_node_work *work)
+hipError_t hip_set_node_work(const struct hip_node_target *target, struct femur_node_work *work)
 {
 	struct femur_exec *exec = femur_exec_lock(target->exec);
 
 	femur_graphs_lock();
 
-	hipError_t error = work ? place(target, exec, work) : hipErrorOutOfMemory;
+	hipError_t error = work ? set_work(target, exec, work) : hipErrorOutOfMemory;
 
 	femur_node_work_release(work);
 	femur_graphs_unlock();
@@ -102,11 +107,11 @@ hipError_t hip_place(const struct hip_target *target, struct femur_node_work *wo
 	return error;
 }
 
-hipError_t hip_place_operation(const struct hip_target *target,
-			       const struct femur_operation *operation)
+hipError_t hip_set_node_operation(const struct hip_node_target *target,
+				  const struct femur_operation *operation)
 {
 	struct femur_node_work *work;
 
 	return hip_translate(femur_node_work_from_operation(operation, &work))
-		       ?: hip_place(target, work);
+		       ?: hip_set_node_work(target, work);
 }

@@ -24,7 +24,10 @@ static inline struct femur_node *hip_node(hipGraphNode_t handle)
 	return femur_handles_find(&femur_nodes, handle);
 }
 
-/* NULL unless the handle is a node of that kind. The caller holds the graphs' lock. */
+/*
+ * Returns the node's work, or NULL unless it is a node of that kind. The caller holds the graphs'
+ * lock.
+ */
 static inline struct femur_node_work *hip_node_work(hipGraphNode_t handle,
 						    enum femur_node_kind kind)
 {
@@ -33,8 +36,11 @@ static inline struct femur_node_work *hip_node_work(hipGraphNode_t handle,
 	return node && node->work->kind == kind ? node->work : NULL;
 }
 
-/* Where a call puts its work: in a new node, in a node, or in that node of an executable graph. */
-struct hip_target {
+/*
+ * The node that a call gives work to: a new node, an existing one, or its copy in an executable
+ * graph.
+ */
+struct hip_node_target {
 	enum {
 		HIP_NEW_NODE,
 		HIP_OLD_NODE,
@@ -49,24 +55,47 @@ struct hip_target {
 };
 
 #define ADD(out, into, deps, number) \
-	(&(struct hip_target){ HIP_NEW_NODE, .out_node = (out), .graph = (into), .after = (deps), \
-			       .count = (number) })
-#define SET(handle) (&(struct hip_target){ HIP_OLD_NODE, .node = (handle) })
+	(&(struct hip_node_target){ HIP_NEW_NODE, .out_node = (out), .graph = (into), \
+				    .after = (deps), .count = (number) })
+#define SET(handle) (&(struct hip_node_target){ HIP_OLD_NODE, .node = (handle) })
 #define SET_EXEC(within, handle) \
-	(&(struct hip_target){ HIP_EXEC_NODE, .node = (handle), .exec = (within) })
+	(&(struct hip_node_target){ HIP_EXEC_NODE, .node = (handle), .exec = (within) })
 
-/* Takes over the reference to the work, which is NULL if memory ran out. */
-hipError_t hip_place(const struct hip_target *target, struct femur_node_work *work);
-/* The same for an operation. */
-hipError_t hip_place_operation(const struct hip_target *target,
-			       const struct femur_operation *operation);
+/*
+ * Defines the three entry points that most kinds of node have: one adds a node, one changes it, and
+ * one changes it in an executable graph. Each calls `setter(target, params, ...)`.
+ */
+#define DEFINE_NODE_SETTERS(add, set, set_exec, type, setter, ...) \
+	hipError_t add(hipGraphNode_t *node, hipGraph_t graph, const hipGraphNode_t *deps, \
+		       size_t num_deps, type params) \
+	{ \
+		return WITH_GPU(setter(ADD(node, graph, deps, num_deps), params, ##__VA_ARGS__)); \
+	} \
+	hipError_t set(hipGraphNode_t node, type params) \
+	{ \
+		return WITH_GPU(setter(SET(node), params, ##__VA_ARGS__)); \
+	} \
+	hipError_t set_exec(hipGraphExec_t exec, hipGraphNode_t node, type params) \
+	{ \
+		return WITH_GPU(setter(SET_EXEC(exec, node), params, ##__VA_ARGS__)); \
+	}
+
+/*
+ * Gives the work to the target, and takes over the caller's reference. NULL means that memory ran
+ * out.
+ */
+hipError_t hip_set_node_work(const struct hip_node_target *target, struct femur_node_work *work);
+/* As hip_set_node_work, with work that runs the operation. */
+hipError_t hip_set_node_operation(const struct hip_node_target *target,
+				  const struct femur_operation *operation);
 
 #define API_PARAMS(type, work) ((type *)(void *)(work)->api_params)
 
-/* The parameters of a copy node, as the program gave them or could have. */
+/* Returns the parameters that the program gave for a copy node, or equivalent ones. */
 hipMemcpy3DParms hip_copy_params(const struct femur_node_work *work);
 
-static inline hipMemcpy3DParms hip_params_of_run(const struct femur_copy *copy, hipMemcpyKind kind)
+static inline hipMemcpy3DParms hip_params_of_linear(const struct femur_copy *copy,
+						    hipMemcpyKind kind)
 {
 	const size_t size = copy->extent.width;
 
@@ -76,7 +105,7 @@ static inline hipMemcpy3DParms hip_params_of_run(const struct femur_copy *copy, 
 				   .kind = kind };
 }
 
-/* NULL for the host's memory. */
+/* Returns the device whose memory the pointer is in, or NULL for host memory. */
 static inline const struct femur_device *hip_device_of(const void *pointer)
 {
 	const struct femur_allocation *allocation = femur_map_find(pointer);
@@ -85,9 +114,10 @@ static inline const struct femur_device *hip_device_of(const void *pointer)
 }
 
 /*
- * Room for the arrays that a getter points to. It stays in place for as long as it is large enough,
- * since programs go on passing such arrays to setters. NULL if memory ran out.
+ * Returns storage for the arrays that a getter's result points to, or NULL if memory ran out. The
+ * storage does not move while it is large enough, because programs pass such arrays back to
+ * setters.
  */
-void *hip_node_view(struct femur_node *node, size_t bytes);
+void *hip_node_result_buffer(struct femur_node *node, size_t bytes);
 
 #endif

@@ -1,4 +1,4 @@
-/* User objects. As in AMD's runtime, counting the references of one that is gone does nothing. */
+/* User objects. As in AMD's runtime, retaining or releasing a destroyed one does nothing. */
 #include <limits.h>
 
 #include "hip/graph/node.h"
@@ -27,7 +27,7 @@ hipError_t hipUserObjectCreate(hipUserObject_t *object, void *ptr, hipHostFn_t d
 	return WITH_GPU(LOCKED(create(object, ptr, destroy, count, flags)));
 }
 
-static hipError_t count_own(hipUserObject_t handle, unsigned int count, bool retains)
+static hipError_t change_references(hipUserObject_t handle, unsigned int count, bool retains)
 {
 	struct femur_user_object *object = femur_handles_find(&femur_user_objects, handle);
 
@@ -42,16 +42,16 @@ static hipError_t count_own(hipUserObject_t handle, unsigned int count, bool ret
 
 hipError_t hipUserObjectRetain(hipUserObject_t object, unsigned int count)
 {
-	return WITH_GPU(LOCKED(count_own(object, count, true)));
+	return WITH_GPU(LOCKED(change_references(object, count, true)));
 }
 
 hipError_t hipUserObjectRelease(hipUserObject_t object, unsigned int count)
 {
-	return WITH_GPU(LOCKED(count_own(object, count, false)));
+	return WITH_GPU(LOCKED(change_references(object, count, false)));
 }
 
-static hipError_t count_object_refs(struct femur_graph *graph, hipUserObject_t handle,
-				    unsigned int count, bool retains, unsigned int flags)
+static hipError_t change_graph_references(struct femur_graph *graph, hipUserObject_t handle,
+					  unsigned int count, bool retains, unsigned int flags)
 {
 	struct femur_user_object *object = femur_handles_find(&femur_user_objects, handle);
 
@@ -68,10 +68,11 @@ static hipError_t count_object_refs(struct femur_graph *graph, hipUserObject_t h
 hipError_t hipGraphRetainUserObject(hipGraph_t graph, hipUserObject_t object, unsigned int count,
 				    unsigned int flags)
 {
-	return WITH_GPU(LOCKED(count_object_refs(hip_graph(graph), object, count, true, flags)));
+	return WITH_GPU(
+		LOCKED(change_graph_references(hip_graph(graph), object, count, true, flags)));
 }
 
 hipError_t hipGraphReleaseUserObject(hipGraph_t graph, hipUserObject_t object, unsigned int count)
 {
-	return WITH_GPU(LOCKED(count_object_refs(hip_graph(graph), object, count, false, 0)));
+	return WITH_GPU(LOCKED(change_graph_references(hip_graph(graph), object, count, false, 0)));
 }

@@ -1,18 +1,19 @@
 /* Empty, host and event nodes, and the functions that take a node of any kind. */
-#include "hip/graph/put.h"
+#include "hip/graph/node_params.h"
 
-static hipError_t put_nothing(const struct hip_target *target)
+static hipError_t set_empty_node(const struct hip_node_target *target)
 {
-	return hip_place(target, femur_node_work_create(FEMUR_NODE_EMPTY, 0));
+	return hip_set_node_work(target, femur_node_work_create(FEMUR_NODE_EMPTY, 0));
 }
 
 hipError_t hipGraphAddEmptyNode(hipGraphNode_t *node, hipGraph_t graph, const hipGraphNode_t *deps,
 				size_t num_deps)
 {
-	return WITH_GPU(put_nothing(ADD(node, graph, deps, num_deps)));
+	return WITH_GPU(set_empty_node(ADD(node, graph, deps, num_deps)));
 }
 
-static hipError_t put_call(const struct hip_target *target, const hipHostNodeParams *params)
+static hipError_t set_host_node(const struct hip_node_target *target,
+				const hipHostNodeParams *params)
 {
 	if (!params || !params->fn)
 		return hipErrorInvalidValue;
@@ -22,27 +23,13 @@ static hipError_t put_call(const struct hip_target *target, const hipHostNodePar
 		.call = { .function = params->fn, .data = params->userData },
 	};
 
-	return hip_place_operation(target, &operation);
+	return hip_set_node_operation(target, &operation);
 }
 
-hipError_t hipGraphAddHostNode(hipGraphNode_t *node, hipGraph_t graph, const hipGraphNode_t *deps,
-			       size_t num_deps, const hipHostNodeParams *params)
-{
-	return WITH_GPU(put_call(ADD(node, graph, deps, num_deps), params));
-}
+DEFINE_NODE_SETTERS(hipGraphAddHostNode, hipGraphHostNodeSetParams, hipGraphExecHostNodeSetParams,
+		    const hipHostNodeParams *, set_host_node)
 
-hipError_t hipGraphHostNodeSetParams(hipGraphNode_t node, const hipHostNodeParams *params)
-{
-	return WITH_GPU(put_call(SET(node), params));
-}
-
-hipError_t hipGraphExecHostNodeSetParams(hipGraphExec_t exec, hipGraphNode_t node,
-					 const hipHostNodeParams *params)
-{
-	return WITH_GPU(put_call(SET_EXEC(exec, node), params));
-}
-
-static hipError_t get_call(const struct femur_node_work *work, hipHostNodeParams *params)
+static hipError_t get_host_node(const struct femur_node_work *work, hipHostNodeParams *params)
 {
 	if (!work || !params)
 		return hipErrorInvalidValue;
@@ -52,15 +39,16 @@ static hipError_t get_call(const struct femur_node_work *work, hipHostNodeParams
 
 hipError_t hipGraphHostNodeGetParams(hipGraphNode_t node, hipHostNodeParams *params)
 {
-	return WITH_GPU(LOCKED(get_call(hip_node_work(node, FEMUR_NODE_HOST_FUNCTION), params)));
+	return WITH_GPU(
+		LOCKED(get_host_node(hip_node_work(node, FEMUR_NODE_HOST_FUNCTION), params)));
 }
 
-static hipError_t put_event(const struct hip_target *target, enum femur_node_kind kind,
-			    hipEvent_t handle)
+static hipError_t set_event_node(const struct hip_node_target *target, hipEvent_t handle,
+				 enum femur_node_kind kind)
 {
 	struct femur_event *event = femur_handles_find(&femur_events, handle);
 
-	return event ? hip_place(target, femur_node_work_from_event(kind, event))
+	return event ? hip_set_node_work(target, femur_node_work_from_event(kind, event))
 		     : hipErrorInvalidValue;
 }
 
@@ -69,75 +57,49 @@ static hipError_t get_event(const struct femur_node_work *work, hipEvent_t *even
 	return work ? STORE_OUT(event, (hipEvent_t)work->event) : hipErrorInvalidValue;
 }
 
-hipError_t hipGraphAddEventRecordNode(hipGraphNode_t *node, hipGraph_t graph,
-				      const hipGraphNode_t *deps, size_t num_deps, hipEvent_t event)
-{
-	return WITH_GPU(put_event(ADD(node, graph, deps, num_deps), FEMUR_NODE_RECORD, event));
-}
-
-hipError_t hipGraphEventRecordNodeSetEvent(hipGraphNode_t node, hipEvent_t event)
-{
-	return WITH_GPU(put_event(SET(node), FEMUR_NODE_RECORD, event));
-}
-
-hipError_t hipGraphExecEventRecordNodeSetEvent(hipGraphExec_t exec, hipGraphNode_t node,
-					       hipEvent_t event)
-{
-	return WITH_GPU(put_event(SET_EXEC(exec, node), FEMUR_NODE_RECORD, event));
-}
+DEFINE_NODE_SETTERS(hipGraphAddEventRecordNode, hipGraphEventRecordNodeSetEvent,
+		    hipGraphExecEventRecordNodeSetEvent, hipEvent_t, set_event_node,
+		    FEMUR_NODE_RECORD)
 
 hipError_t hipGraphEventRecordNodeGetEvent(hipGraphNode_t node, hipEvent_t *event)
 {
 	return WITH_GPU(LOCKED(get_event(hip_node_work(node, FEMUR_NODE_RECORD), event)));
 }
 
-hipError_t hipGraphAddEventWaitNode(hipGraphNode_t *node, hipGraph_t graph,
-				    const hipGraphNode_t *deps, size_t num_deps, hipEvent_t event)
-{
-	return WITH_GPU(put_event(ADD(node, graph, deps, num_deps), FEMUR_NODE_AWAIT, event));
-}
-
-hipError_t hipGraphEventWaitNodeSetEvent(hipGraphNode_t node, hipEvent_t event)
-{
-	return WITH_GPU(put_event(SET(node), FEMUR_NODE_AWAIT, event));
-}
-
-hipError_t hipGraphExecEventWaitNodeSetEvent(hipGraphExec_t exec, hipGraphNode_t node,
-					     hipEvent_t event)
-{
-	return WITH_GPU(put_event(SET_EXEC(exec, node), FEMUR_NODE_AWAIT, event));
-}
+DEFINE_NODE_SETTERS(hipGraphAddEventWaitNode, hipGraphEventWaitNodeSetEvent,
+		    hipGraphExecEventWaitNodeSetEvent, hipEvent_t, set_event_node, FEMUR_NODE_AWAIT)
 
 hipError_t hipGraphEventWaitNodeGetEvent(hipGraphNode_t node, hipEvent_t *event)
 {
 	return WITH_GPU(LOCKED(get_event(hip_node_work(node, FEMUR_NODE_AWAIT), event)));
 }
 
-static hipError_t put_any(const struct hip_target *target, hipGraphNodeParams *params)
+static hipError_t set_any_node(const struct hip_node_target *target, hipGraphNodeParams *params)
 {
 	const bool adds = target->kind == HIP_NEW_NODE;
 
 	switch (params ? params->type : hipGraphNodeTypeCount) {
 	case hipGraphNodeTypeKernel:
-		return hip_put_kernel(target, &params->kernel);
+		return hip_set_kernel_node(target, &params->kernel);
 	case hipGraphNodeTypeMemcpy:
-		return hip_put_copy(target, &params->memcpy.copyParams);
+		return hip_set_copy_node(target, &params->memcpy.copyParams);
 	case hipGraphNodeTypeMemset:
-		return hip_put_fill(target, &params->memset);
+		return hip_set_fill_node(target, &params->memset);
 	case hipGraphNodeTypeHost:
-		return put_call(target, &params->host);
+		return set_host_node(target, &params->host);
 	case hipGraphNodeTypeGraph:
-		return hip_put_child(target, params->graph.graph);
+		return hip_set_child_node(target, params->graph.graph);
 	case hipGraphNodeTypeEmpty:
-		return put_nothing(target);
+		return set_empty_node(target);
 	case hipGraphNodeTypeWaitEvent:
-		return put_event(target, FEMUR_NODE_AWAIT, params->eventWait.event);
+		return set_event_node(target, params->eventWait.event, FEMUR_NODE_AWAIT);
 	case hipGraphNodeTypeEventRecord:
-		return put_event(target, FEMUR_NODE_RECORD, params->eventRecord.event);
+		return set_event_node(target, params->eventRecord.event, FEMUR_NODE_RECORD);
 	case hipGraphNodeTypeMemAlloc:
-		return adds ? hip_put_allocation(target, &params->alloc) : hipErrorNotSupported;
+		return adds ? hip_add_allocation_node(target, &params->alloc)
+			    : hipErrorNotSupported;
 	case hipGraphNodeTypeMemFree:
-		return adds ? hip_put_free(target, params->free.dptr) : hipErrorNotSupported;
+		return adds ? hip_add_free_node(target, params->free.dptr) : hipErrorNotSupported;
 	case hipGraphNodeTypeExtSemaphoreSignal:
 	case hipGraphNodeTypeExtSemaphoreWait:
 		return hipErrorNotSupported;
@@ -146,19 +108,5 @@ static hipError_t put_any(const struct hip_target *target, hipGraphNodeParams *p
 	}
 }
 
-hipError_t hipGraphAddNode(hipGraphNode_t *node, hipGraph_t graph, const hipGraphNode_t *deps,
-			   size_t num_deps, hipGraphNodeParams *params)
-{
-	return WITH_GPU(put_any(ADD(node, graph, deps, num_deps), params));
-}
-
-hipError_t hipGraphNodeSetParams(hipGraphNode_t node, hipGraphNodeParams *params)
-{
-	return WITH_GPU(put_any(SET(node), params));
-}
-
-hipError_t hipGraphExecNodeSetParams(hipGraphExec_t exec, hipGraphNode_t node,
-				     hipGraphNodeParams *params)
-{
-	return WITH_GPU(put_any(SET_EXEC(exec, node), params));
-}
+DEFINE_NODE_SETTERS(hipGraphAddNode, hipGraphNodeSetParams, hipGraphExecNodeSetParams,
+		    hipGraphNodeParams *, set_any_node)

@@ -7,7 +7,7 @@ static hipCtx_t context_of(int ordinal)
 	return (hipCtx_t)femur_device_at(ordinal);
 }
 
-/* -1 for anything that is not a context. */
+/* Returns the context's device, or -1 for anything that is not a context. */
 static int ordinal_of(hipCtx_t context)
 {
 	for (int i = 0; i < femur_machine.device_count; i++) {
@@ -31,7 +31,7 @@ static hipError_t push(hipCtx_t context)
 	return hipSuccess;
 }
 
-/* NULL if the stack is empty. */
+/* Returns the top of the thread's stack of contexts, or NULL if that is empty. */
 static hipCtx_t top(void)
 {
 	const struct hip_thread_extras *extras = hip_thread_extras();
@@ -115,41 +115,6 @@ hipError_t hipCtxGetApiVersion(hipCtx_t ctx, unsigned int *version)
 						   : STORE_OUT(version, ABI_VERSION));
 }
 
-hipError_t hipCtxGetDevice(hipDevice_t *device)
-{
-	return hipGetDevice(device);
-}
-
-hipError_t hipCtxGetFlags(unsigned int *flags)
-{
-	return hipGetDeviceFlags(flags);
-}
-
-hipError_t hipCtxGetCacheConfig(hipFuncCache_t *config)
-{
-	return hipDeviceGetCacheConfig(config);
-}
-
-hipError_t hipCtxSetCacheConfig(hipFuncCache_t config)
-{
-	return hipDeviceSetCacheConfig(config);
-}
-
-hipError_t hipCtxGetSharedMemConfig(hipSharedMemConfig *config)
-{
-	return hipDeviceGetSharedMemConfig(config);
-}
-
-hipError_t hipCtxSetSharedMemConfig(hipSharedMemConfig config)
-{
-	return hipDeviceSetSharedMemConfig(config);
-}
-
-hipError_t hipCtxSynchronize(void)
-{
-	return hipDeviceSynchronize();
-}
-
 hipError_t hipCtxEnablePeerAccess(hipCtx_t peer, unsigned int flags)
 {
 	return WITH_GPU(ordinal_of(peer) < 0 ? hipErrorInvalidContext
@@ -167,7 +132,7 @@ hipError_t hipDevicePrimaryCtxRetain(hipCtx_t *ctx, hipDevice_t device)
 	return WITH_DEVICE(device, STORE_OUT(ctx, context_of(device)));
 }
 
-/* As in AMD's runtime, the primary context outlasts both of these, with all that it holds. */
+/* As in AMD's runtime, neither of the next two destroys the primary context or anything in it. */
 
 hipError_t hipDevicePrimaryCtxRelease(hipDevice_t device)
 {

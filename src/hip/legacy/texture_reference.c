@@ -14,22 +14,25 @@
 #include "image/texture.h"
 #include "util/ordered.h"
 
-/* What a shadow has no room for. */
+/* The state of a reference that its shadow has no fields for. */
 struct record {
 	struct binding {
 		hipTextureObject_t texture;
 		size_t offset;
 	} bindings[FEMUR_MAX_DEVICES];
 	float border[4];
-	/* Of a reference in a module that the program loaded, which has no shadow of its own. */
+	/*
+	 * The rest is for a reference in a module that the program loaded, which comes with no
+	 * shadow.
+	 */
 	const struct femur_module *module;
 	struct femur_allocation *variable;
 	textureReference shadow;
 };
 
-/* Guards the records, but is not held while waiting for a device. */
+/* The lock guards the records. It is not held while waiting for a device. */
 static struct femur_mutex lock;
-static struct femur_ordered records; /* By the shadow's address. */
+static struct femur_ordered records; /* The key is the shadow's address. */
 
 void __hipRegisterTexture(void *binary, const void *shadow, const char *host_name, const char *name)
 {
@@ -41,7 +44,9 @@ void __hipRegisterSurface(void *binary, const void *shadow, const char *host_nam
 	__hipRegisterVar(binary, shadow, host_name, name);
 }
 
-/* Caller holds the lock. Without `ref`, the record is new and holds its own shadow. */
+/*
+ * The caller holds the lock. If `ref` is NULL, this creates a record that contains its own shadow.
+ */
 static struct record *find_locked(const textureReference *ref, bool create)
 {
 	struct record *record = femur_ordered_get(&records, (uintptr_t)ref);
@@ -67,7 +72,7 @@ static struct record *find(const textureReference *ref, bool create)
 	return record;
 }
 
-/* Caller holds the lock. The module's first, of that variable unless it is NULL. */
+/* Returns the module's record for `variable`, or any if that is NULL. The caller holds the lock. */
 static struct record *find_in_module(const struct femur_module *module,
 				     const struct femur_allocation *variable)
 {
@@ -154,7 +159,10 @@ void hip_unbind_references(const struct femur_device *device)
 	femur_mutex_unlock(&lock);
 }
 
-/* Ends the current device's binding, which waits for the kernels that may use it. */
+/*
+ * Replaces the current device's binding. Destroying the old one waits for the kernels that may use
+ * it.
+ */
 static hipError_t replace(const textureReference *ref, struct record *record,
 			  struct binding binding)
 {
@@ -187,15 +195,15 @@ static hipError_t bind(const textureReference *ref, hipResourceDesc resource,
 	if (!record)
 		return hipErrorOutOfMemory;
 
-	struct hip_texture_notes notes = {
+	struct hip_texture_params params = {
 		.resource = resource,
 		.sampler = { .readMode = ref->readMode,
 			     .sRGB = ref->sRGB,
 			     .normalizedCoords = ref->normalized },
 	};
 
-	HIP_COPY_SAMPLER(notes.sampler, *ref);
-	error = hip_create_texture(&notes, as, &binding.texture);
+	HIP_COPY_SAMPLER(params.sampler, *ref);
+	error = hip_create_texture(&params, as, &binding.texture);
 	if (!error)
 		error = replace(ref, record, binding);
 	return error ? error
@@ -205,8 +213,9 @@ static hipError_t bind(const textureReference *ref, hipResourceDesc resource,
 }
 
 /*
- * Binds `height` rows, or with none a buffer of `width` bytes. The texture starts at the aligned
- * address below `pointer`, so a program that gives another must ask for the difference.
+ * Binds `height` rows or, if that is 0, a buffer of `width` bytes. The texture starts at the
+ * aligned address at or below `pointer`. If the two differ, the program must accept the difference
+ * in *offset.
  */
 static hipError_t bind_memory(size_t *offset, const textureReference *ref, const void *pointer,
 			      struct femur_format format, size_t width, size_t height, size_t pitch)
@@ -219,12 +228,12 @@ static hipError_t bind_memory(size_t *offset, const textureReference *ref, const
 		return hipErrorInvalidSymbol;
 	if (!allocation || !format.channels || (lead && !offset) || width > PTRDIFF_MAX)
 		return hipErrorInvalidValue;
-	/* The size that C++ gives by default. */
+	/* UINT_MAX is the default size in C++, and means the rest of the allocation. */
 	if (!height && width == UINT_MAX)
 		width = MIN(width,
 			    (size_t)(allocation->base + allocation->size - (const char *)pointer));
 
-	/* A buffer's fields lie where those of rows do. */
+	/* The members of `res.linear` lie where the first members of `res.pitch2D` do. */
 	const hipResourceDesc resource = {
 		.resType = height ? hipResourceTypePitch2D : hipResourceTypeLinear,
 		.res.pitch2D = { (char *)pointer - lead, hip_channels_of(format),
@@ -361,18 +370,21 @@ hipError_t hipGetTextureAlignmentOffset(size_t *offset, const textureReference *
 	return WITH_IMAGES(ref ? STORE_OUT(offset, binding_of(ref).offset) : ABI_NO_REFERENCE);
 }
 
-/* What the reference is bound to, if that is of the type. Rows count as linear memory. */
+/*
+ * Returns the resource that the reference is bound to, if it has that type. Pitched memory counts
+ * as linear.
+ */
 static const hipResourceDesc *bound_resource(const textureReference *ref, hipResourceType type)
 {
-	const struct hip_texture_notes *notes = hip_texture_notes(binding_of(ref).texture);
+	const struct hip_texture_params *params = hip_texture_params(binding_of(ref).texture);
 
-	if (!notes)
+	if (!params)
 		return NULL;
 
-	const hipResourceType found = notes->resource.resType;
+	const hipResourceType found = params->resource.resType;
 
 	return (found == hipResourceTypePitch2D ? hipResourceTypeLinear : found) == type
-		       ? &notes->resource
+		       ? &params->resource
 		       : NULL;
 }
 

@@ -1,4 +1,4 @@
-/* What the rest of the library asks of textures. */
+/* The hooks through which texture references learn of a reset or an unload. */
 #ifndef FEMUR_HIP_LEGACY_TEXTURE_REFERENCE_H
 #define FEMUR_HIP_LEGACY_TEXTURE_REFERENCE_H
 
@@ -10,7 +10,7 @@ void hip_unbind_references(const struct femur_device *device);
 /* The module is about to be unloaded, and its references end with it. */
 void hip_forget_references(const struct femur_module *module);
 
-/* The compiler calls both with further arguments, which say nothing that the variable does not. */
+/* The compiler passes further arguments to these two, which only repeat what the variable says. */
 FEMUR_API void __hipRegisterTexture(void *binary, const void *shadow, const char *host_name,
 				    const char *name);
 FEMUR_API void __hipRegisterSurface(void *binary, const void *shadow, const char *host_name,

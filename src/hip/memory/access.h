@@ -10,7 +10,7 @@ static inline bool hip_has_virtual_memory(void)
 	return ABI_HAS_VIRTUAL_MEMORY && femur_virtual_supported();
 }
 
-/* NULL unless the location is a device that exists. */
+/* Returns the location's device, or NULL unless the location is a device that exists. */
 static inline struct femur_device *hip_device_at(hipMemLocation location)
 {
 	return location.type == hipMemLocationTypeDevice ? femur_device_at(location.id) : NULL;

@@ -3,7 +3,7 @@
 #include "memory/pin.h"
 #include "runtime/memory.h"
 
-/* What images need of a row on every GPU, so that any pitched allocation can back a texture. */
+/* Every GPU accepts this row pitch for an image, so any pitched allocation can back a texture. */
 #define PITCH_BYTES 256
 
 #define HOST_FLAGS \
@@ -14,7 +14,7 @@
 	(hipHostRegisterPortable | hipHostRegisterMapped | hipHostRegisterIoMemory | \
 	 hipExtHostRegisterCoarseGrained | hipExtHostRegisterUncached)
 
-/* The value of an entry point that a capture could not replay. */
+/* As WITH_GPU, for an entry point that a stream capture may forbid. */
 #define UNSAFE(result) WITH_GPU(hip_check_unsafe_call() ?: (result))
 
 static hipError_t allocate(void **pointer, size_t size, enum femur_memory_kind kind,
@@ -123,11 +123,6 @@ hipError_t hipHostMalloc(void **ptr, size_t size, unsigned int flags)
 	return UNSAFE(allocate_on_host(ptr, size, flags));
 }
 
-hipError_t hipHostAlloc(void **ptr, size_t size, unsigned int flags)
-{
-	return hipHostMalloc(ptr, size, flags);
-}
-
 hipError_t hipMallocHost(void **ptr, size_t size)
 {
 	return hipHostMalloc(ptr, size, hipHostMallocDefault);
@@ -156,7 +151,7 @@ hipError_t hipFreeAsync(void *ptr, hipStream_t stream)
 	return WITH_GPU(release_in_order(ptr, hip_stream(stream)));
 }
 
-/* NULL unless the pointer is into pinned host memory. */
+/* Returns the pointer's allocation, or NULL unless that is host memory. */
 static const struct femur_allocation *find_on_host(const void *pointer)
 {
 	const struct femur_allocation *allocation = femur_map_find(pointer);
@@ -167,11 +162,6 @@ static const struct femur_allocation *find_on_host(const void *pointer)
 hipError_t hipHostFree(void *ptr)
 {
 	return WITH_GPU(!ptr || find_on_host(ptr) ? hipFree(ptr) : hipErrorInvalidValue);
-}
-
-hipError_t hipFreeHost(void *ptr)
-{
-	return hipHostFree(ptr);
 }
 
 static hipError_t pin(void *host, size_t size, unsigned int flags)

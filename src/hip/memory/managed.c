@@ -5,9 +5,9 @@
 #include "hip/entry.h"
 
 _Static_assert(hipCpuDeviceId == FEMUR_LOCATION_HOST && hipInvalidDeviceId == FEMUR_LOCATION_NONE,
-	       "HIP's device numbers serve as places");
+	       "HIP's device numbers serve as locations");
 
-static bool is_place(int device)
+static bool is_location_id(int device)
 {
 	return device == hipCpuDeviceId || femur_device_at(device);
 }
@@ -18,8 +18,11 @@ static bool is_location(hipMemLocation location)
 	       location.type <= hipMemLocationTypeHostNumaCurrent;
 }
 
-/* The driver has one place for all of the host. */
-static int place_at(hipMemLocation location)
+/*
+ * Returns the device's ordinal or hipCpuDeviceId. The driver does not tell the host's NUMA nodes
+ * apart.
+ */
+static int location_id(hipMemLocation location)
 {
 	if (location.type != hipMemLocationTypeDevice)
 		return hipCpuDeviceId;
@@ -35,11 +38,11 @@ static bool is_range(const void *start, size_t size)
 	return !allocation || femur_allocation_holds(allocation, start, size);
 }
 
-static hipError_t advise(const void *start, size_t size, hipMemoryAdvise advice, int place)
+static hipError_t advise(const void *start, size_t size, hipMemoryAdvise advice, int location)
 {
 	static const struct {
 		hipMemoryAdvise set, unset;
-	} words[] = {
+	} advice_values[] = {
 		[FEMUR_READ_MOSTLY] = { hipMemAdviseSetReadMostly, hipMemAdviseUnsetReadMostly },
 		[FEMUR_PREFERRED_LOCATION] = { hipMemAdviseSetPreferredLocation,
 					       hipMemAdviseUnsetPreferredLocation },
@@ -49,15 +52,15 @@ static hipError_t advise(const void *start, size_t size, hipMemoryAdvise advice,
 					   hipMemAdviseUnsetCoarseGrain },
 	};
 
-	for (enum femur_advice kind = 0; kind < COUNT_OF(words); kind++) {
-		if (advice != words[kind].set && advice != words[kind].unset)
+	for (enum femur_advice kind = 0; kind < COUNT_OF(advice_values); kind++) {
+		if (advice != advice_values[kind].set && advice != advice_values[kind].unset)
 			continue;
-		if (kind != FEMUR_READ_MOSTLY && !is_place(place))
+		if (kind != FEMUR_READ_MOSTLY && !is_location_id(location))
 			return hipErrorInvalidDevice;
 		if (!is_range(start, size))
 			break;
-		return hip_translate(
-			femur_range_advise(start, size, kind, advice == words[kind].set, place));
+		return hip_translate(femur_range_advise(
+			start, size, kind, advice == advice_values[kind].set, location));
 	}
 	return hipErrorInvalidValue;
 }
@@ -70,25 +73,29 @@ hipError_t hipMemAdvise(const void *ptr, size_t count, hipMemoryAdvise advice, i
 hipError_t hipMemAdvise_v2(const void *ptr, size_t count, hipMemoryAdvise advice,
 			   hipMemLocation location)
 {
-	return WITH_GPU(is_location(location) ? advise(ptr, count, advice, place_at(location))
+	return WITH_GPU(is_location(location) ? advise(ptr, count, advice, location_id(location))
 					      : hipErrorInvalidValue);
 }
 
-static hipError_t prefetch(const void *start, size_t size, int place, struct femur_stream *stream)
+static hipError_t prefetch(const void *start, size_t size, int location,
+			   struct femur_stream *stream)
 {
 	if (!is_range(start, size))
 		return hipErrorInvalidValue;
 	if (!stream)
 		return hipErrorContextIsDestroyed;
-	if (!is_place(place))
+	if (!is_location_id(location))
 		return hipErrorInvalidDevice;
-	if (place != hipCpuDeviceId && !femur_map_find(start) &&
-	    !femur_machine.devices[place].info.svm_by_default)
+	if (location != hipCpuDeviceId && !femur_map_find(start) &&
+	    !femur_machine.devices[location].info.svm_by_default)
 		return hipErrorNotSupported;
-	/* It is a hint, for which a graph has no node; AMD's runtime lets a capture go on, too. */
+	/*
+	 * A graph has no node for a prefetch, and it is only a hint. AMD's runtime also ignores it
+	 * in a capture.
+	 */
 	if (femur_capture_affects(stream))
 		return hipSuccess;
-	return hip_translate(femur_stream_prefetch(stream, start, size, place));
+	return hip_translate(femur_stream_prefetch(stream, start, size, location));
 }
 
 hipError_t hipMemPrefetchAsync(const void *ptr, size_t count, int device, hipStream_t stream)
@@ -100,52 +107,52 @@ hipError_t hipMemPrefetchAsync_v2(const void *ptr, size_t count, hipMemLocation 
 				  unsigned int flags, hipStream_t stream)
 {
 	return WITH_GPU(is_location(location) && !flags
-				? prefetch(ptr, count, place_at(location), hip_stream(stream))
+				? prefetch(ptr, count, location_id(location), hip_stream(stream))
 				: hipErrorInvalidValue);
 }
 
-static hipError_t get_devices(int *list, size_t room, uint64_t devices)
+static hipError_t get_devices(int *list, size_t capacity, uint64_t devices)
 {
-	for (size_t i = 0; i < room; i++, devices &= devices - 1)
+	for (size_t i = 0; i < capacity; i++, devices &= devices - 1)
 		list[i] = devices ? __builtin_ctzll(devices) : hipInvalidDeviceId;
 	return hipSuccess;
 }
 
-static hipError_t get_fact(int *value, size_t bytes, hipMemRangeAttribute attribute,
-			   const struct femur_range_attributes *facts)
+static hipError_t get_attribute(int *value, size_t bytes, hipMemRangeAttribute attribute,
+				const struct femur_range_attributes *range)
 {
 	if (!value || !bytes || bytes % sizeof(int) ||
 	    (bytes > sizeof(int) && attribute != hipMemRangeAttributeAccessedBy))
 		return hipErrorInvalidValue;
 	switch (attribute) {
 	case hipMemRangeAttributeReadMostly:
-		return STORE_OUT(value, facts->read_mostly);
+		return STORE_OUT(value, range->read_mostly);
 	case hipMemRangeAttributePreferredLocation:
-		return STORE_OUT(value, facts->preferred);
+		return STORE_OUT(value, range->preferred);
 	case hipMemRangeAttributeAccessedBy:
-		return get_devices(value, bytes / sizeof(int), facts->in_place);
+		return get_devices(value, bytes / sizeof(int), range->in_place);
 	case hipMemRangeAttributeLastPrefetchLocation:
-		return STORE_OUT(value, facts->prefetched);
+		return STORE_OUT(value, range->prefetched);
 	case hipMemRangeAttributeCoherencyMode:
-		return STORE_OUT(value, facts->fine_grained ? hipMemRangeCoherencyModeFineGrain
-					: facts->coarse_grained
+		return STORE_OUT(value, range->fine_grained ? hipMemRangeCoherencyModeFineGrain
+					: range->coarse_grained
 						? hipMemRangeCoherencyModeCoarseGrain
 						: hipMemRangeCoherencyModeIndeterminate);
 	}
 	return hipErrorInvalidValue;
 }
 
-static hipError_t get_facts(void **values, const size_t *sizes,
-			    const hipMemRangeAttribute *attributes, size_t count, const void *start,
-			    size_t size)
+static hipError_t get_attributes(void **values, const size_t *sizes,
+				 const hipMemRangeAttribute *attributes, size_t count,
+				 const void *start, size_t size)
 {
-	struct femur_range_attributes facts;
+	struct femur_range_attributes range;
 
 	if (!values || !sizes || !attributes || !count || !is_range(start, size))
 		return hipErrorInvalidValue;
 
 	const struct femur_allocation *allocation = femur_map_find(start);
-	/* Of memory that cannot move, only its grain can be asked. */
+	/* Memory that cannot migrate has only one attribute, its coherency mode. */
 	bool fixed = allocation && !femur_managed_moves(allocation);
 	hipError_t error = hipSuccess;
 
@@ -153,34 +160,36 @@ static hipError_t get_facts(void **values, const size_t *sizes,
 		bool coarse = allocation->kind == FEMUR_MEMORY_DEVICE ||
 			      allocation->kind == FEMUR_MEMORY_HOST_COARSE;
 
-		facts = (struct femur_range_attributes){ .fine_grained = !coarse,
+		range = (struct femur_range_attributes){ .fine_grained = !coarse,
 							 .coarse_grained = coarse };
 	} else {
-		error = hip_translate(femur_range_describe(start, size, &facts));
+		error = hip_translate(femur_range_describe(start, size, &range));
 	}
 	for (size_t i = 0; i < count && !error; i++)
 		error = fixed && attributes[i] != hipMemRangeAttributeCoherencyMode
 				? hipErrorInvalidValue
-				: get_fact(values[i], sizes[i], attributes[i], &facts);
+				: get_attribute(values[i], sizes[i], attributes[i], &range);
 	return error;
 }
 
 hipError_t hipMemRangeGetAttribute(void *data, size_t data_size, hipMemRangeAttribute attribute,
 				   const void *ptr, size_t count)
 {
-	return WITH_GPU(get_facts(&data, &data_size, &attribute, 1, ptr, count));
+	return WITH_GPU(get_attributes(&data, &data_size, &attribute, 1, ptr, count));
 }
 
 hipError_t hipMemRangeGetAttributes(void **data, size_t *data_sizes,
 				    hipMemRangeAttribute *attributes, size_t num_attributes,
 				    const void *ptr, size_t count)
 {
-	return WITH_GPU(femur_map_find(ptr) ? get_facts(data, data_sizes, attributes,
-							num_attributes, ptr, count)
+	return WITH_GPU(femur_map_find(ptr) ? get_attributes(data, data_sizes, attributes,
+							     num_attributes, ptr, count)
 					    : hipErrorInvalidValue);
 }
 
-/* The host and all streams may use managed memory at any time, so a valid request is met. */
+/*
+ * The host and all streams may use managed memory at any time, so this only checks its arguments.
+ */
 static hipError_t attach(hipStream_t handle, const void *start, size_t size, unsigned int flags)
 {
 	const struct femur_allocation *allocation = femur_map_find(start);

@@ -67,12 +67,12 @@ hipError_t hipPointerGetAttributes(hipPointerAttribute_t *attributes, const void
 }
 
 /* Stores `value` as a `type` or, for a pointer that HIP does not know, `otherwise`. */
-#define ANSWER(type, value, otherwise) \
+#define STORE_ATTRIBUTE(type, value, otherwise) \
 	(*(type *)data = allocation ? (value) : (otherwise), \
 	 allocation ? hipSuccess : hipErrorInvalidValue)
 
 /*
- * The widths are those that AMD's runtime writes, for which programs have made room; they are not
+ * Each result has the size that AMD's runtime writes and programs expect, which is not always
  * CUDA's.
  */
 static inline hipError_t get_attribute(void *data, hipPointer_attribute attribute,
@@ -80,36 +80,36 @@ static inline hipError_t get_attribute(void *data, hipPointer_attribute attribut
 {
 	switch (attribute) {
 	case HIP_POINTER_ATTRIBUTE_DEVICE_POINTER:
-		return ANSWER(void *, pointer + allocation->gpu_shift, NULL);
+		return STORE_ATTRIBUTE(void *, pointer + allocation->gpu_shift, NULL);
 	case HIP_POINTER_ATTRIBUTE_HOST_POINTER:
 		*(void **)data = allocation ? host_pointer(allocation, pointer) : NULL;
 		return *(void **)data ? hipSuccess : hipErrorInvalidValue;
 	case HIP_POINTER_ATTRIBUTE_MEMORY_TYPE:
 		if (!allocation && femur_array_find(pointer))
 			return STORE_OUT((uint32_t *)data, ABI_MEMORY_TYPE_ARRAY);
-		return ANSWER(uint32_t, type_of(allocation), 0);
+		return STORE_ATTRIBUTE(uint32_t, type_of(allocation), 0);
 	case HIP_POINTER_ATTRIBUTE_SYNC_MEMOPS:
-		return ANSWER(bool, allocation->synchronous, false);
+		return STORE_ATTRIBUTE(bool, allocation->synchronous, false);
 	case HIP_POINTER_ATTRIBUTE_BUFFER_ID:
-		return ANSWER(uint32_t, allocation->serial, 0);
+		return STORE_ATTRIBUTE(uint32_t, allocation->serial, 0);
 	case HIP_POINTER_ATTRIBUTE_IS_MANAGED:
-		return ANSWER(bool, allocation->kind == FEMUR_MEMORY_MANAGED, false);
+		return STORE_ATTRIBUTE(bool, allocation->kind == FEMUR_MEMORY_MANAGED, false);
 	case HIP_POINTER_ATTRIBUTE_DEVICE_ORDINAL:
-		return ANSWER(int, allocation->device->ordinal, hipInvalidDeviceId);
+		return STORE_ATTRIBUTE(int, allocation->device->ordinal, hipInvalidDeviceId);
 	case HIP_POINTER_ATTRIBUTE_RANGE_START_ADDR:
-		return ANSWER(void *, allocation->base, NULL);
+		return STORE_ATTRIBUTE(void *, allocation->base, NULL);
 	case HIP_POINTER_ATTRIBUTE_RANGE_SIZE:
 		if (allocation && allocation->size > UINT32_MAX)
 			return STORE_OUT((size_t *)data, allocation->size);
-		return ANSWER(uint32_t, allocation->size, 0);
+		return STORE_ATTRIBUTE(uint32_t, allocation->size, 0);
 	case HIP_POINTER_ATTRIBUTE_MAPPED:
-		return ANSWER(bool, true, false);
+		return STORE_ATTRIBUTE(bool, true, false);
 	case HIP_POINTER_ATTRIBUTE_ACCESS_FLAGS:
 		return STORE_OUT((uint32_t *)data, allocation ? allocation->flags : 0);
 	case HIP_POINTER_ATTRIBUTE_CONTEXT:
-		return ANSWER(hipCtx_t, (hipCtx_t)allocation->device, NULL);
+		return STORE_ATTRIBUTE(hipCtx_t, (hipCtx_t)allocation->device, NULL);
 	case HIP_POINTER_ATTRIBUTE_IS_LEGACY_HIP_IPC_CAPABLE:
-		return ANSWER(bool, femur_allocation_exportable(allocation), false);
+		return STORE_ATTRIBUTE(bool, femur_allocation_exportable(allocation), false);
 	case HIP_POINTER_ATTRIBUTE_P2P_TOKENS:
 	case HIP_POINTER_ATTRIBUTE_ALLOWED_HANDLE_TYPES:
 	case HIP_POINTER_ATTRIBUTE_IS_GPU_DIRECT_RDMA_CAPABLE:

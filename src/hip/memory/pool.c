@@ -6,12 +6,12 @@ _Static_assert(hipMemPoolAttrReleaseThreshold - 1 == FEMUR_POOL_THRESHOLD &&
 		       (int)hipMemPoolAttrUsedMemHigh == FEMUR_POOL_VALUES,
 	       "HIP's attributes are the core's values, counted from 1");
 
-/* Evaluates `result`, an expression in `pool`, if the handle names one. */
+/* Sets the variable `pool` from the handle, and evaluates `result` if that is a live pool. */
 #define WITH_POOL(handle, result) \
 	WITH_GPU((pool = femur_handles_find(&femur_stream_pools, handle)) ? (result) \
 									  : hipErrorInvalidValue)
 
-/* Without a pool, from the current one of the stream's device. */
+/* If `pool` is NULL, this allocates from the current pool of the stream's device. */
 static hipError_t allocate(void **pointer, size_t size, struct femur_pool *pool,
 			   struct femur_stream *stream)
 {
@@ -208,7 +208,7 @@ hipError_t hipMemPoolExportToShareableHandle(void *os_handle, hipMemPool_t handl
 					 : hipErrorInvalidValue);
 }
 
-/* The descriptor is the value of the pointer. */
+/* `os_handle` is the file descriptor itself, not its address. */
 hipError_t hipMemPoolImportFromShareableHandle(hipMemPool_t *pool, void *os_handle,
 					       hipMemAllocationHandleType type, unsigned int flags)
 {

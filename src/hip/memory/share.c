@@ -8,37 +8,37 @@
 
 _Static_assert(sizeof(struct femur_ipc_handle) == sizeof(hipIpcMemHandle_t) &&
 		       sizeof(struct femur_ipc_handle) == sizeof(hipMemPoolPtrExportData),
-	       "a ticket fills a handle");
+	       "the core's IPC handle has the size of HIP's");
 
-/* HIP's handles are not aligned. */
-static hipError_t issue(void *handle, const void *pointer)
+/* The result is copied out, because HIP's handles are not aligned. */
+static hipError_t create_handle(void *handle, const void *pointer)
 {
-	struct femur_ipc_handle ticket;
+	struct femur_ipc_handle ipc_handle;
 	enum femur_status status =
-		handle ? femur_ipc_handle_create(pointer, &ticket) : FEMUR_BAD_VALUE;
+		handle ? femur_ipc_handle_create(pointer, &ipc_handle) : FEMUR_BAD_VALUE;
 
 	if (!status)
-		memcpy(handle, &ticket, sizeof(ticket));
+		memcpy(handle, &ipc_handle, sizeof(ipc_handle));
 	return hip_translate(status);
 }
 
 static hipError_t open_handle(void **pointer, struct femur_device *device, const void *handle,
 			      enum femur_opening opening)
 {
-	struct femur_ipc_handle ticket;
+	struct femur_ipc_handle ipc_handle;
 
 	if (!pointer || !handle)
 		return hipErrorInvalidValue;
-	memcpy(&ticket, handle, sizeof(ticket));
-	if (opening == FEMUR_OPENED_BY_IPC_HANDLE && femur_ipc_handle_is_own(&ticket))
+	memcpy(&ipc_handle, handle, sizeof(ipc_handle));
+	if (opening == FEMUR_OPENED_BY_IPC_HANDLE && femur_ipc_handle_is_own(&ipc_handle))
 		return hipErrorInvalidContext;
-	return hip_translate_as(femur_import_open(device, &ticket, opening, pointer),
+	return hip_translate_as(femur_import_open(device, &ipc_handle, opening, pointer),
 				FEMUR_HSA_FAILED, hipErrorInvalidDevicePointer);
 }
 
 hipError_t hipIpcGetMemHandle(hipIpcMemHandle_t *handle, void *ptr)
 {
-	return WITH_GPU(issue(handle, ptr));
+	return WITH_GPU(create_handle(handle, ptr));
 }
 
 hipError_t hipIpcOpenMemHandle(void **ptr, hipIpcMemHandle_t handle, unsigned int flags)
@@ -57,7 +57,7 @@ hipError_t hipIpcCloseMemHandle(void *ptr)
 
 hipError_t hipMemPoolExportPointer(hipMemPoolPtrExportData *data, void *ptr)
 {
-	return WITH_GPU(issue(data, ptr));
+	return WITH_GPU(create_handle(data, ptr));
 }
 
 hipError_t hipMemPoolImportPointer(void **ptr, hipMemPool_t handle, hipMemPoolPtrExportData *data)

@@ -3,10 +3,10 @@
 #include "memory/managed.h"
 #include "runtime/memory.h"
 
-/* Linux puts no program's data below this. */
+/* Linux maps none of a program's data below this address. */
 #define LOWEST_POINTER MIB(4)
 
-/* The flags of physical memory. */
+/* These are the flags that a struct femur_physical keeps for this layer. */
 enum {
 	EXPORTABLE = 1,
 	MEANT_FOR_HOST = 2
@@ -17,7 +17,7 @@ _Static_assert((int)hipMemAccessFlagsProtRead == HSA_ACCESS_PERMISSION_RO &&
 	       "HIP's access flags serve as HSA's");
 
 #define WITH_VIRTUAL(result) WITH_GPU(hip_has_virtual_memory() ? (result) : hipErrorNotSupported)
-/* The same for a call into the core that is made only if the arguments are `valid`. */
+/* As WITH_VIRTUAL, for a call into the core that is made only if the arguments are `valid`. */
 #define IF_VALID(valid, status) WITH_VIRTUAL((valid) ? hip_translate(status) : hipErrorInvalidValue)
 
 static struct femur_physical *find(hipMemGenericAllocationHandle_t handle)
@@ -30,21 +30,24 @@ static bool is_pages(uintptr_t bytes)
 	return bytes && bytes <= PTRDIFF_MAX && bytes % FEMUR_PAGE_BYTES == 0;
 }
 
-static int place_at(hipMemLocation location)
+static int location_id(hipMemLocation location)
 {
 	if (ABI_HAS_VIRTUAL_HOST_MEMORY && location.type == hipMemLocationTypeHost)
 		return FEMUR_LOCATION_HOST;
 	return hip_device_at(location) ? location.id : FEMUR_LOCATION_NONE;
 }
 
-/* The device that holds such memory, even the host's, as in AMD's runtime; or NULL. */
+/*
+ * Returns the device to allocate on, or NULL. As in AMD's runtime, a host location uses the current
+ * device.
+ */
 static struct femur_device *device_for(const hipMemAllocationProp *props)
 {
 	if (!props || (props->type != hipMemAllocationTypePinned &&
 		       props->type != hipMemAllocationTypeUncached))
 		return NULL;
-	return place_at(props->location) == FEMUR_LOCATION_HOST ? hip_device()
-								: hip_device_at(props->location);
+	return location_id(props->location) == FEMUR_LOCATION_HOST ? hip_device()
+								   : hip_device_at(props->location);
 }
 
 static hipError_t get_granule(size_t *granule, const struct femur_device *device,
@@ -96,11 +99,12 @@ static hipError_t create(struct femur_physical **physical, size_t size,
 	if (props->requestedHandleType > hipMemHandleTypePosixFileDescriptor)
 		return hipErrorNotSupported;
 
-	unsigned traits = (props->requestedHandleType ? EXPORTABLE : 0) |
-			  (props->location.type == hipMemLocationTypeHost ? MEANT_FOR_HOST : 0);
+	unsigned physical_flags =
+		(props->requestedHandleType ? EXPORTABLE : 0) |
+		(props->location.type == hipMemLocationTypeHost ? MEANT_FOR_HOST : 0);
 
 	return hip_translate(
-		femur_allocate_physical(device, kind_of(props), size, traits, physical));
+		femur_allocate_physical(device, kind_of(props), size, physical_flags, physical));
 }
 
 hipError_t hipMemCreate(hipMemGenericAllocationHandle_t *handle, size_t size,
@@ -165,12 +169,12 @@ static enum femur_status set_access(void *start, size_t size, const hipMemAccess
 	enum femur_status status = FEMUR_OK;
 
 	for (size_t i = 0; i < count; i++) {
-		if (place_at(list[i].location) == FEMUR_LOCATION_NONE ||
+		if (location_id(list[i].location) == FEMUR_LOCATION_NONE ||
 		    !hip_is_access(list[i].flags))
 			return FEMUR_BAD_VALUE;
 	}
 	for (size_t i = 0; i < count && !status; i++)
-		status = femur_virtual_set_access(start, size, place_at(list[i].location),
+		status = femur_virtual_set_access(start, size, location_id(list[i].location),
 						  (int)list[i].flags);
 	return status;
 }
@@ -185,8 +189,8 @@ static hipError_t get_access(unsigned long long *flags, const hipMemLocation *lo
 {
 	hsa_access_permission_t permission;
 
-	if (!location || place_at(*location) == FEMUR_LOCATION_NONE ||
-	    femur_virtual_access(pointer, place_at(*location), &permission))
+	if (!location || location_id(*location) == FEMUR_LOCATION_NONE ||
+	    femur_virtual_access(pointer, location_id(*location), &permission))
 		return hipErrorInvalidValue;
 	return STORE_OUT(flags, permission);
 }

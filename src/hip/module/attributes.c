@@ -87,7 +87,10 @@ hipError_t hipFuncSetAttribute(const void *function, hipFuncAttribute attribute,
 	return WITH_GPU(set_one(function, attribute, value));
 }
 
-/* LDS is apart from the caches, and its banks have one width. A hint is not worth loading code. */
+/*
+ * LDS is separate from the caches and has one bank width, so these hints are only checked. That
+ * loads no code.
+ */
 static hipError_t accept_hint(const void *function, unsigned hint, unsigned last)
 {
 	if (!femur_registry_kernel_name(function) &&

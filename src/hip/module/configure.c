@@ -1,4 +1,7 @@
-/* Launches that are given in steps: by <<<...>>>, or by hipConfigureCall and its kin. */
+/*
+ * Launches that are given in steps: by <<<...>>>, or by hipConfigureCall, hipSetupArgument and
+ * hipLaunchByPtr.
+ */
 #include <stdlib.h>
 #include <string.h>
 
@@ -40,8 +43,8 @@ hipError_t __hipPushCallConfiguration(dim3 grid, dim3 block, size_t shared_size,
 	return hipSuccess;
 }
 
-static inline void give(const struct hip_call_configuration *top, dim3 *grid, dim3 *block,
-			size_t *shared_size, hipStream_t *stream)
+static inline void store_configuration(const struct hip_call_configuration *top, dim3 *grid,
+				       dim3 *block, size_t *shared_size, hipStream_t *stream)
 {
 	*grid = top->grid;
 	*block = top->block;
@@ -53,11 +56,12 @@ static FEMUR_COLD hipError_t pop_nested(dim3 *grid, dim3 *block, size_t *shared_
 					hipStream_t *stream)
 {
 	if (!calls.depth) {
-		give(&(struct hip_call_configuration){ 0 }, grid, block, shared_size, stream);
+		store_configuration(&(struct hip_call_configuration){ 0 }, grid, block, shared_size,
+				    stream);
 		return hip_report(hipErrorMissingConfiguration, "__hipPopCallConfiguration");
 	}
 	calls.depth--;
-	give(nested_configuration(), grid, block, shared_size, stream);
+	store_configuration(nested_configuration(), grid, block, shared_size, stream);
 	return hipSuccess;
 }
 
@@ -67,7 +71,7 @@ hipError_t __hipPopCallConfiguration(dim3 *grid, dim3 *block, size_t *shared_siz
 	if (unlikely(calls.depth != 1))
 		return pop_nested(grid, block, shared_size, stream);
 	calls.depth = 0;
-	give(&calls.outermost, grid, block, shared_size, stream);
+	store_configuration(&calls.outermost, grid, block, shared_size, stream);
 	return hipSuccess;
 }
 
@@ -76,7 +80,7 @@ hipError_t hipConfigureCall(dim3 grid, dim3 block, size_t shared_size, hipStream
 	return REPORT(__hipPushCallConfiguration(grid, block, shared_size, stream));
 }
 
-/* NULL if memory ran out. */
+/* Returns the thread's buffer for arguments, or NULL if memory ran out. */
 static struct hip_arguments *own_arguments(void)
 {
 	struct hip_thread_extras *extras = hip_thread_extras();

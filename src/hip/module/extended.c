@@ -1,7 +1,7 @@
 /* AMD's own launches: with events, in any order, and with a grid that is counted in threads. */
 #include "hip/module/launch.h"
 
-struct bracket {
+struct launch_options {
 	hipEvent_t start, stop;
 	unsigned flags;
 };
@@ -17,16 +17,19 @@ static hipError_t find_event(hipEvent_t handle, const struct femur_stream *strea
 	return hipSuccess;
 }
 
-/* Nothing is recorded for a launch that is refused. */
-static hipError_t submit_between(struct hip_launch *launch, struct bracket bracket)
+/*
+ * Launches between two optional events. The launch is checked first, so that a refused one records
+ * nothing.
+ */
+static hipError_t submit_between(struct hip_launch *launch, struct launch_options options)
 {
 	struct femur_stream *stream = launch->stream;
 	struct femur_event *start, *stop;
-	hipError_t error = find_event(bracket.start, stream, &start);
+	hipError_t error = find_event(options.start, stream, &start);
 
-	launch->operation.launch.any_order = bracket.flags & hipExtAnyOrderLaunch;
+	launch->operation.launch.any_order = options.flags & hipExtAnyOrderLaunch;
 	if (!error)
-		error = find_event(bracket.stop, stream, &stop);
+		error = find_event(options.stop, stream, &stop);
 	if (!error && start)
 		error = hip_translate(femur_launch_check(&launch->operation.launch));
 	if (!error && start)
@@ -39,11 +42,11 @@ static hipError_t submit_between(struct hip_launch *launch, struct bracket brack
 }
 
 static hipError_t launch_in_blocks(struct hip_launch *launch, hipStream_t stream,
-				   struct bracket bracket)
+				   struct launch_options options)
 {
 	hipError_t error = hip_resolve_launch(launch, false, stream, NULL);
 
-	return error ? error : submit_between(launch, bracket);
+	return error ? error : submit_between(launch, options);
 }
 
 hipError_t hipExtLaunchKernel(const void *function, dim3 grid, dim3 block, void **args,
@@ -53,10 +56,14 @@ hipError_t hipExtLaunchKernel(const void *function, dim3 grid, dim3 block, void 
 	struct hip_launch launch;
 
 	hip_describe_launch(&launch, function, grid, block, shared_size, args);
-	return WITH_GPU(launch_in_blocks(&launch, stream, (struct bracket){ start, stop, flags }));
+	return WITH_GPU(
+		launch_in_blocks(&launch, stream, (struct launch_options){ start, stop, flags }));
 }
 
-/* Turns `blocks` from threads into blocks. A grid that is smaller than a block becomes one. */
+/*
+ * Converts `blocks` from a count of threads to one of blocks. A block shrinks to fit a smaller
+ * grid.
+ */
 static hipError_t divide_grid(struct femur_launch *launch)
 {
 	struct femur_launch one = *launch;
@@ -72,23 +79,23 @@ static hipError_t divide_grid(struct femur_launch *launch)
 		launch->remainder[i] = threads ? total % threads : 0;
 		partial |= launch->remainder[i] != 0;
 	}
-	if (partial && launch->kernel->whole_blocks_only)
+	if (partial && launch->kernel->uniform_blocks)
 		return femur_fail(hipErrorInvalidValue,
 				  "%s is built for whole blocks; see -fno-offload-uniform-block",
 				  launch->kernel->name);
-	/* The block has to be good as it was given. */
+	/* The block's size must also have been valid before it shrank. */
 	return shrunk ? hip_translate(femur_launch_check(&one)) : hipSuccess;
 }
 
 static hipError_t launch_in_threads(struct hip_launch *launch, hipStream_t stream, void **extra,
-				    struct bracket bracket)
+				    struct launch_options options)
 {
 	hipError_t error = hip_resolve_launch(launch, true, stream, extra);
 
 	if (!error)
 		error = divide_grid(&launch->operation.launch);
 	if (!error)
-		error = submit_between(launch, bracket);
+		error = submit_between(launch, options);
 	return ABI_TELLS_MODULE_ERRORS_APART ? error : hip_as_module_error(error);
 }
 
@@ -102,8 +109,8 @@ hipError_t hipExtModuleLaunchKernel(hipFunction_t function, uint32_t global_x, u
 
 	hip_describe_launch(&launch, function, (dim3){ global_x, global_y, global_z },
 			    (dim3){ block_x, block_y, block_z }, shared_size, args);
-	return WITH_GPU(
-		launch_in_threads(&launch, stream, extra, (struct bracket){ start, stop, flags }));
+	return WITH_GPU(launch_in_threads(&launch, stream, extra,
+					  (struct launch_options){ start, stop, flags }));
 }
 
 hipError_t hipHccModuleLaunchKernel(hipFunction_t function, uint32_t global_x, uint32_t global_y,

@@ -1,4 +1,4 @@
-/* From the ways in which a program names a kernel and gives its arguments to those of the core. */
+/* Translates the ways in which a program names a kernel and gives its arguments. */
 #ifndef FEMUR_HIP_MODULE_FUNCTION_H
 #define FEMUR_HIP_MODULE_FUNCTION_H
 
@@ -9,7 +9,7 @@
 FEMUR_COLD hipError_t hip_find_kernel_slowly(const void *function, struct femur_device *device,
 					     struct femur_kernel **out_kernel);
 
-/* The kernel that a handle means on `device`. */
+/* Finds the kernel that a hipFunction_t stands for on `device`. */
 static inline hipError_t hip_loaded_kernel(hipFunction_t function, struct femur_device *device,
 					   struct femur_kernel **out_kernel)
 {
@@ -21,7 +21,7 @@ static inline hipError_t hip_loaded_kernel(hipFunction_t function, struct femur_
 		       : hip_find_kernel_slowly(function, device, out_kernel);
 }
 
-/* The same for a stub's address, in whose place a program may also give a handle. */
+/* Finds the kernel by its host stub's address. A program may pass a hipFunction_t instead. */
 static inline hipError_t hip_find_kernel(const void *function, struct femur_device *device,
 					 struct femur_kernel **out_kernel)
 {
@@ -31,8 +31,8 @@ static inline hipError_t hip_find_kernel(const void *function, struct femur_devi
 }
 
 /*
- * `extra` is a list of keys and values that gives the arguments as one buffer. False if it is
- * malformed, or if the launch has its arguments already.
+ * Reads `extra`, a list of keys and values that gives the arguments as one buffer. Returns false if
+ * it is malformed, or if the launch has its arguments already.
  */
 bool hip_read_extra(void *const *extra, struct femur_launch *launch);
 

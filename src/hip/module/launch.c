@@ -5,22 +5,22 @@
 
 #define MAX_BLOCKS_ALONG_Y_AND_Z 65536
 
-/* The stream for a launch that has nothing special about it, or NULL. */
-static inline struct femur_stream *usual_stream(hipStream_t handle)
+/* Returns the stream if the launch may try the fast path, and NULL otherwise. */
+static inline struct femur_stream *fast_path_stream(hipStream_t handle)
 {
 	return likely(femur_machine.ready && !femur_any_capture()) ? hip_stream(handle) : NULL;
 }
 
-static FEMUR_NOINLINE hipError_t launch_in_full(const void *function, bool loaded,
-						const struct femur_shape *shape, void **args,
-						hipStream_t stream, void **extra)
+static FEMUR_NOINLINE hipError_t launch_slowly(const void *function, bool by_handle,
+					       const struct femur_shape *shape, void **args,
+					       hipStream_t stream, void **extra)
 {
 	const uint32_t *grid = shape->blocks, *block = shape->threads;
 	struct hip_launch launch;
 
 	hip_describe_launch(&launch, function, (dim3){ grid[0], grid[1], grid[2] },
 			    (dim3){ block[0], block[1], block[2] }, shape->shared_bytes, args);
-	return hip_launch(&launch, loaded, stream, extra);
+	return hip_launch(&launch, by_handle, stream, extra);
 }
 
 hipError_t hipLaunchKernel(const void *function, dim3 grid, dim3 block, void **args,
@@ -28,25 +28,21 @@ hipError_t hipLaunchKernel(const void *function, dim3 grid, dim3 block, void **a
 {
 	struct femur_shape shape;
 
-	/* Copied whole, each arrives in the pieces in which it is then read. */
+	/*
+	 * Copying each dim3 whole stores it in the pieces that are read later, which suits store
+	 * forwarding.
+	 */
 	memcpy(shape.blocks, &grid, sizeof(grid));
 	memcpy(shape.threads, &block, sizeof(block));
 	shape.shared_bytes = shared_size;
 
-	struct femur_stream *stream = usual_stream(handle);
+	struct femur_stream *stream = fast_path_stream(handle);
 	const struct femur_kernel *kernel =
 		stream ? femur_registry_loaded_kernel(function, stream->device) : NULL;
 
 	if (likely(kernel && femur_launch_fast(stream, kernel, &shape, args)))
 		return REPORT(hipSuccess);
-	return WITH_GPU(launch_in_full(function, false, &shape, args, handle, NULL));
-}
-
-hipError_t hipLaunchKernel_spt(const void *function, dim3 grid, dim3 block, void **args,
-			       size_t shared_size, hipStream_t stream)
-{
-	return hipLaunchKernel(function, grid, block, args, shared_size,
-			       hip_per_thread_default(stream));
+	return WITH_GPU(launch_slowly(function, false, &shape, args, handle, NULL));
 }
 
 hipError_t hipModuleLaunchKernel(hipFunction_t function, unsigned int grid_x, unsigned int grid_y,
@@ -58,7 +54,7 @@ hipError_t hipModuleLaunchKernel(hipFunction_t function, unsigned int grid_x, un
 					   { block_x, block_y, block_z },
 					   shared_size };
 	const struct femur_kernel *kernel = femur_handles_find(&femur_kernels, function);
-	struct femur_stream *stream = usual_stream(handle);
+	struct femur_stream *stream = fast_path_stream(handle);
 
 	if (ABI_LIMITS_MODULE_GRID &&
 	    unlikely(grid_x > INT32_MAX || MAX(grid_y, grid_z) > MAX_BLOCKS_ALONG_Y_AND_Z))
@@ -70,21 +66,21 @@ hipError_t hipModuleLaunchKernel(hipFunction_t function, unsigned int grid_x, un
 		   femur_launch_fast(stream, kernel, &shape, args)))
 		return REPORT(hipSuccess);
 	return WITH_GPU(
-		hip_as_module_error(launch_in_full(function, true, &shape, args, handle, extra)));
+		hip_as_module_error(launch_slowly(function, true, &shape, args, handle, extra)));
 }
 
-static hipError_t launch_as(struct hip_launch *launch, bool cooperative, bool loaded,
+static hipError_t launch_as(struct hip_launch *launch, bool cooperative, bool by_handle,
 			    hipStream_t stream, void **extra)
 {
 	struct femur_launch *core = &launch->operation.launch;
 
 	launch->params.attributes.cooperative = core->cooperative = cooperative;
 
-	hipError_t error = hip_resolve_launch(launch, loaded, stream, extra);
+	hipError_t error = hip_resolve_launch(launch, by_handle, stream, extra);
 
 	if (error)
 		return error;
-	if (cooperative && !loaded &&
+	if (cooperative && !by_handle &&
 	    core->shared_bytes > femur_kernel_max_dynamic_lds(core->kernel))
 		return femur_fail(hipErrorCooperativeLaunchTooLarge,
 				  "%s: no block fits with %zu bytes of dynamic shared memory",
@@ -101,13 +97,6 @@ hipError_t hipLaunchCooperativeKernel(const void *function, dim3 grid, dim3 bloc
 	return WITH_GPU(launch_as(&launch, true, false, stream, NULL));
 }
 
-hipError_t hipLaunchCooperativeKernel_spt(const void *function, dim3 grid, dim3 block, void **args,
-					  unsigned int shared_size, hipStream_t stream)
-{
-	return hipLaunchCooperativeKernel(function, grid, block, args, shared_size,
-					  hip_per_thread_default(stream));
-}
-
 hipError_t hipModuleLaunchCooperativeKernel(hipFunction_t function, unsigned int grid_x,
 					    unsigned int grid_y, unsigned int grid_z,
 					    unsigned int block_x, unsigned int block_y,
@@ -121,9 +110,9 @@ hipError_t hipModuleLaunchCooperativeKernel(hipFunction_t function, unsigned int
 	return WITH_GPU(hip_as_module_error(launch_as(&launch, true, true, stream, NULL)));
 }
 
-/* The attributes that are passed over are hints about hardware that AMD GPUs lack. */
+/* The attributes that this ignores are hints about hardware that AMD GPUs lack. */
 static hipError_t launch_with(struct hip_launch *launch, const hipLaunchAttribute *attributes,
-			      unsigned count, bool loaded, hipStream_t stream, void **extra)
+			      unsigned count, bool by_handle, hipStream_t stream, void **extra)
 {
 	bool cooperative = false;
 
@@ -144,7 +133,7 @@ static hipError_t launch_with(struct hip_launch *launch, const hipLaunchAttribut
 					  attributes[i].id);
 		}
 	}
-	return launch_as(launch, cooperative, loaded, stream, extra);
+	return launch_as(launch, cooperative, by_handle, stream, extra);
 }
 
 hipError_t hipLaunchKernelExC(const hipLaunchConfig_t *config, const void *function, void **args)

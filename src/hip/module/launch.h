@@ -20,7 +20,9 @@ struct hip_launch {
 	struct femur_stream *stream;
 };
 
-/* Sets only what a launch reads: clearing the whole operation would be a good part of its cost. */
+/*
+ * Sets only the fields that a launch reads. Clearing the whole operation would slow every launch.
+ */
 static inline struct femur_launch *hip_describe_launch(struct hip_launch *launch,
 						       const void *function, dim3 grid, dim3 block,
 						       size_t shared_bytes, void **arguments)
@@ -39,8 +41,11 @@ static inline struct femur_launch *hip_describe_launch(struct hip_launch *launch
 	return &launch->operation.launch;
 }
 
-/* Finds the stream and the kernel. `loaded` is true for the calls that take only a handle. */
-static inline hipError_t hip_resolve_launch(struct hip_launch *launch, bool loaded,
+/*
+ * Finds the stream and the kernel. `by_handle` is true for the calls that take only a
+ * hipFunction_t.
+ */
+static inline hipError_t hip_resolve_launch(struct hip_launch *launch, bool by_handle,
 					    hipStream_t stream, void **extra)
 {
 	const void *function = launch->params.function;
@@ -48,14 +53,14 @@ static inline hipError_t hip_resolve_launch(struct hip_launch *launch, bool load
 
 	launch->stream = hip_stream(stream);
 	if (unlikely(!launch->stream))
-		return (loaded ? ABI_TELLS_MODULE_ERRORS_APART
-			       : launch->params.attributes.cooperative)
+		return (by_handle ? ABI_TELLS_MODULE_ERRORS_APART
+				  : launch->params.attributes.cooperative)
 			       ? hipErrorContextIsDestroyed
 			       : hipErrorInvalidValue;
 
 	struct femur_device *device = launch->stream->device;
-	hipError_t error = loaded ? hip_loaded_kernel((hipFunction_t)function, device, &kernel)
-				  : hip_find_kernel(function, device, &kernel);
+	hipError_t error = by_handle ? hip_loaded_kernel((hipFunction_t)function, device, &kernel)
+				     : hip_find_kernel(function, device, &kernel);
 
 	if (unlikely(error))
 		return error;
@@ -65,15 +70,15 @@ static inline hipError_t hip_resolve_launch(struct hip_launch *launch, bool load
 	return hipSuccess;
 }
 
-static inline hipError_t hip_launch(struct hip_launch *launch, bool loaded, hipStream_t stream,
+static inline hipError_t hip_launch(struct hip_launch *launch, bool by_handle, hipStream_t stream,
 				    void **extra)
 {
-	hipError_t error = hip_resolve_launch(launch, loaded, stream, extra);
+	hipError_t error = hip_resolve_launch(launch, by_handle, stream, extra);
 
 	return unlikely(error) ? error : hip_submit(launch->stream, &launch->operation);
 }
 
-/* The module API has one code for every bad shape. */
+/* The module API reports every bad grid or block as hipErrorInvalidValue. */
 static inline hipError_t hip_as_module_error(hipError_t error)
 {
 	return unlikely(error == hipErrorInvalidConfiguration) ? hipErrorInvalidValue : error;

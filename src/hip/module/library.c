@@ -22,7 +22,7 @@ static hipError_t load(hipLibrary_t *handle, const char *path, const void *image
 		      : STORE_OUT(handle, (hipLibrary_t)library);
 }
 
-/* The options steer a compiler, or allow savings that we do not make. */
+/* The options are ignored: they are for a compiler, or only permit the runtime to save memory. */
 hipError_t hipLibraryLoadData(hipLibrary_t *library, const void *code, hipJitOption *jit_options,
 			      void **jit_values, unsigned int num_jit_options,
 			      hipLibraryOption *library_options, void **library_values,

@@ -8,7 +8,7 @@ static struct femur_module *find(hipModule_t handle)
 	return femur_handles_find(&femur_modules, handle);
 }
 
-/* Exactly one of `path` and `image` is meant, so both being NULL is the caller's mistake. */
+/* Loads the file at `path` or the image in memory, whichever is not NULL. */
 static hipError_t load(hipModule_t *handle, const char *path, const void *image)
 {
 	struct femur_module *module;
@@ -31,12 +31,7 @@ hipError_t hipModuleLoadData(hipModule_t *module, const void *image)
 	return WITH_GPU(load(module, NULL, image));
 }
 
-hipError_t hipModuleLoadFatBinary(hipModule_t *module, const void *fatbin)
-{
-	return WITH_GPU(load(module, NULL, fatbin));
-}
-
-/* The options steer a compiler, and code objects are compiled already. */
+/* The options are ignored: they are for a compiler, and code objects are compiled already. */
 hipError_t hipModuleLoadDataEx(hipModule_t *module, const void *image, unsigned int num_options,
 			       hipJitOption *options, void **values)
 {

@@ -5,20 +5,22 @@
 #define KNOWN_FLAGS \
 	(hipCooperativeLaunchMultiDeviceNoPreSync | hipCooperativeLaunchMultiDeviceNoPostSync)
 
-/* One of the two lists is given. */
+/*
+ * Exactly one of the two lists is set: the first names kernels by stub, and the second by handle.
+ */
 struct request {
-	const hipLaunchParams *registered;
-	const hipFunctionLaunchParams *loaded;
+	const hipLaunchParams *by_stub;
+	const hipFunctionLaunchParams *by_handle;
 	unsigned count, flags;
 	bool cooperative;
 };
 
 static hipLaunchParams part_at(const struct request *request, unsigned index)
 {
-	if (request->registered)
-		return request->registered[index];
+	if (request->by_stub)
+		return request->by_stub[index];
 
-	const hipFunctionLaunchParams *part = &request->loaded[index];
+	const hipFunctionLaunchParams *part = &request->by_handle[index];
 
 	return (hipLaunchParams){
 		.func = part->function,
@@ -41,7 +43,7 @@ static hipError_t resolve_part(const struct request *request, hipLaunchParams pa
 			    part.args)
 		->cooperative = request->cooperative;
 
-	hipError_t error = hip_resolve_launch(out_launch, request->loaded, part.stream, NULL);
+	hipError_t error = hip_resolve_launch(out_launch, request->by_handle, part.stream, NULL);
 
 	/* A graph has no node for this, so it invalidates a capture as a wait would. */
 	if (!error)
@@ -55,7 +57,7 @@ static hipError_t launch_on_devices(struct request request)
 	struct femur_stream *streams[FEMUR_MAX_DEVICES];
 	uint64_t devices = 0;
 
-	if ((!request.registered && !request.loaded) || request.flags & ~KNOWN_FLAGS ||
+	if ((!request.by_stub && !request.by_handle) || request.flags & ~KNOWN_FLAGS ||
 	    request.count - 1 >= (unsigned)femur_machine.device_count)
 		return hipErrorInvalidValue;
 	for (unsigned i = 0; i < request.count; i++) {

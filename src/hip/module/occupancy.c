@@ -1,24 +1,28 @@
+/* How many blocks of a kernel fit on a multiprocessor, and which block size fits best. */
 #include "module/occupancy.h"
 
 #include "hip/module/function.h"
 
-/* `loaded` is true for the calls that take only a handle. The one flag concerns no AMD GPU. */
-static hipError_t find(const void *function, bool loaded, unsigned flags,
+/*
+ * `by_handle` is true for the calls that take only a hipFunction_t. The one flag has no effect on
+ * AMD GPUs.
+ */
+static hipError_t find(const void *function, bool by_handle, unsigned flags,
 		       struct femur_kernel **out_kernel)
 {
 	if (flags & ~hipOccupancyDisableCachingOverride)
 		return hipErrorInvalidValue;
-	if (!loaded)
+	if (!by_handle)
 		return hip_find_kernel(function, hip_device(), out_kernel);
 	*out_kernel = femur_handles_find(&femur_kernels, (void *)function);
 	return *out_kernel ? hipSuccess : hipErrorInvalidValue;
 }
 
-static hipError_t count_blocks(int *count, const void *function, bool loaded, int threads,
+static hipError_t count_blocks(int *count, const void *function, bool by_handle, int threads,
 			       size_t shared_bytes, unsigned flags)
 {
 	struct femur_kernel *kernel;
-	hipError_t error = count ? find(function, loaded, flags, &kernel) : hipErrorInvalidValue;
+	hipError_t error = count ? find(function, by_handle, flags, &kernel) : hipErrorInvalidValue;
 
 	if (error)
 		return error;
@@ -56,12 +60,12 @@ hipError_t hipModuleOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int *num_
 	return WITH_GPU(count_blocks(num_blocks, function, true, block_size, shared_size, flags));
 }
 
-static hipError_t suggest(int *blocks, int *threads, const void *function, bool loaded,
+static hipError_t suggest(int *blocks, int *threads, const void *function, bool by_handle,
 			  size_t shared_bytes, int limit, unsigned flags)
 {
 	struct femur_kernel *kernel;
-	hipError_t error =
-		blocks && threads ? find(function, loaded, flags, &kernel) : hipErrorInvalidValue;
+	hipError_t error = blocks && threads ? find(function, by_handle, flags, &kernel)
+					     : hipErrorInvalidValue;
 
 	if (error)
 		return error;
@@ -94,7 +98,7 @@ hipError_t hipModuleOccupancyMaxPotentialBlockSizeWithFlags(int *grid_size, int 
 		suggest(grid_size, block_size, function, true, shared_size, block_limit, flags));
 }
 
-static hipError_t get_room(size_t *bytes, const void *function, int blocks, int threads)
+static hipError_t get_available_shared(size_t *bytes, const void *function, int blocks, int threads)
 {
 	struct femur_kernel *kernel;
 	hipError_t error = bytes && blocks > 0 && threads > 0 ? find(function, false, 0, &kernel)
@@ -107,5 +111,5 @@ static hipError_t get_room(size_t *bytes, const void *function, int blocks, int 
 hipError_t hipOccupancyAvailableDynamicSMemPerBlock(size_t *shared_size, const void *function,
 						    int num_blocks, int block_size)
 {
-	return WITH_GPU(get_room(shared_size, function, num_blocks, block_size));
+	return WITH_GPU(get_available_shared(shared_size, function, num_blocks, block_size));
 }

@@ -1,4 +1,4 @@
-/* The calls that the compiler puts into a program's constructors. They start nothing. */
+/* The calls that the compiler puts into a program's constructors. They do not start the runtime. */
 #include "hip/compiler.h"
 #include "runtime/registry.h"
 
@@ -36,11 +36,11 @@ void __hipRegisterVar(void *binary, const void *shadow, const char *host_name, c
 	add(binary, shadow, name, false);
 }
 
-void __hipRegisterManagedVar(void *binary, void **pointer, void *first_value, const char *name,
+void __hipRegisterManagedVar(void *binary, void **pointer, void *initial_value, const char *name,
 			     size_t size)
 {
 	if (!binary)
-		*pointer = first_value;
-	else if (femur_binary_add_managed(binary, pointer, first_value, name, size))
+		*pointer = initial_value;
+	else if (femur_binary_add_managed(binary, pointer, initial_value, name, size))
 		femur_warn("cannot make managed memory for %s", name);
 }

@@ -1,13 +1,13 @@
 /*
- * Femur has no compiler. Programs may bind hiprtc's functions here, as AMD's library exported them
- * before 7, so each passes its call on to AMD's libhiprtc. So does hipLink*.
+ * Femur has no compiler. Before HIP 7, AMD's libamdhip64 exported hiprtc's functions, so programs
+ * may bind them here. Each passes its call on to AMD's libhiprtc, and so do the hipLink functions.
  */
 #include <dlfcn.h>
 #include <stdio.h>
 
 #include "hip/entry.h"
 
-/* Their header is AMD's, and no other file of ours calls them. */
+/* These functions are declared in AMD's header, and no other file of Femur calls them. */
 #pragma GCC diagnostic ignored "-Wmissing-prototypes"
 
 enum {
@@ -19,7 +19,9 @@ enum {
 
 static void *library;
 
-/* A linker drops the library from a program whose every call it could bind here. */
+/*
+ * The program may not have loaded libhiprtc: a linker drops it if this library resolves every call.
+ */
 static void open_library(void)
 {
 	char name[32];
@@ -38,102 +40,49 @@ static void *find(const char *function)
 	return library ? dlsym(library, function) : NULL;
 }
 
-#define PASS_ON_OR(otherwise, function, ...) \
+#define FORWARD_OR(otherwise, function, ...) \
 	(find(#function) ? ((__typeof__(function) *)find(#function))(__VA_ARGS__) : (otherwise))
-#define PASS_ON(...) PASS_ON_OR(RTC_INTERNAL_ERROR, __VA_ARGS__)
+#define DEFINE_FORWARDER(function, declarations, ...) \
+	FEMUR_API int function declarations \
+	{ \
+		return FORWARD_OR(RTC_INTERNAL_ERROR, function, __VA_ARGS__); \
+	}
 
 FEMUR_API const char *hiprtcGetErrorString(int result)
 {
-	return PASS_ON_OR("libhiprtc is not installed", hiprtcGetErrorString, result);
+	return FORWARD_OR("libhiprtc is not installed", hiprtcGetErrorString, result);
 }
 
-FEMUR_API int hiprtcVersion(int *major, int *minor)
-{
-	return PASS_ON(hiprtcVersion, major, minor);
-}
-
-FEMUR_API int hiprtcCreateProgram(void **program, const char *source, const char *name, int count,
-				  const char **headers, const char **header_names)
-{
-	return PASS_ON(hiprtcCreateProgram, program, source, name, count, headers, header_names);
-}
-
-FEMUR_API int hiprtcDestroyProgram(void **program)
-{
-	return PASS_ON(hiprtcDestroyProgram, program);
-}
-
-FEMUR_API int hiprtcAddNameExpression(void *program, const char *expression)
-{
-	return PASS_ON(hiprtcAddNameExpression, program, expression);
-}
-
-FEMUR_API int hiprtcCompileProgram(void *program, int count, const char **options)
-{
-	return PASS_ON(hiprtcCompileProgram, program, count, options);
-}
-
-FEMUR_API int hiprtcGetLoweredName(void *program, const char *expression, const char **name)
-{
-	return PASS_ON(hiprtcGetLoweredName, program, expression, name);
-}
-
-FEMUR_API int hiprtcGetProgramLog(void *program, char *log)
-{
-	return PASS_ON(hiprtcGetProgramLog, program, log);
-}
-
-FEMUR_API int hiprtcGetProgramLogSize(void *program, size_t *size)
-{
-	return PASS_ON(hiprtcGetProgramLogSize, program, size);
-}
-
-FEMUR_API int hiprtcGetCode(void *program, char *code)
-{
-	return PASS_ON(hiprtcGetCode, program, code);
-}
-
-FEMUR_API int hiprtcGetCodeSize(void *program, size_t *size)
-{
-	return PASS_ON(hiprtcGetCodeSize, program, size);
-}
-
-FEMUR_API int hiprtcGetBitcode(void *program, char *bitcode)
-{
-	return PASS_ON(hiprtcGetBitcode, program, bitcode);
-}
-
-FEMUR_API int hiprtcGetBitcodeSize(void *program, size_t *size)
-{
-	return PASS_ON(hiprtcGetBitcodeSize, program, size);
-}
-
-FEMUR_API int hiprtcLinkCreate(unsigned count, void *options, void **values, void *state)
-{
-	return PASS_ON(hiprtcLinkCreate, count, options, values, state);
-}
-
-FEMUR_API int hiprtcLinkAddFile(void *state, int type, const char *path, unsigned count,
-				void *options, void **values)
-{
-	return PASS_ON(hiprtcLinkAddFile, state, type, path, count, options, values);
-}
-
-FEMUR_API int hiprtcLinkAddData(void *state, int type, void *data, size_t size, const char *name,
-				unsigned count, void *options, void **values)
-{
-	return PASS_ON(hiprtcLinkAddData, state, type, data, size, name, count, options, values);
-}
-
-FEMUR_API int hiprtcLinkComplete(void *state, void **image, size_t *size)
-{
-	return PASS_ON(hiprtcLinkComplete, state, image, size);
-}
-
-FEMUR_API int hiprtcLinkDestroy(void *state)
-{
-	return PASS_ON(hiprtcLinkDestroy, state);
-}
+DEFINE_FORWARDER(hiprtcVersion, (int *major, int *minor), major, minor)
+DEFINE_FORWARDER(hiprtcCreateProgram,
+		 (void **program, const char *source, const char *name, int count,
+		  const char **headers, const char **header_names),
+		 program, source, name, count, headers, header_names)
+DEFINE_FORWARDER(hiprtcDestroyProgram, (void **program), program)
+DEFINE_FORWARDER(hiprtcAddNameExpression, (void *program, const char *expression), program,
+		 expression)
+DEFINE_FORWARDER(hiprtcCompileProgram, (void *program, int count, const char **options), program,
+		 count, options)
+DEFINE_FORWARDER(hiprtcGetLoweredName, (void *program, const char *expression, const char **name),
+		 program, expression, name)
+DEFINE_FORWARDER(hiprtcGetProgramLog, (void *program, char *log), program, log)
+DEFINE_FORWARDER(hiprtcGetProgramLogSize, (void *program, size_t *size), program, size)
+DEFINE_FORWARDER(hiprtcGetCode, (void *program, char *code), program, code)
+DEFINE_FORWARDER(hiprtcGetCodeSize, (void *program, size_t *size), program, size)
+DEFINE_FORWARDER(hiprtcGetBitcode, (void *program, char *bitcode), program, bitcode)
+DEFINE_FORWARDER(hiprtcGetBitcodeSize, (void *program, size_t *size), program, size)
+DEFINE_FORWARDER(hiprtcLinkCreate, (unsigned count, void *options, void **values, void *state),
+		 count, options, values, state)
+DEFINE_FORWARDER(hiprtcLinkAddFile,
+		 (void *state, int type, const char *path, unsigned count, void *options,
+		  void **values),
+		 state, type, path, count, options, values)
+DEFINE_FORWARDER(hiprtcLinkAddData,
+		 (void *state, int type, void *data, size_t size, const char *name, unsigned count,
+		  void *options, void **values),
+		 state, type, data, size, name, count, options, values)
+DEFINE_FORWARDER(hiprtcLinkComplete, (void *state, void **image, size_t *size), state, image, size)
+DEFINE_FORWARDER(hiprtcLinkDestroy, (void *state), state)
 
 /* Options and kinds of input have the same numbers in both interfaces. */
 static hipError_t translate(int result)
@@ -182,7 +131,7 @@ hipError_t hipLinkDestroy(hipLinkState_t state)
 	return REPORT(translate(hiprtcLinkDestroy(state)));
 }
 
-/* The header is AMD's to give, and its users compile without one if it has no bytes. */
+/* Femur has no precompiled header. Callers compile without one if its size is 0. */
 void __hipGetPCH(const char **pch, unsigned int *size)
 {
 	if (pch)

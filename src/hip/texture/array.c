@@ -3,21 +3,22 @@
 
 #include <string.h>
 
-struct face {
+struct public_fields {
 	hipChannelFormatDesc desc;
 	unsigned type, width, height, depth;
 	hipArray_Format format;
 	unsigned channels;
 };
 
-_Static_assert(offsetof(struct femur_array, face) == 8 && offsetof(struct femur_array, flags) == 60,
+_Static_assert(offsetof(struct femur_array, public_fields) == 8 &&
+		       offsetof(struct femur_array, flags) == 60,
 	       "an array no longer has the layout of HIP 5's");
 
 HIP_ARRAY3D_DESCRIPTOR hip_describe_array(const struct femur_array *array)
 {
 	const struct femur_image *image = &array->image;
-	bool line = image->geometry == FEMUR_LINE || image->geometry == FEMUR_LAYERED_LINE;
-	bool flat = image->geometry == FEMUR_LINE || image->geometry == FEMUR_PLANE;
+	bool line = image->geometry == FEMUR_IMAGE_1D || image->geometry == FEMUR_IMAGE_1D_LAYERED;
+	bool flat = image->geometry == FEMUR_IMAGE_1D || image->geometry == FEMUR_IMAGE_2D;
 
 	return (HIP_ARRAY3D_DESCRIPTOR){ image->elements.width,
 					 line ? 0 : image->elements.height,
@@ -27,32 +28,32 @@ HIP_ARRAY3D_DESCRIPTOR hip_describe_array(const struct femur_array *array)
 					 array->flags };
 }
 
-void hip_show_array(struct femur_array *array)
+void hip_fill_public_fields(struct femur_array *array)
 {
-	if (!ABI_SHOWS_ARRAYS)
+	if (!ABI_HAS_PUBLIC_ARRAYS)
 		return;
 
 	const HIP_ARRAY3D_DESCRIPTOR d = hip_describe_array(array);
-	const struct face face = { hip_channels_of(array->image.format),
-				   0,
-				   d.Width,
-				   d.Height,
-				   d.Depth,
-				   d.Format,
-				   d.NumChannels };
+	const struct public_fields public_fields = { hip_channels_of(array->image.format),
+						     0,
+						     d.Width,
+						     d.Height,
+						     d.Depth,
+						     d.Format,
+						     d.NumChannels };
 
-	memcpy(array->face, &face, sizeof(face));
+	memcpy(array->public_fields, &public_fields, sizeof(public_fields));
 }
 
 hipError_t hip_shape_array(struct femur_format format, hipExtent extent, unsigned flags,
 			   struct femur_image *out_shape)
 {
-	enum femur_geometry geometry = extent.height ? FEMUR_PLANE : FEMUR_LINE;
+	enum femur_geometry geometry = extent.height ? FEMUR_IMAGE_2D : FEMUR_IMAGE_1D;
 
 	if (flags & hipArrayLayered)
-		geometry = extent.height ? FEMUR_LAYERED_PLANE : FEMUR_LAYERED_LINE;
+		geometry = extent.height ? FEMUR_IMAGE_2D_LAYERED : FEMUR_IMAGE_1D_LAYERED;
 	else if (extent.depth)
-		geometry = FEMUR_VOLUME;
+		geometry = FEMUR_IMAGE_3D;
 	*out_shape = (struct femur_image){
 		.device = hip_device(),
 		.elements = { extent.width, MAX(extent.height, 1), MAX(extent.depth, 1) },
@@ -63,7 +64,7 @@ hipError_t hip_shape_array(struct femur_format format, hipExtent extent, unsigne
 		return femur_fail(hipErrorInvalidValue, "no array has such elements");
 	if (flags & ~(hipArrayLayered | hipArraySurfaceLoadStore | hipArrayTextureGather) ||
 	    (flags & hipArrayLayered ? !extent.depth : extent.depth && !extent.height) ||
-	    (flags & hipArrayTextureGather && geometry != FEMUR_PLANE))
+	    (flags & hipArrayTextureGather && geometry != FEMUR_IMAGE_2D))
 		return femur_fail(hipErrorInvalidValue, "no array of %zu x %zu x %zu has flags %#x",
 				  extent.width, extent.height, extent.depth, flags);
 	return hip_check_unsafe_call();
@@ -82,7 +83,7 @@ static hipError_t create(hipArray_t *handle, struct femur_format format, hipExte
 					 FEMUR_UNSUPPORTED, ABI_NO_IMAGES_FOR_ARRAY);
 	if (error)
 		return error;
-	hip_show_array(array);
+	hip_fill_public_fields(array);
 	*handle = (hipArray_t)array;
 	return hipSuccess;
 }
@@ -136,11 +137,6 @@ static hipError_t destroy(hipArray_t handle)
 hipError_t hipFreeArray(hipArray_t array)
 {
 	return WITH_GPU(destroy(array));
-}
-
-hipError_t hipArrayDestroy(hipArray_t array)
-{
-	return hipFreeArray(array);
 }
 
 static hipError_t get_info(hipChannelFormatDesc *desc, hipExtent *extent, unsigned *flags,

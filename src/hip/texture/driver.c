@@ -1,9 +1,9 @@
-/* Texture objects in the driver's form. */
+/* Texture objects, with the types of HIP's driver API. */
 #include <string.h>
 
 #include "hip/texture/object.h"
 
-/* The driver's view is the runtime's, followed by reserved words. */
+/* The driver API's view has the layout of the runtime API's, followed by reserved words. */
 _Static_assert(offsetof(HIP_RESOURCE_VIEW_DESC, reserved) == sizeof(struct hipResourceViewDesc),
 	       "the views differ");
 
@@ -12,7 +12,10 @@ static hipResourceDesc runtime_resource(const HIP_RESOURCE_DESC *driver)
 	const __typeof__(driver->res.pitch2D) *rows = &driver->res.pitch2D;
 	hipResourceDesc resource = { .resType = (hipResourceType)driver->resType };
 
-	/* Linear memory begins as rows do, with its size in place of the width, in both forms. */
+	/*
+	 * In both APIs, `linear` has the layout of the start of `pitch2D`, with its size where the
+	 * width is.
+	 */
 	if (driver->resType == HIP_RESOURCE_TYPE_LINEAR ||
 	    driver->resType == HIP_RESOURCE_TYPE_PITCH2D)
 		resource.res.pitch2D = (__typeof__(resource.res.pitch2D)){
@@ -72,42 +75,38 @@ hipError_t hipTexObjectCreate(hipTextureObject_t *texture, const HIP_RESOURCE_DE
 	if (!texture || !resource || !sampler)
 		return WITH_GPU(hipErrorInvalidValue);
 
-	struct hip_texture_notes notes = { .resource = runtime_resource(resource) };
-	hipTextureDesc *desc = &notes.sampler;
+	struct hip_texture_params params = { .resource = runtime_resource(resource) };
+	hipTextureDesc *desc = &params.sampler;
 
 	HIP_COPY_SAMPLER(*desc, *sampler);
 	memcpy(desc->borderColor, sampler->borderColor, sizeof(desc->borderColor));
 	hip_take_texture_flags(sampler->flags, &desc->readMode, &desc->normalizedCoords,
 			       &desc->sRGB);
 	if (view)
-		memcpy(&notes.view, view, sizeof(notes.view));
-	return hipCreateTextureObject(texture, &notes.resource, desc, view ? &notes.view : NULL);
-}
-
-hipError_t hipTexObjectDestroy(hipTextureObject_t texture)
-{
-	return hipDestroyTextureObject(texture);
+		memcpy(&params.view, view, sizeof(params.view));
+	return hipCreateTextureObject(texture, &params.resource, desc, view ? &params.view : NULL);
 }
 
 hipError_t hipTexObjectGetResourceDesc(HIP_RESOURCE_DESC *resource, hipTextureObject_t texture)
 {
-	const struct hip_texture_notes *notes = hip_texture_notes(texture);
+	const struct hip_texture_params *params = hip_texture_params(texture);
 
-	return WITH_GPU(notes ? STORE_OUT(resource, driver_resource(&notes->resource))
-			      : hipErrorInvalidValue);
+	return WITH_GPU(params ? STORE_OUT(resource, driver_resource(&params->resource))
+			       : hipErrorInvalidValue);
 }
 
 hipError_t hipTexObjectGetResourceViewDesc(HIP_RESOURCE_VIEW_DESC *view, hipTextureObject_t texture)
 {
-	const struct hip_texture_notes *notes = hip_texture_notes(texture);
+	const struct hip_texture_params *params = hip_texture_params(texture);
 
-	return WITH_GPU(notes ? STORE_OUT(view, driver_view(&notes->view)) : hipErrorInvalidValue);
+	return WITH_GPU(params ? STORE_OUT(view, driver_view(&params->view))
+			       : hipErrorInvalidValue);
 }
 
 hipError_t hipTexObjectGetTextureDesc(HIP_TEXTURE_DESC *sampler, hipTextureObject_t texture)
 {
-	const struct hip_texture_notes *notes = hip_texture_notes(texture);
+	const struct hip_texture_params *params = hip_texture_params(texture);
 
-	return WITH_GPU(notes ? STORE_OUT(sampler, driver_sampler(&notes->sampler))
-			      : hipErrorInvalidValue);
+	return WITH_GPU(params ? STORE_OUT(sampler, driver_sampler(&params->sampler))
+			       : hipErrorInvalidValue);
 }

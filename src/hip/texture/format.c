@@ -2,10 +2,10 @@
 
 #define CHANNEL_COUNTS 3
 
-/* In the order of the view formats, which have each with 1, 2 and 4 channels. */
+/* The rows are in the order of hipResourceViewFormat, which lists each with 1, 2 and 4 channels. */
 static const struct channel {
 	hipArray_Format name;
-	uint8_t number, bytes;
+	uint8_t type, bytes;
 } table[] = {
 	{ HIP_AD_FORMAT_UNSIGNED_INT8, FEMUR_UNSIGNED, 1 },
 	{ HIP_AD_FORMAT_SIGNED_INT8, FEMUR_SIGNED, 1 },
@@ -27,7 +27,7 @@ static struct femur_format format_at(size_t row, unsigned channels)
 {
 	if (row >= COUNT_OF(table) || (channels != 1 && channels != 2 && channels != 4))
 		return (struct femur_format){ 0 };
-	return (struct femur_format){ table[row].number, table[row].bytes, channels };
+	return (struct femur_format){ table[row].type, table[row].bytes, channels };
 }
 
 struct femur_format hip_format_of_channels(hipChannelFormatDesc desc)
@@ -36,7 +36,7 @@ struct femur_format hip_format_of_channels(hipChannelFormatDesc desc)
 	size_t row = 0;
 
 	while (row < COUNT_OF(table) &&
-	       (kinds[table[row].number] != desc.f || table[row].bytes * 8 != desc.x))
+	       (kinds[table[row].type] != desc.f || table[row].bytes * 8 != desc.x))
 		row++;
 	if (none_after)
 		return format_at(row, two ? 2 : !desc.y);
@@ -64,13 +64,13 @@ hipChannelFormatDesc hip_channels_of(struct femur_format format)
 	int bits = format.channel_bytes * 8, more = format.channels > 2 ? bits : 0;
 
 	return (hipChannelFormatDesc){ bits, format.channels > 1 ? bits : 0, more, more,
-				       kinds[format.number] };
+				       kinds[format.type] };
 }
 
 hipArray_Format hip_driver_format_of(struct femur_format format)
 {
 	for (size_t row = 0; row < COUNT_OF(table); row++) {
-		if (table[row].number == format.number && table[row].bytes == format.channel_bytes)
+		if (table[row].type == format.type && table[row].bytes == format.channel_bytes)
 			return table[row].name;
 	}
 	return 0;

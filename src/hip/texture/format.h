@@ -9,7 +9,7 @@
 #define WITH_IMAGES(result) \
 	WITH_GPU(femur_device_has_images(hip_device()) ? (result) : hipErrorNotSupported)
 
-/* For a name that stands for no format, these give one without channels. */
+/* These return a format with no channels if HIP's description is invalid. */
 struct femur_format hip_format_of_channels(hipChannelFormatDesc desc);
 struct femur_format hip_format_of_driver(hipArray_Format format, unsigned channels);
 struct femur_format hip_format_of_view(hipResourceViewFormat format);

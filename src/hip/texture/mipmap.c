@@ -5,27 +5,29 @@
 
 #include "hip/texture/array.h"
 
-/* The structure behind a handle is public. Its first member is not for programs. */
-_Static_assert(offsetof(struct femur_mipmap, face) == offsetof(hipMipmappedArray, desc) &&
+/* The struct behind the handle is public, and programs may read all but its first member. */
+_Static_assert(offsetof(struct femur_mipmap, public_fields) == offsetof(hipMipmappedArray, desc) &&
 		       offsetof(struct femur_mipmap, count) == sizeof(hipMipmappedArray),
 	       "a mipmap no longer has the layout of HIP's");
 
-static void show(struct femur_mipmap *mipmap)
+static void fill_public_fields(struct femur_mipmap *mipmap)
 {
 	const HIP_ARRAY3D_DESCRIPTOR first = hip_describe_array(mipmap->levels[0]);
-	const hipMipmappedArray face = { .desc = hip_channels_of(mipmap->levels[0]->image.format),
-					 .width = first.Width,
-					 .height = first.Height,
-					 .depth = first.Depth,
-					 .max_mipmap_level = mipmap->count - 1,
-					 .flags = first.Flags,
-					 .format = first.Format,
-					 .num_channels = first.NumChannels };
+	const hipMipmappedArray public_fields = { .desc = hip_channels_of(
+							  mipmap->levels[0]->image.format),
+						  .width = first.Width,
+						  .height = first.Height,
+						  .depth = first.Depth,
+						  .max_mipmap_level = mipmap->count - 1,
+						  .flags = first.Flags,
+						  .format = first.Format,
+						  .num_channels = first.NumChannels };
 
-	memcpy(mipmap->face, (const char *)&face + offsetof(hipMipmappedArray, desc),
-	       sizeof(mipmap->face));
+	memcpy(mipmap->public_fields,
+	       (const char *)&public_fields + offsetof(hipMipmappedArray, desc),
+	       sizeof(mipmap->public_fields));
 	for (unsigned i = 0; i < mipmap->count; i++)
-		hip_show_array(mipmap->levels[i]);
+		hip_fill_public_fields(mipmap->levels[i]);
 }
 
 static hipError_t create(hipMipmappedArray_t *handle, struct femur_format format, hipExtent extent,
@@ -36,12 +38,12 @@ static hipError_t create(hipMipmappedArray_t *handle, struct femur_format format
 	hipError_t error =
 		handle ? hip_shape_array(format, extent, flags, &shape) : hipErrorInvalidValue;
 
-	/* CUDA documents that too few levels become one. */
+	/* CUDA documents that a request for no levels gives one. */
 	if (!error)
 		error = hip_translate(femur_mipmap_create(&shape, flags, MAX(levels, 1), &mipmap));
 	if (error)
 		return error;
-	show(mipmap);
+	fill_public_fields(mipmap);
 	*handle = (hipMipmappedArray_t)mipmap;
 	return hipSuccess;
 }
@@ -80,11 +82,6 @@ hipError_t hipFreeMipmappedArray(hipMipmappedArray_t mipmap)
 	return WITH_GPU(destroy(mipmap));
 }
 
-hipError_t hipMipmappedArrayDestroy(hipMipmappedArray_t mipmap)
-{
-	return hipFreeMipmappedArray(mipmap);
-}
-
 static hipError_t get_level(hipArray_t *array, const struct femur_mipmap *mipmap, unsigned level)
 {
 	if (!mipmap)
@@ -97,10 +94,4 @@ hipError_t hipGetMipmappedArrayLevel(hipArray_t *array, hipMipmappedArray_const_
 				     unsigned int level)
 {
 	return WITH_GPU(get_level(array, femur_mipmap_find(mipmap), level));
-}
-
-hipError_t hipMipmappedArrayGetLevel(hipArray_t *array, hipMipmappedArray_t mipmap,
-				     unsigned int level)
-{
-	return hipGetMipmappedArrayLevel(array, mipmap, level);
 }

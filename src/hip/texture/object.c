@@ -1,4 +1,4 @@
-/* Texture objects in the runtime's form, and surface objects. */
+/* Texture objects, with the types of HIP's runtime API, and surface objects. */
 #include "hip/texture/object.h"
 
 #include "image/mipmap.h"
@@ -26,18 +26,18 @@ static hipError_t image_of_array(hipArray_const_t handle, const struct femur_for
 }
 
 /* A descriptor covers one level, so the view and the sampler's clamps must leave only one. */
-static hipError_t image_of_mipmap(const struct hip_texture_notes *notes,
+static hipError_t image_of_mipmap(const struct hip_texture_params *params,
 				  const struct femur_format *as, struct femur_image *out_image)
 {
-	const struct femur_mipmap *mipmap = femur_mipmap_find(notes->resource.res.mipmap.mipmap);
-	const hipTextureDesc *sampler = &notes->sampler;
-	const unsigned first = notes->view.firstMipmapLevel;
+	const struct femur_mipmap *mipmap = femur_mipmap_find(params->resource.res.mipmap.mipmap);
+	const hipTextureDesc *sampler = &params->sampler;
+	const unsigned first = params->view.firstMipmapLevel;
 
 	if (!mipmap || !sampler->normalizedCoords)
 		return femur_fail(hipErrorInvalidValue,
 				  "the texture needs a mipmap and normalized coordinates");
 
-	const unsigned last = notes->has_view ? notes->view.lastMipmapLevel : mipmap->count - 1;
+	const unsigned last = params->has_view ? params->view.lastMipmapLevel : mipmap->count - 1;
 
 	if (first > last || last >= mipmap->count)
 		return femur_fail(hipErrorInvalidValue, "a view of levels %u to %u, among %u",
@@ -56,16 +56,16 @@ static hipError_t image_of_mipmap(const struct hip_texture_notes *notes,
 	return image_of_array((hipArray_const_t)mipmap->levels[first + level], as, out_image);
 }
 
-static hipError_t image_of(const struct hip_texture_notes *notes, const struct femur_format *as,
+static hipError_t image_of(const struct hip_texture_params *params, const struct femur_format *as,
 			   struct femur_image *out_image)
 {
-	const __typeof__(notes->resource.res) *res = &notes->resource.res;
+	const __typeof__(params->resource.res) *res = &params->resource.res;
 
-	switch (notes->resource.resType) {
+	switch (params->resource.resType) {
 	case hipResourceTypeArray:
 		return image_of_array(res->array.array, as, out_image);
 	case hipResourceTypeMipmappedArray:
-		return image_of_mipmap(notes, as, out_image);
+		return image_of_mipmap(params, as, out_image);
 	case hipResourceTypeLinear: {
 		struct femur_format format = hip_format_of_channels(res->linear.desc);
 		size_t size = res->linear.sizeInBytes;
@@ -79,7 +79,7 @@ static hipError_t image_of(const struct hip_texture_notes *notes, const struct f
 			(struct femur_image){ hip_device(),
 					      { res->linear.devPtr, size, 0 },
 					      { size / MAX(femur_element_bytes(format), 1), 1, 1 },
-					      FEMUR_BUFFER,
+					      FEMUR_IMAGE_BUFFER,
 					      format };
 		return hipSuccess;
 	}
@@ -88,7 +88,7 @@ static hipError_t image_of(const struct hip_texture_notes *notes, const struct f
 			(struct femur_image){ hip_device(),
 					      { res->pitch2D.devPtr, res->pitch2D.pitchInBytes, 0 },
 					      { res->pitch2D.width, res->pitch2D.height, 1 },
-					      FEMUR_PLANE,
+					      FEMUR_IMAGE_2D,
 					      hip_format_of_channels(res->pitch2D.desc) };
 		return hipSuccess;
 	default:
@@ -97,19 +97,20 @@ static hipError_t image_of(const struct hip_texture_notes *notes, const struct f
 }
 
 /* Only normalized coordinates can wrap or be mirrored. */
-static enum femur_edge edge_of(enum hipTextureAddressMode mode, bool normalized)
+static enum femur_address_mode address_mode_of(enum hipTextureAddressMode mode, bool normalized)
 {
 	if (mode == hipAddressModeBorder)
-		return FEMUR_EDGE_BORDER;
+		return FEMUR_ADDRESS_BORDER;
 	if (normalized && mode == hipAddressModeWrap)
-		return FEMUR_EDGE_WRAP;
-	return normalized && mode == hipAddressModeMirror ? FEMUR_EDGE_MIRROR : FEMUR_EDGE_CLAMP;
+		return FEMUR_ADDRESS_WRAP;
+	return normalized && mode == hipAddressModeMirror ? FEMUR_ADDRESS_MIRROR
+							  : FEMUR_ADDRESS_CLAMP;
 }
 
-hipError_t hip_create_texture(const struct hip_texture_notes *notes, const struct femur_format *as,
-			      hipTextureObject_t *out_texture)
+hipError_t hip_create_texture(const struct hip_texture_params *params,
+			      const struct femur_format *as, hipTextureObject_t *out_texture)
 {
-	const hipTextureDesc *desc = &notes->sampler;
+	const hipTextureDesc *desc = &params->sampler;
 	struct femur_sampler sampler = {
 		.linear = desc->filterMode == hipFilterModeLinear,
 		.normalized_coordinates = desc->normalizedCoords,
@@ -118,7 +119,7 @@ hipError_t hip_create_texture(const struct hip_texture_notes *notes, const struc
 	};
 	struct femur_image image;
 	struct femur_texture *texture;
-	hipError_t error = image_of(notes, as, &image);
+	hipError_t error = image_of(params, as, &image);
 
 	if (error)
 		return error;
@@ -126,10 +127,11 @@ hipError_t hip_create_texture(const struct hip_texture_notes *notes, const struc
 		return femur_fail(hipErrorInvalidValue, "the texture has no elements");
 	if (desc->maxAnisotropy > 1)
 		return femur_fail(hipErrorNotSupported, "ROCr's samplers are not anisotropic");
-	for (size_t i = 0; i < COUNT_OF(sampler.edges); i++)
-		sampler.edges[i] = edge_of(desc->addressMode[i], desc->normalizedCoords);
+	for (size_t i = 0; i < COUNT_OF(sampler.address_modes); i++)
+		sampler.address_modes[i] =
+			address_mode_of(desc->addressMode[i], desc->normalizedCoords);
 	error = hip_translate(
-		femur_texture_create(&image, &sampler, notes, sizeof(*notes), &texture));
+		femur_texture_create(&image, &sampler, params, sizeof(*params), &texture));
 	return error ? error : STORE_OUT(out_texture, (hipTextureObject_t)texture);
 }
 
@@ -142,12 +144,12 @@ static hipError_t create(hipTextureObject_t *texture, const hipResourceDesc *res
 	    resource->resType != hipResourceTypeMipmappedArray)
 		return femur_fail(ABI_NEEDLESS_VIEW, "only an array can have a view");
 
-	const struct hip_texture_notes notes = { *resource, *sampler,
-						 view ? *view : (struct hipResourceViewDesc){ 0 },
-						 view };
-	const struct femur_format as = hip_format_of_view(notes.view.format);
+	const struct hip_texture_params params = { *resource, *sampler,
+						   view ? *view : (struct hipResourceViewDesc){ 0 },
+						   view };
+	const struct femur_format as = hip_format_of_view(params.view.format);
 
-	return hip_create_texture(&notes, notes.view.format == hipResViewFormatNone ? NULL : &as,
+	return hip_create_texture(&params, params.view.format == hipResViewFormatNone ? NULL : &as,
 				  texture);
 }
 
@@ -163,33 +165,33 @@ hipError_t hipDestroyTextureObject(hipTextureObject_t texture)
 	return WITH_GPU(texture ? hip_translate(femur_texture_destroy(texture, true)) : hipSuccess);
 }
 
-const struct hip_texture_notes *hip_texture_notes(hipTextureObject_t handle)
+const struct hip_texture_params *hip_texture_params(hipTextureObject_t handle)
 {
 	const struct femur_texture *texture = femur_texture_find(handle, true);
 
-	return texture ? (const void *)texture->notes : NULL;
+	return texture ? (const void *)texture->api_params : NULL;
 }
 
 hipError_t hipGetTextureObjectResourceDesc(hipResourceDesc *resource, hipTextureObject_t texture)
 {
-	const struct hip_texture_notes *notes = hip_texture_notes(texture);
+	const struct hip_texture_params *params = hip_texture_params(texture);
 
-	return WITH_GPU(notes ? STORE_OUT(resource, notes->resource) : hipErrorInvalidValue);
+	return WITH_GPU(params ? STORE_OUT(resource, params->resource) : hipErrorInvalidValue);
 }
 
 hipError_t hipGetTextureObjectResourceViewDesc(struct hipResourceViewDesc *view,
 					       hipTextureObject_t texture)
 {
-	const struct hip_texture_notes *notes = hip_texture_notes(texture);
+	const struct hip_texture_params *params = hip_texture_params(texture);
 
-	return WITH_GPU(notes ? STORE_OUT(view, notes->view) : hipErrorInvalidValue);
+	return WITH_GPU(params ? STORE_OUT(view, params->view) : hipErrorInvalidValue);
 }
 
 hipError_t hipGetTextureObjectTextureDesc(hipTextureDesc *sampler, hipTextureObject_t texture)
 {
-	const struct hip_texture_notes *notes = hip_texture_notes(texture);
+	const struct hip_texture_params *params = hip_texture_params(texture);
 
-	return WITH_GPU(notes ? STORE_OUT(sampler, notes->sampler) : hipErrorInvalidValue);
+	return WITH_GPU(params ? STORE_OUT(sampler, params->sampler) : hipErrorInvalidValue);
 }
 
 static hipError_t create_surface(hipSurfaceObject_t *handle, const hipResourceDesc *resource)

@@ -1,24 +1,24 @@
-/* What texture objects offer to texture references. */
+/* The parts of texture objects that texture references and the driver API share. */
 #ifndef FEMUR_HIP_TEXTURE_OBJECT_H
 #define FEMUR_HIP_TEXTURE_OBJECT_H
 
 #include "hip/texture/format.h"
 
-/* How the program put a texture. */
-struct hip_texture_notes {
+/* The program's description of a texture, which is kept for the functions that read it back. */
+struct hip_texture_params {
 	hipResourceDesc resource;
 	hipTextureDesc sampler;
 	struct hipResourceViewDesc view;
 	bool has_view;
 };
 
-/* An array's elements are read in the format `as`, unless that is NULL. */
-hipError_t hip_create_texture(const struct hip_texture_notes *notes, const struct femur_format *as,
-			      hipTextureObject_t *out_texture);
-/* NULL if the handle is no texture. */
-const struct hip_texture_notes *hip_texture_notes(hipTextureObject_t handle);
+/* Creates a texture. An array's elements are read in the format `as`, unless that is NULL. */
+hipError_t hip_create_texture(const struct hip_texture_params *params,
+			      const struct femur_format *as, hipTextureObject_t *out_texture);
+/* Returns the texture's description, or NULL if the handle is not a live texture. */
+const struct hip_texture_params *hip_texture_params(hipTextureObject_t handle);
 
-/* Between the HIP_TRSF flags and the three fields that they stand for. */
+/* These two convert between the HIP_TRSF flags and the three fields that they stand for. */
 static inline unsigned hip_texture_flags(enum hipTextureReadMode mode, int normalized, int srgb)
 {
 	return (mode == hipReadModeElementType ? HIP_TRSF_READ_AS_INTEGER : 0) |

@@ -1,11 +1,14 @@
-/* What this library has to settle with others in the process, as it loads. */
+/* Runs when the library is loaded: it tells the core so, and warns of a second HIP runtime. */
 #include <dlfcn.h>
 #include <link.h>
 #include <string.h>
 
 #include "device/machine.h"
 
-/* Two libamdhip64 share their symbols' versions, so calls would mix without a word. */
+/*
+ * Every libamdhip64 has the same symbol versions, so with two loaded, calls would silently go to
+ * either.
+ */
 static int check_object(struct dl_phdr_info *object, size_t size, void *data)
 {
 	const Dl_info *self = data;
@@ -20,11 +23,11 @@ static int check_object(struct dl_phdr_info *object, size_t size, void *data)
 	return 1;
 }
 
-__attribute__((constructor)) static void look_for_neighbours(void)
+__attribute__((constructor)) static void on_load(void)
 {
 	Dl_info self;
 
 	femur_machine.numbers_are_shared = true;
-	if (dladdr((void *)look_for_neighbours, &self))
+	if (dladdr((void *)on_load, &self))
 		dl_iterate_phdr(check_object, &self);
 }
