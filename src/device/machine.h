@@ -13,7 +13,7 @@ struct femur_machine {
 	bool forked; /* This process is a child that was forked after the start. */
 	bool safe;   /* FEMUR_SAFE is set. */
 	/* The HIP layer is loaded, so other layers must number the devices as it does. */
-	bool numbers_are_shared;
+	bool hip_is_loaded;
 	int device_count, host_count, cpu_count;
 	uint64_t ticks_per_second; /* The frequency of HSA's system clock. */
 	struct femur_device *devices;

@@ -100,8 +100,8 @@ static enum femur_status write_nodes(struct femur_packet_set *set, const struct 
 			continue;
 		if (femur_launch_padded_bytes(launch->kernel) > node->room)
 			return FEMUR_NOT_READY;
-		if (!femur_services_ready(set->hardware, launch->kernel) &&
-		    (status = femur_services_prepare(set->hardware, launch->kernel)))
+		if (!femur_hostcall_ready(set->hardware, launch->kernel) &&
+		    (status = femur_hostcall_prepare(set->hardware, launch->kernel)))
 			return status;
 
 		hsa_kernel_dispatch_packet_t *packet = &set->packets[node->packet];

@@ -27,7 +27,7 @@ __attribute__((constructor)) static void on_load(void)
 {
 	Dl_info self;
 
-	femur_machine.numbers_are_shared = true;
+	femur_machine.hip_is_loaded = true;
 	if (dladdr((void *)on_load, &self))
 		dl_iterate_phdr(check_object, &self);
 }

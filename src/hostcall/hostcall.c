@@ -235,13 +235,13 @@ static enum femur_status create_heap(struct femur_device *device)
 	return status;
 }
 
-enum femur_status femur_services_prepare(struct femur_queue *queue,
+enum femur_status femur_hostcall_prepare(struct femur_queue *queue,
 					 const struct femur_kernel *kernel)
 {
 	struct femur_device *device = femur_queue_device(queue);
 	enum femur_status status = FEMUR_OK;
 
-	if (femur_services_ready(queue, kernel))
+	if (femur_hostcall_ready(queue, kernel))
 		return FEMUR_OK;
 	if (kernel->needs_hostcall && !device->info.host_atomics)
 		return femur_fail_and_warn(

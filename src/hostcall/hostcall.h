@@ -8,7 +8,7 @@
 #include "queue/queue.h"
 
 /* Tells whether the queue has a hostcall buffer and the device a heap, if the kernel needs them. */
-static inline bool femur_services_ready(const struct femur_queue *queue,
+static inline bool femur_hostcall_ready(const struct femur_queue *queue,
 					const struct femur_kernel *kernel)
 {
 	return (!kernel->needs_hostcall || femur_queue_hostcall_link(queue)) &&
@@ -16,7 +16,7 @@ static inline bool femur_services_ready(const struct femur_queue *queue,
 }
 
 /* Creates whichever of the two is missing. The queue must not be locked. */
-enum femur_status femur_services_prepare(struct femur_queue *queue,
+enum femur_status femur_hostcall_prepare(struct femur_queue *queue,
 					 const struct femur_kernel *kernel);
 
 #endif

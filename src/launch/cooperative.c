@@ -31,7 +31,7 @@ enum femur_status femur_cooperative_prepare(const struct femur_launch *launch)
 
 	if (!status && has_global_barrier(&device->info))
 		status = femur_launch_builtin(device, FEMUR_BUILTIN_START_BARRIER, &builtin);
-	return status ?: femur_services_prepare(shared->queue, launch->kernel);
+	return status ?: femur_hostcall_prepare(shared->queue, launch->kernel);
 }
 
 enum femur_status femur_cooperative_start(struct femur_stream *stream,

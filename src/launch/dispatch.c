@@ -26,9 +26,9 @@ static enum femur_status begin(struct femur_stream *stream, const struct femur_l
 	enum femur_status status;
 
 	while (!(status = femur_stream_begin(stream, bytes, out_queue)) && !launch->no_hostcalls &&
-	       unlikely(!femur_services_ready(*out_queue, launch->kernel))) {
+	       unlikely(!femur_hostcall_ready(*out_queue, launch->kernel))) {
 		femur_queue_unlock(*out_queue);
-		if ((status = femur_services_prepare(*out_queue, launch->kernel)))
+		if ((status = femur_hostcall_prepare(*out_queue, launch->kernel)))
 			break;
 	}
 	if (!status && launch->waits_for_host &&

@@ -60,9 +60,9 @@ static enum femur_status write_word(struct femur_stream *stream, struct femur_va
 
 static bool arrived(const struct femur_value *value, const void *address)
 {
-	return femur_builtin_arrived(value->wide ? *(const _Atomic uint64_t *)address
-						 : *(const _Atomic uint32_t *)address,
-				     value->value, value->mask, value->action);
+	return femur_builtin_condition_met(value->wide ? *(const _Atomic uint64_t *)address
+						       : *(const _Atomic uint32_t *)address,
+					   value->value, value->mask, value->action);
 }
 
 static bool word_arrived(struct femur_condition *condition)

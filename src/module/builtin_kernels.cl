@@ -99,7 +99,7 @@ kernel void femur_value(uint64_t address, uint64_t value, uint64_t mask, uint32_
 	if (action == FEMUR_BUILTIN_FETCH) {
 		*(global uint64_t *)value = load_word(address, is_64);
 	} else if (action != FEMUR_BUILTIN_STORE) {
-		while (!femur_builtin_arrived(load_word(address, is_64), value, mask, action))
+		while (!femur_builtin_condition_met(load_word(address, is_64), value, mask, action))
 			__builtin_amdgcn_s_sleep(1);
 	} else if (is_64) {
 		__atomic_store_n(word64, value, __ATOMIC_RELEASE);

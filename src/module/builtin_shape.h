@@ -19,8 +19,10 @@ enum {
 };
 
 /* Tells whether a wait is over. A long has 64 bits both on the host and on the GPU. */
-static inline __attribute__((always_inline)) int
-femur_builtin_arrived(unsigned long word, unsigned long value, unsigned long mask, unsigned action)
+static inline __attribute__((always_inline)) int femur_builtin_condition_met(unsigned long word,
+									     unsigned long value,
+									     unsigned long mask,
+									     unsigned action)
 {
 	switch (action) {
 	case FEMUR_BUILTIN_AWAIT_AT_LEAST:

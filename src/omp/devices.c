@@ -66,7 +66,7 @@ static void start_once(void)
 		bool suits = suits_program(femur_device_at(i), false);
 
 		any_suits |= suits;
-		if (!suits && !femur_machine.numbers_are_shared)
+		if (!suits && !femur_machine.hip_is_loaded)
 			continue;
 		devices[count].gpu = femur_device_at(i);
 		devices[count].number = count;

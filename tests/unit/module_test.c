@@ -366,7 +366,7 @@ static void a_hostcall_is_served_though_its_interrupt_is_lost(void)
 	mock.loses_interrupts = true;
 	assert_ok(femur_start());
 	assert_ok(femur_queue_acquire(femur_device_at(0), &traits, &queue));
-	assert_ok(femur_services_prepare(queue, &(struct femur_kernel){ .needs_hostcall = true }));
+	assert_ok(femur_hostcall_prepare(queue, &(struct femur_kernel){ .needs_hostcall = true }));
 	assert_ok(femur_queue_try_begin(queue));
 	mock.stalled = true;
 	assert_ok(femur_queue_append_fence(queue, NULL));

@@ -240,7 +240,7 @@ static void beside_hip_the_numbers_agree_and_each_knows_the_others_memory(void)
 	size_t size;
 	char *base;
 
-	femur_machine.numbers_are_shared = true;
+	femur_machine.hip_is_loaded = true;
 	register_binary("gfx942", NULL, entries, sizeof(entries));
 	assert_int_equal(omp_get_num_devices(), 4);
 	assert_ok(run_region(3, 3));
