@@ -146,6 +146,7 @@ static void fill(void *value, size_t size, bool is_pointer, const char *declarat
 #define ARGUMENT(type, name) \
 	__typeof__((void)0, (type){ 0 }) name; \
 	fill(&name, sizeof(name), __builtin_classify_type(name) == POINTER_CLASS, #type " " #name);
+#define FORWARD(...)
 #define SYNONYM(name, synonym)
 #define CALL(name, declarations, names, text, arguments) \
 	static hipError_t try_##name(void) \
