@@ -66,7 +66,7 @@ CASE(when_named, leak_none_in_sound_regions)
 			for (int i = omp_get_team_num(); i < N; i += step)
 				b[i] = a[i] + 1;
 		}
-		/* clang 21 crashes on a reduction with line tables. examples/solver.c has reductions. */
+		/* clang 21 crashes on a reduction with line tables. solver.c has reductions. */
 #pragma omp target teams distribute parallel for map(tofrom : sum) map(alloc : b [0:N])
 		for (int i = 0; i < N; i++) {
 #pragma omp atomic
