@@ -143,9 +143,11 @@ def judge(figures: Figures, row: str) -> Result:
         others.append(
             (
                 f"The peer adds at least {goal.cheaper:g} times as much to bare HSA",
-                f"Bare HSA takes {amount(base, quantity)}. "
-                f"Femur adds {amount(added, quantity)}, "
-                f"and the peer {amount(added_by_peer, quantity)}.",
+                (
+                    f"Bare HSA takes {amount(base, quantity)}. "
+                    f"Femur adds {amount(added, quantity)}, "
+                    f"and the peer {amount(added_by_peer, quantity)}."
+                ),
                 excess >= goal.cheaper,
             )
         )
@@ -272,11 +274,15 @@ def chart(results: list[Result]) -> str:
     left, decade, top, pitch = 400, 130, 50, 20
     bottom = top + pitch * len(bars)
     parts = [
-        f'<svg xmlns="http://www.w3.org/2000/svg" width="{left + 4 * decade}" '
-        f'height="{bottom + 10}" font-family="sans-serif" font-size="13">',
+        (
+            f'<svg xmlns="http://www.w3.org/2000/svg" width="{left + 4 * decade}" '
+            f'height="{bottom + 10}" font-family="sans-serif" font-size="13">'
+        ),
         '<rect width="100%" height="100%" fill="white"/>',
-        '<text x="10" y="20" font-weight="bold">Host cost of the fastest peer, '
-        "as a multiple of Femur's</text>",
+        (
+            '<text x="10" y="20" font-weight="bold">Host cost of the fastest peer, '
+            "as a multiple of Femur's</text>"
+        ),
     ]
     for power in range(4):
         x = left + power * decade
