@@ -261,7 +261,8 @@ CASE(on_femur, a_reference_keeps_its_settings)
 	OK(hipTexRefGetMipmapFilterMode(&filter, ref));
 	OK(hipTexRefGetMipmapLevelBias(&bias, ref));
 	OK(hipTexRefGetMipmapLevelClamp(&low, &high, ref));
-	EXPECT(memcmp(found, color, sizeof(color)) == 0);
+	for (size_t i = 0; i < COUNT_OF(color); i++)
+		EXPECT(found[i] == color[i]);
 	EXPECT(anisotropy == 4 && filter == hipFilterModeLinear);
 	EXPECT(bias == 0.5f && low == 1 && high == 2);
 	OK(hipModuleUnload(sampler.module));
