@@ -7,10 +7,10 @@ src_omp_libomp_layer_a_SOURCES = \
 	src/omp/constructs.c \
 	src/omp/devices.c \
 	src/omp/devices.h \
-	src/omp/geometry.c \
-	src/omp/geometry.h \
-	src/omp/host.c \
-	src/omp/host.h \
+	src/omp/grid.c \
+	src/omp/grid.h \
+	src/omp/libomp.c \
+	src/omp/libomp.h \
 	src/omp/image.c \
 	src/omp/image.h \
 	src/omp/interop.c \
@@ -29,8 +29,8 @@ src_omp_libomp_layer_a_SOURCES = \
 	src/omp/table.c \
 	src/omp/table.h \
 	src/omp/transfers.c \
-	src/omp/work.c \
-	src/omp/work.h
+	src/omp/context.c \
+	src/omp/context.h
 
 OMP_INPUTS = $(CORE) src/omp/libomp-layer.a src/omp/exports.map
 OMP_LINK = $(LINK_SHARED) $(LINK_BESIDE_CORE) -Wl,--version-script,$(srcdir)/src/omp/exports.map \

@@ -1,4 +1,4 @@
-/* What clang 19 and 21 emit for offloading (LLVM, offload/include/Shared/APITypes.h). */
+/* The data and the calls that clang 19 and 21 emit (LLVM, offload/include/Shared/APITypes.h). */
 #ifndef FEMUR_OMP_ABI_H
 #define FEMUR_OMP_ABI_H
 
@@ -11,7 +11,7 @@
 
 struct source_location {
 	int32_t unused[4];
-	const char *text; /* ;file;function;line;column;; */
+	const char *text; /* Its format is ";file;function;line;column;;". */
 };
 
 enum entry_flag {
@@ -23,7 +23,7 @@ enum requirement {
 	REQUIRES_UNIFIED_SHARED_MEMORY = 0x8
 };
 
-/* A kernel (of size 0), a variable or a requires directive, as clang 19 lays it out. */
+/* An entry names a variable, a requires directive or, with a size of 0, a kernel (clang 19). */
 struct offload_entry {
 	void *address;
 	const char *name;
@@ -34,7 +34,7 @@ struct offload_entry {
 #define ENTRY_VERSION 1
 #define ENTRY_KIND_OPENMP 1
 
-/* The same from clang 20 on. */
+/* From clang 20 on, an entry has this layout. */
 struct versioned_entry {
 	uint64_t zero;
 	uint16_t version, kind;
@@ -68,19 +68,19 @@ struct binary_description {
 #define MAP_PRESENT 0x1000
 #define MAP_HOLD 0x2000
 #define MAP_STRIDED 0x100000000000
-/* The index of the item's parent struct, or -1. */
+/* Gives the index of the list item for the struct that this one is a member of, or -1. */
 #define MAP_PARENT(type) ((int)((uint64_t)(type) >> 48) - 1)
 
 /* The list items of a construct. */
 struct clauses {
 	void **bases, **begins;
 	int64_t *sizes, *types;
-	const char **names; /* ;name;file;line;column;; */
+	const char **names; /* The format of each is ";name;file;line;column;;". */
 	void (**mappers)(void *list, void *base, void *begin, int64_t size, int64_t type,
 			 const char *name);
 };
 
-/* What the `begin` of a strided item points to, once for each dimension and once for an element. */
+/* A strided item's `begin` points to one of these for each dimension, and one for an element. */
 struct dimension {
 	uint64_t offset, count, stride_bytes;
 };

@@ -8,11 +8,11 @@
 #include "omp/report.h"
 #include "util/address_table.h"
 
-/* HIP's, CUDA's and SYCL's entries have such kinds; the address of a name has none. */
+/* In an old entry, the same bytes hold a part of an address, which is nearly always larger. */
 #define LARGEST_ENTRY_KIND 8
 
 struct region {
-	struct offload_kernel *_Atomic *_Atomic kernels; /* For each device. Made at first use. */
+	struct offload_kernel *_Atomic *_Atomic kernels; /* One for each device, once it has run. */
 	struct binary *binary;
 	const char *name;
 };
@@ -22,7 +22,7 @@ struct binary {
 	offload_entries entries;
 	struct region *regions;		     /* One for each entry. */
 	char (*targets)[FEMUR_TARGET_BYTES]; /* For each image; empty if not for an AMD GPU. */
-	uint64_t tried;			     /* A mask of device numbers. */
+	uint64_t tried; /* A mask of the devices on which loading has been tried. */
 	struct offload_image *images[FEMUR_MAX_DEVICES];
 	struct binary *next;
 };
@@ -30,7 +30,7 @@ struct binary {
 _Atomic uint64_t offload_binaries_registered;
 
 static struct femur_mutex lock = FEMUR_LOCK(OPENMP_BINARIES);
-static struct binary *binaries; /* The oldest first, which is the order of their constructors. */
+static struct binary *binaries; /* The oldest is first, as with their constructors. */
 static struct femur_address_table regions;
 static atomic_uint requirements;
 
@@ -39,7 +39,7 @@ unsigned offload_requirements(void)
 	return requirements;
 }
 
-static void need(bool memory)
+static void require_memory(bool memory)
 {
 	offload_check(NULL, memory ? FEMUR_OK : FEMUR_NO_MEMORY, "registering device code");
 }
@@ -52,33 +52,35 @@ static bool has_versioned_entries(const struct binary_description *description)
 	       !first->zero && first->kind <= LARGEST_ENTRY_KIND && first->flags <= UINT8_MAX;
 }
 
-/* False for a layout that we do not know. */
+/* Returns false if the entries have a layout that we do not know. */
 static bool read_entries(const struct binary_description *description, offload_entries *out_entries)
 {
 	bool versioned = has_versioned_entries(description);
 	size_t size = versioned ? sizeof(struct versioned_entry) : sizeof(struct offload_entry);
 
 	for (const char *at = description->entries; at < description->entries_end; at += size) {
-		struct versioned_entry wide;
+		struct versioned_entry versioned_entry;
 		struct offload_entry entry;
 
 		if ((size_t)(description->entries_end - at) < size)
 			return femur_fail_and_warn(false,
 						   "a table of offload entries ends inside one");
-		memcpy(versioned ? (void *)&wide : &entry, at, size);
-		if (versioned && wide.version != ENTRY_VERSION)
+		memcpy(versioned ? (void *)&versioned_entry : &entry, at, size);
+		if (versioned && versioned_entry.version != ENTRY_VERSION)
 			return femur_fail_and_warn(
 				false, "an offload entry has version %u; Femur knows %u",
-				wide.version, ENTRY_VERSION);
-		if (versioned && wide.kind != ENTRY_KIND_OPENMP)
+				versioned_entry.version, ENTRY_VERSION);
+		if (versioned && versioned_entry.kind != ENTRY_KIND_OPENMP)
 			continue;
 		if (versioned)
-			entry = (struct offload_entry){ wide.address, wide.name, wide.size,
-							wide.flags, wide.data };
+			entry = (struct offload_entry){ versioned_entry.address,
+							versioned_entry.name, versioned_entry.size,
+							versioned_entry.flags,
+							versioned_entry.data };
 		if (entry.flags == ENTRY_REQUIRES)
 			requirements |= entry.data;
 		else if (entry.address)
-			need(FEMUR_PUSH(*out_entries, entry));
+			require_memory(FEMUR_PUSH(*out_entries, entry));
 	}
 	return true;
 }
@@ -87,12 +89,12 @@ void __tgt_register_lib(const struct binary_description *description)
 {
 	struct binary *binary = calloc(1, sizeof(*binary)), **link = &binaries;
 
-	need(binary);
+	require_memory(binary);
 	binary->description = description;
 	if (!read_entries(description, &binary->entries))
 		binary->entries.count = 0;
 	binary->regions = calloc(binary->entries.count + 1, sizeof(*binary->regions));
-	need(binary->regions);
+	require_memory(binary->regions);
 
 	femur_mutex_lock(&lock);
 	for (size_t i = 0; i < binary->entries.count; i++) {
@@ -101,7 +103,8 @@ void __tgt_register_lib(const struct binary_description *description)
 		if (entry->size || femur_address_table_get(&regions, entry->address))
 			continue;
 		binary->regions[i] = (struct region){ NULL, binary, entry->name };
-		need(femur_address_table_set(&regions, entry->address, &binary->regions[i]));
+		require_memory(
+			femur_address_table_set(&regions, entry->address, &binary->regions[i]));
 	}
 	while (*link)
 		link = &(*link)->next;
@@ -117,16 +120,16 @@ static struct femur_bytes image_at(const struct binary *binary, int index)
 	return (struct femur_bytes){ image->start, image->end - image->start };
 }
 
-/* The index of the image that fits best, or -1. Caller holds the lock. */
+/* Returns the index of the image that fits the GPU best, or -1. The caller holds the lock. */
 static int choose_image(struct binary *binary, const struct femur_device *gpu, bool warn)
 {
 	const int count = binary->description->image_count;
 	int best = -1, best_fit = 0;
-	char held[512] = "";
+	char list[512] = "";
 
 	if (!binary->targets) {
 		binary->targets = calloc(count + 1, sizeof(*binary->targets));
-		need(binary->targets);
+		require_memory(binary->targets);
 		for (int i = 0; i < count; i++) {
 			if (!femur_code_object_target(image_at(binary, i), binary->targets[i]))
 				*binary->targets[i] = '\0';
@@ -134,9 +137,9 @@ static int choose_image(struct binary *binary, const struct femur_device *gpu, b
 	}
 	for (int i = 0; i < count; i++) {
 		int fit = femur_target_fit(binary->targets[i], gpu->info.target);
-		size_t used = strlen(held);
+		size_t used = strlen(list);
 
-		snprintf(held + used, sizeof(held) - used, "%s%s", used ? ", " : "",
+		snprintf(list + used, sizeof(list) - used, "%s%s", used ? ", " : "",
 			 *binary->targets[i] ? binary->targets[i]
 					     : "something else than an AMD GPU");
 		if (fit > best_fit) {
@@ -145,7 +148,7 @@ static int choose_image(struct binary *binary, const struct femur_device *gpu, b
 		}
 	}
 	if (best < 0 && warn)
-		femur_no_binary(gpu, count ? held : "no GPU");
+		femur_no_binary(gpu, count ? list : "no GPU");
 	return best;
 }
 
@@ -161,9 +164,9 @@ bool offload_has_code_for(const struct femur_device *gpu, bool warn)
 	return found;
 }
 
-static FEMUR_COLD void load_images(struct offload_work *work)
+static FEMUR_COLD void load_images(struct offload_context *context)
 {
-	struct offload_device *device = work->device;
+	struct offload_device *device = context->device;
 
 	femur_mutex_lock(&lock);
 	for (struct binary *binary = binaries; binary; binary = binary->next) {
@@ -174,40 +177,41 @@ static FEMUR_COLD void load_images(struct offload_work *work)
 		int index = choose_image(binary, device->gpu, true);
 
 		if (index >= 0)
-			binary->images[device->number] =
-				offload_image_load(work, image_at(binary, index), &binary->entries);
+			binary->images[device->number] = offload_image_load(
+				context, image_at(binary, index), &binary->entries);
 	}
 	device->binaries_seen = offload_binaries_registered;
 	femur_mutex_unlock(&lock);
 }
 
-struct offload_work offload_work_begin(struct offload_device *device,
-				       const struct source_location *where)
+struct offload_context offload_context_begin(struct offload_device *device,
+					     const struct source_location *where)
 {
-	struct offload_work work = offload_work_claim(device, where);
+	struct offload_context context = offload_context_claim(device, where);
 
 	if (unlikely(device->binaries_seen != offload_binaries_registered))
-		load_images(&work);
-	return work;
+		load_images(&context);
+	return context;
 }
 
-static FEMUR_COLD struct offload_kernel *load_kernel(struct offload_work *work,
+static FEMUR_COLD struct offload_kernel *load_kernel(struct offload_context *context,
 						     struct region *region)
 {
-	int number = work->device->number;
+	int number = context->device->number;
 
 	femur_mutex_lock(&lock);
 	if (!region->kernels)
 		region->kernels = calloc(offload_settings.device_count, sizeof(*region->kernels));
-	need(region->kernels);
+	require_memory(region->kernels);
 	if (!region->kernels[number] && region->binary->images[number])
 		region->kernels[number] =
-			offload_kernel_load(work, region->binary->images[number], region->name);
+			offload_kernel_load(context, region->binary->images[number], region->name);
 	femur_mutex_unlock(&lock);
 	return region->kernels[number];
 }
 
-const struct offload_kernel *offload_find_kernel(struct offload_work *work, const void *address)
+const struct offload_kernel *offload_find_kernel(struct offload_context *context,
+						 const void *address)
 {
 	struct region *region = femur_address_table_get(&regions, address);
 
@@ -215,13 +219,13 @@ const struct offload_kernel *offload_find_kernel(struct offload_work *work, cons
 		return femur_fail(NULL, "no target region is registered at %p", address);
 
 	struct offload_kernel *kernel =
-		region->kernels ? region->kernels[work->device->number] : NULL;
+		region->kernels ? region->kernels[context->device->number] : NULL;
 
-	return likely(kernel) ? kernel : load_kernel(work, region);
+	return likely(kernel) ? kernel : load_kernel(context, region);
 }
 
 /* Takes the binary off the list, and its regions out of the table. */
-static struct binary *withdraw(const struct binary_description *description)
+static struct binary *unlink_binary(const struct binary_description *description)
 {
 	struct binary **link = &binaries;
 
@@ -245,7 +249,7 @@ void __tgt_unregister_lib(const struct binary_description *description)
 {
 	/* In a forked child, the lock may be held by a thread that is gone. */
 	const bool forked = femur_shutting_down() && !femur_machine.ready;
-	struct binary *binary = forked ? NULL : withdraw(description);
+	struct binary *binary = forked ? NULL : unlink_binary(description);
 
 	if (!binary)
 		return;
@@ -253,10 +257,11 @@ void __tgt_unregister_lib(const struct binary_description *description)
 		if (!binary->images[number])
 			continue;
 
-		struct offload_work work = offload_work_claim(binary->images[number]->device, NULL);
+		struct offload_context context =
+			offload_context_claim(binary->images[number]->device, NULL);
 
-		offload_image_finish(&work, binary->images[number]);
-		offload_work_end(&work);
+		offload_image_run_destructors(&context, binary->images[number]);
+		offload_context_end(&context);
 	}
 	/* At exit, a later destructor may still run a region, so everything stays in place. */
 	if (femur_shutting_down())

@@ -1,6 +1,7 @@
 /*
- * The calls that the compiler makes for constructs. One with nowait arrives in a task that libomp
- * runs on a helper thread, after its dependences; so every call here may wait for the device.
+ * The calls that the compiler makes for constructs. For a construct with nowait, libomp makes the
+ * call on a helper thread, once the dependences are met. So every call here may wait for the
+ * device.
  */
 #include <stdio.h>
 
@@ -11,7 +12,7 @@
 
 #define RAN_ON_DEVICE 0
 #define RUN_ON_HOST (-1)
-/* The number of teams for a region that has no teams construct. */
+/* The compiler passes this number of teams for a region that has no teams construct. */
 #define NO_TEAMS (-1)
 
 /* A construct, as tools see it. */
@@ -23,7 +24,7 @@ struct reported_construct {
 static FEMUR_COLD void report_begin(struct reported_construct *construct, const char *kind,
 				    const struct source_location *where, int device)
 {
-	const struct offload_text place = offload_describe_place(where);
+	const struct offload_text place = offload_describe_location(where);
 
 	/* Without -g, the compiler gives no file and line. */
 	snprintf(construct->name, sizeof(construct->name), strchr(place.text, ':') ? "%s %s" : "%s",
@@ -51,8 +52,8 @@ int __tgt_target_kernel(const struct source_location *where, int64_t number, int
 	if (reported)
 		report_begin(&construct, "target", where, device->number);
 
-	struct offload_work work = offload_work_begin(device, where);
-	const struct offload_kernel *kernel = offload_find_kernel(&work, region);
+	struct offload_context context = offload_context_begin(device, where);
+	const struct offload_kernel *kernel = offload_find_kernel(&context, region);
 	struct kernel_arguments adjusted = *arguments;
 
 	if (unlikely(!kernel && offload_settings.mandatory))
@@ -63,14 +64,14 @@ int __tgt_target_kernel(const struct source_location *where, int64_t number, int
 	if (teams == NO_TEAMS)
 		adjusted.teams[0] = 1;
 	if (likely(kernel))
-		offload_kernel_run(&work, kernel, &adjusted);
+		offload_kernel_run(&context, kernel, &adjusted);
 	if (reported)
 		femur_call_end(&construct.call);
-	offload_work_end(&work);
+	offload_context_end(&context);
 	return kernel ? RAN_ON_DEVICE : RUN_ON_HOST;
 }
 
-static void run_data_construct(void (*apply)(struct offload_work *, const offload_items *),
+static void run_data_construct(void (*apply)(struct offload_context *, const offload_items *),
 			       const char *kind, DATA_PARAMETERS)
 {
 	struct offload_device *target = offload_device_for(where, device);
@@ -82,19 +83,19 @@ static void run_data_construct(void (*apply)(struct offload_work *, const offloa
 		return;
 	if (reported)
 		report_begin(&construct, kind, where, target->number);
-	struct offload_work work = offload_work_begin(target, where);
+	struct offload_context context = offload_context_begin(target, where);
 
 	offload_items_read(where, &(struct clauses){ bases, begins, sizes, types, names, mappers },
 			   count, &items);
-	apply(&work, &items);
-	offload_check(where, femur_stream_finish(work.stream, true), "copying mapped data");
+	apply(&context, &items);
+	offload_check(where, femur_stream_finish(context.stream, true), "copying mapped data");
 	if (reported)
 		femur_call_end(&construct.call);
-	offload_work_end(&work);
+	offload_context_end(&context);
 	free(items.items);
 }
 
-/* The nowait forms also get the dependences, which libomp has seen to. */
+/* The nowait forms also get the dependences, which libomp has already waited for. */
 #define DATA_CONSTRUCT(name, construct, apply) \
 	void __tgt_target_data_##name##_mapper(DATA_PARAMETERS) \
 	{ \

@@ -4,17 +4,17 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "omp/host.h"
+#include "omp/libomp.h"
 #include "omp/report.h"
 #include "runtime/start.h"
 #include "util/env.h"
 
-/* LLVM's default, on which recursive device code relies. */
+/* This is LLVM's default, on which recursive device code relies. */
 #define DEFAULT_STACK_BYTES KIB(16)
 
 static struct offload_device devices[FEMUR_MAX_DEVICES];
 
-/* libomp warns of any other value. */
+/* Compares OMP_TARGET_OFFLOAD with a word. If its value is invalid, libomp gives the warning. */
 static bool policy_is(const char *word)
 {
 	const char *value = getenv("OMP_TARGET_OFFLOAD");
@@ -26,10 +26,10 @@ static bool policy_is(const char *word)
 
 static void read_settings(void)
 {
-	offload_topics |= femur_env_number("LIBOMPTARGET_INFO", -1, UINT32_MAX, 0);
+	offload_info_flags |= femur_env_number("LIBOMPTARGET_INFO", -1, UINT32_MAX, 0);
 	offload_settings = (struct offload_settings){
 		.mandatory = policy_is("mandatory"),
-		.shared_memory = offload_requirements() & REQUIRES_UNIFIED_SHARED_MEMORY,
+		.unified_memory = offload_requirements() & REQUIRES_UNIFIED_SHARED_MEMORY,
 		.teams = femur_env_number("OMP_NUM_TEAMS", 1, INT32_MAX, 0),
 		.team_threads = femur_env_number("OMP_TEAMS_THREAD_LIMIT", 1, INT32_MAX, 0),
 		.stack_bytes = femur_env_number("LIBOMPTARGET_STACK_SIZE", 0, FEMUR_MAX_STACK_BYTES,
@@ -39,44 +39,44 @@ static void read_settings(void)
 	};
 }
 
-/* Says why not, if `warn`. */
-static bool suits_program(const struct femur_device *gpu, bool warn)
+/* Returns whether the program can run on the GPU. If it cannot, `warn` prints the reason. */
+static bool can_run_program(const struct femur_device *gpu, bool warn)
 {
-	const char *lack = NULL;
+	const char *missing = NULL;
 
 	if (offload_requirements() & REQUIRES_REVERSE_OFFLOAD)
-		lack = "reverse_offload, which Femur does not have";
-	else if (offload_settings.shared_memory && !gpu->info.svm_by_default)
-		lack = "unified_shared_memory, which needs a GPU that runs with HSA_XNACK=1";
-	if (lack && warn)
-		femur_warn("the program requires %s", lack);
-	return !lack && offload_has_code_for(gpu, warn);
+		missing = "reverse_offload, which Femur does not have";
+	else if (offload_settings.unified_memory && !gpu->info.svm_by_default)
+		missing = "unified_shared_memory, which needs a GPU that runs with HSA_XNACK=1";
+	if (missing && warn)
+		femur_warn("the program requires %s", missing);
+	return !missing && offload_has_code_for(gpu, warn);
 }
 
-/* A GPU that cannot run the program is left out, unless HIP's numbers have to hold here too. */
+/* A GPU that cannot run the program gets no number, unless the numbers must agree with HIP's. */
 static void start_once(void)
 {
-	bool any_suits = false;
+	bool any_usable = false;
 	int count = 0;
 
 	read_settings();
 	if (policy_is("disabled") || femur_start())
 		return;
 	for (int i = 0; i < femur_machine.device_count; i++) {
-		bool suits = suits_program(femur_device_at(i), false);
+		bool usable = can_run_program(femur_device_at(i), false);
 
-		any_suits |= suits;
-		if (!suits && !femur_machine.hip_is_loaded)
+		any_usable |= usable;
+		if (!usable && !femur_machine.hip_is_loaded)
 			continue;
 		devices[count].gpu = femur_device_at(i);
 		devices[count].number = count;
 		devices[count].table.lock = (struct femur_mutex)FEMUR_LOCK(OPENMP_DEVICE);
 		count++;
 	}
-	if (any_suits)
+	if (any_usable)
 		offload_settings.device_count = count;
 	else
-		suits_program(femur_device_at(0), true);
+		can_run_program(femur_device_at(0), true);
 }
 
 int offload_device_count(void)

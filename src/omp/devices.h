@@ -10,7 +10,10 @@ int offload_device_count(void);
 /* Returns NULL if the number is not that of a GPU. It loads no image. */
 struct offload_device *offload_device_at(int64_t number);
 
-/* A construct's device, or NULL for the host. Terminates if offloading is mandatory but fails. */
+/*
+ * Returns the device that a construct runs on, or NULL for the host. It ends the program if
+ * offloading is mandatory and the device cannot be used.
+ */
 struct offload_device *offload_device_for(const struct source_location *where, int64_t number);
 
 #endif

@@ -11,7 +11,7 @@
 #define SMALLEST_HEAP_BYTES MIB(32)
 #define DEFAULT_CLOCK_HZ 100000000
 
-/* LLVM, offload/include/Shared/Environment.h. */
+/* The device library reads this variable (LLVM, offload/include/Shared/Environment.h). */
 struct device_environment {
 	uint32_t debug, device_count, device_number, dynamic_shared_bytes;
 	uint64_t clock_hz;
@@ -23,25 +23,26 @@ struct indirect_call {
 	const void *host, *device;
 };
 
-void offload_upload(struct offload_work *work, void *to, const void *from, size_t size)
+void offload_upload(struct offload_context *context, void *to, const void *from, size_t size)
 {
-	offload_check(work->where,
-		      femur_stream_copy(work->stream, to, from, size, FEMUR_ASYNCHRONOUS),
+	offload_check(context->where,
+		      femur_stream_copy(context->stream, to, from, size, FEMUR_ASYNCHRONOUS),
 		      "copying to the device");
 }
 
-struct offload_block offload_block_take(struct offload_work *work, const void *data, size_t size)
+struct offload_block offload_block_create(struct offload_context *context, const void *data,
+					  size_t size)
 {
 	struct offload_block block = { .size = size };
 
-	offload_check(work->where, offload_allocate(work, size, &block.address),
+	offload_check(context->where, offload_allocate(context, size, &block.address),
 		      "allocating on the device");
 	if (data)
-		offload_upload(work, block.address, data, size);
+		offload_upload(context, block.address, data, size);
 	return block;
 }
 
-/* NULL if the image has no such variable of at least that size. */
+/* Returns NULL if the image has no variable of that name and at least that size. */
 static char *find_variable(const struct offload_image *image, const char *name, size_t size)
 {
 	struct femur_allocation *variable;
@@ -51,31 +52,31 @@ static char *find_variable(const struct offload_image *image, const char *name, 
 		       : NULL;
 }
 
-bool offload_image_read(struct offload_work *work, const struct offload_image *image,
+bool offload_image_read(struct offload_context *context, const struct offload_image *image,
 			const char *name, void *to, size_t size)
 {
 	const char *from = find_variable(image, name, size);
 
 	if (from)
-		offload_check(work->where,
-			      femur_stream_copy(work->stream, to, from, size, FEMUR_SYNCHRONOUS),
+		offload_check(context->where,
+			      femur_stream_copy(context->stream, to, from, size, FEMUR_SYNCHRONOUS),
 			      "copying from the device");
 	return from;
 }
 
-static void map_variable(struct offload_work *work, const struct offload_image *image,
+static void map_variable(struct offload_context *context, const struct offload_image *image,
 			 const struct offload_entry *entry)
 {
-	struct mapping_table *table = &work->device->table;
+	struct mapping_table *table = &context->device->table;
 	const uintptr_t begin = (uintptr_t)entry->address;
 	char *device = find_variable(image, entry->name, entry->size);
 
 	if (!device)
-		offload_terminate(work->where, "the device code lacks the variable %s",
+		offload_terminate(context->where, "the device code lacks the variable %s",
 				  entry->name);
-	/* The compiler then makes each variable a pointer, which is to lead to the host's. */
-	if (offload_settings.shared_memory)
-		offload_upload(work, device, entry->address, entry->size);
+	/* With unified memory, the device's variable is a pointer that must point to the host's. */
+	if (offload_settings.unified_memory)
+		offload_upload(context, device, entry->address, entry->size);
 	femur_mutex_lock(&table->lock);
 	if (!offload_table_find(table, begin, entry->size) &&
 	    !offload_table_add(table, (struct mapping){ .begin = begin,
@@ -84,7 +85,7 @@ static void map_variable(struct offload_work *work, const struct offload_image *
 							.device = device,
 							.references = PERMANENT,
 							.name = entry->name }))
-		offload_check(work->where, FEMUR_NO_MEMORY, "mapping a variable");
+		offload_check(context->where, FEMUR_NO_MEMORY, "mapping a variable");
 	femur_mutex_unlock(&table->lock);
 }
 
@@ -96,7 +97,7 @@ static int compare_calls(const void *left, const void *right)
 }
 
 /* Device code searches this table for the function behind a host's function pointer. */
-static void list_indirect_calls(struct offload_work *work, struct offload_image *image)
+static void list_indirect_calls(struct offload_context *context, struct offload_image *image)
 {
 	FEMUR_VECTOR(struct indirect_call) calls = { 0 };
 
@@ -105,25 +106,26 @@ static void list_indirect_calls(struct offload_work *work, struct offload_image 
 		struct indirect_call call = { entry->address, NULL };
 
 		if (entry->flags & ENTRY_INDIRECT &&
-		    offload_image_read(work, image, entry->name, &call.device,
+		    offload_image_read(context, image, entry->name, &call.device,
 				       sizeof(call.device)) &&
 		    !FEMUR_PUSH(calls, call))
-			offload_check(work->where, FEMUR_NO_MEMORY, "listing indirect functions");
+			offload_check(context->where, FEMUR_NO_MEMORY,
+				      "listing indirect functions");
 	}
 	if (!calls.count)
 		return;
 	qsort(calls.items, calls.count, sizeof(*calls.items), compare_calls);
 	image->indirect_calls =
-		offload_block_take(work, calls.items, calls.count * sizeof(*calls.items));
+		offload_block_create(context, calls.items, calls.count * sizeof(*calls.items));
 	free(calls.items);
 }
 
-static void set_environment(struct offload_work *work, const struct offload_image *image)
+static void set_environment(struct offload_context *context, const struct offload_image *image)
 {
-	const struct femur_device_info *info = &work->device->gpu->info;
+	const struct femur_device_info *info = &context->device->gpu->info;
 	const struct device_environment environment = {
 		.device_count = offload_settings.device_count,
-		.device_number = work->device->number,
+		.device_number = context->device->number,
 		.dynamic_shared_bytes = offload_settings.shared_bytes,
 		.clock_hz = info->wall_clock_hz ? info->wall_clock_hz : DEFAULT_CLOCK_HZ,
 		.indirect_calls = image->indirect_calls.address,
@@ -133,13 +135,13 @@ static void set_environment(struct offload_work *work, const struct offload_imag
 	char *variable = find_variable(image, "__omp_rtl_device_environment", sizeof(environment));
 
 	if (variable)
-		offload_upload(work, variable, &environment, sizeof(environment));
+		offload_upload(context, variable, &environment, sizeof(environment));
 }
 
 /* Each image needs a heap of its own, so each further one on a device gets half as much. */
-static void give_heap(struct offload_work *work, struct offload_image *image)
+static void allocate_heap(struct offload_context *context, struct offload_image *image)
 {
-	struct offload_device *device = work->device;
+	struct offload_device *device = context->device;
 	char *variable = find_variable(image, "__omp_rtl_device_memory_pool", sizeof(image->heap));
 	size_t size = offload_settings.heap_bytes;
 
@@ -150,91 +152,94 @@ static void give_heap(struct offload_work *work, struct offload_image *image)
 		size = MIN(size, device->gpu->info.memory_bytes / 8);
 		device->default_heaps++;
 	}
-	image->heap = offload_block_take(work, NULL, size);
-	offload_upload(work, variable, &image->heap, sizeof(image->heap));
+	image->heap = offload_block_create(context, NULL, size);
+	offload_upload(context, variable, &image->heap, sizeof(image->heap));
 }
 
 /* Clang 19's symbol is a pointer to the client; later ones name the client itself. */
-static void connect_rpc(struct offload_work *work, struct offload_image *image)
+static void connect_rpc(struct offload_context *context, struct offload_image *image)
 {
 	struct offload_rpc_client client;
 	char *variable = find_variable(image, "__llvm_rpc_client", sizeof(client));
-	bool old = !variable && offload_image_read(work, image, "__llvm_libc_rpc_client", &variable,
-						   sizeof(variable));
+	bool short_opcodes =
+		!variable && offload_image_read(context, image, "__llvm_libc_rpc_client", &variable,
+						sizeof(variable));
 	struct femur_allocation *holder;
 
 	if (!variable)
 		return;
-	offload_check(work->where, offload_rpc_create(work->device->gpu, old, &image->rpc, &client),
+	offload_check(context->where,
+		      offload_rpc_create(context->device->gpu, short_opcodes, &image->rpc, &client),
 		      "setting up calls to the host");
-	if (old)
-		offload_check(work->where,
+	if (short_opcodes)
+		offload_check(context->where,
 			      femur_module_range(image->module, variable, sizeof(client), &holder),
 			      "setting up calls to the host");
-	offload_upload(work, variable, &client, sizeof(client));
+	offload_upload(context, variable, &client, sizeof(client));
 }
 
-void offload_image_run(struct offload_work *work, const struct offload_image *image,
+void offload_image_run(struct offload_context *context, const struct offload_image *image,
 		       struct femur_launch *launch)
 {
 	launch->stack_bytes = offload_settings.stack_bytes;
 	launch->no_hostcalls = launch->carries_fence = true;
 
-	enum femur_status status = femur_stream_launch(work->stream, launch);
+	enum femur_status status = femur_stream_launch(context->stream, launch);
 
 	if (!status)
-		status = image->rpc ? offload_rpc_serve(image->rpc, work->stream)
-				    : femur_stream_finish(work->stream, true);
+		status = image->rpc ? offload_rpc_serve(image->rpc, context->stream)
+				    : femur_stream_finish(context->stream, true);
 	if (unlikely(status >= FEMUR_FAULT_ADDRESS))
-		offload_terminate(work->where, "the device faulted in %s", launch->kernel->name);
-	offload_check(work->where, status, "launching a kernel");
+		offload_terminate(context->where, "the device faulted in %s", launch->kernel->name);
+	offload_check(context->where, status, "launching a kernel");
 }
 
-static void run_if_there(struct offload_work *work, const struct offload_image *image,
-			 const char *name)
+static void run_if_present(struct offload_context *context, const struct offload_image *image,
+			   const char *name)
 {
 	struct femur_kernel *kernel;
 
 	if (!femur_module_kernel(image->module, name, &kernel))
 		offload_image_run(
-			work, image,
+			context, image,
 			&(struct femur_launch){ kernel, { 1, 1, 1 }, { 1, 1, 1 }, .data = "" });
 }
 
-struct offload_image *offload_image_load(struct offload_work *work, struct femur_bytes code,
+struct offload_image *offload_image_load(struct offload_context *context, struct femur_bytes code,
 					 const offload_entries *entries)
 {
 	struct femur_module *module;
-	enum femur_status status = femur_module_load_static(work->device->gpu, code, &module);
+	enum femur_status status = femur_module_load_static(context->device->gpu, code, &module);
 
 	if (status == FEMUR_BAD_IMAGE || status == FEMUR_NO_BINARY)
 		return NULL;
-	offload_check(work->where, status, "loading device code");
+	offload_check(context->where, status, "loading device code");
 
 	struct offload_image *image = malloc(sizeof(*image));
 
 	if (!image)
-		offload_terminate(work->where, "no memory is left for loading device code");
-	*image = (struct offload_image){ .device = work->device,
+		offload_terminate(context->where, "no memory is left for loading device code");
+	*image = (struct offload_image){ .device = context->device,
 					 .entries = entries,
 					 .module = module };
 	for (size_t i = 0; i < entries->count; i++) {
 		if (entries->items[i].size && !(entries->items[i].flags & ENTRY_INDIRECT))
-			map_variable(work, image, &entries->items[i]);
+			map_variable(context, image, &entries->items[i]);
 	}
-	list_indirect_calls(work, image);
-	set_environment(work, image);
-	give_heap(work, image);
-	connect_rpc(work, image);
-	run_if_there(work, image, "amdgcn.device.init");
+	list_indirect_calls(context, image);
+	set_environment(context, image);
+	allocate_heap(context, image);
+	connect_rpc(context, image);
+	run_if_present(context, image, "amdgcn.device.init");
 	/* Other threads will use the image on other streams. */
-	offload_check(work->where, femur_stream_finish(work->stream, true), "loading device code");
+	offload_check(context->where, femur_stream_finish(context->stream, true),
+		      "loading device code");
 	return image;
 }
 
-void offload_image_finish(struct offload_work *work, struct offload_image *image)
+void offload_image_run_destructors(struct offload_context *context, struct offload_image *image)
 {
-	run_if_there(work, image, "amdgcn.device.fini");
+	run_if_present(context, image, "amdgcn.device.fini");
 }
 
 void offload_image_unload(struct offload_image *image)

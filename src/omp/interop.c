@@ -7,7 +7,7 @@
 #include "omp/report.h"
 #include "omp/routines.h"
 
-/* OpenMP's "Additional Definitions". */
+/* These values are from OpenMP's "Additional Definitions". */
 #define RUNTIME_HIP 5
 #define VENDOR_AMD 1
 
@@ -148,7 +148,7 @@ static intptr_t value_of(const struct interop *object, int property, enum result
 	return description.kind == kind ? description.value : 0;
 }
 
-/* It counts those beyond the standard's. */
+/* This counts only the properties beyond the standard ones, and we have none. */
 int omp_get_num_interop_properties(const struct interop *object)
 {
 	(void)object;

@@ -2,7 +2,7 @@
 
 #include "omp/report.h"
 
-/* What a mapper is handed. It numbers its items from the start of its own output. */
+/* A mapper function appends to this list. It numbers its items from the start of its own output. */
 struct mapper_output {
 	offload_items *items;
 	size_t first;
@@ -31,11 +31,11 @@ void __tgt_push_mapper_component(void *list, void *base, void *begin, int64_t si
 }
 
 /*
- * Adds the runs of a strided section. Clang gives a dimension's offset in elements but only its
- * stride in bytes, so an offset is exact in the last dimension, and where the step is 1.
+ * Adds the contiguous ranges of a strided section. Clang gives a dimension's offset in elements but
+ * only its stride in bytes, so an offset is exact in the last dimension, and where the step is 1.
  */
-static void add_runs(offload_items *items, size_t first, struct item run,
-		     const struct dimension *dimension, size_t dimensions)
+static void add_strided_ranges(offload_items *items, size_t first, struct item run,
+			       const struct dimension *dimension, size_t dimensions)
 {
 	if (dimensions == 1) {
 		struct item *last = items->count > first ? &items->items[items->count - 1] : NULL;
@@ -49,14 +49,14 @@ static void add_runs(offload_items *items, size_t first, struct item run,
 	}
 	run.begin += dimension->offset * dimension[dimensions == 2].stride_bytes;
 	for (uint64_t i = 0; i < dimension->count; i++, run.begin += dimension->stride_bytes)
-		add_runs(items, first, run, dimension + 1, dimensions - 1);
+		add_strided_ranges(items, first, run, dimension + 1, dimensions - 1);
 }
 
 static void describe(const struct source_location *where, const struct item *item)
 {
 	static const char *const directions[] = { "alloc", "to", "from", "tofrom" };
 
-	femur_warn("%s: %s%s: %zu bytes of %s", offload_describe_place(where).text,
+	femur_warn("%s: %s%s: %zu bytes of %s", offload_describe_location(where).text,
 		   item->type & (MAP_LITERAL | MAP_PRIVATE) ? "private"
 		   : item->type & MAP_DELETE		    ? "delete"
 							    : directions[item->type % 4],
@@ -78,7 +78,7 @@ void offload_items_read(const struct source_location *where, const struct clause
 									   : NULL,
 		};
 
-		if (unlikely(offload_topics & TOPIC_CLAUSES))
+		if (unlikely(offload_info_flags & INFO_CLAUSES))
 			describe(where, &item);
 		if (item.type & (MAP_LITERAL | MAP_PRIVATE))
 			continue;
@@ -91,7 +91,8 @@ void offload_items_read(const struct source_location *where, const struct clause
 					    item.type, item.name);
 		} else if (item.type & MAP_STRIDED) {
 			item.begin = item.base;
-			add_runs(out_items, out_items->count, item, clauses->begins[i], item.size);
+			add_strided_ranges(out_items, out_items->count, item, clauses->begins[i],
+					   item.size);
 		} else {
 			add(out_items, item);
 		}

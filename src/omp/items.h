@@ -1,4 +1,4 @@
-/* A construct's clauses as a flat list of host ranges, with mappers and strides worked out. */
+/* A construct's clauses as a flat list of host ranges, with mappers and strides expanded. */
 #ifndef FEMUR_OMP_ITEMS_H
 #define FEMUR_OMP_ITEMS_H
 

@@ -1,8 +1,8 @@
-/* Target regions. */
+/* Loading and running the kernel of a target region. */
 #ifndef FEMUR_OMP_KERNEL_H
 #define FEMUR_OMP_KERNEL_H
 
-#include "omp/geometry.h"
+#include "omp/grid.h"
 #include "omp/image.h"
 
 struct offload_kernel {
@@ -12,11 +12,11 @@ struct offload_kernel {
 };
 
 /* The caller frees the result. */
-struct offload_kernel *offload_kernel_load(struct offload_work *work,
+struct offload_kernel *offload_kernel_load(struct offload_context *context,
 					   const struct offload_image *image, const char *name);
 
 /* Maps the region's data, runs it, and unmaps. */
-void offload_kernel_run(struct offload_work *work, const struct offload_kernel *kernel,
+void offload_kernel_run(struct offload_context *context, const struct offload_kernel *kernel,
 			const struct kernel_arguments *arguments);
 
 #endif

@@ -7,9 +7,9 @@
 #include <string.h>
 #include <unistd.h>
 
-atomic_uint offload_topics;
+atomic_uint offload_info_flags;
 
-/* Both kinds of text are two names and a line, in fields that follow semicolons. */
+/* The compiler describes both a list item and a construct as ";name;name;line". */
 static bool split(const char *text, char first[160], char second[160], int *line)
 {
 	return text && sscanf(text, ";%159[^;];%159[^;];%d", first, second, line) == 3 && *line;
@@ -28,7 +28,7 @@ struct offload_text offload_describe_item(const char *name)
 	return out;
 }
 
-struct offload_text offload_describe_place(const struct source_location *where)
+struct offload_text offload_describe_location(const struct source_location *where)
 {
 	struct offload_text out = { "OpenMP" };
 	char file[160], function[160];
@@ -48,7 +48,7 @@ void offload_terminate(const struct source_location *where, const char *format, 
 	vsnprintf(reason, sizeof(reason), format, arguments);
 	va_end(arguments);
 	fflush(NULL);
-	femur_warn("%s: error: %s", offload_describe_place(where).text, reason);
+	femur_warn("%s: error: %s", offload_describe_location(where).text, reason);
 	/* Exit handlers would wait for the locks and tasks that this thread holds. */
 	_exit(EXIT_FAILURE);
 }

@@ -42,7 +42,9 @@ void *llvm_omp_target_alloc_host(size_t size, int device)
 	return allocate(size, device, FEMUR_MEMORY_HOST);
 }
 
-/* OpenMP has the program wait for its own work; waiting for the device could hold up others'. */
+/*
+ * This does not wait for the device, because OpenMP requires that the memory is no longer in use.
+ */
 void omp_target_free(void *pointer, int device)
 {
 	if (offload_is_host(device))
@@ -81,15 +83,15 @@ void *llvm_omp_target_dynamic_shared_alloc(void)
 	return NULL;
 }
 
-/* The device, with the variables of every binary in its table; or NULL. */
+/* Returns the device, with the variables of every binary in its mapping table, or NULL. */
 static struct offload_device *loaded_device(int number)
 {
 	struct offload_device *device = offload_device_at(number);
 
 	if (device && unlikely(device->binaries_seen != offload_binaries_registered)) {
-		struct offload_work work = offload_work_begin(device, NULL);
+		struct offload_context context = offload_context_begin(device, NULL);
 
-		offload_work_end(&work);
+		offload_context_end(&context);
 	}
 	return device;
 }
@@ -165,7 +167,7 @@ int omp_target_disassociate_ptr(const void *host, int number)
 		return OMP_FAILURE;
 	femur_mutex_lock(&device->table.lock);
 	while ((mapping = offload_table_find(&device->table, (uintptr_t)host, 1)) && mapping->busy)
-		pthread_cond_wait(&device->table.settled, &device->table.lock.mutex);
+		pthread_cond_wait(&device->table.not_busy, &device->table.lock.mutex);
 
 	bool found = mapping && mapping->associated && mapping->begin == (uintptr_t)host;
 
@@ -175,10 +177,10 @@ int omp_target_disassociate_ptr(const void *host, int number)
 	return found ? OMP_SUCCESS : femur_fail(OMP_FAILURE, "%p has no association", host);
 }
 
-void __tgt_set_info_flag(uint32_t topics)
+void __tgt_set_info_flag(uint32_t flags)
 {
 	offload_device_count();
-	offload_topics = topics;
+	offload_info_flags = flags;
 }
 
 void ompx_dump_mapping_tables(void)

@@ -3,7 +3,7 @@
 #define FEMUR_OMP_ROUTINES_H
 
 #include "omp/devices.h"
-#include "omp/host.h"
+#include "omp/libomp.h"
 
 #define OMP_SUCCESS 0
 #define OMP_FAILURE (-1)
@@ -49,7 +49,7 @@ void llvm_omp_target_free_shared(void *pointer, int device);
 void *llvm_omp_target_lock_mem(void *pointer, size_t size, int device);
 void llvm_omp_target_unlock_mem(void *pointer, int device);
 void *llvm_omp_target_dynamic_shared_alloc(void);
-void __tgt_set_info_flag(uint32_t topics);
+void __tgt_set_info_flag(uint32_t flags);
 void ompx_dump_mapping_tables(void);
 #pragma GCC visibility pop
 

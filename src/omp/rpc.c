@@ -11,12 +11,12 @@
 /* A wave that finds no port free tries again, so there need not be one for each. */
 #define PORTS 256
 #define MAX_LANES 64
-#define SLOT_BYTES 64
+#define BUFFER_BYTES 64
 
-/* LLVM, libc/shared/rpc_opcodes.h. From clang 20 on, a library's letter is in the top byte. */
+/* These are from LLVM, libc/shared/rpc_opcodes.h. Since clang 20, the top byte names a library. */
 #define LIBC ('c' << 24)
 #define OFFLOAD_HOST_CALL ('o' << 24)
-enum operation {
+enum opcode {
 	NOTHING = 0,
 	EXIT = 1,
 	WRITE_STDOUT = 2,
@@ -35,68 +35,68 @@ enum operation {
 
 struct offload_rpc_header {
 	uint64_t lanes;
-	uint32_t operation;
+	uint32_t opcode;
 };
 
 struct offload_rpc {
 	struct offload_rpc_client shared;
 	struct femur_device *gpu;
-	bool old;
+	bool short_opcodes;
 	struct femur_mutex lock;
 };
 
-/* Bytes from one lane, with a zero behind them. */
+/* The bytes that one lane has sent. A zero follows them. */
 struct text {
 	char *bytes;
 	size_t size;
 };
 
-/* A call under way. The slots are ours while the two turn counters of the port differ. */
+/* A call that is being served. We own the port's buffers while its inbox and outbox differ. */
 struct call {
 	struct offload_rpc *rpc;
-	_Atomic uint32_t *our_turn, *their_turn;
+	_Atomic uint32_t *outbox, *inbox;
 	uint64_t lanes;
-	uint64_t (*slots)[8];
-	bool holding; /* We have read the slots, and not yet handed them back. */
+	uint64_t (*buffers)[8];
+	bool received; /* We have read the buffers, and not yet handed them back. */
 };
 
 #define EACH_LANE(lane, call) \
 	for (uint64_t rest = (call)->lanes, lane; rest && (lane = __builtin_ctzll(rest), true); \
 	     rest &= rest - 1)
 
-static void *need(void *memory)
+static void *require_memory(void *memory)
 {
 	if (!memory)
 		offload_check(NULL, FEMUR_NO_MEMORY, "serving a kernel's call");
 	return memory;
 }
 
-static void await_slots(const struct call *call)
+static void await_buffers(const struct call *call)
 {
 	struct femur_backoff backoff = femur_device_backoff(call->rpc->gpu);
 
-	while (*call->our_turn == *call->their_turn) {
+	while (*call->outbox == *call->inbox) {
 		offload_check(NULL, femur_device_fault(call->rpc->gpu), "serving a kernel's call");
 		femur_backoff_pause(&backoff);
 	}
 }
 
-/* After await_slots or receive: hands over what the slots now hold. */
+/* Hands the buffers back to the device. We must own them. */
 static void send(struct call *call)
 {
-	*call->our_turn = !*call->our_turn;
-	call->holding = false;
+	*call->outbox = !*call->outbox;
+	call->received = false;
 }
 
 static void receive(struct call *call)
 {
-	if (call->holding)
+	if (call->received)
 		send(call);
-	await_slots(call);
-	call->holding = true;
+	await_buffers(call);
+	call->received = true;
 }
 
-/* The first slot has the length and the first bytes; further slots have the rest. */
+/* A text arrives one buffer at a time. The first has its length and its first bytes. */
 static void receive_texts(struct call *call, struct text *texts)
 {
 	size_t longest = 0, done = 0, skip = sizeof(uint64_t);
@@ -107,15 +107,16 @@ static void receive_texts(struct call *call, struct text *texts)
 			struct text *text = &texts[lane];
 
 			if (!done) {
-				text->size = call->slots[lane][0];
-				text->bytes = need(calloc(1, MAX(text->size, text->size + 1)));
+				text->size = call->buffers[lane][0];
+				text->bytes =
+					require_memory(calloc(1, MAX(text->size, text->size + 1)));
 				longest = MAX(longest, text->size);
 			}
 			if (done < text->size)
-				memcpy(text->bytes + done, (char *)call->slots[lane] + skip,
-				       MIN(text->size - done, SLOT_BYTES - skip));
+				memcpy(text->bytes + done, (char *)call->buffers[lane] + skip,
+				       MIN(text->size - done, BUFFER_BYTES - skip));
 		}
-		done += SLOT_BYTES - skip;
+		done += BUFFER_BYTES - skip;
 		skip = 0;
 	} while (done < longest);
 }
@@ -128,25 +129,25 @@ static void serve_write(struct call *call, FILE *stream, bool line)
 	EACH_LANE (lane, call) {
 		if (line)
 			texts[lane].bytes[texts[lane].size++] = '\n';
-		call->slots[lane][0] = fwrite(texts[lane].bytes, 1, texts[lane].size, stream);
+		call->buffers[lane][0] = fwrite(texts[lane].bytes, 1, texts[lane].size, stream);
 		free(texts[lane].bytes);
 	}
 	send(call);
 }
 
-/* One lane's printf, on its way into the form that femur_printf_format takes. */
-struct printing {
+/* One lane's printf call, while it is converted to the words that femur_printf_format takes. */
+struct printf_call {
 	FEMUR_VECTOR(uint64_t) words;
 	char *kinds;
-	size_t next, offset; /* In `kinds`, and in the block of arguments. */
+	size_t next, offset; /* The positions in `kinds` and in the block of arguments. */
 };
 
-static void push_word(struct printing *printing, uint64_t word)
+static void push_word(struct printf_call *print, uint64_t word)
 {
-	need(FEMUR_PUSH(printing->words, word) ? printing : NULL);
+	require_memory(FEMUR_PUSH(print->words, word) ? print : NULL);
 }
 
-static void push_string(struct printing *printing, const char *string)
+static void push_string(struct printf_call *print, const char *string)
 {
 	size_t size = strlen(string) + 1;
 
@@ -154,7 +155,7 @@ static void push_string(struct printing *printing, const char *string)
 		uint64_t word = 0;
 
 		memcpy(&word, string + at, MIN(size - at, sizeof(word)));
-		push_word(printing, word);
+		push_word(print, word);
 	}
 }
 
@@ -168,53 +169,53 @@ static size_t place_argument(size_t *offset, char kind, bool packed)
 }
 
 /* Takes arguments up to the next string, and returns that string's address on the device, or 0. */
-static uint64_t take_arguments(struct printing *printing, struct text block, bool packed)
+static uint64_t take_arguments(struct printf_call *print, struct text block, bool packed)
 {
-	for (char kind; printing->kinds && (kind = printing->kinds[printing->next]);) {
-		size_t place = place_argument(&printing->offset, kind, packed);
+	for (char kind; print->kinds && (kind = print->kinds[print->next]);) {
+		size_t place = place_argument(&print->offset, kind, packed);
 		uint64_t value = 0;
 
-		printing->next++;
-		if (printing->offset <= block.size)
-			memcpy(&value, block.bytes + place, printing->offset - place);
+		print->next++;
+		if (print->offset <= block.size)
+			memcpy(&value, block.bytes + place, print->offset - place);
 		if (kind != 's')
-			push_word(printing, value);
+			push_word(print, value);
 		else if (value)
 			return value;
 		else
-			push_string(printing, "(null)");
+			push_string(print, "(null)");
 	}
 	return 0;
 }
 
-/* We say how long the arguments are, and then ask for one string of each lane at a time. */
+/* We tell the device how long the arguments are, and then ask for their strings one at a time. */
 static void serve_printf(struct call *call, FILE *stream, bool packed)
 {
-	struct printing printings[MAX_LANES] = { 0 };
+	struct printf_call prints[MAX_LANES] = { 0 };
 	struct text texts[MAX_LANES], blocks[MAX_LANES];
 	uint64_t asking;
 
 	receive_texts(call, texts);
 	EACH_LANE (lane, call) {
-		struct printing *printing = &printings[lane];
+		struct printf_call *print = &prints[lane];
 		size_t size = 0;
 
-		printing->kinds = need(malloc(texts[lane].size + 1));
-		femur_printf_list_arguments(texts[lane].bytes, printing->kinds);
-		push_string(printing, texts[lane].bytes);
+		print->kinds = require_memory(malloc(texts[lane].size + 1));
+		femur_printf_list_arguments(texts[lane].bytes, print->kinds);
+		push_string(print, texts[lane].bytes);
 		free(texts[lane].bytes);
-		for (const char *kind = printing->kinds; *kind; kind++)
+		for (const char *kind = print->kinds; *kind; kind++)
 			place_argument(&size, *kind, packed);
-		call->slots[lane][0] = size;
+		call->buffers[lane][0] = size;
 	}
 	send(call);
 	receive_texts(call, blocks);
 	for (;;) {
 		asking = 0;
 		EACH_LANE (lane, call) {
-			call->slots[lane][1] =
-				take_arguments(&printings[lane], blocks[lane], packed);
-			asking |= (uint64_t)(call->slots[lane][1] != 0) << lane;
+			call->buffers[lane][1] =
+				take_arguments(&prints[lane], blocks[lane], packed);
+			asking |= (uint64_t)(call->buffers[lane][1] != 0) << lane;
 		}
 		if (!asking)
 			break;
@@ -222,15 +223,15 @@ static void serve_printf(struct call *call, FILE *stream, bool packed)
 		receive_texts(call, texts);
 		EACH_LANE (lane, call) {
 			if (asking >> lane & 1)
-				push_string(&printings[lane], texts[lane].bytes);
+				push_string(&prints[lane], texts[lane].bytes);
 			free(texts[lane].bytes);
 		}
 	}
 	EACH_LANE (lane, call) {
-		call->slots[lane][0] = femur_printf_format(stream, printings[lane].words.items,
-							   printings[lane].words.count);
-		free(printings[lane].words.items);
-		free(printings[lane].kinds);
+		call->buffers[lane][0] = femur_printf_format(stream, prints[lane].words.items,
+							     prints[lane].words.count);
+		free(prints[lane].words.items);
+		free(prints[lane].kinds);
 		free(blocks[lane].bytes);
 	}
 	send(call);
@@ -243,9 +244,9 @@ static void serve_host_call(struct call *call)
 	receive_texts(call, arguments);
 	receive(call);
 	EACH_LANE (lane, call) {
-		uint64_t *slot = call->slots[lane];
+		uint64_t *buffer = call->buffers[lane];
 
-		slot[0] = ((uint64_t(*)(void *))slot[0])(arguments[lane].bytes);
+		buffer[0] = ((uint64_t(*)(void *))buffer[0])(arguments[lane].bytes);
 		free(arguments[lane].bytes);
 	}
 	send(call);
@@ -255,52 +256,51 @@ static void serve_memory(struct call *call, bool allocating)
 {
 	receive(call);
 	EACH_LANE (lane, call) {
-		uint64_t *slot = call->slots[lane];
+		uint64_t *buffer = call->buffers[lane];
 		struct femur_allocation *block;
 
 		if (allocating)
-			slot[0] =
-				femur_memory_allocate(call->rpc->gpu, FEMUR_MEMORY_DEVICE,
-						      FEMUR_OWNER_RUNTIME, MAX(slot[0], 1), &block)
-					? 0
-					: (uintptr_t)block->base;
-		else if (slot[0])
-			femur_memory_discard((void *)slot[0], FEMUR_OWNER_RUNTIME);
+			buffer[0] = femur_memory_allocate(call->rpc->gpu, FEMUR_MEMORY_DEVICE,
+							  FEMUR_OWNER_RUNTIME, MAX(buffer[0], 1),
+							  &block)
+					    ? 0
+					    : (uintptr_t)block->base;
+		else if (buffer[0])
+			femur_memory_discard((void *)buffer[0], FEMUR_OWNER_RUNTIME);
 	}
 }
 
 static void serve_call(struct call *call, uint32_t number)
 {
-	const uint32_t operation = call->rpc->old		 ? (uint16_t)number
-				   : number == OFFLOAD_HOST_CALL ? HOST_CALL
-								 : number - LIBC;
+	const uint32_t opcode = call->rpc->short_opcodes      ? (uint16_t)number
+				: number == OFFLOAD_HOST_CALL ? HOST_CALL
+							      : number - LIBC;
 
-	switch (operation) {
+	switch (opcode) {
 	case NOTHING:
 		receive(call);
 		break;
 	case WRITE_STDOUT:
 	case WRITE_STDERR:
 	case WRITE_LINE:
-		serve_write(call, operation == WRITE_STDERR ? stderr : stdout,
-			    operation == WRITE_LINE);
+		serve_write(call, opcode == WRITE_STDERR ? stderr : stdout, opcode == WRITE_LINE);
 		break;
 	case PRINTF_STDOUT:
 	case PRINTF_STDOUT_PACKED:
-		serve_printf(call, stdout, operation == PRINTF_STDOUT_PACKED);
+		serve_printf(call, stdout, opcode == PRINTF_STDOUT_PACKED);
 		break;
 	case PRINTF_STDERR:
 	case PRINTF_STDERR_PACKED:
-		serve_printf(call, stderr, operation == PRINTF_STDERR_PACKED);
+		serve_printf(call, stderr, opcode == PRINTF_STDERR_PACKED);
 		break;
 	case FLUSH:
 		receive(call);
 		EACH_LANE (lane, call)
-			call->slots[lane][0] = fflush(NULL);
+			call->buffers[lane][0] = fflush(NULL);
 		break;
 	case MALLOC:
 	case FREE:
-		serve_memory(call, operation == MALLOC);
+		serve_memory(call, opcode == MALLOC);
 		break;
 	case HOST_CALL:
 		serve_host_call(call);
@@ -309,14 +309,14 @@ static void serve_call(struct call *call, uint32_t number)
 		receive(call);
 		receive(call);
 		fflush(NULL);
-		_exit((int)call->slots[__builtin_ctzll(call->lanes)][0]);
+		_exit((int)call->buffers[__builtin_ctzll(call->lanes)][0]);
 	case ABORT:
 		offload_terminate(NULL, "device code called abort, or failed an assertion");
 	default:
 		offload_terminate(NULL, "device code made host call %#x; Femur has none for files",
 				  number);
 	}
-	if (call->holding)
+	if (call->received)
 		send(call);
 }
 
@@ -327,18 +327,18 @@ static bool serve_ports(struct offload_rpc *rpc)
 	const uint32_t lanes = rpc->gpu->info.wave_size;
 	bool served = false;
 
-	if (!memcmp((void *)shared->host_turns, (void *)shared->device_turns,
+	if (!memcmp((void *)shared->host_outboxes, (void *)shared->host_inboxes,
 		    PORTS * sizeof(uint32_t)) ||
 	    !femur_mutex_try_lock(&rpc->lock))
 		return false;
 	for (int port = 0; port < PORTS; port++) {
-		if (shared->host_turns[port] == shared->device_turns[port])
+		if (shared->host_outboxes[port] == shared->host_inboxes[port])
 			continue;
-		serve_call(&(struct call){ rpc, &shared->host_turns[port],
-					   &shared->device_turns[port],
+		serve_call(&(struct call){ rpc, &shared->host_outboxes[port],
+					   &shared->host_inboxes[port],
 					   shared->headers[port].lanes & UINT64_MAX >> (64 - lanes),
-					   &shared->slots[port * lanes], false },
-			   shared->headers[port].operation);
+					   &shared->buffers[port * lanes], false },
+			   shared->headers[port].opcode);
 		served = true;
 	}
 	femur_mutex_unlock(&rpc->lock);
@@ -361,30 +361,30 @@ enum femur_status offload_rpc_serve(struct offload_rpc *rpc, struct femur_stream
 	}
 }
 
-enum femur_status offload_rpc_create(struct femur_device *gpu, bool old,
+enum femur_status offload_rpc_create(struct femur_device *gpu, bool short_opcodes,
 				     struct offload_rpc **out_rpc,
 				     struct offload_rpc_client *out_client)
 {
-	const size_t turn_bytes = 2 * PORTS * sizeof(uint32_t);
+	const size_t mailbox_bytes = 2 * PORTS * sizeof(uint32_t);
 	const size_t header_bytes = PORTS * sizeof(struct offload_rpc_header);
 	struct offload_rpc *rpc = malloc(sizeof(*rpc));
 	struct femur_allocation *memory;
 
 	if (!rpc || femur_memory_allocate(gpu, FEMUR_MEMORY_HOST, FEMUR_OWNER_RUNTIME,
-					  turn_bytes + header_bytes +
-						  PORTS * gpu->info.wave_size * SLOT_BYTES,
+					  mailbox_bytes + header_bytes +
+						  PORTS * gpu->info.wave_size * BUFFER_BYTES,
 					  &memory)) {
 		free(rpc);
 		return FEMUR_NO_MEMORY;
 	}
 
-	_Atomic uint32_t *turns = memset(memory->base, 0, turn_bytes);
+	_Atomic uint32_t *mailboxes = memset(memory->base, 0, mailbox_bytes);
 
-	*out_client =
-		(struct offload_rpc_client){ PORTS, turns, turns + PORTS,
-					     (void *)(memory->base + turn_bytes),
-					     (void *)(memory->base + turn_bytes + header_bytes) };
-	*rpc = (struct offload_rpc){ *out_client, gpu, old, FEMUR_LOCK(OPENMP_DEVICE) };
+	*out_client = (struct offload_rpc_client){
+		PORTS, mailboxes, mailboxes + PORTS, (void *)(memory->base + mailbox_bytes),
+		(void *)(memory->base + mailbox_bytes + header_bytes)
+	};
+	*rpc = (struct offload_rpc){ *out_client, gpu, short_opcodes, FEMUR_LOCK(OPENMP_DEVICE) };
 	*out_rpc = rpc;
 	return FEMUR_OK;
 }
@@ -392,6 +392,6 @@ enum femur_status offload_rpc_create(struct femur_device *gpu, bool old,
 void offload_rpc_destroy(struct offload_rpc *rpc)
 {
 	if (rpc)
-		femur_memory_discard((void *)rpc->shared.host_turns, FEMUR_OWNER_RUNTIME);
+		femur_memory_discard((void *)rpc->shared.host_outboxes, FEMUR_OWNER_RUNTIME);
 	free(rpc);
 }

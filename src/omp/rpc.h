@@ -13,16 +13,16 @@ struct offload_rpc;
 /* The start of the device's rpc::Client (LLVM, libc/shared/rpc.h). */
 struct offload_rpc_client {
 	uint32_t port_count;
-	_Atomic uint32_t *host_turns, *device_turns;
+	_Atomic uint32_t *host_outboxes, *host_inboxes;
 	struct offload_rpc_header *headers;
-	uint64_t (*slots)[8]; /* For each port, one for each lane. */
+	uint64_t (*buffers)[8]; /* Each port has one for each lane. */
 };
 
-/* `old` is for clang 19, whose operations have 16-bit numbers. */
-enum femur_status offload_rpc_create(struct femur_device *gpu, bool old,
+/* `short_opcodes` is for clang 19, whose opcodes have 16 bits. */
+enum femur_status offload_rpc_create(struct femur_device *gpu, bool short_opcodes,
 				     struct offload_rpc **out_rpc,
 				     struct offload_rpc_client *out_client);
-/* NULL is allowed. */
+/* `rpc` may be NULL. */
 void offload_rpc_destroy(struct offload_rpc *rpc);
 
 /* Serves calls until the stream is idle. */

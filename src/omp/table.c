@@ -38,7 +38,7 @@ void offload_table_remove(struct mapping_table *table, struct mapping *mapping)
 	       mapping->begin)
 		femur_ordered_remove(&table->attachments, pointer);
 	femur_ordered_remove(&table->mappings, mapping->begin);
-	femur_fence_release(mapping->arrival);
+	femur_fence_release(mapping->last_upload);
 	free(mapping);
 }
 
@@ -53,7 +53,7 @@ void offload_table_print(const struct mapping_table *table, int device_number)
 
 		if (mapping->references != PERMANENT)
 			snprintf(count, sizeof(count), "%" PRIu64,
-				 mapping->references + mapping->holds);
+				 mapping->references + mapping->hold_references);
 		femur_warn("  %zu bytes at %p, on the device at %p, references: %s, %s",
 			   mapping->end - mapping->begin, (void *)mapping->begin,
 			   (void *)mapping->device, count,

@@ -10,37 +10,38 @@
 
 struct mapping {
 	uintptr_t begin, end;
-	char *device;	/* Corresponds to `begin`. */
-	uintptr_t base; /* Of the array or struct; pointers from there on lead here too. */
-	uint64_t references, holds;
-	/* The construct that made it, and the last that counted it: each counts it once. */
-	uint64_t made_by, counted_by;
-	/* A construct is copying it outside the lock; others wait for `table.settled`. */
+	char *device;	/* The device's address for `begin`. */
+	uintptr_t base; /* The start of the array or struct. Pointers from there on match too. */
+	/* The second counts only the clauses with the ompx_hold modifier. */
+	uint64_t references, hold_references;
+	/* The ids of the construct that created it, and of the last that changed its count. */
+	uint64_t created_by, counted_by;
+	/* A construct is copying it outside the lock; others wait for `table.not_busy`. */
 	bool busy;
 	bool associated;
-	uint8_t padding;	     /* Its block starts this far before `device`. */
-	struct femur_fence *arrival; /* After the last copy to the device. */
+	uint8_t padding;		 /* Its block starts this far before `device`. */
+	struct femur_fence *last_upload; /* It follows the last copy to the device. */
 	const char *name;
 };
 
 struct mapping_table {
 	struct femur_mutex lock;
 	struct femur_ordered mappings;
-	/* From a pointer's host address to its value on the device. */
+	/* This maps the host address of an attached pointer to its value on the device. */
 	struct femur_ordered attachments;
-	pthread_cond_t settled;
+	pthread_cond_t not_busy;
 	size_t busy_constructs;
 	uint64_t constructs;
 };
 
-/* All of these need the lock. */
+/* The caller of each of these functions holds the table's lock. */
 
 /*
- * A mapping that overlaps the range: the one that holds `begin`, or else the next. For a size of 0,
- * the one that a pointer with this value refers to.
+ * Returns a mapping that overlaps the range: the one that holds `begin`, or else the next. For a
+ * size of 0, it returns the one that a pointer with this value refers to.
  */
 struct mapping *offload_table_find(const struct mapping_table *table, uintptr_t begin, size_t size);
-/* Adds a copy of `model`. NULL if memory ran out. */
+/* Adds a copy of `model`. Returns NULL if memory ran out. */
 struct mapping *offload_table_add(struct mapping_table *table, struct mapping model);
 /* Frees the record, and forgets the pointers attached within it. */
 void offload_table_remove(struct mapping_table *table, struct mapping *mapping);

@@ -51,16 +51,16 @@ static enum femur_status perform(const struct transfer *transfer)
 	if (!transfer->device)
 		return move_rows(NULL, transfer, transfer->to, transfer->from, 0);
 
-	struct offload_work work = offload_work_begin(transfer->device, NULL);
+	struct offload_context context = offload_context_begin(transfer->device, NULL);
 	enum femur_status status =
-		move_rows(work.stream, transfer, transfer->to, transfer->from, 0);
-	enum femur_status finished = femur_stream_finish(work.stream, true);
+		move_rows(context.stream, transfer, transfer->to, transfer->from, 0);
+	enum femur_status finished = femur_stream_finish(context.stream, true);
 
-	offload_work_end(&work);
+	offload_context_end(&context);
 	return status ? status : finished;
 }
 
-/* Nobody is left to return an error to. */
+/* The routine has returned by now, so an error can only end the program. */
 static void perform_in_task(void *transfer)
 {
 	offload_check(NULL, perform(transfer), "making an asynchronous copy");
@@ -79,7 +79,8 @@ static int start(struct transfer *transfer, int to_device, int from_device, DEPE
 	transfer->device = receiver ? receiver : sender;
 	if (object_count < 0)
 		return perform(transfer) ? OMP_FAILURE : OMP_SUCCESS;
-	return offload_defer(perform_in_task, transfer, sizeof(*transfer), object_count, objects)
+	return offload_start_task(perform_in_task, transfer, sizeof(*transfer), object_count,
+				  objects)
 		       ? OMP_SUCCESS
 		       : OMP_FAILURE;
 }

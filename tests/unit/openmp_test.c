@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "harness.h"
-#include "omp/geometry.h"
+#include "omp/grid.h"
 #include "omp/routines.h"
 
 enum action {
@@ -53,10 +53,10 @@ static struct {
 	int references[BYTES];
 } model;
 
-static void model_copy(int first, int size, bool inwards)
+static void model_copy(int first, int size, bool to_device)
 {
 	for (int i = first; i < first + size; i++) {
-		if (inwards)
+		if (to_device)
 			model.device[i] = model.host[i];
 		else
 			model.host[i] = model.device[i];
@@ -295,7 +295,7 @@ static void with_shared_memory_only_close_items_get_a_copy(void)
 	assert_true(omp_target_is_present(&close, 0));
 }
 
-static void geometry_follows_the_clauses_for_both_wave_sizes(void)
+static void the_grid_follows_the_clauses_for_both_wave_sizes(void)
 {
 	static const struct {
 		uint32_t wave, mode, max_threads, asked_teams, asked_threads, trips, teams, threads;
@@ -316,7 +316,7 @@ static void geometry_follows_the_clauses_for_both_wave_sizes(void)
 	for (size_t i = 0; i < COUNT_OF(rows); i++) {
 		uint32_t teams[3], threads[3];
 
-		offload_choose_geometry(
+		offload_choose_grid(
 			&(struct femur_device_info){ .wave_size = rows[i].wave,
 						     .compute_units = 10 },
 			&(struct kernel_environment){ .mode = rows[i].mode,
@@ -344,7 +344,7 @@ int main(int argc, char **argv)
 		ON_GPUS(1, unknown_versions_are_refused_by_name),
 		ON_GPUS(1, a_gpu_that_cannot_meet_a_requirement_is_not_offered),
 		ON_GPUS(1, with_shared_memory_only_close_items_get_a_copy),
-		ON_GPUS(0, geometry_follows_the_clauses_for_both_wave_sizes),
+		ON_GPUS(0, the_grid_follows_the_clauses_for_both_wave_sizes),
 	};
 
 	return run_unit_tests(tests, COUNT_OF(tests), argc, argv);

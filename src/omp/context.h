@@ -1,6 +1,6 @@
-/* An OpenMP device, and one construct's or routine's use of it. */
-#ifndef FEMUR_OMP_WORK_H
-#define FEMUR_OMP_WORK_H
+/* An OpenMP device, and the context in which one construct or routine uses it. */
+#ifndef FEMUR_OMP_CONTEXT_H
+#define FEMUR_OMP_CONTEXT_H
 
 #include "omp/abi.h"
 #include "omp/table.h"
@@ -23,7 +23,7 @@ struct offload_device {
 struct offload_settings {
 	int device_count;
 	bool mandatory;
-	bool shared_memory;	      /* The program requires unified_shared_memory. */
+	bool unified_memory;	      /* The program requires unified_shared_memory. */
 	uint32_t teams, team_threads; /* From OMP_NUM_TEAMS and OMP_TEAMS_THREAD_LIMIT, or 0. */
 	uint32_t stack_bytes, shared_bytes;
 	size_t heap_bytes; /* 0 stands for the default. */
@@ -31,19 +31,20 @@ struct offload_settings {
 
 extern struct offload_settings offload_settings;
 
-struct offload_work {
+struct offload_context {
 	struct offload_device *device;
 	const struct source_location *where;
 	struct femur_stream *stream;
-	uint64_t slot; /* Its bit in streams_in_use, or 0 if it shares a stream. */
+	uint64_t stream_bit; /* Its bit in streams_in_use, or 0 if it shares a stream. */
 };
 
-/* Claims a stream. Work that is under way at the same time gets different ones. */
-struct offload_work offload_work_claim(struct offload_device *device,
-				       const struct source_location *where);
-void offload_work_end(struct offload_work *work);
+/* Claims a stream. Contexts that exist at the same time get different streams. */
+struct offload_context offload_context_claim(struct offload_device *device,
+					     const struct source_location *where);
+void offload_context_end(struct offload_context *context);
 
 /* Allocates device memory, which femur_slab_give takes back. */
-enum femur_status offload_allocate(const struct offload_work *work, size_t size, char **out_block);
+enum femur_status offload_allocate(const struct offload_context *context, size_t size,
+				   char **out_block);
 
 #endif

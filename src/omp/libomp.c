@@ -1,4 +1,4 @@
-#include "omp/host.h"
+#include "omp/libomp.h"
 
 #include <dlfcn.h>
 #include <pthread.h>
@@ -7,18 +7,18 @@
 
 #include "util/vector.h"
 
-/* kmp_task_t */
+/* This is libomp's kmp_task_t. */
 struct task {
 	void *shared;
 	void *rest[4];
 };
 
-struct deferred {
-	void (*work)(void *data);
+struct task_data {
+	void (*function)(void *data);
 	char data[];
 };
 
-/* All NULL in a process without libomp, which then has no tasks to wait for either. */
+/* These are all NULL in a process without libomp, which then has no tasks to wait for either. */
 static struct {
 	int (*omp_get_default_device)(void);
 	int32_t (*__kmpc_global_num_threads)(const void *where);
@@ -33,9 +33,9 @@ static struct {
 	void (*__kmpc_omp_wait_deps)(const void *where, int32_t thread, int32_t count,
 				     struct dependence *, int32_t, void *);
 } libomp;
-static bool settings_matter;
+static bool environment_sets_device;
 
-/* Looked up at first use: if we were preloaded, libomp may have come later, with a plugin. */
+/* This runs at first use, because libomp may be loaded after us, by a plugin of the program. */
 static void find_libomp_once(void)
 {
 	void *library = dlopen("libomp.so.5", RTLD_LAZY | RTLD_NOLOAD);
@@ -49,7 +49,7 @@ static void find_libomp_once(void)
 	FIND(__kmpc_omp_task_with_deps);
 	FIND(__kmpc_omp_wait_deps);
 #undef FIND
-	settings_matter = getenv("OMP_DEFAULT_DEVICE") || getenv("OMP_DISPLAY_ENV");
+	environment_sets_device = getenv("OMP_DEFAULT_DEVICE") || getenv("OMP_DISPLAY_ENV");
 }
 
 static void find_libomp(void)
@@ -59,11 +59,14 @@ static void find_libomp(void)
 	pthread_once(&once, find_libomp_once);
 }
 
-/* Asking starts libomp. While that knows of no thread, the program cannot have chosen a device. */
+/*
+ * Calling omp_get_default_device would start libomp, which is slow. As long as libomp knows of no
+ * thread, the program cannot have called omp_set_default_device, and the answer is 0.
+ */
 int offload_default_device(void)
 {
 	find_libomp();
-	if (!settings_matter && libomp.__kmpc_global_num_threads &&
+	if (!environment_sets_device && libomp.__kmpc_global_num_threads &&
 	    !libomp.__kmpc_global_num_threads(NULL))
 		return 0;
 	return libomp.omp_get_default_device ? libomp.omp_get_default_device() : 0;
@@ -77,24 +80,24 @@ void offload_wait_for_dependences(const struct source_location *where, int32_t t
 		libomp.__kmpc_omp_wait_deps(where, thread, count, dependences, 0, NULL);
 }
 
-static int32_t run_deferred(int32_t thread, struct task *task)
+static int32_t run_task(int32_t thread, struct task *task)
 {
-	struct deferred *deferred = task->shared;
+	struct task_data *shared = task->shared;
 
 	(void)thread;
-	deferred->work(deferred->data);
+	shared->function(shared->data);
 	return 0;
 }
 
-bool offload_defer(void (*work)(void *data), const void *data, size_t size, int object_count,
-		   struct dependence *const *objects)
+bool offload_start_task(void (*function)(void *data), const void *data, size_t size,
+			int object_count, struct dependence *const *objects)
 {
 	FEMUR_VECTOR(struct dependence) all = { 0 };
 	bool complete = true;
 
 	find_libomp();
 	if (!libomp.__kmpc_omp_target_task_alloc) {
-		work((void *)data);
+		function((void *)data);
 		return true;
 	}
 	/* A depend object is an array, with its length in the entry before it. */
@@ -105,12 +108,12 @@ bool offload_defer(void (*work)(void *data), const void *data, size_t size, int 
 	if (complete) {
 		int32_t thread = libomp.__kmpc_global_thread_num(NULL);
 		struct task *task = libomp.__kmpc_omp_target_task_alloc(
-			NULL, thread, 0, sizeof(*task), sizeof(struct deferred) + size,
-			run_deferred, DEFAULT_DEVICE);
-		struct deferred *deferred = task->shared;
+			NULL, thread, 0, sizeof(*task), sizeof(struct task_data) + size, run_task,
+			DEFAULT_DEVICE);
+		struct task_data *shared = task->shared;
 
-		deferred->work = work;
-		memcpy(deferred->data, data, size);
+		shared->function = function;
+		memcpy(shared->data, data, size);
 		libomp.__kmpc_omp_task_with_deps(NULL, thread, task, all.count, all.items, 0, NULL);
 	}
 	free(all.items);

@@ -1,12 +1,12 @@
 /* What we need of the host's OpenMP runtime, libomp, which the program brings. */
-#ifndef FEMUR_OMP_HOST_H
-#define FEMUR_OMP_HOST_H
+#ifndef FEMUR_OMP_LIBOMP_H
+#define FEMUR_OMP_LIBOMP_H
 
 #include <stdbool.h>
 
 #include "omp/abi.h"
 
-/* kmp_depend_info_t */
+/* This is libomp's kmp_depend_info_t. */
 struct dependence {
 	intptr_t address;
 	size_t length;
@@ -19,10 +19,10 @@ void offload_wait_for_dependences(const struct source_location *where, int32_t t
 				  int32_t count, struct dependence *dependences);
 
 /*
- * Runs `work` on a copy of `size` bytes at `data`, as a target task that depends on the depend
+ * Runs `function` on a copy of `size` bytes at `data`, as a target task that depends on the depend
  * objects. Returns false if there was no memory for that.
  */
-bool offload_defer(void (*work)(void *data), const void *data, size_t size, int object_count,
-		   struct dependence *const *objects);
+bool offload_start_task(void (*function)(void *data), const void *data, size_t size,
+			int object_count, struct dependence *const *objects);
 
 #endif

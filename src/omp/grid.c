@@ -1,5 +1,5 @@
-/* Where the specification leaves the choice to us, it is LLVM's, for which programs are tuned. */
-#include "omp/geometry.h"
+/* Where the specification leaves a choice, we choose as LLVM does: programs are tuned for that. */
+#include "omp/grid.h"
 
 #define DEFAULT_THREADS 256
 #define TEAMS_PER_COMPUTE_UNIT 4
@@ -30,10 +30,10 @@ static uint32_t threads_for_loop(uint32_t threads, uint64_t trips, uint64_t team
 	return MIN(enough, threads);
 }
 
-void offload_choose_geometry(const struct femur_device_info *info,
-			     const struct kernel_environment *environment, uint32_t most_threads,
-			     const struct kernel_arguments *arguments, uint32_t out_teams[3],
-			     uint32_t out_threads[3])
+void offload_choose_grid(const struct femur_device_info *info,
+			 const struct kernel_environment *environment, uint32_t max_threads,
+			 const struct kernel_arguments *arguments, uint32_t out_teams[3],
+			 uint32_t out_threads[3])
 {
 	for (int i = 0; i < 3; i++) {
 		out_teams[i] = MAX(arguments->teams[i], 1);
@@ -43,7 +43,7 @@ void offload_choose_geometry(const struct femur_device_info *info,
 		return;
 
 	const uint64_t trips = arguments->trip_count;
-	uint32_t threads = choose_threads(info, environment, most_threads, arguments->threads[0]);
+	uint32_t threads = choose_threads(info, environment, max_threads, arguments->threads[0]);
 	uint64_t teams = arguments->teams[0];
 
 	if (!teams) {
