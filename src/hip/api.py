@@ -6,8 +6,9 @@ from __future__ import annotations
 import argparse
 import sys
 import textwrap
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from typing import Callable, Iterator, NamedTuple
+from typing import NamedTuple
 
 ABIS = "567"
 ORIGIN = "Generated from src/hip/api.txt by src/hip/api.py. Do not edit."
