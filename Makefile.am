@@ -24,7 +24,7 @@ check_DATA =
 TESTS = tests/harness.sh
 BUILT_SOURCES =
 CLEANFILES = $(BUILT_SOURCES) $(check_DATA)
-EXTRA_DIST = CONTRIBUTING.md LICENSE README.md docs scripts .clang-format .clang-tidy tests/common.sh \
+EXTRA_DIST = CHANGELOG.md CONTRIBUTING.md LICENSE README.md docs scripts .clang-format .clang-tidy tests/common.sh \
 	tests/harness.h tests/harness.sh tests/thread.supp
 
 TEST_EXTENSIONS = .sh

@@ -17,11 +17,12 @@ COUNTING_FILES = bench/tally.so bench/hip-O2 bench/kernel.co
 if HAVE_OMP_CC
 COUNTING_FILES += bench/openmp
 endif
-BENCH_FILES = $(COUNTING_FILES) bench/floor bench/startup bench/tokens.so
+BENCH_FILES = $(COUNTING_FILES) bench/floor bench/overlap-O2 bench/startup bench/tokens.so
 CLEANFILES += $(BENCH_FILES) bench/figures.tsv bench/all.tsv
 EXTRA_DIST += bench/all bench/run bench/count.awk bench/report.py bench/hip.hip bench/kernel.hip \
-	bench/openmp.c
+	bench/openmp.c bench/overlap.hip
 
+bench/overlap-O2: bench/measure.h examples/check.h
 bench/hip-O2: bench/kernel.hip bench/measure.h bench/tally.h examples/check.h
 bench/hip-O2: HIPFLAGS += -fPIE -pie -pthread
 # A bare code object, which ROCr can load as it is.

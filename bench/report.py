@@ -33,7 +33,7 @@ LABELS = {
 class Goal(NamedTuple):
     cheaper: float = 0  # The fastest peer should cost at least so many times as much as Femur.
     within: float = 0  # Femur should cost at most so many times as much as the yardstick.
-    yardstick: tuple[str, str] = ("", "")  # A column and a row. The column "floor" is bare HSA.
+    yardstick: tuple[str, str] = ("", "")  # A column and a row. With no row, it is the same.
     most_bytes: float = 0
     above: str = ""  # For `cheaper`, this row of bare HSA is first taken off both sides.
 
@@ -47,6 +47,7 @@ GOALS = {
     "Graph of 1,000 kernels": Goal(2),
     "Graph": Goal(5),
     "Event": Goal(4),
+    "Overlap": Goal(1, 1.1, ("floor", "")),
     "hipMalloc": Goal(8),
     "hipPointer": Goal(3),
     "Copy 256": Goal(1),
@@ -155,8 +156,9 @@ def judge(figures: Figures, row: str) -> Result:
         met = round(ratio, 1) >= goal.cheaper
         ratio_goal = f"{goal.cheaper:g}" + ("" if met else ", **missed**")
     if goal.within:
-        base = value(*goal.yardstick)
+        base = value(goal.yardstick[0], goal.yardstick[1] or row)
         name = "bare HSA" if goal.yardstick[0] == "floor" else "a launch on its own"
+        name = "the critical path" if row.startswith("Overlap") else name
         others.append(
             (
                 f"At most {goal.within:g} times the cost of {name}",

@@ -5,6 +5,8 @@ src_libcore_a_SOURCES += \
 	src/copy/dma.h \
 	src/copy/fill.c \
 	src/copy/fill.h \
+	src/copy/host_led.c \
+	src/copy/host_led.h \
 	src/copy/kernel.c \
 	src/copy/kernel.h \
 	src/copy/pinned.c \

@@ -2,19 +2,20 @@
 #include "copy/copy.h"
 
 #include "copy/dma.h"
+#include "copy/host_led.h"
 #include "copy/pinned.h"
 #include "copy/staged.h"
+#include "copy/staging.h"
 #include "stream/timing.h"
 
 enum route {
 	ROUTE_KERNEL,
 	ROUTE_PAYLOAD, /* A kernel that gets a small pageable source along with its arguments. */
 	ROUTE_DMA,
-	ROUTE_PINNED_IN_PLACE,
 	ROUTE_STAGED,
-	/* For the last two, the host waits for the stream and then leads the copy itself. */
-	ROUTE_CPU,
-	ROUTE_OUT_OF_REACH, /* The stream's GPU cannot reach one end, so the copy is staged. */
+	/* In the last two, the host leads the copy: see host_led.c. */
+	ROUTE_AFTER_DRAIN, /* The caller does so, once it has waited for the stream. */
+	ROUTE_IN_HOST_FUNCTION,
 };
 
 static bool suits_payload(const struct femur_copy *copy)
@@ -26,21 +27,48 @@ static bool suits_payload(const struct femur_copy *copy)
 	       (extent.depth == 1 || copy->from.slice_pitch == extent.width * extent.height);
 }
 
-static inline enum route choose_route(const struct femur_copy *copy,
-				      const struct femur_device *device, bool waits)
+/* Pinning in place is the faster way for a large upload, but has to wait for the stream. */
+static enum route route_for_upload(const struct femur_copy *copy, struct femur_stream *stream,
+				   bool waits)
 {
-	const bool pageable = !copy->to.allocation || !copy->from.allocation;
-
-	if ((pageable || waits) && femur_pitched_on_host(&copy->to) &&
-	    femur_pitched_on_host(&copy->from))
-		return ROUTE_CPU;
-	if (!femur_pitched_reach(&copy->to, device) || !femur_pitched_reach(&copy->from, device))
-		return ROUTE_OUT_OF_REACH;
-	if (!pageable)
-		return femur_copy_suits_dma(copy, device) ? ROUTE_DMA : ROUTE_KERNEL;
 	if (suits_payload(copy))
 		return ROUTE_PAYLOAD;
-	return femur_copy_suits_pinning(copy, device) ? ROUTE_PINNED_IN_PLACE : ROUTE_STAGED;
+	if (!femur_copy_suits_pinning(copy, stream->device))
+		return ROUTE_STAGED;
+	return waits || copy->extent.width > FEMUR_STAGING_BYTES_PER_STREAM ||
+			       !femur_stream_finish(stream, false)
+		       ? ROUTE_AFTER_DRAIN
+		       : ROUTE_STAGED;
+}
+
+static inline enum route route_without_pageable(const struct femur_copy *copy,
+						const struct femur_device *device, bool waits)
+{
+	if (waits && femur_pitched_on_host(&copy->to) && femur_pitched_on_host(&copy->from))
+		return ROUTE_AFTER_DRAIN;
+	if (!femur_pitched_reach(&copy->to, device) || !femur_pitched_reach(&copy->from, device))
+		return waits ? ROUTE_AFTER_DRAIN : ROUTE_IN_HOST_FUNCTION;
+	if (!femur_copy_suits_dma(copy, device))
+		return ROUTE_KERNEL;
+	return waits ? ROUTE_AFTER_DRAIN : ROUTE_DMA;
+}
+
+static inline enum route choose_route(const struct femur_copy *copy, struct femur_stream *stream,
+				      enum femur_completion completion, bool waits)
+{
+	const struct femur_pitched *other = copy->to.allocation ? &copy->to : &copy->from;
+
+	if (likely(copy->to.allocation && copy->from.allocation))
+		return route_without_pageable(copy, stream->device, waits);
+	if (completion == FEMUR_FULLY_ASYNCHRONOUS)
+		return ROUTE_IN_HOST_FUNCTION;
+	if (femur_pitched_on_host(other) || !femur_pitched_reach(other, stream->device))
+		return ROUTE_AFTER_DRAIN;
+	if (copy->to.allocation)
+		return route_for_upload(copy, stream, waits);
+	return copy->extent.width >= FEMUR_DMA_FROM_BYTES && femur_copy_fits_dma(copy)
+		       ? ROUTE_AFTER_DRAIN
+		       : ROUTE_STAGED;
 }
 
 static enum femur_status run_route(enum route route, const struct femur_copy *copy,
@@ -54,22 +82,14 @@ static enum femur_status run_route(enum route route, const struct femur_copy *co
 		status = femur_copy_by_kernel(copy, NULL, stream, waits);
 		break;
 	case ROUTE_DMA:
-		status = femur_copy_by_dma(copy, stream);
-		break;
-	case ROUTE_PINNED_IN_PLACE:
-		status = femur_copy_pinned(*copy, stream);
-		break;
+		return femur_copy_by_dma(copy, stream);
 	case ROUTE_STAGED:
 		status = femur_copy_staged(copy, stream->device, stream);
 		break;
-	case ROUTE_CPU:
-		if (!(status = femur_stream_drain(stream))) {
-			femur_copy_by_cpu(copy);
-			femur_note_foreign_writes();
-		}
-		return status;
-	case ROUTE_OUT_OF_REACH:
-		return femur_stream_drain(stream) ?: femur_copy_staged(copy, stream->device, NULL);
+	case ROUTE_AFTER_DRAIN:
+		return femur_stream_drain(stream) ?: femur_copy_now(copy, NULL, stream->device);
+	case ROUTE_IN_HOST_FUNCTION:
+		return femur_copy_in_host_function(copy, NULL, stream);
 	}
 	return status || !waits ? status : femur_stream_finish(stream, true);
 }
@@ -102,7 +122,8 @@ enum femur_status femur_copy_lower(const struct femur_copy *copy, struct femur_d
 
 	enum femur_status status = check_and_collapse(&checked);
 
-	if (status || choose_route(&checked, device, false) != ROUTE_KERNEL ||
+	if (status || !checked.to.allocation || !checked.from.allocation ||
+	    route_without_pageable(&checked, device, false) != ROUTE_KERNEL ||
 	    femur_source_changes_unseen(&checked))
 		return status;
 	return femur_copy_make_launch(&checked, NULL, device, out_launch);
@@ -121,8 +142,9 @@ static FEMUR_COLD enum femur_status run_for_tools(enum route route, const struct
 	struct femur_fence *start = femur_timing_begin(stream, &work);
 	enum femur_status status = run_route(route, copy, stream, waits);
 
-	/* What goes to pageable memory has arrived, and so the stream's earlier work is over. */
-	if (!status && !copy->to.allocation)
+	/* The bytes have arrived, and so the stream's earlier work is over. */
+	if (!status &&
+	    (route == ROUTE_AFTER_DRAIN || (route == ROUTE_STAGED && !copy->to.allocation)))
 		FEMUR_NOTIFY(stream_finished, &work.stream);
 	return femur_timing_end(stream, &work, start, status);
 }
@@ -142,7 +164,7 @@ enum femur_status femur_copy_run(struct femur_stream *stream, const struct femur
 
 	const bool waits = femur_completion_waits(completion, &copy->to, stream->device) ||
 			   femur_completion_waits(completion, &copy->from, stream->device);
-	const enum route route = choose_route(&checked, stream->device, waits);
+	const enum route route = choose_route(&checked, stream, completion, waits);
 
 	return (femur_any_tool() ? run_for_tools : run_route)(route, &checked, stream, waits);
 }

@@ -13,6 +13,9 @@ enum femur_completion {
 	/* The same, and work that touches pinned host memory is complete too. */
 	FEMUR_HOST_SYNCHRONOUS,
 	FEMUR_SYNCHRONOUS,
+	/* Even pageable memory is read or written only when the work's turn comes, as in a graph.
+	 */
+	FEMUR_FULLY_ASYNCHRONOUS,
 };
 
 /* Whether the caller has to wait for work on `device` that touches this end. */

@@ -3,6 +3,12 @@
 #include "copy/kernel.h"
 #include "queue/dma.h"
 
+/*
+ * A copy that the host has to start loses the time that a thread takes to wake. A smaller copy is
+ * better off as a kernel then. The figure has not been tuned on hardware.
+ */
+#define STARTED_BY_HOST_FROM_BYTES MIB(1)
+
 /* ROCr may use the engine of either end's GPU, so each must reach the other's memory. */
 bool femur_copy_suits_dma(const struct femur_copy *copy, const struct femur_device *device)
 {
@@ -19,36 +25,43 @@ bool femur_copy_suits_dma(const struct femur_copy *copy, const struct femur_devi
 		femur_pitched_reach(&copy->from, receiver));
 }
 
-static hsa_agent_t owner_of(const struct femur_pitched *end)
+static struct femur_dma_end dma_end(const struct femur_pitched *end)
 {
-	const struct femur_device *device = end->allocation->device;
-
-	return femur_pitched_on_host(end) ? device->host->agent : device->agent;
+	return (struct femur_dma_end){ femur_pitched_for_gpu(end), end->allocation->device,
+				       femur_pitched_on_host(end) };
 }
 
-enum femur_status femur_copy_start_dma(const struct femur_copy *copy, struct femur_device *device,
-				       struct femur_fence *after, struct femur_fence **out_done)
+static struct femur_dma_copy dma_copy(const struct femur_copy *copy)
 {
-	const struct femur_dma_copy dma = { femur_pitched_for_gpu(&copy->to),
-					    femur_pitched_for_gpu(&copy->from), copy->extent.width,
-					    owner_of(&copy->to), owner_of(&copy->from) };
+	return (struct femur_dma_copy){ dma_end(&copy->to), dma_end(&copy->from),
+					copy->extent.width };
+}
 
-	return femur_dma_start(device, &dma, after, out_done);
+enum femur_status femur_copy_start_dma(const struct femur_copy *copy, struct femur_fence **out_done)
+{
+	const struct femur_dma_copy dma = dma_copy(copy);
+
+	return femur_dma_start(&dma, out_done);
 }
 
 enum femur_status femur_copy_by_dma(const struct femur_copy *copy, struct femur_stream *stream)
 {
+	const struct femur_dma_copy dma = dma_copy(copy);
 	struct femur_fence *before, *done;
-	enum femur_status status = femur_stream_fence(stream, false, &before);
+	enum femur_status status = femur_stream_fence(stream, &before);
 
 	if (status)
 		return status;
-	/* An engine serves all streams in order, so it is given nothing that may wait for long. */
-	if (before && before->host_dependent)
+
+	/* There can be any number of deferred queues, and ROCr's thread would watch each. */
+	const bool may_stay = dma.size >= STARTED_BY_HOST_FROM_BYTES &&
+			      !(before && femur_queue_is_deferred(before->point.queue));
+
+	status = femur_dma_start_after(&dma, before, may_stay, &done);
+	if (status == FEMUR_NOT_READY)
 		status = femur_copy_by_kernel(copy, NULL, stream, false);
-	else
-		status = femur_copy_start_dma(copy, stream->device, before, &done)
-				 ?: femur_stream_await_started(stream, done);
+	else if (!status)
+		status = femur_stream_await_started(stream, done);
 	femur_fence_release(before);
 	return status;
 }

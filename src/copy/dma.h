@@ -20,9 +20,9 @@ static inline bool femur_copy_fits_dma(const struct femur_copy *copy)
 /* For a copy with no pageable end: whether an engine of `device` is better than a kernel. */
 bool femur_copy_suits_dma(const struct femur_copy *copy, const struct femur_device *device);
 
-/* Starts the copy once `after` is signaled, which may be NULL, and returns the fence of its end. */
-enum femur_status femur_copy_start_dma(const struct femur_copy *copy, struct femur_device *device,
-				       struct femur_fence *after, struct femur_fence **out_done);
+/* Starts the copy now, and returns the fence of its end. */
+enum femur_status femur_copy_start_dma(const struct femur_copy *copy,
+				       struct femur_fence **out_done);
 /* Runs the copy in the stream's order. */
 enum femur_status femur_copy_by_dma(const struct femur_copy *copy, struct femur_stream *stream);
 

@@ -1,5 +1,6 @@
 #include "copy/fill.h"
 
+#include "copy/host_led.h"
 #include "stream/timing.h"
 
 static inline enum femur_status locate(const struct femur_fill *fill, struct femur_copy *out_copy)
@@ -62,15 +63,16 @@ static inline enum femur_status run(struct femur_stream *stream, const struct fe
 
 	if (status)
 		return status;
-	if (!femur_pitched_reach(&located.to, stream->device)) {
-		struct femur_device *worker = femur_pitched_worker(&located.to);
-
-		status = worker ? femur_stream_drain(stream) : FEMUR_BAD_VALUE;
-		return status ?: femur_copy_by_kernel_now(&located, &pattern, worker);
-	}
 
 	const bool waits = femur_completion_waits(completion, &located.to, stream->device);
 
+	if (unlikely(!femur_pitched_reach(&located.to, stream->device))) {
+		if (!femur_pitched_worker(&located.to))
+			return FEMUR_BAD_VALUE;
+		return waits ? femur_stream_drain(stream)
+				       ?: femur_copy_now(&located, &pattern, stream->device)
+			     : femur_copy_in_host_function(&located, &pattern, stream);
+	}
 	status = femur_copy_by_kernel(&located, &pattern, stream, waits);
 	return status || !waits ? status : femur_stream_finish(stream, true);
 }

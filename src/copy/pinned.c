@@ -82,7 +82,7 @@ static enum femur_status start(struct femur_device *device, struct femur_copy *c
 	out_piece->host = host->start;
 	pin.gpu_shift = for_gpu - host->start;
 	host->allocation = &pin;
-	status = femur_copy_start_dma(&front, device, NULL, &out_piece->done);
+	status = femur_copy_start_dma(&front, &out_piece->done);
 	if (!status) {
 		copy->to.start += front.extent.width;
 		copy->from.start += front.extent.width;
@@ -97,16 +97,16 @@ bool femur_copy_suits_pinning(const struct femur_copy *copy, const struct femur_
 	       (copy->from.allocation ?: copy->to.allocation)->device == device;
 }
 
-enum femur_status femur_copy_pinned(struct femur_copy copy, struct femur_stream *stream)
+enum femur_status femur_copy_pinned(struct femur_copy copy, struct femur_device *device)
 {
 	const char *host = copy.from.allocation ? copy.to.start : copy.from.start;
 	struct claim claim = { host, host + copy.extent.width, NULL };
 	struct piece pieces[2] = { 0 };
-	enum femur_status status = femur_stream_drain(stream);
+	enum femur_status status = FEMUR_OK;
 
-	if (!status && !femur_map_overlap(host, copy.extent.width) && try_claim(&claim)) {
+	if (!femur_map_overlap(host, copy.extent.width) && try_claim(&claim)) {
 		for (unsigned i = 0; copy.extent.width && !status; i ^= 1) {
-			if (start(stream->device, &copy, &pieces[i]))
+			if (start(device, &copy, &pieces[i]))
 				break;
 			status = finish(&pieces[i ^ 1]);
 		}
@@ -114,6 +114,5 @@ enum femur_status femur_copy_pinned(struct femur_copy copy, struct femur_stream 
 			status = finish(&pieces[i]) ?: status;
 		release_claim(&claim);
 	}
-	return status || !copy.extent.width ? status
-					    : femur_copy_staged(&copy, stream->device, stream);
+	return status || !copy.extent.width ? status : femur_copy_staged(&copy, device, NULL);
 }

@@ -3,11 +3,10 @@
 #define FEMUR_COPY_PINNED_H
 
 #include "copy/pitched.h"
-#include "stream/stream.h"
 
 /* Whether pinning is better than staging, for a copy between pageable memory and a GPU. */
 bool femur_copy_suits_pinning(const struct femur_copy *copy, const struct femur_device *device);
-/* Waits for the stream and then for the copy. It stages whatever it cannot pin. */
-enum femur_status femur_copy_pinned(struct femur_copy copy, struct femur_stream *stream);
+/* Starts at once, and is complete on return. It stages whatever it cannot pin. */
+enum femur_status femur_copy_pinned(struct femur_copy copy, struct femur_device *device);
 
 #endif

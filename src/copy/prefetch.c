@@ -7,7 +7,7 @@
 static enum femur_status enqueue(struct femur_stream *stream, void *start, size_t size, int place)
 {
 	struct femur_fence *before, *done;
-	enum femur_status status = femur_stream_fence(stream, false, &before);
+	enum femur_status status = femur_stream_fence(stream, &before);
 
 	if (status)
 		return status;

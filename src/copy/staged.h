@@ -1,5 +1,5 @@
-/* Copies through staging buffers, for pageable memory and between GPUs that cannot reach each
- * other. */
+/* Copies through staging buffers, of pageable memory or between GPUs that cannot reach each other.
+ */
 #ifndef FEMUR_COPY_STAGED_H
 #define FEMUR_COPY_STAGED_H
 

@@ -15,7 +15,7 @@
 
 /* How a thread waits for the device. */
 enum femur_wait_mode {
-	FEMUR_WAIT_AUTO, /* Poll, unless one polling thread for each GPU would occupy every CPU. */
+	FEMUR_WAIT_AUTO, /* Poll for a while if there is a CPU to spare, and then sleep. */
 	FEMUR_WAIT_ACTIVE,
 	FEMUR_WAIT_ASLEEP,
 };
@@ -43,6 +43,7 @@ struct femur_device {
 	struct femur_module_state *module;
 	struct femur_mempool_state *mempool;
 	struct femur_hostcall_state *hostcall;
+	struct femur_launch_state *launch;
 	struct femur_copy_state *copy;
 	struct femur_graph_state *graph;
 

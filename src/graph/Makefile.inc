@@ -23,6 +23,8 @@ src_libcore_a_SOURCES += \
 	src/graph/packets.c \
 	src/graph/packets.h \
 	src/graph/plan.h \
+	src/graph/schedule.c \
+	src/graph/schedule.h \
 	src/graph/state.h \
 	src/graph/user_object.c \
 	src/graph/user_object.h

@@ -119,7 +119,7 @@ enum femur_status femur_graph_allocation_free(const void *base, struct femur_str
 	if (!allocation->in_use)
 		status = femur_fail(FEMUR_BAD_VALUE, "no launch has left %p allocated", base);
 	else if (stream)
-		status = femur_stream_fence(stream, false, &fence);
+		status = femur_stream_fence(stream, &fence);
 	else
 		status = femur_device_finish(allocation->memory->device, true);
 	if (!status)

@@ -22,15 +22,15 @@ static void free_plan(void *data)
 	struct femur_plan *plan = data;
 
 	femur_packet_sets_destroy(plan);
-	for (int i = 0; i < femur_machine.device_count; i++) {
-		if (plan->helpers[i])
-			femur_stream_destroy(plan->helpers[i]);
-	}
+	femur_plan_destroy_streams(plan);
 	femur_graphs_lock();
 	for (uint32_t i = 0; i < plan->node_count; i++)
 		femur_node_work_release(plan->nodes[i].work);
 	femur_object_refs_clear(&plan->object_refs);
 	femur_graphs_unlock();
+	femur_schedule_free(&plan->schedule);
+	free(plan->branch_streams);
+	free(plan->segment_ends);
 	free(plan->index_of);
 	free(plan->nested.items);
 	free(plan);
@@ -76,6 +76,17 @@ static enum femur_status index_nested_nodes(struct femur_plan *plan)
 	return FEMUR_OK;
 }
 
+static enum femur_status schedule(struct femur_plan *plan, const femur_order *order)
+{
+	enum femur_status status = femur_schedule_make(order, &plan->schedule);
+
+	if (status)
+		return status;
+	plan->branch_streams = calloc(plan->schedule.lanes.count, sizeof(struct femur_stream *));
+	plan->segment_ends = calloc(plan->schedule.segments.count, sizeof(struct femur_fence *));
+	return plan->branch_streams && plan->segment_ends ? FEMUR_OK : FEMUR_NO_MEMORY;
+}
+
 static enum femur_status make_plan(struct femur_graph *graph, const femur_order *order,
 				   struct femur_plan **out_plan)
 {
@@ -94,14 +105,13 @@ static enum femur_status make_plan(struct femur_graph *graph, const femur_order 
 			.work = femur_node_work_retain(place->node->work),
 			.changed = plan->version,
 			.node_serial = place->node->serial,
-			.level = place->level,
+			.dependencies = place->dependencies,
 			.parent = place->parent,
-			.in_count = place->node->in_count,
 		};
 		if (place->parent == FEMUR_NO_PARENT)
 			plan->index_of[place->node->id] = i;
 	}
-	return index_nested_nodes(plan) ?: gather_object_refs(&plan->object_refs, graph, order);
+	return schedule(plan, order) ?: index_nested_nodes(plan) ?: gather_object_refs(&plan->object_refs, graph, order);
 }
 
 enum femur_status femur_exec_create(struct femur_graph *graph, bool frees_on_launch,
@@ -111,7 +121,7 @@ enum femur_status femur_exec_create(struct femur_graph *graph, bool frees_on_lau
 	struct femur_plan *plan = NULL;
 	femur_order order = { 0 };
 
-	/* Two would ref their memory. */
+	/* Two would share their memory. */
 	if (graph->has_memory_nodes && exec && exec->graph_serial == graph->serial)
 		return femur_fail(FEMUR_UNSUPPORTED,
 				  "a graph with memory nodes has one executable graph at a time");
@@ -146,7 +156,7 @@ void femur_exec_destroy(struct femur_exec *exec)
 	femur_exec_unlock(exec);
 	femur_handles_free(&femur_execs, exec);
 	/* Without a fence there is no telling when the device is done with the arguments. */
-	if (!femur_shutting_down() && !femur_sync_point_fence(plan->last_launch, true, &fence))
+	if (!femur_shutting_down() && !femur_sync_point_fence(plan->last_launch, &fence))
 		femur_graphs_after(fence, free_plan, plan);
 }
 
@@ -239,11 +249,11 @@ static struct femur_exec_node *selected(const struct selection *selection, size_
 				       : &selection->plan->nodes[index];
 }
 
-/* Equal levels mean that the order of the nodes keeps every edge of the new graph. */
-static struct femur_update_result judge(const struct selection *selection, const femur_order *order)
+/* The schedule stays, so the new graph must have the same edges and the same nesting. */
+static struct femur_update_result compare_graphs(const struct selection *selection,
+						 const femur_order *order)
 {
-	const struct femur_exec_node *parent = selection->parent;
-	const uint32_t first_level = parent ? parent->level + 1 : 0;
+	const struct femur_exec_node *parent = selection->parent, *nodes = selection->plan->nodes;
 
 	if (order->count != (parent ? selection->within.count : selection->plan->node_count))
 		return (struct femur_update_result){ FEMUR_MISMATCH_SHAPE, NULL };
@@ -252,8 +262,13 @@ static struct femur_update_result judge(const struct selection *selection, const
 		const struct femur_exec_node *node = selected(selection, i);
 		enum femur_mismatch mismatch = femur_exec_node_compare(node, place->node->work);
 
-		if (!mismatch && (node->level != first_level + place->level ||
-				  node->in_count != place->node->in_count))
+		const struct femur_exec_node *holder = place->parent == FEMUR_NO_PARENT
+							       ? parent
+							       : selected(selection, place->parent);
+
+		if (!mismatch &&
+		    (node->dependencies != place->dependencies ||
+		     holder != (node->parent == FEMUR_NO_PARENT ? NULL : &nodes[node->parent])))
 			mismatch = FEMUR_MISMATCH_SHAPE;
 		if (mismatch)
 			return (struct femur_update_result){ mismatch, place->node };
@@ -283,7 +298,7 @@ static enum femur_status replace_object_refs(struct femur_plan *plan,
 	enum femur_status status = gather_object_refs(object_refs, graph, order);
 
 	if (!status && plan->object_refs.count)
-		status = femur_sync_point_fence(plan->last_launch, true, &fence);
+		status = femur_sync_point_fence(plan->last_launch, &fence);
 	if (!status) {
 		femur_object_refs old = plan->object_refs;
 
@@ -304,7 +319,7 @@ enum femur_status femur_exec_update(struct femur_exec *exec, struct femur_exec_n
 	enum femur_status status = femur_graph_order(graph, &order) ?: select_nodes(&selection);
 
 	if (!status)
-		*out_outcome = judge(&selection, &order);
+		*out_outcome = compare_graphs(&selection, &order);
 	if (!status && !out_outcome->mismatch) {
 		status = parent ? gather_object_refs(&plan->object_refs, graph, &order)
 				: replace_object_refs(plan, graph, &order);

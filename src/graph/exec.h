@@ -5,8 +5,6 @@
 #ifndef FEMUR_GRAPH_EXEC_H
 #define FEMUR_GRAPH_EXEC_H
 
-#include "graph/order.h"
-
 #include "graph/plan.h"
 
 struct femur_exec {

@@ -26,10 +26,11 @@ struct femur_node {
 	uint64_t origin_serial; /* The serial of the node that it was first cloned from, or its own.
 				 */
 	void *view;		/* The entry layer's, and freed with the node. */
-	/* For walks: a serial that marks it as seen, edges yet to be passed, a child to copy. */
-	uint64_t visit;
-	uint32_t waiting;
-	const struct femur_graph *model;
+	/* The rest is scratch space for the functions that walk a graph. */
+	uint64_t visit;	  /* A serial that marks the node as seen. */
+	uint32_t waiting; /* The number of its incoming edges that are still to be passed. */
+	uint32_t index;	  /* Its index in the order that was made last. */
+	const struct femur_graph *model; /* The graph that is to be cloned as its child. */
 };
 
 typedef FEMUR_VECTOR(struct femur_node *) femur_node_list;
@@ -42,8 +43,9 @@ struct femur_graph {
 	femur_object_refs object_refs;
 	bool has_memory_nodes;
 	struct femur_exec *instance; /* The last one made, which may be gone. */
-	/* While it is being ordered: its nodes that are left, and the place of its parent. */
-	uint32_t unfinished, entry;
+	/* While it is being ordered: how many nodes are left and are listed, and its parent's
+	 * index. */
+	uint32_t unfinished, listed, entry;
 };
 
 extern FEMUR_API struct femur_handles femur_graphs, femur_nodes;
@@ -60,6 +62,11 @@ FEMUR_API void femur_graph_destroy(struct femur_graph *graph);
  */
 FEMUR_API struct femur_node *femur_graph_next(const struct femur_graph *root,
 					      const struct femur_node *node);
+
+static inline bool femur_node_has_children(const struct femur_node *node)
+{
+	return node->child && node->child->nodes.count;
+}
 
 /* NULL unless the pointer is a node of that graph. */
 static inline struct femur_node *femur_graph_find(const struct femur_graph *graph, void *pointer)

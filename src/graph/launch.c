@@ -1,4 +1,8 @@
-/* A launch is batches of ready-made packets, and between them the nodes that need a stream. */
+/*
+ * A launch submits the schedule's segments, each on the stream of its lane. Lane 0 is the program's
+ * stream, if that is on the right device. A segment is batches of ready-made packets, and between
+ * them the nodes that need a stream.
+ */
 #include "graph/launch.h"
 
 #include "graph/packets.h"
@@ -6,84 +10,119 @@
 
 struct run {
 	struct femur_plan *plan;
-	struct femur_stream *stream;	  /* The program's. */
-	struct femur_stream *current;	  /* The one that has the latest work. */
-	struct femur_packet_set *packets; /* If NULL, every node goes through a stream. */
+	struct femur_stream *first_lane;
+	struct femur_packet_set *packets; /* If this is NULL, every node goes through a stream. */
 };
 
-/* Goes on with a stream of `device`, or for NULL with the program's, after the work so far. */
-static enum femur_status move_to(struct run *run, struct femur_device *device)
+static struct femur_stream *stream_of(const struct run *run, uint32_t lane)
 {
-	struct femur_stream *stream = run->stream;
-	enum femur_status status = FEMUR_OK;
-
-	if (device && device != stream->device) {
-		struct femur_stream **helper = &run->plan->helpers[device->ordinal];
-
-		if (!*helper)
-			status = femur_stream_create_private(device, FEMUR_STREAM_INDEPENDENT,
-							     helper);
-		stream = *helper;
-	}
-	if (status || stream == run->current)
-		return status;
-	status = femur_stream_await_stream(stream, run->current);
-	if (!status)
-		run->current = stream;
-	return status;
+	return lane ? run->plan->branch_streams[lane] : run->first_lane;
 }
 
-/* A stream reads pageable memory at once, but a node must see what was written before its turn. */
-static enum femur_status run_copy(struct femur_stream *stream, const struct femur_node_work *work)
+static enum femur_status run_work(struct femur_stream *stream, const struct femur_node_work *work)
 {
-	struct femur_fence *fence;
 	struct femur_copy copy;
-	enum femur_status status = femur_node_work_locate_copy(work, &copy);
 
-	if (!status && !copy.from.allocation)
-		status = femur_stream_fence(stream, false, &fence)
-				 ?: femur_fence_finish(fence, true);
-	return status ?: femur_copy_run(stream, &copy, FEMUR_ASYNCHRONOUS);
+	switch (work->kind) {
+	case FEMUR_NODE_COPY:
+		return femur_node_work_locate_copy(work, &copy)
+			       ?: femur_copy_run(stream, &copy, work->operation.completion);
+	case FEMUR_NODE_RECORD:
+		return femur_event_record(work->event, stream);
+	case FEMUR_NODE_AWAIT:
+		return femur_stream_await_event(stream, work->event);
+	default:
+		return femur_operation_run(stream, &work->operation);
+	}
 }
 
-static enum femur_status run_node(struct run *run, const struct femur_exec_node *node)
+/* An update can give a node an event of another device than its lane's. */
+static enum femur_status run_node(struct femur_stream *stream, const struct femur_exec_node *node)
 {
 	const struct femur_node_work *work = node->work;
+	struct femur_stream *other;
 
-	if (femur_exec_node_is_idle(node))
+	if (node->disabled)
 		return FEMUR_OK;
+	if (!work->device || work->device == stream->device)
+		return run_work(stream, work);
 
-	enum femur_status status = move_to(run, work->device);
+	enum femur_status status =
+		femur_stream_create_private(work->device, FEMUR_STREAM_INDEPENDENT, &other);
 
 	if (status)
 		return status;
-	switch (work->kind) {
-	case FEMUR_NODE_COPY:
-		return run_copy(run->current, work);
-	case FEMUR_NODE_RECORD:
-		return femur_event_record(work->event, run->current);
-	case FEMUR_NODE_AWAIT:
-		return femur_stream_await_event(run->current, work->event);
-	default:
-		return femur_operation_run(run->current, &work->operation);
-	}
+	status = femur_stream_await_stream(other, stream) ?: run_work(other, work) ?: femur_stream_await_stream(stream, other);
+	femur_stream_destroy(other);
+	return status;
 }
 
-static enum femur_status run_batch(struct run *run, uint32_t *next)
+static enum femur_status run_segment(const struct run *run, uint32_t index)
 {
-	struct femur_queue *queue;
-	enum femur_status status = move_to(run, NULL);
+	const struct femur_plan *plan = run->plan;
+	const struct femur_schedule *schedule = &plan->schedule;
+	const struct femur_segment *segment = &schedule->segments.items[index];
+	struct femur_stream *stream = stream_of(run, segment->lane);
+	enum femur_status status = FEMUR_OK;
 
-	if (status || (status = femur_stream_begin(run->stream, 0, &queue)))
-		return status;
-	/* A node that waits for a value can have moved the stream to another queue. */
-	if (unlikely(femur_queue_hardware(queue) != run->packets->hardware)) {
-		femur_queue_unlock(queue);
-		return femur_packet_set_obtain(run->plan, queue, &run->packets);
+	for (uint32_t i = segment->first_wait; i < segment->end_wait && !status; i++) {
+		status = femur_stream_await(stream, plan->segment_ends[schedule->waits.items[i]]);
+		FEMUR_NOTIFY(stream_await, FEMUR_TOOL_STREAM(stream),
+			     &plan->segment_ends[schedule->waits.items[i]]);
 	}
-	femur_packet_set_submit(run->packets, run->plan, run->stream, queue, next);
-	femur_stream_end(run->stream, queue);
-	return FEMUR_OK;
+	for (uint32_t next = segment->first_step; next < segment->end_step && !status;) {
+		if (run->packets && run->packets->steps[next].lowering == FEMUR_LOWERED_TO_PACKET)
+			status =
+				femur_packet_set_submit(run->packets, plan, segment, stream, &next);
+		else
+			status = run_node(stream, &plan->nodes[schedule->steps[next++].node]);
+	}
+	if (status || !segment->awaited)
+		return status;
+	FEMUR_NOTIFY(stream_record, FEMUR_TOOL_STREAM(stream), &plan->segment_ends[index]);
+	return femur_stream_fence(stream, &plan->segment_ends[index]);
+}
+
+/* Even after a failure, lane 0 follows all that was submitted. */
+static enum femur_status run_segments(const struct run *run)
+{
+	const struct femur_plan *plan = run->plan;
+	enum femur_status status = FEMUR_OK;
+
+	for (uint32_t i = 0; i < plan->schedule.segments.count && !status; i++)
+		status = run_segment(run, i);
+	for (uint32_t lane = 1; status && lane < plan->schedule.lanes.count; lane++)
+		femur_stream_await_stream(run->first_lane, stream_of(run, lane));
+	for (uint32_t i = 0; i < plan->schedule.segments.count; i++) {
+		femur_fence_release(plan->segment_ends[i]);
+		plan->segment_ends[i] = NULL;
+	}
+	return status;
+}
+
+/* The branches get the priority of the program's stream and, on its device, its CU mask. */
+static enum femur_status create_streams(struct femur_plan *plan, const struct femur_stream *stream,
+					uint32_t first_lane)
+{
+	const struct femur_queue_traits traits = femur_stream_traits(stream);
+	const struct femur_queue_traits plain = { .priority = traits.priority };
+	enum femur_status status = FEMUR_OK;
+
+	if (!femur_queue_traits_equal(&traits, &plan->branch_traits) ||
+	    (plan->branch_device != stream->device))
+		femur_plan_destroy_streams(plan);
+	plan->branch_traits = traits;
+	plan->branch_device = stream->device;
+	for (uint32_t lane = first_lane; lane < plan->schedule.lanes.count && !status; lane++) {
+		struct femur_device *device = plan->schedule.lanes.items[lane] ?: stream->device;
+		struct femur_stream **branch = &plan->branch_streams[lane];
+
+		if (!*branch &&
+		    !(status = femur_stream_create_with_traits(
+			      device, device == stream->device ? &traits : &plain, branch)))
+			(*branch)->runs_branch = true;
+	}
+	return status;
 }
 
 /* Whatever can refuse a launch does so before any of it is submitted. */
@@ -125,22 +164,23 @@ static enum femur_status mark_blocks(const struct femur_plan *plan)
 	return FEMUR_OK;
 }
 
-static enum femur_status begin(struct run *run)
+static enum femur_status begin(struct femur_plan *plan, struct femur_stream *stream,
+			       struct run *out_run)
 {
-	struct femur_queue *queue;
-	enum femur_status status = check(run->plan);
+	const bool at_home = (plan->schedule.lanes.items[0] ?: stream->device) == stream->device;
+	enum femur_status status = check(plan);
 
-	if (status || (status = femur_stream_begin(run->stream, 0, &queue)))
-		return status;
-	femur_queue_unlock(queue);
-	return femur_packet_set_obtain(run->plan, queue, &run->packets);
+	if (!status && (!at_home || plan->schedule.lanes.count > 1))
+		status = create_streams(plan, stream, at_home);
+	*out_run = (struct run){ plan, at_home ? stream : plan->branch_streams[0], NULL };
+	return status ?: femur_packet_set_obtain(plan, out_run->first_lane, &out_run->packets);
 }
 
 enum femur_status femur_exec_upload(struct femur_exec *exec, struct femur_stream *stream)
 {
-	struct run run = { exec->plan, stream, stream, NULL };
+	struct run run;
 
-	return begin(&run);
+	return begin(exec->plan, stream, &run);
 }
 
 static enum femur_status follow_last_launch(const struct femur_plan *plan,
@@ -156,27 +196,23 @@ static enum femur_status follow_last_launch(const struct femur_plan *plan,
 enum femur_status femur_exec_launch(struct femur_exec *exec, struct femur_stream *stream)
 {
 	struct femur_plan *plan = exec->plan;
-	struct run run = { plan, stream, stream, NULL };
-	enum femur_status status = begin(&run);
-
-	if (!status)
-		status = follow_last_launch(plan, stream);
+	struct run run;
+	enum femur_status status = begin(plan, stream, &run) ?: follow_last_launch(plan, stream);
 	/* A plan with memory nodes has shares of their blocks. */
 	if (!status && plan->object_refs.count)
 		status = mark_blocks(plan);
 	if (status)
 		return status;
 	FEMUR_NOTIFY(stream_await, FEMUR_TOOL_STREAM(stream), plan);
-	for (uint32_t next = 0; next < plan->node_count && !status;) {
-		if (run.packets && run.packets->nodes[next].lowering == FEMUR_LOWERED_TO_PACKET)
-			status = run_batch(&run, &next);
-		else
-			status = run_node(&run, &plan->nodes[next++]);
+	if (likely(run.first_lane == stream)) {
+		status = run_segments(&run);
+	} else {
+		status = femur_stream_await_stream(run.first_lane, stream) ?: run_segments(&run);
+		status = femur_stream_await_stream(stream, run.first_lane) ?: status;
 	}
-
-	enum femur_status returned = move_to(&run, NULL);
-
 	FEMUR_NOTIFY(stream_record, FEMUR_TOOL_STREAM(stream), plan);
-	plan->last_launch = (struct femur_sync_point){ stream->queue, stream->tail };
-	return status ? status : returned;
+	plan->last_launch = femur_stream_tail(stream);
+	if (run.packets)
+		run.packets->last_use = plan->last_launch;
+	return status;
 }

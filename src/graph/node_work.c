@@ -71,7 +71,7 @@ enum femur_status femur_node_work_from_operation(const struct femur_operation *o
 	if (!work)
 		return status ?: FEMUR_NO_MEMORY;
 	work->operation = *operation;
-	work->operation.completion = FEMUR_ASYNCHRONOUS;
+	work->operation.completion = FEMUR_FULLY_ASYNCHRONOUS;
 	if (start)
 		work->operation.api_params = memcpy(work->api_params, operation->api_params,
 						    operation->api_params_bytes);

@@ -1,6 +1,6 @@
 /*
  * What a node does. Once it is placed in a node, work never changes, so clones and executable
- * graphs ref it instead of copying it. The graphs' lock guards its count of references.
+ * graphs share it instead of copying it. The graphs' lock guards its count of references.
  */
 #ifndef FEMUR_GRAPH_NODE_WORK_H
 #define FEMUR_GRAPH_NODE_WORK_H
@@ -67,6 +67,13 @@ static inline struct femur_node_work *femur_node_work_retain(struct femur_node_w
 static inline bool femur_node_work_is_memory(const struct femur_node_work *work)
 {
 	return work->kind == FEMUR_NODE_ALLOCATE || work->kind == FEMUR_NODE_FREE;
+}
+
+/* Whether work of this kind asks nothing of a device. */
+static inline bool femur_node_work_is_idle(const struct femur_node_work *work)
+{
+	return work->kind == FEMUR_NODE_EMPTY || work->kind == FEMUR_NODE_CHILD ||
+	       femur_node_work_is_memory(work);
 }
 
 /* Returns FEMUR_BAD_HANDLE if the work's kernel or event is gone. */

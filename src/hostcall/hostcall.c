@@ -120,15 +120,14 @@ static void serve_request(struct buffer *buffer, uint64_t index)
 }
 
 /*
- * The server sets `asleep` before it reads `used_until`, and a launch does the reverse. So each
- * launch is either seen here or wakes the server.
+ * The server sets `asleep` before it reads `hostcalls_until`, and a launch does the reverse. So
+ * each launch is either seen here or wakes the server.
  */
 static bool may_sleep(void)
 {
 	asleep = true;
 	for (const struct buffer *buffer = buffers; buffer; buffer = buffer->next) {
-		if (!femur_sync_point_passed(
-			    (struct femur_sync_point){ buffer->queue, buffer->link.used_until }))
+		if (femur_device_expects_hostcalls(femur_queue_device(buffer->queue)))
 			asleep = false;
 	}
 	return asleep;
@@ -252,7 +251,7 @@ enum femur_status femur_hostcall_prepare(struct femur_queue *queue,
 			kernel->name, device->ordinal);
 	femur_mutex_lock(&lock);
 	if (kernel->needs_hostcall && !femur_queue_hostcall_link(queue))
-		status = create_buffer(femur_queue_hardware(queue));
+		status = create_buffer(queue);
 	if (!status && kernel->needs_heap && !device->hostcall->heap)
 		status = create_heap(device);
 	femur_mutex_unlock(&lock);

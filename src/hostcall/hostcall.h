@@ -7,7 +7,8 @@
 #include "queue/hostcall_link.h"
 #include "queue/queue.h"
 
-/* Tells whether the queue has a hostcall buffer and the device a heap, if the kernel needs them. */
+/* Tells whether the hardware queue has a hostcall buffer and the device a heap, if the kernel needs
+ * them. */
 static inline bool femur_hostcall_ready(const struct femur_queue *queue,
 					const struct femur_kernel *kernel)
 {

@@ -107,7 +107,7 @@ enum femur_status femur_printf_buffer_finish(struct femur_stream *stream,
 	 * This waits after a failure too, because a launch of several packets may have published
 	 * the kernel.
 	 */
-	status = femur_stream_fence(stream, false, &fence);
+	status = femur_stream_fence(stream, &fence);
 	if (!status)
 		status = femur_fence_finish(fence, true);
 	print_records(kernel->module, buffer);

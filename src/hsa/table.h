@@ -32,6 +32,7 @@
 	X(signal_silent_store_relaxed) \
 	X(signal_store_screlease) \
 	X(signal_wait_scacquire) \
+	X(amd_signal_async_handler) \
 	X(amd_signal_create) \
 	X(amd_signal_value_pointer) \
 	X(amd_svm_attributes_set) \
@@ -80,6 +81,12 @@ struct femur_hsa_access {
  */
 #define FEMUR_HSA_NEWER_FUNCTIONS(X) \
 	X(amd_agent_set_async_scratch_limit, hsa_agent_t agent, size_t bytes) \
+	X(amd_memory_async_copy_on_engine, void *to, hsa_agent_t to_owner, const void *from, \
+	  hsa_agent_t from_owner, size_t size, uint32_t wait_count, const hsa_signal_t *waits, \
+	  hsa_signal_t done, uint32_t engine, bool force) \
+	X(amd_memory_copy_engine_status, hsa_agent_t to, hsa_agent_t from, uint32_t *idle) \
+	X(amd_memory_get_preferred_copy_engine, hsa_agent_t to, hsa_agent_t from, \
+	  uint32_t *preferred) \
 	X(amd_portable_export_dmabuf, const void *start, size_t size, int *descriptor, \
 	  uint64_t *offset) \
 	X(amd_vmem_address_reserve_align, void **start, size_t size, uint64_t hint, \

@@ -16,5 +16,8 @@ src_libcore_a_SOURCES += \
 	src/launch/packet.h \
 	src/launch/record.c \
 	src/launch/record.h \
+	src/launch/state.h \
 	src/launch/value.c \
-	src/launch/value.h
+	src/launch/value.h \
+	src/launch/watcher.c \
+	src/launch/watcher.h

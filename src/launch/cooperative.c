@@ -2,6 +2,8 @@
 
 #include "hostcall/hostcall.h"
 #include "launch/dispatch.h"
+#include "launch/state.h"
+#include "queue/deferred.h"
 
 /* On other GPUs, the device library counts the blocks in memory (clr, rocsettings.cpp). */
 static bool has_global_barrier(const struct femur_device_info *info)
@@ -22,16 +24,24 @@ static enum femur_status start_global_barrier(struct femur_stream *stream, uint3
 		       ?: femur_dispatch(stream, &launch, NULL, NULL);
 }
 
-enum femur_status femur_cooperative_prepare(const struct femur_launch *launch)
+enum femur_status femur_cooperative_prepare(struct femur_stream *stream,
+					    const struct femur_launch *launch)
 {
-	struct femur_device *device = launch->kernel->device;
+	struct femur_device *device = stream->device;
 	const struct femur_kernel *builtin;
-	struct femur_stream *shared;
-	enum femur_status status = femur_stream_cooperative(device, &shared);
+	struct femur_stream *cooperative;
 
+	femur_mutex_lock(&device->launch->cooperative_lock);
+
+	enum femur_status status = femur_stream_cooperative(stream, &cooperative);
+
+	femur_mutex_unlock(&device->launch->cooperative_lock);
 	if (!status && has_global_barrier(&device->info))
 		status = femur_launch_builtin(device, FEMUR_BUILTIN_START_BARRIER, &builtin);
-	return status ?: femur_hostcall_prepare(shared->queue, launch->kernel);
+	/* This is the device's one cooperative queue, so it needs no lock. */
+	return status
+		       ?: femur_hostcall_prepare(femur_queue_hardware(cooperative->queue),
+						 launch->kernel);
 }
 
 enum femur_status femur_cooperative_start(struct femur_stream *stream,
@@ -40,32 +50,22 @@ enum femur_status femur_cooperative_start(struct femur_stream *stream,
 {
 	const struct femur_launch_extras extras = { &grid, sizeof(grid), printf_buffer };
 	struct femur_device *device = stream->device;
-	struct femur_stream *shared, *used;
-	struct femur_fence *start = NULL;
-	enum femur_status status = femur_stream_cooperative(device, &shared)
-					   ?: femur_stream_fence(stream, false, &start);
+	struct femur_stream *cooperative = stream->cooperative;
+	struct femur_fence *start;
+	enum femur_status status = femur_stream_fence(stream, &start);
 
 	if (status)
 		return status;
 	grid.blocks = femur_size_product(launch->blocks);
-	used = shared;
-	/* All streams share the queue, so a launch that has to wait for the host does so elsewhere.
-	 */
-	if (femur_fence_waits_for_host(start) &&
-	    (status = femur_stream_create_deferred(device, true, &used))) {
-		femur_fence_release(start);
-		return status;
-	}
-
-	femur_queue_begin_sequence(shared->queue);
-	status = femur_stream_await(used, start);
+	femur_mutex_lock(&device->launch->cooperative_lock);
+	femur_deferred_queue_begin_sequence(cooperative->queue);
+	status = femur_stream_await(cooperative, start);
 	if (!status && has_global_barrier(&device->info))
-		status = start_global_barrier(used, grid.blocks);
+		status = start_global_barrier(cooperative, grid.blocks);
 	if (!status)
-		status = femur_dispatch(used, launch, &extras, out_end);
-	femur_queue_end_sequence(shared->queue);
-	if (used != shared)
-		femur_stream_destroy(used);
+		status = femur_dispatch(cooperative, launch, &extras, out_end);
+	femur_deferred_queue_end_sequence(cooperative->queue);
+	femur_mutex_unlock(&device->launch->cooperative_lock);
 	femur_fence_release(start);
 	return status;
 }
@@ -75,7 +75,7 @@ enum femur_status femur_cooperative_launch(struct femur_stream *stream,
 {
 	struct femur_fence *end = NULL;
 
-	return femur_cooperative_start(stream, launch, (struct femur_grid){ 0 }, printf_buffer,
+	return femur_cooperative_prepare(stream, launch) ?: femur_cooperative_start(stream, launch, (struct femur_grid){ 0 }, printf_buffer,
 				       &end)
 		       ?: femur_stream_await_started(stream, end);
 }

@@ -1,7 +1,8 @@
 /*
  * Launches whose blocks wait for each other. The driver gives a device one queue on which all
  * blocks are sure to run together. A launch goes there between two fences, and so keeps its place
- * in its own stream.
+ * in its own stream. All streams share that queue, so a launch stays on the host until it can
+ * start.
  */
 #ifndef FEMUR_LAUNCH_COOPERATIVE_H
 #define FEMUR_LAUNCH_COOPERATIVE_H
@@ -18,8 +19,9 @@ struct femur_grid {
 	uint32_t blocks;
 };
 
-/* Does all that could fail in the next function, but for running out of host memory. */
-enum femur_status femur_cooperative_prepare(const struct femur_launch *launch);
+/* This must come before the next function, which can then fail only for lack of host memory. */
+enum femur_status femur_cooperative_prepare(struct femur_stream *stream,
+					    const struct femur_launch *launch);
 /*
  * Starts the kernel after the stream's work, and returns a reference to its fence, for which the
  * stream has yet to wait. On failure, the kernel has not started.

@@ -3,7 +3,6 @@
 #include "hostcall/hostcall.h"
 #include "launch/packet.h"
 #include "queue/hostcall_link.h"
-#include "stream/binding.h"
 #include "stream/timing.h"
 
 struct femur_tool_work femur_launch_for_tools(const struct femur_stream *stream,
@@ -19,7 +18,7 @@ struct femur_tool_work femur_launch_for_tools(const struct femur_stream *stream,
 	return work;
 }
 
-/* Services belong to a queue, and only under its lock is it certain which queue the stream has. */
+/* Only under a queue's lock is it certain which hardware queue needs a hostcall buffer. */
 static enum femur_status begin(struct femur_stream *stream, const struct femur_launch *launch,
 			       size_t bytes, struct femur_queue **out_queue)
 {
@@ -27,12 +26,15 @@ static enum femur_status begin(struct femur_stream *stream, const struct femur_l
 
 	while (!(status = femur_stream_begin(stream, bytes, out_queue)) && !launch->no_hostcalls &&
 	       unlikely(!femur_hostcall_ready(*out_queue, launch->kernel))) {
+		struct femur_queue *hardware = femur_queue_hardware(*out_queue);
+
 		femur_queue_unlock(*out_queue);
-		if ((status = femur_hostcall_prepare(*out_queue, launch->kernel)))
+		if ((status = femur_hostcall_prepare(hardware, launch->kernel)))
 			break;
 	}
 	if (!status && launch->waits_for_host &&
-	    (status = femur_stream_block_queue(stream, *out_queue, true)))
+	    (status = femur_queue_may_block(*out_queue, true) ? femur_queue_block(*out_queue)
+							      : FEMUR_NOT_READY))
 		femur_queue_unlock(*out_queue);
 	return status;
 }

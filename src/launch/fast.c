@@ -37,6 +37,7 @@ static inline struct femur_queue *begin(struct femur_stream *stream, size_t kern
 		     !femur_spin_try_lock(&queue->lock)))
 		return NULL;
 	if (likely(queue->has_fast_path && femur_ring_has_room(queue, kernarg_bytes) &&
+		   queue->written < queue->next_carrier &&
 		   femur_stream_may_submit(stream, queue->generation)))
 		return queue;
 	femur_spin_unlock(&queue->lock);

@@ -36,7 +36,7 @@ static enum femur_status join(const struct femur_multi_device_launch *all)
 	enum femur_status status = FEMUR_OK;
 
 	for (unsigned i = 0; i < all->count && !status; i++)
-		status = femur_stream_fence(all->streams[i], false, &fences[i]);
+		status = femur_stream_fence(all->streams[i], &fences[i]);
 	for (unsigned i = 0; i < all->count && !status; i++)
 		status = await_all(all->streams[i], fences, all->count);
 	release_all(fences, all->count);
@@ -75,7 +75,7 @@ static enum femur_status launch_cooperatively(const struct femur_multi_device_la
 					  "device %d needs PCIe atomics to wait for other devices",
 					  device->ordinal);
 		grid.threads_in_all += thread_count(&all->launches[i]);
-		status = femur_cooperative_prepare(&all->launches[i])
+		status = femur_cooperative_prepare(all->streams[i], &all->launches[i])
 				 ?: await_all(all->streams[i], last_ends,
 					      femur_machine.device_count);
 	}

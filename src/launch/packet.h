@@ -66,13 +66,16 @@ static inline void femur_launch_write_body(const struct femur_launch *launch, vo
 	packet->completion_signal.handle = 0;
 }
 
-/* Writes the block from `written` on: zeros, and the hidden arguments for that queue. */
+/*
+ * Writes the block from `written` on: zeros, and the hidden arguments for that hardware queue.
+ * Kernels read of a queue's descriptor only what all queues of the device have in common.
+ */
 void femur_launch_write_hidden(const struct femur_launch *launch, const struct femur_queue *queue,
 			       char *block, size_t written);
 
 /*
  * Writes the arguments into `room`, which has femur_launch_padded_bytes, and makes the packet that
- * femur_queue_dispatch takes. The queue must have the services that the kernel needs.
+ * femur_queue_dispatch takes. The queue must be prepared for the kernel's hostcalls.
  */
 void femur_launch_write(const struct femur_launch *launch, const struct femur_queue *queue,
 			char *room, hsa_kernel_dispatch_packet_t *out_packet);

@@ -21,8 +21,9 @@ enum femur_status femur_event_record(struct femur_event *event, struct femur_str
 		return femur_fail(FEMUR_BAD_HANDLE, "the event is of device %d, the stream of %d",
 				  event->device->ordinal, stream->device->ordinal);
 
-	enum femur_status status = event->ipc ? record_for_ipc(event->ipc, stream, &fence)
-					      : femur_stream_fence(stream, event->timed, &fence);
+	enum femur_status status = event->ipc	  ? record_for_ipc(event->ipc, stream, &fence)
+				   : event->timed ? femur_stream_timed_fence(stream, &fence)
+						  : femur_stream_fence(stream, &fence);
 
 	if (status)
 		return status;

@@ -1,20 +1,8 @@
 #include "launch/value.h"
 
-#include <stdlib.h>
-
 #include "launch/dispatch.h"
+#include "launch/watcher.h"
 #include "memory/memory.h"
-#include "stream/condition.h"
-
-/* A wait for which the host polls. It reads a word of device memory through a kernel's copy. */
-struct host_value_wait {
-	struct femur_condition condition;
-	/* Its address is the GPU's if there is a `copy`, and the CPU's otherwise. */
-	struct femur_value value;
-	struct femur_allocation *copy;
-	struct femur_stream *copier;
-	bool copying;
-};
 
 enum femur_status femur_value_check(const struct femur_value *value)
 {
@@ -50,71 +38,12 @@ static enum femur_status launch_for(struct femur_stream *stream, struct femur_va
 static enum femur_status write_word(struct femur_stream *stream, struct femur_value value)
 {
 	struct femur_fence *fence;
-	enum femur_status status = femur_stream_fence(stream, false, &fence);
+	enum femur_status status = femur_stream_fence(stream, &fence);
 
 	if (status)
 		return status;
 	femur_fence_release(fence);
 	return launch_for(stream, value);
-}
-
-static bool arrived(const struct femur_value *value, const void *address)
-{
-	return femur_builtin_condition_met(value->wide ? *(const _Atomic uint64_t *)address
-						       : *(const _Atomic uint32_t *)address,
-					   value->value, value->mask, value->action);
-}
-
-static bool word_arrived(struct femur_condition *condition)
-{
-	struct host_value_wait *wait = (struct host_value_wait *)condition;
-	const struct femur_value *value = &wait->value;
-
-	if (!wait->copy)
-		return arrived(value, value->address);
-	if (wait->copying && femur_stream_finish(wait->copier, false))
-		return false;
-	if (wait->copying && arrived(value, wait->copy->base))
-		return true;
-	wait->copying = !launch_for(
-		wait->copier, (struct femur_value){ FEMUR_VALUE_FETCH, value->wide, value->address,
-						    (uintptr_t)wait->copy->base, 0 });
-	return false;
-}
-
-static void end_host_wait(struct femur_condition *condition)
-{
-	struct host_value_wait *wait = (struct host_value_wait *)condition;
-
-	if (wait->copier)
-		femur_stream_destroy(wait->copier);
-	if (wait->copy)
-		femur_memory_discard(wait->copy->base, FEMUR_OWNER_RUNTIME);
-}
-
-static enum femur_status await_word_on_host(struct femur_stream *stream, struct femur_value value,
-					    const struct femur_allocation *allocation)
-{
-	struct host_value_wait *wait = malloc(sizeof(*wait));
-	enum femur_status status = FEMUR_OK;
-
-	if (!wait)
-		return FEMUR_NO_MEMORY;
-	*wait = (struct host_value_wait){ { .is_met = word_arrived, .cleanup = end_host_wait },
-					  .value = value };
-	if (femur_allocation_on_host(allocation))
-		wait->value.address =
-			(char *)value.address - allocation->gpu_shift + allocation->cpu_shift;
-	else
-		status = femur_memory_allocate(stream->device, FEMUR_MEMORY_HOST,
-					       FEMUR_OWNER_RUNTIME, sizeof(uint64_t), &wait->copy)
-				 ?: femur_stream_create_deferred(stream->device, false,
-								 &wait->copier);
-	if (!status)
-		return femur_stream_await_condition(stream, &wait->condition);
-	end_host_wait(&wait->condition);
-	free(wait);
-	return status;
 }
 
 /* Returns FEMUR_NOT_READY, having done nothing, if the stream may not block a hardware queue. */
@@ -148,7 +77,14 @@ static enum femur_status run(struct femur_stream *stream, struct femur_value val
 
 	enum femur_status status = await_word(stream, value);
 
-	return status == FEMUR_NOT_READY ? await_word_on_host(stream, value, allocation) : status;
+	if (status != FEMUR_NOT_READY)
+		return status;
+	return femur_stream_await_watch(stream,
+					(struct femur_watch){ .address = (uintptr_t)value.address,
+							      .value = value.value,
+							      .mask = value.mask,
+							      .action = value.action,
+							      .is_64 = value.wide });
 }
 
 enum femur_status femur_stream_values(struct femur_stream *stream,

@@ -146,10 +146,11 @@ enum femur_status femur_memory_clear(struct femur_allocation *allocation)
 	if (status)
 		return status;
 
-	const struct femur_dma_copy copy = { allocation->base, memset(zeros->base, 0, zeros->size),
-					     zeros->size, device->agent, device->host->agent };
+	const struct femur_dma_copy copy = { { allocation->base, device, false },
+					     { memset(zeros->base, 0, zeros->size), device, true },
+					     zeros->size };
 
-	status = femur_dma_start(device, &copy, NULL, &done) ?: femur_fence_finish(done, true);
+	status = femur_dma_start(&copy, &done) ?: femur_fence_finish(done, true);
 	if (status < FEMUR_FAULT_ADDRESS)
 		femur_memory_destroy(zeros);
 	return status;

@@ -295,7 +295,7 @@ enum femur_status femur_pool_free_after(void *base, struct femur_stream *stream)
 	if (femur_shutting_down())
 		return FEMUR_OK;
 
-	enum femur_status status = femur_stream_fence(stream, false, &fence);
+	enum femur_status status = femur_stream_fence(stream, &fence);
 
 	if (status)
 		return status;

@@ -16,8 +16,8 @@ static const struct femur_embedded images[] = {
 };
 
 static const char *const names[FEMUR_BUILTINS] = {
-	"femur_copy",	  "femur_fill",	 "femur_copy_box",
-	"femur_fill_box", "femur_value", "femur_start_barrier",
+	"femur_copy",  "femur_fill",  "femur_copy_box",	     "femur_fill_box",
+	"femur_value", "femur_watch", "femur_start_barrier",
 };
 
 bool femur_builtins_fit(const struct femur_device *device)

@@ -89,22 +89,48 @@ INLINE uint64_t load_word(uint64_t address, uint32_t is_64)
 		     : __atomic_load_n((global uint32_t *)address, __ATOMIC_ACQUIRE);
 }
 
-/* One thread stores a word, fetches one or waits for one, at system scope. */
+/* One thread stores a word or waits for one, at system scope. */
 kernel void femur_value(uint64_t address, uint64_t value, uint64_t mask, uint32_t action,
 			uint32_t is_64)
 {
 	global uint64_t *word64 = (global uint64_t *)address;
 	global uint32_t *word32 = (global uint32_t *)address;
 
-	if (action == FEMUR_BUILTIN_FETCH) {
-		*(global uint64_t *)value = load_word(address, is_64);
-	} else if (action != FEMUR_BUILTIN_STORE) {
+	if (action != FEMUR_BUILTIN_STORE) {
 		while (!femur_builtin_condition_met(load_word(address, is_64), value, mask, action))
 			__builtin_amdgcn_s_sleep(1);
 	} else if (is_64) {
 		__atomic_store_n(word64, value, __ATOMIC_RELEASE);
 	} else {
 		__atomic_store_n(word32, value, __ATOMIC_RELEASE);
+	}
+}
+
+#define LOAD(field) __atomic_load_n(&(field), __ATOMIC_ACQUIRE)
+
+INLINE void poll_watch(global struct femur_watch *watch)
+{
+	const uint64_t ticket = LOAD(watch->ticket);
+
+	if (ticket != LOAD(watch->met) && !(watch->gate && load_word(watch->gate, 1)) &&
+	    femur_builtin_condition_met(load_word(watch->address, watch->is_64), watch->value,
+					watch->mask, watch->action))
+		__atomic_store_n(&watch->met, ticket, __ATOMIC_RELEASE);
+}
+
+/* Each thread polls one watch of every block. It pauses now and then, to leave others the link. */
+kernel void femur_watch(uint64_t first_block, uint64_t run)
+{
+	while (LOAD(((global struct femur_watch_block *)first_block)->run) == run) {
+		for (uint64_t at = first_block, count = 1; at; count++) {
+			global struct femur_watch_block *block =
+				(global struct femur_watch_block *)at;
+
+			poll_watch(&block->watches[__builtin_amdgcn_workitem_id_x()]);
+			at = LOAD(block->next);
+			if (!at || count % 8 == 0)
+				__builtin_amdgcn_s_sleep(1);
+		}
 	}
 }
 

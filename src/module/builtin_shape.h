@@ -14,8 +14,25 @@ enum {
 	FEMUR_BUILTIN_AWAIT_AND,
 	FEMUR_BUILTIN_AWAIT_NOR,
 	FEMUR_BUILTIN_STORE,
-	/* Loads the word, and stores it as 64 bits at the address in `value`. */
-	FEMUR_BUILTIN_FETCH,
+};
+
+#define FEMUR_WATCHES_PER_BLOCK 64
+
+/* A wait that the kernel femur_watch polls for. */
+struct femur_watch {
+	/* The host sets a new ticket after the rest. The kernel copies it to `met` when that is so.
+	 */
+	unsigned long ticket, met;
+	unsigned long
+		gate; /* Unless this is 0, the wait begins when the signal's value there is 0. */
+	unsigned long address, value, mask;
+	unsigned action, is_64;
+};
+
+struct femur_watch_block {
+	struct femur_watch watches[FEMUR_WATCHES_PER_BLOCK];
+	unsigned long next; /* The address of the next block, or 0. */
+	unsigned long run;  /* The kernel ends when this changes in the first block. */
 };
 
 /* Tells whether a wait is over. A long has 64 bits both on the host and on the GPU. */

@@ -142,7 +142,7 @@ static void end(struct construct *construct)
 			offload_check(context->where, perform_step(context->stream, step),
 				      "copying mapped data");
 		offload_check(context->where,
-			      femur_stream_fence(context->stream, false, &last_upload),
+			      femur_stream_fence(context->stream, &last_upload),
 			      "copying mapped data");
 		femur_mutex_lock(&table->lock);
 		table->busy_constructs--;

@@ -75,6 +75,15 @@ void femur_print_kernels_in_flight(const struct femur_device *device)
 		print_kernels(device->queue->queues[i]);
 }
 
+void femur_device_fail(struct femur_device *device, const char *reason)
+{
+	if (!femur_device_fault(device)) {
+		femur_warn("device %d stopped: %s", device->ordinal, reason);
+		femur_print_kernels_in_flight(device);
+	}
+	femur_set_fault(FEMUR_FAULT_QUEUE);
+}
+
 void femur_queue_fail(struct femur_queue *queue, enum femur_status fault, const char *reason)
 {
 	if (!femur_device_fault(queue->device)) {

@@ -12,4 +12,7 @@ void femur_print_kernels_in_flight(const struct femur_device *device);
 /* Prints why a hardware queue cannot go on, and makes that the lasting fault of every device. */
 void femur_queue_fail(struct femur_queue *queue, enum femur_status fault, const char *reason);
 
+/* The same for a cause that lies in no one queue. */
+void femur_device_fail(struct femur_device *device, const char *reason);
+
 #endif

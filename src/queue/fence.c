@@ -4,9 +4,12 @@
 
 #include "device/machine.h"
 #include "queue/state.h"
+#include "util/clock.h"
 #include "util/poller.h"
 
 #define LONGEST_SLEEP_NS 50000
+/* By default a wait polls for this long. Waking then adds under 1% to it, if that takes 100 us. */
+#define ACTIVE_NS (10 * NS_PER_MS)
 /* A sleeping thread wakes this often, because a device that has faulted signals nothing. */
 #define WAKES_PER_SECOND 10
 
@@ -131,11 +134,12 @@ enum femur_status femur_fence_poll(struct femur_fence *fence)
 struct femur_backoff femur_device_backoff(const struct femur_device *device)
 {
 	enum femur_wait_mode mode = atomic_load_explicit(&device->wait_mode, memory_order_relaxed);
-	bool sleeps = mode == FEMUR_WAIT_AUTO
-			      ? femur_machine.device_count >= femur_machine.cpu_count
-			      : mode == FEMUR_WAIT_ASLEEP;
+	const bool has_spare_cpu = femur_machine.device_count < femur_machine.cpu_count;
 
-	return (struct femur_backoff){ .longest_sleep_ns = sleeps ? LONGEST_SLEEP_NS : 0 };
+	return (struct femur_backoff){
+		.longest_sleep_ns = mode == FEMUR_WAIT_ACTIVE ? 0 : LONGEST_SLEEP_NS,
+		.active_ns = mode == FEMUR_WAIT_AUTO && has_spare_cpu ? ACTIVE_NS : 0,
+	};
 }
 
 enum femur_status femur_fence_wait(struct femur_fence *fence, bool asleep)
@@ -149,7 +153,7 @@ enum femur_status femur_fence_wait(struct femur_fence *fence, bool asleep)
 
 	femur_assert_no_spinlock("waits for the GPU");
 	do {
-		if (backoff.polls >= FEMUR_SPIN_POLLS && (asleep || backoff.longest_sleep_ns))
+		if (asleep ? backoff.polls >= FEMUR_SPIN_POLLS : femur_backoff_is_sleepy(&backoff))
 			femur_hsa.signal_wait_scacquire(fence->signal, HSA_SIGNAL_CONDITION_LT, 1,
 							femur_machine.ticks_per_second /
 								WAKES_PER_SECOND,
@@ -165,6 +169,39 @@ enum femur_status femur_fence_finish(struct femur_fence *fence, bool block)
 	enum femur_status status = block ? femur_fence_wait(fence, false) : femur_fence_poll(fence);
 
 	femur_fence_release(fence);
+	return status;
+}
+
+struct handler {
+	void (*function)(void *data);
+	void *data;
+};
+
+/* The result asks ROCr not to call again. */
+static bool run_handler(hsa_signal_value_t value, void *data)
+{
+	const struct handler handler = *(struct handler *)data;
+
+	(void)value;
+	free(data);
+	handler.function(handler.data);
+	return false;
+}
+
+enum femur_status femur_fence_call_when_signaled(struct femur_fence *fence,
+						 void (*function)(void *data), void *data)
+{
+	struct handler *handler = malloc(sizeof(*handler));
+
+	if (!handler)
+		return FEMUR_NO_MEMORY;
+	*handler = (struct handler){ function, data };
+
+	enum femur_status status = FEMUR_HSA(amd_signal_async_handler, fence->signal,
+					     HSA_SIGNAL_CONDITION_LT, 1, run_handler, handler);
+
+	if (status)
+		free(handler);
 	return status;
 }
 

@@ -15,13 +15,6 @@ struct femur_sync_point {
 	uint64_t position;
 };
 
-/* Each queue has one of these, so that its user can keep a list of sync points without allocating.
- */
-struct femur_sync_list_entry {
-	uint64_t position;
-	struct femur_queue *next;
-};
-
 struct femur_fence {
 	hsa_signal_t signal;
 	atomic_uint references;
@@ -65,6 +58,13 @@ FEMUR_API enum femur_status femur_fence_poll(struct femur_fence *fence);
 enum femur_status femur_fence_wait(struct femur_fence *fence, bool asleep);
 /* Waits or only polls, as `block` says, and releases the fence. */
 enum femur_status femur_fence_finish(struct femur_fence *fence, bool block);
+
+/*
+ * Has ROCr's event thread call the function, which must not wait. The caller keeps a reference to
+ * the fence until then. If the device faults first, the call never comes.
+ */
+enum femur_status femur_fence_call_when_signaled(struct femur_fence *fence,
+						 void (*function)(void *data), void *data);
 
 /* Whether a queue that waited for the fence would be blocked on the host. */
 static inline bool femur_fence_waits_for_host(struct femur_fence *fence)

@@ -7,7 +7,7 @@
 
 /*
  * The read index says that a slot is free, never that its packet is complete. One slot always stays
- * empty, as in clr, and one more is kept for the fence that femur_queue_block appends.
+ * empty, as in clr, and one more is kept for a fence.
  */
 bool femur_hardware_queue_has_slots(struct femur_hardware_queue *hardware, uint64_t count)
 {
@@ -17,6 +17,14 @@ bool femur_hardware_queue_has_slots(struct femur_hardware_queue *hardware, uint6
 		queue->writable = femur_hsa.queue_load_read_index_scacquire(hardware->hsa) +
 				  queue->ring_mask - 1;
 	return queue->written + count <= queue->writable;
+}
+
+bool femur_hardware_queue_has_recovered(struct femur_hardware_queue *hardware)
+{
+	femur_queue_retire(&hardware->queue);
+	return hardware->chunk_ends[(hardware->chunk + 1) % FEMUR_KERNARG_CHUNKS] <=
+		       hardware->queue.completed &&
+	       femur_hardware_queue_has_slots(hardware, FEMUR_QUEUE_PACKETS / 2);
 }
 
 /*
@@ -79,12 +87,6 @@ static bool may_block(struct femur_queue *queue, bool by_kernel)
 	return count < FEMUR_MAX_BLOCKED_QUEUES;
 }
 
-/* A stream leaves a queue that is blocked on the host for the sake of other streams only. */
-static bool should_leave(struct femur_queue *queue, uint64_t tail)
-{
-	return femur_queue_blocked(queue) && tail <= queue->blocked_from;
-}
-
 static void release(struct femur_queue *queue)
 {
 	femur_mutex_lock(&queue->device->queue->lock);
@@ -92,8 +94,7 @@ static void release(struct femur_queue *queue)
 	femur_mutex_unlock(&queue->device->queue->lock);
 }
 
-static const struct femur_queue_ops ops = { make_room, publish_to_hardware, may_block, should_leave,
-					    release };
+static const struct femur_queue_ops ops = { make_room, publish_to_hardware, may_block, release };
 
 /* ROCr counts compute units, and wants both units of a multiprocessor that has two. */
 enum femur_status femur_hardware_queue_set_mask(struct femur_hardware_queue *hardware,
@@ -175,8 +176,7 @@ enum femur_status femur_hardware_queue_create(struct femur_device *device,
 	if (!hardware)
 		return FEMUR_NO_MEMORY;
 	*hardware = (struct femur_hardware_queue){ .chunk = FEMUR_KERNARG_CHUNKS - 1,
-						   .index = state->count,
-						   .sequence_lock = FEMUR_LOCK(COOPERATIVE_QUEUE) };
+						   .index = state->count };
 	femur_queue_init(&hardware->queue, device);
 	hardware->queue.ops = &ops;
 	hardware->queue.hardware = hardware;

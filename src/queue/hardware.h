@@ -10,7 +10,12 @@ enum femur_status femur_hardware_queue_create(struct femur_device *device,
 					      struct femur_hardware_queue **out_queue);
 enum femur_status femur_hardware_queue_set_mask(struct femur_hardware_queue *hardware,
 						const uint32_t mask[FEMUR_CU_MASK_WORDS]);
-/* Whether the ring has room for that many packets. The caller holds the queue's lock. */
+
+/* For these two, the caller holds the queue's lock. */
+
+/* Whether the ring has room for that many packets. */
 bool femur_hardware_queue_has_slots(struct femur_hardware_queue *hardware, uint64_t count);
+/* Whether both rings have so much room that a stream which has overflowed them may come back. */
+bool femur_hardware_queue_has_recovered(struct femur_hardware_queue *hardware);
 
 #endif

@@ -1,8 +1,14 @@
 #include "queue/kernarg.h"
 
+#include <stdlib.h>
+
 #include "device/machine.h"
 #include "queue/state.h"
 #include "util/env.h"
+
+/* ROCr's calls get slower with each allocation, so small blocks are cut from larger ones. */
+#define SMALL_BLOCK_BYTES KIB(2)
+#define SLAB_BYTES KIB(256)
 
 /*
  * Kernels start sooner with their arguments in VRAM, and launches cost more. Like clr
@@ -32,6 +38,65 @@ enum femur_status femur_kernarg_allocate(const struct femur_device *device, size
 
 	return femur_pool_allocate_executable(pool, bytes, agents, in_vram ? 2 : 1,
 					      (void **)out_block);
+}
+
+/* The caller holds the lock of the device's queues. */
+static struct femur_kernarg_block *take_small_block(const struct femur_device *device)
+{
+	struct femur_queue_state *state = device->queue;
+	struct femur_kernarg_block *block = state->free_blocks;
+
+	if (block) {
+		state->free_blocks = block->next;
+		return block;
+	}
+	if (state->slab_next == state->slab_end) {
+		if (femur_kernarg_allocate(device, SLAB_BYTES, &state->slab_next))
+			return NULL;
+		state->slab_end = state->slab_next + SLAB_BYTES;
+	}
+	if ((block = malloc(sizeof(*block)))) {
+		*block = (struct femur_kernarg_block){ state->slab_next,
+						       .bytes = SMALL_BLOCK_BYTES };
+		state->slab_next += SMALL_BLOCK_BYTES;
+	}
+	return block;
+}
+
+struct femur_kernarg_block *femur_kernarg_block_create(const struct femur_device *device,
+						       size_t bytes)
+{
+	struct femur_kernarg_block *block;
+
+	if (bytes <= SMALL_BLOCK_BYTES) {
+		femur_mutex_lock(&device->queue->lock);
+		block = take_small_block(device);
+		femur_mutex_unlock(&device->queue->lock);
+	} else if ((block = malloc(sizeof(*block)))) {
+		block->bytes = bytes;
+		if (femur_kernarg_allocate(device, bytes, &block->base)) {
+			free(block);
+			return NULL;
+		}
+	}
+	return block;
+}
+
+void femur_kernarg_blocks_destroy(const struct femur_device *device,
+				  struct femur_kernarg_block *list)
+{
+	for (struct femur_kernarg_block *block; (block = list);) {
+		list = block->next;
+		if (block->bytes == SMALL_BLOCK_BYTES) {
+			femur_mutex_lock(&device->queue->lock);
+			block->next = device->queue->free_blocks;
+			device->queue->free_blocks = block;
+			femur_mutex_unlock(&device->queue->lock);
+		} else {
+			femur_hsa.amd_memory_pool_free(block->base);
+			free(block);
+		}
+	}
 }
 
 /*

@@ -32,6 +32,7 @@ void femur_queue_init(struct femur_queue *queue, struct femur_device *device)
 
 	*queue = (struct femur_queue){ .lock = FEMUR_LOCK(QUEUE),
 				       .generation = femur_new_generation(),
+				       .next_carrier = UINT64_MAX,
 				       .kernarg_in_vram = device->queue->kernarg_in_vram,
 				       .device = device };
 	for (int acquires = 0; acquires < 2; acquires++) {
@@ -57,9 +58,14 @@ struct femur_device *femur_queue_device(const struct femur_queue *queue)
 	return queue->device;
 }
 
-struct femur_sync_list_entry *femur_queue_list_entry(struct femur_queue *queue)
+struct femur_queue_attachments *femur_queue_attachments(struct femur_queue *queue)
 {
-	return &queue->list_entry;
+	return &queue->attachments;
+}
+
+bool femur_queue_is_deferred(const struct femur_queue *queue)
+{
+	return queue->deferred;
 }
 
 struct femur_queue *femur_queue_hardware(const struct femur_queue *queue)
@@ -67,24 +73,9 @@ struct femur_queue *femur_queue_hardware(const struct femur_queue *queue)
 	return &queue->hardware->queue;
 }
 
-unsigned femur_queue_index(const struct femur_queue *queue)
-{
-	return queue->hardware->index;
-}
-
 const hsa_queue_t *femur_queue_hsa(const struct femur_queue *queue)
 {
 	return queue->hardware->hsa;
-}
-
-void femur_queue_begin_sequence(struct femur_queue *queue)
-{
-	femur_mutex_lock(&queue->hardware->sequence_lock);
-}
-
-void femur_queue_end_sequence(struct femur_queue *queue)
-{
-	femur_mutex_unlock(&queue->hardware->sequence_lock);
 }
 
 void femur_queue_lock(struct femur_queue *queue)
@@ -103,17 +94,6 @@ enum femur_status femur_queue_make_room(struct femur_queue *queue, size_t kernar
 
 	while (!status && unlikely(!femur_ring_has_room(queue, kernarg_bytes)))
 		status = queue->ops->make_room(queue, kernarg_bytes);
-	return status;
-}
-
-enum femur_status femur_queue_try_begin(struct femur_queue *queue)
-{
-	femur_queue_lock(queue);
-
-	enum femur_status status = femur_queue_make_room(queue, 0);
-
-	if (status)
-		femur_queue_unlock(queue);
 	return status;
 }
 
@@ -180,21 +160,53 @@ static void submit(struct femur_queue *queue, const void *packet, uint32_t first
 	queue->ops->publish(queue, &first_word, 1);
 }
 
-/* The packet after one without the barrier bit has the bit again, so fences still stand for both.
+/*
+ * Programs tend to ask for fences at a steady distance, such as after each kernel. A kernel where
+ * the next request is expected carries a fence, which then needs no packet of its own. The caller
+ * has just answered a request, which came when the queue ended at `position`.
  */
+static void predict_request(struct femur_queue *queue, uint64_t position)
+{
+	const uint64_t distance = position - queue->last_request;
+
+	if (distance && distance != queue->request_distance)
+		queue->next_carrier = UINT64_MAX;
+	else if (distance)
+		queue->next_carrier = queue->written + distance - 1;
+	else if (queue->next_carrier != UINT64_MAX)
+		queue->next_carrier += queue->written - position;
+	if (queue->written < queue->all_carry_until)
+		queue->next_carrier = queue->written;
+	queue->request_distance = distance ?: queue->request_distance;
+	queue->last_request = queue->written;
+}
+
+/* A fence stands for all packets before it, which it can only with the barrier bit. */
+static bool should_carry_fence(const struct femur_queue *queue, uint64_t position,
+			       const hsa_kernel_dispatch_packet_t *packet)
+{
+	return position >= queue->next_carrier && packet->header & FEMUR_BARRIER_BIT;
+}
+
 enum femur_status femur_queue_dispatch(struct femur_queue *queue,
 				       hsa_kernel_dispatch_packet_t *packet,
 				       struct femur_fence **out_fence)
 {
-	if (out_fence) {
+	bool carries_fence = out_fence || should_carry_fence(queue, queue->written, packet);
+
+	if (carries_fence) {
 		enum femur_status status = attach_fence(queue, &packet->completion_signal);
 
-		if (status)
+		if (status && out_fence)
 			return status;
-		*out_fence = queue->last_pending;
+		if (out_fence)
+			*out_fence = queue->last_pending;
+		if (queue->written >= MAX(queue->next_carrier, queue->all_carry_until))
+			queue->next_carrier = UINT64_MAX;
+		carries_fence = !status;
 	}
 	submit(queue, packet,
-	       (femur_ring_kernel_header(queue, out_fence) &
+	       (femur_ring_kernel_header(queue, carries_fence) &
 		(packet->header | ~FEMUR_BARRIER_BIT)) |
 		       (uint32_t)packet->setup << 16);
 	return FEMUR_OK;
@@ -202,16 +214,27 @@ enum femur_status femur_queue_dispatch(struct femur_queue *queue,
 
 /* A kernel without the barrier bit may start together with the one before, so it acquires alike. */
 void femur_queue_dispatch_batch(struct femur_queue *queue,
-				const hsa_kernel_dispatch_packet_t *packets, size_t count)
+				const hsa_kernel_dispatch_packet_t *packets, size_t count,
+				bool wants_fence)
 {
+	const uint64_t last = queue->written + count - 1;
 	uint32_t first_words[FEMUR_QUEUE_PACKETS], header = 0;
+	hsa_signal_t signal = { 0 };
 
+	if (wants_fence)
+		queue->next_carrier = last;
+	if (should_carry_fence(queue, last, &packets[count - 1]) && !attach_fence(queue, &signal))
+		queue->last_pending->point.position = last + 1;
+	if (last >= MAX(queue->next_carrier, queue->all_carry_until))
+		queue->next_carrier = UINT64_MAX;
 	for (size_t i = 0; i < count; i++) {
 		femur_ring_fill(queue, queue->written + i, &packets[i]);
-		header = !i || packets[i].header ? femur_ring_kernel_header(queue, false)
-						 : header & ~FEMUR_BARRIER_BIT;
+		header = !i || packets[i].header
+				 ? femur_ring_kernel_header(queue, i == count - 1 && signal.handle)
+				 : header & ~FEMUR_BARRIER_BIT;
 		first_words[i] = header | (uint32_t)packets[i].setup << 16;
 	}
+	femur_ring_slot(queue, last)->completion_signal = signal;
 	queue->ops->publish(queue, first_words, count);
 }
 
@@ -297,13 +320,34 @@ static struct femur_fence *find_fence(struct femur_queue *queue, uint64_t positi
 enum femur_status femur_queue_fence_at(struct femur_queue *queue, uint64_t position,
 				       struct femur_fence **out_fence)
 {
+	const uint64_t end = queue->written;
+
 	*out_fence = NULL;
 	if (position <= queue->completed)
 		return FEMUR_OK;
 	*out_fence = femur_fence_retain(find_fence(queue, position));
-	return *out_fence ? FEMUR_OK
-			  : femur_queue_make_room(queue, 0)
-				    ?: femur_queue_append_fence(queue, out_fence);
+
+	enum femur_status status =
+		*out_fence ? FEMUR_OK : femur_queue_append_fence(queue, out_fence);
+
+	if (position == end)
+		predict_request(queue, end);
+	return status;
+}
+
+/* A fence that the last kernel carries has that kernel's end as its time. */
+enum femur_status femur_queue_timed_fence(struct femur_queue *queue, struct femur_fence **out_fence)
+{
+	const uint64_t end = queue->written;
+	struct femur_fence *last = end > queue->last_request ? find_fence(queue, end) : NULL;
+	enum femur_status status = FEMUR_OK;
+
+	if (femur_fence_poll(last) == FEMUR_NOT_READY)
+		*out_fence = femur_fence_retain(last);
+	else
+		status = femur_queue_append_fence(queue, out_fence);
+	predict_request(queue, end);
+	return status;
 }
 
 struct femur_sync_point femur_queue_tail(struct femur_queue *queue)
@@ -331,30 +375,27 @@ bool femur_sync_point_poll(struct femur_sync_point point)
 	return femur_sync_point_passed(point);
 }
 
-enum femur_status femur_sync_point_fence(struct femur_sync_point point, bool block,
+enum femur_status femur_sync_point_fence(struct femur_sync_point point,
 					 struct femur_fence **out_fence)
 {
 	*out_fence = NULL;
 	if (femur_sync_point_passed(point))
 		return FEMUR_OK;
-	for (struct femur_backoff backoff = femur_device_backoff(point.queue->device);;
-	     femur_backoff_pause(&backoff)) {
-		femur_queue_lock(point.queue);
+	femur_queue_lock(point.queue);
 
-		enum femur_status status =
-			femur_queue_fence_at(point.queue, point.position, out_fence);
+	enum femur_status status =
+		femur_device_fault(point.queue->device)
+			?: femur_queue_fence_at(point.queue, point.position, out_fence);
 
-		femur_queue_unlock(point.queue);
-		if (status != FEMUR_NOT_READY || !block)
-			return status;
-	}
+	femur_queue_unlock(point.queue);
+	return status;
 }
 
 enum femur_status femur_sync_point_finish(struct femur_sync_point point, bool block)
 {
 	struct femur_fence *fence;
 
-	return femur_sync_point_fence(point, block, &fence) ?: femur_fence_finish(fence, block);
+	return femur_sync_point_fence(point, &fence) ?: femur_fence_finish(fence, block);
 }
 
 bool femur_queue_follows(const struct femur_queue *queue, uint64_t position,
@@ -398,7 +439,6 @@ enum femur_status femur_queue_block(struct femur_queue *queue)
 		queue->blocked_from = queue->written;
 	}
 	queue->blocked_until = queue->written + 1;
-	queue->generation = femur_new_generation();
 	return FEMUR_OK;
 }
 
@@ -412,9 +452,4 @@ uint64_t femur_new_generation(void)
 	static _Atomic uint64_t count;
 
 	return ++count;
-}
-
-bool femur_queue_should_leave(struct femur_queue *queue, uint64_t tail)
-{
-	return !queue->traits.cooperative && queue->ops->should_leave(queue, tail);
 }

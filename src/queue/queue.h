@@ -22,18 +22,12 @@ void femur_queue_release(struct femur_queue *queue);
 
 FEMUR_API const struct femur_queue_traits *femur_queue_traits(const struct femur_queue *queue);
 struct femur_device *femur_queue_device(const struct femur_queue *queue);
-struct femur_sync_list_entry *femur_queue_list_entry(struct femur_queue *queue);
-/* The hardware queue that runs the queue's packets, which may be the queue itself. */
-struct femur_queue *femur_queue_hardware(const struct femur_queue *queue);
-/* That hardware queue's index, which is below FEMUR_MAX_QUEUES, and ROCr's handle for it. */
-unsigned femur_queue_index(const struct femur_queue *queue);
+struct femur_queue_attachments *femur_queue_attachments(struct femur_queue *queue);
+bool femur_queue_is_deferred(const struct femur_queue *queue);
+/* ROCr's handle for a hardware queue. */
 const hsa_queue_t *femur_queue_hsa(const struct femur_queue *queue);
 /* Whether the queue may be waiting for the host, by what the host has seen so far. */
 bool femur_queue_may_be_blocked(const struct femur_queue *queue);
-
-/* Between these two, no deferred queue puts packets between the caller's in the hardware queue. */
-void femur_queue_begin_sequence(struct femur_queue *queue);
-void femur_queue_end_sequence(struct femur_queue *queue);
 
 /* The end of all that has been submitted to the queue. */
 struct femur_sync_point femur_queue_tail(struct femur_queue *queue);
@@ -41,11 +35,8 @@ struct femur_sync_point femur_queue_tail(struct femur_queue *queue);
  */
 bool femur_sync_point_passed(struct femur_sync_point point);
 bool femur_sync_point_poll(struct femur_sync_point point);
-/*
- * As femur_queue_fence_at, but this takes the lock. If a new fence has no room in the ring, it
- * waits for that or returns FEMUR_NOT_READY, as `block` says.
- */
-enum femur_status femur_sync_point_fence(struct femur_sync_point point, bool block,
+/* As femur_queue_fence_at, but this takes the lock. */
+enum femur_status femur_sync_point_fence(struct femur_sync_point point,
 					 struct femur_fence **out_fence);
 /* Waits or only polls until the point has passed. Even a poll appends a fence if there is none. */
 enum femur_status femur_sync_point_finish(struct femur_sync_point point, bool block);
@@ -56,12 +47,13 @@ void femur_queue_lock(struct femur_queue *queue);
 void femur_queue_unlock(struct femur_queue *queue);
 
 /*
- * Makes room for one packet and its arguments. FEMUR_NOT_READY means that the caller must unlock,
- * pause and start again; in that case the lock may have been dropped for a while.
+ * Makes room for one packet and its arguments. From a hardware queue, FEMUR_NOT_READY means that a
+ * ring is full. From a deferred queue, it means that the caller must unlock, pause and start again.
  */
 enum femur_status femur_queue_make_room(struct femur_queue *queue, size_t kernarg_bytes);
-/* Takes the lock and makes room for one packet. On failure, the lock is not held. */
-enum femur_status femur_queue_try_begin(struct femur_queue *queue);
+
+/* The hardware queue that runs the queue's packets now, which may be the queue itself. */
+struct femur_queue *femur_queue_hardware(const struct femur_queue *queue);
 
 /* The position of the next packet. */
 uint64_t femur_queue_position(const struct femur_queue *queue);
@@ -80,19 +72,26 @@ char *femur_queue_take_kernarg(struct femur_queue *queue, size_t bytes);
 enum femur_status femur_queue_dispatch(struct femur_queue *queue,
 				       hsa_kernel_dispatch_packet_t *packet,
 				       struct femur_fence **out_fence);
-/* Submits from 1 to femur_queue_room packets, with one doorbell. */
+/*
+ * Submits from 1 to femur_queue_room packets, with one doorbell. `wants_fence` says that the caller
+ * is about to ask for a fence behind them.
+ */
 void femur_queue_dispatch_batch(struct femur_queue *queue,
-				const hsa_kernel_dispatch_packet_t *packets, size_t count);
+				const hsa_kernel_dispatch_packet_t *packets, size_t count,
+				bool wants_fence);
 
 /* Appends a packet that only signals a fence. `out_fence` may be NULL, or gets a reference. */
 enum femur_status femur_queue_append_fence(struct femur_queue *queue,
 					   struct femur_fence **out_fence);
+/* Returns a reference to a fence behind all packets, whose time is not before this call's. */
+enum femur_status femur_queue_timed_fence(struct femur_queue *queue,
+					  struct femur_fence **out_fence);
 /* Appends a packet that stops the queue until `fence` is signaled. It may carry a fence itself. */
 enum femur_status femur_queue_append_wait(struct femur_queue *queue, struct femur_fence *fence,
 					  bool carries_fence);
 /*
  * Returns a reference to a fence at or after `position`, and appends one if there is none. It
- * returns NULL if the host has seen that position passed.
+ * returns NULL if the host has seen that position passed. It needs no room to have been made.
  */
 enum femur_status femur_queue_fence_at(struct femur_queue *queue, uint64_t position,
 				       struct femur_fence **out_fence);
@@ -111,24 +110,22 @@ bool femur_queue_follows(const struct femur_queue *queue, uint64_t position,
 /* Whether the next packet, a barrier or else a kernel, may be one that waits for the host. */
 bool femur_queue_may_block(struct femur_queue *queue, bool by_kernel);
 /*
- * Says that the next packet, which must carry a fence, waits for the host. The work before it gets
- * a fence of its own, for which there is always room, so that waiting for that work never means
- * waiting for the host.
+ * Says that the next packet, which must carry a fence, is one. The work before it gets a fence of
+ * its own, so that waiting for that work never means waiting for the host.
  */
 enum femur_status femur_queue_block(struct femur_queue *queue);
 /* Whether such a packet is still to be passed. */
 bool femur_queue_blocked(struct femur_queue *queue);
 
 /*
- * A queue gets a new generation whenever the streams that are bound to it should consider leaving.
- * No two queues ever have the same one.
+ * A queue has one owner at a time, and only that may submit work: see set.h. Each change of owner
+ * starts a new generation. No two queues ever have the same one.
  */
 uint64_t femur_queue_generation(const struct femur_queue *queue);
-uint64_t femur_new_generation(void);
-/* Whether a stream whose work ends at `tail` would be better off on another queue. */
-bool femur_queue_should_leave(struct femur_queue *queue, uint64_t tail);
 
-/* These two are for the implementations of queues. */
+/* The rest is for the files of this folder. */
+
+uint64_t femur_new_generation(void);
 void femur_queue_init(struct femur_queue *queue, struct femur_device *device);
 /* Drops the references to the fences that the GPU has passed. */
 void femur_queue_retire(struct femur_queue *queue);

@@ -14,15 +14,13 @@
 /* The GPU takes the rings' lines from the CPU's cache, so we ask for them some launches early. */
 #define FEMUR_PREFETCH_AHEAD 8
 
-/* What a hardware queue and a deferred queue do differently. The lock is held for all but the last.
- */
+/* What hardware queues and deferred queues do differently. All but the last need the lock. */
 struct femur_queue_ops {
 	/* Takes one step towards room for a packet and its arguments: see femur_queue_make_room. */
 	enum femur_status (*make_room)(struct femur_queue *queue, size_t kernarg_bytes);
 	/* Submits the next `count` slots, which are filled in but for their first words. */
 	void (*publish)(struct femur_queue *queue, const uint32_t *first_words, size_t count);
 	bool (*may_block)(struct femur_queue *queue, bool by_kernel);
-	bool (*should_leave)(struct femur_queue *queue, uint64_t tail);
 	void (*release)(struct femur_queue *queue);
 };
 
@@ -37,32 +35,42 @@ struct femur_queue {
 	struct femur_spinlock lock; /* It guards every field that is not atomic or constant. */
 	/* The queue is a hardware queue whose ring is not write-combined: see launch/fast.c. */
 	bool has_fast_path;
-	bool kernarg_in_vram;
+	bool deferred, kernarg_in_vram;
 	bool unacquired_writes; /* It has waited for foreign writes, and no fence acquired them. */
 	/* Indexed by whether the kernel must acquire, and must release, at system scope. */
 	uint16_t kernel_headers[2][2];
-	uint64_t written;  /* The position of the next packet. */
-	uint64_t writable; /* Below this position, the ring has room for two more packets. */
+	uint64_t written; /* The position of the next packet. */
+	/*
+	 * Below this position, the ring has room for two more packets. The second slot is for a
+	 * fence, so one can always be put behind the last packet.
+	 */
+	uint64_t writable;
 	uint64_t generation;
+	uint64_t next_carrier; /* A kernel at or after this position carries a fence unasked. */
 	char *kernarg_next;
 	size_t kernarg_left;
 	uint64_t epoch; /* femur_foreign_write_epoch at the last acquire at system scope. */
 	hsa_kernel_dispatch_packet_t *ring;
 	uint64_t ring_mask;
 	const struct femur_queue_ops *ops;
-	struct femur_hardware_queue *hardware; /* It runs the packets: this queue, or its drain. */
+	struct femur_hardware_queue *hardware; /* It runs the packets, and may be this queue. */
 	struct femur_device *device;
 
 	_Atomic uint64_t completed; /* The position of the last fence that the host has seen. */
 	struct femur_fence *first_pending, *last_pending;
 	struct femur_fence_ref *first_awaited, *last_awaited; /* What its packets wait for. */
 	unsigned waits_since_fence, fences_since_retiring;
+	/* The position after the last request for a fence, and the packets between the last two. */
+	uint64_t last_request, request_distance;
+	uint64_t all_carry_until; /* Before this position, every kernel carries a fence. */
 	/* Between these positions are packets that wait for the host or for another process. */
 	uint64_t blocked_from;
 	_Atomic uint64_t blocked_until;
 
 	struct femur_queue_traits traits; /* They change only while the queue has no users. */
-	struct femur_sync_list_entry list_entry;
+	struct femur_queue_attachments attachments;
+	/* The latest copy that waits on the host for a fence of this queue: see dma.c. */
+	struct femur_pending_dma *last_dma;
 };
 
 struct femur_hardware_queue {
@@ -74,10 +82,14 @@ struct femur_hardware_queue {
 	unsigned chunk;
 	uint64_t chunk_ends[FEMUR_KERNARG_CHUNKS]; /* The position that frees each for reuse. */
 
-	unsigned index; /* Its place in the device's list. */
-	unsigned users; /* Guarded by the lock of that list. */
-	struct femur_mutex sequence_lock;
 	struct femur_hostcall_link *_Atomic hostcall;
+	_Atomic uint64_t hostcalls_until; /* Kernels before this position may make hostcalls. */
+
+	unsigned index; /* Its place in the device's list, whose lock guards the rest. */
+	unsigned users;
+	/* How far set.c last found the queue to have got, and since when it has known that. */
+	uint64_t progress, progress_ns;
+	uint64_t probe; /* The end of a fence that may soon show the queue to be idle, or 0. */
 };
 
 #define FEMUR_BARRIER_BIT (1u << HSA_PACKET_HEADER_BARRIER)

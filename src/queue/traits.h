@@ -12,10 +12,19 @@
 struct femur_queue_traits {
 	enum femur_priority priority;
 	bool cooperative;
-	bool drain; /* It runs the packets of deferred queues, and no stream is bound to it. */
+	/* It runs a kernel of Femur's that serves other queues. Waits for the device leave it out.
+	 */
+	bool background;
 	/* A bit for each multiprocessor that the queue may use. All zeros stands for all. */
 	uint32_t mask[FEMUR_CU_MASK_WORDS];
 };
+
+static inline bool femur_queue_traits_equal(const struct femur_queue_traits *a,
+					    const struct femur_queue_traits *b)
+{
+	return a->priority == b->priority && a->cooperative == b->cooperative &&
+	       a->background == b->background && !memcmp(a->mask, b->mask, sizeof(a->mask));
+}
 
 static inline bool femur_queue_masked(const struct femur_queue_traits *traits)
 {

@@ -10,7 +10,7 @@ enum femur_status femur_sync_points_finish(femur_sync_points *points, enum femur
 
 	/* All fences are appended before the first wait, so that they run side by side. */
 	for (size_t i = 1; i < points->count && !status; i++) {
-		status = femur_sync_point_fence(points->items[i], block, &fence);
+		status = femur_sync_point_fence(points->items[i], &fence);
 		femur_fence_release(fence);
 	}
 	for (size_t i = 0; i < points->count && !status; i++)
@@ -28,6 +28,7 @@ enum femur_status femur_device_finish(struct femur_device *device, bool block)
 
 	for (unsigned i = 0; i < state->count && complete; i++)
 		complete =
+			state->queues[i]->queue.traits.background ||
 			femur_sync_points_add(&points, femur_queue_tail(&state->queues[i]->queue));
 	if (!complete || (state->deferred_count && !femur_deferred_queue_tails(device, &points)))
 		status = status ?: FEMUR_NO_MEMORY;
@@ -46,8 +47,10 @@ bool femur_device_has_queues(const struct femur_device *device)
 bool femur_device_may_be_busy(const struct femur_device *device)
 {
 	for (unsigned i = 0; i < device->queue->count; i++) {
-		if (!femur_sync_point_passed(femur_queue_tail(&device->queue->queues[i]->queue)))
+		struct femur_queue *queue = &device->queue->queues[i]->queue;
+
+		if (!queue->traits.background && !femur_sync_point_passed(femur_queue_tail(queue)))
 			return true;
 	}
-	return false;
+	return device->queue->deferred_count;
 }

@@ -4,20 +4,13 @@
 
 #include "queue/deferred.h"
 
-/* Adds a point to the list, unless it is known to have passed. Returns false if memory ran out. */
-static inline bool femur_sync_points_add(femur_sync_points *points, struct femur_sync_point point)
-{
-	return femur_sync_point_passed(point) || FEMUR_PUSH(*points, point);
-}
-
 /* Waits or only polls until all have passed, unless `status` is a failure. Frees the list. */
 enum femur_status femur_sync_points_finish(femur_sync_points *points, enum femur_status status,
 					   bool block);
 
 /* Waits or only polls for all that was submitted to the device before the call. */
 FEMUR_API enum femur_status femur_device_finish(struct femur_device *device, bool block);
-/* Whether the device has a hardware queue, and whether one has work that is not known to be over.
- */
+/* Whether the device has a hardware queue, and whether it may have work that is not over. */
 FEMUR_API bool femur_device_has_queues(const struct femur_device *device);
 bool femur_device_may_be_busy(const struct femur_device *device);
 

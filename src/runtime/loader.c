@@ -126,21 +126,19 @@ enum femur_status femur_module_load(struct femur_device *device, const char *pat
 
 enum femur_status femur_module_unload(struct femur_module *module)
 {
+	enum femur_status status = FEMUR_OK;
+
 	if (!module)
 		return FEMUR_BAD_HANDLE;
 	/* A wait may need memory. Without it, the caller keeps the module and can try again. */
-	for (const struct femur_module *part = module; part; part = part->next_sibling) {
-		if (femur_device_finish(part->device, true) == FEMUR_NO_MEMORY)
-			return FEMUR_NO_MEMORY;
-	}
+	for (const struct femur_module *part = module; part && !status; part = part->next_sibling)
+		status = femur_device_finish(part->device, true);
+	if (status == FEMUR_NO_MEMORY)
+		return status;
 	if (!femur_handle_revoke(&module->handle))
 		return FEMUR_BAD_HANDLE;
-
-	enum femur_status status =
-		module->next_sibling ? femur_module_unload(module->next_sibling) : FEMUR_OK;
-
-	if (!status)
-		status = femur_device_finish(module->device, true);
+	if (!status && module->next_sibling)
+		status = femur_module_unload(module->next_sibling);
 	if (!status && module->constructed)
 		status = run_if_there(module, "amdgcn.device.fini");
 	/* If we cannot know that its kernels have ended, their code has to stay. */

@@ -1,5 +1,6 @@
 #include "runtime/reset.h"
 
+#include "copy/staging.h"
 #include "graph/capture.h"
 #include "image/mipmap.h"
 #include "image/texture.h"
@@ -32,6 +33,7 @@ enum femur_status femur_device_reset(struct femur_device *device)
 		if (event->device == device)
 			femur_event_destroy(event);
 	}
+	femur_staging_trim(device);
 	femur_pools_reset(device);
 	femur_imports_reset(device);
 	femur_pins_reset(device);

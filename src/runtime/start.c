@@ -5,6 +5,7 @@
 #include "copy/state.h"
 #include "graph/state.h"
 #include "hostcall/state.h"
+#include "launch/state.h"
 #include "memory/state.h"
 #include "mempool/state.h"
 #include "module/state.h"
@@ -24,6 +25,7 @@ struct device_state {
 	struct femur_module_state module;
 	struct femur_mempool_state mempool;
 	struct femur_hostcall_state hostcall;
+	struct femur_launch_state launch;
 	struct femur_copy_state copy;
 	struct femur_graph_state graph;
 };
@@ -35,11 +37,15 @@ static void attach_state(struct femur_device *device, struct device_state *state
 {
 	*state = (struct device_state){
 		.stream.lock = FEMUR_LOCK(STREAM_ORDER),
-		.queue = { FEMUR_LOCK(QUEUE_SET), queues_per_priority,
+		.queue = { .dma.lock = FEMUR_LOCK(QUEUE_SET),
+			   .lock = FEMUR_LOCK(QUEUE_SET),
+			   .queues_per_priority = queues_per_priority,
 			   .kernarg_in_vram = femur_kernarg_in_vram(device) },
 		.memory.slab_lock = FEMUR_LOCK(CACHE),
 		.module.lock = FEMUR_LOCK(SETUP),
 		.mempool.lock = FEMUR_LOCK(CACHE),
+		.launch = { .cooperative_lock = FEMUR_LOCK(LAUNCH_SEQUENCE),
+			    .watcher.lock = FEMUR_LOCK(LAUNCH_SEQUENCE) },
 		.copy.lock = FEMUR_LOCK(CACHE),
 	};
 	device->stream = &state->stream;
@@ -48,6 +54,7 @@ static void attach_state(struct femur_device *device, struct device_state *state
 	device->module = &state->module;
 	device->mempool = &state->mempool;
 	device->hostcall = &state->hostcall;
+	device->launch = &state->launch;
 	device->copy = &state->copy;
 	device->graph = &state->graph;
 	femur_null_stream_init(device);
@@ -60,6 +67,7 @@ static enum femur_status create_states(void)
 				 FEMUR_DEFAULT_QUEUES_PER_PRIORITY);
 	struct device_state *states = calloc(femur_machine.device_count, sizeof(*states));
 
+	/* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): there is a device, which keeps the states. */
 	for (int i = 0; states && i < femur_machine.device_count; i++)
 		attach_state(&femur_machine.devices[i], &states[i], queues_per_priority);
 	return states ? FEMUR_OK : FEMUR_NO_MEMORY;

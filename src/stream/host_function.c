@@ -6,22 +6,24 @@
 #include "util/thread.h"
 
 struct task {
-	struct femur_poll_task poll;
 	struct femur_host_function call;
-	struct femur_fence
-		*earlier;	  /* The work before the function, or NULL if that is complete. */
-	struct femur_fence *done; /* The stream waits for this, unless it is NULL. */
+	struct femur_fence *earlier; /* The work before the function, or NULL if that is over. */
+	struct femur_fence *done;    /* The stream waits for this, unless it is NULL. */
 	STAILQ_ENTRY(task) link;
 };
 
 /*
- * Each hardware queue has a thread for its host functions. They become due in the queue's order
- * anyway, and a function that blocks then delays no other queue's.
+ * The host functions of one queue. They become due in the queue's order anyway, and one that blocks
+ * then delays no other queue's. A hardware queue keeps a thread for them. There can be any number
+ * of deferred queues, so those have a thread only while a function is due, which the poller starts.
  */
-struct femur_host_thread {
+struct femur_host_calls {
+	struct femur_poll_task poll;
 	struct femur_mutex lock;
 	pthread_cond_t posted;
 	STAILQ_HEAD(, task) tasks;
+	bool keeps_thread;
+	bool attended; /* A thread or the poller will look at the first task. */
 };
 
 static void destroy(struct task *task)
@@ -31,86 +33,96 @@ static void destroy(struct task *task)
 	free(task);
 }
 
-static void *run(void *data)
+static void run(struct task *task)
 {
-	struct task *task = data;
-
 	femur_fence_wait(task->earlier, true);
 	FEMUR_NOTIFY(stream_await, NULL, task);
 	task->call.function(task->call.data);
 	if (task->done)
 		femur_fence_signal(task->done);
 	destroy(task);
-	return NULL;
 }
 
-static void *serve(void *data)
+static bool is_due(const struct task *task)
 {
-	for (struct femur_host_thread *thread = data;;) {
-		femur_mutex_lock(&thread->lock);
-		while (STAILQ_EMPTY(&thread->tasks))
-			pthread_cond_wait(&thread->posted, &thread->lock.mutex);
+	return femur_fence_poll(task->earlier) != FEMUR_NOT_READY;
+}
 
-		struct task *task = STAILQ_FIRST(&thread->tasks);
+/* Returns NULL if the thread is to end. */
+static struct task *next_task(struct femur_host_calls *calls)
+{
+	femur_mutex_lock(&calls->lock);
+	while (calls->keeps_thread && STAILQ_EMPTY(&calls->tasks))
+		pthread_cond_wait(&calls->posted, &calls->lock.mutex);
 
-		STAILQ_REMOVE_HEAD(&thread->tasks, link);
-		femur_mutex_unlock(&thread->lock);
+	struct task *task = STAILQ_FIRST(&calls->tasks);
+	const bool later = task && !calls->keeps_thread && !is_due(task);
+
+	if (task && !later)
+		STAILQ_REMOVE_HEAD(&calls->tasks, link);
+	calls->attended = task;
+	femur_mutex_unlock(&calls->lock);
+	if (later)
+		femur_poller_add(&calls->poll);
+	return later ? NULL : task;
+}
+
+static void *serve(void *calls)
+{
+	for (struct task *task; (task = next_task(calls));)
 		run(task);
-	}
 	return NULL;
 }
 
-/* There can be any number of deferred queues, so their functions have a thread only as they run. */
 static bool start_if_due(struct femur_poll_task *poll)
 {
-	struct task *task = (struct task *)poll;
+	struct femur_host_calls *calls = (struct femur_host_calls *)poll;
 
-	return femur_fence_poll(task->earlier) != FEMUR_NOT_READY &&
-	       !femur_thread_start("femur-call", run, task);
+	return is_due(STAILQ_FIRST(&calls->tasks)) &&
+	       !femur_thread_start("femur-calls", serve, calls);
 }
 
-static struct femur_host_thread *_Atomic *thread_of(const struct femur_queue *queue)
+static struct femur_host_calls *calls_of(struct femur_queue *queue)
 {
-	return &femur_queue_device(queue)->stream->host_threads[femur_queue_index(queue)];
-}
-
-static bool lacks_thread(const struct femur_queue *queue)
-{
-	return queue == femur_queue_hardware(queue) && !*thread_of(queue);
+	return femur_queue_attachments(queue)->host_calls;
 }
 
 /* The queue must not be locked. */
-static enum femur_status start_thread(const struct femur_queue *queue)
+static enum femur_status attach_calls(struct femur_queue *queue)
 {
 	struct femur_mutex *lock = &femur_queue_device(queue)->stream->lock;
-	struct femur_host_thread *thread = calloc(1, sizeof(*thread));
+	struct femur_host_calls *calls = calloc(1, sizeof(*calls));
 	enum femur_status status = FEMUR_OK;
 
-	if (!thread)
+	if (!calls)
 		return FEMUR_NO_MEMORY;
-	STAILQ_INIT(&thread->tasks);
+	calls->poll.poll = start_if_due;
+	calls->keeps_thread = calls->attended = !femur_queue_is_deferred(queue);
+	STAILQ_INIT(&calls->tasks);
 	femur_mutex_lock(lock);
-	if (lacks_thread(queue) && !(status = femur_thread_start("femur-calls", serve, thread)))
-		*thread_of(queue) = thread;
+	if (!calls_of(queue) && calls->keeps_thread)
+		status = femur_thread_start("femur-calls", serve, calls);
+	if (!calls_of(queue) && !status)
+		femur_queue_attachments(queue)->host_calls = calls;
 	else
-		free(thread);
+		free(calls);
 	femur_mutex_unlock(lock);
 	return status;
 }
 
-static void schedule(const struct femur_queue *queue, struct task *task)
+static void schedule(struct femur_host_calls *calls, struct task *task)
 {
-	struct femur_host_thread *thread = *thread_of(queue);
+	femur_mutex_lock(&calls->lock);
 
-	if (queue != femur_queue_hardware(queue)) {
-		task->poll.poll = start_if_due;
-		femur_poller_add(&task->poll);
-		return;
-	}
-	femur_mutex_lock(&thread->lock);
-	STAILQ_INSERT_TAIL(&thread->tasks, task, link);
-	femur_mutex_unlock(&thread->lock);
-	pthread_cond_signal(&thread->posted);
+	const bool attended = calls->attended;
+
+	STAILQ_INSERT_TAIL(&calls->tasks, task, link);
+	calls->attended = true;
+	femur_mutex_unlock(&calls->lock);
+	if (attended)
+		pthread_cond_signal(&calls->posted);
+	else
+		femur_poller_add(&calls->poll);
 }
 
 /* The task is scheduled under the queue's lock, so that the thread has it in the queue's order. */
@@ -119,16 +131,16 @@ static enum femur_status enqueue(struct femur_stream *stream, struct task *task)
 	struct femur_queue *queue;
 	enum femur_status status;
 
-	while (!(status = femur_stream_begin_blocking(stream, &queue)) && lacks_thread(queue)) {
+	while (!(status = femur_stream_begin_blocking(stream, &queue)) && !calls_of(queue)) {
 		femur_queue_unlock(queue);
-		if ((status = start_thread(queue)))
+		if ((status = attach_calls(queue)))
 			break;
 	}
 	if (status)
 		return status;
 	status = femur_stream_append_host_wait(stream, queue, task->done, &task->earlier);
 	if (!status)
-		schedule(queue, task);
+		schedule(calls_of(queue), task);
 	femur_queue_unlock(queue);
 	return status;
 }
@@ -159,13 +171,13 @@ enum femur_status femur_fence_add_host_function(struct femur_fence *fence,
 		return FEMUR_OK;
 	}
 
-	const struct femur_queue *queue = fence->point.queue;
-	enum femur_status status = lacks_thread(queue) ? start_thread(queue) : FEMUR_OK;
+	struct femur_queue *queue = fence->point.queue;
+	enum femur_status status = calls_of(queue) ? FEMUR_OK : attach_calls(queue);
 	struct task *task = status ? NULL : malloc(sizeof(*task));
 
 	if (!task)
 		return status ?: FEMUR_NO_MEMORY;
 	*task = (struct task){ .call = *call, .earlier = femur_fence_retain(fence) };
-	schedule(queue, task);
+	schedule(calls_of(queue), task);
 	return FEMUR_OK;
 }

@@ -225,7 +225,7 @@ enum femur_status femur_ipc_event_end_record(struct femur_ipc_event *ipc, uint64
 	/* If we cannot learn when the write is done, the page is never given back. */
 	ipc->references++;
 
-	enum femur_status status = femur_stream_fence(stream, false, out_fence);
+	enum femur_status status = femur_stream_fence(stream, out_fence);
 	if ((status || femur_fence_add_host_function(
 			       *out_fence, &(struct femur_host_function){ release, ipc })) &&
 	    !femur_stream_finish(stream, true))

@@ -9,14 +9,14 @@ void femur_null_order_leave(struct femur_stream *stream)
 
 	struct femur_stream_state *state = stream->device->stream;
 	const struct femur_sync_point tail = femur_stream_stop(stream);
-	struct femur_sync_list_entry *entry = femur_queue_list_entry(tail.queue);
+	struct femur_queue_attachments *entry = femur_queue_attachments(tail.queue);
 
 	if (!femur_sync_point_passed(tail)) {
-		if (!entry->position) {
-			entry->next = state->unjoined;
+		if (!entry->listed_position) {
+			entry->next_listed = state->unjoined;
 			state->unjoined = tail.queue;
 		}
-		entry->position = MAX(entry->position, tail.position);
+		entry->listed_position = MAX(entry->listed_position, tail.position);
 	}
 	LIST_REMOVE(stream, active_link);
 	stream->active_link.le_prev = NULL;
@@ -31,29 +31,31 @@ static void empty_the_list(struct femur_stream_state *state)
 /* Makes the stream wait for a point in any queue of its device. */
 static enum femur_status follow(struct femur_stream *stream, struct femur_sync_point point)
 {
+	struct femur_queue *queue = stream->queue;
 	struct femur_fence *fence = NULL;
-	enum femur_status status = FEMUR_OK;
-	uint64_t position;
+	uint64_t position = point.position;
 
 	if (femur_sync_point_passed(point))
 		return FEMUR_OK;
-	if (point.queue != stream->queue)
-		status = femur_sync_point_fence(point, false, &fence);
+
+	enum femur_status status =
+		point.queue == queue ? FEMUR_OK : femur_sync_point_fence(point, &fence);
+
+	if (status || (point.queue != queue && !fence))
+		return status;
+	femur_queue_lock(queue);
+
+	const bool owns = stream->generation == femur_queue_generation(queue);
+
+	if (fence)
+		status = !owns ? FEMUR_NOT_READY : femur_queue_make_room(queue, 0) ?: femur_stream_append_wait(queue, fence, &position);
 	if (!status)
-		status = femur_queue_try_begin(stream->queue);
-	if (!status && femur_fence_waits_for_host(fence) &&
-	    !femur_queue_may_block(stream->queue, false)) {
-		femur_queue_unlock(stream->queue);
-		status = femur_stream_defer(stream) ?: femur_queue_try_begin(stream->queue);
-	}
-	if (!status) {
-		status = femur_stream_append_wait(stream, stream->queue, fence, &position);
-		if (point.queue == stream->queue)
-			position = point.position;
-		if (!status)
-			stream->tail = MAX(stream->tail, position);
-		femur_queue_unlock(stream->queue);
-	}
+		stream->tail = MAX(stream->tail, position);
+	femur_queue_unlock(queue);
+	if (status == FEMUR_NOT_READY && owns)
+		status = femur_stream_defer(stream, fence->host_dependent ? FEMUR_DEFER_HOST_WAIT
+									  : FEMUR_DEFER_OVERFLOW)
+				 ?: FEMUR_NOT_READY;
 	femur_fence_release(fence);
 	return status;
 }
@@ -69,14 +71,14 @@ enum femur_status femur_null_order_join(struct femur_stream *stream)
 	} else if (stream->kind == FEMUR_STREAM_NULL) {
 		empty_the_list(state);
 		for (struct femur_queue *queue; (queue = state->unjoined);) {
-			struct femur_sync_list_entry *entry = femur_queue_list_entry(queue);
+			struct femur_queue_attachments *entry = femur_queue_attachments(queue);
 
-			status =
-				follow(stream, (struct femur_sync_point){ queue, entry->position });
+			status = follow(stream,
+					(struct femur_sync_point){ queue, entry->listed_position });
 			if (status)
 				break;
-			entry->position = 0;
-			state->unjoined = entry->next;
+			entry->listed_position = 0;
+			state->unjoined = entry->next_listed;
 		}
 	}
 	return status;
@@ -87,14 +89,14 @@ bool femur_null_order_tails(struct femur_stream_state *state, femur_sync_points 
 {
 	empty_the_list(state);
 	for (struct femur_queue **link = &state->unjoined; *link;) {
-		struct femur_sync_list_entry *entry = femur_queue_list_entry(*link);
-		const struct femur_sync_point point = { *link, entry->position };
+		struct femur_queue_attachments *entry = femur_queue_attachments(*link);
+		const struct femur_sync_point point = { *link, entry->listed_position };
 
 		if (femur_sync_point_passed(point)) {
-			entry->position = 0;
-			*link = entry->next;
+			entry->listed_position = 0;
+			*link = entry->next_listed;
 		} else if (FEMUR_PUSH(*points, point)) {
-			link = &entry->next;
+			link = &entry->next_listed;
 		} else {
 			return false;
 		}

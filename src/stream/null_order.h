@@ -10,7 +10,7 @@
 #include "queue/wait.h"
 #include "stream/state.h"
 
-/* Makes a bound stream follow the other side. Returns FEMUR_NOT_READY if a ring has no room. */
+/* Makes a bound stream follow the other side. After FEMUR_NOT_READY, bind it and try again. */
 enum femur_status femur_null_order_join(struct femur_stream *stream);
 /* Takes a stream off the list. The null stream will still follow the work that it submitted. */
 void femur_null_order_leave(struct femur_stream *stream);

@@ -16,12 +16,12 @@ struct femur_stream {
 	struct femur_device *device;
 	/* These three change only under the lock of the queue that the stream is bound to. */
 	struct femur_queue *_Atomic queue;
-	_Atomic uint64_t tail; /* The queue's position after this stream's last packet. */
-	_Atomic uint64_t
-		generation; /* The queue's generation when the stream last chose to stay. */
+	_Atomic uint64_t tail;	     /* The queue's position after this stream's last packet. */
+	_Atomic uint64_t generation; /* The stream owns the queue while that has this generation. */
 	/* The stream is bound, and its order with the null stream needs no further packet. */
 	atomic_bool ready;
 	bool private;
+	bool runs_branch; /* It is private, but tools can follow its order: see graph/launch.c. */
 	atomic_bool waits_asleep;
 	_Atomic uint8_t wait_policy; /* Only the entry layer reads this. */
 	uint64_t id;		     /* It is unique in the process. */
@@ -29,21 +29,18 @@ struct femur_stream {
 	enum femur_priority priority;
 	LIST_ENTRY(femur_stream) active_link;  /* le_prev is NULL while it is not in that list. */
 	struct femur_capture *_Atomic capture; /* Set while the stream's work goes into a graph. */
+	struct femur_stream *cooperative;      /* It takes this stream's cooperative launches. */
 };
 
 struct femur_stream_state {
 	struct femur_stream null_stream;
-	/* Guards the rest, and every change of a stream's queue. Its holder never waits for room.
+	/* Guards the rest, and every change of a stream's queue. Its holder never waits for a GPU.
 	 */
 	struct femur_mutex lock;
 	/* The blocking streams that have submitted work since the null stream last did. */
 	LIST_HEAD(, femur_stream) active;
-	/* Queues with work of streams that have left that list, which the null stream must follow.
-	 */
+	/* The queues with work of streams that have left that list. The null stream follows it. */
 	struct femur_queue *unjoined;
-	struct femur_stream *cooperative;
-	/* For each hardware queue, the thread that runs its host functions. */
-	struct femur_host_thread *_Atomic host_threads[FEMUR_MAX_QUEUES];
 };
 
 /*

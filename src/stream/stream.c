@@ -55,18 +55,37 @@ enum femur_status femur_stream_create(struct femur_device *device, enum femur_st
 	return FEMUR_OK;
 }
 
-/* Only its queue remembers a stream's unusual traits, so such a stream is bound at once. */
-static enum femur_status create_bound(struct femur_queue *queue, enum femur_stream_kind kind,
-				      struct femur_stream **out_stream)
+/* Only its queue remembers a stream's traits beyond the priority, so such a stream is bound at
+ * once. */
+enum femur_status femur_stream_create_with_traits(struct femur_device *device,
+						  const struct femur_queue_traits *traits,
+						  struct femur_stream **out_stream)
 {
+	struct femur_stream *stream;
+	struct femur_queue *queue = NULL;
 	enum femur_status status =
-		femur_stream_create_private(femur_queue_device(queue), kind, out_stream);
+		femur_stream_create_private(device, FEMUR_STREAM_INDEPENDENT, &stream);
 
 	if (status)
-		femur_queue_release(queue);
-	else
-		(*out_stream)->queue = queue;
-	return status;
+		return status;
+	if ((traits->cooperative || traits->background || femur_queue_masked(traits)) &&
+	    (status = femur_queue_acquire_any(device, traits, &queue))) {
+		femur_stream_destroy(stream);
+		return status;
+	}
+	stream->priority = traits->priority;
+	stream->queue = queue;
+	*out_stream = stream;
+	return FEMUR_OK;
+}
+
+/* A stream moves only among queues with the same traits, and a queue's struct is never freed. */
+struct femur_queue_traits femur_stream_traits(const struct femur_stream *stream)
+{
+	const struct femur_queue *queue = stream->queue;
+
+	return queue ? *femur_queue_traits(queue)
+		     : (struct femur_queue_traits){ .priority = stream->priority };
 }
 
 enum femur_status femur_stream_create_masked(struct femur_device *device,
@@ -74,57 +93,43 @@ enum femur_status femur_stream_create_masked(struct femur_device *device,
 					     struct femur_stream **out_stream)
 {
 	struct femur_queue_traits traits = { .priority = FEMUR_PRIORITY_NORMAL };
-	struct femur_queue *queue;
 
 	memcpy(traits.mask, mask, sizeof(traits.mask));
 
-	enum femur_status status =
-		femur_queue_acquire(device, &traits, &queue)
-			?: create_bound(queue, FEMUR_STREAM_BLOCKING, out_stream);
+	enum femur_status status = femur_stream_create_with_traits(device, &traits, out_stream);
 
-	if (!status)
-		publish(*out_stream);
-	return status;
+	if (status)
+		return status;
+	(*out_stream)->kind = FEMUR_STREAM_BLOCKING;
+	publish(*out_stream);
+	return FEMUR_OK;
 }
 
-enum femur_status femur_stream_create_deferred(struct femur_device *device, bool cooperative,
-					       struct femur_stream **out_stream)
+static enum femur_status defer(struct femur_stream *stream, enum femur_deferral reason)
 {
-	const struct femur_queue_traits traits = { FEMUR_PRIORITY_NORMAL,
-						   .cooperative = cooperative };
-	struct femur_queue *queue;
-	enum femur_status status =
-		femur_deferred_queue_acquire(device, &traits, &queue)
-			?: create_bound(queue, FEMUR_STREAM_INDEPENDENT, out_stream);
+	femur_mutex_lock(&stream->device->stream->lock);
 
-	/* With the queue's own generation, the stream does not look for a better queue. */
-	if (!status)
-		(*out_stream)->generation = femur_queue_generation(queue);
+	enum femur_status status = femur_stream_defer(stream, reason);
+
+	femur_mutex_unlock(&stream->device->stream->lock);
 	return status;
 }
 
-enum femur_status femur_stream_cooperative(struct femur_device *device,
+enum femur_status femur_stream_cooperative(struct femur_stream *stream,
 					   struct femur_stream **out_stream)
 {
 	const struct femur_queue_traits traits = { FEMUR_PRIORITY_NORMAL, .cooperative = true };
-	struct femur_stream_state *state = device->stream;
-	enum femur_status status = FEMUR_OK;
-	struct femur_queue *queue;
+	enum femur_status status =
+		stream->cooperative ? FEMUR_OK
+				    : femur_stream_create_with_traits(stream->device, &traits,
+								      &stream->cooperative);
 
-	femur_mutex_lock(&state->lock);
-	if (!state->cooperative)
-		status = femur_queue_acquire(device, &traits, &queue)
-				 ?: create_bound(queue, FEMUR_STREAM_INDEPENDENT,
-						 &state->cooperative);
-	*out_stream = state->cooperative;
-	femur_mutex_unlock(&state->lock);
-	return status;
+	*out_stream = stream->cooperative;
+	return status ?: defer(stream->cooperative, FEMUR_DEFER_COOPERATIVE);
 }
 
-enum femur_status femur_stream_destroy(struct femur_stream *stream)
+static void destroy(struct femur_stream *stream)
 {
-	if (!stream->private && !femur_handle_revoke(&stream->handle))
-		return FEMUR_BAD_HANDLE;
 	if (stream->queue) {
 		femur_mutex_lock(&stream->device->stream->lock);
 		femur_null_order_leave(stream);
@@ -132,6 +137,15 @@ enum femur_status femur_stream_destroy(struct femur_stream *stream)
 		femur_queue_release(stream->queue);
 	}
 	femur_handles_free(&femur_streams, stream);
+}
+
+enum femur_status femur_stream_destroy(struct femur_stream *stream)
+{
+	if (!stream->private && !femur_handle_revoke(&stream->handle))
+		return FEMUR_BAD_HANDLE;
+	if (stream->cooperative)
+		destroy(stream->cooperative);
+	destroy(stream);
 	return FEMUR_OK;
 }
 
@@ -150,7 +164,7 @@ static FEMUR_COLD enum femur_status prepare(struct femur_stream *stream)
 	return status;
 }
 
-/* A thread that finds no room lets go of every lock, and starts again after a pause. */
+/* A thread that has to wait lets go of every lock, and starts again after a pause. */
 enum femur_status femur_stream_begin(struct femur_stream *stream, size_t kernarg_bytes,
 				     struct femur_queue **out_queue)
 {
@@ -167,7 +181,11 @@ enum femur_status femur_stream_begin(struct femur_stream *stream, size_t kernarg
 				return FEMUR_OK;
 			femur_queue_unlock(queue);
 		}
-		if (!status && !(status = prepare(stream)))
+		if (!status)
+			status = prepare(stream);
+		else if (status == FEMUR_NOT_READY && !femur_queue_is_deferred(queue))
+			status = defer(stream, FEMUR_DEFER_OVERFLOW) ? FEMUR_NOT_READY : FEMUR_OK;
+		if (!status)
 			continue;
 		if (status != FEMUR_NOT_READY)
 			return status;
@@ -185,10 +203,7 @@ enum femur_status femur_stream_begin_blocking(struct femur_stream *stream,
 	while (!(status = femur_stream_begin(stream, 0, out_queue)) &&
 	       !femur_queue_may_block(*out_queue, false)) {
 		femur_queue_unlock(*out_queue);
-		femur_mutex_lock(&stream->device->stream->lock);
-		status = femur_stream_defer(stream);
-		femur_mutex_unlock(&stream->device->stream->lock);
-		if (status && status != FEMUR_NOT_READY)
+		if ((status = defer(stream, FEMUR_DEFER_HOST_WAIT)) && status != FEMUR_NOT_READY)
 			break;
 	}
 	return status;
@@ -199,13 +214,9 @@ enum femur_status femur_stream_append_host_wait(struct femur_stream *stream,
 						struct femur_fence *fence,
 						struct femur_fence **out_earlier)
 {
-	enum femur_status status =
-		femur_queue_fence_at(queue, stream->tail, out_earlier) ?: femur_queue_block(queue);
-
-	if (status)
-		return status;
-	stream->generation = femur_queue_generation(queue);
-	status = femur_queue_append_wait(queue, fence, true);
+	enum femur_status status = femur_queue_fence_at(queue, stream->tail, out_earlier)
+					   ?: femur_queue_block(queue)
+					   ?: femur_queue_append_wait(queue, fence, true);
 	if (!status)
 		stream->tail = femur_queue_position(queue);
 	return status;
@@ -249,21 +260,34 @@ bool femur_stream_follows(struct femur_stream *stream, struct femur_sync_point p
 	return follows;
 }
 
-enum femur_status femur_stream_fence(struct femur_stream *stream, bool timed,
-				     struct femur_fence **out_fence)
+/* A fence needs no queue of the stream's own, since one that it has lost ends its work with one. */
+enum femur_status femur_stream_fence(struct femur_stream *stream, struct femur_fence **out_fence)
+{
+	struct femur_queue *queue;
+
+	if (!stream->ready && stream->kind != FEMUR_STREAM_INDEPENDENT) {
+		enum femur_status status = femur_stream_begin(stream, 0, &queue);
+
+		if (status)
+			return status;
+		femur_queue_unlock(queue);
+	}
+	return femur_device_fault(stream->device)
+		       ?: femur_sync_point_fence(femur_stream_tail(stream), out_fence);
+}
+
+enum femur_status femur_stream_timed_fence(struct femur_stream *stream,
+					   struct femur_fence **out_fence)
 {
 	struct femur_queue *queue;
 	enum femur_status status = femur_stream_begin(stream, 0, &queue);
 
 	if (status)
 		return status;
-	if (timed) {
-		status = femur_queue_append_fence(queue, out_fence);
-		femur_stream_end(stream, queue);
-	} else {
-		status = femur_queue_fence_at(queue, stream->tail, out_fence);
-		femur_queue_unlock(queue);
-	}
+	/* Tools time a copy between the packets of two fences, which must not be its own. */
+	status = femur_tools.need_times ? femur_queue_append_fence(queue, out_fence)
+					: femur_queue_timed_fence(queue, out_fence);
+	femur_stream_end(stream, queue);
 	return status;
 }
 
@@ -288,7 +312,7 @@ enum femur_status femur_stream_finish(struct femur_stream *stream, bool block)
 		return status;
 	if (stream->kind == FEMUR_STREAM_NULL && !stream->ready) {
 		status = finish_all_blocking(stream->device, block);
-	} else if (!(status = femur_sync_point_fence(femur_stream_tail(stream), block, &fence))) {
+	} else if (!(status = femur_sync_point_fence(femur_stream_tail(stream), &fence))) {
 		if (block && stream->waits_asleep)
 			femur_fence_wait(fence, true);
 		status = femur_fence_finish(fence, block);
@@ -307,7 +331,7 @@ enum femur_status femur_stream_drain(struct femur_stream *stream)
 		return femur_stream_finish(stream, true);
 
 	enum femur_status status =
-		femur_stream_fence(stream, false, &fence) ?: femur_fence_finish(fence, true);
+		femur_stream_fence(stream, &fence) ?: femur_fence_finish(fence, true);
 
 	if (!status)
 		FEMUR_NOTIFY(stream_finished, FEMUR_TOOL_STREAM(stream));
@@ -326,7 +350,7 @@ enum femur_status femur_stream_await(struct femur_stream *stream, struct femur_f
 					       : femur_stream_begin(stream, 0, &queue);
 		if (status)
 			break;
-		status = femur_stream_append_wait(stream, queue, fence, &position);
+		status = femur_stream_append_wait(queue, fence, &position);
 		if (!status)
 			stream->tail = MAX(stream->tail, position);
 		femur_queue_unlock(queue);
@@ -341,7 +365,7 @@ enum femur_status femur_stream_await_point(struct femur_stream *stream,
 {
 	struct femur_fence *fence;
 	enum femur_status status =
-		femur_sync_point_fence(point, true, &fence) ?: femur_stream_await(stream, fence);
+		femur_sync_point_fence(point, &fence) ?: femur_stream_await(stream, fence);
 
 	femur_fence_release(fence);
 	return status;
@@ -351,10 +375,9 @@ enum femur_status femur_stream_await_stream(struct femur_stream *stream,
 					    struct femur_stream *leader)
 {
 	struct femur_fence *fence = NULL;
-	enum femur_status status =
-		stream == leader ? FEMUR_OK : femur_stream_fence(leader, false, &fence);
+	enum femur_status status = stream == leader ? FEMUR_OK : femur_stream_fence(leader, &fence);
 
-	if (!status)
+	if (!status && fence)
 		status = femur_stream_await(stream, fence);
 	femur_fence_release(fence);
 	FEMUR_NOTIFY(stream_record, FEMUR_TOOL_STREAM(leader), leader);

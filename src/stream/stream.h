@@ -1,7 +1,6 @@
 /*
- * A stream is an order of work on one device. It is a small record: at its first submission it is
- * bound to one of the device's hardware queues. It leaves that queue only if another stream blocks
- * the queue on the host, or to move to a deferred queue.
+ * A stream is an order of work on one device. It is a small record, which is bound to a queue at
+ * its first submission. It chooses a queue again whenever another stream has taken that one over.
  */
 #ifndef FEMUR_STREAM_STREAM_H
 #define FEMUR_STREAM_STREAM_H
@@ -32,20 +31,27 @@ FEMUR_API enum femur_status femur_stream_create_masked(struct femur_device *devi
 FEMUR_API enum femur_status femur_stream_create_private(struct femur_device *device,
 							enum femur_stream_kind kind,
 							struct femur_stream **out_stream);
-/* Creates a private stream on a deferred queue, so that submitting to it never waits for room. */
-enum femur_status femur_stream_create_deferred(struct femur_device *device, bool cooperative,
-					       struct femur_stream **out_stream);
-/* Returns the device's one private stream on its cooperative queue, which is never destroyed. */
-enum femur_status femur_stream_cooperative(struct femur_device *device,
+/* Creates a private, independent stream that runs on queues with these traits. */
+enum femur_status femur_stream_create_with_traits(struct femur_device *device,
+						  const struct femur_queue_traits *traits,
+						  struct femur_stream **out_stream);
+/* The traits of the queues that the stream runs on. */
+struct femur_queue_traits femur_stream_traits(const struct femur_stream *stream);
+/*
+ * Returns the private stream that takes this stream's cooperative launches. It is on a deferred
+ * queue for good. The caller keeps other threads from doing the same.
+ */
+enum femur_status femur_stream_cooperative(struct femur_stream *stream,
 					   struct femur_stream **out_stream);
 /* Does not wait. What was submitted still runs, and keeps its order with the null stream. */
 FEMUR_API enum femur_status femur_stream_destroy(struct femur_stream *stream);
 
 /* Describes a stream to tools. */
 #define FEMUR_TOOL_STREAM(stream) \
-	(&(struct femur_tool_stream){ \
-		(stream)->id, (stream)->device->ordinal, (stream)->kind == FEMUR_STREAM_NULL, \
-		(stream)->kind == FEMUR_STREAM_BLOCKING, (stream)->private })
+	(&(struct femur_tool_stream){ (stream)->id, (stream)->device->ordinal, \
+				      (stream)->kind == FEMUR_STREAM_NULL, \
+				      (stream)->kind == FEMUR_STREAM_BLOCKING, \
+				      (stream)->private && !(stream)->runs_branch })
 
 /* Locks the stream's queue, with room for one packet and its arguments. */
 enum femur_status femur_stream_begin(struct femur_stream *stream, size_t kernarg_bytes,
@@ -68,12 +74,13 @@ void femur_stream_end(struct femur_stream *stream, struct femur_queue *queue);
 struct femur_sync_point femur_stream_tail(struct femur_stream *stream);
 /* Whether the stream's next work is known to come after the point. */
 bool femur_stream_follows(struct femur_stream *stream, struct femur_sync_point point);
-/*
- * Returns a reference to a fence after all that the stream's next work would follow, or NULL if
- * that is complete. A `timed` fence is always a new packet, and so has a time of its own.
- */
-FEMUR_API enum femur_status femur_stream_fence(struct femur_stream *stream, bool timed,
+/* Returns a reference to a fence after all that the stream's next work would follow, or NULL. */
+FEMUR_API enum femur_status femur_stream_fence(struct femur_stream *stream,
 					       struct femur_fence **out_fence);
+/* The same, but never NULL. The fence's time is when the stream got here, and not before this call.
+ */
+enum femur_status femur_stream_timed_fence(struct femur_stream *stream,
+					   struct femur_fence **out_fence);
 
 /* Waits, or only polls, for the stream's work. On the null stream that covers the blocking ones. */
 FEMUR_API enum femur_status femur_stream_finish(struct femur_stream *stream, bool block);

@@ -130,7 +130,7 @@ struct femur_fence *femur_timing_begin(struct femur_stream *stream,
 	struct femur_fence *start = NULL;
 
 	if (femur_tools.need_times)
-		femur_stream_fence(stream, true, &start);
+		femur_stream_timed_fence(stream, &start);
 	FEMUR_NOTIFY(submit_begin, work);
 	return start;
 }
@@ -141,7 +141,7 @@ enum femur_status femur_timing_end(struct femur_stream *stream, const struct fem
 	struct femur_fence *end;
 
 	FEMUR_NOTIFY(submit_end);
-	if (start && !status && !femur_stream_fence(stream, true, &end))
+	if (start && !status && !femur_stream_timed_fence(stream, &end))
 		femur_timing_add(work, start, end);
 	else
 		femur_fence_release(start);

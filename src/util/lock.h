@@ -25,7 +25,7 @@ enum femur_lock_rank {
 	FEMUR_RANK_CACHE, /* Pools, slabs, graph memory, staging buffers and timed work. */
 	FEMUR_RANK_MODULE,
 	FEMUR_RANK_SETUP, /* Textures, built-in kernels and hostcall buffers. */
-	FEMUR_RANK_COOPERATIVE_QUEUE,
+	FEMUR_RANK_LAUNCH_SEQUENCE,
 	FEMUR_RANK_MULTI_DEVICE_LAUNCH,
 	FEMUR_RANK_GRAPHS,
 	FEMUR_RANK_LOADER, /* Registered binaries and libraries. */

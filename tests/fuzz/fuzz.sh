@@ -32,6 +32,7 @@ fuzz() {
 		"${@:2}" "${libraries[@]}" -o "$work/$1.run")
 	succeeds "${steady[@]}" "$work/$1.run" "${length[@]}" -timeout=30 -close_fd_mask=3 -verbosity=0 -print_final_stats=1 \
 		-malloc_limit_mb=2000000 -artifact_prefix="fuzz-$1-" "$work/$1"
+	fuzzed=1
 	echo "$1: $(sed -n 's/^stat::number_of_executed_units: *//p' "$work/err") inputs"
 }
 
@@ -50,3 +51,4 @@ fuzz printf hostcall/printf_message.c "${printing[@]}"
 fuzz printf_buffer hostcall/printf_buffer.c "${printing[@]}" "${partly[@]}"
 fuzz visibility device/visibility.c
 fuzz decoder softgpu/profile.c softgpu/wave/{decode,decoder,decode_memory,decode_vector,opcodes}.c
+[ -n "${fuzzed-}" ] || fail "FUZZ_TARGETS names no target: $FUZZ_TARGETS"

@@ -10,8 +10,7 @@ struct femur_bytes femur_metadata_format(const struct femur_metadata *metadata, 
 }
 
 /* The kernel has faulted: its records are printed, and the buffer stays ours. */
-enum femur_status femur_stream_fence(struct femur_stream *stream, bool fresh,
-				     struct femur_fence **out_fence)
+enum femur_status femur_stream_fence(struct femur_stream *stream, struct femur_fence **out_fence)
 {
 	return FEMUR_FAULT_ADDRESS;
 }

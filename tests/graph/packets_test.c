@@ -168,7 +168,7 @@ static void a_graph_whose_module_is_gone_is_refused(void)
 	hipGraphExec_t exec = instantiated(graph);
 
 	assert_ok(hipGraphLaunch(exec, stream));
-	assert_string_equal(emitted(), "|1s 0s |2 3 |4");
+	assert_string_equal(emitted(), "|1s |2 3 |4 |0s");
 	assert_ok(hipModuleUnload(module));
 	assert_int_equal(hipGraphLaunch(exec, stream), hipErrorInvalidHandle);
 	assert_int_equal(hipGraphKernelNodeGetParams(node, &params), hipErrorInvalidHandle);

@@ -519,14 +519,12 @@ CASE(on_femur, a_cooperative_launch_that_waits_for_the_host_stalls_no_other)
 }
 
 /* The two sides take turns, so that the ring runs out while the null stream's order is settled. */
-CASE(on_femur, a_full_ring_behind_the_host_blocks_only_those_who_submit_to_it)
+CASE(on_femur, a_full_ring_behind_the_host_blocks_nobody)
 {
 	hipStream_t blocking = new_stream();
 	std::vector<hipStream_t> others(12);
 	unsigned int *states = shared<unsigned int>(13), expected = 0;
 	int *flags = shared<int>(2);
-	std::atomic<unsigned int> step = 0;
-	const unsigned int steps = 6000;
 
 	/* Some are on the queues that will be held, and the rest have none yet. */
 	for (size_t i = 0; i < others.size(); i++) {
@@ -536,16 +534,10 @@ CASE(on_femur, a_full_ring_behind_the_host_blocks_only_those_who_submit_to_it)
 	}
 	OK(hipStreamAddCallback(blocking, gate_in_callback, flags, 0));
 
-	std::thread filler([&] {
-		for (; step < steps; step++) {
-			mix_into<<<1, 1, 0, step % 2 ? blocking : nullptr>>>(&states[12], step);
-			expected = mix(expected, step);
-		}
-	});
-
-	for (unsigned int seen = 0; !seen || seen != step; std::this_thread::sleep_for(100ms))
-		seen = step;
-	EXPECT(step < steps);
+	for (unsigned int step = 0; step < 6000; step++) {
+		mix_into<<<1, 1, 0, step % 2 ? blocking : nullptr>>>(&states[12], step);
+		expected = mix(expected, step);
+	}
 	GIVES(hipErrorNotReady, hipStreamQuery(nullptr));
 	for (size_t i = 0; i < others.size(); i++) {
 		mix_into<<<1, 1, 0, others[i]>>>(&states[i], 7);
@@ -554,7 +546,6 @@ CASE(on_femur, a_full_ring_behind_the_host_blocks_only_those_who_submit_to_it)
 		EXPECT(states[i] == 7);
 	}
 	__atomic_store_n(flags, 1, __ATOMIC_RELEASE);
-	filler.join();
 	OK(hipDeviceSynchronize());
 	EXPECT(states[12] == expected);
 }

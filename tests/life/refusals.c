@@ -143,6 +143,8 @@ USE(copies)
 	PERSIST(hipMemcpy(near, pageable, sizeof(pageable), hipMemcpyDefault));
 	PERSIST(hipMemset2D(near, pitch, 6, 10, 2));
 	PERSIST(hipMemcpy2D(near + 20, pitch, pageable, 16, 10, 2, hipMemcpyDefault));
+	/* If a refusal keeps the GPUs apart, the copy needs the thread that this one starts. */
+	PERSIST(hipLaunchHostFunc(NULL, (hipHostFn_t)getpid, NULL));
 	PERSIST(hipMemcpyPeer(far, 1, near, 0, sizeof(pageable)));
 	PERSIST(hipDeviceEnablePeerAccess(1, 0));
 	pass_through((int *)far + 100);

@@ -75,8 +75,8 @@ static void count(const char *function)
 				   !strcmp(function, holdings[i].gives_back);
 }
 
-/* Each HSA function takes at most eight arguments, all of the kind that go in integer registers. */
-#define PARAMETERS long a, long b, long c, long d, long e, long f, long g, long h
+/* Each HSA function takes at most ten arguments, each of which is passed like an integer. */
+#define PARAMETERS long a, long b, long c, long d, long e, long f, long g, long h, long i, long j
 #define X(name, ...) \
 	long stand_in_##name(PARAMETERS) __asm__("hsa_" #name); \
 	long stand_in_##name(PARAMETERS) \
@@ -88,7 +88,7 @@ static void count(const char *function)
 			real = dlsym(RTLD_NEXT, "hsa_" #name); \
 		if (!real || (!CALLED_BY("libhsa-runtime") && may_fail(#name) && refuses(#name))) \
 			return HSA_STATUS_ERROR_OUT_OF_RESOURCES; \
-		result = real(a, b, c, d, e, f, g, h); \
+		result = real(a, b, c, d, e, f, g, h, i, j); \
 		if (!(int)result) \
 			count(#name); \
 		return result; \

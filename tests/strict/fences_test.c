@@ -158,10 +158,10 @@ static void a_deferred_fence_is_not_reused_while_it_has_a_reference(void)
 	struct femur_stream *stream;
 
 	assert_ok(hipFree(NULL));
-	assert_ok(femur_stream_create_deferred(femur_device_at(0), true, &stream));
-	assert_ok(femur_stream_fence(stream, true, &first));
-	assert_ptr_not_equal(femur_queue_hardware(stream->queue), stream->queue);
-	assert_ok(femur_stream_fence(stream, true, &second));
+	assert_ok(femur_stream_cooperative(femur_null_stream(femur_device_at(0)), &stream));
+	assert_ok(femur_stream_timed_fence(stream, &first));
+	assert_true(femur_queue_is_deferred(stream->queue));
+	assert_ok(femur_stream_timed_fence(stream, &second));
 	assert_ptr_not_equal(first, second);
 }
 

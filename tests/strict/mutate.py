@@ -18,7 +18,7 @@ from pathlib import Path
 
 SOURCE = Path(__file__).resolve().parents[2]
 COPY = Path("mutants").resolve()
-LAYERS = "device memory module stream image graph hip omp".split()
+LAYERS = "queue memory module stream mempool hostcall launch copy image graph runtime hip omp".split()
 SEED = 2
 FOLDERS = {
     "SRCDIR": str(SOURCE),
@@ -45,21 +45,20 @@ static inline int mutant_ask(int number)
 
 # Calls that wait, or make a stream wait. A mutant succeeds at once instead.
 WAITS = (
-    r"femur_(?:(?:fence|spots|stream|event|share)_finish|(?:fence|staging|memory|devices?)_wait"
-    r"|(?:stream|share)_await(?:_event|_condition|_started|_position|_stream)?|stream_catch_up)"
-    r"|follow(?:_last_launch)?|join(?:_\w+)?|await_(?!ring|slots)\w+|finish_all_blocking"
+    r"femur_(?:(?:fence|sync_points|stream|event|ipc_event|device)_finish|(?:fence|memory|devices)_wait"
+    r"|(?:stream|ipc_event)_await(?:_event|_condition|_started|_point|_stream|_watch)?|stream_drain)"
+    r"|follow(?:_last_launch)?|join|femur_null_order_join|await_(?:all|word)|finish_all_blocking"
 )
 # Calls whose packet others count on. A mutant keeps it, and takes its signal away.
 PACKETS = r"femur_(?:queue|stream)_append_wait"
-FLUSHES = r"femur_queue_(?:flush_kernarg|expect_foreign_writes)"
-ACQUIRES = r"femur_fence_epoch\+\+|atomic_fetch_add\(&femur_fence_epoch, 1\)|queue->epoch = 0"
+FLUSHES = r"femur_(?:kernarg_flush|queue_expect_foreign_writes|queue_acquire_system|note_foreign_writes)"
 # Patterns for other expressions, and what a mutant has for each.
 OTHERS = {
-    r"(?<=else if \()queue->chunk_ends\[next\] > queue->completed": "false",
+    r"(?<=else if \()hardware->chunk_ends\[next\] > queue->completed": "false",
     "after != NULL": "0",
-    r"is_idle\(replay\)": "true",
-    "step->level == level": "(level != UINT32_MAX)",
-    "queue->device->info.major >= 12": "false",
+    r"femur_sync_point_finish\(set->last_use, false\)": "0",
+    r"schedule->steps\[i\].group != group": "!group",
+    "device->info.major >= 12": "false",
 }
 WEAKER = {"SYSTEM": "AGENT", "AGENT": "NONE"}
 
@@ -90,8 +89,6 @@ def mutate(path):
             edits.append((end, f"; mutant_blind -= {on}; result_; }})"))
         else:
             choose(call.start(), end, call[1], "(void)0" if re.fullmatch(FLUSHES, call[1]) else "0")
-    for found in re.finditer(ACQUIRES, text):
-        choose(*found.span(), "acquire", "0")
     for expression, instead in OTHERS.items():
         for found in re.finditer(expression, text):
             choose(*found.span(), found[0], instead)
@@ -134,8 +131,8 @@ def programs():
         program = source.relative_to(SOURCE).with_suffix("")
         gpus = "gfx90a,gfx90a" + ",gfx90a:pcie:small-bar" * (2 if source.stem == "ordering" else 0)
         run = [str(COPY / "bin/femur"), "run", f"--soft={gpus}", f"--strict={SEED}"]
-        if source.suffix == ".hip" and Path(f"{program}-O2").exists():
-            for case in re.findall(r"^CASE\((?:everywhere|on_femur),\s+(\w+)", source.read_text(), re.M):
+        if source.suffix == ".hip" and source.parent.name != "softgpu" and Path(f"{program}-O2").exists():
+            for case in re.findall(r"^CASE\((?:everywhere|since_6|on_femur),\s+(\w+)", source.read_text(), re.M):
                 yield [*run, f"{program}-O2", case]
         elif source.suffix in (".c", ".cc") and os.access(program, os.X_OK):
             if not re.search("softgpu|_test|strict/", str(program)):

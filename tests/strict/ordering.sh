@@ -6,8 +6,11 @@
 need_built tests/strict/ordering-O2
 strict=--strict=${FEMUR_SOFT_STRICT:-2}
 soft --soft=gfx90a,gfx90a,gfx90a:pcie:small-bar,gfx90a:pcie:small-bar "$strict" tests/strict/ordering-O2
-[ ! -e tests/strict/ordering_omp ] ||
+if [ -e tests/strict/ordering_omp ]; then
 	FEMUR_SOFT_RECORD=$work/record soft "$strict" tests/strict/ordering_omp
+else
+	left_out "OpenMP's waits, for lack of its compiler"
+fi
 
 # No GPU here can miss the fences that order writes through a BAR, so the code itself is read.
 # body FUNCTION: its fences, and its accesses to what its first argument points at.
@@ -17,8 +20,7 @@ body() {
 		tr '\n' ' '
 }
 
-# A sanitizer moves the registers about.
-[ -z "${INSTRUMENTED-}" ] || exit 0
+[ -z "${INSTRUMENTED-}" ] || { left_out "the flush of arguments, whose code is instrumented" && exit 0; }
 need_commands objdump
 [ "$(body femur_kernarg_flush)" = 'sfence write mfence read ' ] ||
 	fail "arguments are flushed by: $(body femur_kernarg_flush)"

@@ -96,11 +96,10 @@ static void use_everything(void)
 	PERSIST(hipFreeAsync(pooled, stream));
 	PERSIST(hipStreamWaitEvent(NULL, event, 0));
 	PERSIST(hipDeviceReset());
-	/* What stays: two kernels' modules, two queues with their arguments, two staging buffers,
-	 * and the graph's spare arguments. */
+	/* Two kernels' modules stay, two queues with their arguments, and the graph's arguments. */
 	assert_int_equal(mock.executables, 2);
 	assert_int_equal(mock.queues, 2);
-	assert_int_equal(mock.blocks, 5);
+	assert_int_equal(mock.blocks, 3);
 }
 
 static void run_with_one_failure(void)

@@ -1,5 +1,6 @@
 /* The mock's signals and queues. It fails the test when a ring or a signal is reused too early. */
 #include <hsa/amd_hsa_queue.h>
+#include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
@@ -34,6 +35,15 @@ static struct {
 } dma;
 
 static uint64_t clock_ticks;
+
+/* The runtime's own threads come here too. This holds the lock until the function returns. */
+#define LOCKED __attribute__((cleanup(unlock))) const int locked = pthread_mutex_lock(&lock)
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+
+static void unlock(const int *unused)
+{
+	pthread_mutex_unlock(&lock);
+}
 
 static struct signal *signal_of(hsa_signal_t signal)
 {
@@ -113,6 +123,7 @@ static void advance(bool polling)
 hsa_status_t mock_signal_create(hsa_signal_value_t value, uint32_t count, const hsa_agent_t *agents,
 				hsa_signal_t *signal)
 {
+	LOCKED;
 	static struct signal signals[4096];
 
 	MOCK_ENTER();
@@ -129,6 +140,7 @@ hsa_status_t mock_signal_destroy(hsa_signal_t signal)
 
 hsa_signal_value_t mock_signal_load_scacquire(hsa_signal_t signal)
 {
+	LOCKED;
 	advance(true);
 	return signal_of(signal)->value;
 }
@@ -150,8 +162,41 @@ hsa_signal_value_t mock_signal_wait_scacquire(hsa_signal_t signal, hsa_signal_co
 
 void mock_signal_silent_store_relaxed(hsa_signal_t signal, hsa_signal_value_t value)
 {
+	LOCKED;
 	assert_int_equal(signal_of(signal)->readers, 0);
 	signal_of(signal)->value = value;
+}
+
+struct handler {
+	hsa_signal_t signal;
+	hsa_amd_signal_handler function;
+	void *data;
+};
+
+static void *run_handler(void *data)
+{
+	const struct handler *handler = data;
+
+	while (mock_signal_load_scacquire(handler->signal) > 0)
+		usleep(100);
+	assert_false(handler->function(0, handler->data));
+	return NULL;
+}
+
+hsa_status_t mock_amd_signal_async_handler(hsa_signal_t signal, hsa_signal_condition_t condition,
+					   hsa_signal_value_t value,
+					   hsa_amd_signal_handler function, void *data)
+{
+	static struct handler handlers[256];
+	static atomic_uint count;
+	struct handler *handler = &handlers[count++ % COUNT_OF(handlers)];
+	pthread_t thread;
+
+	MOCK_ENTER();
+	*handler = (struct handler){ signal, function, data };
+	assert_int_equal(pthread_create(&thread, NULL, run_handler, handler), 0);
+	pthread_detach(thread);
+	return HSA_STATUS_SUCCESS;
 }
 
 static void take_packet(struct queue *queue)
@@ -173,6 +218,7 @@ static void take_packet(struct queue *queue)
 
 void mock_signal_store_screlease(hsa_signal_t signal, hsa_signal_value_t value)
 {
+	LOCKED;
 	struct queue *queue = signal_of(signal)->doorbell_of;
 
 	if (!queue) {
@@ -200,6 +246,7 @@ hsa_status_t mock_queue_create(hsa_agent_t agent, uint32_t size, hsa_queue_type3
 			       uint32_t private_bytes, uint32_t group_bytes,
 			       hsa_queue_t **out_queue)
 {
+	LOCKED;
 	struct queue *queue = &queues[mock.queues];
 
 	MOCK_ENTER();
@@ -226,12 +273,14 @@ hsa_status_t mock_queue_destroy(hsa_queue_t *queue)
 
 uint64_t mock_queue_load_read_index_scacquire(const hsa_queue_t *queue)
 {
+	LOCKED;
 	advance(true);
 	return ((const struct queue *)queue)->read;
 }
 
 void mock_queue_store_write_index_relaxed(const hsa_queue_t *queue, uint64_t value)
 {
+	LOCKED;
 	((struct queue *)queue)->written = value;
 }
 
@@ -239,6 +288,7 @@ hsa_status_t mock_amd_memory_async_copy(void *to, hsa_agent_t to_agent, const vo
 					hsa_agent_t from_agent, size_t size, uint32_t count,
 					const hsa_signal_t *after, hsa_signal_t done)
 {
+	LOCKED;
 	MOCK_ENTER();
 	while (dma.done)
 		assert_true(step());

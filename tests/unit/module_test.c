@@ -16,8 +16,8 @@
 #include "module/occupancy.h"
 #include "module/target.h"
 #include "queue/ring.h"
-#include "queue/set.h"
 #include "runtime/start.h"
+#include "stream/stream.h"
 
 static char bundle[1 << 16];
 static size_t bundle_size;
@@ -184,8 +184,10 @@ static void generic_code_loads_on_its_family_only(void)
 	hipFunction_t function;
 
 	/* A clang before 19 has no generic targets. */
-	if (access("src/module/builtin-gfx11-generic.co", R_OK))
+	if (access("src/module/builtin-gfx11-generic.co", R_OK)) {
+		puts("left out: generic targets, which this clang lacks");
 		return;
+	}
 	assert_ok(load_fill(1, "gfx11-generic", &function));
 	assert_ok(load_fill(2, "gfx10-3-generic", &function));
 	assert_int_equal(load_fill(2, "gfx10-1-generic", &function), hipErrorNoBinaryForGpu);
@@ -360,14 +362,14 @@ static void add_up(uint64_t *results, const uint64_t *arguments)
 /* This plays a wave, by the layout of the device library's hostcall_impl.cl. */
 static void a_hostcall_is_served_though_its_interrupt_is_lost(void)
 {
-	const struct femur_queue_traits traits = { .priority = FEMUR_PRIORITY_NORMAL };
 	struct femur_queue *queue;
 
 	mock.loses_interrupts = true;
 	assert_ok(femur_start());
-	assert_ok(femur_queue_acquire(femur_device_at(0), &traits, &queue));
+	assert_ok(femur_stream_begin(femur_null_stream(femur_device_at(0)), 0, &queue));
+	femur_queue_unlock(queue);
 	assert_ok(femur_hostcall_prepare(queue, &(struct femur_kernel){ .needs_hostcall = true }));
-	assert_ok(femur_queue_try_begin(queue));
+	femur_queue_lock(queue);
 	mock.stalled = true;
 	assert_ok(femur_queue_append_fence(queue, NULL));
 	femur_queue_expect_hostcalls(queue);

@@ -10,8 +10,8 @@ HIP_SOURCE_FILES += \
 	src/hip/graph/memory.c \
 	src/hip/graph/node.c \
 	src/hip/graph/node.h \
+	src/hip/graph/node_params.h \
 	src/hip/graph/node_type.c \
 	src/hip/graph/node_type.h \
 	src/hip/graph/object.c \
-	src/hip/graph/other_nodes.c \
-	src/hip/graph/node_params.h
+	src/hip/graph/other_nodes.c

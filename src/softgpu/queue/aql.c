@@ -16,6 +16,59 @@ enum {
 	MAX_DELAY_NS = 8000
 };
 
+/* Returns whether the packet with this id is among those that are still running. */
+static bool reap_overlaps(const struct aql_context *context, u64 id)
+{
+	struct aql_state *aql = context->aql;
+	bool runs = false;
+
+	for (u32 left = aql->overlapping; left; left &= left - 1) {
+		const struct dispatch *dispatch = &aql->overlaps[__builtin_ctz(left)];
+
+		if (dispatch_is_over(dispatch) && !context->queue->halted &&
+		    packet_dispatch_succeeded(context, dispatch))
+			aql->overlapping ^= left & -left;
+		else
+			runs |= dispatch->launch.packet_id == id;
+	}
+	return runs;
+}
+
+/* A kernel with a signal or with scratch memory waits for its turn, which hardware may do too. */
+static bool may_overlap(const union packet *packet)
+{
+	const u16 header = __atomic_load_n(&packet->header, __ATOMIC_ACQUIRE);
+
+	return packet_type(header) == HSA_PACKET_TYPE_KERNEL_DISPATCH &&
+	       !packet_has_barrier_bit(header) && !packet->completion_signal.handle &&
+	       !packet->dispatch.private_segment_size;
+}
+
+/* Starts what may run beside the kernel at the read index. Returns whether there was any. */
+static bool start_overlaps(const struct aql_context *context)
+{
+	const struct queue *queue = context->queue;
+	struct aql_state *aql = context->aql;
+	const u64 first = aql->started = MAX(aql->started, queue->read + 1);
+
+	reap_overlaps(context, 0);
+	while (aql->started < queue->write && aql->overlapping != (1u << MAX_OVERLAPS) - 1 &&
+	       !queue->halted && may_overlap(packet_slot(context, aql->started))) {
+		const union packet *packet = packet_slot(context, aql->started);
+		const unsigned int slot = __builtin_ctz(~aql->overlapping);
+		struct launch *launch = &aql->overlaps[slot].launch;
+
+		if (packet_plan_dispatch(context, packet, launch) != DISPATCH_RUNS)
+			break;
+		launch->packet_address =
+			queue->ring_address + (packet - context->ring) * sizeof(*packet);
+		launch->packet_id = aql->started++;
+		aql->overlapping |= 1u << slot;
+		dispatch_submit(&aql->overlaps[slot]);
+	}
+	return aql->started > first;
+}
+
 /* The next three functions return whether the packet is complete. */
 
 static bool begin_dispatch(const struct aql_context *context, const union packet *packet)
@@ -52,6 +105,8 @@ static bool run_packet(const struct aql_context *context, const union packet *pa
 
 	if (context->aql->phase == AQL_DISPATCHING)
 		return end_dispatch(context);
+	if (context->queue->read < context->aql->started)
+		return !reap_overlaps(context, context->queue->read);
 	if (context->aql->phase != AQL_READY && packet_awaits_runtime(context))
 		return false;
 	type = packet_type(__atomic_load_n(&packet->header, __ATOMIC_ACQUIRE));
@@ -106,8 +161,12 @@ bool aql_advance(struct queue *queue, struct tlb *tlb)
 			break;
 		retire(&context, packet);
 	}
+
+	const bool runs = queue->aql.phase == AQL_DISPATCHING || queue->read < queue->aql.started;
+	const bool started = runs && !queue->halted && start_overlaps(&context);
+
 	if (queue->read == first)
-		return false;
+		return started;
 	if (queue->aql.unsignalled)
 		packet_publish_read_index(&context);
 	if (queue->read == queue->write)
@@ -119,4 +178,6 @@ void aql_cancel(struct aql_state *aql)
 {
 	if (aql->phase == AQL_DISPATCHING)
 		dispatch_cancel(&aql->dispatch);
+	for (u32 left = aql->overlapping; left; left &= left - 1)
+		dispatch_cancel(&aql->overlaps[__builtin_ctz(left)]);
 }

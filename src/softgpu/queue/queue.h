@@ -14,6 +14,11 @@ enum {
 	MAX_QUEUES = DOORBELL_PAGE_SIZE / sizeof(u64)
 };
 
+/* So many kernels of a queue can run beside its oldest. */
+enum {
+	MAX_OVERLAPS = 15
+};
+
 /* A doorbell's initial value. No program writes it, whereas an AQL queue's first write is 0. */
 #define DOORBELL_UNWRITTEN UINT64_MAX
 
@@ -31,6 +36,14 @@ struct aql_state {
 	/* The number of packets since the last one that had a completion signal. */
 	u64 unsignalled;
 	struct dispatch dispatch;
+	/*
+	 * Kernels without the barrier bit start while the one at the read index runs. Those before
+	 * `started` have done so, and each bit of `overlapping` marks a slot with one that is not
+	 * over.
+	 */
+	u64 started;
+	u32 overlapping;
+	struct dispatch overlaps[MAX_OVERLAPS];
 };
 
 struct queue {
