@@ -78,7 +78,8 @@ include tests/docs/Makefile.inc
 $(HIP_CASES): $(HIP_HARNESS)
 
 # What an instrumented build takes from a plain one: see check_instrumented in scripts/common.sh.
-LENT_FILES = $(check_DATA) $(BUILTIN_IMAGES) $(SELFTEST_IMAGES) lib/femur/libfemur-redirect.so
+LENT_FILES = $(check_DATA) $(BUILTIN_IMAGES) $(SELFTEST_IMAGES) lib/femur/libfemur-redirect.so \
+	lib/femur/libfemur-fallback.so
 .PHONY: lent-files print-lent-files print-tests line-coverage
 lent-files: all $(LENT_FILES)
 print-lent-files:

@@ -4,16 +4,16 @@ bin_femur_SOURCES = \
 	src/cli/architecture.h \
 	src/cli/commands.c \
 	src/cli/commands.h \
-	src/cli/driver.c \
-	src/cli/driver.h \
 	src/cli/environment.c \
 	src/cli/environment.h \
 	src/cli/files.c \
 	src/cli/files.h \
 	src/cli/main.c \
 	src/cli/program.h \
+	src/device/driver.c \
 	src/softgpu/config.c \
-	src/softgpu/profile.c
+	src/softgpu/profile.c \
+	src/util/env.c
 bin_femur_LDADD = $(ELF_LIBS) $(ZSTD_LIBS)
 bin_femur_CPPFLAGS = $(AM_CPPFLAGS) $(ELF_CFLAGS) $(ZSTD_CFLAGS) \
 	-DFEMUR_LIBDIR_FROM_BINDIR=\""$$(realpath -ms \
@@ -24,13 +24,17 @@ femurexec_PROGRAMS += lib/femur/libfemur-redirect.so
 lib_femur_libfemur_redirect_so_SOURCES = src/cli/redirect.c
 lib_femur_libfemur_redirect_so_LDFLAGS = $(LINK_SHARED)
 
+femurexec_PROGRAMS += lib/femur/libfemur-fallback.so
+lib_femur_libfemur_fallback_so_SOURCES = src/cli/fallback.c src/device/driver.c
+lib_femur_libfemur_fallback_so_CPPFLAGS = $(AM_CPPFLAGS) -DFEMUR_API=
+lib_femur_libfemur_fallback_so_LDFLAGS = $(LINK_SHARED)
+
 # The other commands are helpers, which the launcher starts.
 HELPER_CPPFLAGS = $(AM_CPPFLAGS) $(JANSSON_CFLAGS)
 HELPER_INPUTS = src/cli/libhelper.a $(CORE)
 HELPER_LIBS = $(HELPER_INPUTS) $(JANSSON_LIBS)
 noinst_LIBRARIES += src/cli/libhelper.a
-src_cli_libhelper_a_SOURCES = src/cli/driver.c src/cli/json.c src/cli/json.h src/cli/machine.c \
-	src/cli/machine.h
+src_cli_libhelper_a_SOURCES = src/cli/json.c src/cli/json.h src/cli/machine.c src/cli/machine.h
 src_cli_libhelper_a_CPPFLAGS = $(HELPER_CPPFLAGS)
 
 femurexec_PROGRAMS += lib/femur/femur-info
@@ -58,6 +62,7 @@ lib_femur_femur_doctor_DEPENDENCIES = $(HELPER_INPUTS)
 
 femurexec_PROGRAMS += lib/femur/femur-trace
 lib_femur_femur_trace_SOURCES = src/cli/child.c \
+	src/cli/trace/output.c src/cli/trace/output.h \
 	src/cli/trace/main.c src/cli/trace/timeline.c src/cli/trace/timeline.h \
 	src/cli/json.c
 lib_femur_femur_trace_CPPFLAGS = $(AM_CPPFLAGS) $(JANSSON_CFLAGS) -I$(srcdir)/include

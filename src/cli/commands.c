@@ -7,13 +7,14 @@
 static const struct command commands[] = {
 	{
 		.name = "run",
-		.options = "sSnr",
+		.options = "HsSnr",
 		.operands = PROGRAM_AND_ARGUMENTS,
 		.synopsis = " PROGRAM [ARG...]",
 		.summary = "Runs an unchanged program on Femur.",
 		.details =
-			"It passes on the program's exit status and signals. Without a usable AMD GPU,\n"
-			"it uses the software GPU.\n",
+			"It passes on the program's exit status and signals. On a machine with no sign of\n"
+			"an AMD GPU, it uses the software GPU. If there is one that cannot be opened, the\n"
+			"program stops with the cause and the status 125.\n",
 	},
 	{
 		.name = "check",
@@ -31,7 +32,7 @@ static const struct command commands[] = {
 	{
 		.name = "trace",
 		.helper = "femur-trace",
-		.options = "osSn",
+		.options = "oHsSn",
 		.operands = PROGRAM_AND_ARGUMENTS,
 		.synopsis = " PROGRAM [ARG...]",
 		.summary = "Runs a program, and writes a timeline that Perfetto opens.",
@@ -42,16 +43,16 @@ static const struct command commands[] = {
 	{
 		.name = "info",
 		.helper = "femur-info",
-		.options = "jsS",
+		.options = "jHsS",
 		.operands = NO_OPERANDS,
 		.synopsis = "",
 		.summary = "Lists the versions and the devices.",
-		.details = "Without a usable AMD GPU, it lists the software GPU.\n",
+		.details = "On a machine with no sign of an AMD GPU, it lists the software GPU.\n",
 	},
 	{
 		.name = "doctor",
 		.helper = "femur-doctor",
-		.options = "js",
+		.options = "jHs",
 		.operands = OPTIONAL_PROGRAM,
 		.no_fallback = true,
 		.synopsis = " [PROGRAM]",
@@ -64,28 +65,37 @@ static const struct command commands[] = {
 	{
 		.name = "selftest",
 		.helper = "femur-selftest",
-		.options = "sSn",
+		.options = "HsSn",
 		.operands = ANY_OPERANDS,
+		.no_fallback = true,
 		.synopsis = " [CHECK...]",
 		.summary = "Runs the checks that only hardware can settle.",
 		.details =
 			"It takes under a minute, and prints a report for a bug tracker. It runs all checks\n"
-			"or those named, on each visible GPU. The status is 1 if one fails.\n",
+			"or those named, on each visible GPU. The status is 1 if one fails, or if there is\n"
+			"no AMD GPU and --soft is not given.\n",
 	},
 };
 
 const struct option long_options[] = {
-	{ "output", required_argument, NULL, 'o' },  { "json", no_argument, NULL, 'j' },
-	{ "leaks", no_argument, NULL, 'l' },	     { "soft", optional_argument, NULL, 's' },
-	{ "strict", optional_argument, NULL, 'S' },  { "no-exec", no_argument, NULL, 'n' },
-	{ "runtime", required_argument, NULL, 'r' }, { "help", no_argument, NULL, 'h' },
-	{ "version", no_argument, NULL, 'v' },	     { 0 },
+	{ "output", required_argument, NULL, 'o' },
+	{ "json", no_argument, NULL, 'j' },
+	{ "leaks", no_argument, NULL, 'l' },
+	{ "soft", optional_argument, NULL, 's' },
+	{ "strict", optional_argument, NULL, 'S' },
+	{ "no-exec", no_argument, NULL, 'n' },
+	{ "runtime", required_argument, NULL, 'r' },
+	{ "help", no_argument, NULL, 'h' },
+	{ "version", no_argument, NULL, 'v' },
+	{ "hardware", no_argument, NULL, 'H' },
+	{ 0 },
 };
 
 static const char *const option_help[] = {
-	['o'] = "  -o, --output=FILE  where the timeline goes; by default, trace.json\n",
+	['o'] = "  -o, --output=FILE  where the timeline goes; by default, trace.json; - is stdout\n",
 	['j'] = "  --json             print JSON instead of text\n",
 	['l'] = "  --leaks            also report what is still allocated at exit\n",
+	['H'] = "  --hardware         never use the software GPU; without an AMD GPU, stop\n",
 	['s'] = ("  --soft[=LIST]      use the software GPU; LIST has an architecture for each GPU,\n"
 		 "                     such as gfx90a,gfx90a, perhaps with features: gfx1100:small-bar;\n"
 		 "                     without it, one GPU that the program has code for\n"),

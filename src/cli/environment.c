@@ -9,14 +9,19 @@
 #include <unistd.h>
 
 #include "cli/architecture.h"
-#include "cli/driver.h"
+#include "device/driver.h"
 #include "softgpu/config.h"
-#include "util/compiler.h"
+#include "util/env.h"
 
 #define REDIRECTOR "libfemur-redirect.so"
 #define SOFTGPU_FOLDER "softgpu"
-#define SOFTGPU_LIBRARY "libfemur-softgpu.so"
 #define TLS_RESERVE "glibc.rtld.optional_static_tls"
+
+static const char *const gpu_choices[] = {
+	[GPU_AUTO] = FEMUR_GPU_AUTO,
+	[GPU_HARDWARE] = FEMUR_GPU_HARDWARE,
+	[GPU_SOFT] = FEMUR_GPU_SOFT,
+};
 
 static char folder[PATH_MAX];
 
@@ -57,19 +62,6 @@ static bool find_own_folder(void)
 	return false;
 }
 
-static bool has_usable_gpu(void)
-{
-	char path[RENDER_FILE_BYTES];
-
-	if (!can_open(KFD_FILE))
-		return false;
-	for (int node = 0; next_render_file(&node, path);) {
-		if (can_open(path))
-			return true;
-	}
-	return false;
-}
-
 static bool mentions(const char *variable, const char *text)
 {
 	const char *list = getenv(variable);
@@ -77,17 +69,12 @@ static bool mentions(const char *variable, const char *text)
 	return list && strstr(list, text);
 }
 
-/*
- * Appends an entry to a variable that is a list with colons, unless an outer `femur run` has done
- * so.
- */
-static bool append(const char *variable, const char *entry)
+/* Appends an entry to a variable that is a list with colons. */
+static bool add_entry(const char *variable, const char *entry)
 {
 	const char *list = getenv(variable);
 	char *longer;
 
-	if (mentions(variable, entry))
-		return true;
 	if (asprintf(&longer, "%s%s%s", list ? list : "", list && *list ? ":" : "", entry) < 0)
 		return false;
 
@@ -97,23 +84,26 @@ static bool append(const char *variable, const char *entry)
 	return done;
 }
 
-/* Removes from such a list an entry that an outer `femur run` has added. */
-static bool remove_entry(const char *variable, const char *entry)
+/* Does the same, unless an outer `femur run` has done so. */
+static bool append(const char *variable, const char *entry)
 {
-	const char *list = getenv(variable), *start = list ? strstr(list, entry) : NULL;
-	char *shorter;
+	return mentions(variable, entry) || add_entry(variable, entry);
+}
 
-	if (!start)
+/* Removes a library from such a list, in whatever folder it is. `separators` split the list. */
+static bool remove_library(const char *variable, const char *separators, const char *name)
+{
+	if (!mentions(variable, name))
 		return true;
 
-	const char *rest = start + strlen(entry);
+	char *list = strdup(getenv(variable) ?: ""), *rest = list;
+	bool done = list && !unsetenv(variable);
 
-	if (asprintf(&shorter, "%.*s%s", (int)(start - list), list, rest + (*rest == ':')) < 0)
-		return false;
-
-	bool done = !(*shorter ? setenv(variable, shorter, 1) : unsetenv(variable));
-
-	free(shorter);
+	for (const char *entry; done && (entry = strsep(&rest, separators));) {
+		if (*entry && strcmp(basename(entry), name) != 0)
+			done = add_entry(variable, entry);
+	}
+	free(list);
 	return done;
 }
 
@@ -133,13 +123,13 @@ static bool use_strict_mode(const char *option)
 	return !setenv(SOFTGPU_ENV_STRICT, text, 1);
 }
 
-static bool use_software_gpu(const struct run_options *options)
+static bool describe_software_gpu(const struct run_options *options)
 {
 	const char *gpus = options->soft_gpus ? options->soft_gpus : getenv(SOFTGPU_ENV_GPUS);
 	struct softgpu_config config;
-	char error[256];
+	char error[512];
 
-	if (!gpus && options->program)
+	if (!(gpus && *gpus) && options->program)
 		gpus = architecture_for(options->program);
 	if (!softgpu_config_parse(gpus, &config, error, sizeof(error))) {
 		fprintf(stderr, "femur: %s: %s\n", options->soft_gpus ? "--soft" : SOFTGPU_ENV_GPUS,
@@ -150,14 +140,34 @@ static bool use_software_gpu(const struct run_options *options)
 	    (options->no_exec && setenv(SOFTGPU_ENV_NO_EXEC, "1", 1)) ||
 	    (options->strict && !use_strict_mode(options->seed)))
 		return false;
-	/*
-	 * This variable is meant for a real GPU. Here it would make ROCr load code of another
-	 * instruction set.
-	 */
-	unsetenv("HSA_OVERRIDE_GFX_VERSION");
 	/* A program that is built with AddressSanitizer otherwise refuses to follow a preload. */
-	if (!append("ASAN_OPTIONS", "verify_asan_link_order=0"))
+	return append("ASAN_OPTIONS", "verify_asan_link_order=0");
+}
+
+/*
+ * With an audit library, glibc sizes static TLS before it has seen the program's libraries, and its
+ * usual reserve is too small for some, such as jemalloc. The room comes out of each thread's stack.
+ */
+static bool use_audit_library(const char *name)
+{
+	return append("LD_AUDIT", own_file(name)) &&
+	       (mentions("GLIBC_TUNABLES", TLS_RESERVE) ||
+		append("GLIBC_TUNABLES", TLS_RESERVE "=8192"));
+}
+
+static bool remove_fallback(void)
+{
+	return remove_library("LD_AUDIT", ":", SOFTGPU_FALLBACK_LIBRARY) &&
+	       remove_library("LD_PRELOAD", ": ", SOFTGPU_FALLBACK_LIBRARY);
+}
+
+static bool use_software_gpu(const struct run_options *options)
+{
+	if (!remove_fallback() || !describe_software_gpu(options) ||
+	    (femur_driver_is_wsl() && setenv(FEMUR_WSL_SWITCH, "0", 1)))
 		return false;
+	/* The software GPU would ignore it, so the doctor should not warn of it. */
+	unsetenv("HSA_OVERRIDE_GFX_VERSION");
 	/* LD_PRELOAD splits at spaces, so a folder that has one goes in the search path instead. */
 	if (strchr(folder, ' '))
 		return append("LD_LIBRARY_PATH", own_file(SOFTGPU_FOLDER)) &&
@@ -165,28 +175,85 @@ static bool use_software_gpu(const struct run_options *options)
 	return append("LD_PRELOAD", own_file(SOFTGPU_FOLDER "/" SOFTGPU_LIBRARY));
 }
 
-/*
- * With an audit library, glibc sizes static TLS before it has seen the program's libraries, and its
- * usual reserve is too small for some, such as jemalloc. The room comes out of each thread's stack.
- */
-static bool use_femur(void)
+/* Lets each process choose for itself, as fallback.c describes. */
+static bool use_fallback(const struct run_options *options)
 {
-	return append("LD_AUDIT", own_file(REDIRECTOR)) &&
-	       (mentions("GLIBC_TUNABLES", TLS_RESERVE) ||
-		append("GLIBC_TUNABLES", TLS_RESERVE "=8192"));
+	return describe_software_gpu(options) && use_audit_library(SOFTGPU_FALLBACK_LIBRARY) &&
+	       append("LD_PRELOAD", strchr(folder, ' ') ? SOFTGPU_FALLBACK_LIBRARY
+							: own_file(SOFTGPU_FALLBACK_LIBRARY));
+}
+
+/* This undoes what an outer `femur` command has done to bring in the software GPU. */
+static bool use_hardware(void)
+{
+	if (mentions("LD_PRELOAD", SOFTGPU_LIBRARY))
+		unsetenv(FEMUR_WSL_SWITCH);
+	return remove_fallback() && remove_library("LD_PRELOAD", ": ", SOFTGPU_LIBRARY);
+}
+
+/* Without an option, the choice of an outer `femur` command holds. */
+static bool choose_gpu(const struct run_options *options, enum gpu_choice *out)
+{
+	const char *inherited = getenv(FEMUR_GPU_VARIABLE) ?: "";
+	size_t length = strlen(inherited);
+
+	*out = options->gpu;
+	if (*out != GPU_AUTO)
+		return true;
+	inherited = femur_trim(inherited, &length);
+	while (length && (strlen(gpu_choices[*out]) != length ||
+			  strncasecmp(gpu_choices[*out], inherited, length) != 0)) {
+		if (++*out == COUNT_OF(gpu_choices)) {
+			fprintf(stderr, "femur: %s is auto, hardware or soft, not \"%s\"\n",
+				FEMUR_GPU_VARIABLE, inherited);
+			return false;
+		}
+	}
+	if (*out == GPU_AUTO && mentions("LD_PRELOAD", SOFTGPU_LIBRARY))
+		*out = GPU_SOFT;
+	else if (*out == GPU_AUTO && options->no_fallback)
+		*out = GPU_HARDWARE;
+	return true;
+}
+
+/*
+ * A job that starts beside a real GPU never gets the software GPU, on any node. Under an outer
+ * fallback this process may be seeing the software GPU, so it does not look.
+ */
+static bool use_gpu(const struct run_options *options, enum gpu_choice choice)
+{
+	if (setenv(FEMUR_GPU_VARIABLE, gpu_choices[choice], 1))
+		return false;
+	if (choice == GPU_SOFT)
+		return use_software_gpu(options);
+	if (choice == GPU_AUTO && !femur_driver_is_wsl() &&
+	    (mentions("LD_PRELOAD", SOFTGPU_FALLBACK_LIBRARY) || !femur_driver_sees_gpu()))
+		return use_fallback(options);
+	return use_hardware();
+}
+
+/* Femur's runtime gives the cause when it opens the GPU, but the system's does not. */
+static void warn_of_closed_gpu(void)
+{
+	struct femur_driver driver;
+
+	femur_driver_survey(&driver);
+	if (!driver.usable_count && !driver.wsl)
+		fprintf(stderr, "femur: no AMD GPU can be used here: %s\nfemur: to do: %s\n",
+			driver.cause, driver.cure);
 }
 
 bool prepare_environment(const struct run_options *options)
 {
-	bool fall_back = !options->soft && !options->no_fallback && !has_usable_gpu();
+	const bool outer_soft = mentions("LD_PRELOAD", SOFTGPU_LIBRARY) ||
+				mentions("LD_PRELOAD", SOFTGPU_FALLBACK_LIBRARY);
+	enum gpu_choice choice;
 
-	if (!find_own_folder() || ((options->soft || fall_back) && !use_software_gpu(options)))
+	if (!find_own_folder() || !choose_gpu(options, &choice) || !use_gpu(options, choice))
 		return false;
-	if (fall_back)
-		fprintf(stderr, "femur: no usable AMD GPU%s; using the software GPU\n",
-			access(KFD_FILE, F_OK) || can_open(KFD_FILE)
-				? ""
-				: " (no permission for /dev/kfd)");
-	return options->system_runtime ? remove_entry("LD_AUDIT", own_file(REDIRECTOR))
-				       : use_femur();
+	if (options->system_runtime && choice != GPU_SOFT && !outer_soft &&
+	    !mentions("LD_PRELOAD", SOFTGPU_FALLBACK_LIBRARY))
+		warn_of_closed_gpu();
+	return options->system_runtime ? remove_library("LD_AUDIT", ":", REDIRECTOR)
+				       : use_audit_library(REDIRECTOR);
 }

@@ -7,8 +7,16 @@
 
 #include <stdbool.h>
 
+enum gpu_choice {
+	/* Hardware, or the software GPU on a machine with no sign of an AMD GPU. */
+	GPU_AUTO,
+	GPU_HARDWARE,
+	GPU_SOFT
+};
+
 struct run_options {
-	bool soft, no_exec, strict, system_runtime;
+	enum gpu_choice gpu;
+	bool no_exec, strict, system_runtime;
 	/* If this is true, the software GPU does not stand in for a missing GPU. */
 	bool no_fallback;
 	/* The values of --soft= and --strict=. If one is NULL, the environment decides. */

@@ -3,11 +3,12 @@
 #include <string.h>
 
 #include "cli/machine.h"
+#include "cli/program.h"
 #include "runtime/start.h"
 
 int main(int argc, char **argv)
 {
-	if (femur_start()) {
+	if (femur_try_to_start()) {
 		femur_warn("no device can be used; femur doctor says why");
 		return EXIT_FAILURE;
 	}
@@ -18,5 +19,5 @@ int main(int argc, char **argv)
 		return print_json(machine);
 	print_machine(machine);
 	json_decref(machine);
-	return EXIT_SUCCESS;
+	return finish_output();
 }

@@ -42,14 +42,15 @@ static int take_option(struct request *request, int letter, const char *argument
 
 	switch (letter) {
 	case 's':
-		options->soft = true;
+		if (optarg && !*optarg)
+			return refuse(request, "a value is missing after", argument);
 		options->soft_gpus = optarg;
 		break;
 	case 'n':
-		options->soft = options->no_exec = true;
+		options->no_exec = true;
 		break;
 	case 'S':
-		options->soft = options->strict = true;
+		options->strict = true;
 		options->seed = optarg;
 		break;
 	case 'r':
@@ -60,15 +61,16 @@ static int take_option(struct request *request, int letter, const char *argument
 	case 'o':
 		request->output = optarg;
 		break;
+	case 'H':
 	case 'j':
 	case 'l':
 		break;
 	case 'h':
 		print_help(stdout, request->command);
-		return EXIT_SUCCESS;
+		return finish_output();
 	case 'v':
 		puts("femur " PACKAGE_VERSION);
-		return EXIT_SUCCESS;
+		return finish_output();
 	case ':':
 		return refuse(request, "a value is missing after", argument);
 	default:
@@ -113,7 +115,13 @@ static bool is_gpu_list(const char *argument)
 	struct softgpu_config config;
 	char error[1];
 
-	return softgpu_config_parse(argument, &config, error, sizeof(error));
+	return *argument && softgpu_config_parse(argument, &config, error, sizeof(error));
+}
+
+/* Returns an option that asks for the software GPU, or NULL. */
+static const char *soft_option(const struct request *request)
+{
+	return request->given['s'] ?: request->given['S'] ?: request->given['n'];
 }
 
 static int check(const struct request *request)
@@ -131,6 +139,8 @@ static int check(const struct request *request)
 			return refuse(request, "this command takes no",
 				      request->given[option->val]);
 	}
+	if (request->given['H'] && soft_option(request))
+		return refuse(request, "--hardware contradicts", soft_option(request));
 	if (first && request->given['s'] && !options->soft_gpus && is_gpu_list(first))
 		return refuse(request, "--soft needs \"=\" before its list", first);
 	if (first && options->strict && !options->seed &&
@@ -150,7 +160,9 @@ static int start(struct request *request)
 {
 	const struct command *command = request->command;
 
-	request->options.soft |= command->needs_soft;
+	request->options.gpu = command->needs_soft || soft_option(request) ? GPU_SOFT
+			       : request->given['H']			   ? GPU_HARDWARE
+									   : GPU_AUTO;
 	request->options.no_fallback = command->no_fallback;
 	request->options.program = operands(request)[0];
 	if (!prepare_environment(&request->options))

@@ -1,6 +1,8 @@
 src_libcore_a_SOURCES += \
 	src/device/device.c \
 	src/device/device.h \
+	src/device/driver.c \
+	src/device/driver.h \
 	src/device/info.c \
 	src/device/info.h \
 	src/device/machine.c \

@@ -59,6 +59,7 @@ static enum femur_status find_devices(void)
 	int order[FEMUR_MAX_DEVICES];
 	enum femur_status status = FEMUR_HSA(iterate_agents, add_agent, &gpus);
 
+	femur_machine.offered_count = gpus.count;
 	if (status)
 		return status;
 

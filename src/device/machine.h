@@ -15,6 +15,7 @@ struct femur_machine {
 	/* The HIP layer is loaded, so other layers must number the devices as it does. */
 	bool hip_is_loaded;
 	int device_count, host_count, cpu_count;
+	int offered_count; /* The GPUs that ROCr offers, before HIP_VISIBLE_DEVICES applies. */
 	uint64_t ticks_per_second; /* The frequency of HSA's system clock. */
 	struct femur_device *devices;
 	hsa_agent_t agents[FEMUR_MAX_DEVICES];

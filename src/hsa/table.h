@@ -16,6 +16,7 @@
 	X(amd_register_system_event_handler) \
 	X(iterate_agents) \
 	X(agent_get_info) \
+	X(isa_from_name) \
 	X(isa_get_info_alt) \
 	X(amd_agent_iterate_memory_pools) \
 	X(amd_agent_memory_pool_get_info) \

@@ -6,6 +6,8 @@ src_libcore_a_SOURCES += \
 	src/runtime/loader.h \
 	src/runtime/memory.c \
 	src/runtime/memory.h \
+	src/runtime/missing_gpu.c \
+	src/runtime/missing_gpu.h \
 	src/runtime/registry.c \
 	src/runtime/registry.h \
 	src/runtime/reset.c \

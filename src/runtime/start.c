@@ -1,6 +1,8 @@
 #include "runtime/start.h"
 
+#include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "copy/state.h"
 #include "graph/state.h"
@@ -11,11 +13,14 @@
 #include "module/state.h"
 #include "queue/wait.h"
 #include "runtime/fault.h"
+#include "runtime/missing_gpu.h"
 #include "stream/timing.h"
 #include "util/clock.h"
 #include "util/env.h"
 
 #define EXIT_PATIENCE_NS (2 * NS_PER_SECOND)
+/* The launcher's status for a mistake in the installation. */
+#define EXIT_NO_GPU 125
 
 /* All that the core keeps for one device. Each part reaches its own through struct femur_device. */
 struct device_state {
@@ -31,6 +36,7 @@ struct device_state {
 };
 
 static enum femur_status start_status;
+static bool lacks_promised_gpu;
 
 static void attach_state(struct femur_device *device, struct device_state *state,
 			 unsigned queues_per_priority)
@@ -67,9 +73,9 @@ static enum femur_status create_states(void)
 				 FEMUR_DEFAULT_QUEUES_PER_PRIORITY);
 	struct device_state *states = calloc(femur_machine.device_count, sizeof(*states));
 
-	/* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): there is a device, which keeps the states. */
 	for (int i = 0; states && i < femur_machine.device_count; i++)
 		attach_state(&femur_machine.devices[i], &states[i], queues_per_priority);
+	/* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): there is a device, which keeps the states. */
 	return states ? FEMUR_OK : FEMUR_NO_MEMORY;
 }
 
@@ -103,6 +109,8 @@ void femur_notice_exit_first(void)
 
 static enum femur_status start_hsa(void)
 {
+	femur_point_rocr_to_wsl();
+
 	hsa_status_t status = femur_hsa.init();
 
 	/* This is ROCr's answer where the driver is absent or closed to this user. */
@@ -119,6 +127,7 @@ static void start_once(void)
 {
 	start_status =
 		start_hsa() ?: femur_machine_read() ?: create_states() ?: femur_catch_faults();
+	lacks_promised_gpu = femur_explain_missing_gpus();
 	if (start_status)
 		return;
 	/* It is registered after hsa_init, so it runs before ROCr's own exit handlers. */
@@ -126,7 +135,7 @@ static void start_once(void)
 	femur_machine.ready = true;
 }
 
-enum femur_status femur_start_slowly(void)
+enum femur_status femur_try_to_start(void)
 {
 	static pthread_once_t once = PTHREAD_ONCE_INIT;
 	static atomic_flag told = ATOMIC_FLAG_INIT;
@@ -139,4 +148,20 @@ enum femur_status femur_start_slowly(void)
 	}
 	pthread_once(&once, start_once);
 	return start_status;
+}
+
+/*
+ * Programs take an error here for a machine without a GPU, and go on slowly on the CPU. A user of
+ * the launcher has asked for a GPU, so the process ends instead. Its exit handlers do not run,
+ * since the caller may hold locks that they need.
+ */
+enum femur_status femur_start_slowly(void)
+{
+	const enum femur_status status = femur_try_to_start();
+
+	if (lacks_promised_gpu) {
+		fflush(NULL);
+		_exit(EXIT_NO_GPU);
+	}
+	return status;
 }

@@ -4,6 +4,8 @@
 
 #include "device/machine.h"
 
+/* As femur_start, but it returns even if the launcher has asked for a GPU that cannot be used. */
+FEMUR_API enum femur_status femur_try_to_start(void);
 FEMUR_API FEMUR_COLD enum femur_status femur_start_slowly(void);
 
 /* Starts HSA at the first call. It must have succeeded before anything else in the core is used. */

@@ -42,7 +42,7 @@ static double deadline;
 
 static int show_machine(void)
 {
-	bool started = !femur_start();
+	bool started = !femur_try_to_start();
 	json_t *machine = describe_machine();
 
 	print_machine(machine);
@@ -215,5 +215,5 @@ int main(int argc, char **argv)
 	printf("\n%d passed, %d skipped, %d failed and %d not run, in %.1f seconds.\n",
 	       counts[PASSED], counts[SKIPPED], counts[FAILED], counts[NOT_RUN],
 	       fixture_seconds() - start);
-	return counts[FAILED] || counts[NOT_RUN];
+	return finish_output() || counts[FAILED] || counts[NOT_RUN];
 }

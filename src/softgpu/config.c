@@ -61,6 +61,37 @@ static int choose(struct parser *parser, const struct choices *choices)
 	return -1;
 }
 
+/* Takes a word, in any letter case, if the text goes on with it. */
+static bool take(struct parser *parser, const char *word)
+{
+	const char *next = skip_spaces(parser->next);
+	const bool found = strncasecmp(next, word, strlen(word)) == 0;
+
+	if (found)
+		parser->next = skip_spaces(next + strlen(word));
+	return found;
+}
+
+/*
+ * A target ID, as rocminfo prints it, has settings that cannot be chosen here. This takes one of
+ * them, and returns 1 if it is true of the GPU, -1 if it is not, and 0 if there is none.
+ */
+static int take_target_setting(struct parser *parser, const struct softgpu_profile *profile)
+{
+	const bool ecc = softgpu_is_cdna(profile);
+	const char *untrue[] = { "xnack+", ecc ? "sramecc-" : "sramecc+" };
+
+	for (size_t i = 0; i < sizeof(untrue) / sizeof(*untrue); i++) {
+		if (take(parser, untrue[i])) {
+			snprintf(parser->error, parser->error_size,
+				 "the software %s cannot be %s; leave that out", profile->name,
+				 untrue[i]);
+			return -1;
+		}
+	}
+	return take(parser, "xnack-") || take(parser, ecc ? "sramecc+" : "sramecc-");
+}
+
 static bool parse_features(struct parser *parser, const struct softgpu_profile *profile,
 			   unsigned int *out)
 {
@@ -71,6 +102,11 @@ static bool parse_features(struct parser *parser, const struct softgpu_profile *
 		int index;
 
 		parser->next++;
+		index = take_target_setting(parser, profile);
+		if (index < 0)
+			return false;
+		if (index)
+			continue;
 		index = choose(parser, &choices);
 		if (index < 0)
 			return false;
@@ -92,7 +128,8 @@ bool softgpu_config_parse(const char *list, struct softgpu_config *out, char *er
 {
 	const struct choices architectures = { "architecture", softgpu_profile_count,
 					       profile_name };
-	struct parser parser = { skip_spaces(list ? list : profile_name(0)), error, error_size };
+	struct parser parser = { skip_spaces(list && *list ? list : profile_name(0)), error,
+				 error_size };
 
 	*out = (struct softgpu_config){ 0 };
 	do {
@@ -108,13 +145,19 @@ bool softgpu_config_parse(const char *list, struct softgpu_config *out, char *er
 				 SOFTGPU_MAX_GPUS);
 			return false;
 		}
+		take(&parser, "hipv4-");
+		take(&parser, "amdgcn-amd-amdhsa--");
 		index = choose(&parser, &architectures);
 		if (index < 0)
 			return false;
 		out->gpus[gpu] = &softgpu_profiles[index];
 		if (!parse_features(&parser, out->gpus[gpu], &out->features[gpu]))
 			return false;
-		parser.next = skip_spaces(parser.next + (*parser.next == ','));
+		if (*parser.next && !take(&parser, ",")) {
+			snprintf(error, error_size, "a comma or a colon is missing before '%s'",
+				 parser.next);
+			return false;
+		}
 	} while (*parser.next);
 	return true;
 }

@@ -11,6 +11,10 @@
 
 #include "profile.h"
 
+#define SOFTGPU_LIBRARY "libfemur-softgpu.so"
+/* If this is preloaded, the software GPU takes its place on a machine without an AMD GPU. */
+#define SOFTGPU_FALLBACK_LIBRARY "libfemur-fallback.so"
+
 /* A comma-separated list with one architecture for each GPU. Features follow after colons. */
 #define SOFTGPU_ENV_GPUS "FEMUR_SOFT"
 /* If 1, the program's kernels complete without executing. */
@@ -42,8 +46,8 @@ struct softgpu_config {
 };
 
 /*
- * Reads a value of SOFTGPU_ENV_GPUS; NULL stands for the default, one gfx90a. On failure, error
- * holds the cause, with no prefix and no newline.
+ * Reads a value of SOFTGPU_ENV_GPUS; NULL or "" stands for the default, one gfx90a. On failure,
+ * error holds the cause, with no prefix and no newline.
  */
 bool softgpu_config_parse(const char *list, struct softgpu_config *out, char *error,
 			  size_t error_size);

@@ -1,6 +1,8 @@
 #include "machine.h"
 
+#include <dlfcn.h>
 #include <pthread.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -76,6 +78,23 @@ bool machine_configure(void)
 
 	pthread_once(&once, read_environment);
 	return machine.gpu_count != 0;
+}
+
+void machine_take_over(void)
+{
+	const char *preloaded = getenv("LD_PRELOAD") ?: "";
+	char name[64];
+	Dl_info self;
+
+	if (strstr(preloaded, SOFTGPU_FALLBACK_LIBRARY) && dladdr(&machine, &self) &&
+	    !strstr(preloaded, basename(self.dli_fname)))
+		fputs("femur: no AMD GPU; using the software GPU\n", stderr);
+	/* These are meant for real GPUs. Here ROCr would load code of another instruction set. */
+	unsetenv("HSA_OVERRIDE_GFX_VERSION");
+	for (unsigned int node = 1; node <= machine.gpu_count; node++) {
+		snprintf(name, sizeof(name), "HSA_OVERRIDE_GFX_VERSION_%u", node);
+		unsetenv(name);
+	}
 }
 
 const struct gpu *machine_find_gpu(u32 id)

@@ -51,6 +51,11 @@ extern struct machine machine;
  * false.
  */
 bool machine_configure(void);
+/*
+ * Prepares a process that is opening the GPU, and says so if nobody has asked for this GPU by name.
+ * Other processes are left as they are, since they may start programs on machines with real GPUs.
+ */
+void machine_take_over(void);
 
 INLINE bool machine_has_xgmi(const struct gpu *from, const struct gpu *to)
 {

@@ -3,7 +3,9 @@
 #define FEMUR_UTIL_COMPILER_H
 
 /* Exports a symbol from libfemur to the entry layers. Such a symbol is not a public interface. */
+#ifndef FEMUR_API
 #define FEMUR_API __attribute__((visibility("default")))
+#endif
 /* Keeps a slow path out of the function that calls it. */
 #define FEMUR_COLD __attribute__((cold, noinline))
 /* Keeps a function out of line without marking it as rarely run. */

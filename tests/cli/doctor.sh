@@ -41,19 +41,11 @@ HIP_VISIBLE_DEVICES=0,3 finds 0 'warning +variables .* leaves 1' unset doctor
 HIP_VISIBLE_DEVICES=' 0,' CUDA_VISIBLE_DEVICES=0 finds 0 'warning +variables +CUDA.* ignored' unset doctor
 says out '^ok +variables +HIP_VISIBLE_DEVICES'
 
-if [ ! -e /dev/kfd ]; then
-	HSA_OVERRIDE_GFX_VERSION=10.3.0 finds 1 'error +driver +there is no /dev/kfd' . "$femur" doctor
+if "$femur" info 2>&1 | grep '^femur: no AMD GPU'; then
+	HSA_OVERRIDE_GFX_VERSION=10.3.0 finds 1 'error +driver +this machine has no AMD GPU' --soft "$femur" doctor
 	says out '^warning +variables +HSA_OVERRIDE_GFX_VERSION'
 else
-	left_out "a machine without a GPU, since this one has /dev/kfd"
-fi
-# In a namespace of its own, a file that nobody may open stands in for the driver.
-install -m 0 /dev/null "$work/kfd"
-closed=(bwrap --bind / / --dev /dev --bind "$work/kfd" /dev/kfd --cap-drop ALL)
-if "${closed[@]}" true 2>/dev/null; then
-	finds 1 'error +access +/dev/kfd cannot be opened: Permission' group "${closed[@]}" "$femur" doctor
-else
-	left_out "a driver that cannot be opened, since bwrap does not run here"
+	left_out "a machine without a GPU, since this one has one"
 fi
 
 # program NAME LIBRARY VERSION FUNCTION...: imports them from a library that is then gone.

@@ -55,15 +55,45 @@ says out '^\[--soft\]\[two words\]\[\]$'
 
 exits 1 "$femur" run --soft "$femur" run --runtime=system printenv LD_AUDIT
 
-if [ ! -e /dev/kfd ]; then
-	succeeds "$femur" run true
-	says err '^femur: no usable AMD GPU; using the software GPU$'
-	says err .
-	# To the inner launcher, the software GPU looks like a real one.
-	succeeds "$femur" run --soft "$femur" run true
-	says err . 0
-else
-	left_out "a machine without a GPU, since this one has /dev/kfd"
+exits 125 "$femur" run --hardware --strict true
+says err 'hardware contradicts "--strict"'
+exits 125 "$femur" check --hardware true
+exits 125 "$femur" run --soft= true
+says err 'value is missing after "--soft="'
+FEMUR_GPU=real exits 125 "$femur" run true
+says err 'FEMUR_GPU is auto, hardware or soft, not "real"'
+
+# An empty variable counts as unset.
+TMPDIR='' FEMUR_SOFT='' FEMUR_GPU='' succeeds "$femur" check printenv FEMUR_CHECK
+says out '^/tmp/femur-check-'
+
+# A result that could not be written is a failure.
+for command in --help --version 'info --soft' 'info --soft --json' 'doctor --soft' \
+	'selftest --soft dma'; do
+	exits 1 sh -c "\"\$0\" $command >/dev/full" "$femur"
+	says err '^femur: cannot write .*No space'
+done
+
+# A target may be given as the doctor, rocminfo or a bundle of code names it.
+for target in gfx90a:sramecc+:xnack- amdgcn-amd-amdhsa--gfx90a:sramecc+:xnack- \
+	' hipv4-amdgcn-amd-amdhsa--GFX90A : XNACK- : small-bar ,'; do
+	succeeds "$femur" info --soft="$target"
+	says out 'Target +gfx90a:sramecc\+:xnack-$'
+done
+says out 'small BAR'
+for target in gfx90a:xnack+ gfx90a:sramecc- gfx1030:sramecc+; do
+	exits 125 "$femur" info --soft=$target
+	says err "the software ${target%:*} cannot be ${target#*:}"
+done
+exits 125 "$femur" info --soft='gfx90a:xnack- gfx90a'
+says err "a comma or a colon is missing before 'gfx90a'"
+
+# Only ROCr 5 is older than a GPU that can be chosen here.
+if "$femur" doctor --soft | grep -q 'older than ROCm 6'; then
+	ROCR_VISIBLE_DEVICES=0 exits 1 "$femur" info --soft=gfx1100
+	says err '^femur: the installed ROCr is too old for a gfx1100'
+	succeeds "$femur" info --soft=gfx90a,gfx942
+	says err '^femur: the installed ROCr is too old for a gfx942'
 fi
 
 HSA_OVERRIDE_GFX_VERSION=10.3.0 succeeds "$femur" info --soft=' GFX90A , gfx90a,'

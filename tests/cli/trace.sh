@@ -56,6 +56,31 @@ exits 127 trace "$work/nothing"
 cmp "$work/trace" "$work/older"
 exits 125 trace -o "$work/no/folder" touch "$work/ran"
 [ ! -e "$work/ran" ]
+exits 125 trace -o '' touch "$work/ran"
+exits 125 trace -o "$work" touch "$work/ran"
+[ ! -e "$work/ran" ]
+# A limit on the size of files stands in for a full disk. The program itself is exempt from it.
+if with_shells; then
+	# shellcheck disable=SC2016 # For the inner shell.
+	(trap '' XFSZ && ulimit -Sf 20 &&
+		exits 125 trace sh -c 'ulimit -Sf unlimited && exec "$0"' "$program")
+	says err 'cannot write .*: File too large'
+	cmp "$work/trace" "$work/older"
+fi
+[ -z "$(find "$work" -name '*.part')" ]
+# A link stays a link, and the file keeps its mode.
+chmod 640 "$work/trace"
+ln -s trace "$work/link"
+TMPDIR='' succeeds trace -o "$work/link" printenv FEMUR_TRACE
+says out '^/tmp/femur-trace-'
+[[ -L $work/link && $(stat -c %a "$work/trace") = 640 ]]
+! cmp -s "$work/trace" "$work/older" || fail "the link's file was not written"
+# Standard output carries the trace alone.
+for name in - /dev/stdout; do
+	succeeds trace -o $name echo printed
+	says err '^printed$'
+	python3 -m json.tool "$work/out" >/dev/null
+done
 exits 125 trace -o /dev/full true
 says err 'cannot write "/dev/full": No space'
 if with_shells; then

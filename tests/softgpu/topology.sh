@@ -24,6 +24,7 @@ lists() {
 
 eight=gfx90a,gfx90a,gfx90a,gfx90a,gfx90a,gfx90a,gfx90a,gfx90a
 lists 1
+lists 1 FEMUR_SOFT=
 lists 2 'FEMUR_SOFT= GFX90A , gfx90A, '
 lists 8 FEMUR_SOFT=$eight
 
@@ -39,7 +40,7 @@ refused() {
 refused "FEMUR_SOFT: unknown architecture 'gfx9'; the choices are: gfx90a" FEMUR_SOFT=gfx90a,gfx9
 refused "unknown architecture 'gfx90a gfx90a'" 'FEMUR_SOFT=gfx90a gfx90a'
 refused 'too many GPUs; the limit is 8' FEMUR_SOFT=$eight,gfx90a
-refused 'the name of GPU 1 is empty' FEMUR_SOFT=
+refused 'the name of GPU 1 is empty' FEMUR_SOFT=,
 refused 'the name of GPU 2 is empty' FEMUR_SOFT=gfx90a,,gfx90a
 refused "FEMUR_SOFT_NO_EXEC: 'yes' is neither 0 nor 1" FEMUR_SOFT_NO_EXEC=yes
 

@@ -261,6 +261,11 @@ hsa_status_t mock_agent_get_info(hsa_agent_t agent, hsa_agent_info_t attribute, 
 	return gpu ? gpu_info(gpu, attribute, value) : HSA_STATUS_ERROR_INVALID_ARGUMENT;
 }
 
+hsa_status_t mock_isa_from_name(const char *name, hsa_isa_t *isa)
+{
+	return HSA_STATUS_SUCCESS;
+}
+
 hsa_status_t mock_isa_get_info_alt(hsa_isa_t isa, hsa_isa_info_t attribute, void *value)
 {
 	char name[64] = "amdgcn-amd-amdhsa--";

@@ -97,7 +97,7 @@ int main(int argc, char **argv)
 
 	if (argc < 3)
 		return EXIT_USAGE;
-	snprintf(name, sizeof(name), "%s/femur-check-XXXXXX", getenv("TMPDIR") ?: P_tmpdir);
+	snprintf(name, sizeof(name), "%s/femur-check-XXXXXX", temporary_folder());
 	if (!mkdtemp(name) || !realpath(name, folder) ||
 	    !prepare(folder, !strcmp(argv[1], "leaks"))) {
 		fprintf(stderr, "femur: cannot keep reports in \"%s\": %s\n", name,

@@ -6,6 +6,7 @@
 
 #include "cli/doctor/doctor.h"
 #include "cli/machine.h"
+#include "cli/program.h"
 
 static json_t *findings;
 static bool has_error;
@@ -76,5 +77,5 @@ int main(int argc, char **argv)
 	}
 	for (size_t i = 0; i < json_array_size(findings); i++)
 		print_finding(json_array_get(findings, i));
-	return has_error;
+	return finish_output() || has_error;
 }

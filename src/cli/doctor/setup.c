@@ -1,92 +1,34 @@
 /* Checks the machine: the driver, permissions, ROCr, the variables and the devices. */
 #include <dlfcn.h>
-#include <errno.h>
-#include <grp.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include "cli/doctor/doctor.h"
-#include "cli/driver.h"
 #include "cli/machine.h"
+#include "device/driver.h"
 #include "module/builtin.h"
 #include "runtime/start.h"
 #include "util/env.h"
 
-#define IN_A_CONTAINER "start the container with --device /dev/kfd --device /dev/dri"
-
-static bool exists(const char *path)
-{
-	return !access(path, F_OK);
-}
-
-static void advise_on_permission(const char *path)
-{
-	struct stat file_info;
-
-	if (stat(path, &file_info))
-		return add_advice(IN_A_CONTAINER);
-
-	const struct group *group = getgrgid(file_info.st_gid);
-
-	if ((file_info.st_mode & (S_IRGRP | S_IWGRP)) != (S_IRGRP | S_IWGRP) || !file_info.st_gid)
-		add_advice(
-			"have udev give it to the group render with mode 0660, and join that group");
-	else if (group_member(file_info.st_gid) || file_info.st_gid == getegid())
-		add_advice(
-			"you are in its group, so a container or a cgroup forbids it; allow it there");
-	else if (group)
-		add_advice("run \"sudo usermod -aG %s $USER\", and log in again", group->gr_name);
-	else
-		add_advice("join the group %u; for a container, add --group-add %u",
-			   file_info.st_gid, file_info.st_gid);
-}
-
-static bool examine_file(const char *path, enum severity severity)
-{
-	if (can_open(path))
-		return true;
-
-	int error = errno;
-
-	add_finding(severity, "access", "%s cannot be opened: %s", path, strerror(error));
-	if (error == EACCES || error == EPERM || error == ENOENT)
-		advise_on_permission(path);
-	else
-		add_advice(
-			"the driver is not in order; see what \"sudo dmesg\" says of amdgpu and kfd");
-	return false;
-}
-
 /* Returns the number of GPUs that can be opened. */
 static int examine_driver(void)
 {
-	char path[RENDER_FILE_BYTES];
-	int gpus = 0, usable = 0;
+	struct femur_driver driver;
 
-	if (!can_open(KFD_FILE) && errno == ENOENT) {
-		add_finding(ERROR, "driver", "there is no " KFD_FILE ", so no AMD GPU can be used");
-		if (exists("/sys/module/amdgpu"))
-			add_advice("amdgpu is loaded, so " IN_A_CONTAINER);
-		else if (exists("/dev/dxg"))
-			add_advice(
-				"this is WSL, which lacks that driver; use Linux itself, or --soft");
-		else
-			add_advice("with a GPU, run \"sudo modprobe amdgpu\"; without, add --soft");
-		return 0;
+	femur_driver_survey(&driver);
+	if (driver.wsl && !driver.forbidden && !femur_try_to_start()) {
+		add_finding(OK, "driver", "this is WSL2, and ROCr finds the GPU through Windows");
+		return femur_machine.offered_count;
 	}
-	if (!examine_file(KFD_FILE, ERROR))
-		return 0;
-	for (int node = 0; next_render_file(&node, path); gpus++)
-		usable += examine_file(path, WARNING);
-	add_finding(usable ? OK : ERROR, "driver", "%d of the driver's %d GPUs can be opened",
-		    usable, gpus);
-	if (!usable)
-		add_advice(
-			gpus ? "see the warnings above"
-			     : "see what \"sudo dmesg\" says of kfd; missing firmware is common");
-	return usable;
+	if (*driver.cause) {
+		add_finding(driver.usable_count ? WARNING : ERROR,
+			    driver.forbidden ? "access" : "driver", "%s", driver.cause);
+		add_advice("%s%s", driver.cure, driver.usable_count ? "" : "; or add --soft");
+	}
+	if (driver.usable_count)
+		add_finding(OK, "driver", "%d of the driver's %d GPUs can be opened",
+			    driver.usable_count, driver.gpu_count);
+	return driver.usable_count;
 }
 
 bool rocr_is_recent(void)
@@ -201,7 +143,7 @@ void examine_machine(void)
 	if (!gpus)
 		return;
 
-	const int offered = femur_start() ? 0 : femur_machine.device_count;
+	const int offered = femur_try_to_start() ? 0 : femur_machine.device_count;
 
 	if (!examine_visibility() && offered < gpus) {
 		add_finding(offered ? WARNING : ERROR, "device",

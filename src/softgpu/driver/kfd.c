@@ -77,6 +77,7 @@ static void start(void)
 {
 	if (!machine_configure())
 		return;
+	machine_take_over();
 	if (!storage_create_file()) {
 		host_report("cannot create its memory: %s", strerror(errno));
 		return;
