@@ -127,7 +127,7 @@ static bool describe_software_gpu(const struct run_options *options)
 {
 	const char *gpus = options->soft_gpus ? options->soft_gpus : getenv(SOFTGPU_ENV_GPUS);
 	struct softgpu_config config;
-	char error[512];
+	char error[512], machine[16];
 
 	if (!(gpus && *gpus) && options->program)
 		gpus = architecture_for(options->program);
@@ -136,7 +136,9 @@ static bool describe_software_gpu(const struct run_options *options)
 			error);
 		return false;
 	}
+	snprintf(machine, sizeof(machine), "%d", getpid());
 	if ((gpus && setenv(SOFTGPU_ENV_GPUS, gpus, 1)) ||
+	    setenv(SOFTGPU_ENV_MACHINE, machine, 0) ||
 	    (options->no_exec && setenv(SOFTGPU_ENV_NO_EXEC, "1", 1)) ||
 	    (options->strict && !use_strict_mode(options->seed)))
 		return false;

@@ -66,7 +66,7 @@ static inline enum route choose_route(const struct femur_copy *copy, struct femu
 		return ROUTE_AFTER_DRAIN;
 	if (copy->to.allocation)
 		return route_for_upload(copy, stream, waits);
-	return copy->extent.width >= FEMUR_DMA_FROM_BYTES && femur_copy_fits_dma(copy)
+	return copy->extent.width >= femur_settings.dma_from_bytes && femur_copy_fits_dma(copy)
 		       ? ROUTE_AFTER_DRAIN
 		       : ROUTE_STAGED;
 }

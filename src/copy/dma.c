@@ -12,7 +12,12 @@
 /* ROCr may use the engine of either end's GPU, so each must reach the other's memory. */
 bool femur_copy_suits_dma(const struct femur_copy *copy, const struct femur_device *device)
 {
-	if (copy->extent.width < FEMUR_DMA_FROM_BYTES || !femur_copy_fits_dma(copy))
+	const bool with_host =
+		femur_pitched_on_host(&copy->to) || femur_pitched_on_host(&copy->from);
+
+	if (copy->extent.width < (with_host ? femur_settings.dma_from_bytes
+					    : femur_settings.peer_dma_from_bytes) ||
+	    !femur_copy_fits_dma(copy))
 		return false;
 
 	struct femur_device *receiver = femur_pitched_gpu(&copy->to);

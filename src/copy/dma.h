@@ -5,12 +5,6 @@
 #include "copy/pitched.h"
 #include "stream/stream.h"
 
-/*
- * Going from a queue to a DMA engine and back costs two signals and a cache flush, so smaller
- * copies are kernels. The figure has not been tuned on hardware.
- */
-#define FEMUR_DMA_FROM_BYTES KIB(64)
-
 /* ROCr takes one run of bytes, and one owner for each end. */
 static inline bool femur_copy_fits_dma(const struct femur_copy *copy)
 {

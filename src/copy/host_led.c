@@ -54,6 +54,11 @@ enum femur_status femur_copy_in_host_function(const struct femur_copy *copy,
 
 	if (!job)
 		return FEMUR_NO_MEMORY;
+	/* Freeing either end must wait for this stream, though its device may not reach them. */
+	if (copy->to.allocation)
+		copy->to.allocation->users |= femur_device_mask(stream->device);
+	if (copy->from.allocation)
+		copy->from.allocation->users |= femur_device_mask(stream->device);
 	*job = (struct job){ *copy, stream->device, pattern ? *pattern : 0, pattern };
 
 	enum femur_status status = femur_stream_add_host_function(

@@ -3,11 +3,10 @@
 #include "copy/dma.h"
 #include "copy/staged.h"
 
-/* Below this, staging costs less than the driver's calls. Neither figure is tuned on hardware. */
+/* Below this, staging costs less than the driver's calls. The figure is not tuned on hardware. */
 #define PIN_FROM_BYTES MIB(8)
-/* One piece is pinned while the one before it is copied. */
-#define PIECE_BYTES MIB(64)
 
+/* One piece is pinned while the one before it is copied. */
 struct piece {
 	char *host;
 	struct femur_fence *done;
@@ -66,12 +65,13 @@ static enum femur_status start(struct femur_device *device, struct femur_copy *c
 	struct femur_copy front = *copy;
 	struct femur_pitched *host = front.from.allocation ? &front.to : &front.from;
 	struct femur_allocation pin = { .device = device, .kind = FEMUR_MEMORY_HOST };
-	const size_t past_page = ((uintptr_t)host->start + PIECE_BYTES) % FEMUR_PAGE_BYTES;
+	const size_t piece_bytes = femur_settings.pin_piece_bytes;
+	const size_t past_page = (uintptr_t)host->start % FEMUR_PAGE_BYTES;
 	char *for_gpu;
 
 	/* Pieces share no page. */
-	if (front.extent.width > PIECE_BYTES + FEMUR_PAGE_BYTES)
-		front.extent.width = PIECE_BYTES - past_page;
+	if (front.extent.width > piece_bytes + FEMUR_PAGE_BYTES)
+		front.extent.width = piece_bytes - past_page;
 
 	enum femur_status status =
 		FEMUR_HSA(amd_memory_lock_to_pool, host->start, front.extent.width, &device->agent,
@@ -93,7 +93,13 @@ static enum femur_status start(struct femur_device *device, struct femur_copy *c
 
 bool femur_copy_suits_pinning(const struct femur_copy *copy, const struct femur_device *device)
 {
-	return copy->extent.width >= PIN_FROM_BYTES && femur_copy_fits_dma(copy) &&
+	/* On an APU, pinning has been reported to be far slower than staging. */
+	const size_t least = femur_settings.pin_from_bytes
+				     ?: device->info.integrated ? SIZE_MAX
+								: PIN_FROM_BYTES;
+
+	return copy->extent.width >= MAX(least, femur_settings.dma_from_bytes) &&
+	       femur_copy_fits_dma(copy) &&
 	       (copy->from.allocation ?: copy->to.allocation)->device == device;
 }
 

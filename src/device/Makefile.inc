@@ -9,5 +9,7 @@ src_libcore_a_SOURCES += \
 	src/device/machine.h \
 	src/device/pools.c \
 	src/device/pools.h \
+	src/device/settings.c \
+	src/device/settings.h \
 	src/device/visibility.c \
 	src/device/visibility.h

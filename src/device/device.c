@@ -22,17 +22,57 @@ static void choose_host(struct femur_device *device, const struct femur_host *ho
 	}
 }
 
+uint32_t femur_device_mask_bits(const struct femur_device *device)
+{
+	return MIN(device->info.compute_units / femur_cus_per_multiprocessor(&device->info),
+		   32 * FEMUR_CU_MASK_WORDS);
+}
+
+static void narrow_mask(uint32_t *mask, const uint32_t *by)
+{
+	uint32_t common = 0;
+
+	for (int i = 0; i < FEMUR_CU_MASK_WORDS; i++)
+		common |= mask[i] & by[i];
+	for (int i = 0; common && i < FEMUR_CU_MASK_WORDS; i++)
+		mask[i] &= by[i];
+}
+
+uint32_t femur_device_cu_mask(const struct femur_device *device, const uint32_t *wanted,
+			      uint32_t out_mask[FEMUR_CU_MASK_WORDS])
+{
+	uint32_t count = 0, left = femur_device_mask_bits(device);
+
+	for (int i = 0; i < FEMUR_CU_MASK_WORDS; i++, left -= MIN(left, 32))
+		out_mask[i] = left >= 32 ? UINT32_MAX : (1u << left) - 1;
+	narrow_mask(out_mask, femur_settings.cu_mask);
+	narrow_mask(out_mask, wanted);
+	for (int i = 0; i < FEMUR_CU_MASK_WORDS; i++)
+		count += __builtin_popcount(out_mask[i]);
+	return count;
+}
+
+/* Programs size their grids and their caches by what the device reports. */
+static void apply_settings(struct femur_device *device)
+{
+	struct femur_device_info *info = &device->info;
+	uint32_t mask[FEMUR_CU_MASK_WORDS];
+	const uint32_t count = femur_device_cu_mask(device, femur_settings.cu_mask, mask);
+
+	if (count < femur_device_mask_bits(device))
+		info->cooperative_compute_units = MIN(info->cooperative_compute_units,
+						      count * femur_cus_per_multiprocessor(info));
+	info->memory_bytes = info->memory_bytes * femur_settings.memory_percent / 100;
+}
+
 enum femur_status femur_device_init(struct femur_device *device, int ordinal, hsa_agent_t agent,
 				    const struct femur_host *hosts, int host_count)
 {
 	struct femur_device_info *info = &device->info;
 	size_t lds_bytes = 0;
 
-	*device = (struct femur_device){ .ordinal = ordinal,
-					 .agent = agent,
-					 .host = hosts,
-					 .stack_bytes = DEFAULT_STACK_BYTES,
-					 .heap_bytes = DEFAULT_HEAP_BYTES };
+	*device = (struct femur_device){ .ordinal = ordinal, .agent = agent, .host = hosts };
+	femur_device_reset_limits(device);
 
 	enum femur_status status =
 		femur_device_info_read(agent, info) ?: femur_pools_find(agent, &device->pools);
@@ -50,6 +90,7 @@ enum femur_status femur_device_init(struct femur_device *device, int ordinal, hs
 				      HSA_AMD_MEMORY_POOL_INFO_SIZE, &lds_bytes);
 	info->lds_bytes = lds_bytes;
 	info->large_bar = femur_may_access(device->host->agent, device->pools.coarse);
+	apply_settings(device);
 	return status;
 }
 
@@ -74,17 +115,30 @@ enum femur_status femur_device_set_heap_limit(struct femur_device *device, size_
 		return femur_fail(FEMUR_BAD_VALUE, "a heap of %zu bytes does not fit device %d",
 				  bytes, device->ordinal);
 	device->heap_bytes = bytes;
+	device->heap_is_limited = true;
 	return FEMUR_OK;
 }
 
 enum femur_status femur_device_set_scratch_limit(struct femur_device *device, size_t bytes)
 {
+	if (!device->first_scratch_limit)
+		device->first_scratch_limit = femur_device_scratch_limit(device);
 	if (!femur_hsa.amd_agent_set_async_scratch_limit ||
 	    bytes > device->info.max_scratch_bytes ||
 	    FEMUR_HSA(amd_agent_set_async_scratch_limit, device->agent, bytes))
 		return femur_fail(FEMUR_BAD_VALUE, "device %d cannot set a scratch limit of %zu",
 				  device->ordinal, bytes);
 	return FEMUR_OK;
+}
+
+void femur_device_reset_limits(struct femur_device *device)
+{
+	device->stack_bytes = DEFAULT_STACK_BYTES;
+	device->heap_bytes = DEFAULT_HEAP_BYTES;
+	device->heap_is_limited = false;
+	device->wait_mode = FEMUR_WAIT_AUTO;
+	if (device->first_scratch_limit)
+		femur_device_set_scratch_limit(device, device->first_scratch_limit);
 }
 
 size_t femur_device_scratch_limit(const struct femur_device *device)

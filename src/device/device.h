@@ -6,6 +6,7 @@
 
 #include "device/info.h"
 #include "device/pools.h"
+#include "device/settings.h"
 #include "util/lock.h"
 
 /* Sets of devices are 64-bit masks. */
@@ -53,7 +54,11 @@ struct femur_device {
 	const struct femur_host *host; /* The nearest NUMA node. */
 
 	_Atomic enum femur_wait_mode wait_mode;
+	/* The heap of malloc in kernels keeps to its size only if the program has set that. */
 	_Atomic size_t heap_bytes;
+	atomic_bool heap_is_limited;
+	atomic_bool asserted;	    /* A kernel has reported a failed assertion, and will trap. */
+	size_t first_scratch_limit; /* It is 0 until the program changes the limit. */
 };
 
 /* Each of these refuses a value that the device cannot provide, and then changes nothing. */
@@ -63,6 +68,19 @@ FEMUR_API enum femur_status femur_device_set_heap_limit(struct femur_device *dev
 FEMUR_API enum femur_status femur_device_set_scratch_limit(struct femur_device *device,
 							   size_t bytes);
 FEMUR_API size_t femur_device_scratch_limit(const struct femur_device *device);
+
+/* Gives the limits and the wait mode their first values. */
+void femur_device_reset_limits(struct femur_device *device);
+
+/* The number of bits in a CU mask. From gfx10 on, each stands for a pair of compute units. */
+FEMUR_API uint32_t femur_device_mask_bits(const struct femur_device *device);
+/*
+ * Gives the multiprocessors that a queue with the `wanted` mask gets: those that the device has and
+ * that ROC_GLOBAL_CU_MASK allows. A mask that would leave none is passed over. Returns their
+ * number.
+ */
+FEMUR_API uint32_t femur_device_cu_mask(const struct femur_device *device, const uint32_t *wanted,
+					uint32_t out_mask[FEMUR_CU_MASK_WORDS]);
 
 /* Reads the agent's description, and picks the nearest of the NUMA nodes in `hosts`. */
 enum femur_status femur_device_init(struct femur_device *device, int ordinal, hsa_agent_t agent,

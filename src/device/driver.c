@@ -24,6 +24,9 @@
 #define ASK_FOR_GPU "ask the job's scheduler for a GPU, as with srun --gpus=1, or " PASS_DEVICES
 #define READ_LOG "see what \"sudo dmesg\" says of amdgpu and kfd; missing firmware is common"
 
+/* This is HSA_CAP_SVMAPI_SUPPORTED. */
+#define CAPABILITY_SVM (1u << 27)
+
 enum {
 	PCI_VENDOR_AMD_GPU = 0x1002,
 	PCI_CLASS_DISPLAY = 0x03,
@@ -33,7 +36,7 @@ enum {
 struct node {
 	/* A device cgroup lets a process open the files of a GPU's node, but not read them. */
 	bool hidden;
-	unsigned render_minor, target_version;
+	unsigned render_minor, target_version, capability;
 };
 
 static bool exists(const char *path)
@@ -55,6 +58,7 @@ static bool read_node(int number, struct node *out)
 	*out = (struct node){ 0 };
 	while (fgets(line, sizeof(line), properties)) {
 		sscanf(line, "drm_render_minor %u", &out->render_minor);
+		sscanf(line, "capability %u", &out->capability);
 		sscanf(line, "gfx_target_version %u", &out->target_version);
 	}
 	out->hidden = ferror(properties);
@@ -75,6 +79,22 @@ int femur_driver_count_gpus(void)
 	for (int number = 0; read_node(number, &node); number++)
 		count += is_gpu(&node);
 	return count;
+}
+
+bool femur_driver_has_svm(void)
+{
+	const char *enabled = getenv("HSA_USE_SVM");
+	struct node node;
+	bool any = false;
+
+	for (int number = 0; read_node(number, &node); number++) {
+		if (node.hidden || !is_gpu(&node))
+			continue;
+		if (!(node.capability & CAPABILITY_SVM))
+			return false;
+		any = true;
+	}
+	return any && !(enabled && !strcmp(enabled, "0"));
 }
 
 static unsigned long read_pci_number(const char *device, const char *name)

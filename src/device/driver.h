@@ -40,6 +40,8 @@ struct femur_driver {
 FEMUR_API bool femur_driver_sees_gpu(void);
 /* Returns how many GPUs the driver lists. It opens no device. */
 int femur_driver_count_gpus(void);
+/* Predicts whether ROCr will report shared virtual memory. It opens no device. */
+bool femur_driver_has_svm(void);
 bool femur_driver_is_wsl(void);
 /* Tries to open each GPU as ROCr does. */
 FEMUR_API void femur_driver_survey(struct femur_driver *out);

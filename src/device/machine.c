@@ -1,10 +1,15 @@
 #include "device/machine.h"
 
+#include <linux/mempolicy.h>
 #include <sched.h>
 #include <stdlib.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #include "device/visibility.h"
-#include "util/env.h"
+
+/* get_mempolicy wants room for as many NUMA nodes as Linux can have. */
+#define MAX_NUMA_NODES 1024
 
 struct femur_machine femur_machine;
 
@@ -86,6 +91,26 @@ static enum femur_status find_devices(void)
 	return FEMUR_OK;
 }
 
+/* The driver's topology starts with the NUMA nodes, in Linux's order. */
+const struct femur_host *femur_host_by_policy(void)
+{
+	uint64_t nodes[MAX_NUMA_NODES / 64];
+	int mode;
+
+	if (syscall(SYS_get_mempolicy, &mode, nodes, MAX_NUMA_NODES, NULL, 0))
+		return NULL;
+	mode &= ~MPOL_MODE_FLAGS;
+	if (mode != MPOL_BIND && mode != MPOL_PREFERRED && mode != MPOL_PREFERRED_MANY)
+		return NULL;
+	for (int i = 0; i < femur_machine.host_count; i++) {
+		const uint32_t node = femur_machine.hosts[i].node;
+
+		if (node < MAX_NUMA_NODES && nodes[node / 64] >> node % 64 & 1)
+			return &femur_machine.hosts[i];
+	}
+	return NULL;
+}
+
 void femur_set_fault(enum femur_status fault)
 {
 	for (int i = 0; i < femur_machine.device_count; i++) {
@@ -99,7 +124,7 @@ enum femur_status femur_machine_read(void)
 {
 	cpu_set_t cpus;
 
-	femur_machine.safe = femur_env_flag("FEMUR_SAFE", false);
+	femur_settings_read();
 	femur_machine.cpu_count =
 		sched_getaffinity(0, sizeof(cpus), &cpus) ? CPU_SETSIZE : CPU_COUNT(&cpus);
 	return FEMUR_HSA(system_get_info, HSA_SYSTEM_INFO_TIMESTAMP_FREQUENCY,

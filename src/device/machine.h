@@ -11,7 +11,6 @@ struct femur_machine {
 	atomic_bool ready;
 	atomic_bool exiting;
 	bool forked; /* This process is a child that was forked after the start. */
-	bool safe;   /* FEMUR_SAFE is set. */
 	/* The HIP layer is loaded, so other layers must number the devices as it does. */
 	bool hip_is_loaded;
 	int device_count, host_count, cpu_count;
@@ -26,6 +25,9 @@ extern FEMUR_API struct femur_machine femur_machine;
 
 /* Fills in femur_machine from ROCr, which has been started. */
 enum femur_status femur_machine_read(void);
+
+/* The lowest NUMA node that the thread's memory policy binds to or prefers, or NULL. */
+const struct femur_host *femur_host_by_policy(void);
 
 /* Returns NULL if there is no such device. */
 static inline struct femur_device *femur_device_at(int ordinal)

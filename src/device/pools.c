@@ -20,6 +20,8 @@ static hsa_status_t classify_pool(hsa_amd_memory_pool_t pool, void *data)
 	if (status != HSA_STATUS_SUCCESS)
 		return status;
 
+	if (flags & FEMUR_HSA_POOL_EXTENDED_SCOPE)
+		pools->extended = pool;
 	if (flags & (HSA_AMD_MEMORY_POOL_GLOBAL_FLAG_KERNARG_INIT | FEMUR_HSA_POOL_EXTENDED_SCOPE))
 		slot = &pools->uncached;
 	else if (flags & HSA_AMD_MEMORY_POOL_GLOBAL_FLAG_FINE_GRAINED)
@@ -42,6 +44,8 @@ enum femur_status femur_pools_find(hsa_agent_t agent, struct femur_pools *out_po
 		out_pools->fine = out_pools->uncached;
 	if (!out_pools->uncached.handle)
 		out_pools->uncached = out_pools->fine;
+	if (!out_pools->extended.handle)
+		out_pools->extended = out_pools->uncached;
 	return status;
 }
 

@@ -10,6 +10,9 @@ struct femur_pools {
 	hsa_amd_memory_pool_t fine;   /* This memory is coherent while kernels run. */
 	/* This is like `fine`, and also bypasses the GPU's caches. */
 	hsa_amd_memory_pool_t uncached;
+	/* This is like `fine`, but coherent with every agent at each access. It is `uncached` at
+	 * worst. */
+	hsa_amd_memory_pool_t extended;
 	hsa_amd_memory_pool_t lds;
 };
 

@@ -70,6 +70,11 @@ int femur_visible_devices(char (*uuids)[FEMUR_UUID_BYTES], int count, int *out_o
 		if (list)
 			return apply_list(names[i], list, uuids, count, out_order);
 	}
+	const char *ordinals = getenv("GPU_DEVICE_ORDINAL");
+
+	/* Slurm sets this to the same list as ROCr's, which must not be applied twice. */
+	if (count && !rocr_list && ordinals && *ordinals)
+		return apply_list("GPU_DEVICE_ORDINAL", ordinals, uuids, count, out_order);
 	for (int i = 0; i < count; i++)
 		out_order[i] = i;
 	return count;

@@ -27,7 +27,11 @@ static enum femur_status publish(struct femur_graph_allocation *allocation, uint
 	for (; peers; peers &= peers - 1) {
 		int ordinal = __builtin_ctzll(peers);
 
-		if (!femur_memory_reach(allocation->memory, femur_device_at(ordinal)))
+		if ((allocation->memory->movable &&
+		     femur_device_at(ordinal) != allocation->memory->device &&
+		     !femur_device_link(femur_device_at(ordinal), allocation->memory->device)
+			      .accessible) ||
+		    !femur_memory_reach(allocation->memory, femur_device_at(ordinal)))
 			return femur_fail(FEMUR_BAD_VALUE, "device %d cannot reach device %d",
 					  ordinal, allocation->memory->device->ordinal);
 	}
@@ -52,7 +56,7 @@ enum femur_status femur_graph_allocation_create(struct femur_device *device, siz
 		return FEMUR_NO_MEMORY;
 
 	enum femur_status status = FEMUR_RETRY_AFTER_RECLAIM(
-		device, femur_graph_memory_take(device, size, &allocation->memory));
+		device, femur_graph_memory_take(device, size, peers, &allocation->memory));
 
 	if (status)
 		free(allocation);
@@ -121,9 +125,14 @@ enum femur_status femur_graph_allocation_free(const void *base, struct femur_str
 	else if (stream)
 		status = femur_stream_fence(stream, &fence);
 	else
-		status = femur_device_finish(allocation->memory->device, true);
-	if (!status)
+		status = femur_memory_wait(allocation->memory);
+	if (!status) {
+		femur_graph_memory_release(
+			allocation->memory,
+			fence ? (struct femur_last_use){ fence->point, stream->id }
+			      : (struct femur_last_use){ 0 });
 		femur_graph_allocation_set_in_use(allocation, false);
+	}
 	femur_graphs_after(fence, release_later, allocation);
 	return status;
 }
@@ -135,8 +144,10 @@ void femur_graph_allocations_reset(struct femur_device *device)
 	     (pair = femur_ordered_above(&allocations, pair.key)).key;) {
 		struct femur_graph_allocation *allocation = pair.value;
 
-		if (allocation->memory->device == device)
-			femur_graph_allocation_set_in_use(allocation, false);
+		if (allocation->memory->device != device)
+			continue;
+		femur_graph_memory_release(allocation->memory, (struct femur_last_use){ 0 });
+		femur_graph_allocation_set_in_use(allocation, false);
 	}
 	femur_graphs_unlock();
 	femur_graph_memory_trim(device);

@@ -7,6 +7,7 @@
 
 #include "graph/packets.h"
 #include "launch/record.h"
+#include "mempool/reclaim.h"
 
 struct run {
 	struct femur_plan *plan;
@@ -144,9 +145,11 @@ static enum femur_status check(struct femur_plan *plan)
 	return FEMUR_OK;
 }
 
-/* Memory nodes need nothing of the device. */
-static enum femur_status mark_blocks(const struct femur_plan *plan)
+static enum femur_status place_memory(const struct femur_plan *plan,
+				      struct femur_placement *placement)
 {
+	enum femur_status status;
+	uint64_t reclaimed = 0;
 	for (uint32_t i = 0; i < plan->node_count && !plan->frees_on_launch; i++) {
 		const struct femur_node_work *work = plan->nodes[i].work;
 
@@ -154,14 +157,23 @@ static enum femur_status mark_blocks(const struct femur_plan *plan)
 			return femur_fail(FEMUR_BAD_VALUE, "%p is still allocated from a launch",
 					  (void *)work->memory.allocation->memory->base);
 	}
-	for (uint32_t i = 0; i < plan->node_count; i++) {
+	status = femur_graph_memory_place(placement);
+	for (size_t i = 0; status == FEMUR_NO_MEMORY && i < placement->step_count; i++) {
+		struct femur_device *device = placement->steps[i].memory->device;
+
+		if (!(reclaimed & femur_device_mask(device)) &&
+		    femur_reclaim(device, FEMUR_FULL_WAIT))
+			status = femur_graph_memory_place(placement);
+		reclaimed |= femur_device_mask(device);
+	}
+	for (uint32_t i = 0; i < plan->node_count && !status; i++) {
 		const struct femur_node_work *work = plan->nodes[i].work;
 
 		if (femur_node_work_is_memory(work))
 			femur_graph_allocation_set_in_use(work->memory.allocation,
 							  work->kind == FEMUR_NODE_ALLOCATE);
 	}
-	return FEMUR_OK;
+	return status;
 }
 
 static enum femur_status begin(struct femur_plan *plan, struct femur_stream *stream,
@@ -196,11 +208,15 @@ static enum femur_status follow_last_launch(const struct femur_plan *plan,
 enum femur_status femur_exec_launch(struct femur_exec *exec, struct femur_stream *stream)
 {
 	struct femur_plan *plan = exec->plan;
+	const struct femur_schedule *schedule = &plan->schedule;
+	struct femur_placement placement = { schedule->memory_steps.items,
+					     schedule->memory_steps.count, schedule->lanes.count,
+					     stream, NULL };
 	struct run run;
 	enum femur_status status = begin(plan, stream, &run) ?: follow_last_launch(plan, stream);
-	/* A plan with memory nodes has shares of their blocks. */
-	if (!status && plan->object_refs.count)
-		status = mark_blocks(plan);
+
+	if (!status && placement.step_count)
+		status = place_memory(plan, &placement);
 	if (status)
 		return status;
 	FEMUR_NOTIFY(stream_await, FEMUR_TOOL_STREAM(stream), plan);
@@ -212,6 +228,8 @@ enum femur_status femur_exec_launch(struct femur_exec *exec, struct femur_stream
 	}
 	FEMUR_NOTIFY(stream_record, FEMUR_TOOL_STREAM(stream), plan);
 	plan->last_launch = femur_stream_tail(stream);
+	if (placement.step_count)
+		femur_graph_memory_launched(&placement, plan->last_launch);
 	if (run.packets)
 		run.packets->last_use = plan->last_launch;
 	return status;

@@ -180,7 +180,7 @@ static uint32_t choose_lane(const struct scheduler *scheduler, uint32_t number,
 
 	const uint32_t limit = scheduler->waits_for_host || !device
 				       ? FEMUR_MAX_LANES
-				       : device->queue->queues_per_priority;
+				       : femur_settings.queues_per_priority;
 	const bool may_add = count < limit &&
 			     schedule->lanes.count + femur_machine.device_count <= scheduler->width;
 
@@ -347,6 +347,51 @@ static bool list_steps(const struct scheduler *scheduler)
 	return true;
 }
 
+/* Going backwards, an allocation is temporary if the last node that names it frees it. */
+static bool list_memory_steps(const struct scheduler *scheduler)
+{
+	struct femur_schedule *schedule = scheduler->schedule;
+	const uint64_t kept = femur_graphs_serial(), freed = femur_graphs_serial();
+	const size_t length = schedule->lanes.count;
+
+	for (size_t i = scheduler->order->count; i--;) {
+		const struct femur_node_work *work = scheduler->order->items[i].node->work;
+
+		if (!femur_node_work_is_memory(work))
+			continue;
+
+		struct femur_graph_allocation *allocation = work->memory.allocation;
+		const bool frees = work->kind == FEMUR_NODE_FREE,
+			   is_last = allocation->visit < kept;
+
+		if (is_last)
+			allocation->visit = frees ? freed : kept;
+		if ((is_last || !frees) &&
+		    !FEMUR_PUSH(schedule->memory_steps,
+				(struct femur_memory_step){ allocation->memory, frees,
+							    allocation->visit == freed,
+							    clock_of(scheduler, i + FIRST_NODE) }))
+			return false;
+	}
+
+	struct femur_memory_step *steps = schedule->memory_steps.items;
+	const size_t count = schedule->memory_steps.count;
+
+	if (count && !(schedule->memory_clocks = calloc(count, length * sizeof(uint32_t))))
+		return false;
+	for (size_t i = 0; i < count; i++) {
+		const struct femur_memory_step step = steps[i];
+
+		if (i < count / 2) {
+			steps[i] = steps[count - 1 - i];
+			steps[count - 1 - i] = step;
+		}
+		steps[i].clock = memcpy(&schedule->memory_clocks[i * length], steps[i].clock,
+					length * sizeof(uint32_t));
+	}
+	return true;
+}
+
 enum femur_status femur_schedule_make(const femur_order *order, struct femur_schedule *schedule)
 {
 	struct scheduler scheduler = { order, schedule, .end = order->count + FIRST_NODE };
@@ -356,7 +401,8 @@ enum femur_status femur_schedule_make(const femur_order *order, struct femur_sch
 	scheduler.placements = calloc(scheduler.end + 1, sizeof(*scheduler.placements));
 
 	const bool made = scheduler.clocks && scheduler.placements && place_all(&scheduler) &&
-			  cut_segments(&scheduler) && list_steps(&scheduler);
+			  cut_segments(&scheduler) && list_steps(&scheduler) &&
+			  list_memory_steps(&scheduler);
 
 	free(scheduler.clocks);
 	free(scheduler.placements);
@@ -368,5 +414,7 @@ void femur_schedule_free(struct femur_schedule *schedule)
 	free(schedule->segments.items);
 	free(schedule->steps);
 	free(schedule->waits.items);
+	free(schedule->memory_steps.items);
+	free(schedule->memory_clocks);
 	free(schedule->lanes.items);
 }

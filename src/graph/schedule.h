@@ -7,6 +7,7 @@
 #define FEMUR_GRAPH_SCHEDULE_H
 
 #include "graph/order.h"
+#include "mempool/graph_memory.h"
 
 /* A graph that is wider than this, or than a device has queues, has nodes that share a lane. */
 #define FEMUR_MAX_LANES 64
@@ -30,6 +31,10 @@ struct femur_schedule {
 	struct femur_step *steps;
 	uint32_t step_count;
 	FEMUR_VECTOR(uint32_t) waits; /* Each is the index of a segment. */
+	/* The nodes that allocate and free, without a free that the same memory's allocation
+	 * follows. */
+	FEMUR_VECTOR(struct femur_memory_step) memory_steps;
+	uint32_t *memory_clocks;
 	/* The device of each lane. It is NULL if no node of the graph needs a particular one. */
 	FEMUR_VECTOR(struct femur_device *) lanes;
 };

@@ -81,7 +81,10 @@ src/hip/trace_names%.inc: $(HIP_TABLE)
 $(HIP_CALLS): src/hip/calls%.inc: $(HIP_TABLE)
 	$(HIP_GENERATE) calls $* >$@
 
-.PHONY: coverage-page
+EXTRA_DIST += src/hip/settings.txt src/hip/settings.py
+.PHONY: coverage-page settings-page
+settings-page:
+	cd $(srcdir) && $(PYTHON) src/hip/settings.py src/hip/settings.txt include >docs/reference/settings.md
 coverage-page:
 	$(HIP_GENERATOR) coverage >$(srcdir)/docs/reference/coverage.md
 

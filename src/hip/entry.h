@@ -10,6 +10,18 @@
 #define REPORT(result) hip_report(result, __func__)
 /* As REPORT, but it starts the runtime first, and evaluates `result` only if there is a GPU. */
 #define WITH_GPU(result) REPORT(femur_start() ? hip_translate(femur_start()) : (result))
+/*
+ * As WITH_GPU, for the calls that load code and look names up in it. Programs try those to see
+ * whether they work. CUDA has them in its driver API, so a failure does not become the last error.
+ */
+#define AS_DRIVER_CALL(result) \
+	__extension__({ \
+		const hipError_t earlier_ = hip_thread.last_error, result_ = WITH_GPU(result); \
+\
+		if (ABI_KEEPS_LAST_ERROR) \
+			hip_thread.last_error = earlier_; \
+		result_; \
+	})
 /* As WITH_GPU, but `ordinal` must also name a device. */
 #define WITH_DEVICE(ordinal, result) \
 	WITH_GPU(femur_device_at(ordinal) ? (result) : hipErrorInvalidDevice)

@@ -37,6 +37,12 @@ hipError_t hip_translate_failure(enum femur_status status)
 		return hipErrorLaunchFailure;
 	case FEMUR_FAULT_ADDRESS:
 		return hipErrorIllegalAddress;
+	case FEMUR_FAULT_ASSERT:
+		return hipErrorAssert;
+	case FEMUR_FAULT_ECC:
+		return hipErrorECCNotCorrectable;
+	case FEMUR_FAULT_RESOURCES:
+		return hipErrorLaunchOutOfResources;
 	case FEMUR_BAD_STATE:
 		return hipErrorIllegalState;
 	case FEMUR_CAPTURE_FORBIDS:

@@ -60,7 +60,7 @@ static void add_features(hipDeviceProp_t *p, const struct femur_device_info *inf
 					femur_has_multi_device_launch(info);
 	p->managedMemory = p->concurrentManagedAccess = info->svm;
 	p->directManagedMemAccessFromHost = info->svm_host_access;
-	p->memoryPoolsSupported = true;
+	p->memoryPoolsSupported = femur_settings.memory_pools;
 	p->memoryPoolSupportedHandleTypes = hipMemHandleTypePosixFileDescriptor;
 	p->ipcEventSupported = true;
 }

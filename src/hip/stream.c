@@ -49,20 +49,6 @@ hipError_t hipStreamCreateWithPriority(hipStream_t *stream, unsigned int flags, 
 	return WITH_GPU(create(stream, flags, priority));
 }
 
-static uint32_t multiprocessors(const struct femur_device *device)
-{
-	return MIN(device->info.compute_units / femur_cus_per_multiprocessor(&device->info),
-		   32 * FEMUR_CU_MASK_WORDS);
-}
-
-/* Returns the bits of one word of a CU mask for which the device has a multiprocessor. */
-static uint32_t valid_mask_bits(const struct femur_device *device, uint32_t word)
-{
-	uint32_t count = multiprocessors(device) - 32 * word;
-
-	return count >= 32 ? UINT32_MAX : (1u << count) - 1;
-}
-
 static hipError_t create_masked(hipStream_t *handle, uint32_t words, const uint32_t *wanted)
 {
 	uint32_t mask[FEMUR_CU_MASK_WORDS] = { 0 };
@@ -72,8 +58,9 @@ static hipError_t create_masked(hipStream_t *handle, uint32_t words, const uint3
 		return hipErrorInvalidHandle;
 	if (!words || !wanted)
 		return hipErrorInvalidValue;
-	for (uint32_t i = 0; i < words && 32 * i < multiprocessors(hip_device()); i++)
-		mask[i] = wanted[i] & valid_mask_bits(hip_device(), i);
+	for (uint32_t bit = 0; bit / 32 < words && bit < femur_device_mask_bits(hip_device());
+	     bit++)
+		mask[bit / 32] |= wanted[bit / 32] & 1u << bit % 32;
 
 	enum femur_status status = femur_stream_create_masked(hip_device(), mask, &stream);
 
@@ -90,15 +77,14 @@ static hipError_t get_mask(const struct femur_stream *stream, uint32_t words, ui
 	if (!stream)
 		return hipErrorContextIsDestroyed;
 
-	const uint32_t needed = DIVIDE_UP(multiprocessors(stream->device), 32);
-	const struct femur_queue *queue = stream->queue;
-	bool masked = queue && femur_queue_masked(femur_queue_traits(queue));
+	const uint32_t needed = DIVIDE_UP(femur_device_mask_bits(stream->device), 32);
+	const struct femur_queue_traits traits = femur_stream_traits(stream);
+	uint32_t granted[FEMUR_CU_MASK_WORDS];
 
 	if (!mask || words < needed)
 		return hipErrorInvalidValue;
-	for (uint32_t i = 0; i < needed; i++)
-		mask[i] = masked ? femur_queue_traits(queue)->mask[i]
-				 : valid_mask_bits(stream->device, i);
+	femur_device_cu_mask(stream->device, traits.mask, granted);
+	memcpy(mask, granted, needed * sizeof(*mask));
 	return hipSuccess;
 }
 

@@ -1,4 +1,6 @@
 src_libcore_a_SOURCES += \
+	src/hostcall/heap.c \
+	src/hostcall/heap.h \
 	src/hostcall/hostcall.c \
 	src/hostcall/hostcall.h \
 	src/hostcall/printf.c \

@@ -4,9 +4,8 @@
 #include <string.h>
 
 #include "device/machine.h"
+#include "hostcall/heap.h"
 #include "hostcall/printf.h"
-#include "memory/memory.h"
-#include "mempool/reclaim.h"
 #include "queue/fault.h"
 #include "util/clock.h"
 #include "util/thread.h"
@@ -14,7 +13,6 @@
 #define LANES 64
 #define SLOT_WORDS 8
 #define CONTROL_READY 1u
-#define HEAP_BYTES KIB(128)
 /*
  * While kernels may run, the server polls instead of relying on interrupts, as AMD's runtime does
  * (devhostcall.cpp).
@@ -58,27 +56,16 @@ static struct buffer *_Atomic buffers;
 static hsa_signal_t doorbell;
 static atomic_bool asleep; /* True while the server sleeps with no timeout. */
 
-/* A kernel may be waiting for this thread, so this does not wait for the GPU. */
-static enum femur_status allocate(struct femur_device *device, size_t size,
-				  struct femur_allocation **out_allocation)
-{
-	return FEMUR_RETRY(device, false,
-			   femur_memory_allocate(device, FEMUR_MEMORY_DEVICE, FEMUR_OWNER_RUNTIME,
-						 size, out_allocation));
-}
-
 /*
  * Frees the address in slot[0]. If that is 0, it allocates slot[1] bytes and puts their address
  * there.
  */
 static void serve_memory(struct femur_device *device, uint64_t *slot)
 {
-	struct femur_allocation *allocation;
-
 	if (slot[0])
-		femur_memory_discard((void *)slot[0], FEMUR_OWNER_RUNTIME);
-	else if (!allocate(device, slot[1], &allocation))
-		slot[0] = (uintptr_t)allocation->base;
+		femur_kernel_heap_give(device, (void *)slot[0]);
+	else
+		slot[0] = (uintptr_t)femur_kernel_heap_take(device, slot[1]);
 }
 
 static void serve_function_call(uint64_t *slot)
@@ -109,12 +96,14 @@ static void serve_request(struct buffer *buffer, uint64_t index)
 			break;
 		}
 	}
+	if (asserted)
+		femur_queue_device(buffer->queue)->asserted = true;
 	/*
 	 * If it were answered, the wave would trap, and ROCr aborts for a trap on the cooperative
 	 * queue.
 	 */
 	if (asserted && femur_queue_traits(buffer->queue)->cooperative)
-		femur_queue_fail(buffer->queue, FEMUR_FAULT_QUEUE, "an assertion failed");
+		femur_queue_fail(buffer->queue, FEMUR_FAULT_ASSERT, "an assertion failed");
 	else
 		request->control &= ~CONTROL_READY;
 }
@@ -218,22 +207,6 @@ static enum femur_status create_buffer(struct femur_queue *queue)
 	return FEMUR_OK;
 }
 
-/* A heap of all zeros is empty. The device library then asks for each slab through a hostcall. */
-static enum femur_status create_heap(struct femur_device *device)
-{
-	struct femur_allocation *heap;
-	enum femur_status status = allocate(device, HEAP_BYTES, &heap);
-
-	if (status)
-		return status;
-	status = femur_memory_clear(heap);
-	if (status)
-		femur_memory_discard(heap->base, FEMUR_OWNER_RUNTIME);
-	else
-		device->hostcall->heap = heap->base;
-	return status;
-}
-
 enum femur_status femur_hostcall_prepare(struct femur_queue *queue,
 					 const struct femur_kernel *kernel)
 {
@@ -253,7 +226,7 @@ enum femur_status femur_hostcall_prepare(struct femur_queue *queue,
 	if (kernel->needs_hostcall && !femur_queue_hostcall_link(queue))
 		status = create_buffer(queue);
 	if (!status && kernel->needs_heap && !device->hostcall->heap)
-		status = create_heap(device);
+		status = femur_kernel_heap_create(device);
 	femur_mutex_unlock(&lock);
 	return status;
 }

@@ -8,8 +8,14 @@
 #include "hostcall/state.h"
 #include "memory/memory.h"
 #include "module/loaded.h"
+#include "stream/host_function.h"
+#include "util/backoff.h"
+#include "util/clock.h"
 
 #define BUFFER_BYTES MIB(4)
+#define MAX_BUFFERS_IN_USE 8
+/* A kernel drops a record that does not fit, and leaves no sign of that. Few records are larger. */
+#define USUAL_RECORD_BYTES KIB(1)
 
 /* These decode the first word of a record. The size includes that word. */
 #define TO_STDERR 1u
@@ -21,11 +27,43 @@ struct femur_printf_buffer {
 	char records[];
 };
 
+/* The last bytes of a buffer are the host's. */
+struct trailer {
+	const struct femur_module *module;
+};
+
+#define CAPACITY (BUFFER_BYTES - sizeof(struct femur_printf_buffer) - sizeof(struct trailer))
+
+static struct trailer *trailer_of(struct femur_printf_buffer *buffer)
+{
+	return (struct trailer *)(buffer->records + CAPACITY);
+}
+
+static void wait_for_turn(struct femur_hostcall_state *state)
+{
+	struct femur_backoff backoff = { .longest_sleep_ns = NS_PER_MS };
+
+	for (;; femur_backoff_pause(&backoff)) {
+		const uint64_t printed = state->printf_buffers_printed;
+
+		femur_mutex_lock(&state->lock);
+
+		const bool holds = femur_throttle_holds(&state->printf_throttle,
+							state->printf_buffers_taken - printed,
+							MAX_BUFFERS_IN_USE, printed);
+
+		femur_mutex_unlock(&state->lock);
+		if (!holds)
+			return;
+	}
+}
+
 enum femur_status femur_printf_buffer_take(const struct femur_kernel *kernel, void **out_buffer)
 {
 	*out_buffer = NULL;
 	if (!kernel->printf_offset)
 		return FEMUR_OK;
+	wait_for_turn(kernel->device->hostcall);
 
 	struct femur_printf_buffer *buffer =
 		atomic_exchange(&kernel->device->hostcall->cached_printf_buffer, NULL);
@@ -44,7 +82,9 @@ enum femur_status femur_printf_buffer_take(const struct femur_kernel *kernel, vo
 			return status;
 		buffer = (struct femur_printf_buffer *)memory->base;
 	}
-	*buffer = (struct femur_printf_buffer){ .capacity = BUFFER_BYTES - sizeof(*buffer) };
+	*buffer = (struct femur_printf_buffer){ .capacity = CAPACITY };
+	trailer_of(buffer)->module = kernel->module;
+	kernel->device->hostcall->printf_buffers_taken++;
 	*out_buffer = buffer;
 	return FEMUR_OK;
 }
@@ -81,7 +121,7 @@ static void print_record(const struct femur_module *module, uint32_t control,
 static void print_records(const struct femur_module *module,
 			  const struct femur_printf_buffer *buffer)
 {
-	size_t used = MIN(buffer->used, BUFFER_BYTES - sizeof(*buffer));
+	size_t used = MIN(buffer->used, CAPACITY);
 	uint32_t control;
 
 	for (size_t at = 0; used - at >= sizeof(control); at += RECORD_BYTES(control)) {
@@ -94,30 +134,34 @@ static void print_records(const struct femur_module *module,
 	}
 }
 
-enum femur_status femur_printf_buffer_finish(struct femur_stream *stream,
-					     const struct femur_kernel *kernel, void *buffer,
+static void print_and_release(void *data)
+{
+	struct femur_printf_buffer *buffer = data;
+	const struct femur_module *module = trailer_of(buffer)->module;
+	struct femur_hostcall_state *state = module->device->hostcall;
+
+	print_records(module, buffer);
+	if (buffer->used > CAPACITY - USUAL_RECORD_BYTES)
+		femur_warn(
+			"a kernel filled its buffer for printf, so some of its output may be missing");
+	state->printf_buffers_printed++;
+	/* After a fault, the kernel may still be running, so its buffer is not reused or freed. */
+	if (!femur_device_fault(module->device) &&
+	    (buffer = atomic_exchange(&state->cached_printf_buffer, buffer)))
+		femur_memory_discard(buffer, FEMUR_OWNER_RUNTIME);
+}
+
+/* A launch of several packets may have published the kernel even though it failed. */
+enum femur_status femur_printf_buffer_finish(struct femur_stream *stream, void *buffer,
 					     enum femur_status launched)
 {
-	enum femur_status status = FEMUR_OK;
-	struct femur_fence *fence;
-
-	if (!buffer)
+	if (!buffer || !femur_stream_add_host_function(
+			       stream, &(struct femur_host_function){ print_and_release, buffer }))
 		return launched;
-	/*
-	 * This waits after a failure too, because a launch of several packets may have published
-	 * the kernel.
-	 */
-	status = femur_stream_fence(stream, &fence);
-	if (!status)
-		status = femur_fence_finish(fence, true);
-	print_records(kernel->module, buffer);
-	/*
-	 * If the wait failed, the kernel may still be running, so its buffer is not reused or
-	 * freed.
-	 */
-	if (!status)
-		buffer = atomic_exchange(&kernel->device->hostcall->cached_printf_buffer, buffer);
-	if (!status && buffer)
-		femur_memory_discard(buffer, FEMUR_OWNER_RUNTIME);
-	return launched ? launched : status;
+
+	const enum femur_status status = femur_stream_finish(stream, true);
+
+	if (!status || status >= FEMUR_FAULT_ADDRESS)
+		print_and_release(buffer);
+	return launched ?: status;
 }

@@ -8,11 +8,10 @@
 /* Gives an empty buffer for one launch, or NULL if the kernel needs none. */
 enum femur_status femur_printf_buffer_take(const struct femur_kernel *kernel, void **out_buffer);
 /*
- * Waits for the kernel, if its launch succeeded, prints what it wrote, and takes the buffer back.
- * Returns the status of the launch, or else that of the wait.
+ * Has a host function behind the kernel print what it wrote, and take the buffer back. Returns the
+ * status of the launch, unless that is FEMUR_OK and this fails.
  */
-enum femur_status femur_printf_buffer_finish(struct femur_stream *stream,
-					     const struct femur_kernel *kernel, void *buffer,
+enum femur_status femur_printf_buffer_finish(struct femur_stream *stream, void *buffer,
 					     enum femur_status launched);
 
 #endif

@@ -165,5 +165,8 @@ enum femur_status femur_image_describe(const struct femur_image *image, bool nor
 		return FEMUR_BAD_VALUE;
 	/* ROCr's handle is the address of the descriptor, which stays valid when copied. */
 	memcpy(out_words, (const void *)handle.handle, FEMUR_IMAGE_WORDS * sizeof(*out_words));
+	/* ROCr counts NUM_RECORDS in bytes, but from gfx9 on an indexed fetch counts elements. */
+	if (image->geometry == FEMUR_IMAGE_BUFFER)
+		out_words[2] = image->elements.width;
 	return FEMUR_HSA(ext_image_destroy, image->device->agent, handle);
 }

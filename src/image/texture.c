@@ -7,11 +7,46 @@
 #include "util/ordered.h"
 
 #define ADDRESS_MODE_BITS 3
+#define BORDER_TYPE_SHIFT 30
 
 static struct femur_mutex lock = FEMUR_LOCK(SETUP);
 static struct femur_ordered textures;
 
-static enum femur_status describe_sampler(const struct femur_device *device,
+static bool reads_border(const struct femur_image *image, const struct femur_sampler *sampler)
+{
+	static const int axes[] = {
+		[FEMUR_IMAGE_1D] = 1,	      [FEMUR_IMAGE_1D_LAYERED] = 1, [FEMUR_IMAGE_2D] = 2,
+		[FEMUR_IMAGE_2D_LAYERED] = 2, [FEMUR_IMAGE_3D] = 3,	    [FEMUR_IMAGE_BUFFER] = 0
+	};
+	bool reads = false;
+
+	for (int i = 0; i < axes[image->geometry]; i++)
+		reads |= sampler->address_modes[i] == FEMUR_ADDRESS_BORDER;
+	return reads;
+}
+
+/*
+ * Returns the value of SQ_IMG_SAMP_WORD3.BORDER_COLOR_TYPE for the sampler, or -1. Any other colour
+ * would need a table that only the driver can set up.
+ */
+static int border_type(const struct femur_image *image, const struct femur_sampler *sampler)
+{
+	static const float colours[][4] = { { 0, 0, 0, 0 }, { 0, 0, 0, 1 }, { 1, 1, 1, 1 } };
+
+	if (!reads_border(image, sampler))
+		return 0;
+	for (int type = 0; type < (int)COUNT_OF(colours); type++) {
+		bool equal = true;
+
+		for (int i = 0; i < image->format.channels; i++)
+			equal &= sampler->border[i] == colours[type][i];
+		if (equal)
+			return type;
+	}
+	return -1;
+}
+
+static enum femur_status describe_sampler(const struct femur_image *image,
 					  const struct femur_sampler *sampler, uint32_t *out_words)
 {
 	/*
@@ -30,7 +65,13 @@ static enum femur_status describe_sampler(const struct femur_device *device,
 					       : HSA_EXT_SAMPLER_FILTER_MODE_NEAREST,
 		.address_mode = HSA_EXT_SAMPLER_ADDRESSING_MODE_CLAMP_TO_EDGE,
 	};
+	const struct femur_device *device = image->device;
+	const int border = border_type(image, sampler);
 	hsa_ext_sampler_t handle;
+
+	if (border < 0)
+		return femur_fail(FEMUR_UNSUPPORTED,
+				  "a border can be only transparent black, opaque black or white");
 	enum femur_status status =
 		FEMUR_HSA(ext_sampler_create, device->agent, &descriptor, &handle);
 
@@ -44,6 +85,7 @@ static enum femur_status describe_sampler(const struct femur_device *device,
 	out_words[0] &= ~0u << COUNT_OF(sampler->address_modes) * ADDRESS_MODE_BITS;
 	for (size_t i = 0; i < COUNT_OF(sampler->address_modes); i++)
 		out_words[0] |= clamps[sampler->address_modes[i]] << i * ADDRESS_MODE_BITS;
+	out_words[3] |= (uint32_t)border << BORDER_TYPE_SHIFT;
 	return FEMUR_HSA(ext_sampler_destroy, device->agent, handle);
 }
 
@@ -69,7 +111,7 @@ enum femur_status femur_texture_create(const struct femur_image *image,
 		status = femur_image_describe(image, sampler && sampler->normalized_values,
 					      sampler && sampler->srgb, descriptors.image);
 	if (!status && sampler)
-		status = describe_sampler(image->device, sampler, descriptors.sampler);
+		status = describe_sampler(image, sampler, descriptors.sampler);
 	if (!status)
 		status =
 			femur_memory_allocate(image->device, FEMUR_MEMORY_HOST, FEMUR_OWNER_RUNTIME,

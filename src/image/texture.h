@@ -19,6 +19,7 @@ enum femur_address_mode {
 
 struct femur_sampler {
 	enum femur_address_mode address_modes[3];
+	float border[4];
 	bool linear, normalized_coordinates;
 	bool normalized_values, srgb; /* These are passed to femur_image_describe. */
 };

@@ -17,10 +17,11 @@ static FEMUR_NOINLINE enum femur_status check_shape(const struct femur_launch *l
 				  kernel->name, threads[0], threads[1], threads[2],
 				  info->max_block_threads);
 	for (int i = 0; i < 3; i++) {
-		if (!blocks[i] || (uint64_t)blocks[i] * threads[i] > UINT32_MAX)
+		if (!blocks[i] || blocks[i] > INT32_MAX ||
+		    (uint64_t)blocks[i] * threads[i] > UINT32_MAX)
 			return femur_fail(FEMUR_BAD_GRID,
 					  "%s: %u blocks of %u threads along %c; the device takes "
-					  "1 to 2^32 - 1 threads",
+					  "1 to 2^31 - 1 blocks, and up to 2^32 - 1 threads",
 					  kernel->name, blocks[i], threads[i], 'x' + i);
 	}
 	if (block_threads > kernel->max_block_threads)

@@ -19,7 +19,7 @@ enum femur_status femur_stream_launch(struct femur_stream *stream,
 			 : femur_dispatch(stream, launch,
 					  &(struct femur_launch_extras){ .printf_buffer = buffer },
 					  NULL);
-	return femur_printf_buffer_finish(stream, launch->kernel, buffer, status);
+	return femur_printf_buffer_finish(stream, buffer, status);
 }
 
 enum femur_status femur_launch_and_wait(struct femur_launch launch)

@@ -94,7 +94,6 @@ static enum femur_status launch_cooperatively(const struct femur_multi_device_la
 	return status;
 }
 
-/* The kernels may wait for each other, so the host waits for none before all are on their way. */
 static enum femur_status launch_all(const struct femur_multi_device_launch *all)
 {
 	void *buffers[FEMUR_MAX_DEVICES] = { 0 };
@@ -113,8 +112,7 @@ static enum femur_status launch_all(const struct femur_multi_device_launch *all)
 		femur_mutex_unlock(&lock);
 	}
 	for (unsigned i = 0; i < all->count; i++)
-		status = femur_printf_buffer_finish(all->streams[i], all->launches[i].kernel,
-						    buffers[i], status);
+		status = femur_printf_buffer_finish(all->streams[i], buffers[i], status);
 	return status;
 }
 

@@ -5,6 +5,8 @@ src_libcore_a_SOURCES += \
 	src/memory/cache.h \
 	src/memory/foreign.c \
 	src/memory/foreign.h \
+	src/memory/heap.c \
+	src/memory/heap.h \
 	src/memory/managed.c \
 	src/memory/managed.h \
 	src/memory/map.c \
@@ -15,8 +17,6 @@ src_libcore_a_SOURCES += \
 	src/memory/pin.h \
 	src/memory/share.c \
 	src/memory/share.h \
-	src/memory/slab.c \
-	src/memory/slab.h \
 	src/memory/state.h \
 	src/memory/virtual.c \
 	src/memory/virtual.h

@@ -5,6 +5,7 @@
 #include "device/machine.h"
 #include "memory/managed.h"
 #include "memory/state.h"
+#include "tool/tool.h"
 
 #define INTERFACE_OF_ROCR_7_2 15
 
@@ -83,6 +84,13 @@ enum femur_status femur_memory_map_all_for(const struct femur_device *owner, uin
 	return found.status;
 }
 
+static hsa_amd_memory_pool_t host_pool(const struct femur_host *host, enum femur_memory_kind kind)
+{
+	if (kind == FEMUR_MEMORY_HOST_UNCACHED || kind == FEMUR_MEMORY_HOST_IO)
+		return host->pools.extended;
+	return kind == FEMUR_MEMORY_HOST_COARSE ? host->pools.coarse : host->pools.fine;
+}
+
 hsa_amd_memory_pool_t femur_memory_pool(const struct femur_device *device,
 					enum femur_memory_kind kind)
 {
@@ -92,15 +100,27 @@ hsa_amd_memory_pool_t femur_memory_pool(const struct femur_device *device,
 	case FEMUR_MEMORY_DEVICE_UNCACHED:
 	case FEMUR_MEMORY_DEVICE_CONTIGUOUS:
 		return device->pools.uncached;
-	case FEMUR_MEMORY_HOST:
-	case FEMUR_MEMORY_MANAGED:
-	case FEMUR_MEMORY_SIGNAL:
-		return device->host->pools.fine;
-	case FEMUR_MEMORY_HOST_COARSE:
-		return device->host->pools.coarse;
-	default:
+	case FEMUR_MEMORY_DEVICE:
 		return device->pools.coarse;
+	default:
+		return host_pool(device->host, kind);
 	}
+}
+
+bool femur_memory_within_limit(const struct femur_device *device, size_t size)
+{
+	return femur_settings.memory_percent == 100 ||
+	       device->memory->used_bytes + size <= device->info.memory_bytes;
+}
+
+/* ROCr packs up to one step into blocks that it keeps, and rounds anything larger up to a step. */
+size_t femur_memory_loose_bytes(enum femur_memory_kind kind, size_t size)
+{
+	const size_t rounded = ROUND_UP(size, size > MIB(2) ? MIB(2) : FEMUR_PAGE_BYTES);
+
+	return kind == FEMUR_MEMORY_DEVICE && (size <= MIB(2) || rounded - size > size / 32)
+		       ? rounded
+		       : 0;
 }
 
 void femur_memory_destroy(struct femur_allocation *allocation)
@@ -111,6 +131,8 @@ void femur_memory_destroy(struct femur_allocation *allocation)
 	if (!femur_allocation_on_host(allocation))
 		allocation->device->memory->used_bytes -=
 			ROUND_UP(allocation->size, FEMUR_PAGE_BYTES);
+	allocation->device->memory->loosely_packed -= femur_memory_loose_bytes(
+		allocation->kind, ROUND_UP(allocation->size, FEMUR_PAGE_BYTES));
 	if (allocation->kind == FEMUR_MEMORY_SIGNAL)
 		femur_hsa.signal_destroy(allocation->signal);
 	else if (femur_managed_moves(allocation))
@@ -137,8 +159,7 @@ static enum femur_status create_signal(struct femur_allocation *allocation)
 	return status;
 }
 
-/* An older ROCr ignores the flag, and would give cached memory. */
-static bool takes_uncached_flag(void)
+bool femur_rocr_takes_uncached_flag(void)
 {
 	uint16_t minor = 0;
 
@@ -155,7 +176,7 @@ static enum femur_status create_on_device(const struct femur_device *device,
 
 	if (!pool.handle) {
 		pool = device->pools.coarse;
-		if (takes_uncached_flag())
+		if (femur_rocr_takes_uncached_flag())
 			flags |= FEMUR_HSA_POOL_UNCACHED;
 		else if (!flags)
 			return femur_fail(
@@ -175,7 +196,7 @@ static enum femur_status create_on_device(const struct femur_device *device,
 	return femur_hsa_check(status, "hsa_amd_memory_pool_allocate");
 }
 
-enum femur_status femur_memory_obtain(struct femur_allocation *allocation)
+static enum femur_status obtain(struct femur_allocation *allocation)
 {
 	const struct femur_device *device = allocation->device;
 	void **base = (void **)&allocation->base;
@@ -189,10 +210,13 @@ enum femur_status femur_memory_obtain(struct femur_allocation *allocation)
 			return create_signal(allocation);
 		if (femur_managed_moves(allocation))
 			return femur_managed_create(allocation);
-		return femur_pool_allocate(femur_memory_pool(device, allocation->kind),
-					   allocation->size, femur_machine.agents,
-					   femur_machine.device_count, base);
+		return femur_pool_allocate(
+			host_pool(allocation->host ?: device->host, allocation->kind),
+			allocation->size, femur_machine.agents, femur_machine.device_count, base);
 	}
+
+	if (!femur_memory_within_limit(device, allocation->size))
+		return FEMUR_NO_MEMORY;
 
 	enum femur_status status =
 		create_on_device(device, allocation->kind, allocation->size, base);
@@ -201,4 +225,70 @@ enum femur_status femur_memory_obtain(struct femur_allocation *allocation)
 	if (!status)
 		device->memory->used_bytes += ROUND_UP(allocation->size, FEMUR_PAGE_BYTES);
 	return status;
+}
+
+enum femur_status femur_memory_create(struct femur_device *device, enum femur_memory_kind kind,
+				      enum femur_memory_owner owner, size_t size,
+				      struct femur_allocation **out_allocation)
+{
+	return femur_memory_create_like(
+		&(struct femur_allocation){
+			.size = size, .device = device, .kind = kind, .owner = owner },
+		out_allocation);
+}
+
+enum femur_status femur_memory_create_like(const struct femur_allocation *model,
+					   struct femur_allocation **out_allocation)
+{
+	const struct femur_device *device = model->device;
+	const size_t size = model->size;
+	struct femur_allocation *allocation = malloc(sizeof(*allocation));
+
+	if (!allocation)
+		return FEMUR_NO_MEMORY;
+	*allocation = *model;
+
+	enum femur_status status = obtain(allocation);
+
+	if (status) {
+		free(allocation);
+		return femur_fail(status, "device %d: cannot allocate %zu bytes", device->ordinal,
+				  size);
+	}
+	device->memory->loosely_packed +=
+		femur_memory_loose_bytes(model->kind, ROUND_UP(size, FEMUR_PAGE_BYTES));
+	*out_allocation = allocation;
+	return FEMUR_OK;
+}
+
+static enum femur_tool_memory kind_for_tools(const struct femur_allocation *allocation)
+{
+	if (allocation->owner == FEMUR_OWNER_POOL)
+		return FEMUR_TOOL_POOL_MEMORY;
+	if (allocation->owner == FEMUR_OWNER_GRAPH)
+		return FEMUR_TOOL_GRAPH_MEMORY;
+	if (allocation->kind == FEMUR_MEMORY_MANAGED)
+		return FEMUR_TOOL_MANAGED_MEMORY;
+	return femur_allocation_on_host(allocation) ? FEMUR_TOOL_PINNED_MEMORY
+						    : FEMUR_TOOL_DEVICE_MEMORY;
+}
+
+/* The peers are read once the map shows the allocation, so none that is being enabled is missed. */
+enum femur_status femur_memory_republish(struct femur_allocation *allocation, uint64_t devices)
+{
+	enum femur_status status =
+		femur_memory_map_for(allocation, devices | allocation->device->memory->peers);
+
+	if (status)
+		femur_map_remove(allocation->base, allocation->owner);
+	else if (allocation->owner != FEMUR_OWNER_RUNTIME &&
+		 allocation->kind != FEMUR_MEMORY_SIGNAL)
+		FEMUR_NOTIFY(memory_allocate, allocation->base, allocation->size,
+			     kind_for_tools(allocation), NULL);
+	return status;
+}
+
+enum femur_status femur_memory_publish(struct femur_allocation *allocation, uint64_t devices)
+{
+	return femur_map_insert(allocation) ?: femur_memory_republish(allocation, devices);
 }

@@ -35,8 +35,8 @@ bool femur_cache_keep(struct femur_allocation *allocation)
 	struct femur_allocation_cache *cache = &allocation->device->memory->cache;
 	struct femur_allocation *oldest = NULL;
 
-	if (allocation->size > MAX_CACHED_BYTES || allocation->exported || femur_machine.safe ||
-	    femur_tools.need_separate_allocations ||
+	if (allocation->size > MAX_CACHED_BYTES || allocation->exported || allocation->whole ||
+	    allocation->host || femur_settings.safe || femur_tools.need_separate_allocations ||
 	    (kind != FEMUR_MEMORY_DEVICE && kind != FEMUR_MEMORY_HOST))
 		return false;
 	FEMUR_NOTIFY(memory_free, allocation->base, NULL);

@@ -4,20 +4,59 @@
 
 #include "device/machine.h"
 
-enum femur_status femur_managed_create(struct femur_allocation *allocation)
+#define HUGE_PAGE_BYTES MIB(2)
+
+char *femur_managed_map_pages(size_t size)
+{
+	void *pages = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+	if (pages == MAP_FAILED)
+		return NULL;
+	/* ROCr gives this advice for its own managed memory too. */
+	if (size >= HUGE_PAGE_BYTES)
+		madvise(pages, size, MADV_HUGEPAGE);
+	return pages;
+}
+
+static enum femur_status open_to_gpus(char *pages, size_t size)
 {
 	hsa_amd_svm_attribute_pair_t access[FEMUR_MAX_DEVICES];
-	void *base = mmap(NULL, allocation->size, PROT_READ | PROT_WRITE,
-			  MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 
-	if (base == MAP_FAILED)
-		return FEMUR_NO_MEMORY;
-	allocation->base = base;
 	for (int i = 0; i < femur_machine.device_count; i++)
 		access[i] = (hsa_amd_svm_attribute_pair_t){ HSA_AMD_SVM_ATTRIB_AGENT_ACCESSIBLE,
 							    femur_machine.agents[i].handle };
-	if (!FEMUR_HSA(amd_svm_attributes_set, base, allocation->size, access,
-		       femur_machine.device_count))
+	return FEMUR_HSA(amd_svm_attributes_set, pages, size, access, femur_machine.device_count);
+}
+
+enum femur_status femur_managed_adopt(char *pages, size_t size,
+				      struct femur_allocation **out_allocation)
+{
+	struct femur_allocation *allocation = malloc(sizeof(*allocation));
+
+	if (!allocation)
+		return FEMUR_NO_MEMORY;
+	*allocation = (struct femur_allocation){ .base = pages,
+						 .size = size,
+						 .device = femur_device_at(0),
+						 .kind = FEMUR_MEMORY_MANAGED,
+						 .owner = FEMUR_OWNER_RUNTIME,
+						 .mapped = UINT64_MAX };
+
+	const enum femur_status status = open_to_gpus(pages, size) ?: femur_map_insert(allocation);
+
+	if (status)
+		free(allocation);
+	else
+		*out_allocation = allocation;
+	return status;
+}
+
+enum femur_status femur_managed_create(struct femur_allocation *allocation)
+{
+	allocation->base = femur_managed_map_pages(allocation->size);
+	if (!allocation->base)
+		return FEMUR_NO_MEMORY;
+	if (!open_to_gpus(allocation->base, allocation->size))
 		return FEMUR_OK;
 	femur_managed_destroy(allocation);
 	return FEMUR_NO_MEMORY;

@@ -10,6 +10,11 @@ static inline bool femur_managed_moves(const struct femur_allocation *allocation
 	return allocation->kind == FEMUR_MEMORY_MANAGED && allocation->device->info.svm;
 }
 
+/* Returns pages that suit managed memory, or NULL. This needs no GPU. */
+char *femur_managed_map_pages(size_t size);
+/* Makes an allocation of the runtime's from such pages. If that fails, the caller keeps them. */
+enum femur_status femur_managed_adopt(char *pages, size_t size,
+				      struct femur_allocation **out_allocation);
 /* These two give an allocation that moves its pages, and take them back. */
 enum femur_status femur_managed_create(struct femur_allocation *allocation);
 void femur_managed_destroy(const struct femur_allocation *allocation);

@@ -14,6 +14,8 @@ enum femur_memory_kind {
 	FEMUR_MEMORY_DEVICE_CONTIGUOUS, /* Uncached, and in one physical piece. */
 	FEMUR_MEMORY_HOST,
 	FEMUR_MEMORY_HOST_COARSE,
+	FEMUR_MEMORY_HOST_UNCACHED,
+	FEMUR_MEMORY_HOST_IO, /* The registers or the memory of another device, pinned. */
 	FEMUR_MEMORY_MANAGED, /* The driver moves it where it can; otherwise it is pinned. */
 	FEMUR_MEMORY_SIGNAL,  /* The 8 bytes of an HSA signal's value. */
 };
@@ -36,6 +38,8 @@ struct femur_allocation {
 	/* What to add to an address in it, for the CPU and for a GPU. Only pinned pages need to. */
 	ptrdiff_t cpu_shift, gpu_shift;
 	struct femur_device *device;
+	const struct femur_host
+		*host; /* The NUMA node, unless that is the nearest to the device. */
 	enum femur_memory_kind kind;
 	enum femur_memory_owner owner;
 	unsigned flags; /* The entry layer's. */
@@ -45,7 +49,8 @@ struct femur_allocation {
 	atomic_bool synchronous; /* The program wants blocking copies and fills of it to wait. */
 	atomic_bool exported;	 /* Another process may have it open. */
 	atomic_bool cached;	 /* It is free, and femur_map_find passes it over. */
-	hsa_signal_t signal;	 /* Of FEMUR_MEMORY_SIGNAL. */
+	bool movable;	     /* It is only addresses, under which a graph's launch maps pages. */
+	hsa_signal_t signal; /* Of FEMUR_MEMORY_SIGNAL. */
 	/* What it was cut from, which is not in the map; or NULL. */
 	struct femur_allocation *whole;
 };
@@ -78,7 +83,7 @@ static inline bool femur_allocation_holds(const struct femur_allocation *allocat
 }
 
 /* The last allocation that has a byte in the range, or NULL. */
-struct femur_allocation *femur_map_overlap(const void *start, size_t size);
+FEMUR_API struct femur_allocation *femur_map_overlap(const void *start, size_t size);
 uint64_t femur_map_new_serial(void);
 /* FEMUR_BAD_VALUE if the range overlaps one in the map. */
 enum femur_status femur_map_insert(struct femur_allocation *allocation);

@@ -5,69 +5,76 @@
 
 #include "device/machine.h"
 #include "memory/cache.h"
+#include "memory/heap.h"
 #include "memory/state.h"
 #include "queue/dma.h"
 #include "queue/wait.h"
 #include "tool/tool.h"
 
-enum femur_status femur_memory_create(struct femur_device *device, enum femur_memory_kind kind,
-				      enum femur_memory_owner owner, size_t size,
-				      struct femur_allocation **out_allocation)
+/* The heap of a device keeps this much beyond what is in use, if that is in idle chunks. */
+#define KEPT_BYTES MIB(16)
+
+static enum femur_status take_from_heap(struct femur_device *device, enum femur_memory_owner owner,
+					size_t size, struct femur_allocation **out_allocation)
 {
-	struct femur_allocation *allocation = malloc(sizeof(*allocation));
+	struct femur_memory_state *state = device->memory;
+	struct femur_heap_block *block = NULL;
 
-	if (!allocation)
-		return FEMUR_NO_MEMORY;
-	*allocation = (struct femur_allocation){
-		.size = size, .device = device, .kind = kind, .owner = owner
-	};
+	femur_mutex_lock(&state->heap_lock);
+	if (!state->heap && (state->heap = malloc(sizeof(*state->heap))))
+		femur_heap_start(state->heap, device, SIZE_MAX);
+	if (state->heap)
+		block = femur_heap_find(state->heap, &(struct femur_heap_request){ .size = size })
+				?: femur_heap_grow(state->heap, size);
 
-	enum femur_status status = femur_memory_obtain(allocation);
+	enum femur_status status = block ? femur_heap_take(block, size, owner) : FEMUR_NO_MEMORY;
 
-	if (status == FEMUR_NO_MEMORY && femur_cache_trim(device))
-		status = femur_memory_obtain(allocation);
-	if (status) {
-		free(allocation);
-		return femur_fail(status, "device %d: cannot allocate %zu bytes", device->ordinal,
-				  size);
-	}
-	*out_allocation = allocation;
-	return FEMUR_OK;
-}
-
-static enum femur_tool_memory kind_for_tools(const struct femur_allocation *allocation)
-{
-	if (allocation->owner == FEMUR_OWNER_POOL)
-		return FEMUR_TOOL_POOL_MEMORY;
-	if (allocation->owner == FEMUR_OWNER_GRAPH)
-		return FEMUR_TOOL_GRAPH_MEMORY;
-	if (allocation->kind == FEMUR_MEMORY_MANAGED)
-		return FEMUR_TOOL_MANAGED_MEMORY;
-	return femur_allocation_on_host(allocation) ? FEMUR_TOOL_PINNED_MEMORY
-						    : FEMUR_TOOL_DEVICE_MEMORY;
-}
-
-/* The peers are read once the map shows the allocation, so none that is being enabled is missed. */
-static enum femur_status finish_publishing(struct femur_allocation *allocation, uint64_t devices)
-{
-	enum femur_status status =
-		femur_memory_map_for(allocation, devices | allocation->device->memory->peers);
-
-	if (status)
-		femur_map_remove(allocation->base, allocation->owner);
-	else if (allocation->owner != FEMUR_OWNER_RUNTIME &&
-		 allocation->kind != FEMUR_MEMORY_SIGNAL)
-		FEMUR_NOTIFY(memory_allocate, allocation->base, allocation->size,
-			     kind_for_tools(allocation), NULL);
+	femur_mutex_unlock(&state->heap_lock);
+	if (!status)
+		*out_allocation = &block->allocation;
 	return status;
 }
 
-enum femur_status femur_memory_publish(struct femur_allocation *allocation, uint64_t devices)
+static bool trim_heap(struct femur_memory_state *state, size_t kept_bytes)
 {
-	return femur_map_insert(allocation) ?: finish_publishing(allocation, devices);
+	const size_t before = state->heap ? state->heap->reserved : 0;
+
+	if (before)
+		femur_heap_trim(state->heap, state->heap->used + kept_bytes, 0);
+	return before && state->heap->reserved < before;
 }
 
-enum femur_status femur_memory_allocate(struct femur_device *device, enum femur_memory_kind kind,
+static void give_to_heap(struct femur_allocation *allocation)
+{
+	struct femur_memory_state *state = allocation->device->memory;
+
+	femur_mutex_lock(&state->heap_lock);
+	femur_heap_give((struct femur_heap_block *)allocation);
+	trim_heap(state, KEPT_BYTES);
+	femur_mutex_unlock(&state->heap_lock);
+}
+
+bool femur_memory_trim(const struct femur_device *device)
+{
+	femur_mutex_lock(&device->memory->heap_lock);
+
+	const bool any = trim_heap(device->memory, 0);
+
+	femur_mutex_unlock(&device->memory->heap_lock);
+	return femur_cache_trim(device) || any;
+}
+
+/*
+ * A block of ROCr's own suits IPC and the finding of faults best. But ROCr can waste half of the
+ * memory, so once such blocks come to 1% of the device, the heap takes over.
+ */
+static bool suits_heap(const struct femur_device *device, enum femur_memory_kind kind, size_t size)
+{
+	return femur_memory_loose_bytes(kind, size) && !femur_tools.need_separate_allocations &&
+	       device->memory->loosely_packed > device->info.memory_bytes / 100;
+}
+
+static enum femur_status allocate_block(struct femur_device *device, enum femur_memory_kind kind,
 					enum femur_memory_owner owner, size_t size,
 					struct femur_allocation **out_allocation)
 {
@@ -76,7 +83,9 @@ enum femur_status femur_memory_allocate(struct femur_device *device, enum femur_
 	enum femur_status status;
 
 	if (allocation)
-		status = finish_publishing(allocation, 0);
+		status = femur_memory_republish(allocation, 0);
+	else if (owner != FEMUR_OWNER_RUNTIME && suits_heap(device, kind, size))
+		return take_from_heap(device, owner, size, out_allocation);
 	else if ((status = femur_memory_create(device, kind, owner, size, &allocation)))
 		return status;
 	else
@@ -88,13 +97,57 @@ enum femur_status femur_memory_allocate(struct femur_device *device, enum femur_
 	return status;
 }
 
+enum femur_status femur_memory_allocate(struct femur_device *device, enum femur_memory_kind kind,
+					enum femur_memory_owner owner, size_t size,
+					struct femur_allocation **out_allocation)
+{
+	enum femur_status status = allocate_block(device, kind, owner, size, out_allocation);
+
+	return unlikely(status == FEMUR_NO_MEMORY) && femur_memory_trim(device)
+		       ? allocate_block(device, kind, owner, size, out_allocation)
+		       : status;
+}
+
+enum femur_status femur_memory_allocate_by_policy(struct femur_device *device,
+						  enum femur_memory_kind kind, size_t size,
+						  struct femur_allocation **out_allocation)
+{
+	const struct femur_allocation model = {
+		.size = size, .device = device, .host = femur_host_by_policy(), .kind = kind
+	};
+	enum femur_status status = femur_memory_create_like(&model, out_allocation);
+
+	if (!status && (status = femur_memory_publish(*out_allocation, 0)))
+		femur_memory_destroy(*out_allocation);
+	return status;
+}
+
+enum femur_status femur_memory_allocate_packed(struct femur_device *device, size_t size,
+					       char **out_base)
+{
+	const bool packed = (size <= FEMUR_HEAP_STEP && !femur_tools.need_separate_allocations) ||
+			    suits_heap(device, FEMUR_MEMORY_DEVICE, size);
+	struct femur_allocation *allocation;
+	enum femur_status status =
+		packed ? take_from_heap(device, FEMUR_OWNER_RUNTIME, MAX(size, 1), &allocation)
+		       : femur_memory_allocate(device, FEMUR_MEMORY_DEVICE, FEMUR_OWNER_RUNTIME,
+					       MAX(size, 1), &allocation);
+
+	if (!status)
+		*out_base = allocation->base;
+	return status;
+}
+
 enum femur_status femur_memory_discard(void *base, enum femur_memory_owner owner)
 {
 	struct femur_allocation *allocation = femur_map_remove(base, owner);
 
 	if (!allocation)
 		return femur_fail(FEMUR_BAD_VALUE, "%p is not the start of an allocation", base);
-	femur_memory_destroy(allocation);
+	if (allocation->whole)
+		give_to_heap(allocation);
+	else
+		femur_memory_destroy(allocation);
 	return FEMUR_OK;
 }
 
@@ -102,18 +155,20 @@ enum femur_status femur_devices_wait(uint64_t devices)
 {
 	enum femur_status status = FEMUR_OK;
 
+	devices &= UINT64_MAX >> (64 - femur_machine.device_count);
 	for (; devices && !status; devices &= devices - 1)
 		status = femur_device_finish(femur_device_at(__builtin_ctzll(devices)), true);
 	return status;
 }
 
 /*
- * Kernels reach memory through pointers that we never see, so nothing short of waiting for the
- * whole device is sound. Programs rely on that wait, too.
+ * Kernels reach memory through pointers that we never see, so nothing is sound but to wait for
+ * every device that could. Programs rely on that wait, too.
  */
 enum femur_status femur_memory_wait(const struct femur_allocation *allocation)
 {
-	return femur_devices_wait(allocation->users | femur_device_mask(allocation->device));
+	return femur_devices_wait((allocation->whole ?: allocation)->mapped | allocation->users |
+				  femur_device_mask(allocation->device));
 }
 
 enum femur_status femur_memory_free(void *base, enum femur_memory_owner owner)
@@ -165,9 +220,10 @@ enum femur_status femur_memory_reset(struct femur_device *device)
 	for (size_t i = 0; i < list.count && !status; i++)
 		status = femur_memory_free(list.items[i]->base, FEMUR_OWNER_PROGRAM);
 	free(list.items);
-	femur_cache_trim(device);
+	femur_memory_trim(device);
 	for (int i = 0; i < femur_machine.device_count; i++)
 		femur_device_at(i)->memory->peers &= ~femur_device_mask(device);
+	device->memory->peers = 0;
 	return status;
 }
 
@@ -178,16 +234,16 @@ size_t femur_memory_used(const struct femur_device *device)
 
 size_t femur_memory_available(const struct femur_device *device)
 {
-	femur_cache_trim(device);
+	femur_memory_trim(device);
 
-	size_t used = femur_memory_used(device);
-	uint64_t available;
+	const size_t total = device->info.memory_bytes;
+	uint64_t available = total - MIN(femur_memory_used(device), total), by_driver;
 
 	/* Only the driver knows what other processes use, and older ROCr cannot ask it. */
 	if (femur_hsa.agent_get_info(device->agent, (int)FEMUR_HSA_AGENT_MEMORY_AVAIL,
-				     &available) == HSA_STATUS_SUCCESS)
-		return MIN(available, device->info.memory_bytes);
-	return device->info.memory_bytes - MIN(used, device->info.memory_bytes);
+				     &by_driver) == HSA_STATUS_SUCCESS)
+		available = MIN(by_driver, femur_settings.memory_percent < 100 ? available : total);
+	return available - MIN(available, femur_settings.hidden_free_bytes);
 }
 
 bool femur_memory_reach_slowly(struct femur_allocation *allocation,

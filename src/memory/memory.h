@@ -9,16 +9,24 @@ FEMUR_API enum femur_status femur_memory_allocate(struct femur_device *device,
 						  enum femur_memory_kind kind,
 						  enum femur_memory_owner owner, size_t size,
 						  struct femur_allocation **out_allocation);
-/* These are its two halves, for a block that enters the address map in parts. */
-enum femur_status femur_memory_create(struct femur_device *device, enum femur_memory_kind kind,
-				      enum femur_memory_owner owner, size_t size,
-				      struct femur_allocation **out_allocation);
-enum femur_status femur_memory_publish(struct femur_allocation *allocation, uint64_t devices);
+/* Allocates host memory for the program, on the NUMA node that the thread's memory policy names. */
+FEMUR_API enum femur_status
+femur_memory_allocate_by_policy(struct femur_device *device, enum femur_memory_kind kind,
+				size_t size, struct femur_allocation **out_allocation);
+/*
+ * Allocates device memory for the runtime's short-lived needs, such as OpenMP's mappings, in a way
+ * that seldom reaches ROCr. It is aligned to 256 bytes only.
+ */
+FEMUR_API enum femur_status femur_memory_allocate_packed(struct femur_device *device, size_t size,
+							 char **out_base);
+/* Releases the device memory that is kept for later allocations. Returns false if there was none.
+ */
+bool femur_memory_trim(const struct femur_device *device);
 
 /* Zeroes new device memory by DMA, which no kernel can delay, and waits for that. */
 enum femur_status femur_memory_clear(struct femur_allocation *allocation);
 
-/* Waits for all the work of a mask of devices. */
+/* Waits for all the work of those of the mask's devices that exist. */
 enum femur_status femur_devices_wait(uint64_t devices);
 /* Waits for all work that could be using the memory. */
 enum femur_status femur_memory_wait(const struct femur_allocation *allocation);

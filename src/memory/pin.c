@@ -113,9 +113,11 @@ enum femur_status femur_memory_pin(struct femur_device *device, void *base, size
 					       .flags = flags,
 					       .mapped = UINT64_MAX };
 
-	enum femur_status status = FEMUR_HSA(amd_memory_lock_to_pool, base, size,
-					     femur_machine.agents, femur_machine.device_count,
-					     femur_memory_pool(device, kind), 0, &gpu_base);
+	const bool uncached = kind == FEMUR_MEMORY_HOST_IO && femur_rocr_takes_uncached_flag();
+	enum femur_status status =
+		FEMUR_HSA(amd_memory_lock_to_pool, base, size, femur_machine.agents,
+			  femur_machine.device_count, femur_memory_pool(device, kind),
+			  uncached ? FEMUR_HSA_POOL_UNCACHED : 0, &gpu_base);
 
 	if (!status)
 		return publish(pin, gpu_base);
@@ -148,12 +150,11 @@ enum femur_status femur_memory_unpin(void *base, bool wait)
 	femur_mutex_lock(&lock);
 
 	struct pin *pin = find(base);
-	uint64_t users =
-		pin ? pin->host.users | pin->alias.users | femur_device_mask(pin->host.device) : 0;
 
 	femur_mutex_unlock(&lock);
 
-	enum femur_status status = wait ? femur_devices_wait(users) : FEMUR_OK;
+	/* Every device can reach the pages. */
+	enum femur_status status = pin && wait ? femur_devices_wait(UINT64_MAX) : FEMUR_OK;
 
 	if (status)
 		return status;

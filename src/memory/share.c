@@ -1,5 +1,7 @@
 #include "memory/share.h"
 
+#include <inttypes.h>
+
 #include <zlib.h>
 
 #include "device/machine.h"
@@ -52,9 +54,12 @@ enum femur_status femur_ipc_handle_create(const void *pointer, struct femur_ipc_
 
 	if (!allocation)
 		return FEMUR_BAD_VALUE;
+
+	const char *base = allocation->base;
+
 	allocation = femur_allocation_whole(allocation);
 	*out_handle = (struct femur_ipc_handle){ .size = allocation->size,
-						 .offset = (const char *)pointer - allocation->base,
+						 .offset = base - allocation->base,
 						 .serial = allocation->serial,
 						 .process = femur_process_number() };
 
@@ -305,10 +310,22 @@ enum femur_status femur_external_destroy(struct femur_external *external)
 	return femur_import_close(base, FEMUR_OPENED_AS_EXTERNAL);
 }
 
-enum femur_status femur_memory_export(const void *start, size_t size, int *out_descriptor)
+/* The importer would take other bytes for the range, because no call can tell it the offset. */
+static enum femur_status refuse_offset(const void *start, uint64_t offset)
+{
+	return femur_fail_and_warn(
+		FEMUR_BAD_VALUE,
+		"no dma-buf can start at %p, which is %" PRIu64 " bytes into a block of the "
+		"driver; export the start of an allocation of a multiple of 2 MiB",
+		start, offset);
+}
+
+enum femur_status femur_memory_export(const void *start, size_t size, bool over_pcie,
+				      int *out_descriptor)
 {
 	const struct femur_allocation *allocation = femur_map_find(start);
 	uint64_t offset;
+	int descriptor;
 
 	if (!femur_hsa.amd_portable_export_dmabuf)
 		return femur_fail(FEMUR_UNSUPPORTED, "this ROCr cannot export a dma-buf");
@@ -316,10 +333,22 @@ enum femur_status femur_memory_export(const void *start, size_t size, int *out_d
 	    size > (size_t)(allocation->base + allocation->size - (const char *)start))
 		return femur_fail(FEMUR_BAD_VALUE, "no allocation holds %zu bytes at %p", size,
 				  start);
+	if (over_pcie && !allocation->device->info.large_bar)
+		return femur_fail(FEMUR_UNSUPPORTED,
+				  "device %d shows too little of its memory over PCIe",
+				  allocation->device->ordinal);
 	if (allocation->owner == FEMUR_OWNER_VIRTUAL)
-		return femur_physical_export(femur_virtual_physical(allocation), out_descriptor);
-	return !find_exportable(start) || FEMUR_HSA(amd_portable_export_dmabuf, start, size,
-						    out_descriptor, &offset)
-		       ? FEMUR_BAD_VALUE
-		       : FEMUR_OK;
+		return start == allocation->base
+			       ? femur_physical_export(femur_virtual_physical(allocation),
+						       out_descriptor)
+			       : refuse_offset(start, (const char *)start - allocation->base);
+	if (!find_exportable(start) ||
+	    FEMUR_HSA(amd_portable_export_dmabuf, start, size, &descriptor, &offset))
+		return FEMUR_BAD_VALUE;
+	if (offset) {
+		close(descriptor);
+		return refuse_offset(start, offset);
+	}
+	*out_descriptor = descriptor;
+	return FEMUR_OK;
 }

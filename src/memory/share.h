@@ -2,10 +2,10 @@
 #ifndef FEMUR_MEMORY_SHARE_H
 #define FEMUR_MEMORY_SHARE_H
 
-#include "memory/map.h"
+#include "memory/block.h"
 #include "util/handles.h"
 
-/* Names a byte of an allocation to another process. */
+/* Names an allocation to another process, by its offset in a block of ROCr's. */
 struct femur_ipc_handle {
 	hsa_amd_ipc_memory_t hsa;
 	uint64_t size, offset, serial;
@@ -31,14 +31,13 @@ extern FEMUR_API struct femur_handles femur_externals;
 /* Whether it is device memory that this process had from one of ROCr's pools. */
 static inline bool femur_allocation_exportable(const struct femur_allocation *allocation)
 {
-	return !femur_allocation_on_host(allocation) && allocation->owner != FEMUR_OWNER_MODULE &&
-	       allocation->owner != FEMUR_OWNER_IMPORT && allocation->owner != FEMUR_OWNER_VIRTUAL;
+	return !femur_allocation_on_host(allocation) && femur_memory_is_ours_to_map(allocation);
 }
 
 FEMUR_API enum femur_status femur_ipc_handle_create(const void *pointer,
 						    struct femur_ipc_handle *out_handle);
 FEMUR_API bool femur_ipc_handle_is_own(const struct femur_ipc_handle *handle);
-/* Tickets for one allocation share one mapping. FEMUR_BAD_VALUE if the bytes are no handle. */
+/* Handles into one block share one mapping. FEMUR_BAD_VALUE if the bytes are no handle. */
 FEMUR_API enum femur_status femur_import_open(struct femur_device *device,
 					      const struct femur_ipc_handle *handle,
 					      enum femur_opening opening, void **out_pointer);
@@ -57,7 +56,7 @@ FEMUR_API enum femur_status femur_external_open(struct femur_external *external,
 FEMUR_API enum femur_status femur_external_destroy(struct femur_external *external);
 
 /* A dma-buf of the block of device memory that holds the range. */
-FEMUR_API enum femur_status femur_memory_export(const void *start, size_t size,
+FEMUR_API enum femur_status femur_memory_export(const void *start, size_t size, bool over_pcie,
 						int *out_descriptor);
 
 #endif

@@ -3,9 +3,9 @@
 #include <stdlib.h>
 
 #include "device/machine.h"
-#include "memory/cache.h"
 #include "memory/managed.h"
 #include "memory/memory.h"
+#include "memory/state.h"
 
 struct mapping {
 	struct femur_allocation allocation;
@@ -23,7 +23,7 @@ bool femur_virtual_supported(void)
 {
 	bool supported = false;
 
-	if (femur_hsa.amd_vmem_address_reserve_align)
+	if (femur_hsa.amd_vmem_address_reserve_align && femur_settings.virtual_memory)
 		femur_hsa.system_get_info((int)FEMUR_HSA_SYSTEM_VIRTUAL_MEMORY, &supported);
 	return supported;
 }
@@ -54,13 +54,39 @@ enum femur_status femur_virtual_unreserve(void *start, size_t size)
 		       : FEMUR_OK;
 }
 
+enum femur_status femur_pages_obtain(const struct femur_device *device, enum femur_memory_kind kind,
+				     size_t size, struct femur_hsa_physical *out_pages)
+{
+	const hsa_amd_memory_pool_t pool = femur_memory_pool(device, kind);
+
+	if (!pool.handle || size > PTRDIFF_MAX || !femur_memory_within_limit(device, size))
+		return FEMUR_NO_MEMORY;
+
+	const enum femur_status status = FEMUR_HSA(amd_vmem_handle_create, pool, size,
+						   FEMUR_HSA_PHYSICAL_PINNED, 0, out_pages);
+
+	if (!status)
+		device->memory->used_bytes += size;
+	return status;
+}
+
+/* Imported memory has the size SIZE_MAX, and was not counted. */
+void femur_pages_release(const struct femur_device *device, struct femur_hsa_physical pages,
+			 size_t size)
+{
+	if (size != SIZE_MAX)
+		device->memory->used_bytes -= size;
+	if (!femur_shutting_down())
+		femur_hsa.amd_vmem_handle_release(pages);
+}
+
 /* Takes over the model's memory. */
 static enum femur_status publish(struct femur_physical model, struct femur_physical **out_physical)
 {
 	struct femur_physical *physical = femur_handles_allocate(&femur_physicals);
 
 	if (!physical) {
-		femur_hsa.amd_vmem_handle_release(model.hsa);
+		femur_pages_release(model.device, model.hsa, model.size);
 		return FEMUR_NO_MEMORY;
 	}
 	*physical = model;
@@ -77,17 +103,9 @@ enum femur_status femur_physical_create(struct femur_device *device, enum femur_
 	struct femur_physical model = {
 		.device = device, .kind = kind, .flags = flags, .size = size
 	};
-	hsa_amd_memory_pool_t pool = femur_memory_pool(device, kind);
 
-	if (!pool.handle || size > PTRDIFF_MAX)
-		return FEMUR_NO_MEMORY;
-
-	femur_cache_trim(device);
-
-	enum femur_status status = FEMUR_HSA(amd_vmem_handle_create, pool, size,
-					     FEMUR_HSA_PHYSICAL_PINNED, 0, &model.hsa);
-
-	return status ? status : publish(model, out_physical);
+	femur_memory_trim(device);
+	return femur_pages_obtain(device, kind, size, &model.hsa) ?: publish(model, out_physical);
 }
 
 enum femur_status femur_physical_import(struct femur_device *device, int descriptor, unsigned flags,
@@ -149,8 +167,7 @@ static void free_if_unused(struct femur_physical *physical)
 	if (physical->references || physical->mappings)
 		return;
 	femur_handle_revoke(&physical->handle);
-	if (!femur_shutting_down())
-		femur_hsa.amd_vmem_handle_release(physical->hsa);
+	femur_pages_release(physical->device, physical->hsa, physical->size);
 	femur_handles_free(&femur_physicals, physical);
 }
 

@@ -28,7 +28,13 @@ FEMUR_API enum femur_status femur_virtual_reserve(void *hint, size_t size, size_
 						  void **out_start);
 FEMUR_API enum femur_status femur_virtual_unreserve(void *start, size_t size);
 
-/* ROCr has physical memory only on devices, so the kind must be one of theirs. */
+/* These get physical memory from ROCr and give it back. It has none but on devices. */
+enum femur_status femur_pages_obtain(const struct femur_device *device, enum femur_memory_kind kind,
+				     size_t size, struct femur_hsa_physical *out_pages);
+void femur_pages_release(const struct femur_device *device, struct femur_hsa_physical pages,
+			 size_t size);
+
+/* This is physical memory with a handle for the program. */
 FEMUR_API enum femur_status femur_physical_create(struct femur_device *device,
 						  enum femur_memory_kind kind, size_t size,
 						  unsigned flags,

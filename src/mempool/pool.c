@@ -2,16 +2,16 @@
 
 #include <stdlib.h>
 
+#include "memory/heap.h"
 #include "memory/memory.h"
-#include "mempool/heap.h"
 #include "mempool/state.h"
 #include "queue/wait.h"
 
 struct femur_pool_state {
 	struct femur_heap heap;
 	uint64_t settings[FEMUR_POOL_THRESHOLD + 1];
-	bool destroyed;
-	struct femur_pool_state *next;
+	bool destroyed, trim_due;
+	LIST_ENTRY(femur_pool_state) link, trim_link;
 };
 
 FEMUR_DEFINE_HANDLES(femur_stream_pools, struct femur_pool);
@@ -30,8 +30,13 @@ static void unlock(struct femur_mempool_state *pools)
 	femur_mutex_unlock(&pools->lock);
 }
 
-static void note_trim_due(const struct femur_device *device)
+static void note_trim_due(struct femur_pool_state *state)
 {
+	const struct femur_device *device = state->heap.device;
+
+	if (!state->trim_due)
+		LIST_INSERT_HEAD(&device->mempool->trim_due, state, trim_link);
+	state->trim_due = true;
 	if (!(femur_pools_to_trim & femur_device_mask(device)))
 		femur_pools_to_trim |= femur_device_mask(device);
 }
@@ -58,8 +63,7 @@ static struct femur_pool *create_locked(struct femur_mempool_state *pools,
 	pool->exportable = exportable;
 	pool->state = state;
 	start(pool, limit);
-	state->next = pools->states;
-	pools->states = state;
+	LIST_INSERT_HEAD(&pools->states, state, link);
 	femur_handle_publish(&pool->handle);
 	return pool;
 }
@@ -99,26 +103,27 @@ void femur_pool_make_current(struct femur_pool *pool)
 	pool->device->mempool->current = pool;
 }
 
-/* Shrinks each pool to its threshold, or as far as it goes. Returns the bytes released. */
-static size_t trim_locked(struct femur_mempool_state *pools, bool wholly)
+/* Shrinks a pool towards that size, and returns whether it released anything. It may free the
+ * state. */
+static bool trim(struct femur_pool_state *state, size_t most)
 {
-	size_t released = 0;
+	struct femur_heap *heap = &state->heap;
+	const size_t before = heap->reserved;
 
-	for (struct femur_pool_state **link = &pools->states, *state; (state = *link);) {
-		struct femur_heap *heap = &state->heap;
-		size_t before = heap->reserved;
+	femur_heap_retire(heap, true);
+	femur_heap_trim(heap, most, 0);
 
-		femur_heap_retire(heap, true);
-		femur_heap_trim(heap, wholly ? 0 : state->settings[FEMUR_POOL_THRESHOLD], 0);
-		released += before - heap->reserved;
-		if (heap->pending)
-			note_trim_due(heap->device);
-		if (state->destroyed && !heap->reserved) {
-			*link = state->next;
-			free(state);
-		} else {
-			link = &state->next;
-		}
+	const bool released = heap->reserved < before;
+
+	if (heap->pending) {
+		note_trim_due(state);
+	} else if (state->trim_due) {
+		LIST_REMOVE(state, trim_link);
+		state->trim_due = false;
+	}
+	if (state->destroyed && !heap->reserved) {
+		LIST_REMOVE(state, link);
+		free(state);
 	}
 	return released;
 }
@@ -131,33 +136,44 @@ void femur_pools_trim_to_thresholds(void)
 		struct femur_mempool_state *pools =
 			lock_pools(femur_device_at(__builtin_ctzll(devices)));
 
-		trim_locked(pools, false);
+		for (struct femur_pool_state *state = LIST_FIRST(&pools->trim_due), *next; state;
+		     state = next) {
+			next = LIST_NEXT(state, trim_link);
+			trim(state, state->settings[FEMUR_POOL_THRESHOLD]);
+		}
 		unlock(pools);
 	}
 }
 
-bool femur_pools_reclaim(struct femur_device *device, bool may_wait)
+void femur_pools_list_pending(struct femur_device *device, femur_sync_points *points)
 {
-	femur_sync_points points = { 0 };
 	struct femur_mempool_state *pools = lock_pools(device);
 
-	for (const struct femur_pool_state *state = pools->states; state && may_wait;
-	     state = state->next) {
-		for (const struct femur_heap_block *block = state->heap.pending; block;
-		     block = block->in_list.next) {
-			const struct femur_sync_point point = block->last_use.point;
+	for (const struct femur_pool_state *state = LIST_FIRST(&pools->trim_due); state;
+	     state = LIST_NEXT(state, trim_link)) {
+		for (const struct femur_heap_pending *pending = state->heap.pending; pending;
+		     pending = pending->next) {
+			struct femur_sync_point last = { pending->queue, 0 };
 
-			if (femur_queue_device(point.queue) == device &&
-			    !femur_queue_may_be_blocked(point.queue))
-				femur_sync_points_add(&points, point);
+			for (const struct femur_heap_block *block = TAILQ_FIRST(&pending->blocks);
+			     block; block = TAILQ_NEXT(block, in_list))
+				last.position = MAX(last.position, block->last_use.point.position);
+			femur_sync_points_add(points, last);
 		}
 	}
 	unlock(pools);
-	femur_sync_points_finish(&points, FEMUR_OK, true);
-	lock_pools(device);
+}
 
-	bool released = trim_locked(pools, true);
+bool femur_pools_release_idle(struct femur_device *device)
+{
+	struct femur_mempool_state *pools = lock_pools(device);
+	bool released = false;
 
+	for (struct femur_pool_state *state = LIST_FIRST(&pools->states), *next; state;
+	     state = next) {
+		next = LIST_NEXT(state, link);
+		released |= trim(state, 0);
+	}
 	unlock(pools);
 	return released;
 }
@@ -176,7 +192,7 @@ enum femur_status femur_pool_destroy(struct femur_pool *pool)
 	pool->state->destroyed = true;
 	pool->state->settings[FEMUR_POOL_THRESHOLD] = 0;
 	if (!femur_shutting_down())
-		trim_locked(pools, false);
+		trim(pool->state, 0);
 	unlock(pools);
 	femur_handles_free(&femur_stream_pools, pool);
 	return FEMUR_OK;
@@ -187,71 +203,83 @@ void femur_pools_reset(struct femur_device *device)
 	struct femur_mempool_state *pools = lock_pools(device);
 	struct femur_pool *pool = NULL;
 
-	for (struct femur_pool_state *state = pools->states; state; state = state->next)
+	for (struct femur_pool_state *state = LIST_FIRST(&pools->states); state;
+	     state = LIST_NEXT(state, link))
 		femur_heap_clear(&state->heap);
 	if (pools->default_pool)
 		start(pools->default_pool, SIZE_MAX);
-	trim_locked(pools, true);
+	pools->current = NULL;
 	unlock(pools);
+	femur_pools_release_idle(device);
 	while ((pool = femur_handles_next(&femur_stream_pools, pool))) {
 		if (pool->device == device && pool != pools->default_pool)
 			femur_pool_destroy(pool);
 	}
 }
 
-static bool is_own(const struct femur_last_use *point, struct femur_stream *stream)
+static bool is_own(const struct femur_last_use *last_use, void *stream)
 {
-	return point->stream == stream->id;
+	return last_use->stream == ((struct femur_stream *)stream)->id;
 }
 
-static bool is_followed(const struct femur_last_use *point, struct femur_stream *stream)
+static bool is_followed(const struct femur_last_use *last_use, void *stream)
 {
-	return femur_stream_follows(stream, point->point);
+	return is_own(last_use, stream) || femur_stream_follows(stream, last_use->point);
 }
 
-static bool is_any(const struct femur_last_use *point, struct femur_stream *stream)
+static bool is_any(const struct femur_last_use *last_use, void *stream)
 {
-	(void)point, (void)stream;
+	(void)last_use, (void)stream;
 	return true;
 }
 
 /* Tries the ways to a block from the cheapest on. Only the last makes the stream wait. */
-static struct femur_heap_block *find(struct femur_pool_state *state, struct femur_stream *stream,
-				     size_t size, bool *out_must_wait)
+static struct femur_heap_block *find(struct femur_pool_state *state,
+				     struct femur_heap_request request, bool *out_must_wait)
 {
 	struct femur_heap *heap = &state->heap;
 
+	*out_must_wait = false;
 	if (unlikely(femur_tools.need_separate_allocations)) {
 		femur_heap_retire(heap, true);
 		femur_heap_trim(heap, 0, 0);
-		*out_must_wait = false;
-		return femur_heap_grow(heap, size);
+		return femur_heap_grow(heap, request.size);
 	}
 
-	struct femur_heap_block *block = femur_heap_find(heap, size, is_own, stream);
+	struct femur_heap_block *block = femur_heap_find(heap, &request);
 
 	if (!block && heap->pending) {
 		femur_heap_retire(heap, state->settings[FEMUR_POOL_REUSE_POLLED]);
-		block = femur_heap_find(
-			heap, size,
-			state->settings[FEMUR_POOL_REUSE_FOLLOWED] ? is_followed : is_own, stream);
+		if (state->settings[FEMUR_POOL_REUSE_FOLLOWED])
+			request.accepts = is_followed;
+		block = femur_heap_find(heap, &request);
 	}
 	if (!block) {
-		/* A program that never waits must not pile up chunks that are too small. */
-		femur_heap_trim(heap, state->settings[FEMUR_POOL_THRESHOLD], 0);
-		block = femur_heap_grow(heap, size);
+		/* Chunks of the wrong sizes must not pile up, even in a program that never waits.
+		 */
+		femur_heap_trim(heap,
+				MIN(state->settings[FEMUR_POOL_THRESHOLD],
+				    2 * heap->used_peak + FEMUR_HEAP_LONE_BYTES),
+				0);
+		block = femur_heap_grow(heap, request.size);
 	}
-	*out_must_wait = !block && state->settings[FEMUR_POOL_REUSE_AWAITED];
-	return *out_must_wait ? femur_heap_find(heap, size, is_any, stream) : block;
+	if (block || !state->settings[FEMUR_POOL_REUSE_AWAITED])
+		return block;
+	*out_must_wait = true;
+	request.accepts = is_any;
+	return femur_heap_find(heap, &request);
 }
 
 enum femur_status femur_pool_take(struct femur_pool *pool, struct femur_stream *stream, size_t size,
-				  void **out_base)
+				  bool wasteful, void **out_base)
 {
 	struct femur_mempool_state *pools = lock_pools(pool->device);
 	bool must_wait;
-	struct femur_heap_block *block = find(pool->state, stream, size, &must_wait);
-	enum femur_status status = block ? femur_heap_take(block, size) : FEMUR_NO_MEMORY;
+	struct femur_heap_block *block =
+		find(pool->state, (struct femur_heap_request){ size, is_own, stream, wasteful },
+		     &must_wait);
+	enum femur_status status =
+		block ? femur_heap_take(block, size, FEMUR_OWNER_POOL) : FEMUR_NO_MEMORY;
 
 	unlock(pools);
 	if (status)
@@ -275,15 +303,20 @@ static enum femur_status give_back(void *base, const struct femur_last_use *last
 	if (!block)
 		return femur_fail(FEMUR_BAD_VALUE, "%p is not the start of an allocation", base);
 
-	const struct femur_device *device = block->heap->device;
-	struct femur_mempool_state *pools = lock_pools(device);
+	struct femur_pool_state *state = CONTAINER_OF(block->heap, struct femur_pool_state, heap);
+	struct femur_mempool_state *pools = lock_pools(state->heap.device);
 
 	if (last_use)
 		block->last_use = *last_use;
-	femur_heap_give(block);
-	note_trim_due(device);
+
+	enum femur_status status = femur_heap_give(block);
+
+	note_trim_due(state);
 	unlock(pools);
-	return FEMUR_OK;
+	/* The program keeps the block, and may try again. */
+	if (status)
+		femur_map_insert(&block->allocation);
+	return status;
 }
 
 enum femur_status femur_pool_free_after(void *base, struct femur_stream *stream)
@@ -374,7 +407,7 @@ enum femur_status femur_pool_set(struct femur_pool *pool, enum femur_pool_value 
 	struct femur_mempool_state *pools = lock_pools(pool->device);
 
 	*value_of(pool->state, which) = value;
-	note_trim_due(pool->device);
+	note_trim_due(pool->state);
 	unlock(pools);
 	return FEMUR_OK;
 }

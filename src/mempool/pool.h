@@ -2,6 +2,7 @@
 #ifndef FEMUR_MEMPOOL_POOL_H
 #define FEMUR_MEMPOOL_POOL_H
 
+#include "queue/wait.h"
 #include "stream/stream.h"
 
 enum femur_pool_value {
@@ -39,8 +40,9 @@ FEMUR_API struct femur_pool *femur_pool_default(struct femur_device *device);
 FEMUR_API struct femur_pool *femur_pool_current(struct femur_device *device);
 FEMUR_API void femur_pool_make_current(struct femur_pool *pool);
 
-FEMUR_API enum femur_status femur_pool_take(struct femur_pool *pool, struct femur_stream *stream,
-					    size_t size, void **out_base);
+/* With `wasteful`, it may take a little of a large chunk, which then cannot be released. */
+enum femur_status femur_pool_take(struct femur_pool *pool, struct femur_stream *stream, size_t size,
+				  bool wasteful, void **out_base);
 FEMUR_API enum femur_status femur_pool_free_after(void *base, struct femur_stream *stream);
 /* Without `wait`, the caller knows that its own use of the memory is over. */
 FEMUR_API enum femur_status femur_pool_free(void *base, bool wait);
@@ -59,11 +61,10 @@ FEMUR_API void femur_pool_trim(struct femur_pool *pool, size_t keep);
 FEMUR_API enum femur_status femur_pool_export(const struct femur_pool *pool, int *out_descriptor);
 FEMUR_API enum femur_status femur_pool_import(int descriptor, struct femur_pool **out_pool);
 
-/*
- * Releases all the idle memory of the device's pools, and returns whether there was any. With
- * `may_wait`, it first waits for their pending frees, unless those wait for the host.
- */
-bool femur_pools_reclaim(struct femur_device *device, bool may_wait);
+/* Adds the points at which the pending frees of the device's pools are over. */
+void femur_pools_list_pending(struct femur_device *device, femur_sync_points *points);
+/* Releases all the idle memory of the device's pools, and returns whether there was any. */
+bool femur_pools_release_idle(struct femur_device *device);
 /* Of an idle device. Its default pool is as new afterwards, and the others are destroyed. */
 void femur_pools_reset(struct femur_device *device);
 

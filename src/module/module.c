@@ -1,5 +1,7 @@
 #include "module/module.h"
 
+#include <errno.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -91,6 +93,21 @@ static bool keep_copy(struct femur_module *module, const char *bundle, struct fe
 	return true;
 }
 
+/* The files have the names that AMD's runtime gives them. */
+static void dump(const char *code, size_t size)
+{
+	static atomic_uint count;
+	char name[32];
+
+	snprintf(name, sizeof(name), "_code_object%04u.o", count++);
+
+	FILE *file = fopen(name, "we");
+	const bool written = file && fwrite(code, size, 1, file);
+
+	if (!file || fclose(file) || !written)
+		femur_warn("cannot write %s: %s", name, strerror(errno));
+}
+
 static enum femur_status load(struct femur_module *module, struct femur_bytes code,
 			      bool outlives_module, const char *bundle)
 {
@@ -111,6 +128,8 @@ static enum femur_status load(struct femur_module *module, struct femur_bytes co
 		return FEMUR_NO_MEMORY;
 	femur_log("device %d: loading %zu bytes of version %d code for %s", device->ordinal,
 		  module->object->size, module->object->version, target);
+	if (femur_settings.dump_code)
+		dump(code.data, module->object->size);
 	status = femur_device_fault(device);
 	return status ? status : create_executable(module, code.data);
 }

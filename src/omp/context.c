@@ -1,6 +1,6 @@
 #include "omp/context.h"
 
-#include "memory/slab.h"
+#include "memory/memory.h"
 #include "mempool/reclaim.h"
 #include "omp/report.h"
 
@@ -56,5 +56,5 @@ enum femur_status offload_allocate(const struct offload_context *context, size_t
 {
 	struct femur_device *gpu = context->device->gpu;
 
-	return FEMUR_RETRY_AFTER_RECLAIM(gpu, femur_slab_take(gpu, size, out_block));
+	return FEMUR_RETRY_AFTER_RECLAIM(gpu, femur_memory_allocate_packed(gpu, size, out_block));
 }

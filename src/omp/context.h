@@ -43,7 +43,7 @@ struct offload_context offload_context_claim(struct offload_device *device,
 					     const struct source_location *where);
 void offload_context_end(struct offload_context *context);
 
-/* Allocates device memory, which femur_slab_give takes back. */
+/* Allocates device memory, which femur_memory_discard frees. */
 enum femur_status offload_allocate(const struct offload_context *context, size_t size,
 				   char **out_block);
 

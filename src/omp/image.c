@@ -1,7 +1,6 @@
 #include "omp/image.h"
 
 #include "copy/copy.h"
-#include "memory/slab.h"
 #include "omp/report.h"
 #include "omp/rpc.h"
 #include "runtime/loader.h"
@@ -245,7 +244,6 @@ void offload_image_run_destructors(struct offload_context *context, struct offlo
 void offload_image_unload(struct offload_image *image)
 {
 	struct mapping_table *table = &image->device->table;
-	struct femur_device *gpu = image->device->gpu;
 
 	femur_mutex_lock(&table->lock);
 	for (size_t i = 0; i < image->entries->count; i++) {
@@ -259,9 +257,9 @@ void offload_image_unload(struct offload_image *image)
 	if (femur_module_unload(image->module))
 		return;
 	if (image->heap.address)
-		femur_slab_give(gpu, image->heap.address, image->heap.size);
+		femur_memory_discard(image->heap.address, FEMUR_OWNER_RUNTIME);
 	if (image->indirect_calls.address)
-		femur_slab_give(gpu, image->indirect_calls.address, image->indirect_calls.size);
+		femur_memory_discard(image->indirect_calls.address, FEMUR_OWNER_RUNTIME);
 	offload_rpc_destroy(image->rpc);
 	free(image);
 }

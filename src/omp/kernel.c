@@ -3,7 +3,6 @@
 #include <stdio.h>
 
 #include "copy/copy.h"
-#include "memory/slab.h"
 #include "omp/mapping.h"
 #include "omp/report.h"
 
@@ -171,7 +170,7 @@ void offload_kernel_run(struct offload_context *context, const struct offload_ke
 	offload_unmap(context, &items);
 
 	for (size_t i = 0; i < taken.count; i++)
-		femur_slab_give(context->device->gpu, taken.items[i].address, taken.items[i].size);
+		femur_memory_discard(taken.items[i].address, FEMUR_OWNER_RUNTIME);
 	free(taken.items);
 	free(items.items);
 	if (parameters != few)

@@ -8,7 +8,6 @@
 #include <string.h>
 
 #include "copy/copy.h"
-#include "memory/slab.h"
 #include "omp/report.h"
 #include "tool/tool.h"
 
@@ -121,8 +120,7 @@ static void remove_mapping(struct construct *construct, struct mapping *mapping)
 	OFFLOAD_INFO(INFO_MAPPING_CHANGED, "device %d: unmapped %zu bytes at %p, %s",
 		     device->number, mapping->end - mapping->begin, (void *)mapping->begin,
 		     offload_describe_item(mapping->name).text);
-	femur_slab_give(device->gpu, mapping->device - mapping->padding,
-			mapping->padding + (mapping->end - mapping->begin));
+	femur_memory_discard(mapping->device - mapping->padding, FEMUR_OWNER_RUNTIME);
 	offload_table_remove(construct->table, mapping);
 }
 
@@ -141,8 +139,7 @@ static void end(struct construct *construct)
 		for (const struct step *step = steps; step < last; step++)
 			offload_check(context->where, perform_step(context->stream, step),
 				      "copying mapped data");
-		offload_check(context->where,
-			      femur_stream_fence(context->stream, &last_upload),
+		offload_check(context->where, femur_stream_fence(context->stream, &last_upload),
 			      "copying mapped data");
 		femur_mutex_lock(&table->lock);
 		table->busy_constructs--;

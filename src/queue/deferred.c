@@ -60,7 +60,7 @@ static enum femur_status grow_ring(struct femur_deferred_queue *deferred)
 		queue->ring_mask = size - 1;
 	}
 	queue->writable =
-		MIN(deferred->drained + queue->ring_mask - 1, queue->written + FEMUR_QUEUE_PACKETS);
+		MIN(deferred->drained + queue->ring_mask - 1, queue->written + FEMUR_BATCH_PACKETS);
 	return FEMUR_OK;
 }
 

@@ -138,7 +138,9 @@ struct femur_backoff femur_device_backoff(const struct femur_device *device)
 
 	return (struct femur_backoff){
 		.longest_sleep_ns = mode == FEMUR_WAIT_ACTIVE ? 0 : LONGEST_SLEEP_NS,
-		.active_ns = mode == FEMUR_WAIT_AUTO && has_spare_cpu ? ACTIVE_NS : 0,
+		.active_ns = femur_settings.active_wait_ns
+				     ?: mode == FEMUR_WAIT_AUTO && has_spare_cpu ? ACTIVE_NS
+										 : 0,
 	};
 }
 

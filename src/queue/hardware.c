@@ -24,7 +24,7 @@ bool femur_hardware_queue_has_recovered(struct femur_hardware_queue *hardware)
 	femur_queue_retire(&hardware->queue);
 	return hardware->chunk_ends[(hardware->chunk + 1) % FEMUR_KERNARG_CHUNKS] <=
 		       hardware->queue.completed &&
-	       femur_hardware_queue_has_slots(hardware, FEMUR_QUEUE_PACKETS / 2);
+	       femur_hardware_queue_has_slots(hardware, hardware->queue.ring_mask / 2);
 }
 
 /*
@@ -98,12 +98,17 @@ static const struct femur_queue_ops ops = { make_room, publish_to_hardware, may_
 
 /* ROCr counts compute units, and wants both units of a multiprocessor that has two. */
 enum femur_status femur_hardware_queue_set_mask(struct femur_hardware_queue *hardware,
-						const uint32_t mask[FEMUR_CU_MASK_WORDS])
+						const uint32_t wanted[FEMUR_CU_MASK_WORDS])
 {
-	const struct femur_device_info *info = &hardware->queue.device->info;
-	uint32_t units[FEMUR_CU_MASK_WORDS] = { 0 };
+	const struct femur_device *device = hardware->queue.device;
+	const struct femur_device_info *info = &device->info;
+	uint32_t mask[FEMUR_CU_MASK_WORDS], units[FEMUR_CU_MASK_WORDS] = { 0 };
 	uint32_t count = MIN(info->compute_units, 32 * FEMUR_CU_MASK_WORDS);
 
+	/* A new queue may use all of them. */
+	if (femur_device_cu_mask(device, wanted, mask) == femur_device_mask_bits(device) &&
+	    !femur_queue_masked(&hardware->queue.traits))
+		return FEMUR_OK;
 	for (uint32_t unit = 0; unit < count; unit++) {
 		uint32_t bit = unit / femur_cus_per_multiprocessor(info);
 
@@ -119,14 +124,24 @@ enum femur_status femur_hardware_queue_set_mask(struct femur_hardware_queue *har
 	return femur_hsa_check(status, "hsa_amd_queue_cu_set_mask");
 }
 
+static enum femur_status fault_for(hsa_status_t error, const struct femur_device *device)
+{
+	switch ((int)error) {
+	case HSA_STATUS_ERROR_MEMORY_FAULT:
+	case HSA_STATUS_ERROR_MEMORY_APERTURE_VIOLATION:
+		return FEMUR_FAULT_ADDRESS;
+	case HSA_STATUS_ERROR_OUT_OF_RESOURCES:
+		return FEMUR_FAULT_RESOURCES;
+	default:
+		return device->asserted ? FEMUR_FAULT_ASSERT : FEMUR_FAULT_QUEUE;
+	}
+}
+
 /* This runs on ROCr's thread. The queue is dead, and none of its fences will be signaled. */
 static void on_queue_error(hsa_status_t error, hsa_queue_t *source, void *queue)
 {
-	bool address = (int)error == HSA_STATUS_ERROR_MEMORY_FAULT ||
-		       (int)error == HSA_STATUS_ERROR_MEMORY_APERTURE_VIOLATION;
-
 	(void)source;
-	femur_queue_fail(queue, address ? FEMUR_FAULT_ADDRESS : FEMUR_FAULT_QUEUE,
+	femur_queue_fail(queue, fault_for(error, femur_queue_device(queue)),
 			 femur_hsa_describe(error));
 }
 
@@ -135,7 +150,7 @@ static enum femur_status create_ring(struct femur_hardware_queue *hardware)
 	struct femur_queue *queue = &hardware->queue;
 	hsa_queue_t *hsa;
 	enum femur_status status = FEMUR_HSA(
-		queue_create, queue->device->agent, FEMUR_QUEUE_PACKETS,
+		queue_create, queue->device->agent, femur_settings.queue_packets,
 		queue->traits.cooperative ? HSA_QUEUE_TYPE_COOPERATIVE : HSA_QUEUE_TYPE_MULTI,
 		on_queue_error, queue, UINT32_MAX, UINT32_MAX, &hsa);
 
@@ -147,6 +162,8 @@ static enum femur_status create_ring(struct femur_hardware_queue *hardware)
 	queue->ring_mask = hsa->size - 1;
 	/* With this variable, ROCr puts the ring in VRAM, which is write-combined. */
 	queue->has_fast_path = !getenv("HSA_ALLOCATE_QUEUE_DEV_MEM");
+	/* The fast path of a launch never waits. */
+	queue->has_fast_path &= !femur_settings.serialize_kernels;
 
 	/* Timed events read the timestamps of their fences. */
 	status = FEMUR_HSA(amd_profiling_set_profiler_enabled, hsa, 1);
@@ -155,9 +172,7 @@ static enum femur_status create_ring(struct femur_hardware_queue *hardware)
 				   queue->traits.priority == FEMUR_PRIORITY_HIGH
 					   ? HSA_AMD_QUEUE_PRIORITY_HIGH
 					   : HSA_AMD_QUEUE_PRIORITY_LOW);
-	if (!status && femur_queue_masked(&queue->traits))
-		status = femur_hardware_queue_set_mask(hardware, queue->traits.mask);
-	return status;
+	return status ?: femur_hardware_queue_set_mask(hardware, queue->traits.mask);
 }
 
 enum femur_status femur_hardware_queue_create(struct femur_device *device,

@@ -18,7 +18,7 @@ bool femur_kernarg_in_vram(const struct femur_device *device)
 {
 	const struct femur_device_info *info = &device->info;
 
-	return !femur_machine.safe && info->large_bar &&
+	return !femur_settings.safe && info->large_bar &&
 	       (femur_is_gfx90a(info) || femur_is_cdna3_or_4(info)) &&
 	       femur_env_flag("HIP_FORCE_DEV_KERNARG", femur_is_cdna3_or_4(info));
 }
@@ -32,9 +32,9 @@ enum femur_status femur_kernarg_allocate(const struct femur_device *device, size
 {
 	const hsa_agent_t agents[] = { device->agent, device->host->agent };
 	const bool in_vram = device->queue->kernarg_in_vram;
-	hsa_amd_memory_pool_t pool = in_vram		  ? device->pools.coarse
-				     : femur_machine.safe ? device->host->pools.uncached
-							  : device->host->pools.coarse;
+	hsa_amd_memory_pool_t pool = in_vram		   ? device->pools.coarse
+				     : femur_settings.safe ? device->host->pools.uncached
+							   : device->host->pools.coarse;
 
 	return femur_pool_allocate_executable(pool, bytes, agents, in_vram ? 2 : 1,
 					      (void **)out_block);

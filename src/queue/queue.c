@@ -28,7 +28,7 @@ void femur_queue_init(struct femur_queue *queue, struct femur_device *device)
 		{ FEMUR_PACKET_HEADER(KERNEL_DISPATCH, SYSTEM, AGENT),
 		  FEMUR_PACKET_HEADER(KERNEL_DISPATCH, SYSTEM, SYSTEM) },
 	};
-	const bool always_acquires = femur_machine.safe || device->info.major >= 12;
+	const bool always_acquires = femur_settings.safe || device->info.major >= 12;
 
 	*queue = (struct femur_queue){ .lock = FEMUR_LOCK(QUEUE),
 				       .generation = femur_new_generation(),
@@ -39,7 +39,7 @@ void femur_queue_init(struct femur_queue *queue, struct femur_device *device)
 		for (int releases = 0; releases < 2; releases++)
 			queue->kernel_headers[acquires][releases] =
 				headers[acquires || always_acquires]
-				       [releases || femur_machine.safe];
+				       [releases || femur_settings.safe];
 	}
 }
 
@@ -104,7 +104,7 @@ uint64_t femur_queue_position(const struct femur_queue *queue)
 
 size_t femur_queue_room(const struct femur_queue *queue)
 {
-	return MIN(queue->writable - queue->written, FEMUR_QUEUE_PACKETS);
+	return MIN(queue->writable - queue->written, FEMUR_BATCH_PACKETS);
 }
 
 char *femur_queue_take_kernarg(struct femur_queue *queue, size_t bytes)
@@ -218,7 +218,7 @@ void femur_queue_dispatch_batch(struct femur_queue *queue,
 				bool wants_fence)
 {
 	const uint64_t last = queue->written + count - 1;
-	uint32_t first_words[FEMUR_QUEUE_PACKETS], header = 0;
+	uint32_t first_words[FEMUR_BATCH_PACKETS], header = 0;
 	hsa_signal_t signal = { 0 };
 
 	if (wants_fence)
@@ -242,7 +242,7 @@ void femur_queue_dispatch_batch(struct femur_queue *queue,
 static enum femur_status append_barrier(struct femur_queue *queue, struct femur_fence_ref *awaited,
 					bool carries_fence)
 {
-	const bool acquires = femur_machine.safe || (carries_fence && queue->unacquired_writes);
+	const bool acquires = femur_settings.safe || (carries_fence && queue->unacquired_writes);
 	hsa_barrier_and_packet_t packet = { 0 };
 	enum femur_status status =
 		carries_fence ? attach_fence(queue, &packet.completion_signal) : FEMUR_OK;

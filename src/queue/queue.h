@@ -13,7 +13,8 @@
 #include "queue/kernarg.h"
 #include "queue/traits.h"
 
-#define FEMUR_QUEUE_PACKETS 4096
+/* The most packets that are published at once. */
+#define FEMUR_BATCH_PACKETS 4096
 
 /* The functions down to femur_queue_lock need no lock. */
 

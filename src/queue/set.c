@@ -89,7 +89,7 @@ static uint64_t measure_load(struct femur_hardware_queue *hardware, uint64_t now
 	if (hardware->probe == queue->written && age < PROBE_NS)
 		*out_probe_ns = MAX(*out_probe_ns, age + 1);
 	femur_queue_unlock(queue);
-	return end - progress + (age >= PROBE_NS ? FEMUR_QUEUE_PACKETS : 0);
+	return end - progress + (age >= PROBE_NS ? femur_settings.queue_packets : 0);
 }
 
 static void carry_fences(struct femur_queue *queue)
@@ -150,7 +150,7 @@ static enum femur_status choose(struct femur_device *device,
 {
 	const struct femur_queue_state *state = device->queue;
 	const unsigned limit =
-		traits->cooperative || traits->background ? 1 : state->queues_per_priority;
+		traits->cooperative || traits->background ? 1 : femur_settings.queues_per_priority;
 	enum femur_status status = FEMUR_OK;
 	struct survey survey;
 

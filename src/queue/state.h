@@ -15,8 +15,6 @@ enum femur_priority {
 	FEMUR_PRIORITIES,
 };
 
-#define FEMUR_DEFAULT_QUEUES_PER_PRIORITY 4
-#define FEMUR_MAX_QUEUES_PER_PRIORITY 32
 /*
  * When this many hardware queues are blocked on the host, further streams that wait for it get
  * deferred queues. Queues are never destroyed, and past about 24 of them the GPU's scheduler makes
@@ -59,7 +57,6 @@ struct femur_queue_state {
 	/* Guards the queues and their arguments. Hardware queues are never removed, so readers need
 	 * no lock. */
 	struct femur_mutex lock;
-	unsigned queues_per_priority;
 	bool kernarg_in_vram;
 	atomic_uint count, deferred_count;
 	struct femur_hardware_queue *queues[FEMUR_MAX_QUEUES];

@@ -7,8 +7,6 @@
 
 #include "queue/state.h"
 
-#define FEMUR_CU_MASK_WORDS 16
-
 struct femur_queue_traits {
 	enum femur_priority priority;
 	bool cooperative;

@@ -4,6 +4,8 @@ src_libcore_a_SOURCES += \
 	src/runtime/fault.h \
 	src/runtime/loader.c \
 	src/runtime/loader.h \
+	src/runtime/managed_variable.c \
+	src/runtime/managed_variable.h \
 	src/runtime/memory.c \
 	src/runtime/memory.h \
 	src/runtime/missing_gpu.c \

@@ -63,13 +63,19 @@ static void name_nearest_allocation(uint64_t page)
 		   found.size, found.kind, found.base, found.device);
 }
 
+static bool is_damage(const hsa_amd_gpu_memory_fault_info_t *fault)
+{
+	return fault->fault_reason_mask &
+	       (HSA_AMD_MEMORY_FAULT_DRAMECC | HSA_AMD_MEMORY_FAULT_SRAMECC);
+}
+
 static void print_memory_fault(const struct femur_device *device,
 			       const hsa_amd_gpu_memory_fault_info_t *fault)
 {
 	const uint32_t reasons = fault->fault_reason_mask;
 	const char *what = "not mapped for it";
 
-	if (reasons & (HSA_AMD_MEMORY_FAULT_DRAMECC | HSA_AMD_MEMORY_FAULT_SRAMECC))
+	if (is_damage(fault))
 		what = "damaged beyond what ECC can correct";
 	else if (reasons & HSA_AMD_MEMORY_FAULT_READ_ONLY)
 		what = "read-only";
@@ -100,7 +106,9 @@ static hsa_status_t on_system_event(const hsa_amd_event_t *event, void *data)
 				"device %d was reset by its driver, after a hang or an ECC error",
 				i);
 		femur_print_kernels_in_flight(&femur_machine.devices[i]);
-		femur_set_fault(touched ? FEMUR_FAULT_ADDRESS : FEMUR_FAULT_QUEUE);
+		femur_set_fault(!touched	   ? FEMUR_FAULT_QUEUE
+				: is_damage(fault) ? FEMUR_FAULT_ECC
+						   : FEMUR_FAULT_ADDRESS);
 		return HSA_STATUS_SUCCESS;
 	}
 	return HSA_STATUS_ERROR;

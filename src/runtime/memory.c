@@ -6,9 +6,20 @@
 #include "mempool/reclaim.h"
 #include "runtime/submit.h"
 
+static bool is_too_large(const struct femur_device *device, size_t size)
+{
+	const unsigned percent = femur_settings.allocation_percent;
+
+	return unlikely(percent < 100) && size > device->info.memory_bytes / 100 * percent &&
+	       femur_fail(true, "GPU_SINGLE_ALLOC_PERCENT=%u forbids an allocation of %zu bytes",
+			  percent, size);
+}
+
 enum femur_status femur_allocate(struct femur_device *device, enum femur_memory_kind kind,
 				 size_t size, struct femur_allocation **out_allocation)
 {
+	if (kind < FEMUR_MEMORY_HOST && is_too_large(device, size))
+		return FEMUR_NO_MEMORY;
 	return FEMUR_RETRY_AFTER_RECLAIM(
 		device,
 		femur_memory_allocate(device, kind, FEMUR_OWNER_PROGRAM, size, out_allocation));
@@ -22,8 +33,7 @@ enum femur_status femur_allocate_physical(struct femur_device *device, enum femu
 		device, femur_physical_create(device, kind, size, flags, out_physical));
 }
 
-/* Captures a node that allocates or frees, and gives up the caller's reference to the allocation.
- */
+/* Captures a node that allocates or frees, and gives up the caller's reference to the memory. */
 static enum femur_status capture_node(struct femur_stream *stream, enum femur_node_kind kind,
 				      struct femur_node_memory memory)
 {
@@ -38,14 +48,32 @@ static enum femur_status capture_node(struct femur_stream *stream, enum femur_no
 	return status;
 }
 
+/*
+ * A pending free may be behind a kernel that waits for the caller. So if a brief wait does not
+ * help, wasting a chunk that is freed in the right order comes before waiting any longer.
+ */
+static enum femur_status take_from_pool(struct femur_pool *pool, struct femur_stream *stream,
+					size_t size, void **out_pointer)
+{
+	enum femur_status status =
+		FEMUR_RETRY(pool->device, FEMUR_BRIEF_WAIT,
+			    femur_pool_take(pool, stream, size, false, out_pointer));
+
+	if (likely(status != FEMUR_NO_MEMORY))
+		return status;
+	return FEMUR_RETRY_AFTER_RECLAIM(pool->device,
+					 femur_pool_take(pool, stream, size, true, out_pointer));
+}
+
 enum femur_status femur_allocate_async(struct femur_pool *pool, struct femur_stream *stream,
 				       size_t size, void **out_pointer)
 {
 	struct femur_device *device = pool->device;
 
+	if (is_too_large(device, size))
+		return FEMUR_NO_MEMORY;
 	if (likely(!femur_capture_affects(stream)))
-		return FEMUR_RETRY_AFTER_RECLAIM(device,
-						 femur_pool_take(pool, stream, size, out_pointer));
+		return take_from_pool(pool, stream, size, out_pointer);
 
 	const uint64_t peers = pool->readers & ~femur_device_mask(device);
 	struct femur_graph_allocation *allocation =

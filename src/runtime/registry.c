@@ -2,8 +2,10 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/queue.h>
 
-#include "memory/memory.h"
+#include "device/driver.h"
+#include "runtime/managed_variable.h"
 #include "runtime/start.h"
 #include "util/env.h"
 
@@ -15,15 +17,14 @@ struct symbol {
 	const char *name;
 	struct femur_binary *binary;
 	struct symbol *next;
-	struct femur_allocation *managed;
+	struct femur_managed_variable *managed;
 };
 
 struct managed {
 	const char *name;
 	void **pointer; /* Through which host code reaches the variable. */
-	void *home;	/* The program's own storage for it. */
 	/* NULL if another binary registered the variable first, as for an inline one. */
-	struct femur_allocation *memory;
+	struct femur_managed_variable *variable;
 	struct managed *next;
 };
 
@@ -38,23 +39,29 @@ struct femur_binary {
 	struct symbol *symbols;
 	struct femur_mutex lock; /* Held while it loads. */
 	struct managed *managed;
-	struct placement *placements; /* For each device. Made at first use. */
+	struct placement *_Atomic placements; /* For each device. Made at first use. */
+	LIST_ENTRY(femur_binary) link;
 };
 
 static struct femur_mutex lock; /* For changes to the tables. */
 static struct femur_address_table symbols;
+static LIST_HEAD(, femur_binary) binaries;
 struct femur_address_table femur_loaded_kernels;
 
 struct femur_binary *femur_binary_register(const void *image)
 {
 	struct femur_binary *binary = malloc(sizeof(*binary));
 
-	if (binary)
-		*binary = (struct femur_binary){
-			.image = image,
-			.eager = !femur_env_flag("HIP_ENABLE_DEFERRED_LOADING", true),
-			.lock = FEMUR_LOCK(LOADER),
-		};
+	if (!binary)
+		return NULL;
+	*binary = (struct femur_binary){
+		.image = image,
+		.eager = !femur_env_flag("HIP_ENABLE_DEFERRED_LOADING", true),
+		.lock = FEMUR_LOCK(LOADER),
+	};
+	femur_mutex_lock(&lock);
+	LIST_INSERT_HEAD(&binaries, binary, link);
+	femur_mutex_unlock(&lock);
 	return binary;
 }
 
@@ -80,23 +87,13 @@ static enum femur_status add_symbol(struct symbol wanted)
 	return status;
 }
 
-/* Destructors that run after the binary's own may still read the variable. */
-static void forget_managed(struct managed *managed)
-{
-	if (managed->memory) {
-		*managed->pointer =
-			memcpy(managed->home, managed->memory->base, managed->memory->size);
-		femur_memory_free(managed->memory->base, FEMUR_OWNER_RUNTIME);
-	}
-	free(managed);
-}
-
 void femur_binary_unregister(struct femur_binary *binary)
 {
 	/* At exit the image stays mapped, and a later destructor may still launch its kernels. */
 	if (femur_shutting_down())
 		return;
 	femur_mutex_lock(&lock);
+	LIST_REMOVE(binary, link);
 	while (binary->symbols) {
 		struct symbol *symbol = binary->symbols;
 
@@ -115,10 +112,54 @@ void femur_binary_unregister(struct femur_binary *binary)
 		struct managed *managed = binary->managed;
 
 		binary->managed = managed->next;
-		forget_managed(managed);
+		if (managed->variable)
+			femur_managed_variable_destroy(managed->variable);
+		free(managed);
 	}
 	free(binary->placements);
 	free(binary);
+}
+
+/* Takes any binary's module off the device, and gives its placement. Returns NULL if there is none.
+ */
+static struct femur_module *withdraw_module(int ordinal, struct placement **out_placement)
+{
+	struct femur_module *module = NULL;
+
+	femur_mutex_lock(&lock);
+
+	struct femur_binary *binary = LIST_FIRST(&binaries);
+
+	while (binary && !(binary->placements && binary->placements[ordinal].module))
+		binary = LIST_NEXT(binary, link);
+	if (binary) {
+		*out_placement = &binary->placements[ordinal];
+		module = (*out_placement)->module;
+		(*out_placement)->module = NULL;
+		for (struct symbol *symbol = binary->symbols; symbol; symbol = symbol->next) {
+			if (symbol->loaded)
+				symbol->loaded[ordinal] = NULL;
+		}
+	}
+	femur_mutex_unlock(&lock);
+	return module;
+}
+
+enum femur_status femur_registry_reset(const struct femur_device *device)
+{
+	enum femur_status status = FEMUR_OK;
+	struct placement *placement;
+	struct femur_module *module;
+
+	while (!status && (module = withdraw_module(device->ordinal, &placement))) {
+		/* As at exit, no destructor runs: what it would use may be gone. */
+		module->constructed = false;
+		status = femur_module_unload(module);
+		/* It is still loaded, and the next reset must find it. */
+		if (status && femur_handles_find(&femur_modules, module))
+			placement->module = module;
+	}
+	return status;
 }
 
 /* The device's code lacks a variable that it never uses, if the linker dropped it. */
@@ -178,7 +219,8 @@ static enum femur_status place(struct femur_binary *binary, struct femur_device 
 /* Caller holds the binary's lock. */
 static enum femur_status load_symbol(struct symbol *symbol, struct femur_device *device)
 {
-	struct femur_allocation *variable = symbol->managed;
+	struct femur_allocation *variable =
+		symbol->managed ? femur_managed_variable_memory(symbol->managed) : NULL;
 	struct femur_kernel *kernel = NULL;
 	struct femur_module *module;
 	enum femur_status status = place(symbol->binary, device, &module);
@@ -281,20 +323,14 @@ enum femur_status femur_binary_add(struct femur_binary *binary, const void *addr
 	return status;
 }
 
-static enum femur_status move_to_managed_memory(struct femur_binary *binary,
-						struct managed *managed, size_t size)
+static enum femur_status create_managed(struct femur_binary *binary, struct managed *managed,
+					void *home, size_t size)
 {
-	enum femur_status status =
-		femur_memory_allocate(femur_device_at(0), FEMUR_MEMORY_MANAGED, FEMUR_OWNER_RUNTIME,
-				      size, &managed->memory);
-
-	if (status)
-		return status;
-	*managed->pointer = memcpy(managed->memory->base, managed->home, size);
-	return add_symbol((struct symbol){ .address = *managed->pointer,
-					   .name = managed->name,
-					   .binary = binary,
-					   .managed = managed->memory });
+	return femur_managed_variable_create(managed->pointer, home, size, &managed->variable)
+		       ?: add_symbol((struct symbol){ .address = *managed->pointer,
+						      .name = managed->name,
+						      .binary = binary,
+						      .managed = managed->variable });
 }
 
 enum femur_status femur_binary_add_managed(struct femur_binary *binary, void **pointer, void *home,
@@ -304,7 +340,8 @@ enum femur_status femur_binary_add_managed(struct femur_binary *binary, void **p
 
 	if (!known)
 		*pointer = home;
-	if (!size || femur_start())
+	if (!size || femur_machine.forked ||
+	    (!femur_machine.ready && !femur_driver_has_svm() && femur_start()))
 		return FEMUR_OK;
 
 	struct managed *managed = malloc(sizeof(*managed));
@@ -312,10 +349,10 @@ enum femur_status femur_binary_add_managed(struct femur_binary *binary, void **p
 	if (!managed)
 		return FEMUR_NO_MEMORY;
 	femur_mutex_lock(&binary->lock);
-	*managed = (struct managed){ name, pointer, home, NULL, binary->managed };
+	*managed = (struct managed){ name, pointer, NULL, binary->managed };
 	binary->managed = managed;
 
-	enum femur_status status = known ? FEMUR_OK : move_to_managed_memory(binary, managed, size);
+	enum femur_status status = known ? FEMUR_OK : create_managed(binary, managed, home, size);
 
 	for (int i = 0; binary->placements && i < femur_machine.device_count && !status; i++) {
 		if (binary->placements[i].module)

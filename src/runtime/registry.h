@@ -17,12 +17,15 @@ FEMUR_API struct femur_binary *femur_binary_register(const void *image);
 FEMUR_API enum femur_status femur_binary_add(struct femur_binary *binary, const void *address,
 					     const char *name, bool is_kernel);
 /*
- * Host code may read a managed variable at any time, so this starts HSA. It sets *pointer to the
- * variable's memory, whose address then stands for it; with no GPU, to `home`, its first value.
+ * Sets *pointer to the variable's memory, whose address then stands for it. With no GPU, that is
+ * `home`, which holds its first value.
  */
 FEMUR_API enum femur_status femur_binary_add_managed(struct femur_binary *binary, void **pointer,
 						     void *home, const char *name, size_t size);
 FEMUR_API void femur_binary_unregister(struct femur_binary *binary);
+
+/* Unloads all binaries from an idle device. Each loads again at first use, with fresh variables. */
+enum femur_status femur_registry_reset(const struct femur_device *device);
 
 /* Loads nothing. NULL if the address stands for no kernel. */
 FEMUR_API const char *femur_registry_kernel_name(const void *address);

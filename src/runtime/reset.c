@@ -2,6 +2,7 @@
 
 #include "copy/staging.h"
 #include "graph/capture.h"
+#include "hostcall/heap.h"
 #include "image/mipmap.h"
 #include "image/texture.h"
 #include "memory/memory.h"
@@ -9,6 +10,7 @@
 #include "memory/share.h"
 #include "mempool/pool.h"
 #include "queue/wait.h"
+#include "runtime/registry.h"
 
 enum femur_status femur_device_reset(struct femur_device *device)
 {
@@ -22,8 +24,11 @@ enum femur_status femur_device_reset(struct femur_device *device)
 	femur_textures_reset(device);
 	femur_mipmaps_reset(device);
 	femur_arrays_reset(device);
+	status = status ?: femur_registry_reset(device);
 	if (status)
 		return status;
+	femur_kernel_heap_destroy(device);
+	femur_device_reset_limits(device);
 	femur_graph_allocations_reset(device);
 	while ((stream = femur_handles_next(&femur_streams, stream))) {
 		if (stream->device == device)

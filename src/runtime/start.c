@@ -13,10 +13,10 @@
 #include "module/state.h"
 #include "queue/wait.h"
 #include "runtime/fault.h"
+#include "runtime/managed_variable.h"
 #include "runtime/missing_gpu.h"
 #include "stream/timing.h"
 #include "util/clock.h"
-#include "util/env.h"
 
 #define EXIT_PATIENCE_NS (2 * NS_PER_SECOND)
 /* The launcher's status for a mistake in the installation. */
@@ -38,16 +38,14 @@ struct device_state {
 static enum femur_status start_status;
 static bool lacks_promised_gpu;
 
-static void attach_state(struct femur_device *device, struct device_state *state,
-			 unsigned queues_per_priority)
+static void attach_state(struct femur_device *device, struct device_state *state)
 {
 	*state = (struct device_state){
 		.stream.lock = FEMUR_LOCK(STREAM_ORDER),
 		.queue = { .dma.lock = FEMUR_LOCK(QUEUE_SET),
 			   .lock = FEMUR_LOCK(QUEUE_SET),
-			   .queues_per_priority = queues_per_priority,
 			   .kernarg_in_vram = femur_kernarg_in_vram(device) },
-		.memory.slab_lock = FEMUR_LOCK(CACHE),
+		.memory.heap_lock = FEMUR_LOCK(ADDRESS_RANGES),
 		.module.lock = FEMUR_LOCK(SETUP),
 		.mempool.lock = FEMUR_LOCK(CACHE),
 		.launch = { .cooperative_lock = FEMUR_LOCK(LAUNCH_SEQUENCE),
@@ -68,13 +66,10 @@ static void attach_state(struct femur_device *device, struct device_state *state
 
 static enum femur_status create_states(void)
 {
-	const unsigned queues_per_priority =
-		femur_env_number("GPU_MAX_HW_QUEUES", 1, FEMUR_MAX_QUEUES_PER_PRIORITY,
-				 FEMUR_DEFAULT_QUEUES_PER_PRIORITY);
 	struct device_state *states = calloc(femur_machine.device_count, sizeof(*states));
 
 	for (int i = 0; states && i < femur_machine.device_count; i++)
-		attach_state(&femur_machine.devices[i], &states[i], queues_per_priority);
+		attach_state(&femur_machine.devices[i], &states[i]);
 	/* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): there is a device, which keeps the states. */
 	return states ? FEMUR_OK : FEMUR_NO_MEMORY;
 }
@@ -130,6 +125,7 @@ static void start_once(void)
 	lacks_promised_gpu = femur_explain_missing_gpus();
 	if (start_status)
 		return;
+	femur_managed_variables_open();
 	/* It is registered after hsa_init, so it runs before ROCr's own exit handlers. */
 	femur_notice_exit_first();
 	femur_machine.ready = true;

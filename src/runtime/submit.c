@@ -18,15 +18,24 @@ enum femur_status femur_capture_work(struct femur_stream *stream, struct femur_n
 	return status;
 }
 
-enum femur_status femur_submit_during_capture(struct femur_stream *stream,
-					      const struct femur_operation *operation)
+static unsigned serialize_setting(enum femur_operation_kind kind)
+{
+	if (kind == FEMUR_OPERATION_COPY || kind == FEMUR_OPERATION_FILL)
+		return femur_settings.serialize_copies;
+	return kind == FEMUR_OPERATION_LAUNCH ? femur_settings.serialize_kernels : 0;
+}
+
+enum femur_status femur_submit_slowly(struct femur_stream *stream,
+				      const struct femur_operation *operation)
 {
 	struct femur_node_work *work;
 
 	if (stream->capture && operation->completion == FEMUR_ASYNCHRONOUS)
 		return femur_node_work_from_operation(operation, &work)
 			       ?: femur_capture_work(stream, work);
-	return femur_capture_allow_direct_work(stream) ?: femur_operation_run(stream, operation);
+	return femur_capture_allow_direct_work(stream)
+		       ?: FEMUR_SERIALIZED(stream, serialize_setting(operation->kind),
+					   femur_operation_run(stream, operation));
 }
 
 enum femur_status femur_submit_event(struct femur_stream *stream, struct femur_event *event,

@@ -7,14 +7,28 @@
 
 #include "graph/capture_rules.h"
 
-FEMUR_API enum femur_status femur_submit_during_capture(struct femur_stream *stream,
-							const struct femur_operation *operation);
+/* Waits for the stream, if `serialize` is a setting that asks for a wait at this `moment`. */
+static inline enum femur_status femur_serialize(struct femur_stream *stream, unsigned serialize,
+						enum femur_serialize moment)
+{
+	return unlikely(serialize & moment) ? femur_stream_finish(stream, true) : FEMUR_OK;
+}
+
+/* Evaluates `submission` between the waits that the setting `serialize` asks for. */
+#define FEMUR_SERIALIZED(stream, serialize, submission) \
+	(femur_serialize(stream, serialize, FEMUR_WAIT_BEFORE) \
+		 ?: (submission) ?: femur_serialize(stream, serialize, FEMUR_WAIT_AFTER))
+
+FEMUR_API enum femur_status femur_submit_slowly(struct femur_stream *stream,
+						const struct femur_operation *operation);
 
 static inline enum femur_status femur_submit(struct femur_stream *stream,
 					     const struct femur_operation *operation)
 {
-	return femur_any_capture() ? femur_submit_during_capture(stream, operation)
-				   : femur_operation_run(stream, operation);
+	return femur_any_capture() || unlikely(femur_settings.serialize_kernels |
+					       femur_settings.serialize_copies)
+		       ? femur_submit_slowly(stream, operation)
+		       : femur_operation_run(stream, operation);
 }
 
 /*

@@ -7,7 +7,7 @@
 #include "selftest/checks.h"
 
 /* This many launches go round the ring of packets twice, and the ring of arguments more often. */
-#define LAUNCHES (2 * FEMUR_QUEUE_PACKETS + FEMUR_QUEUE_PACKETS / 4)
+#define LAUNCHES (9 * FEMUR_BATCH_PACKETS / 4)
 /* The first kernel sleeps for about 20 ms, during which the host fills both rings. */
 #define HEAD_START_SLEEPS 5000
 #define GRAPH_WIDTH 3
@@ -43,7 +43,7 @@ const char *host_arguments(struct fixture *fixture)
 
 const char *device_arguments(struct fixture *fixture)
 {
-	if (!femur_machine.safe && !femur_device_at(fixture->device)->queue->kernarg_in_vram)
+	if (!femur_settings.safe && !femur_device_at(fixture->device)->queue->kernarg_in_vram)
 		return "Femur keeps its arguments on the host";
 	wrap_rings(fixture);
 	return NULL;

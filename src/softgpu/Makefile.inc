@@ -40,6 +40,8 @@ lib_femur_libfemur_softgpu_so_SOURCES = \
 	src/softgpu/driver/sysfs.h \
 	src/softgpu/driver/vm.c \
 	src/softgpu/driver/vm.h \
+	src/softgpu/driver/vram.c \
+	src/softgpu/driver/vram.h \
 	src/softgpu/queue/aql.c \
 	src/softgpu/queue/aql.h \
 	src/softgpu/queue/diagnose.c \

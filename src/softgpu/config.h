@@ -17,6 +17,8 @@
 
 /* A comma-separated list with one architecture for each GPU. Features follow after colons. */
 #define SOFTGPU_ENV_GPUS "FEMUR_SOFT"
+/* Processes in which this has the same value share the memory of their GPUs. */
+#define SOFTGPU_ENV_MACHINE "FEMUR_SOFT_MACHINE"
 /* If 1, the program's kernels complete without executing. */
 #define SOFTGPU_ENV_NO_EXEC "FEMUR_SOFT_NO_EXEC"
 /* The seed of strict mode, which is off without one. */

@@ -1,5 +1,6 @@
 #include "stream/host_function.h"
 
+#include <signal.h>
 #include <stdlib.h>
 
 #include "util/poller.h"
@@ -9,6 +10,9 @@ struct task {
 	struct femur_host_function call;
 	struct femur_fence *earlier; /* The work before the function, or NULL if that is over. */
 	struct femur_fence *done;    /* The stream waits for this, unless it is NULL. */
+	/* The function runs with the signal mask of the thread that submitted it, as do its
+	 * children. */
+	sigset_t blocked;
 	STAILQ_ENTRY(task) link;
 };
 
@@ -35,9 +39,13 @@ static void destroy(struct task *task)
 
 static void run(struct task *task)
 {
+	sigset_t own;
+
 	femur_fence_wait(task->earlier, true);
 	FEMUR_NOTIFY(stream_await, NULL, task);
+	pthread_sigmask(SIG_SETMASK, &task->blocked, &own);
 	task->call.function(task->call.data);
+	pthread_sigmask(SIG_SETMASK, &own, NULL);
 	if (task->done)
 		femur_fence_signal(task->done);
 	destroy(task);
@@ -112,6 +120,7 @@ static enum femur_status attach_calls(struct femur_queue *queue)
 
 static void schedule(struct femur_host_calls *calls, struct task *task)
 {
+	pthread_sigmask(SIG_SETMASK, NULL, &task->blocked);
 	femur_mutex_lock(&calls->lock);
 
 	const bool attended = calls->attended;

@@ -36,7 +36,7 @@ enum femur_status femur_stream_create_with_traits(struct femur_device *device,
 						  const struct femur_queue_traits *traits,
 						  struct femur_stream **out_stream);
 /* The traits of the queues that the stream runs on. */
-struct femur_queue_traits femur_stream_traits(const struct femur_stream *stream);
+FEMUR_API struct femur_queue_traits femur_stream_traits(const struct femur_stream *stream);
 /*
  * Returns the private stream that takes this stream's cooperative launches. It is on a deferred
  * queue for good. The caller keeps other threads from doing the same.

@@ -34,6 +34,9 @@ bool femur_env_flag(const char *name, bool otherwise)
 		if (strlen(words[i]) == length && !strncasecmp(text, words[i], length))
 			return i % 2;
 	}
+	/* AMD's runtime takes any number. */
+	if (strspn(text, "0123456789") == length)
+		return strspn(text, "0") < length;
 	fprintf(stderr, "femur: %s is \"%s\", which is neither 0 nor 1; it is ignored\n", name,
 		text);
 	return otherwise;

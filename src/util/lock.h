@@ -22,7 +22,7 @@ enum femur_lock_rank {
 	FEMUR_RANK_ADDRESS_RANGES, /* Pinned pages, imported memory and virtual mappings. */
 	FEMUR_RANK_QUEUE_SET,
 	FEMUR_RANK_STREAM_ORDER,
-	FEMUR_RANK_CACHE, /* Pools, slabs, graph memory, staging buffers and timed work. */
+	FEMUR_RANK_CACHE, /* Heaps, pools, graph memory, staging buffers and timed work. */
 	FEMUR_RANK_MODULE,
 	FEMUR_RANK_SETUP, /* Textures, built-in kernels and hostcall buffers. */
 	FEMUR_RANK_LAUNCH_SEQUENCE,

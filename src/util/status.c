@@ -1,26 +1,59 @@
 #include "util/status.h"
 
+#include <errno.h>
 #include <pthread.h>
 #include <stdarg.h>
+#include <stdint.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
 
 #include "util/env.h"
 
-static bool logging;
+#define LEVEL_OF_TOPICS 3
+
+static FILE *log_file; /* It is NULL if the log is off. */
+static unsigned topics;
 static _Thread_local unsigned reasons_given;
+
+/* As in AMD's runtime, each process has a file of its own. */
+static FILE *open_log(void)
+{
+	const char *name = secure_getenv("AMD_LOG_LEVEL_FILE");
+	char *path;
+
+	if (!name || !*name || asprintf(&path, "%s_%d", name, getpid()) < 0)
+		return stderr;
+
+	FILE *file = fopen(path, "ae");
+
+	if (file)
+		setvbuf(file, NULL, _IONBF, 0);
+	else
+		fprintf(stderr, "femur: cannot write the log to %s: %s\n", path, strerror(errno));
+	free(path);
+	return file ?: stderr;
+}
 
 static void read_log_switch(void)
 {
-	logging = femur_env_flag("FEMUR_LOG", false);
+	const long level = femur_env_number("AMD_LOG_LEVEL", 0, INT32_MAX, 0);
+
+	if (level >= LEVEL_OF_TOPICS)
+		topics = femur_env_number("AMD_LOG_MASK", -1, UINT32_MAX, -1);
+	if (femur_env_flag("FEMUR_LOG", false) || level)
+		log_file = open_log();
 }
 
 /* Prints with one write, so that the lines of threads and of MPI ranks stay whole. */
-__attribute__((format(printf, 1, 0))) static void print_line(const char *format, va_list arguments)
+__attribute__((format(printf, 2, 0))) static void print_line(FILE *file, const char *format,
+							     va_list arguments)
 {
 	char line[2048];
 
 	vsnprintf(line, sizeof(line), format, arguments);
-	fprintf(stderr, "femur: %s\n", line);
+	fprintf(file, "femur: %s\n", line);
 }
 
 bool femur_logging(void)
@@ -28,7 +61,12 @@ bool femur_logging(void)
 	static pthread_once_t once = PTHREAD_ONCE_INIT;
 
 	pthread_once(&once, read_log_switch);
-	return logging;
+	return log_file;
+}
+
+bool femur_logs(enum femur_log_topic topic)
+{
+	return femur_logging() && topics & topic;
 }
 
 unsigned femur_reasons_given(void)
@@ -43,7 +81,7 @@ void femur_log(const char *format, ...)
 	if (!femur_logging())
 		return;
 	va_start(arguments, format);
-	print_line(format, arguments);
+	print_line(log_file, format, arguments);
 	va_end(arguments);
 }
 
@@ -55,7 +93,7 @@ void femur_log_reason(const char *format, ...)
 		return;
 	reasons_given++;
 	va_start(arguments, format);
-	print_line(format, arguments);
+	print_line(log_file, format, arguments);
 	va_end(arguments);
 }
 
@@ -65,6 +103,6 @@ void femur_warn(const char *format, ...)
 
 	reasons_given++;
 	va_start(arguments, format);
-	print_line(format, arguments);
+	print_line(stderr, format, arguments);
 	va_end(arguments);
 }

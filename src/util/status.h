@@ -34,17 +34,26 @@ enum femur_status {
 	FEMUR_CAPTURE_NULL_STREAM,
 	FEMUR_CAPTURE_EVENT,
 	FEMUR_CAPTURE_WRONG_THREAD,
-	/*
-	 * The last two report a GPU fault. Once one has been returned, later calls return it too.
-	 */
+	/* The rest report a GPU fault. Once one has been returned, later calls return it too. */
 	FEMUR_FAULT_ADDRESS,
+	FEMUR_FAULT_ASSERT,
+	FEMUR_FAULT_ECC,
+	FEMUR_FAULT_RESOURCES,
 	FEMUR_FAULT_QUEUE,
 };
 
+/* These are the bits of AMD_LOG_MASK. From AMD_LOG_LEVEL=3 on, the log also has what succeeds. */
+enum femur_log_topic {
+	FEMUR_LOG_CALLS = 1,
+	FEMUR_LOG_WORK = 2,
+	FEMUR_LOG_WAITS = 4,
+};
+
 FEMUR_API bool femur_logging(void);
+FEMUR_API bool femur_logs(enum femur_log_topic topic);
 /* Counts this thread's calls of femur_log_reason and femur_warn. */
 FEMUR_API unsigned femur_reasons_given(void);
-/* Prints a line on stderr if FEMUR_LOG is on. */
+/* Prints a line if the log is on. */
 FEMUR_API FEMUR_COLD void femur_log(const char *format, ...) FEMUR_PRINTF(1);
 /* As femur_log, for a line that explains why a call fails. */
 FEMUR_API FEMUR_COLD void femur_log_reason(const char *format, ...) FEMUR_PRINTF(1);

@@ -18,6 +18,15 @@ expect() {
 generate coverage 7 "$SRCDIR/src/hip/api.txt" | cmp - "$SRCDIR/docs/reference/coverage.md" ||
 	fail "docs/reference/coverage.md is out of date: run make coverage-page"
 
+python3 "$SRCDIR"/src/hip/settings.{py,txt} "$SRCDIR/include" | cmp - "$SRCDIR/docs/reference/settings.md" ||
+	fail "docs/reference/settings.md is out of date: run make settings-page"
+# Each of AMD's variables that the runtime reads has a row, and a test.
+grep -rhoE --include='*.c' --exclude-dir={softgpu,omp,cli} '"(AMD|GPU|HIP|ROC|CUDA)_[A-Z0-9_]+"' "$SRCDIR/src" |
+	tr -d '"' | sort -u | while read -r variable; do
+	grep -qw "$variable" "$SRCDIR/src/hip/settings.txt" || fail "$variable is not in settings.txt"
+	grep -rqw "$variable" "$SRCDIR/tests" || fail "no test sets $variable"
+done
+
 # untested TABLE FOLDER...: the built functions that no code in the folders uses. Comments, strings
 # and programs that are only compiled do not count. A C++ symbol counts in a string or by the name
 # inside it. The compiler's own code calls the __hip functions.

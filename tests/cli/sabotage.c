@@ -9,6 +9,8 @@
 
 #define REAL(function) ((__typeof__(function) *)dlsym(RTLD_NEXT, #function))
 
+#define ON_ENGINE "hsa_amd_memory_async_copy_on_engine"
+
 static hsa_queue_t *_Atomic queues[64];
 static _Atomic unsigned queue_count;
 
@@ -67,6 +69,20 @@ hsa_status_t hsa_amd_memory_async_copy(void *to, hsa_agent_t receiver, const voi
 	return REAL(hsa_amd_memory_async_copy)(to, receiver, from, sender,
 					       size - (has("short-dma") && size > 4096), count,
 					       after, done);
+}
+
+/* ROCr's header has this function from 5.7 on, with an enumeration for the engine. */
+hsa_status_t copy_on_engine(void *to, hsa_agent_t receiver, const void *from, hsa_agent_t sender,
+			    size_t size, uint32_t count, const hsa_signal_t *after,
+			    hsa_signal_t done, uint32_t engine, bool force) __asm__(ON_ENGINE);
+
+hsa_status_t copy_on_engine(void *to, hsa_agent_t receiver, const void *from, hsa_agent_t sender,
+			    size_t size, uint32_t count, const hsa_signal_t *after,
+			    hsa_signal_t done, uint32_t engine, bool force)
+{
+	return ((__typeof__(copy_on_engine) *)dlsym(RTLD_NEXT, ON_ENGINE))(
+		to, receiver, from, sender, size - (has("short-dma") && size > 4096), count, after,
+		done, engine, force);
 }
 
 hsa_status_t hsa_amd_profiling_get_dispatch_time(hsa_agent_t agent, hsa_signal_t signal,

@@ -269,7 +269,7 @@ CASE(on_femur, a_variable_can_be_copied_and_filled_at_the_address_that_a_kernel_
 	EXPECT(found[0] == 0 && found[1] == 6);
 }
 
-CASE(on_femur, a_reset_frees_memory_and_keeps_kernels_and_variables)
+CASE(on_femur, a_reset_frees_memory_and_restores_variables)
 {
 	void *memory = on_device(0);
 	size_t before, after, total;
@@ -282,7 +282,7 @@ CASE(on_femur, a_reset_frees_memory_and_keeps_kernels_and_variables)
 	GIVES(hipErrorInvalidValue, hipFree(memory));
 	scale_table<<<1, 4>>>();
 	OK(hipMemcpyFromSymbol(found, HIP_SYMBOL(table), sizeof(found)));
-	EXPECT(found[1] == 2 * 10 * 10);
+	EXPECT(found[1] == 2 * 10);
 }
 
 /* Large enough to be pinned in two pieces, and in each way in which pinning has to give way. */

@@ -132,6 +132,43 @@ CASE(everywhere, a_texture_reads_linear_and_pitched_memory)
 	      hipCreateTextureObject(&none, &linear, &how, nullptr));
 }
 
+CASE(on_femur, a_fetch_past_the_end_of_linear_memory_gives_0)
+{
+	hipResourceDesc linear = { hipResourceTypeLinear };
+
+	linear.res.linear = { counting_memory(), words(), 400 };
+
+	auto run = texture_of(linear);
+
+	EQUAL(on_gpu([=] __device__ { return tex1Dfetch<unsigned>(run, 99); }), 99);
+	EQUAL(on_gpu([=] __device__ { return tex1Dfetch<unsigned>(run, 100); }), 0);
+}
+
+CASE(on_femur, a_view_chooses_layers)
+{
+	const hipResourceDesc resource = counting_array({ width, height, 4 }, hipArrayLayered);
+	hipResourceViewDesc view = { hipResViewFormatUnsignedInt1, width, height, 4, 0, 0, 1, 2 };
+	const hipTextureDesc how = {};
+	auto inner = texture_of(resource, how, &view);
+
+	EQUAL(on_gpu([=] __device__ { return tex2DLayered<unsigned>(inner, 5, 0, 0); }), 215);
+	EQUAL(on_gpu([=] __device__ { return tex2DLayered<unsigned>(inner, 5, 0, 1); }), 425);
+	view.lastLayer = 4;
+	GIVES(hipErrorInvalidValue, hipCreateTextureObject(&inner, &resource, &how, &view));
+}
+
+CASE(on_femur, a_border_has_its_colour_or_is_refused)
+{
+	const hipResourceDesc resource = counting_array({ width, 0, 0 });
+	hipTextureDesc how = { { hipAddressModeBorder } };
+	hipTextureObject_t texture;
+
+	how.borderColor[0] = 0.5f;
+	GIVES(hipErrorNotSupported, hipCreateTextureObject(&texture, &resource, &how, nullptr));
+	how.addressMode[0] = hipAddressModeClamp;
+	OK(hipCreateTextureObject(&texture, &resource, &how, nullptr));
+}
+
 CASE(on_femur, each_axis_has_its_own_address_mode)
 {
 	const hipResourceDesc resource = counting_array({ 4, 4, 4 });

@@ -48,7 +48,7 @@ fuzz code_object module/{code_object,metadata,target}.c
 fuzz offload omp/{binaries,report}.c module/{bundle,code_object,metadata,target}.c \
 	util/address_table.c "${partly[@]}"
 fuzz printf hostcall/printf_message.c "${printing[@]}"
-fuzz printf_buffer hostcall/printf_buffer.c "${printing[@]}" "${partly[@]}"
+fuzz printf_buffer hostcall/printf_buffer.c util/backoff.c util/lock.c "${printing[@]}" "${partly[@]}"
 fuzz visibility device/visibility.c
 fuzz decoder softgpu/profile.c softgpu/wave/{decode,decoder,decode_memory,decode_vector,opcodes}.c
 [ -n "${fuzzed-}" ] || fail "FUZZ_TARGETS names no target: $FUZZ_TARGETS"

@@ -1,9 +1,10 @@
 HIP_TESTS = tests/hip/cases.sh tests/hip/counts.sh tests/hip/differential.sh \
-	tests/hip/examples.sh tests/hip/overlap.sh tests/hip/process.sh tests/hip/rocrand.sh tests/hip/visibility.sh
+	tests/hip/examples.sh tests/hip/overlap.sh tests/hip/process.sh tests/hip/rocrand.sh \
+	tests/hip/settings.sh tests/hip/visibility.sh
 TESTS += $(HIP_TESTS)
 EXTRA_DIST += $(HIP_TESTS) tests/hip/harness.h tests/hip/differential.hip \
 	tests/hip/plugin.hip tests/hip/process.hip tests/hip/streams.hip \
-	tests/hip/overlap.hip tests/hip/overlap.sh tests/hip/random_overlap.hip \
+	tests/hip/overlap.hip tests/hip/random_overlap.hip tests/hip/defaults.hip tests/hip/settings.hip \
 	tests/hip/rocrand.hip tests/hip/differential.awk tests/hip/list_facts.awk \
 	tests/hip/counts.awk tests/hip/counts.txt tests/hip/differences.txt
 
@@ -12,7 +13,7 @@ tests_hip_loader_CFLAGS = $(TEST_CFLAGS)
 
 # Programs of cases, on harness.h. The fragments of other folders add theirs.
 HIP_CASES = tests/hip/streams-O2 tests/hip/process-O2 tests/hip/overlap-O2 \
-	tests/hip/random_overlap-O2
+	tests/hip/random_overlap-O2 tests/hip/defaults-O2 tests/hip/settings-O2
 
 if HAVE_HIPCC
 check_DATA += $(COUNTING_FILES)

@@ -33,6 +33,13 @@ static inline void expect_error(hipError_t wanted, hipError_t got, const char *t
 	expect_true(got == wanted, text, file, line);
 }
 
+#if defined(__cplusplus) && HIP_VERSION_MAJOR == 5 && HIP_VERSION_MINOR < 3
+/* ROCm 5.2 lacks these, and Femur's library for its ABI does not. */
+extern "C" __attribute__((weak)) hipError_t hipDeviceSetLimit(hipLimit_t limit, size_t value);
+extern "C" __attribute__((weak)) hipError_t hipDeviceGraphMemTrim(int device);
+#define hipLimitStackSize hipLimit_t(0)
+#endif
+
 #ifdef __cplusplus
 /* Zeroed memory that both the host and kernels can use, kept until the program ends. */
 template <typename T> T *shared(size_t count = 1)

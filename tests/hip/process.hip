@@ -100,7 +100,7 @@ CASE(when_named, wild_address)
 CASE(when_named, failed_assertion)
 {
 	insist<<<1, 1>>>(2);
-	GIVES(hipErrorLaunchFailure, hipDeviceSynchronize());
+	GIVES(hipErrorAssert, hipDeviceSynchronize());
 }
 
 static void store_works()

@@ -329,7 +329,7 @@ CASE(on_femur, streams_that_wait_for_the_host_stall_no_others)
 	char *host = shared<char>(bytes), *device;
 	hipEvent_t event = new_event();
 
-	OK(hipMalloc(&device, bytes));
+	OK(hipMalloc(&device, 90 * bytes));
 	for (int i = 0; i < 10; i++)
 		free.push_back(new_stream(hipStreamNonBlocking));
 	for (int i = 0; i < 90; i++) {
@@ -345,7 +345,7 @@ CASE(on_femur, streams_that_wait_for_the_host_stall_no_others)
 		else
 			OK(hipStreamWaitEvent(stream, event, 0));
 		OK(hipEventRecord(event, stream));
-		OK(hipMemcpyAsync(device, host, bytes, hipMemcpyHostToDevice, stream));
+		OK(hipMemcpyAsync(device + i * bytes, host, bytes, hipMemcpyHostToDevice, stream));
 		copy_value<<<1, 1, 0, stream>>>(&flags[1], &seen[i]);
 		waiting.push_back(stream);
 	}

@@ -26,6 +26,9 @@ for runtime in system femur; do
 	shows $runtime '' HIP_VISIBLE_DEVICES=-1
 done
 
+shows femur 31 GPU_DEVICE_ORDINAL=2,0
+shows femur 2 GPU_DEVICE_ORDINAL=2 HIP_VISIBLE_DEVICES=1
+shows femur 3 GPU_DEVICE_ORDINAL=2 ROCR_VISIBLE_DEVICES=2
 shows femur 32 HIP_VISIBLE_DEVICES=" ${uuids[2]^^} , 1,"
 says err '^femur' 0
 for setting in {HIP,CUDA,ROCR}_VISIBLE_DEVICES={-1,x} {HIP,CUDA}_VISIBLE_DEVICES=; do

@@ -352,7 +352,7 @@ CASE(everywhere, registered_pages_are_reached_in_place)
 	GIVES(hipErrorHostMemoryNotRegistered, hipHostUnregister(host));
 }
 
-CASE(on_femur, registrations_may_repeat_and_overlap)
+CASE(on_femur, registrations_may_share_a_page_but_no_byte)
 {
 	std::vector<int> pages(8 * words);
 	int *low = &pages[0], *high = &pages[words];
@@ -364,14 +364,13 @@ CASE(on_femur, registrations_may_repeat_and_overlap)
 		return host[1] == first + 1;
 	};
 
-	OK(hipHostRegister(low, page, 0));
-	OK(hipHostRegister(low, page, 0));
+	OK(hipHostRegister(low, words * sizeof(int), 0));
+	GIVES(hipErrorHostMemoryAlreadyRegistered, hipHostRegister(low, words * sizeof(int), 0));
+	GIVES(hipErrorHostMemoryAlreadyRegistered, hipHostRegister(high - 1, page, 0));
 	OK(hipHostRegister(high, page + 4, 0));
 	EXPECT(reaches(high + 3 * words, 1));
 	OK(hipHostUnregister(high));
 	EXPECT(reaches(low, 2));
-	OK(hipHostUnregister(low));
-	EXPECT(reaches(low, 3));
 	OK(hipHostUnregister(low));
 	GIVES(hipErrorHostMemoryNotRegistered, hipHostUnregister(low));
 	GIVES(hipErrorHostMemoryAlreadyRegistered, hipHostRegister(shared<int>(), 4, 0));
@@ -459,12 +458,12 @@ CASE(when_named, careless_importer)
 	     *inner = open_handle(parent.receive<hipIpcMemHandle_t>());
 	void *other;
 
-	EXPECT(open_handle(handle) == memory && inner == memory + page && is_stamped(inner, 30));
+	EXPECT(open_handle(handle) == memory && inner == memory && is_stamped(inner + page, 30));
 	EXPECT(size_of(memory) == 3 * page - 1);
 	GIVES(hipErrorInvalidValue, hipFree(memory));
 	OK(hipIpcCloseMemHandle(inner));
 	OK(hipIpcCloseMemHandle(memory));
-	EXPECT(is_stamped(inner, 30));
+	EXPECT(is_stamped(inner + page, 30));
 	OK(hipIpcCloseMemHandle(memory));
 	GIVES(hipErrorInvalidValue, hipIpcCloseMemHandle(memory));
 

@@ -251,6 +251,36 @@ CASE(everywhere, a_dma_buf_is_imported_as_external_memory)
 #endif
 
 #if HIP_VERSION_MAJOR >= 7
+CASE(on_femur, memory_that_was_exported_is_freed_with_its_last_reference)
+{
+	const size_t available = free_memory();
+
+	for (int round = 0; round < 100; round++) {
+		physical handle = create(on_device(0, by_descriptor));
+		int descriptor = -1;
+
+		OK(hipMemExportToShareableHandle(&descriptor, handle, by_descriptor, 0));
+		EQUAL(close(descriptor), 0);
+		OK(hipMemRelease(handle));
+	}
+	EQUAL(free_memory(), available);
+}
+
+CASE(on_femur, a_dma_buf_starts_where_the_range_does_or_is_refused)
+{
+	int descriptor = -1;
+	char *memory;
+
+	OK(hipMalloc(&memory, chunk));
+	GIVES(hipErrorInvalidValue,
+	      hipMemGetHandleForAddressRange(&descriptor, memory + page, page,
+					     hipMemRangeHandleTypeDmaBufFd, 0));
+	OK(hipMemGetHandleForAddressRange(&descriptor, memory, page, hipMemRangeHandleTypeDmaBufFd,
+					  hipMemRangeFlagDmaBufMappingTypePcie));
+	EQUAL(close(descriptor), 0);
+	OK(hipFree(memory));
+}
+
 CASE(everywhere, an_allocation_is_exported_as_a_dma_buf)
 {
 	int descriptor = -1;

@@ -64,8 +64,8 @@ CASE(when_named, assertion)
 {
 	insist<<<1, 1>>>(1);
 	insist<<<1, 1>>>(2);
-	GIVES(hipErrorLaunchFailure, hipDeviceSynchronize());
-	GIVES(hipErrorLaunchFailure, hipDeviceSynchronize());
+	GIVES(hipErrorAssert, hipDeviceSynchronize());
+	GIVES(hipErrorAssert, hipDeviceSynchronize());
 }
 
 CASE(when_named, cooperative)
@@ -84,7 +84,7 @@ CASE(when_named, cooperative_assertion)
 	void *arguments[] = { &value };
 
 	(void)hipLaunchCooperativeKernel(insist, 2, 1, arguments, 0, nullptr);
-	GIVES(hipErrorLaunchFailure, hipDeviceSynchronize());
+	GIVES(hipErrorAssert, hipDeviceSynchronize());
 	/* Time enough for a trap to end the process. */
 	usleep(100000);
 }

@@ -220,6 +220,23 @@ CASE(when_named, printf_prints_what_the_host_would)
 	EXPECT(printf(LINE) == *length || (BUFFERED && *length == 0));
 }
 
+__global__ void print_when_open(int *gate)
+{
+	while (!__hip_atomic_load(gate, __ATOMIC_ACQUIRE, __HIP_MEMORY_SCOPE_SYSTEM))
+		__builtin_amdgcn_s_sleep(10);
+	printf("the gate is open\n");
+}
+
+CASE(on_femur, the_launch_of_a_kernel_that_prints_does_not_wait)
+{
+	int *gate = shared<int>();
+
+	for (int i = 0; i < 10; i++)
+		print_when_open<<<1, 1>>>(gate);
+	__atomic_store_n(gate, 1, __ATOMIC_RELEASE);
+	OK(hipDeviceSynchronize());
+}
+
 __global__ void print_own_number(const char *format, int device)
 {
 	if (threadIdx.x % 3 == 0)

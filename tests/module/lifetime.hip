@@ -32,6 +32,16 @@ CASE(everywhere, a_programs_constructors_run_once_on_each_device)
 	}
 }
 
+CASE(on_femur, a_programs_constructors_run_again_after_a_reset)
+{
+	int count = 5;
+
+	OK(hipMemcpyToSymbol(constructions, &count, sizeof(count)));
+	OK(hipDeviceReset());
+	OK(hipMemcpyFromSymbol(&count, constructions, sizeof(count)));
+	EXPECT(count == 1);
+}
+
 CASE(everywhere, a_module_is_constructed_as_it_loads_and_destructed_as_it_unloads)
 {
 	int *ends = shared<int>(), count = 0;

@@ -36,6 +36,21 @@ static hipError_t launch_add(unsigned int blocks, void **arguments, void **extra
 	return hipModuleLaunchKernel(add, blocks, 1, 1, 64, 1, 1, 0, NULL, arguments, extra);
 }
 
+CASE(on_femur, a_failed_load_or_lookup_leaves_the_last_error_alone)
+{
+	hipFunction_t function;
+	hipModule_t other;
+	size_t size;
+
+	GIVES(hipErrorNotFound, hipModuleGetFunction(&function, module, "absent"));
+	GIVES(hipErrorNotFound, hipModuleGetGlobal(NULL, &size, module, "absent"));
+	GIVES(hipErrorFileNotFound, hipModuleLoad(&other, "absent"));
+	OK(hipGetLastError());
+	GIVES(hipErrorInvalidDevice, hipSetDevice(-1));
+	GIVES(hipErrorNotFound, hipModuleGetFunction(&function, module, "absent"));
+	GIVES(hipErrorInvalidDevice, hipGetLastError());
+}
+
 CASE(on_femur, arguments_come_as_a_list_or_as_one_buffer)
 {
 	struct {

@@ -36,7 +36,7 @@ while IFS='|' read -r gpus cause; do
 	exits 125 soft --soft="$gpus" true
 	says err "^femur: --soft: $cause"
 done <<'END'
-gfx90a:xnack+|unknown feature 'xnack\+'; the choices are: small-bar
+gfx90a:turbo|unknown feature 'turbo'; the choices are: small-bar
 gfx90a:|unknown feature ''
 gfx90a:pcie:xgmi|xgmi contradicts pcie
 gfx1100:xgmi|gfx1100 has no xgmi

@@ -1,4 +1,8 @@
 /* The device API, as HIP 7 documents it, on machines of 0, 1 and 4 unlike GPUs. */
+#include <linux/mempolicy.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
 #include <pthread.h>
 #include <sched.h>
 #include <string.h>
@@ -551,6 +555,43 @@ static void a_gpu_with_only_a_coarse_pool_gives_other_memory_by_flags(void)
 	assert_gives(mock.last_pool_flags, 0, hipMalloc(&memory, 1));
 }
 
+static void uncached_host_memory_has_extended_scope(void)
+{
+	static char pages[3];
+	void *memory;
+
+	assert_gives(mock.last_pool_has_extended_scope, false,
+		     hipHostMalloc(&memory, 1, hipHostMallocMapped));
+	assert_gives(mock.last_pool_has_extended_scope, true,
+		     hipHostMalloc(&memory, 1, hipHostMallocMapped | hipHostMallocUncached));
+	assert_gives(mock.last_pool_has_extended_scope, false, hipHostRegister(&pages[0], 1, 0));
+	assert_gives(mock.last_pool_has_extended_scope, true,
+		     hipHostRegister(&pages[1], 1, hipExtHostRegisterUncached));
+	mock.rocr_7_2 = true;
+	assert_gives(mock.last_pool_flags, 8,
+		     hipHostRegister(&pages[2], 1, hipHostRegisterIoMemory));
+	assert_true(mock.last_pool_has_extended_scope);
+}
+
+/* Every machine has node 0. A container may forbid the call, and then no thread has a policy. */
+static void host_memory_follows_the_threads_policy_if_asked_to(void)
+{
+	const unsigned long first_node = 1;
+	void *memory;
+	int device = 0;
+
+	while (!mock_gpus[device].host)
+		device++;
+	assert_ok(hipSetDevice(device));
+	assert_gives(mock.last_host_node, 1, hipHostMalloc(&memory, 1, hipHostMallocNumaUser));
+
+	const bool has_policy = !syscall(SYS_set_mempolicy, MPOL_PREFERRED, &first_node, 64);
+
+	assert_gives(mock.last_host_node, !has_policy,
+		     hipHostMalloc(&memory, 1, hipHostMallocNumaUser));
+	assert_gives(mock.last_host_node, 1, hipHostMalloc(&memory, 1, 0));
+}
+
 static void a_virtual_mapping_of_another_library_is_not_read_by_the_cpu(void)
 {
 	static const char theirs[] = "abc";
@@ -565,6 +606,8 @@ static void a_virtual_mapping_of_another_library_is_not_read_by_the_cpu(void)
 int main(int argc, char **argv)
 {
 	const struct CMUnitTest tests[] = {
+		ON_GPUS(1, uncached_host_memory_has_extended_scope),
+		ON_GPUS(4, host_memory_follows_the_threads_policy_if_asked_to),
 		ON_GPUS(0, without_a_gpu_every_call_that_needs_one_says_so),
 		ON_ONE_AND_FOUR(counting_starts_hsa_and_nothing_else),
 		ON_ONE_AND_FOUR(the_current_device_and_the_last_error_belong_to_the_thread),

@@ -96,8 +96,8 @@ static void use_everything(void)
 	PERSIST(hipFreeAsync(pooled, stream));
 	PERSIST(hipStreamWaitEvent(NULL, event, 0));
 	PERSIST(hipDeviceReset());
-	/* Two kernels' modules stay, two queues with their arguments, and the graph's arguments. */
-	assert_int_equal(mock.executables, 2);
+	/* Femur's own module stays, two queues with their arguments, and the graph's arguments. */
+	assert_int_equal(mock.executables, 1);
 	assert_int_equal(mock.queues, 2);
 	assert_int_equal(mock.blocks, 3);
 }

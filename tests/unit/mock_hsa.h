@@ -59,6 +59,7 @@ struct mock {
 	int signals, blocks, executable_blocks, executables, dma_copies, sleeps, doorbells;
 	int last_host_node, last_priority;
 	uint32_t last_pool_flags;
+	bool last_pool_has_extended_scope;
 	size_t packet_count;
 	struct mock_record packets[1 << 15];
 };

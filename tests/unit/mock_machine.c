@@ -15,6 +15,7 @@ enum {
 	COARSE,
 	FINE,
 	KERNARG,
+	EXTENDED_SCOPE,
 	LDS
 };
 
@@ -313,8 +314,9 @@ hsa_status_t mock_amd_memory_pool_get_info(hsa_amd_memory_pool_t pool,
 		ANSWER(size_t, kind == LDS ? 65536 : gpu ? gpu->memory_bytes : GIB(8));
 	}
 	ANSWER(uint32_t,
-	       kind == COARSE ? HSA_AMD_MEMORY_POOL_GLOBAL_FLAG_COARSE_GRAINED
-			      : HSA_AMD_MEMORY_POOL_GLOBAL_FLAG_FINE_GRAINED | (kind == KERNARG));
+	       kind == EXTENDED_SCOPE ? FEMUR_HSA_POOL_EXTENDED_SCOPE
+	       : kind == COARSE	      ? HSA_AMD_MEMORY_POOL_GLOBAL_FLAG_COARSE_GRAINED
+				: HSA_AMD_MEMORY_POOL_GLOBAL_FLAG_FINE_GRAINED | (kind == KERNARG));
 }
 
 hsa_status_t mock_amd_agent_memory_pool_get_info(hsa_agent_t agent, hsa_amd_memory_pool_t pool,
@@ -356,6 +358,7 @@ hsa_status_t mock_amd_memory_pool_allocate(hsa_amd_memory_pool_t pool, size_t si
 	memset(*block, 0xee, size);
 	mock.blocks++;
 	mock.last_pool_flags = flags;
+	mock.last_pool_has_extended_scope = pool.handle % POOL_KINDS == EXTENDED_SCOPE;
 	mock.executable_blocks += flags == 1 << 2;
 	return HSA_STATUS_SUCCESS;
 }
@@ -392,7 +395,8 @@ PLAIN(amd_agents_allow_access,
       (uint32_t count, const hsa_agent_t *agents, const uint32_t *flags, const void *block), )
 PLAIN(amd_memory_lock_to_pool,
       (void *host, size_t size, hsa_agent_t *agents, int count, hsa_amd_memory_pool_t pool,
-       uint32_t flags, void **gpu), *gpu = host)
+       uint32_t flags, void **gpu), *gpu = host; mock.last_pool_flags = flags;
+      mock.last_pool_has_extended_scope = pool.handle % POOL_KINDS == EXTENDED_SCOPE)
 PLAIN(amd_memory_unlock, (void *host), )
 PLAIN(amd_queue_set_priority, (hsa_queue_t *queue, hsa_amd_queue_priority_t priority),
       mock.last_priority = priority)

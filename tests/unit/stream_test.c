@@ -100,7 +100,8 @@ static void a_launch_is_taken_if_and_only_if_a_packet_and_the_kernel_can_hold_it
 		const size_t shared = edgy_size(&seed);
 		const uint64_t x = (uint64_t)grid.x * block.x, y = (uint64_t)grid.y * block.y,
 			       z = (uint64_t)grid.z * block.z;
-		const bool fits = x && y && z && (x | y | z) <= UINT32_MAX && shared <= 65536 &&
+		const bool fits = x && y && z && (x | y | z) <= UINT32_MAX &&
+				  (grid.x | grid.y | grid.z) <= INT32_MAX && shared <= 65536 &&
 				  (double)block.x * block.y * block.z <= 256;
 
 		assert_int_equal(fits, !hipLaunchKernel(function, grid, block,

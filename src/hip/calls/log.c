@@ -184,18 +184,16 @@ static void begin(const struct femur_tool_call *call)
 	failures_before = hip_thread.failures;
 }
 
-/*
- * Logs a failed call. Unless the call has given a reason, the line also points out suspect
- * arguments.
- */
+/* Logs a call. For one that failed without giving a reason, it points out suspect arguments. */
 static void end(const struct femur_tool_call *call)
 {
 	const struct femur_tool_argument *argument = call->arguments;
 	struct text values = { "" }, suspicions = { "" };
+	/* hipGetLastError returns an error without having failed. */
+	const bool failed = call->result && hip_thread.failures != failures_before;
 
 	hip_thread.logged = false;
-	/* hipGetLastError returns an error without having failed. */
-	if (!call->result || hip_thread.failures == failures_before)
+	if (!failed && (!call->parameters || !femur_logs(FEMUR_LOG_CALLS)))
 		return;
 	for (const char *next = call->parameters; *next; argument++) {
 		struct parameter parameter = { next, strchr(next, 0) + 1, *argument, 0 };
@@ -204,7 +202,7 @@ static void end(const struct femur_tool_call *call)
 		memcpy(&parameter.bits, argument->value, MIN(argument->bytes, sizeof(uint64_t)));
 		append(&values, "%s%s=", *values.letters ? ", " : "", parameter.name);
 		append_value(&values, &parameter);
-		if (femur_reasons_given() == reasons_before)
+		if (failed && femur_reasons_given() == reasons_before)
 			append_suspicion(&suspicions, &parameter, call->result);
 	}
 	femur_log("%s(%s) returns %s: %s%s", call->name, values.letters,
@@ -212,9 +210,43 @@ static void end(const struct femur_tool_call *call)
 		  suspicions.letters);
 }
 
+static void log_work(const struct femur_tool_work *work)
+{
+	const uint32_t *blocks = work->blocks, *threads = work->threads;
+
+	if (!femur_logs(FEMUR_LOG_WORK))
+		return;
+	if (work->kind == FEMUR_TOOL_KERNEL)
+		femur_log("device %d, stream %" PRIu64
+			  ": kernel %s, %u x %u x %u blocks of %u x %u x %u",
+			  work->stream.device, work->stream.id, work->name, blocks[0], blocks[1],
+			  blocks[2], threads[0], threads[1], threads[2]);
+	else
+		femur_log("device %d, stream %" PRIu64 ": %s of %" PRIu64 " bytes",
+			  work->stream.device, work->stream.id,
+			  work->kind == FEMUR_TOOL_COPY ? "copy" : "fill", work->bytes);
+}
+
+static void log_stream_wait(const struct femur_tool_stream *stream)
+{
+	if (femur_logs(FEMUR_LOG_WAITS))
+		femur_log("device %d, stream %" PRIu64 ": all work has ended", stream->device,
+			  stream->id);
+}
+
+static void log_device_wait(int device)
+{
+	if (femur_logs(FEMUR_LOG_WAITS))
+		femur_log("device %d: all work has ended", device);
+}
+
 void hip_log_subscribe(void)
 {
-	static const struct femur_tool tool = { .call_begin = begin, .call_end = end };
+	static const struct femur_tool tool = { .call_begin = begin,
+						.call_end = end,
+						.submit_begin = log_work,
+						.stream_finished = log_stream_wait,
+						.device_finished = log_device_wait };
 
 	if (femur_logging())
 		femur_tool_subscribe(&tool);

@@ -24,7 +24,9 @@ static hipError_t submit(const struct hip_copy_mode *mode, struct femur_stream *
 	for (size_t i = 0; i < COUNT_OF(others) && !error; i++)
 		error = hip_check_direct_work(others[i]);
 	return error ? error
-		     : hip_translate(femur_copy_run_between(stream, &operation->copy, others));
+		     : hip_translate(FEMUR_SERIALIZED(
+			       stream, femur_settings.serialize_copies,
+			       femur_copy_run_between(stream, &operation->copy, others)));
 }
 
 static bool is_pinned(const struct femur_allocation *allocation)

@@ -98,7 +98,8 @@ static hipError_t submit(struct femur_exec *exec, struct femur_stream *stream, b
 
 	if (error)
 		return error;
-	return hip_translate(runs ? femur_exec_launch(exec, stream)
+	return hip_translate(runs ? FEMUR_SERIALIZED(stream, femur_settings.serialize_kernels,
+						     femur_exec_launch(exec, stream))
 				  : femur_exec_upload(exec, stream));
 }
 

@@ -121,7 +121,7 @@ static hipError_t get_module_reference(textureReference **ref, hipModule_t handl
 
 hipError_t hipModuleGetTexRef(textureReference **ref, hipModule_t module, const char *name)
 {
-	return WITH_GPU(get_module_reference(ref, module, name));
+	return AS_DRIVER_CALL(get_module_reference(ref, module, name));
 }
 
 hipError_t hipGetTextureReference(const textureReference **ref, const void *symbol)

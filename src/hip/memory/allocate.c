@@ -1,5 +1,6 @@
 /* Allocating, freeing and pinning memory. */
 #include "hip/entry.h"
+#include "memory/memory.h"
 #include "memory/pin.h"
 #include "runtime/memory.h"
 
@@ -28,7 +29,9 @@ static hipError_t allocate(void **pointer, size_t size, enum femur_memory_kind k
 	if (!size)
 		return hipSuccess;
 
-	enum femur_status status = femur_allocate(hip_device(), kind, size, &allocation);
+	enum femur_status status =
+		(flags & hipHostMallocNumaUser ? femur_memory_allocate_by_policy : femur_allocate)(
+			hip_device(), kind, size, &allocation);
 
 	if (!status) {
 		allocation->flags = flags;
@@ -110,12 +113,21 @@ hipError_t hipMallocManaged(void **ptr, size_t size, unsigned int flags)
 
 static hipError_t allocate_on_host(void **pointer, size_t size, unsigned int flags)
 {
-	bool coarse = flags & hipHostMallocNonCoherent;
-
-	if (flags & ~HOST_FLAGS || (coarse && flags & hipHostMallocCoherent))
+	if (flags & ~HOST_FLAGS)
 		return hipErrorInvalidValue;
-	return allocate(pointer, size, coarse ? FEMUR_MEMORY_HOST_COARSE : FEMUR_MEMORY_HOST,
-			flags);
+	switch (flags &
+		(hipHostMallocCoherent | hipHostMallocNonCoherent | hipHostMallocUncached)) {
+	case 0:
+	case hipHostMallocCoherent:
+		return allocate(pointer, size, FEMUR_MEMORY_HOST, flags);
+	case hipHostMallocNonCoherent:
+		return allocate(pointer, size, FEMUR_MEMORY_HOST_COARSE, flags);
+	case hipHostMallocUncached:
+		return allocate(pointer, size, FEMUR_MEMORY_HOST_UNCACHED, flags);
+	default:
+		return femur_fail(hipErrorInvalidValue,
+				  "memory can be only one of coherent, non-coherent and uncached");
+	}
 }
 
 hipError_t hipHostMalloc(void **ptr, size_t size, unsigned int flags)
@@ -141,9 +153,9 @@ hipError_t hipFree(void *ptr)
 
 static hipError_t release_in_order(void *pointer, struct femur_stream *stream)
 {
-	if (!pointer)
-		return hipErrorInvalidValue;
-	return stream ? hip_translate(femur_free_async(pointer, stream)) : hipErrorInvalidHandle;
+	if (!stream)
+		return hipErrorInvalidHandle;
+	return pointer ? hip_translate(femur_free_async(pointer, stream)) : hipSuccess;
 }
 
 hipError_t hipFreeAsync(void *ptr, hipStream_t stream)
@@ -164,16 +176,32 @@ hipError_t hipHostFree(void *ptr)
 	return WITH_GPU(!ptr || find_on_host(ptr) ? hipFree(ptr) : hipErrorInvalidValue);
 }
 
+static enum femur_memory_kind kind_of_pin(unsigned int flags)
+{
+	if (flags & hipHostRegisterIoMemory)
+		return FEMUR_MEMORY_HOST_IO;
+	if (flags & hipExtHostRegisterUncached)
+		return FEMUR_MEMORY_HOST_UNCACHED;
+	return flags & hipExtHostRegisterCoarseGrained ? FEMUR_MEMORY_HOST_COARSE
+						       : FEMUR_MEMORY_HOST;
+}
+
 static hipError_t pin(void *host, size_t size, unsigned int flags)
 {
+	if (flags & hipHostRegisterReadOnly)
+		return femur_fail(hipErrorInvalidValue, "hipHostRegisterReadOnly is not supported");
 	if (!host || !size || size > PTRDIFF_MAX || flags & ~REGISTER_FLAGS)
 		return hipErrorInvalidValue;
 
+	const struct femur_allocation *other = femur_map_overlap(host, size);
+
+	if (other)
+		return femur_fail(hipErrorHostMemoryAlreadyRegistered,
+				  "HIP knows the %zu bytes at %p already", other->size,
+				  (void *)other->base);
+
 	enum femur_status status =
-		femur_memory_pin(hip_device(), host, size,
-				 flags & hipExtHostRegisterCoarseGrained ? FEMUR_MEMORY_HOST_COARSE
-									 : FEMUR_MEMORY_HOST,
-				 flags);
+		femur_memory_pin(hip_device(), host, size, kind_of_pin(flags), flags);
 
 	if (status == FEMUR_BAD_VALUE)
 		return hipErrorHostMemoryAlreadyRegistered;

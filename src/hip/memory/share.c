@@ -71,8 +71,9 @@ hipError_t hipMemPoolImportPointer(void **ptr, hipMemPool_t handle, hipMemPoolPt
 hipError_t hipMemGetHandleForAddressRange(void *handle, hipDeviceptr_t ptr, size_t size,
 					  hipMemRangeHandleType type, unsigned long long flags)
 {
-	return WITH_GPU(handle && size && type == hipMemRangeHandleTypeDmaBufFd && !flags
-				? hip_translate(femur_memory_export(ptr, size, handle))
+	return WITH_GPU(handle && size && type == hipMemRangeHandleTypeDmaBufFd &&
+					flags <= hipMemRangeFlagDmaBufMappingTypePcie
+				? hip_translate(femur_memory_export(ptr, size, flags, handle))
 				: hipErrorInvalidValue);
 }
 

@@ -30,7 +30,7 @@ hipError_t hipLibraryLoadData(hipLibrary_t *library, const void *code, hipJitOpt
 {
 	(void)jit_options, (void)jit_values, (void)num_jit_options;
 	(void)library_options, (void)library_values, (void)num_library_options;
-	return WITH_GPU(load(library, NULL, code));
+	return AS_DRIVER_CALL(load(library, NULL, code));
 }
 
 hipError_t hipLibraryLoadFromFile(hipLibrary_t *library, const char *path,
@@ -40,7 +40,7 @@ hipError_t hipLibraryLoadFromFile(hipLibrary_t *library, const char *path,
 {
 	(void)jit_options, (void)jit_values, (void)num_jit_options;
 	(void)library_options, (void)library_values, (void)num_library_options;
-	return WITH_GPU(load(library, path, NULL));
+	return AS_DRIVER_CALL(load(library, path, NULL));
 }
 
 hipError_t hipLibraryUnload(hipLibrary_t library)
@@ -62,7 +62,7 @@ static hipError_t get_kernel(hipKernel_t *handle, struct femur_module *library, 
 
 hipError_t hipLibraryGetKernel(hipKernel_t *kernel, hipLibrary_t library, const char *name)
 {
-	return WITH_GPU(get_kernel(kernel, find(library), name));
+	return AS_DRIVER_CALL(get_kernel(kernel, find(library), name));
 }
 
 hipError_t hipLibraryGetKernelCount(unsigned int *count, hipLibrary_t library)

@@ -23,12 +23,12 @@ static hipError_t load(hipModule_t *handle, const char *path, const void *image)
 
 hipError_t hipModuleLoad(hipModule_t *module, const char *path)
 {
-	return WITH_GPU(load(module, path, NULL));
+	return AS_DRIVER_CALL(load(module, path, NULL));
 }
 
 hipError_t hipModuleLoadData(hipModule_t *module, const void *image)
 {
-	return WITH_GPU(load(module, NULL, image));
+	return AS_DRIVER_CALL(load(module, NULL, image));
 }
 
 /* The options are ignored: they are for a compiler, and code objects are compiled already. */
@@ -71,7 +71,7 @@ static hipError_t get_function(hipFunction_t *function, struct femur_module *mod
 
 hipError_t hipModuleGetFunction(hipFunction_t *function, hipModule_t module, const char *name)
 {
-	return WITH_GPU(get_function(function, find(module), name));
+	return AS_DRIVER_CALL(get_function(function, find(module), name));
 }
 
 static hipError_t count_functions(unsigned int *count, const struct femur_module *module)
@@ -106,5 +106,5 @@ static hipError_t get_global(void **address, size_t *size, struct femur_module *
 hipError_t hipModuleGetGlobal(hipDeviceptr_t *ptr, size_t *size, hipModule_t module,
 			      const char *name)
 {
-	return WITH_GPU(get_global(ptr, size, find(module), name));
+	return AS_DRIVER_CALL(get_global(ptr, size, find(module), name));
 }

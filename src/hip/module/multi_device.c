@@ -76,13 +76,23 @@ static hipError_t launch_on_devices(struct request request)
 		launches[i] = launch.operation.launch;
 		streams[i] = launch.stream;
 	}
-	return hip_translate(femur_launch_multi_device(&(struct femur_multi_device_launch){
+
+	const struct femur_multi_device_launch all = {
 		.count = request.count,
 		.launches = launches,
 		.streams = streams,
 		.join_before = !(request.flags & hipCooperativeLaunchMultiDeviceNoPreSync),
 		.join_after = !(request.flags & hipCooperativeLaunchMultiDeviceNoPostSync),
-	}));
+	};
+	const unsigned serialize = femur_settings.serialize_kernels;
+	enum femur_status status = FEMUR_OK;
+
+	for (unsigned i = 0; i < all.count && !status; i++)
+		status = femur_serialize(streams[i], serialize, FEMUR_WAIT_BEFORE);
+	status = status ?: femur_launch_multi_device(&all);
+	for (unsigned i = 0; i < all.count && !status; i++)
+		status = femur_serialize(streams[i], serialize, FEMUR_WAIT_AFTER);
+	return hip_translate(status);
 }
 
 hipError_t hipLaunchCooperativeKernelMultiDevice(hipLaunchParams *launches, int count,

@@ -107,6 +107,21 @@ static enum femur_address_mode address_mode_of(enum hipTextureAddressMode mode, 
 							  : FEMUR_ADDRESS_CLAMP;
 }
 
+/* Programs for AMD's runtime, which ignores the layers of a view, leave both at 0. */
+static hipError_t choose_layers(const struct hipResourceViewDesc *view, struct femur_image *image)
+{
+	if ((image->geometry != FEMUR_IMAGE_1D_LAYERED &&
+	     image->geometry != FEMUR_IMAGE_2D_LAYERED) ||
+	    (!view->firstLayer && !view->lastLayer))
+		return hipSuccess;
+	if (view->firstLayer > view->lastLayer || view->lastLayer >= image->elements.depth)
+		return femur_fail(hipErrorInvalidValue, "a view of layers %u to %u, among %zu",
+				  view->firstLayer, view->lastLayer, image->elements.depth);
+	image->layout.start += view->firstLayer * image->layout.slice_pitch;
+	image->elements.depth = view->lastLayer - view->firstLayer + 1;
+	return hipSuccess;
+}
+
 hipError_t hip_create_texture(const struct hip_texture_params *params,
 			      const struct femur_format *as, hipTextureObject_t *out_texture)
 {
@@ -119,7 +134,7 @@ hipError_t hip_create_texture(const struct hip_texture_params *params,
 	};
 	struct femur_image image;
 	struct femur_texture *texture;
-	hipError_t error = image_of(params, as, &image);
+	hipError_t error = image_of(params, as, &image) ?: choose_layers(&params->view, &image);
 
 	if (error)
 		return error;
@@ -130,6 +145,7 @@ hipError_t hip_create_texture(const struct hip_texture_params *params,
 	for (size_t i = 0; i < COUNT_OF(sampler.address_modes); i++)
 		sampler.address_modes[i] =
 			address_mode_of(desc->addressMode[i], desc->normalizedCoords);
+	memcpy(sampler.border, desc->borderColor, sizeof(sampler.border));
 	error = hip_translate(
 		femur_texture_create(&image, &sampler, params, sizeof(*params), &texture));
 	return error ? error : STORE_OUT(out_texture, (hipTextureObject_t)texture);

@@ -18,6 +18,7 @@
 #include "softgpu/record.h"
 #include "softgpu/strict/strict.h"
 #include "svm.h"
+#include "vram.h"
 
 /*
  * ROCr 6 needs 1.14 to let several threads sleep on a signal, 1.15 for virtual memory and 1.16 for
@@ -48,6 +49,7 @@ static void mark_inherited(void)
 {
 	state = INHERITED;
 	svm_abandon();
+	vram_abandon();
 }
 
 static void start_strict_mode(void)

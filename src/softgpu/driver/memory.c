@@ -5,6 +5,7 @@
 
 #include "svm.h"
 #include "vm.h"
+#include "vram.h"
 
 void memory_destroy_buffer(struct buffer *buffer)
 {
@@ -80,7 +81,7 @@ int memory_available(struct kfd_ioctl_get_available_memory_args *args)
 
 	if (!gpu)
 		return EINVAL;
-	args->available = storage_free_vram(gpu);
+	args->available = vram_available(gpu);
 	return 0;
 }
 

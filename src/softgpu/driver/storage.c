@@ -19,6 +19,7 @@
 #include <unistd.h>
 
 #include "softgpu/host.h"
+#include "vram.h"
 
 #define FILE_NAME "femur-gpu"
 /* The file is so large that offsets are never reused. Only touched pages take memory. */
@@ -32,7 +33,6 @@
 static int own_file = -1;
 static ino_t own_inode;
 static _Atomic u64 next_offset = (SOFTGPU_MAX_GPUS + 1) * DOORBELL_SPACING;
-static _Atomic u64 vram_used[SOFTGPU_MAX_GPUS];
 static struct storage doorbell_pages[SOFTGPU_MAX_GPUS];
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -68,22 +68,6 @@ struct storage *storage_doorbells(const struct gpu *gpu)
 	return &doorbell_pages[gpu->index];
 }
 
-u64 storage_free_vram(const struct gpu *gpu)
-{
-	return gpu->profile->vram_bytes - vram_used[gpu->index];
-}
-
-static bool reserve_vram(const struct gpu *gpu, u64 size)
-{
-	u64 used = vram_used[gpu->index];
-
-	do {
-		if (size > gpu->profile->vram_bytes - used)
-			return false;
-	} while (!atomic_compare_exchange_weak(&vram_used[gpu->index], &used, used + size));
-	return true;
-}
-
 /* Reserves a range of the file, with room after it for the header of the next storage. */
 static u64 take_offset(u64 size)
 {
@@ -95,7 +79,7 @@ struct storage *storage_create(const struct gpu *gpu, u64 size, u32 flags)
 {
 	struct storage *storage = malloc(sizeof(*storage));
 
-	if (!storage || ((flags & KFD_IOC_ALLOC_MEM_FLAGS_VRAM) && !reserve_vram(gpu, size))) {
+	if (!storage || ((flags & KFD_IOC_ALLOC_MEM_FLAGS_VRAM) && !vram_reserve(gpu, size))) {
 		free(storage);
 		return NULL;
 	}
@@ -257,7 +241,7 @@ static void destroy(struct storage *storage)
 	if (storage->file != own_file)
 		close(storage->file);
 	else if (storage->flags & KFD_IOC_ALLOC_MEM_FLAGS_VRAM)
-		vram_used[storage->owner->index] -= storage->size;
+		vram_release(storage->owner, storage->size);
 	free(storage);
 }
 

@@ -45,7 +45,6 @@ bool storage_create_file(void);
 int storage_file(void);
 
 struct storage *storage_doorbells(const struct gpu *gpu);
-u64 storage_free_vram(const struct gpu *gpu);
 
 /* These three functions return a new reference, or NULL. */
 struct storage *storage_create(const struct gpu *gpu, u64 size, u32 flags);
