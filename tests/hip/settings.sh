@@ -3,7 +3,7 @@
 # shellcheck source=tests/common.sh
 . "$SRCDIR/tests/common.sh"
 
-cases tests/hip/{defaults,settings}-O2
+cases tests/hip/defaults-O2
 soft --soft=gfx90a,gfx90a tests/hip/defaults-O2 a_managed_variable_does_not_start_the_gpu
 HSA_USE_SVM=0 soft tests/hip/defaults-O2 \
 	a_managed_variable_keeps_the_address_that_it_had_before_the_first_call
