@@ -8,11 +8,14 @@
 #include "util/compiler.h"
 
 #define HIP_FAT_BINARY_MAGIC 0x48495046
+/* With this magic, the image is a kpack marker, and the code is in an archive. */
+#define HIP_KPACK_MAGIC 0x4b504948
 
 /* The content of a program's .hipFatBinSegment. */
 struct hip_fat_binary {
 	uint32_t magic, version;
-	const void *image, *unused;
+	const void *image;
+	uint32_t kpack_index; /* It numbers the binary's source files. */
 };
 
 FEMUR_API void *__hipRegisterFatBinary(const struct hip_fat_binary *wrapper);

@@ -13,8 +13,13 @@ src_libcore_a_SOURCES += \
 	src/module/kernel.h \
 	src/module/kernels.c \
 	src/module/kernels.h \
+	src/module/kpack.c \
+	src/module/kpack.h \
+	src/module/kpack_search.c \
+	src/module/kpack_search.h \
 	src/module/loaded.c \
 	src/module/loaded.h \
+	src/module/messagepack.h \
 	src/module/metadata.c \
 	src/module/metadata.h \
 	src/module/module.c \

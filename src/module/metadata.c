@@ -1,12 +1,12 @@
 #include "module/metadata.h"
 
 #include <inttypes.h>
-#include <msgpack.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "module/kernel.h"
+#include "module/messagepack.h"
 #include "module/target.h"
 
 #define HIDDEN_PREFIX "hidden_"
@@ -44,49 +44,15 @@ static const struct hidden_kind {
 	{ "completion_action", ALWAYS_ZERO },
 };
 
-static bool equals(msgpack_object_str text, const char *word)
-{
-	return text.size == strlen(word) && !memcmp(text.ptr, word, text.size);
-}
-
-static const msgpack_object *member(const msgpack_object *map, const char *key)
-{
-	for (uint32_t i = 0; map->type == MSGPACK_OBJECT_MAP && i < map->via.map.size; i++) {
-		const msgpack_object_kv *pair = &map->via.map.ptr[i];
-
-		if (pair->key.type == MSGPACK_OBJECT_STR && equals(pair->key.via.str, key))
-			return &pair->val;
-	}
-	return NULL;
-}
-
-/* Returns the value under `key` if it has the right type, and all zeros otherwise. */
-static msgpack_object_union field(const msgpack_object *map, const char *key,
-				  msgpack_object_type type)
-{
-	const msgpack_object *value = member(map, key);
-
-	return value && value->type == type ? value->via : (msgpack_object_union){ .ext = { 0 } };
-}
-
 static uint32_t number(const msgpack_object *map, const char *key)
 {
-	uint64_t value = field(map, key, MSGPACK_OBJECT_POSITIVE_INTEGER).u64;
-
-	return MIN(value, UINT32_MAX);
-}
-
-static msgpack_object_str text(const msgpack_object *map, const char *key)
-{
-	msgpack_object_str value = field(map, key, MSGPACK_OBJECT_STR).str;
-
-	return value.size ? value : (msgpack_object_str){ 0, "" };
+	return MIN(femur_msgpack_number(map, key), UINT32_MAX);
 }
 
 /* Compilers have written flags both as booleans and as numbers. */
 static bool flag(const msgpack_object *map, const char *key, bool otherwise)
 {
-	const msgpack_object *value = member(map, key);
+	const msgpack_object *value = femur_msgpack_member(map, key);
 
 	if (!value)
 		return otherwise;
@@ -120,8 +86,8 @@ enum femur_status femur_metadata_add(struct femur_metadata *metadata, const char
 			FEMUR_BAD_IMAGE,
 			"a code object's metadata is damaged, or nests too deeply");
 
-	msgpack_object_str target = text(&root, "amdhsa.target");
-	msgpack_object_array kernels = field(&root, "amdhsa.kernels", MSGPACK_OBJECT_ARRAY).array;
+	msgpack_object_str target = femur_msgpack_text(&root, "amdhsa.target");
+	msgpack_object_array kernels = femur_msgpack_array(&root, "amdhsa.kernels");
 	struct femur_metadata_entry *entries = reallocarray(
 		metadata->entries, metadata->count + kernels.size + 1, sizeof(*entries));
 
@@ -129,7 +95,7 @@ enum femur_status femur_metadata_add(struct femur_metadata *metadata, const char
 		return FEMUR_NO_MEMORY;
 	metadata->entries = entries;
 	for (uint32_t i = 0; i < kernels.size; i++) {
-		msgpack_object_str name = text(&kernels.ptr[i], ".name");
+		msgpack_object_str name = femur_msgpack_text(&kernels.ptr[i], ".name");
 
 		entries[metadata->count++] =
 			(struct femur_metadata_entry){ name.ptr, name.size, &kernels.ptr[i], NULL };
@@ -137,7 +103,7 @@ enum femur_status femur_metadata_add(struct femur_metadata *metadata, const char
 	qsort(entries, metadata->count, sizeof(*entries), compare_entries);
 	femur_target_extract(target.ptr, target.size, metadata->target);
 
-	msgpack_object_array formats = field(&root, "amdhsa.printf", MSGPACK_OBJECT_ARRAY).array;
+	msgpack_object_array formats = femur_msgpack_array(&root, "amdhsa.printf");
 
 	for (uint32_t i = 0; i < formats.size; i++) {
 		if (formats.ptr[i].type == MSGPACK_OBJECT_STR &&
@@ -189,15 +155,15 @@ static enum femur_status add_hidden(struct femur_kernel *kernel, msgpack_object_
 				    struct femur_argument_copy step)
 {
 	const struct hidden_kind *kind = hidden_kinds;
-	uint32_t *offset = equals(name, "multigrid_sync_arg") ? &kernel->grid_offset
-			   : equals(name, "printf_buffer")    ? &kernel->printf_offset
-							      : NULL;
+	uint32_t *offset = femur_msgpack_equals(name, "multigrid_sync_arg") ? &kernel->grid_offset
+			   : femur_msgpack_equals(name, "printf_buffer")    ? &kernel->printf_offset
+									    : NULL;
 
 	if (offset) {
 		*offset = step.to;
 		return step.size == sizeof(void *) ? FEMUR_OK : bad_argument(kernel);
 	}
-	while (!equals(name, kind->name)) {
+	while (!femur_msgpack_equals(name, kind->name)) {
 		if (++kind == hidden_kinds + COUNT_OF(hidden_kinds))
 			return femur_fail_and_warn(FEMUR_UNSUPPORTED,
 						   "%s needs " HIDDEN_PREFIX
@@ -228,7 +194,7 @@ static enum femur_status add_hidden(struct femur_kernel *kernel, msgpack_object_
 static enum femur_status add_argument(struct femur_kernel *kernel, const msgpack_object *argument)
 {
 	const uint32_t prefix = strlen(HIDDEN_PREFIX);
-	msgpack_object_str kind = text(argument, ".value_kind");
+	msgpack_object_str kind = femur_msgpack_text(argument, ".value_kind");
 	struct femur_argument_copy step = { number(argument, ".offset"), number(argument, ".size"),
 					    0 };
 
@@ -251,8 +217,8 @@ enum femur_status femur_metadata_describe(const struct femur_metadata_entry *ent
 					  struct femur_kernel *kernel, char **out_symbol)
 {
 	const msgpack_object *map = entry->description;
-	msgpack_object_array arguments = field(map, ".args", MSGPACK_OBJECT_ARRAY).array;
-	msgpack_object_str symbol = text(map, ".symbol");
+	msgpack_object_array arguments = femur_msgpack_array(map, ".args");
+	msgpack_object_str symbol = femur_msgpack_text(map, ".symbol");
 	enum femur_status status = FEMUR_OK;
 
 	kernel->kernarg_bytes = number(map, ".kernarg_segment_size");

@@ -24,15 +24,21 @@ void femur_target_extract(const char *name, size_t length, char out_target[FEMUR
 	snprintf(out_target, FEMUR_TARGET_BYTES, "%.*s", (int)kept, start ? start : "");
 }
 
+/* Returns NULL if no generic processor covers this one. */
+static const char *generic_of(const char *processor)
+{
+	for (size_t i = 0; i < COUNT_OF(generics); i++) {
+		if (!fnmatch(generics[i].members, processor, 0))
+			return generics[i].name;
+	}
+	return NULL;
+}
+
 static int processor_fit(const char *code, const char *device)
 {
 	if (!strcmp(code, device))
 		return EXACT_PROCESSOR;
-	for (size_t i = 0; i < COUNT_OF(generics); i++) {
-		if (!strcmp(code, generics[i].name) && !fnmatch(generics[i].members, device, 0))
-			return 1;
-	}
-	return 0;
+	return strstr(code, "generic") && !strcmp(code, generic_of(device) ?: "");
 }
 
 /* Copies out the processor's name, and returns the features, each with its leading colon. */
@@ -59,4 +65,24 @@ int femur_target_fit(const char *code, const char *device)
 		wanted += length;
 	}
 	return fit;
+}
+
+size_t femur_target_choices(const char *device,
+			    char out_targets[FEMUR_MAX_TARGET_CHOICES][FEMUR_TARGET_BYTES])
+{
+	char processor[FEMUR_TARGET_BYTES];
+	const char *features = split(device, processor);
+	const char *sramecc = strstr(features, ":sramecc"), *xnack = strstr(features, ":xnack");
+	const char *const processors[] = { processor, generic_of(processor) };
+	size_t count = 0;
+
+	for (size_t i = 0; i < COUNT_OF(processors) && processors[i]; i++) {
+		for (int with_sramecc = sramecc != NULL; with_sramecc >= 0; with_sramecc--) {
+			for (int with_xnack = xnack != NULL; with_xnack >= 0; with_xnack--)
+				snprintf(out_targets[count++], FEMUR_TARGET_BYTES, "%.32s%.9s%.7s",
+					 processors[i], with_sramecc ? sramecc : "",
+					 with_xnack ? xnack : "");
+		}
+	}
+	return count;
 }

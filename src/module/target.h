@@ -18,4 +18,13 @@ void femur_target_extract(const char *name, size_t length, char out_target[FEMUR
  */
 FEMUR_API int femur_target_fit(const char *code, const char *device);
 
+#define FEMUR_MAX_TARGET_CHOICES 8
+
+/*
+ * Lists the targets whose code the device runs, best first, and counts them. They are its processor
+ * with both features, with sramecc only, with xnack only and bare; then the same for a generic one.
+ */
+size_t femur_target_choices(const char *device,
+			    char out_targets[FEMUR_MAX_TARGET_CHOICES][FEMUR_TARGET_BYTES]);
+
 #endif

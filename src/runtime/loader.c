@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <limits.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -10,6 +11,7 @@
 
 #include "launch/launch.h"
 #include "mempool/reclaim.h"
+#include "module/kpack_search.h"
 #include "queue/wait.h"
 
 static enum femur_status run_if_there(struct femur_module *module, const char *name)
@@ -70,23 +72,39 @@ enum femur_status femur_module_load_static(struct femur_device *device, struct f
 
 /*
  * How far the process can read from `start`. The headers of a truncated image point past its end,
- * and this bound keeps that an error instead of a crash.
+ * and this bound keeps that an error instead of a crash. If a file is mapped at `start`, its path
+ * goes to `out_path`.
  */
-static size_t readable_bytes(const void *start)
+static size_t readable_bytes(const void *start, char out_path[PATH_MAX])
 {
 	FILE *maps = fopen("/proc/self/maps", "re");
 	uintptr_t end = (uintptr_t)start, low, high;
-	char readable;
+	char readable, rest[PATH_MAX];
 
 	if (!maps)
 		return PTRDIFF_MAX - end;
-	while (fscanf(maps, "%" SCNxPTR "-%" SCNxPTR " %c%*[^\n]", &low, &high, &readable) == 3 &&
+	while (fscanf(maps, "%" SCNxPTR "-%" SCNxPTR " %c%4095[^\n]%*[^\n]", &low, &high, &readable,
+		      rest) == 4 &&
 	       low <= end) {
-		if (high > end && readable == 'r')
-			end = high;
+		if (high <= end || readable != 'r')
+			continue;
+		if (end == (uintptr_t)start && out_path && strchr(rest, '/'))
+			snprintf(out_path, PATH_MAX, "%s", strchr(rest, '/'));
+		end = high;
 	}
 	fclose(maps);
 	return end - (uintptr_t)start;
+}
+
+/* The dynamic loader's own name for a binary may be relative, or that of a link. */
+enum femur_status femur_kpack_find_mapped(const void *marker, uint32_t index,
+					  const struct femur_device *device,
+					  struct femur_bytes *out_code)
+{
+	char path[PATH_MAX] = "the program";
+	const struct femur_bytes bytes = { marker, readable_bytes(marker, path) };
+
+	return femur_kpack_find(bytes, path, index, device, out_code);
 }
 
 static enum femur_status load_file(struct femur_device *device, const char *path,
@@ -120,7 +138,7 @@ enum femur_status femur_module_load(struct femur_device *device, const char *pat
 
 	if (!image)
 		return load_file(device, path, use, out_module);
-	return load(device, (struct femur_bytes){ image, readable_bytes(image) }, use, NULL,
+	return load(device, (struct femur_bytes){ image, readable_bytes(image, NULL) }, use, NULL,
 		    out_module);
 }
 
@@ -157,8 +175,8 @@ static struct femur_module *find_sibling(struct femur_module *library,
 	return module;
 }
 
-enum femur_status femur_library_kernel(struct femur_module *library, struct femur_device *device,
-				       const char *name, struct femur_kernel **out_kernel)
+enum femur_status femur_library_module(struct femur_module *library, struct femur_device *device,
+				       struct femur_module **out_module)
 {
 	static struct femur_mutex lock = FEMUR_LOCK(LOADER);
 	struct femur_module *module = find_sibling(library, device);
@@ -175,5 +193,15 @@ enum femur_status femur_library_kernel(struct femur_module *library, struct femu
 		}
 		femur_mutex_unlock(&lock);
 	}
-	return status ?: femur_module_kernel(module, name, out_kernel);
+	*out_module = module;
+	return status;
+}
+
+enum femur_status femur_library_kernel(struct femur_module *library, struct femur_device *device,
+				       const char *name, struct femur_kernel **out_kernel)
+{
+	struct femur_module *module;
+
+	return femur_library_module(library, device, &module)
+		       ?: femur_module_kernel(module, name, out_kernel);
 }

@@ -8,7 +8,11 @@
 FEMUR_API enum femur_status femur_module_load_static(struct femur_device *device,
 						     struct femur_bytes image,
 						     struct femur_module **out_module);
-/* Runs the constructors of such a module, and makes unloading it run its destructors. */
+/* As femur_kpack_find, for a marker that lies in a loaded binary. */
+enum femur_status femur_kpack_find_mapped(const void *marker, uint32_t index,
+					  const struct femur_device *device,
+					  struct femur_bytes *out_code);
+/* Runs the constructors of a static module, and makes unloading it run its destructors. */
 enum femur_status femur_module_construct(struct femur_module *module);
 
 /*
@@ -21,6 +25,10 @@ FEMUR_API enum femur_status femur_module_load(struct femur_device *device, const
 /* Waits for the device first. */
 FEMUR_API enum femur_status femur_module_unload(struct femur_module *module);
 
+/* Returns the library's module on that device, which may have to be loaded first. */
+FEMUR_API enum femur_status femur_library_module(struct femur_module *library,
+						 struct femur_device *device,
+						 struct femur_module **out_module);
 FEMUR_API enum femur_status femur_library_kernel(struct femur_module *library,
 						 struct femur_device *device, const char *name,
 						 struct femur_kernel **out_kernel);

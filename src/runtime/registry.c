@@ -30,11 +30,13 @@ struct managed {
 
 struct placement {
 	struct femur_module *module;
-	enum femur_status refusal; /* Kept so that the reason is given once. */
+	enum femur_status refusal;   /* Kept so that the reason is given once. */
+	struct femur_bytes unpacked; /* The code that came out of a kpack archive. */
 };
 
 struct femur_binary {
 	const void *image;
+	const uint32_t *kpack_index;
 	bool eager;
 	struct symbol *symbols;
 	struct femur_mutex lock; /* Held while it loads. */
@@ -48,7 +50,7 @@ static struct femur_address_table symbols;
 static LIST_HEAD(, femur_binary) binaries;
 struct femur_address_table femur_loaded_kernels;
 
-struct femur_binary *femur_binary_register(const void *image)
+struct femur_binary *femur_binary_register(const void *image, const uint32_t *kpack_index)
 {
 	struct femur_binary *binary = malloc(sizeof(*binary));
 
@@ -56,6 +58,7 @@ struct femur_binary *femur_binary_register(const void *image)
 		return NULL;
 	*binary = (struct femur_binary){
 		.image = image,
+		.kpack_index = kpack_index,
 		.eager = !femur_env_flag("HIP_ENABLE_DEFERRED_LOADING", true),
 		.lock = FEMUR_LOCK(LOADER),
 	};
@@ -105,8 +108,10 @@ void femur_binary_unregister(struct femur_binary *binary)
 	}
 	femur_mutex_unlock(&lock);
 	for (int i = 0; binary->placements && i < femur_machine.device_count; i++) {
-		if (binary->placements[i].module)
-			femur_module_unload(binary->placements[i].module);
+		struct placement *placement = &binary->placements[i];
+
+		if (!placement->module || !femur_module_unload(placement->module))
+			free((char *)placement->unpacked.data);
 	}
 	while (binary->managed) {
 		struct managed *managed = binary->managed;
@@ -172,19 +177,25 @@ static enum femur_status bind(struct femur_module *module, const struct managed 
 }
 
 static enum femur_status load_binary(struct femur_binary *binary, struct femur_device *device,
-				     struct femur_module **out_module)
+				     struct placement *placement)
 {
 	/* The compiler wrote the image and the loader mapped it, so its headers give its length. */
 	struct femur_bytes image = { binary->image, PTRDIFF_MAX - (uintptr_t)binary->image };
 	struct femur_module *module = NULL;
-	enum femur_status status = femur_module_load_static(device, image, &module);
+	enum femur_status status = FEMUR_OK;
 
+	if (binary->kpack_index && !placement->unpacked.data)
+		status = femur_kpack_find_mapped(binary->image, *binary->kpack_index, device,
+						 &placement->unpacked);
+	if (!status)
+		status = femur_module_load_static(
+			device, binary->kpack_index ? placement->unpacked : image, &module);
 	for (struct managed *each = binary->managed; each && !status; each = each->next)
 		status = bind(module, each);
 	if (!status)
 		status = femur_module_construct(module);
 	if (!status)
-		*out_module = module;
+		placement->module = module;
 	else if (module)
 		femur_module_unload(module);
 	return status;
@@ -209,7 +220,7 @@ static enum femur_status place(struct femur_binary *binary, struct femur_device 
 	enum femur_status status = placement->refusal;
 
 	if (!status && !placement->module)
-		status = load_binary(binary, device, &placement->module);
+		status = load_binary(binary, device, placement);
 	if (status == FEMUR_NO_BINARY || status == FEMUR_BAD_IMAGE)
 		placement->refusal = status;
 	*out_module = placement->module;

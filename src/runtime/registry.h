@@ -11,8 +11,12 @@
 
 struct femur_binary;
 
-/* The image, and the names below, must last until the binary is unregistered. NULL on failure. */
-FEMUR_API struct femur_binary *femur_binary_register(const void *image);
+/*
+ * Returns NULL on failure. With `kpack_index`, the image is a kpack marker and holds no code. Both,
+ * and the names below, must last until the binary is unregistered.
+ */
+FEMUR_API struct femur_binary *femur_binary_register(const void *image,
+						     const uint32_t *kpack_index);
 /* Of several binaries that register one address, as for an inline kernel, the first counts. */
 FEMUR_API enum femur_status femur_binary_add(struct femur_binary *binary, const void *address,
 					     const char *name, bool is_kernel);

@@ -36,7 +36,7 @@ fuzz() {
 	echo "$1: $(sed -n 's/^stat::number_of_executed_units: *//p' "$work/err") inputs"
 }
 
-python3 "$SRCDIR/tests/fuzz/seeds.py" "$work" src/module/builtin-gfx90a.co \
+PYTHONPATH=$SRCDIR/tests/module python3 -B "$SRCDIR/tests/fuzz/seeds.py" "$work" src/module/builtin-gfx90a.co \
 	src/selftest/kernels-gfx90a.co
 
 printing=(hostcall/printf.c ../tests/fuzz/narrow_fields.c "-Wl,--wrap=fprintf")
@@ -44,6 +44,7 @@ printing=(hostcall/printf.c ../tests/fuzz/narrow_fields.c "-Wl,--wrap=fprintf")
 partly=("-Wl,--unresolved-symbols=ignore-all" -no-pie)
 
 fuzz bundle module/{bundle,target}.c
+fuzz kpack module/kpack.c
 fuzz code_object module/{code_object,metadata,target}.c
 fuzz offload omp/{binaries,report}.c module/{bundle,code_object,metadata,target}.c \
 	util/address_table.c "${partly[@]}"

@@ -3,6 +3,7 @@
 #include <string.h>
 #include <sys/resource.h>
 
+#include "module/kpack.h"
 #include "module/metadata.h"
 
 #define GIB (UINT64_C(1) << 30)
@@ -70,6 +71,30 @@ static enum femur_status nest(size_t depth)
 	return read_note(note, depth + 1);
 }
 
+/* An archive with one frame of one byte. The caller chooses what its count and its entry claim. */
+static enum femur_status extract(uint32_t frames, uint64_t code_bytes)
+{
+	static const char contents[] = "\x85\xaagfx_arches\x91\xa1g"
+				       "\xb2"
+				       "compression_scheme\xafzstd-per-kernel"
+				       "\xabzstd_offset\x10\xa9zstd_size\x09"
+				       "\xa3toc\x81\xa1k\x81\xa1g\x81\xadoriginal_size\xcf";
+	struct __attribute__((packed)) {
+		char magic[4];
+		uint32_t version;
+		uint64_t contents_offset;
+		uint32_t frames, length;
+		char frame, contents[sizeof(contents) - 1];
+		uint64_t code_bytes;
+	} file = { "KPAK", 1, 25, frames, 1, .code_bytes = __builtin_bswap64(code_bytes) };
+	struct femur_kpack archive;
+	struct femur_bytes code;
+
+	memcpy(file.contents, contents, sizeof(file.contents));
+	return femur_kpack_read((struct femur_bytes){ (char *)&file, sizeof(file) }, &archive)
+		       ?: femur_kpack_extract(&archive, "k", "g", &code);
+}
+
 int main(void)
 {
 #if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
@@ -82,6 +107,9 @@ int main(void)
 	expect("more than the process may have", expand_to(15 * GIB), FEMUR_NO_MEMORY);
 	expect("more than is there", expand_to(GIB / 2), FEMUR_BAD_IMAGE);
 	expect("2^40 entries", list_entries(UINT64_C(1) << 40), FEMUR_BAD_IMAGE);
+	expect("the largest code in an archive", extract(1 << 20, 4 * GIB), FEMUR_NO_MEMORY);
+	expect("one byte more", extract(1 << 20, 4 * GIB + 1), FEMUR_BAD_IMAGE);
+	expect("one frame more", extract((1 << 20) + 1, 4 * GIB), FEMUR_BAD_IMAGE);
 	expect("a long array", read_note(LONG_ARRAY "\x7f\xff\xff\xff", 5), FEMUR_BAD_IMAGE);
 	expect("a long map", read_note(LONG_MAP "\x7f\xff\xff\xff", 5), FEMUR_BAD_IMAGE);
 	expect("the deepest nesting", nest(DEEPEST_NESTING), FEMUR_OK);

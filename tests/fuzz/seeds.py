@@ -5,6 +5,8 @@ import sys
 import zlib
 from pathlib import Path
 
+import kpack
+
 NAMES = [b"host-x86_64-unknown-linux", b"hipv4-amdgcn-amd-amdhsa--gfx90a:xnack-"]
 
 
@@ -28,6 +30,13 @@ def bundles():
             yield header + struct.pack(layout, len(content)) + packed
 
 
+def kpack_files():
+    entries = {("app#0", "gfx90a"): b"first", ("app#1", "gfx90a"): b"second" * 9}
+    yield kpack.archive(entries, compress=False)
+    yield kpack.archive(entries, compress=True)
+    yield kpack.marker("app", ["../.kpack/app_@GFXARCH@.kpack"])
+
+
 def offload_binaries(image):
     """A kernel, a variable and a requirement, as clang 19 lays them out, and as 21 does."""
     rows = [(0x1000, 0, 0), (0x2000, 8, 0), (0, 0, 0x10)]
@@ -46,6 +55,7 @@ def main():
     message = b"%-5.2f %*d %s %lx\n\0".ljust(99) + b"text\0".ljust(45)
     seeds = {
         "bundle": bundles(),
+        "kpack": kpack_files(),
         "code_object": objects,
         "offload": offload_binaries(objects[0]),
         "printf": [message],

@@ -1,11 +1,13 @@
 #include "cli/doctor/binary.h"
 
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "cli/doctor/doctor.h"
 #include "device/machine.h"
 #include "module/code_object.h"
+#include "module/kpack_search.h"
 #include "module/target.h"
 
 /* For each ABI, one string of the form " NAME STATUS NAME STATUS ...", with every export. */
@@ -111,18 +113,44 @@ static void examine_fit(const char *name, json_t *targets, const struct femur_de
 	}
 }
 
+static void examine_archives(struct femur_bytes marker, const char *path, const char *name)
+{
+	char file[PATH_MAX];
+
+	for (int i = 0; i < femur_machine.device_count; i++) {
+		const struct femur_device *device = femur_device_at(i);
+		struct femur_bytes code = { 0 };
+
+		if (femur_kpack_find(marker, realpath(path, file) ?: path, 0, device, &code)) {
+			add_finding(ERROR, "code",
+				    "no kpack archive of %s has code for device %d, a %s", name, i,
+				    device->info.target);
+			add_advice(
+				"install the package with its code for %.*s; stderr has the paths tried",
+				(int)strcspn(device->info.target, ":"), device->info.target);
+		} else {
+			add_finding(OK, "code", "a kpack archive of %s has code for device %d",
+				    name, i);
+		}
+		free((char *)code.data);
+	}
+}
+
 /*
  * A binary has a bundle for each source file. Expanding them all would be slow, so only the first
  * is read.
  */
-void examine_gpu_code(Elf *elf, const char *name)
+void examine_gpu_code(Elf *elf, const char *path, const char *name)
 {
+	const struct femur_bytes marker = elf_file_section(elf, ".rocm_kpack_ref");
 	const struct femur_bytes hip = elf_file_section(elf, ".hip_fatbin");
 	const struct femur_bytes openmp = elf_file_section(elf, ".llvm.offloading");
 	char list[1024] = "";
 	const char *target;
 	json_t *version;
 
+	if (marker.data)
+		return examine_archives(marker, path, name);
 	if (!hip.data && !openmp.size)
 		return;
 

@@ -9,6 +9,6 @@
 
 /* `runtimes` maps the name of each of Femur's libraries to its exports. */
 void examine_imports(Elf *elf, const char *name, const json_t *runtimes);
-void examine_gpu_code(Elf *elf, const char *name);
+void examine_gpu_code(Elf *elf, const char *path, const char *name);
 
 #endif

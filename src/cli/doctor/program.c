@@ -95,7 +95,7 @@ static void examine_binary(const char *path, const char *name, const json_t *run
 	if (!elf)
 		return;
 	examine_imports(elf, name, runtimes);
-	examine_gpu_code(elf, name);
+	examine_gpu_code(elf, path, name);
 	elf_end(elf);
 }
 

@@ -4,12 +4,14 @@
 
 void *__hipRegisterFatBinary(const struct hip_fat_binary *wrapper)
 {
-	if (wrapper->magic != HIP_FAT_BINARY_MAGIC || wrapper->version != 1) {
+	const bool in_kpack = wrapper->magic == HIP_KPACK_MAGIC;
+
+	if ((wrapper->magic != HIP_FAT_BINARY_MAGIC && !in_kpack) || wrapper->version != 1) {
 		femur_warn("a fat binary has magic %#x and version %u, which Femur does not know",
 			   wrapper->magic, wrapper->version);
 		return NULL;
 	}
-	return femur_binary_register(wrapper->image);
+	return femur_binary_register(wrapper->image, in_kpack ? &wrapper->kpack_index : NULL);
 }
 
 void __hipUnregisterFatBinary(void *binary)
