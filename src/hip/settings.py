@@ -12,7 +12,9 @@ from pathlib import Path
 
 VERDICTS = {"obeyed": "Obeyed", "harmless": "No difference", "refused": "Refused"}
 # A flag is a macro for a number, or a member of an enumeration of flags or options.
-MACRO = re.compile(r"^#define (hip(?!TextureType)\w+|HIP_TRS\w+) +(?:\d|hipHostMalloc)", re.MULTILINE)
+MACRO = re.compile(
+    r"^#define (hip(?!TextureType)\w+|HIP_TRS\w+) +(?:\d|hipHostMalloc)", re.MULTILINE
+)
 ENUMERATION = re.compile(
     r"enum hip(?:\w*[fF]lags|LaunchAttributeID|FuncAttribute|FuncCache_t|SharedMemConfig"
     r"|LibraryOption_e|SynchronizationPolicy|MemcpySrcAccessOrder) \{(.*?)\}",
