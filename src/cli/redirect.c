@@ -6,14 +6,13 @@
  */
 #include <ctype.h>
 #include <dlfcn.h>
-#include <fcntl.h>
 #include <limits.h>
 #include <link.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <sys/stat.h>
 #include <unistd.h>
+
+#include "cli/rocr_choice.h"
 
 #define EXPORT __attribute__((visibility("default")))
 #define HIP "libamdhip64.so"
@@ -34,46 +33,42 @@ static char abi_in_name(const char *name)
 	return *version;
 }
 
-/*
- * Returns the ABI of the library at `path`, from the soname among its strings, or 0 if there is no
- * such file.
- */
-static char abi_in_file(const char *path)
+/* Notes the file that Femur takes the place of, and returns its ABI. That is 0 if there is none. */
+static char replace_file(const char *path)
 {
-	int file = open(path, O_RDONLY | O_CLOEXEC);
-	char *bytes = MAP_FAILED, abi = NEWEST_ABI;
-	struct stat file_info;
+	static struct library_facts facts;
 
-	if (file < 0)
+	if (!read_library(path, ROCR, &facts))
 		return 0;
-	if (!fstat(file, &file_info))
-		bytes = mmap(NULL, file_info.st_size, PROT_READ, MAP_PRIVATE, file, 0);
-	close(file);
-	if (bytes == MAP_FAILED)
-		return 0;
+	note_replaced_library(path, &facts);
+	return abi_in_name(facts.soname) ?: NEWEST_ABI;
+}
 
-	const char *soname = memmem(bytes, file_info.st_size, HIP ".", strlen(HIP "."));
+static char replace_request(const char *path, struct link_map *requester)
+{
+	char found[PATH_MAX];
 
-	if (soname && soname + sizeof(HIP ".0") <= bytes + file_info.st_size && abi_in_name(soname))
-		abi = abi_in_name(soname);
-	munmap(bytes, file_info.st_size);
-	return abi;
+	if (strchr(path, '/'))
+		return replace_file(path);
+	return find_for_requester(requester, path, found) ? replace_file(found) : 0;
 }
 
 /*
  * Chooses the ABI for a request that names no version. That is the ABI already in use, or else that
- * of the file which the loader would have taken. Failing both, it is the newest, once the search
- * has come to the system's own folders. Until then this returns 0, and the search goes on.
+ * of the file which the loader would have taken, or else the newest. Only the loader reads its
+ * cache, so this may return 0 to let the search go on to the next step.
  */
-static char abi_of_plain_name(const char *path, unsigned int step)
+static char abi_of_plain_name(const char *path, struct link_map *requester, unsigned int step)
 {
-	char abi = loaded_abi;
-
-	if (!abi && strchr(path, '/'))
-		abi = abi_in_file(path);
-	if (!abi && (step == LA_SER_DEFAULT || (step == LA_SER_ORIG && strchr(path, '/'))))
-		abi = NEWEST_ABI;
-	return abi;
+	if (loaded_abi)
+		return loaded_abi;
+	if (step == LA_SER_DEFAULT)
+		return replace_request(HIP, requester) ?: NEWEST_ABI;
+	if (step != LA_SER_ORIG)
+		return replace_file(path);
+	if (!strchr(path, '/') && is_in_loader_cache(HIP))
+		return 0;
+	return replace_request(path, requester) ?: NEWEST_ABI;
 }
 
 /* Returns the path of Femur's library of that name, or NULL if there is none. */
@@ -109,10 +104,15 @@ static char *swap(const char *path, const char *name, unsigned int step)
 EXPORT char *la_objsearch(const char *path, uintptr_t *cookie, unsigned int step)
 {
 	const char *name = basename(path);
-	char abi = strcmp(name, HIP) ? abi_in_name(name) : abi_of_plain_name(path, step);
+	/* Unless an audit library changes it, a cookie is the object's link map. */
+	struct link_map *requester = (struct link_map *)*cookie;
+	char abi = strcmp(name, HIP) ? abi_in_name(name) : abi_of_plain_name(path, requester, step);
 	char versioned[] = HIP ".0";
 
-	(void)cookie;
+	if (step == LA_SER_ORIG && abi_in_name(name))
+		replace_request(path, requester);
+	if (step == LA_SER_ORIG && !strncmp(path, ROCR, strlen(ROCR)))
+		return choose_rocr(requester, path, own_library("") ?: "/") ?: (char *)path;
 	/*
 	 * A library that is substituted during a search keeps the $ORIGIN of the original, and so
 	 * would not find Femur's core beside itself. The core is therefore redirected too.

@@ -1,5 +1,5 @@
 CLI_TESTS = tests/cli/doctor.sh tests/cli/launcher.sh tests/cli/machines.sh tests/cli/redirect.sh \
-	tests/cli/selftest.sh tests/cli/trace.sh
+	tests/cli/selftest.sh tests/cli/trace.sh tests/cli/wheels.sh
 TESTS += $(CLI_TESTS)
 EXTRA_DIST += $(CLI_TESTS) tests/cli/constructs.c tests/cli/observed.hip tests/cli/timeline.py
 HIP_CASES += tests/cli/observed-O2

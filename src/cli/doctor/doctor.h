@@ -24,6 +24,8 @@ void add_advice(const char *format, ...) FEMUR_PRINTF(1);
 void examine_machine(void);
 /* Returns whether ROCr is that of ROCm 6.2 or later. */
 bool rocr_is_recent(void);
+/* Makes rocr_is_recent tell of the ROCr that the program would load, if that is another. */
+void examine_programs_rocr(const char *path);
 
 /* Checks a program and its libraries. `own_folder` is the folder of Femur's libraries. */
 void examine_program(const char *name, const char *own_folder);

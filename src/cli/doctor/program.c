@@ -72,6 +72,8 @@ static json_t *examine_libraries(json_t *libraries, const char *own_folder)
 		} else if (json_is_null(file)) {
 			add_finding(ERROR, "libraries", "it needs %s, which is not found", library);
 			add_advice("install it, or add its folder to LD_LIBRARY_PATH");
+		} else if (starts_with(library, "libhsa-runtime64.so")) {
+			examine_programs_rocr(json_string_value(file));
 		}
 	}
 	if (hip_count > 1) {

@@ -1,9 +1,11 @@
 /* Checks the machine: the driver, permissions, ROCr, the variables and the devices. */
 #include <dlfcn.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "cli/doctor/doctor.h"
+#include "cli/doctor/elf_file.h"
 #include "cli/machine.h"
 #include "device/driver.h"
 #include "module/builtin.h"
@@ -31,9 +33,21 @@ static int examine_driver(void)
 	return driver.usable_count;
 }
 
+/* This function came with ROCm 6.2. */
+#define RECENT_FUNCTION "hsa_amd_vmem_address_reserve_align"
+
+static char own_rocr[PATH_MAX];
+static bool is_recent;
+
 bool rocr_is_recent(void)
 {
-	return dlsym(RTLD_DEFAULT, "hsa_amd_vmem_address_reserve_align");
+	return is_recent;
+}
+
+static const char *describe_age(void)
+{
+	return is_recent ? "of ROCm 6.2 or later"
+			 : "older than ROCm 6.2: no virtual memory, no version 6 code";
 }
 
 static void examine_rocr(void)
@@ -42,10 +56,27 @@ static void examine_rocr(void)
 	const char *path = "unknown";
 
 	json_unpack(machine, "{s{ss}}", "versions", "rocr", &path);
-	add_finding(OK, "rocr", "%s is %s", path,
-		    rocr_is_recent() ? "of ROCm 6.2 or later"
-				     : "older than ROCm 6.2: no virtual memory, no version 6 code");
+	if (!realpath(path, own_rocr))
+		*own_rocr = '\0';
+	is_recent = dlsym(RTLD_DEFAULT, RECENT_FUNCTION);
+	add_finding(OK, "rocr", "%s is %s", path, describe_age());
 	json_decref(machine);
+}
+
+void examine_programs_rocr(const char *path)
+{
+	char file[PATH_MAX];
+	Elf *elf = realpath(path, file) && strcmp(file, own_rocr) != 0 ? elf_file_open(file) : NULL;
+
+	if (!elf)
+		return;
+
+	json_t *exports = elf_file_exports(elf);
+
+	is_recent = json_object_get(exports, RECENT_FUNCTION);
+	add_finding(OK, "rocr", "it would use the ROCr in %s, which is %s", file, describe_age());
+	json_decref(exports);
+	elf_end(elf);
 }
 
 /*
