@@ -55,10 +55,19 @@ static void read_cu_mask(uint32_t *mask)
 	}
 }
 
+/* Reads a setting that HIP and OpenMP each have a variable for. They share the queues here. */
+static long number_of_either(const char *hip_name, const char *openmp_name, long least, long most,
+			     long otherwise)
+{
+	return femur_env_number(hip_name, least, most,
+				femur_env_number(openmp_name, least, most, otherwise));
+}
+
 /* A ring's size is a power of two. */
 static unsigned read_queue_packets(void)
 {
-	const unsigned wanted = femur_env_number("ROC_AQL_QUEUE_SIZE", 64, 1 << 17, 4096);
+	const unsigned wanted = number_of_either(
+		"ROC_AQL_QUEUE_SIZE", "LIBOMPTARGET_AMDGPU_HSA_QUEUE_SIZE", 64, 1 << 17, 4096);
 
 	return 1u << (32 - __builtin_clz(wanted - 1));
 }
@@ -91,7 +100,8 @@ void femur_settings_read(void)
 		.virtual_memory = femur_env_flag("HIP_VMEM_MANAGE_SUPPORT", true),
 		.graphs_use_virtual_memory = femur_env_flag("HIP_MEM_POOL_USE_VM", true),
 		.queues_per_priority =
-			femur_env_number("GPU_MAX_HW_QUEUES", 1, FEMUR_MAX_QUEUES_PER_PRIORITY, 4),
+			number_of_either("GPU_MAX_HW_QUEUES", "LIBOMPTARGET_AMDGPU_NUM_HSA_QUEUES",
+					 1, FEMUR_MAX_QUEUES_PER_PRIORITY, 4),
 		.queue_packets = read_queue_packets(),
 		.memory_percent = femur_env_number("GPU_MAX_HEAP_SIZE", 1, 100, 100),
 		.allocation_percent = femur_env_number("GPU_SINGLE_ALLOC_PERCENT", 1, 100, 100),
@@ -100,8 +110,9 @@ void femur_settings_read(void)
 		.peer_dma_from_bytes = read_dma_threshold("ROC_P2P_SDMA_SIZE"),
 		.pin_from_bytes = pin_from_mib < 0 ? 0 : MIB(pin_from_mib) + 1,
 		.pin_piece_bytes = MIB(femur_env_number("GPU_PINNED_XFER_SIZE", 1, UINT32_MAX, 64)),
-		.active_wait_ns =
-			1000 * femur_env_number("ROC_ACTIVE_WAIT_TIMEOUT", 0, UINT32_MAX, 0),
+		.active_wait_ns = 1000 * number_of_either("ROC_ACTIVE_WAIT_TIMEOUT",
+							  "LIBOMPTARGET_AMDGPU_STREAM_BUSYWAIT", 0,
+							  UINT32_MAX, 0),
 	};
 	read_cu_mask(femur_settings.cu_mask);
 	warn_of_unsupported();

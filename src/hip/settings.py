@@ -27,7 +27,7 @@ INTRODUCTION = """\
 <!-- Generated from src/hip/settings.txt by src/hip/settings.py. Do not edit. -->
 # Settings
 
-This page says what Femur does about each environment variable that AMD documents for HIP, and about
+This page says what Femur does about each documented environment variable of HIP and OpenMP, and about
 each flag in HIP's headers. [Usage](usage.md#variables) has Femur's own variables.
 
 | Verdict | Meaning |
@@ -36,7 +36,7 @@ each flag in HIP's headers. [Usage](usage.md#variables) has Femur's own variable
 | No difference | Femur accepts it. No legal program can tell, except by its speed, that it changes nothing. |
 | Refused | A call with such a flag fails. Such a variable is named on stderr, and then ignored. |
 
-Variables are read at the first HIP call. A switch is on for `true`, `on`, `yes` or any number but 0.
+Variables are read at the first use of the GPU. A switch is on for `true`, `on`, `yes` or any number but 0.
 A value that makes no sense is named on stderr, and then ignored."""
 
 

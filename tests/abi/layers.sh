@@ -6,7 +6,7 @@
 need_commands python3 nm
 layers=(python3 "$SRCDIR/tests/abi/layers.py")
 
-succeeds "${layers[@]}" "$SRCDIR/src" src/libcore.a src/hip/libhip7.a src/omp/libomp-layer.a
+succeeds "${layers[@]}" "$SRCDIR/src" src/libcore.a src/hip/libhip7.a src/omp/llvm/libomp-layer.a
 
 # add FILE HEADER...: makes a source file that includes the headers.
 add() {

@@ -21,8 +21,9 @@ generate coverage 7 "$SRCDIR/src/hip/api.txt" | cmp - "$SRCDIR/docs/reference/co
 python3 "$SRCDIR"/src/hip/settings.{py,txt} "$SRCDIR/include" | cmp - "$SRCDIR/docs/reference/settings.md" ||
 	fail "docs/reference/settings.md is out of date: run make settings-page"
 # Each of AMD's variables that the runtime reads has a row, and a test.
-grep -rhoE --include='*.c' --exclude-dir={softgpu,omp,cli} '"(AMD|GPU|HIP|ROC|CUDA)_[A-Z0-9_]+"' "$SRCDIR/src" |
+grep -rhoE --include='*.c' --exclude-dir={softgpu,cli} '"(AMD|GPU|HIP|ROC|CUDA|OMP|OMPX|LIBOMPTARGET|GCN|GOMP_GCN)_[A-Z0-9_]+"' "$SRCDIR/src" |
 	tr -d '"' | sort -u | while read -r variable; do
+	[ "$variable" != OMP_DISPLAY_ENV ] || continue # That one is libomp's.
 	grep -qw "$variable" "$SRCDIR/src/hip/settings.txt" || fail "$variable is not in settings.txt"
 	grep -rqw "$variable" "$SRCDIR/tests" || fail "no test sets $variable"
 done

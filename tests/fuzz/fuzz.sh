@@ -46,7 +46,7 @@ partly=("-Wl,--unresolved-symbols=ignore-all" -no-pie)
 fuzz bundle module/{bundle,target}.c
 fuzz kpack module/kpack.c
 fuzz code_object module/{code_object,metadata,target}.c
-fuzz offload omp/{binaries,report}.c module/{bundle,code_object,metadata,target}.c \
+fuzz offload omp/llvm/{binaries,libomp,report}.c module/{bundle,code_object,metadata,target}.c \
 	util/address_table.c "${partly[@]}"
 fuzz printf hostcall/printf_message.c "${printing[@]}"
 fuzz printf_buffer hostcall/printf_buffer.c util/backoff.c util/lock.c "${printing[@]}" "${partly[@]}"

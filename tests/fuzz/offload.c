@@ -1,5 +1,5 @@
 /* What an OpenMP program registers: a size byte, a table of entries, and an image. */
-#include "omp/binaries.h"
+#include "omp/llvm/binaries.h"
 #include "target.h"
 
 struct femur_machine femur_machine;

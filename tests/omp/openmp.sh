@@ -43,6 +43,12 @@ says err '^femur' 0
 succeeds soft $regions child_exits
 says err '^femur' 0
 
+for _ in {1..5}; do
+	succeeds soft $regions pending_at_exit
+	says out '^result 42$'
+	succeeds soft $regions pending_at_exit_of_another_thread
+done
+
 succeeds soft tests/omp/services
 for thread in 0 1; do
 	says out "^thread $thread: 0.50, a string .* takes two, short\$" 2
@@ -64,6 +70,28 @@ runs_on '-1 of 2' OMP_DEFAULT_DEVICE=2
 runs_on '0 of 2, 5 teams of 64' OMP_NUM_TEAMS=5 OMP_TEAMS_THREAD_LIMIT=64
 runs_on '-1 of 0' OMP_TARGET_OFFLOAD=' Disabled'
 runs_on '-1 of 0' OMP_TARGET_OFFLOAD=default HIP_VISIBLE_DEVICES=-1
+# launches PATTERN SETTING...
+launches() {
+	succeeds soft env LIBOMPTARGET_KERNEL_TRACE=1 "${@:2}" $regions loop
+	says err "launching .*loop.* with $1 threads"
+}
+
+# The loop has 4,096 iterations, and the GPU 8 compute units.
+launches '32 teams of 128'
+launches '64 teams of 64' LIBOMPTARGET_AMDGPU_TEAMS_PER_CU=8
+launches '16 teams of 256' LIBOMPTARGET_MIN_THREADS_FOR_LOW_TRIP_COUNT=256
+launches '32 teams of 16' OMP_TEAMS_THREAD_LIMIT=16
+launches '256 teams of 16' OMP_TEAMS_THREAD_LIMIT=16 LIBOMPTARGET_REUSE_BLOCKS_FOR_HIGH_TRIP_COUNT=FALSE
+succeeds soft env LIBOMPTARGET_DEVICE_RTL_DEBUG=4 LIBOMPTARGET_HEAP_SIZE=4000000 LIBOMPTARGET_DEBUG=1 \
+	$regions device_library
+says out '^debug 4, heap 4000000$'
+says err '^femur: device 0: mapped'
+refused=(LIBOMPTARGET_{JIT_OPT_LEVEL,RECORD,RR_SAVE_OUTPUT,RPC_ADDRESS,BLOCK_SIZE,PROFILE} OFFLOAD_TRACK_ALLOCATION_TRACES)
+succeeds soft env "${refused[@]/%/=1}" $regions where
+for name in "${refused[@]}"; do
+	says err "^femur: $name is not supported, because"
+done
+
 exits 1 soft env HIP_VISIBLE_DEVICES=-1 $regions where
 says err 'error: OMP_TARGET_OFFLOAD is mandatory, and no GPU'
 

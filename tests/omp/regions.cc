@@ -1,5 +1,6 @@
 /* Running target regions: geometry, asynchrony, and what the device library needs set up. */
 #include <omp.h>
+#include <pthread.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -217,6 +218,63 @@ CASE(when_named, child_exits)
 	if (!fork())
 		exit(EXIT_SUCCESS);
 	EXPECT(wait(&status) > 0 && status == 0);
+}
+
+static int pending_result;
+
+/* The second task can start only after the exit has begun. */
+CASE(when_named, pending_at_exit)
+{
+	atexit([] { printf("result %d\n", pending_result); });
+#pragma omp target nowait map(tofrom : pending_result) depend(inout : pending_result)
+	pending_result = 6;
+#pragma omp target nowait map(tofrom : pending_result) depend(inout : pending_result)
+	pending_result *= 7;
+}
+
+CASE(when_named, pending_at_exit_of_another_thread)
+{
+	pthread_t thread;
+	auto leave = [](void *) -> void * {
+		pending_at_exit();
+		exit(EXIT_SUCCESS);
+	};
+
+	EXPECT(!pthread_create(&thread, nullptr, leave, nullptr));
+	pause();
+}
+
+CASE(when_named, loop)
+{
+	int *sink = shared_flags();
+
+#pragma omp target teams distribute parallel for is_device_ptr(sink)
+	for (int i = 0; i < 4096; i++)
+		if (!i)
+			*sink = 1;
+}
+
+#ifdef __AMDGPU__
+/* These are the device library's own variables (LLVM, offload/include/Shared/Environment.h). */
+#pragma omp declare target
+extern "C" __attribute__((address_space(4))) unsigned __omp_rtl_device_environment[1];
+extern "C" size_t __omp_rtl_device_memory_pool[2];
+#pragma omp end declare target
+#endif
+
+CASE(when_named, device_library)
+{
+	size_t found[2];
+
+#pragma omp target map(from : found)
+	{
+		found[0] = found[1] = 0;
+#ifdef __AMDGPU__
+		found[0] = __omp_rtl_device_environment[0];
+		found[1] = __omp_rtl_device_memory_pool[1];
+#endif
+	}
+	printf("debug %zu, heap %zu\n", found[0], found[1]);
 }
 
 CASE(when_named, fault)

@@ -2,7 +2,7 @@
 UNIT_TESTS = tests/unit/device_test tests/unit/failure_test tests/unit/module_test \
 	tests/unit/openmp_test tests/unit/ordered_test tests/unit/stream_test
 UNIT_FLAGS = $(TEST_CFLAGS) -I$(srcdir)/include $(CMOCKA_CFLAGS)
-UNIT_ARCHIVES = tests/unit/libmock.a src/hip/libhip7.a src/omp/libomp-layer.a src/libcore.a
+UNIT_ARCHIVES = tests/unit/libmock.a src/hip/libhip7.a src/omp/llvm/libomp-layer.a src/libcore.a
 # The mock comes as objects, since a weak reference takes nothing from an archive.
 UNIT_LIBS = $(tests_unit_libmock_a_OBJECTS) $(UNIT_ARCHIVES) $(CORE_LIBS) $(CMOCKA_LIBS) -lm
 

@@ -2,8 +2,8 @@
 #include <string.h>
 
 #include "harness.h"
-#include "omp/grid.h"
-#include "omp/routines.h"
+#include "omp/llvm/grid.h"
+#include "omp/llvm/routines.h"
 
 enum action {
 	ENTER,
@@ -295,6 +295,23 @@ static void with_shared_memory_only_close_items_get_a_copy(void)
 	assert_true(omp_target_is_present(&close, 0));
 }
 
+static void variables_reach_the_device_and_the_queues(void)
+{
+	setenv("LIBOMPTARGET_AMDGPU_NUM_HSA_QUEUES", "2", 1);
+	setenv("LIBOMPTARGET_AMDGPU_HSA_QUEUE_SIZE", "512", 1);
+	setenv("LIBOMPTARGET_AMDGPU_STREAM_BUSYWAIT", "7", 1);
+	setenv("LIBOMPTARGET_STACK_SIZE", "20000", 1);
+	setenv("LIBOMPTARGET_SHARED_MEMORY_SIZE", "96", 1);
+	register_binary("gfx90a", NULL, old_entries, sizeof(old_entries));
+	assert_ok(run_region(0, 3));
+	assert_int_equal(mock.packets[mock.packet_count - 1].packet.dispatch.group_segment_size,
+			 96);
+	assert_int_equal(offload_settings.stack_bytes, 20000);
+	assert_int_equal(femur_settings.queues_per_priority, 2);
+	assert_int_equal(femur_settings.queue_packets, 512);
+	assert_int_equal(femur_settings.active_wait_ns, 7000);
+}
+
 static void the_grid_follows_the_clauses_for_both_wave_sizes(void)
 {
 	static const struct {
@@ -313,6 +330,7 @@ static void the_grid_follows_the_clauses_for_both_wave_sizes(void)
 		{ 64, MODE_BARE, 0, 9, 17, 0, 9, 17 },
 	};
 
+	offload_settings_read();
 	for (size_t i = 0; i < COUNT_OF(rows); i++) {
 		uint32_t teams[3], threads[3];
 
@@ -344,6 +362,7 @@ int main(int argc, char **argv)
 		ON_GPUS(1, unknown_versions_are_refused_by_name),
 		ON_GPUS(1, a_gpu_that_cannot_meet_a_requirement_is_not_offered),
 		ON_GPUS(1, with_shared_memory_only_close_items_get_a_copy),
+		ON_GPUS(1, variables_reach_the_device_and_the_queues),
 		ON_GPUS(0, the_grid_follows_the_clauses_for_both_wave_sizes),
 	};
 

@@ -1,0 +1,84 @@
+#include "omp/llvm/devices.h"
+
+#include <inttypes.h>
+
+#include "omp/llvm/libomp.h"
+#include "omp/llvm/report.h"
+#include "runtime/start.h"
+
+static struct offload_device devices[FEMUR_MAX_DEVICES];
+
+/* Returns whether the program can run on the GPU. If it cannot, `warn` prints the reason. */
+static bool can_run_program(const struct femur_device *gpu, bool warn)
+{
+	const char *missing = NULL;
+
+	if (offload_requirements() & REQUIRES_REVERSE_OFFLOAD)
+		missing = "reverse_offload, which Femur does not have";
+	else if (offload_settings.unified_memory && !gpu->info.svm_by_default)
+		missing = "unified_shared_memory, which needs a GPU that runs with HSA_XNACK=1";
+	if (missing && warn)
+		femur_warn("the program requires %s", missing);
+	return !missing && offload_has_code_for(gpu, warn);
+}
+
+/* A GPU that cannot run the program gets no number, unless the numbers must agree with HIP's. */
+static void start_once(void)
+{
+	bool any_usable = false;
+	int count = 0;
+
+	offload_settings_read();
+	offload_settings.unified_memory = offload_requirements() & REQUIRES_UNIFIED_SHARED_MEMORY;
+	if (offload_settings.disabled || femur_start())
+		return;
+	for (int i = 0; i < femur_machine.device_count; i++) {
+		bool usable = can_run_program(femur_device_at(i), false);
+
+		any_usable |= usable;
+		if (!usable && !femur_machine.hip_is_loaded)
+			continue;
+		devices[count].gpu = femur_device_at(i);
+		devices[count].number = count;
+		devices[count].table.lock = (struct femur_mutex)FEMUR_LOCK(OPENMP_DEVICE);
+		count++;
+	}
+	if (any_usable)
+		offload_settings.device_count = count;
+	else
+		can_run_program(femur_device_at(0), true);
+}
+
+int offload_device_count(void)
+{
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
+
+	pthread_once(&once, start_once);
+	return offload_settings.device_count;
+}
+
+struct offload_device *offload_device_at(int64_t number)
+{
+	/* A forked child has the devices' numbers, but cannot use them. */
+	return number >= 0 && number < offload_device_count() && !femur_start() ? &devices[number]
+										: NULL;
+}
+
+struct offload_device *offload_device_for(const struct source_location *where, int64_t number)
+{
+	int count = offload_device_count();
+
+	if (number == DEFAULT_DEVICE)
+		number = offload_default_device();
+
+	struct offload_device *device = offload_device_at(number);
+
+	if (likely(device) || !offload_settings.mandatory || (count && number == count))
+		return device;
+	if (!count)
+		offload_terminate(where, "OMP_TARGET_OFFLOAD is mandatory, and no GPU can be used");
+	offload_terminate(where,
+			  "OMP_TARGET_OFFLOAD is mandatory, and device %" PRId64
+			  " cannot be used (there are %d)",
+			  number, count);
+}
