@@ -118,7 +118,7 @@ size_t femur_memory_loose_bytes(enum femur_memory_kind kind, size_t size)
 {
 	const size_t rounded = ROUND_UP(size, size > MIB(2) ? MIB(2) : FEMUR_PAGE_BYTES);
 
-	return kind == FEMUR_MEMORY_DEVICE && (size <= MIB(2) || rounded - size > size / 32)
+	return kind == FEMUR_MEMORY_DEVICE && (size <= MIB(2) || rounded - size > size / 64)
 		       ? rounded
 		       : 0;
 }

@@ -183,17 +183,20 @@ struct femur_heap_block *femur_heap_find(struct femur_heap *heap,
 }
 
 /*
- * A heap that is still small takes the least that it can. A larger one takes the smallest chunk of
- * which blocks of this size leave at most 1/32 over. That is more than one step, because ROCr would
- * keep such chunks after their release, where other processes cannot have them.
+ * A heap that is still small takes the least that it can. A larger one takes more than one step,
+ * because ROCr would keep such chunks after their release, where other processes cannot have them.
+ * It takes the smallest chunk of which blocks of this size leave 1/8 over, since a chunk of many
+ * unlike blocks is seldom released. If it last grew for the same size, they may leave only 1/128.
  */
 static size_t chunk_bytes_for(const struct femur_heap *heap, size_t room)
 {
+	const size_t share = room == heap->last_growth && room < FEMUR_HEAP_LONE_BYTES ? 128 : 8;
 	size_t bytes = ROUND_UP(room, FEMUR_HEAP_STEP);
 
 	if (heap->reserved < FEMUR_HEAP_LONE_BYTES)
 		return bytes;
-	while (bytes == FEMUR_HEAP_STEP || bytes % room > bytes / 32)
+	while (bytes == FEMUR_HEAP_STEP ||
+	       (bytes % room > bytes / share && bytes < heap->reserved / 8))
 		bytes = MAX(bytes + FEMUR_HEAP_STEP,
 			    ROUND_UP((bytes / room + 1) * room, FEMUR_HEAP_STEP));
 	return bytes;
@@ -219,6 +222,7 @@ struct femur_heap_block *femur_heap_grow(struct femur_heap *heap, size_t size)
 						  FEMUR_OWNER_POOL, best, &chunk)) &&
 	    femur_memory_create(heap->device, FEMUR_MEMORY_DEVICE, FEMUR_OWNER_POOL, least, &chunk))
 		return NULL;
+	heap->last_growth = room;
 	chunk->flags = use_for(size);
 	chunk->serial = femur_map_new_serial();
 

@@ -52,6 +52,7 @@ struct femur_heap {
 	uint64_t peers; /* The devices that the heap grants access. */
 	size_t used, used_peak, reserved, reserved_peak;
 	size_t excess; /* How much larger the chunks of lone blocks are than those blocks need. */
+	size_t last_growth; /* The room of the block for which the newest chunk was made. */
 	struct femur_heap_block ring;
 	struct femur_heap_pending *pending;
 	struct femur_heap_list idle_chunks;

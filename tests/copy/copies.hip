@@ -280,9 +280,12 @@ CASE(on_femur, a_reset_frees_memory_and_restores_variables)
 	OK(hipMemGetInfo(&after, &total));
 	EXPECT(after >= before + capacity);
 	GIVES(hipErrorInvalidValue, hipFree(memory));
+	OK(hipMemcpyFromSymbol(found, HIP_SYMBOL(table), sizeof(found)));
+	EQUAL(found[1], 2);
+	/* The factor starts as 0. */
 	scale_table<<<1, 4>>>();
 	OK(hipMemcpyFromSymbol(found, HIP_SYMBOL(table), sizeof(found)));
-	EXPECT(found[1] == 2 * 10);
+	EQUAL(found[1], 0);
 }
 
 /* Large enough to be pinned in two pieces, and in each way in which pinning has to give way. */

@@ -33,9 +33,10 @@ logs() {
 }
 logs 0 0 0 0 AMD_LOG_LEVEL=0
 logs 1 0 0 0 AMD_LOG_LEVEL=1
-logs 1 1 1 2 AMD_LOG_LEVEL=3
+# The program waits twice, and the runtime once more at exit.
+logs 1 1 1 3 AMD_LOG_LEVEL=3
 logs 1 1 0 0 AMD_LOG_LEVEL=4 AMD_LOG_MASK=0x1
-logs 1 0 1 2 AMD_LOG_LEVEL=4 AMD_LOG_MASK=6
+logs 1 0 1 3 AMD_LOG_LEVEL=4 AMD_LOG_MASK=6
 logs 0 0 0 0 AMD_LOG_LEVEL=3 AMD_LOG_LEVEL_FILE="$work/log"
 grep -q 'hipMemset.* returns hipSuccess' "$work"/log_[0-9]*
 logs 1 0 0 0 AMD_LOG_LEVEL=1 AMD_LOG_LEVEL_FILE="$work/absent/log"
@@ -67,11 +68,11 @@ engine_moves peer_copy 512 0 ROC_P2P_SDMA_SIZE=1024
 
 # Staging buffers have 2 MiB, and the pieces that are pinned end at pages.
 under pageable_upload BYTES=3000000
-says record '^sdma.*type=copy bytes=3000000$' 0
+says record '^sdma.*type=copy_linear bytes=3000000$' 0
 under pageable_upload BYTES=3000000 GPU_PINNED_MIN_XFER_SIZE=1
-says record '^sdma.*type=copy bytes=3000000$'
+says record '^sdma.*type=copy_linear bytes=3000000$'
 under pageable_upload BYTES=3500000 GPU_PINNED_MIN_XFER_SIZE=1 GPU_PINNED_XFER_SIZE=1
-says record '^sdma.*type=copy bytes=1048576$' 2
+says record '^sdma.*type=copy_linear bytes=1048576$' 2
 
 # memory_is FIGURES SETTING...
 memory_is() {

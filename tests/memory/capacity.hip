@@ -106,7 +106,7 @@ CASE(on_femur, no_allocation_fails_while_under_nine_tenths_of_the_device_are_liv
 	const size_t bound = total_memory() / 10 * 9;
 	const char *asked = getenv("CAPACITY_SEEDS");
 
-	for (int seed = 1; seed <= (asked ? atoi(asked) : 3); seed++) {
+	for (int seed = 1; seed <= (asked ? atoi(asked) : 6); seed++) {
 		std::mt19937_64 random(seed);
 		std::vector<block> live;
 		size_t live_bytes = 0;

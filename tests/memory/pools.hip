@@ -352,23 +352,38 @@ CASE(on_femur, graphs_and_pools_give_up_what_they_keep_for_each_other)
 	hipGraph_t graph;
 	void *memory;
 
-	const auto capture_an_allocation = [&] {
+	/* Where ROCr has virtual memory, a graph gets its pages only when it is launched. */
+	const auto run_a_graph_that_allocates = [&] {
+		hipGraphExec_t exec;
+
 		OK(hipStreamBeginCapture(stream, hipStreamCaptureModeRelaxed));
 		OK(hipMallocAsync(&memory, size, stream));
+		OK(hipFreeAsync(memory, stream));
 		OK(hipStreamEndCapture(stream, &graph));
+		OK(hipGraphInstantiateWithFlags(&exec, graph, 0));
+		OK(hipGraphLaunch(exec, stream));
+		OK(hipStreamSynchronize(stream));
+		return exec;
+	};
+	const auto destroy = [&](hipGraphExec_t exec) {
+		OK(hipGraphExecDestroy(exec));
+		OK(hipGraphDestroy(graph));
 	};
 
 	OK(hipStreamCreate(&stream));
 	pool.set(hipMemPoolAttrReleaseThreshold, UINT64_MAX);
-	capture_an_allocation();
+
+	void *room;
+
+	OK(hipMalloc(&room, size + size / 4));
 	for (size_t bytes = free_memory(); bytes > size / 8; bytes /= 2) {
 		while (!hipMalloc(&memory, bytes))
 			ballast.push_back(memory);
 	}
-	OK(hipGraphDestroy(graph));
+	OK(hipFree(room));
+	destroy(run_a_graph_that_allocates());
 	OK(hipFreeAsync(pool.take(size), stream));
-	capture_an_allocation();
-	OK(hipGraphDestroy(graph));
+	destroy(run_a_graph_that_allocates());
 	OK(hipMalloc(&memory, size));
 	ballast.push_back(memory);
 	for (void *each : ballast)
