@@ -66,6 +66,7 @@ include tests/memory/Makefile.inc
 include tests/module/Makefile.inc
 include tests/omp/Makefile.inc
 include tests/cli/Makefile.inc
+include tests/profilers/Makefile.inc
 include tests/life/Makefile.inc
 include tests/load/Makefile.inc
 include tests/fuzz/Makefile.inc

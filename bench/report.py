@@ -43,6 +43,7 @@ GOALS = {
     "Launch by": Goal(6, 2.5, ("floor", "Launch")),
     "Launch, then": Goal(3),
     "Launch ": Goal(0, 1.3, ("Femur", PLAIN_LAUNCH)),
+    "Traced": Goal(1),
     "Graph of 100 kernels": Goal(2),
     "Graph of 1,000 kernels": Goal(2),
     "Graph": Goal(5),

@@ -61,12 +61,5 @@ lib_femur_femur_doctor_LDFLAGS = $(LINK_BESIDE_CORE)
 lib_femur_femur_doctor_LDADD = $(HELPER_LIBS) $(ELF_LIBS)
 lib_femur_femur_doctor_DEPENDENCIES = $(HELPER_INPUTS)
 
-femurexec_PROGRAMS += lib/femur/femur-trace
-lib_femur_femur_trace_SOURCES = src/cli/child.c \
-	src/cli/trace/output.c src/cli/trace/output.h \
-	src/cli/trace/main.c src/cli/trace/timeline.c src/cli/trace/timeline.h \
-	src/cli/json.c
-lib_femur_femur_trace_CPPFLAGS = $(AM_CPPFLAGS) $(JANSSON_CFLAGS) -I$(srcdir)/include
-lib_femur_femur_trace_LDADD = $(JANSSON_LIBS) -l:libstdc++.so.6
-
+include src/cli/trace/Makefile.inc
 include src/cli/check/Makefile.inc

@@ -8,7 +8,9 @@
 
 #include "util/compiler.h"
 
-int child_run(char **argv, int *out_status)
+#define PAUSE_NS 200000000
+
+int child_run(char **argv, bool (*meanwhile)(void), int *out_status)
 {
 	static const int awaited[] = {
 		SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2
@@ -31,7 +33,9 @@ int child_run(char **argv, int *out_status)
 
 	posix_spawnattr_destroy(&attributes);
 	while (!error && !waitpid(program, out_status, WNOHANG)) {
-		if (sigwaitinfo(&signals, &sent) > 0 && sent.si_signo != SIGCHLD &&
+		const struct timespec pause = { 0, meanwhile && meanwhile() ? 0 : PAUSE_NS };
+
+		if (sigtimedwait(&signals, &sent, &pause) > 0 && sent.si_signo != SIGCHLD &&
 		    sent.si_code != SI_KERNEL)
 			kill(program, sent.si_signo);
 	}

@@ -37,8 +37,9 @@ static const struct command commands[] = {
 		.synopsis = " PROGRAM [ARG...]",
 		.summary = "Runs a program, and writes a timeline that Perfetto opens.",
 		.details =
-			"The timeline has the HIP calls, target regions, kernels, copies and fills of the\n"
-			"program and its children. A summary by kernel goes to stderr.\n",
+			"The timeline has the HIP calls, target regions, roctx ranges, kernels, copies and\n"
+			"fills of the program and its children. A summary goes to stderr, with the lines\n"
+			"that waste time.\n",
 	},
 	{
 		.name = "info",

@@ -6,13 +6,16 @@
  */
 #include <ctype.h>
 #include <dlfcn.h>
+#include <fnmatch.h>
 #include <limits.h>
 #include <link.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "cli/rocr_choice.h"
+#include "tool/record.h"
 
 #define EXPORT __attribute__((visibility("default")))
 #define HIP "libamdhip64.so"
@@ -101,6 +104,12 @@ static char *swap(const char *path, const char *name, unsigned int step)
 	return own ? own : (char *)path;
 }
 
+static bool is_roctx(const char *name)
+{
+	return !fnmatch("libroctx64.so*", name, 0) ||
+	       !fnmatch("librocprofiler-sdk-roctx.so*", name, 0);
+}
+
 EXPORT char *la_objsearch(const char *path, uintptr_t *cookie, unsigned int step)
 {
 	const char *name = basename(path);
@@ -119,6 +128,8 @@ EXPORT char *la_objsearch(const char *path, uintptr_t *cookie, unsigned int step
 	 */
 	if (!strcmp(path, CORE) || !strncmp(name, OPENMP ".", strlen(OPENMP ".")))
 		return swap(path, name, step);
+	if (is_roctx(name) && getenv(FEMUR_TRACE_VARIABLE))
+		return swap(path, "libfemur-roctx.so", step);
 	if (!abi)
 		return (char *)path;
 	versioned[strlen(HIP ".")] = loaded_abi = abi;

@@ -134,10 +134,17 @@ static FEMUR_COLD enum femur_status run_for_tools(enum route route, const struct
 {
 	static const char *const names[2][2] = { { "device to device", "device to host" },
 						 { "host to device", "host to host" } };
+	const bool from_host = femur_pitched_on_host(&copy->from);
+	const bool to_host = femur_pitched_on_host(&copy->to);
 	const struct femur_tool_work work = {
-		FEMUR_TOOL_COPY, *FEMUR_TOOL_STREAM(stream),
-		names[femur_pitched_on_host(&copy->from)][femur_pitched_on_host(&copy->to)],
-		.bytes = femur_extent_bytes(copy->extent)
+		FEMUR_TOOL_COPY,
+		*FEMUR_TOOL_STREAM(stream),
+		names[from_host][to_host],
+		.bytes = femur_extent_bytes(copy->extent),
+		.from_host = from_host,
+		.to_host = to_host,
+		.pageable = !copy->from.allocation || !copy->to.allocation,
+		.pitched = !femur_extent_linear(copy->extent),
 	};
 	struct femur_fence *start = femur_timing_begin(stream, &work);
 	enum femur_status status = run_route(route, copy, stream, waits);

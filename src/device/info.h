@@ -27,6 +27,7 @@ struct femur_device_info {
 	uint32_t major, minor, stepping;
 	uint32_t pci_domain, pci_bus, pci_device, pci_function;
 	uint32_t chip_id, asic_revision;
+	uint32_t driver_node; /* The GPU's number in the driver's topology. */
 	uint32_t compute_units, cooperative_compute_units, xccs;
 	uint32_t simds_per_cu, waves_per_cu;
 	uint32_t cache_bytes[4];

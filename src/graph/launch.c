@@ -185,7 +185,10 @@ static enum femur_status begin(struct femur_plan *plan, struct femur_stream *str
 	if (!status && (!at_home || plan->schedule.lanes.count > 1))
 		status = create_streams(plan, stream, at_home);
 	*out_run = (struct run){ plan, at_home ? stream : plan->branch_streams[0], NULL };
-	return status ?: femur_packet_set_obtain(plan, out_run->first_lane, &out_run->packets);
+	/* A tool that wants times needs a fence for each node, which a ready-made packet lacks. */
+	if (status || unlikely(femur_tools.need_times))
+		return status;
+	return femur_packet_set_obtain(plan, out_run->first_lane, &out_run->packets);
 }
 
 enum femur_status femur_exec_upload(struct femur_exec *exec, struct femur_stream *stream)

@@ -35,9 +35,7 @@ static enum femur_status lower(const struct femur_exec_node *node, struct femur_
 		 (first_lane || !work->operation.launch.kernel->needs_hostcall))
 		launch = &work->operation.launch;
 	*out_launch = launch;
-	/* A tool that wants times needs a fence for each node, which a ready-made packet lacks. */
-	*out_lowering = !status && launch->kernel && femur_launch_is_one_packet(launch) &&
-					!femur_tools.need_times
+	*out_lowering = !status && launch->kernel && femur_launch_is_one_packet(launch)
 				? FEMUR_LOWERED_TO_PACKET
 				: FEMUR_LOWERED_TO_STREAM;
 	return status;

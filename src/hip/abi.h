@@ -23,14 +23,12 @@
 
 /* Each function's symbol is femur_NAME. The exported NAME is a trampoline: see calls/. */
 #define RENAME(pragma) _Pragma(#pragma)
-#define CALL(name, ...) RENAME(redefine_extname name femur_##name)
-#define SYNONYM(name, symbol)
-#define FORWARD(...)
+#define TRAMPOLINE(name, slot) RENAME(redefine_extname name femur_##name)
 #include ABI_CALLS
-#undef FORWARD
-#undef SYNONYM
-#undef CALL
 #undef RENAME
+
+/* AMD's runtime has dispatch tables from 6 on. */
+#define ABI_HAS_DISPATCH_TABLES (HIP_ABI >= 6)
 
 /* Before 7, a call that succeeds also replaces the thread's last error. */
 #define ABI_KEEPS_LAST_ERROR (HIP_ABI >= 7)

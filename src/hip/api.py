@@ -46,6 +46,7 @@ class Table:
     functions: dict[str, Function] = field(default_factory=dict)
     answers: dict[str, str] = field(default_factory=dict)
     families: list[str] = field(default_factory=list)
+    dispatch: dict[tuple[str, str], list[str]] = field(default_factory=dict)
 
     def of(self, abi: str) -> list[Row]:
         return [row for row in self.rows if abi in row.abis]
@@ -113,6 +114,9 @@ def read_table(path: str) -> Table:
                     continue
                 if words[0] == "answer":
                     table.answers[words[1]] = " ".join(words[2:])
+                elif words[0] == "dispatch":
+                    for abi in words[2]:
+                        table.dispatch.setdefault((words[1], abi), []).extend(words[3:])
                 elif line.startswith("["):
                     table.families.append(line.strip("[]\n"))
                 elif line[0].isspace():
@@ -162,37 +166,66 @@ def exports(table: Table, abi: str) -> Iterator[str]:
     yield from (f"ENTRY({row.symbol}, {row.status})" for row in table.of(abi))
 
 
-def calls(table: Table, abi: str) -> Iterator[str]:
-    """A macro call for each built function that returns an error code, and for each synonym of one.
+def traced_members(pairs: list[tuple[str, str]]) -> str:
+    """In AMD's struct of a call's arguments, room for what a pointer points to follows it."""
+    members = []
+    for type_name, name in pairs:
+        members.append(declare(type_name, name))
+        if type_name.endswith("*") and type_name not in ("void *", "const void *"):
+            members.append(f"__typeof__(*({type_name})0) {name}_value")
+    return "".join(f"{member}; " for member in members or ["char none"])
 
-    They are CALL(name, (declarations), (names), "type\\0name\\0"..., ARGUMENT(type, name)...) and
-    SYNONYM(name, symbol). A generated body follows its CALL as FORWARD(name, (declarations), value).
-    """
-    built = {
-        row.symbol: table.functions[row.symbol] for row in table.of(abi) if row.status == "yes"
-    }
-    yield f"/* {ORIGIN} */"
-    for name in dict.fromkeys(function.same_as or symbol for symbol, function in built.items()):
-        function = table.functions[name]
-        # The compiler's calls are a part of the launch that follows them.
-        if function.parameters is None or function.returns != "hipError_t" or name[0] == "_":
-            continue
-        declarations = ", ".join(declare(each.type, each.name) for each in function.parameters)
-        pairs = [
-            (each.type if "*" in each.type else each.type.replace("const ", ""), each.name)
-            for each in function.parameters
-        ]
-        names = ", ".join(each for _, each in pairs)
-        text = "".join(f"{type_name}\\0{each}\\0" for type_name, each in pairs)
-        arguments = " ".join(f"ARGUMENT({type_name}, {each})" for type_name, each in pairs)
-        yield f'CALL({name}, ({declarations or "void"}), ({names}), "{text}", {arguments})'
-        if function.calls:
-            if name.endswith("_spt"):
-                names = names.replace("stream", "hip_per_thread_default(stream)")
-            yield f"FORWARD({name}, ({declarations or 'void'}), {function.calls}({names}))"
-    yield from (
-        f"SYNONYM({each.same_as}, {symbol})" for symbol, each in built.items() if each.same_as
+
+def wrapper(name: str, function: Function, slot: int, abi: str) -> Iterator[str]:
+    parameters = function.parameters or []
+    declarations = ", ".join(declare(each.type, each.name) for each in parameters) or "void"
+    pairs = [
+        (each.type if "*" in each.type else each.type.replace("const ", ""), each.name)
+        for each in parameters
+    ]
+    names = ", ".join(each for _, each in pairs)
+    text = "".join(f"{type_name}\\0{each}\\0" for type_name, each in pairs)
+    arguments = " ".join(f"ARGUMENT({type_name}, {each})" for type_name, each in pairs)
+    yield (
+        f"CALL({name}, {slot}, {function.trace_ids.get(abi, 0)}, ({declarations}), ({names}), "
+        f'"{text}", {traced_members(pairs)}, {arguments})'
     )
+    if function.calls:
+        if name.endswith("_spt"):
+            names = names.replace("stream", "hip_per_thread_default(stream)")
+        yield f"FORWARD({name}, ({declarations}), {function.calls}({names}))"
+
+
+def calls(table: Table, abi: str) -> Iterator[str]:
+    """Macro calls for the sources of src/hip/calls. A macro that is not defined does nothing.
+
+    LAYOUT(runtime, own, count) gives the slots at which the parts of the dispatch table start.
+    TRAMPOLINE(name, slot) is for each function that has a slot, and SYNONYM(name, symbol) for each
+    other name of one. A built function that returns an error code also has
+    CALL(name, slot, trace id, (declarations), (names), "type\\0name\\0"..., members of its struct
+    for tracers, ARGUMENT(type, name)...), and FORWARD(name, (declarations), value) if its body is
+    generated.
+    """
+    macros = ("LAYOUT", "TRAMPOLINE", "SYNONYM", "CALL", "FORWARD")
+    synonyms = {row.symbol: table.functions[row.symbol].same_as for row in table.of(abi)}
+    built = {synonyms[row.symbol] or row.symbol: row.status == "yes" for row in table.of(abi)}
+    compiler = ["", *table.dispatch.get(("hip_compiler", abi), [])]
+    slots = [*compiler, "", *table.dispatch.get(("hip", abi), [])]
+    own_slot = len(slots)
+    yield f"/* {ORIGIN} */"
+    yield from (f"#ifndef {macro}\n#define {macro}(...)\n#endif" for macro in macros)
+    for name, is_built in built.items():
+        function = table.functions[name]
+        reports = is_built and function.parameters is not None and function.returns == "hipError_t"
+        if name not in slots and (reports or not is_built):
+            slots.append(name)
+        if name in slots:
+            yield f"TRAMPOLINE({name}, {slots.index(name)})"
+        if reports:
+            yield from wrapper(name, function, slots.index(name), abi)
+    yield from (f"SYNONYM({name}, {symbol})" for symbol, name in synonyms.items() if name)
+    yield f"LAYOUT({len(compiler)}, {own_slot}, {len(slots)})"
+    yield from (f"#undef {macro}" for macro in macros)
 
 
 def trace_names(table: Table, abi: str) -> Iterator[str]:

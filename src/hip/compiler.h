@@ -5,6 +5,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "hip/abi.h"
 #include "util/compiler.h"
 
 #define HIP_FAT_BINARY_MAGIC 0x48495046

@@ -17,6 +17,7 @@ static FEMUR_COLD void warn_once(atomic_flag *warned, const char *name)
 
 /* A stub ignores its arguments, so one prototype serves for all. */
 #define STUB(function, name, result) \
+	intptr_t function(void) __asm__("femur_" name); \
 	intptr_t function(void) \
 	{ \
 		static atomic_flag warned = ATOMIC_FLAG_INIT; \
@@ -35,7 +36,7 @@ static FEMUR_COLD void warn_once(atomic_flag *warned, const char *name)
 /* The C names have a prefix, so that they do not clash with the real prototypes. */
 #define ENTRY(name, status) \
 	FEMUR_API intptr_t entry_##name(void) __asm__(#name); \
-	DEFINE_##status(entry_##name, #name)
+	DEFINE_##status(stub_##name, #name)
 #include ABI_EXPORTS
 #undef ENTRY
 

@@ -1,6 +1,7 @@
 #include "launch/record.h"
 
 #include "launch/value.h"
+#include "stream/timing.h"
 
 static enum femur_status record_for_ipc(struct femur_ipc_event *ipc, struct femur_stream *stream,
 					struct femur_fence **out_fence)
@@ -21,12 +22,17 @@ enum femur_status femur_event_record(struct femur_event *event, struct femur_str
 		return femur_fail(FEMUR_BAD_HANDLE, "the event is of device %d, the stream of %d",
 				  event->device->ordinal, stream->device->ordinal);
 
-	enum femur_status status = event->ipc	  ? record_for_ipc(event->ipc, stream, &fence)
-				   : event->timed ? femur_stream_timed_fence(stream, &fence)
-						  : femur_stream_fence(stream, &fence);
+	const bool reported = unlikely(femur_tools.need_times) && !event->ipc;
+	enum femur_status status = event->ipc ? record_for_ipc(event->ipc, stream, &fence)
+				   : event->timed || reported
+					   ? femur_stream_timed_fence(stream, &fence)
+					   : femur_stream_fence(stream, &fence);
 
 	if (status)
 		return status;
+	if (reported)
+		femur_timing_add_barrier(stream, "record an event", NULL,
+					 femur_fence_retain(fence));
 	FEMUR_NOTIFY(stream_record, FEMUR_TOOL_STREAM(stream), event);
 	femur_event_set_fence(event, fence);
 	return FEMUR_OK;

@@ -284,7 +284,7 @@ enum femur_status femur_memory_republish(struct femur_allocation *allocation, ui
 	else if (allocation->owner != FEMUR_OWNER_RUNTIME &&
 		 allocation->kind != FEMUR_MEMORY_SIGNAL)
 		FEMUR_NOTIFY(memory_allocate, allocation->base, allocation->size,
-			     kind_for_tools(allocation), NULL);
+			     kind_for_tools(allocation), NULL, allocation->device->ordinal);
 	return status;
 }
 

@@ -1,4 +1,5 @@
 src_libcore_a_SOURCES += \
+	src/runtime/call.c \
 	src/runtime/call.h \
 	src/runtime/fault.c \
 	src/runtime/fault.h \

@@ -1,5 +1,7 @@
 #include "stream/event.h"
 
+#include "stream/timing.h"
+
 FEMUR_DEFINE_HANDLES(femur_events, struct femur_event);
 
 enum femur_status femur_event_create(struct femur_device *device, bool timed, bool waits_asleep,
@@ -87,9 +89,17 @@ enum femur_status femur_stream_await_event(struct femur_stream *stream, struct f
 	if (event->ipc && femur_ipc_event_foreign(event->ipc))
 		return femur_ipc_event_await(event->ipc, stream);
 
-	struct femur_fence *fence = get_fence(event);
+	struct femur_fence *fence = get_fence(event), *start = NULL, *end;
+
+	if (unlikely(femur_tools.need_times) && femur_fence_poll(fence) == FEMUR_NOT_READY)
+		femur_stream_timed_fence(stream, &start);
+
 	enum femur_status status = femur_stream_await(stream, fence);
 
+	if (start && !status && !femur_stream_timed_fence(stream, &end))
+		femur_timing_add_barrier(stream, "wait for an event", start, end);
+	else
+		femur_fence_release(start);
 	femur_fence_release(fence);
 	FEMUR_NOTIFY(stream_await, FEMUR_TOOL_STREAM(stream), event);
 	return status;

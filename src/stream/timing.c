@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "tool/correlation.h"
 #include "util/clock.h"
 
 #define FIRST_SWEEP 256
@@ -18,7 +19,8 @@ struct pending {
 
 static struct femur_mutex lock = FEMUR_LOCK(CACHE);
 static struct pending *first, **last = &first;
-static size_t count, next_sweep = FIRST_SWEEP;
+static atomic_size_t count;
+static size_t next_sweep = FIRST_SWEEP;
 static double clock_offset; /* From HSA's clock to CLOCK_MONOTONIC, in nanoseconds. */
 
 static double nanoseconds(uint64_t ticks)
@@ -40,9 +42,13 @@ static void measure_offset(void)
 	}
 }
 
-static void report(struct pending **link)
+uint64_t femur_timing_on_hsa_clock(uint64_t ns)
 {
-	struct pending *pending = *link;
+	return ns - (int64_t)clock_offset;
+}
+
+static void report(struct pending *pending)
+{
 	hsa_amd_profiling_dispatch_time_t start, end;
 	uint64_t begin_ns = femur_now_ns(), end_ns = begin_ns;
 	const bool finished = !femur_fence_poll(pending->end) &&
@@ -54,27 +60,50 @@ static void report(struct pending **link)
 		end_ns = nanoseconds(pending->start ? end.start : end.end) + clock_offset;
 	}
 	FEMUR_NOTIFY(complete, &pending->work, begin_ns, end_ns, finished);
-	*link = pending->next;
-	if (!*link)
-		last = link;
-	count--;
 	femur_fence_release(pending->start);
 	femur_fence_release(pending->end);
 	free(pending);
 }
 
-/* Work mostly ends in order, so looking past the first that has not ended seldom pays. */
-static void report_ended(bool past_the_first)
+/*
+ * Takes the work that has ended out of the list, or else all work. Work mostly ends in order, so
+ * looking past the first that has not ended seldom pays.
+ */
+static struct pending *take_ended(bool even_unfinished)
 {
-	for (struct pending **link = &first; *link;) {
-		if (femur_fence_poll((*link)->end) != FEMUR_NOT_READY)
-			report(link);
-		else if (past_the_first)
-			link = &(*link)->next;
-		else
-			return;
+	struct pending *taken = NULL, **end = &taken, *pending;
+
+	femur_mutex_lock(&lock);
+
+	const bool sweeps = count > next_sweep || femur_machine.exiting;
+
+	for (struct pending **link = &first; (pending = *link);) {
+		if (even_unfinished || femur_fence_poll(pending->end) != FEMUR_NOT_READY) {
+			if (!(*link = pending->next))
+				last = link;
+			*end = pending;
+			end = &pending->next;
+			atomic_store_explicit(&count, count - 1, memory_order_relaxed);
+		} else if (sweeps) {
+			link = &pending->next;
+		} else {
+			break;
+		}
 	}
-	next_sweep = MAX(2 * count, FIRST_SWEEP);
+	if (sweeps || !first)
+		next_sweep = MAX(2 * count, FIRST_SWEEP);
+	femur_mutex_unlock(&lock);
+	*end = NULL;
+	return taken;
+}
+
+/* No lock is held meanwhile, since a tool may call the runtime. */
+static void report_all(struct pending *pending)
+{
+	for (struct pending *next; pending; pending = next) {
+		next = pending->next;
+		report(pending);
+	}
 }
 
 void femur_timing_collect(void)
@@ -82,18 +111,13 @@ void femur_timing_collect(void)
 	static struct femur_backoff at_exit = { .longest_sleep_ns = NS_PER_MS };
 
 	/* A forked child has the list, but none of its signals. */
-	if (!femur_tools.need_times || femur_machine.forked)
+	if (!count || femur_machine.forked)
 		return;
-	femur_mutex_lock(&lock);
-	report_ended(count > next_sweep);
-	while (femur_machine.exiting && first) {
-		if (at_exit.slept_ns < EXIT_PATIENCE_NS)
-			femur_backoff_pause(&at_exit);
-		else
-			report(&first);
-		report_ended(true);
+	report_all(take_ended(false));
+	while (femur_machine.exiting && count && femur_tools.need_times) {
+		femur_backoff_pause(&at_exit);
+		report_all(take_ended(at_exit.slept_ns >= EXIT_PATIENCE_NS));
 	}
-	femur_mutex_unlock(&lock);
 }
 
 void femur_timing_add(const struct femur_tool_work *work, struct femur_fence *start,
@@ -111,17 +135,27 @@ void femur_timing_add(const struct femur_tool_work *work, struct femur_fence *st
 	pthread_once(&once, measure_offset);
 	*pending = (struct pending){ *work, start, end, NULL };
 	pending->work.name = memcpy(pending->name, work->name, name_bytes);
+	pending->work.correlation = femur_correlation();
 
 	femur_mutex_lock(&lock);
 	*last = pending;
 	last = &pending->next;
+	atomic_store_explicit(&count, count + 1, memory_order_relaxed);
 
-	const bool due = ++count > next_sweep;
+	const bool due = count > next_sweep;
 
 	femur_mutex_unlock(&lock);
 	/* Work that comes from a destructor may have no later chance. */
 	if (due || femur_machine.exiting)
 		femur_timing_collect();
+}
+
+void femur_timing_add_barrier(const struct femur_stream *stream, const char *name,
+			      struct femur_fence *start, struct femur_fence *end)
+{
+	femur_timing_add(&(struct femur_tool_work){ FEMUR_TOOL_BARRIER, *FEMUR_TOOL_STREAM(stream),
+						    .name = name },
+			 start, end);
 }
 
 struct femur_fence *femur_timing_begin(struct femur_stream *stream,

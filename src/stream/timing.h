@@ -21,6 +21,13 @@ struct femur_fence *femur_timing_begin(struct femur_stream *stream,
 enum femur_status femur_timing_end(struct femur_stream *stream, const struct femur_tool_work *work,
 				   struct femur_fence *start, enum femur_status status);
 
+/* Reports a barrier that lies between the fences, and takes over both. `start` may be NULL. */
+void femur_timing_add_barrier(const struct femur_stream *stream, const char *name,
+			      struct femur_fence *start, struct femur_fence *end);
+
+/* Converts a time of completed work to nanoseconds of HSA's system clock. */
+FEMUR_API uint64_t femur_timing_on_hsa_clock(uint64_t ns);
+
 /* Reports the oldest work that has ended. At exit, it reports all work, ended or not. */
 FEMUR_API void femur_timing_collect(void);
 

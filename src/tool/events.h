@@ -1,7 +1,8 @@
 /*
- * The events that the runtime reports to tools: FEMUR_LOG, `femur trace` and `femur check`. A tool
- * is one struct femur_tool, with a function for each event that it wants. The checker's lives in
- * the software GPU, so this header has no code and includes nothing of the runtime.
+ * The events that the runtime reports to tools: FEMUR_LOG, `femur trace`, `femur check` and outside
+ * profilers. A tool is one struct femur_tool, with a function for each event that it wants. The
+ * checker's lives in the software GPU, so this header has no code and includes nothing of the
+ * runtime.
  */
 #ifndef FEMUR_TOOL_EVENTS_H
 #define FEMUR_TOOL_EVENTS_H
@@ -20,6 +21,7 @@ struct femur_tool_argument {
 	const void *value;
 	unsigned char bytes;
 	bool is_pointer;
+	uint16_t offset; /* Its place in the struct that AMD's tracers have for the function. */
 };
 
 /* The program's call of a HIP function, or an OpenMP construct. */
@@ -31,9 +33,11 @@ struct femur_tool_call {
 	 */
 	const char *parameters;
 	const struct femur_tool_argument *arguments;
-	int device;	   /* Only a construct sets this. */
-	int result;	   /* The function's error code, once it has returned. */
-	uint64_t begin_ns; /* Like every time here, it is by CLOCK_MONOTONIC. */
+	const void *caller; /* The address to which a HIP function returns. */
+	uint32_t id;	    /* The number that AMD's tracers have for the function, or 0. */
+	int device;	    /* Only a construct sets this. */
+	int result;	    /* The function's error code, once it has returned. */
+	uint64_t begin_ns;  /* Like every time here, it is by CLOCK_MONOTONIC. */
 };
 
 enum femur_tool_memory {
@@ -56,6 +60,8 @@ enum femur_tool_work_kind {
 	FEMUR_TOOL_KERNEL,
 	FEMUR_TOOL_COPY,
 	FEMUR_TOOL_FILL,
+	/* A stream records an event or waits for one. Only `complete` reports this. */
+	FEMUR_TOOL_BARRIER,
 };
 
 struct femur_tool_work {
@@ -64,6 +70,21 @@ struct femur_tool_work {
 	const char *name; /* The kernel's symbol, or the direction of a copy. */
 	uint64_t bytes;	  /* The bytes that are moved, or a kernel's dynamic shared memory. */
 	uint32_t blocks[3], threads[3];
+	/* These describe a copy. It is pageable if either of its ends is. */
+	bool from_host, to_host, pageable, pitched;
+	uint64_t correlation; /* In `complete`, this identifies the call that submitted the work. */
+};
+
+/* What the program says about itself through roctx. */
+enum femur_tool_annotation {
+	FEMUR_TOOL_MARK,
+	/* These ranges nest within a thread. */
+	FEMUR_TOOL_RANGE_PUSH,
+	FEMUR_TOOL_RANGE_POP,
+	/* These have an id, and may overlap or end on another thread. */
+	FEMUR_TOOL_RANGE_START,
+	FEMUR_TOOL_RANGE_STOP,
+	FEMUR_TOOL_THREAD_NAME,
 };
 
 /* Any function may be NULL. Each is called on the thread that caused the event. */
@@ -74,6 +95,7 @@ struct femur_tool {
 	/* The runtime's calls to its own entry points are not reported. */
 	void (*call_begin)(const struct femur_tool_call *call);
 	void (*call_end)(const struct femur_tool_call *call);
+	void (*annotate)(enum femur_tool_annotation kind, uint64_t id, const char *text);
 
 	/* The argument is the handle of an hsa_executable_t. */
 	void (*code_load)(uint64_t executable);
@@ -84,7 +106,7 @@ struct femur_tool {
 	 * reported.
 	 */
 	void (*memory_allocate)(const void *base, size_t size, enum femur_tool_memory kind,
-				const char *name);
+				const char *name, int device);
 	/* Another process may write the allocation from now on. */
 	void (*memory_export)(const void *base);
 	/* The allocation is freed in the order of the stream or, if that is NULL, now. */

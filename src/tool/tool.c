@@ -4,26 +4,62 @@
 #include <stdlib.h>
 
 #include "tool/trace.h"
+#include "util/lock.h"
 #include "util/status.h"
 
 struct femur_tools femur_tools;
+
+/* Readers take no lock, so no tool ever moves in the list. This one fills the gaps. */
+static const struct femur_tool gap;
+static struct femur_mutex lock;
+
+static size_t place_of(const struct femur_tool *tool)
+{
+	size_t place = 0;
+
+	while (femur_tools.list[place] && femur_tools.list[place] != tool)
+		place++;
+	return place;
+}
+
+static void update_needs(void)
+{
+	bool times = false, separate_allocations = false;
+
+	for (size_t i = 0; femur_tools.list[i]; i++) {
+		times |= !!femur_tools.list[i]->complete;
+		separate_allocations |= femur_tools.list[i]->needs_separate_allocations;
+	}
+	femur_tools.need_times = times;
+	femur_tools.need_separate_allocations = separate_allocations;
+}
 
 void femur_tool_subscribe(const struct femur_tool *tool)
 {
 	if (!tool)
 		return;
-	for (size_t i = 0; i < FEMUR_MAX_TOOLS; i++) {
-		const struct femur_tool *none = NULL;
+	femur_mutex_lock(&lock);
 
-		if (!atomic_compare_exchange_strong(&femur_tools.list[i], &none, tool))
-			continue;
-		if (tool->complete)
-			femur_tools.need_times = true;
-		if (tool->needs_separate_allocations)
-			femur_tools.need_separate_allocations = true;
-		return;
-	}
-	femur_warn("a tool is left out, because %d have subscribed already", FEMUR_MAX_TOOLS);
+	const size_t place = place_of(femur_tools.list[place_of(tool)] ?: &gap);
+
+	if (place < FEMUR_MAX_TOOLS)
+		femur_tools.list[place] = tool;
+	update_needs();
+	femur_mutex_unlock(&lock);
+	if (place == FEMUR_MAX_TOOLS)
+		femur_warn("a tool is left out, because %d have subscribed already",
+			   FEMUR_MAX_TOOLS);
+}
+
+void femur_tool_unsubscribe(const struct femur_tool *tool)
+{
+	femur_mutex_lock(&lock);
+	if (femur_tools.list[place_of(tool)])
+		femur_tools.list[place_of(tool)] = &gap;
+	for (size_t end = place_of(NULL); end && femur_tools.list[end - 1] == &gap; end--)
+		femur_tools.list[end - 1] = NULL;
+	update_needs();
+	femur_mutex_unlock(&lock);
 }
 
 /* The `femur` command asks for these tools through the environment. */

@@ -20,8 +20,10 @@ struct femur_tools {
 
 extern FEMUR_API struct femur_tools femur_tools;
 
-/* Adds a tool, which stays subscribed for the life of the process. */
+/* Adds a tool, unless it is NULL or has subscribed already. */
 FEMUR_API void femur_tool_subscribe(const struct femur_tool *tool);
+/* The tool may still get events that other threads are reporting, so it must stay in memory. */
+FEMUR_API void femur_tool_unsubscribe(const struct femur_tool *tool);
 
 static inline bool femur_any_tool(void)
 {
@@ -30,8 +32,8 @@ static inline bool femur_any_tool(void)
 
 /* Reports an event of struct femur_tool. The arguments are evaluated only for a subscriber. */
 #define FEMUR_NOTIFY(event, ...) \
-	for (const struct femur_tool *_Atomic *tool_ = femur_tools.list; unlikely(*tool_); \
-	     tool_++) \
-	(*tool_)->event ? (*tool_)->event(__VA_ARGS__) : (void)0
+	for (const struct femur_tool *_Atomic *next_ = femur_tools.list, *tool_; \
+	     unlikely(tool_ = *next_); next_++) \
+	tool_->event ? tool_->event(__VA_ARGS__) : (void)0
 
 #endif

@@ -3,6 +3,7 @@ CLI_TESTS = tests/cli/doctor.sh tests/cli/launcher.sh tests/cli/machines.sh test
 TESTS += $(CLI_TESTS)
 EXTRA_DIST += $(CLI_TESTS) tests/cli/constructs.c tests/cli/observed.hip tests/cli/timeline.py
 HIP_CASES += tests/cli/observed-O2
+tests/cli/observed-O2: HIPFLAGS += -Xarch_host -g
 
 check_PROGRAMS += tests/cli/sabotage.so
 tests_cli_sabotage_so_SOURCES = tests/cli/sabotage.c

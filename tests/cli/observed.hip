@@ -1,4 +1,5 @@
 /* Known amounts of work for femur trace, and known mistakes for FEMUR_LOG. */
+#include <dlfcn.h>
 #include <sys/wait.h>
 #include <thread>
 #include <unistd.h>
@@ -81,6 +82,69 @@ CASE(when_named, a_kernel_of_50_ms_and_then_a_crash)
 CASE(when_named, a_kernel_without_end)
 {
 	await<<<1, 1>>>(shared<int>());
+}
+
+CASE(when_named, wastes)
+{
+	static int pageable[64];
+	int *values, *kept[20], *pinned = shared<int>(64);
+
+	for (int *&each : kept)
+		OK(hipMalloc(&each, 1000));
+	for (int i = 0; i < 20; i++) {
+		OK(hipMalloc(&values, 5000)); /* allocates again */
+		OK(hipMemcpy(values, pinned, 256, hipMemcpyHostToDevice));
+		OK(hipMemcpy(values, pageable, 256, hipMemcpyHostToDevice)); /* copies pageable */
+		scale<<<1, 64>>>(values, 1);
+		OK(hipStreamSynchronize(nullptr)); /* waits for one */
+		scale<<<1, 64>>>(values, 1);
+		scale<<<1, 64>>>(values, 1);
+		OK(hipDeviceSynchronize());
+		OK(hipFree(values));
+	}
+}
+
+/* Two kernels overlap for 100 ms, then the GPU rests for 300 ms. */
+CASE(when_named, busy_for_a_quarter)
+{
+	int *gate = shared<int>();
+	hipStream_t stream;
+
+	for (int i = 0; i < 2; i++) {
+		OK(hipStreamCreate(&stream));
+		await<<<1, 1, 0, stream>>>(gate);
+	}
+	usleep(100000);
+	*gate = 1;
+	OK(hipDeviceSynchronize());
+	usleep(300000);
+	await<<<1, 1>>>(gate);
+}
+
+template <typename T> T *roctx(const char *name)
+{
+	return reinterpret_cast<T *>(dlsym(dlopen("libroctx64.so.4", RTLD_NOW), name));
+}
+
+CASE(when_named, ranges)
+{
+	const uint64_t id = roctx<uint64_t(const char *)>("roctxRangeStartA")("whole \"run\"");
+
+	EQUAL(roctx<int(const char *)>("roctxRangePushA")("outer"), 0);
+	EQUAL(roctx<int(const char *)>("roctxRangePushA")("inner"), 1);
+	roctx<void(const char *)>("roctxMarkA")("here");
+	for (int depth = 1; depth >= -1; depth--)
+		EQUAL(roctx<int()>("roctxRangePop")(), depth);
+	std::thread(roctx<void(uint64_t)>("roctxRangeStop"), id).join();
+}
+
+CASE(when_named, calls_until_standard_input_ends)
+{
+	int device;
+
+	for (int i = 0; i < 100000; i++)
+		OK(hipGetDevice(&device));
+	EQUAL(getchar(), EOF);
 }
 
 CASE(when_named, mistakes)

@@ -22,13 +22,26 @@ def check_times(spans: list[Event]) -> None:
         ends[track] = span["ts"] + span["dur"]
 
 
+def check_arrows(spans: list[Event]) -> None:
+    """Each piece of work has an arrow from a call that began before it."""
+    calls = {span["bind_id"]: span for span in spans if span.get("flow_out")}
+    for span in spans:
+        if span["cat"] in ("kernel", "copy", "fill") and span["bind_id"] in calls:
+            call = calls[span["bind_id"]]
+            assert span["flow_in"] and call["ts"] - SLACK <= span["ts"], span
+            span["args"]["from"] = call["name"]
+
+
 def main() -> None:
     with open(sys.argv[1], encoding="utf-8") as file:
         events: list[Event] = json.load(file)["traceEvents"]
-    check_times([event for event in events if event["ph"] == "X"])
+    spans = [event for event in events if event["ph"] == "X"]
+    check_times(spans)
+    check_arrows(spans)
     alike: dict[str, list[Event]] = defaultdict(list)
     for event in events:
-        alike[f"{event.get('cat', 'name')} {event['name']!a} {event['args']!a}"].append(event)
+        details = event.get("args", event["ph"])
+        alike[f"{event.get('cat', 'name')} {event['name']!a} {details!a}"].append(event)
     for text, group in sorted(alike.items()):
         tracks = {(event["pid"], event["tid"]) for event in group}
         longest = max(event.get("dur", 0) for event in group)

@@ -24,13 +24,13 @@ succeeds trace "$odd"
 says err '^femur: traced [0-9]+ HIP calls, 0 OpenMP constructs, 1007 kernels, 7 copies and 5 fills$'
 says err '% +[0-9.]+ +1000 +[0-9.]+  void scale<int>\(int\*, int\)$'
 read_trace
-says events "^1000 on 2: kernel 'void scale<int>.*\[3, 2, 1\].*\[64, 1, 1\], 'shared_bytes': 128}"
-says events "^5 on 1: kernel 'void scale<float>"
-says events '^2 on 2: kernel ."\\\\\\t\\\\xff\\x01 %s/,}]ends_. '
-says events "^1 on 1: copy 'host to device' \{'bytes': 262144}"
-says events "^1 on 1: copy 'device to host' \{'bytes': 262144}"
-says events "^5 on 1: copy 'device to device' \{'bytes': 256}"
-says events "^5 on 1: fill 'fill' \{'bytes': 256}"
+says events "^1000 on 2: kernel 'void scale<int>.*\[3, 2, 1\].*\[64, 1, 1\], 'shared_bytes': 128, 'from': 'hipLaunchKernel'}"
+says events "^5 on 1: kernel 'void scale<float>.*'from': 'hipGraphLaunch'"
+says events '^1 on 1: kernel ."\\\\\\t\\\\xff\\x01 %s/,}]ends_. .*from' 2
+says events "^1 on 1: copy 'host to device' \{'bytes': 262144, 'from': 'hipMemcpy'}"
+says events "^1 on 1: copy 'device to host' \{'bytes': 262144, 'from': 'hipMemcpy'}"
+says events "^5 on 1: copy 'device to device' \{'bytes': 256, 'from': 'hipGraphLaunch'}"
+says events "^5 on 1: fill 'fill' \{'bytes': 256, 'from': 'hipGraphLaunch'}"
 says events "^1002 on 2: hip 'hipLaunchKernel' \{'result': 'hipSuccess'}"
 says events "^3 on 1: hip 'hipMemcpy' "
 says events "^1 on 1: hip 'hipMalloc' \{'result': 'hipErrorInvalidValue'}"
@@ -38,6 +38,61 @@ says events "^5 on 1: hip 'hipGraphLaunch' "
 says events "^1 on 1: name 'process_name' .*"'a "b\\\\\\n\\\\xff'
 says events "name 'thread_name' \{'name': 'device 0, stream [0-9]+'}" 5
 says events unfinished 0
+says err '% +[0-9.]+ +1002 +[0-9.]+  hipLaunchKernel$'
+says err '^ +1280 +5 +[0-9.]+  device to device$'
+says err ' times, ' 0
+
+# line_of TEXT
+line_of() {
+	grep -n "$1" "$SRCDIR/tests/cli/observed.hip" | cut -d: -f1
+}
+
+succeeds trace "$program" wastes
+says err ' times, ' 3
+says err "^ +20 times, .*: hipMalloc at .*observed.hip:$(line_of 'allocates again')$"
+says err "^ +20 times, .*: hipMemcpy at .*observed.hip:$(line_of 'copies pageable')$"
+says err "^ +20 times, .*: hipStreamSynchronize at .*observed.hip:$(line_of 'waits for one')$"
+read_trace
+says events "^20 on 1: memory 'memory of device 0' \{'bytes': 25000}"
+says events "^21 on 1: memory 'memory of device 0' \{'bytes': 20000}"
+says events "^1 on 1: memory 'pinned and managed memory' \{'bytes': 256}"
+
+succeeds trace "$program" busy_for_a_quarter
+read_trace
+# The GPU was busy for about as long as the longer kernel, and idle for the rest.
+sed -nE 's/^Device 0 was idle for ([0-9]+)\..* of the ([0-9]+)\..*/\1 \2/p' "$work/err" | {
+	read -r idle span
+	longest=$(sed -nE 's/.* kernel .* ([0-9]+) ms$/\1/p' "$work/events")
+	((idle >= 299 && span - idle >= longest - 1 && span - idle < 2 * longest - 10))
+}
+
+succeeds trace "$program" ranges
+read_trace
+says events "^1 on 1: roctx '(outer|inner)' 'B'" 2
+says events "^2 on 1: roctx '' 'E'"
+says events "^1 on 1: roctx 'here' 'i'"
+says events "^1 on 1: roctx 'whole \"run\"' '[be]'" 2
+if [[ $(gcc -print-file-name=libroctx64.so) = /* ]]; then
+	echo 'int roctxRangePushA(const char *); int main(void) { return roctxRangePushA("linked"); }' |
+		gcc -x c -o "$work/linked" - -lroctx64
+	succeeds trace "$work/linked"
+	read_trace
+	says events "roctx 'linked' 'B'"
+else
+	left_out "a program that links libroctx64, which Debian has from ROCm 6 on"
+fi
+
+# While the program runs, the trace is a whole document, and the records that it holds are freed.
+rm "$work/trace"
+{
+	for _ in {1..600}; do
+		[ "$(grep -cs hipGetDevice "$work/trace")" != 100000 ] || ! read_trace 2>/dev/null || break
+		sleep 0.2
+	done
+	du -k "$TMPDIR"/femur-trace-* >"$work/out"
+} | trace "$program" calls_until_standard_input_ends 2>/dev/null
+says events "^100000 on 1: hip 'hipGetDevice'"
+says out '^[0-9]{1,3}\s'
 
 if with_shells; then
 	# shellcheck disable=SC2016 # For the inner shell.

@@ -146,15 +146,12 @@ static void fill(void *value, size_t size, bool is_pointer, const char *declarat
 #define ARGUMENT(type, name) \
 	__typeof__((void)0, (type){ 0 }) name; \
 	fill(&name, sizeof(name), __builtin_classify_type(name) == POINTER_CLASS, #type " " #name);
-#define FORWARD(...)
-#define SYNONYM(name, synonym)
-#define CALL(name, declarations, names, text, arguments) \
+#define CALL(name, slot, id, declarations, names, text, members, arguments) \
 	static hipError_t try_##name(void) \
 	{ \
 		arguments return filled > victim ? name names : hipSuccess; \
 	}
 #include "hip/calls7.inc"
-#undef CALL
 
 static const struct {
 	const char *name;
@@ -167,7 +164,8 @@ static const struct {
 /* AMD's tests demand success for an unknown user object, and only the launch uses that stream. */
 static bool may_accept(const char *function, const char *declaration)
 {
-	return strstr(declaration, "hipUserObject_t") || !strcmp(function, "hipConfigureCall");
+	return strstr(declaration, "hipUserObject_t") || !strcmp(function, "hipConfigureCall") ||
+	       !strcmp(function, "__hipPushCallConfiguration");
 }
 
 int main(void)

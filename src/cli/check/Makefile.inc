@@ -6,7 +6,7 @@ lib_femur_femur_check_SOURCES = \
 	src/cli/check/main.c \
 	src/cli/check/print.c \
 	src/cli/check/print.h \
-	src/cli/check/source.c \
-	src/cli/check/source.h
+	src/cli/source.c \
+	src/cli/source.h
 lib_femur_femur_check_CPPFLAGS = $(AM_CPPFLAGS) $(DW_CFLAGS)
 lib_femur_femur_check_LDADD = $(DW_LIBS) $(ELF_LIBS) -l:libstdc++.so.6

@@ -105,7 +105,7 @@ int main(int argc, char **argv)
 		return EXIT_USAGE;
 	}
 	start_polling();
-	error = child_run(argv + 2, &status);
+	error = child_run(argv + 2, NULL, &status);
 	pthread_mutex_lock(&lock);
 	print_new_reports();
 	nftw(folder, remove_file, 1, FTW_DEPTH | FTW_PHYS);

@@ -6,14 +6,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "cli/source.h"
 #include "softgpu/check/wire.h"
-#include "source.h"
 #include "util/compiler.h"
 
-struct frame {
-	uint64_t address;
-	const char *path;
-};
+#define MOST_FRAMES 64
 
 static void *seen;
 static size_t fault_count;
@@ -23,68 +20,15 @@ static const char *next_field(const char *field)
 	return field + strlen(field) + 1;
 }
 
-static struct frame frame_in(const char *field)
-{
-	char *end;
-	uint64_t address = strtoull(field + 1, &end, 16);
-
-	return (struct frame){ address, end + (*end == ' ') };
-}
-
-/* Returns whether the file is a runtime or the C library, whose frames a report never names. */
-static bool is_runtime_library(const char *path)
-{
-	static const char *const names[] = { "/libfemur", "/libamdhip64", "/libomptarget",
-					     "/libomp.",  "/libc.so",	  "/libhsa-runtime" };
-	const char *name = strrchr(path, '/');
-
-	for (size_t i = 0; name && i < COUNT_OF(names); i++) {
-		if (!strncmp(name, names[i], strlen(names[i])))
-			return true;
-	}
-	return false;
-}
-
-static void print_without_line(FILE *out, struct frame frame)
-{
-	uint64_t offset;
-	char *symbol = source_find_symbol(frame.path, frame.address, &offset);
-
-	if (symbol)
-		fprintf(out, "%s+%#" PRIx64, symbol, offset);
-	else
-		fprintf(out, "%s+%#" PRIx64, frame.path, frame.address);
-	free(symbol);
-}
-
-/*
- * Prints the innermost frame that has a line in the user's source. If none has, it prints the
- * innermost frame outside the runtime libraries.
- */
 static void print_place(FILE *out, const char *field)
 {
-	struct frame first = { 0 };
-	struct line line;
+	struct frame frames[MOST_FRAMES];
+	size_t count = 0;
 
-	do {
-		struct frame frame = frame_in(field);
-
-		if (is_runtime_library(frame.path))
-			continue;
-		if (source_find_line(frame.path, frame.address, &line) && !line.in_system_header) {
-			first = frame;
-			break;
-		}
-		if (!first.path)
-			first = frame;
-	} while (*(field = next_field(field)) == WIRE_CALLER);
-
-	if (!first.path)
-		fputs("a place in the runtime", out);
-	else if (source_find_line(first.path, first.address, &line))
-		fprintf(out, "%s:%d", line.file, line.number);
-	else
-		print_without_line(out, first);
+	do
+		frames[count++] = source_read_frame(field + 1);
+	while (*(field = next_field(field)) == WIRE_CALLER && count < MOST_FRAMES);
+	source_print_place(out, frames, count);
 }
 
 static void print_field(FILE *out, const char *field)
@@ -96,7 +40,7 @@ static void print_field(FILE *out, const char *field)
 	} else if (*field == WIRE_PLACE) {
 		print_place(out, field);
 	} else if (*field == WIRE_SYMBOL) {
-		struct frame frame = frame_in(field);
+		struct frame frame = source_read_frame(field + 1);
 		char *name = source_find_symbol(frame.path, frame.address, &(uint64_t){ 0 });
 
 		fputs(name ? name : "a kernel that is unloaded", out);

@@ -22,14 +22,6 @@ static FILE *take_standard_output(void)
 	return copy < 0 || dup2(STDERR_FILENO, STDOUT_FILENO) < 0 ? NULL : fdopen(copy, "w");
 }
 
-static mode_t mode_of_new_file(void)
-{
-	const mode_t mask = umask(0);
-
-	umask(mask);
-	return DEFFILEMODE & ~mask;
-}
-
 static FILE *open_draft(struct output *output, mode_t mode)
 {
 	static const char suffix[] = ".part";
@@ -56,8 +48,10 @@ bool output_open(struct output *output, const char *name)
 	} else if (exists ? !S_ISREG(older.st_mode) : errno != ENOENT || !*name) {
 		output->file = fopen(name, "we");
 	} else if (!exists) {
+		/* There is nothing to lose, and a run that is killed leaves its trace in place. */
 		snprintf(output->path, sizeof(output->path), "%s", name);
-		output->file = open_draft(output, mode_of_new_file());
+		snprintf(output->draft, sizeof(output->draft), "%s", name);
+		output->file = fopen(name, "we");
 	} else if (!access(name, W_OK) && realpath(name, output->path)) {
 		output->file = open_draft(output, older.st_mode & ACCESSPERMS);
 	}

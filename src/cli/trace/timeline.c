@@ -1,97 +1,99 @@
 #include "cli/trace/timeline.h"
 
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include <hip/hip_runtime_api.h>
 
 #include "cli/json.h"
-#include "tool/trace.h"
+#include "cli/trace/map.h"
+#include "util/clock.h"
 #include "util/compiler.h"
 
 /* A stream is shown as a thread, with a number above any that Linux gives. */
 #define FIRST_STREAM_THREAD (1 << 23)
+#define ENDING "\n]}\n"
+/* Host memory has one counter for all devices. */
+#define HOST UINT32_MAX
 
-/* From the C++ runtime, which ROCr needs anyway. */
-char *__cxa_demangle(const char *name, char *buffer, size_t *size, int *status);
-
-struct timeline {
-	FILE *out;
-	uint64_t origin;
-	bool started, failed;
-	/* The streams whose tracks have been named, as the keys of an object. */
-	json_t *named_streams;
-	/* Maps each kernel's symbol to an array of its name, its launches and its nanoseconds. */
-	json_t *kernels;
-	size_t counts[FEMUR_RECORD_KINDS];
+/* The major part of each key here is the process. */
+struct counter {
+	struct key key;
+	int64_t bytes;
 };
 
-static void emit(struct timeline *timeline, json_t *event)
+struct allocation {
+	struct key key;
+	struct counter *counter;
+	int64_t bytes;
+};
+
+struct range {
+	struct key key;
+	json_t *name;
+};
+
+static FILE *file;
+static uint64_t origin;
+static int error;
+static struct map named_streams, counters, allocations, ranges;
+
+static void check(bool succeeded)
 {
-	timeline->failed |=
-		fputs(timeline->started ? ",\n" : "\n", timeline->out) < 0 ||
-		json_dumpf(event, timeline->out, JSON_COMPACT | JSON_REAL_PRECISION(15));
-	timeline->started = true;
-	json_decref(event);
+	if (!succeeded && !error)
+		error = errno ?: EIO;
 }
 
-static void emit_name(struct timeline *timeline, const char *what, int process, json_int_t thread,
+/* Adds the fields that every event has to those of its own, and writes it. */
+static void emit(const struct event *event, json_int_t track, const char *phase, json_t *name,
+		 json_t *fields)
+{
+	static bool started;
+	const uint64_t time = event->record->begin ?: origin;
+
+	json_object_update_new(fields, json_pack("{ss so si sI sf}", "ph", phase, "name", name,
+						 "pid", event->process, "tid", track, "ts",
+						 (double)(int64_t)(time - origin) / 1e3));
+
+	char *text = or_exit(json_dumps(fields, JSON_COMPACT | JSON_REAL_PRECISION(15)));
+
+	if (!error)
+		check(fprintf(file, "%s\n%s", started ? "," : "", text) > 0);
+	started = true;
+	free(text);
+	json_decref(fields);
+}
+
+static void emit_name(const struct event *event, json_int_t track, const char *what,
 		      const char *name)
 {
-	emit(timeline, json_pack("{ss ss si sI s{so}}", "ph", "M", "name", what, "pid", process,
-				 "tid", thread, "args", "name", json_text(name)));
+	emit(event, track, "M", json_string(what),
+	     json_pack("{s{so}}", "args", "name", json_text(name)));
 }
 
-static json_int_t track_of(struct timeline *timeline, const struct femur_record *record)
+static json_int_t track_of_stream(const struct event *event)
 {
-	const json_int_t thread = FIRST_STREAM_THREAD + (json_int_t)record->stream;
-	char text[64];
+	const struct femur_record *record = event->record;
+	const json_int_t track = FIRST_STREAM_THREAD + (json_int_t)record->work.stream;
+	const struct key key = { event->process, track };
+	char name[64];
 
-	if (record->kind < FEMUR_RECORD_KERNEL)
-		return record->thread;
-	snprintf(text, sizeof(text), "%d %lld", record->process, thread);
-	if (!json_object_get(timeline->named_streams, text)) {
-		json_object_set_new(timeline->named_streams, text, json_true());
-		snprintf(text, sizeof(text), "device %d, stream %zu", record->device,
-			 (size_t)record->stream);
-		emit_name(timeline, "thread_name", record->process, thread, text);
+	if (!map_find(&named_streams, key)) {
+		map_get(&named_streams, key, sizeof(key));
+		snprintf(name, sizeof(name), "device %d, stream %" PRIu64, record->work.device,
+			 record->work.stream);
+		emit_name(event, track, "thread_name", name);
 	}
-	return thread;
+	return track;
 }
 
-static void add_to(json_t *row, size_t index, json_int_t amount)
-{
-	json_t *sum = json_array_get(row, index);
-
-	json_integer_set(sum, json_integer_value(sum) + amount);
-}
-
-/* Adds one launch to the kernel's totals, and returns its demangled name. */
-static json_t *count_kernel(struct timeline *timeline, const char *symbol, uint64_t nanoseconds)
-{
-	json_t *row = json_object_get(timeline->kernels, symbol);
-
-	if (!row) {
-		/*
-		 * Only mangled names are demangled, since the demangler would take a C name such as
-		 * "f" for a type.
-		 */
-		char *name =
-			strncmp(symbol, "_Z", 2) ? NULL : __cxa_demangle(symbol, NULL, NULL, NULL);
-
-		row = json_pack("[oii]", json_text(name ?: symbol), 0, 0);
-		json_object_set_new_nocheck(timeline->kernels, symbol, row);
-		free(name);
-	}
-	add_to(row, 1, 1);
-	add_to(row, 2, (json_int_t)nanoseconds);
-	return json_incref(json_array_get(row, 0));
-}
-
-static const char *error_name(int error)
+static const char *error_name(int code)
 {
 #define X(name, value, description) \
-	if (error == name) \
+	if (code == name) \
 		return #name;
 	FEMUR_HIP_ERRORS(X)
 #undef X
@@ -100,127 +102,164 @@ static const char *error_name(int error)
 
 static json_t *details_of(const struct femur_record *record)
 {
-	const uint32_t *blocks = record->blocks, *threads = record->threads;
+	const uint32_t *blocks = record->work.blocks;
+	const uint16_t *threads = record->work.threads;
 	json_t *details;
 
 	switch (record->kind) {
 	case FEMUR_RECORD_CALL:
-		return json_pack("{ss}", "result", error_name(record->error));
+		return json_pack("{ss}", "result", error_name(record->call.result));
 	case FEMUR_RECORD_CONSTRUCT:
-		return json_pack("{si}", "device", record->device);
+		return json_pack("{si}", "device", record->call.result);
 	case FEMUR_RECORD_KERNEL:
 		details = json_pack("{s[III] s[iii] sI}", "blocks", (json_int_t)blocks[0],
 				    (json_int_t)blocks[1], (json_int_t)blocks[2], "threads",
 				    threads[0], threads[1], threads[2], "shared_bytes",
-				    (json_int_t)record->bytes);
+				    (json_int_t)record->work.bytes);
+		break;
+	case FEMUR_RECORD_BARRIER:
+		details = json_object();
 		break;
 	default:
-		details = json_pack("{sI}", "bytes", (json_int_t)record->bytes);
+		details = json_pack("{sI}", "bytes", (json_int_t)record->work.bytes);
 	}
-	if (record->error)
+	if (record->work.unfinished)
 		json_object_set_new(details, "unfinished", json_true());
 	return details;
 }
 
-static void emit_record(struct timeline *timeline, const struct femur_record *record,
-			const char *name)
+/* Viewers want a hexadecimal number that no other process uses. A pid has at most 22 bits. */
+static json_t *global_id(const struct event *event, uint64_t id)
 {
-	static const char *const categories[] = { "", "hip", "openmp", "kernel", "copy", "fill" };
-	const uint64_t length = record->end - MIN(record->begin, record->end);
-
-	timeline->counts[record->kind]++;
-	if (record->kind == FEMUR_RECORD_PROCESS)
-		return emit_name(timeline, "process_name", record->process, record->thread, name);
-
-	const json_int_t track = track_of(timeline, record);
-
-	emit(timeline,
-	     json_pack("{ss ss so si sI sf sf so}", "ph", "X", "cat", categories[record->kind],
-		       "name",
-		       record->kind == FEMUR_RECORD_KERNEL ? count_kernel(timeline, name, length)
-							   : json_text(name),
-		       "pid", record->process, "tid", track, "ts",
-		       (double)(int64_t)(record->begin - timeline->origin) / 1e3, "dur",
-		       (double)length / 1e3, "args", details_of(record)));
+	return json_sprintf("%#" PRIx64, (uint64_t)event->process << 41 ^ (id & INT64_MAX));
 }
 
-static json_int_t number_at(const json_t *row, size_t index)
+/* A viewer draws an arrow from the span with flow_out to each with flow_in and the same bind_id. */
+static void add_span(const struct event *event, const char *category)
 {
-	return json_integer_value(json_array_get(row, index));
+	const struct femur_record *record = event->record;
+	const bool is_work = record->kind >= FEMUR_RECORD_KERNEL;
+	const uint64_t correlation = is_work ? record->work.correlation : record->call.correlation;
+	json_t *fields = json_pack("{ss sf so}", "cat", category, "dur",
+				   (double)(record->end - MIN(record->begin, record->end)) / 1e3,
+				   "args", details_of(record));
+
+	if (is_work ? correlation && record->kind != FEMUR_RECORD_BARRIER
+		    : record->call.effects & FEMUR_SUBMITTED_WORK)
+		json_object_update_new(fields, json_pack("{so sb}", "bind_id",
+							 global_id(event, correlation),
+							 is_work ? "flow_in" : "flow_out", true));
+	emit(event, is_work ? track_of_stream(event) : record->thread, "X", json_text(event->text),
+	     fields);
 }
 
-static int longest_first(const void *left, const void *right)
+static void add_annotation(const struct event *event)
 {
-	json_int_t a = number_at(*(json_t *const *)left, 2),
-		   b = number_at(*(json_t *const *)right, 2);
+	static const char *const phases[] = { [FEMUR_TOOL_MARK] = "i",
+					      [FEMUR_TOOL_RANGE_PUSH] = "B",
+					      [FEMUR_TOOL_RANGE_POP] = "E",
+					      [FEMUR_TOOL_RANGE_START] = "b",
+					      [FEMUR_TOOL_RANGE_STOP] = "e" };
+	const struct femur_record *record = event->record;
+	const struct key key = { event->process, record->name };
+	const uint64_t kind = record->end;
+	struct range *range = NULL;
 
-	return (a < b) - (a > b);
-}
-
-static void print_summary(const struct timeline *timeline)
-{
-	json_t **rows = calloc(json_object_size(timeline->kernels) + 1, sizeof(*rows)), *row;
-	const size_t *counts = timeline->counts;
-	const char *symbol;
-	size_t count = 0;
-	double total = 0;
-
-	fprintf(stderr,
-		"femur: traced %zu HIP calls, %zu OpenMP constructs, %zu kernels, %zu copies and %zu fills\n",
-		counts[FEMUR_RECORD_CALL], counts[FEMUR_RECORD_CONSTRUCT],
-		counts[FEMUR_RECORD_KERNEL], counts[FEMUR_RECORD_COPY], counts[FEMUR_RECORD_FILL]);
-	if (!rows)
+	if (kind >= FEMUR_TOOL_THREAD_NAME)
+		return emit_name(event, record->thread, "thread_name", event->text);
+	/* The end of a range that has an id must repeat its name. */
+	if (kind == FEMUR_TOOL_RANGE_START) {
+		range = map_get(&ranges, key, sizeof(*range));
+		range->name = json_text(event->text);
+	} else if (kind == FEMUR_TOOL_RANGE_STOP && !(range = map_find(&ranges, key))) {
 		return;
-	json_object_foreach (timeline->kernels, symbol, row) {
-		rows[count++] = row;
-		total += (double)number_at(row, 2);
 	}
-	qsort(rows, count, sizeof(*rows), longest_first);
-	if (count)
-		fprintf(stderr, "%6s %12s %9s %12s  %s\n", "Share", "Total ms", "Launches",
-			"Mean us", "Kernel");
-	for (size_t i = 0; i < count; i++) {
-		const double time = (double)number_at(rows[i], 2);
-		const json_int_t launches = number_at(rows[i], 1);
-
-		fprintf(stderr, "%5.1f%% %12.3f %9lld %12.1f  %s\n", 100 * time / MAX(total, 1),
-			time / 1e6, launches, time / 1e3 / (double)launches,
-			json_string_value(json_array_get(rows[i], 0)));
+	emit(event, record->thread, phases[kind],
+	     range ? json_incref(range->name) : json_text(event->text),
+	     json_pack("{ss so*}", "cat", "roctx", "id",
+		       range ? global_id(event, record->name) : NULL));
+	if (kind == FEMUR_TOOL_RANGE_STOP) {
+		json_decref(range->name);
+		map_remove(&ranges, range);
 	}
-	free(rows);
 }
 
-/*
- * Reads a record and returns its name, which the caller frees. Returns NULL at the end of the file,
- * or at a record that a full disk has cut short.
- */
-static char *read_record(FILE *records, struct femur_record *out)
+static void count_memory(const struct event *event, struct counter *counter, int64_t bytes)
 {
-	char *name = fread(out, sizeof(*out), 1, records) && out->kind < FEMUR_RECORD_KINDS
-			     ? calloc((size_t)out->name_bytes + 1, 1)
-			     : NULL;
-
-	if (name && fread(name, 1, out->name_bytes, records) == out->name_bytes)
-		return name;
-	free(name);
-	return NULL;
+	counter->bytes += bytes;
+	emit(event, event->record->thread, "C",
+	     counter->key.minor == HOST
+		     ? json_string("pinned and managed memory")
+		     : json_sprintf("memory of device %" PRIu64, counter->key.minor),
+	     json_pack("{ss s{sI}}", "cat", "memory", "args", "bytes", (json_int_t)counter->bytes));
 }
 
-/* A trace may not fit in memory as one document, so the events are written one by one. */
-bool write_timeline(FILE *records, uint64_t origin, FILE *out)
+/* A free may be of memory that was never reported, and an address may come back without one. */
+static void add_memory(const struct event *event)
 {
-	struct timeline timeline = { .out = out,
-				     .origin = origin,
-				     .named_streams = json_object(),
-				     .kernels = json_object() };
-	struct femur_record record;
+	const struct femur_record *record = event->record;
+	const struct key key = { event->process, record->memory.base };
+	struct allocation *allocation = map_find(&allocations, key);
 
-	fputs("{\"traceEvents\":[", out);
-	for (char *name; (name = read_record(records, &record)); free(name))
-		emit_record(&timeline, &record, name);
-	fputs("\n]}\n", out);
-	print_summary(&timeline);
-	json_decref(timeline.named_streams);
-	json_decref(timeline.kernels);
-	return !timeline.failed && !fflush(out);
+	if (allocation) {
+		count_memory(event, allocation->counter, -allocation->bytes);
+		map_remove(&allocations, allocation);
+	}
+	if (record->kind == FEMUR_RECORD_FREE)
+		return;
+
+	const uint32_t place = record->memory.kind >= FEMUR_TOOL_PINNED_MEMORY
+				       ? HOST
+				       : (uint32_t)record->memory.device;
+
+	allocation = map_get(&allocations, key, sizeof(*allocation));
+	allocation->counter =
+		map_get(&counters, (struct key){ event->process, place }, sizeof(struct counter));
+	allocation->bytes = (int64_t)record->memory.size;
+	count_memory(event, allocation->counter, allocation->bytes);
+}
+
+void timeline_add(const struct event *event)
+{
+	static const char *const categories[] = {
+		[FEMUR_RECORD_CALL] = "hip",	  [FEMUR_RECORD_CONSTRUCT] = "openmp",
+		[FEMUR_RECORD_KERNEL] = "kernel", [FEMUR_RECORD_COPY] = "copy",
+		[FEMUR_RECORD_FILL] = "fill",	  [FEMUR_RECORD_BARRIER] = "barrier",
+	};
+
+	switch (event->record->kind) {
+	case FEMUR_RECORD_PROCESS:
+		return emit_name(event, event->record->thread, "process_name", event->text);
+	case FEMUR_RECORD_ANNOTATION:
+		return add_annotation(event);
+	case FEMUR_RECORD_ALLOCATE:
+	case FEMUR_RECORD_FREE:
+		return add_memory(event);
+	default:
+		add_span(event, categories[event->record->kind]);
+	}
+}
+
+void timeline_start(FILE *out)
+{
+	file = out;
+	origin = femur_now_ns();
+	check(fputs("{\"traceEvents\":[", file) >= 0);
+}
+
+void timeline_flush(void)
+{
+	const off_t end = fcntl(fileno(file), F_GETFL) & O_APPEND ? -1 : ftello(file);
+
+	if (!error)
+		check(end < 0 ? !fflush(file)
+			      : fputs(ENDING, file) >= 0 && !fseeko(file, end, SEEK_SET));
+}
+
+bool timeline_finish(void)
+{
+	if (!error)
+		check(fputs(ENDING, file) >= 0 && !fflush(file));
+	errno = error;
+	return !error;
 }

@@ -234,7 +234,7 @@ static struct mapping *create(struct construct *construct, const struct item *it
 				  context->device->number, item->size,
 				  offload_describe_item(item->name).text);
 	FEMUR_NOTIFY(memory_allocate, mapping->device, item->size, FEMUR_TOOL_MAPPED_MEMORY,
-		     offload_describe_item(item->name).text);
+		     offload_describe_item(item->name).text, context->device->number);
 	OFFLOAD_INFO(INFO_MAPPING_CHANGED, "device %d: mapped %zu bytes at %p to %p, %s",
 		     context->device->number, item->size, (void *)item->begin,
 		     (void *)mapping->device, offload_describe_item(item->name).text);

@@ -176,10 +176,12 @@ void check_enter_group(struct dispatch *dispatch, struct group *group,
 		begin_wave(group_shadow, i);
 }
 
-static void allocate(const void *base, size_t size, enum femur_tool_memory kind, const char *name)
+static void allocate(const void *base, size_t size, enum femur_tool_memory kind, const char *name,
+		     int device)
 {
 	struct region *region = region_allocate(base, size, kind, name);
 
+	(void)device;
 	if (region_on_host(region))
 		guard_prepare(region);
 }

@@ -1,9 +1,10 @@
-#include "source.h"
+#include "cli/source.h"
 
 #include <dwarf.h>
 #include <elfutils/libdw.h>
 #include <fcntl.h>
 #include <gelf.h>
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -13,6 +14,13 @@
 /* From the C++ library (the Itanium C++ ABI, "Demangler API"). */
 char *demangle(const char *name, char *buffer, size_t *length,
 	       int *status) __asm__("__cxa_demangle");
+
+struct line {
+	const char *file;
+	int number;
+	/* True if the line and all of its inlined callers are in the system's headers. */
+	bool in_system_header;
+};
 
 struct file {
 	char *path;
@@ -112,7 +120,7 @@ static bool find_in_unit(Dwarf_Die *unit, uint64_t address, struct line *line)
 }
 
 /* Clang writes no index of addresses, so this searches each compilation unit. */
-bool source_find_line(const char *path, uint64_t address, struct line *out_line)
+static bool find_line(const char *path, uint64_t address, struct line *out_line)
 {
 	Dwarf *dwarf = open_file(path)->dwarf;
 	Dwarf_CU *unit = NULL;
@@ -126,7 +134,7 @@ bool source_find_line(const char *path, uint64_t address, struct line *out_line)
 }
 
 /* A kernel is known by its descriptor, whose name ends in ".kd". */
-static char *readable(const char *symbol)
+char *source_readable_name(const char *symbol)
 {
 	size_t length = strlen(symbol);
 	char *name, *demangled;
@@ -159,8 +167,64 @@ char *source_find_symbol(const char *path, uint64_t address, uint64_t *out_offse
 
 			*out_offset = address - symbol.st_value;
 			if (name && *out_offset < symbol.st_size)
-				return readable(name);
+				return source_readable_name(name);
 		}
 	}
 	return NULL;
+}
+
+struct frame source_read_frame(const char *text)
+{
+	char *end;
+	uint64_t address = strtoull(text, &end, 16);
+
+	return (struct frame){ address, end + (*end == ' ') };
+}
+
+/* Returns whether the file is a runtime or the C library, whose frames a report never names. */
+static bool is_runtime_library(const char *path)
+{
+	static const char *const names[] = { "/libfemur", "/libamdhip64", "/libomptarget",
+					     "/libomp.",  "/libc.so",	  "/libhsa-runtime" };
+	const char *name = strrchr(path, '/');
+
+	for (size_t i = 0; name && i < COUNT_OF(names); i++) {
+		if (!strncmp(name, names[i], strlen(names[i])))
+			return true;
+	}
+	return false;
+}
+
+static void print_without_line(FILE *out, const struct frame *frame)
+{
+	uint64_t offset;
+	char *symbol = source_find_symbol(frame->path, frame->address, &offset);
+
+	if (symbol)
+		fprintf(out, "%s+%#" PRIx64, symbol, offset);
+	else
+		fprintf(out, "%s+%#" PRIx64, frame->path, frame->address);
+	free(symbol);
+}
+
+void source_print_place(FILE *out, const struct frame *frames, size_t count)
+{
+	const struct frame *best = NULL;
+	struct line line;
+
+	for (const struct frame *frame = frames; frame < frames + count; frame++) {
+		if (is_runtime_library(frame->path))
+			continue;
+		if (find_line(frame->path, frame->address, &line) && !line.in_system_header) {
+			best = frame;
+			break;
+		}
+		best = best ?: frame;
+	}
+	if (!best)
+		fputs("a place in the runtime", out);
+	else if (find_line(best->path, best->address, &line))
+		fprintf(out, "%s:%d", line.file, line.number);
+	else
+		print_without_line(out, best);
 }

@@ -1,0 +1,31 @@
+/* Each function that returns an error code has a wrapper, which reports its calls to tools. */
+#ifndef FEMUR_HIP_CALLS_WRAPPERS_H
+#define FEMUR_HIP_CALLS_WRAPPERS_H
+
+#include "hip/abi.h"
+
+/*
+ * The slots are AMD's table for the compiler's functions, then its table for the rest, and then the
+ * functions that it has in neither. The first slot of each table holds the table's size.
+ */
+#define LAYOUT(runtime, own, count) \
+	enum { \
+		RUNTIME_SLOT = (runtime), \
+		OWN_SLOT = (own), \
+		SLOTS = (count) \
+	};
+#include ABI_CALLS
+
+/* AMD's tracers get a call's arguments as one of these, with room for what pointers point to. */
+#define CALL(name, slot, id, declarations, names, text, members, list) \
+	struct { \
+		members \
+	} name##_arguments;
+union hip_traced_arguments {
+#include ABI_CALLS
+};
+
+/* Stores each wrapper at its function's slot. */
+void hip_list_wrappers(void **wrappers);
+
+#endif

@@ -1,0 +1,17 @@
+#!/usr/bin/env bash
+# Launches, copies, graphs and hostcalls are right on queues that a profiler intercepts.
+# shellcheck source=tests/common.sh
+. "$SRCDIR/tests/common.sh"
+
+find_amd
+programs=(tests/hip/random_overlap-O2 tests/graph/nodes-O2)
+if [ "$abi" = 5 ]; then
+	left_out "full rings, on which the intercepted queue of ROCr 5.2 fails an assertion of its own"
+else
+	programs+=(tests/graph/capture-O2 tests/hip/streams-O2 tests/module/kernels-O2)
+fi
+need_built tests/profilers/intercept.so "${programs[@]}"
+for program in "${programs[@]}"; do
+	HSA_TOOLS_LIB=$BUILDDIR/tests/profilers/intercept.so succeeds soft --soft=gfx90a,gfx90a "$program"
+	grep -qE '^intercepted [1-9][0-9]+ packets$' "$work/err" || fail "$program: $(cat "$work/err")"
+done
