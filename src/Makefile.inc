@@ -34,7 +34,7 @@ include src/image/Makefile.inc
 include src/graph/Makefile.inc
 include src/runtime/Makefile.inc
 include src/hip/Makefile.inc
-include src/omp/llvm/Makefile.inc
+include src/omp/Makefile.inc
 include src/cli/Makefile.inc
 include src/selftest/Makefile.inc
 include src/softgpu/Makefile.inc

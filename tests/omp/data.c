@@ -114,6 +114,96 @@ CASE(on_femur, a_strided_update_moves_only_its_elements)
 		EXPECT(grid[i / 10][i % 10] == (i / 10 % 2 == 0 && i % 10 % 3 == 0 && i % 10));
 }
 
+static int cells[6][10];
+static char letters[6][10];
+
+/* Sets the host's arrays to 0 and the device's to 1. */
+static void prepare_cells(void)
+{
+	memset(cells, 1, sizeof(cells));
+	memset(letters, 1, sizeof(letters));
+#pragma omp target enter data map(always, to : cells, letters)
+	memset(cells, 0, sizeof(cells));
+	memset(letters, 0, sizeof(letters));
+}
+
+static bool in_section(int index, int first, int count, int step)
+{
+	return index >= first && (index - first) % step == 0 && (index - first) / step < count;
+}
+
+CASE(on_femur, a_strided_update_may_start_anywhere_and_have_any_length)
+{
+	volatile int length = 3;
+
+	prepare_cells();
+#pragma omp target update from(cells [1:2:3] [2:length:3], letters [1:2:2] [3:3:2])
+	for (int i = 0; i < 60; i++) {
+		EQUAL(!!cells[i / 10][i % 10],
+		      in_section(i / 10, 1, 2, 3) && in_section(i % 10, 2, 3, 3));
+		EQUAL(letters[i / 10][i % 10],
+		      in_section(i / 10, 1, 2, 2) && in_section(i % 10, 3, 3, 2));
+	}
+}
+
+/* Each of the next two is either right or refused, as the compiler allows. */
+CASE(when_named, stride_in_one_dimension)
+{
+	int *row = cells[0];
+
+	prepare_cells();
+#pragma omp target update from(row [2:4:3])
+	for (int i = 0; i < 60; i++)
+		EQUAL(!!row[i], in_section(i, 2, 4, 3));
+}
+
+CASE(when_named, stride_in_a_member)
+{
+	static struct {
+		long before;
+		int cells[6][10];
+	} record;
+
+	memset(&record, 1, sizeof(record));
+#pragma omp target data map(to : record)
+	{
+		memset(&record, 0, sizeof(record));
+#pragma omp target update from(record.cells [1:2:2] [2:3:2])
+	}
+	for (int i = 0; i < 60; i++)
+		EQUAL(!!record.cells[i / 10][i % 10],
+		      in_section(i / 10, 1, 2, 2) && in_section(i % 10, 2, 3, 2));
+}
+
+int ten(void)
+{
+	return 10;
+}
+#pragma omp declare target to(ten) indirect
+
+CASE(everywhere, a_captured_pointer_to_an_indirect_function_calls_the_devices)
+{
+	int (*volatile chosen)(void) = ten, (*function)(void) = chosen, result = 0;
+
+#pragma omp target map(from : result)
+	result = function();
+	EQUAL(result, 10);
+}
+
+CASE(everywhere, a_pointer_is_attached_when_its_target_arrives_later)
+{
+	double values[2] = { 1, 2 };
+	struct node node = { 't', 2, values };
+
+#pragma omp target enter data map(to : node)
+#pragma omp target enter data map(to : node.values[:2])
+#pragma omp target
+	node.values[1] += node.count;
+#pragma omp target exit data map(from : node.values[:2])
+#pragma omp target exit data map(from : node)
+	EXPECT(values[1] == 4 && node.values == values && !omp_target_is_present(&node, 0));
+}
+
 CASE(everywhere, device_addresses_can_be_taken_and_private_copies_stay_private)
 {
 	int a[300] = { [299] = 4 }, *pointer = a, small[2] = { 1, 2 }, sum = 0;

@@ -5,6 +5,7 @@
 
 need_built tests/omp/data
 export FEMUR_SOFT=gfx90a,gfx90a OMP_TARGET_OFFLOAD=mandatory
+ulimit -c 0
 own=$BUILDDIR/lib/femur
 regions=tests/omp/regions
 
@@ -53,7 +54,7 @@ succeeds soft tests/omp/services
 for thread in 0 1; do
 	says out "^thread $thread: 0.50, a string .* takes two, short\$" 2
 done
-exits 1 soft tests/omp/services aborting
+exits 134 soft tests/omp/services aborting
 says err 'error: device code called abort'
 
 # runs_on PATTERN SETTING...
@@ -86,7 +87,7 @@ succeeds soft env LIBOMPTARGET_DEVICE_RTL_DEBUG=4 LIBOMPTARGET_HEAP_SIZE=4000000
 	$regions device_library
 says out '^debug 4, heap 4000000$'
 says err '^femur: device 0: mapped'
-refused=(LIBOMPTARGET_{JIT_OPT_LEVEL,RECORD,RR_SAVE_OUTPUT,RPC_ADDRESS,BLOCK_SIZE,PROFILE} OFFLOAD_TRACK_ALLOCATION_TRACES)
+refused=(LIBOMPTARGET_{JIT_OPT_LEVEL,RECORD,RR_SAVE_OUTPUT,RPC_ADDRESS,BLOCK_SIZE} OFFLOAD_TRACK_ALLOCATION_TRACES)
 succeeds soft env "${refused[@]/%/=1}" $regions where
 for name in "${refused[@]}"; do
 	says err "^femur: $name is not supported, because"
@@ -103,7 +104,12 @@ exits 1 soft tests/omp/data absent
 says err '^femur: data.c:[0-9]+: error: samples \(data.c:[0-9]+\), 32 bytes .* present modifier'
 exits 1 soft tests/omp/data extended
 says err 'error: samples\[2:4\] .* overlaps the mapping of samples\[0:4\]'
-exits 1 soft $regions fault
+# These two are what clang 19 and 21 leave out.
+exits 1 soft tests/omp/data stride_in_one_dimension
+says err 'error: the compiler does not pass the stride of row\[2:4:3\]'
+exits 1 soft tests/omp/data stride_in_a_member
+says err 'error: the compiler does not pass the shape of record.cells'
+exits 134 soft $regions fault
 says err 'error: the device faulted in __omp_offloading_.*fault'
 
 succeeds soft env LIBOMPTARGET_INFO=0x18 tests/omp/data a_mapper_applies_to_each_element

@@ -206,15 +206,21 @@ static void register_binary(const char *first_target, const char *second_target,
 }
 
 /* The built-in fill stands in for a kernel with three literal arguments. */
-static int run_region(int device, uint32_t version)
+static int run_region_with(int device, uint32_t version, uint64_t flags, int64_t more_type)
 {
-	void *values[] = { (void *)11, (void *)12, (void *)13 };
-	int64_t sizes[] = { 8, 8, 8 }, type = MAP_LITERAL | MAP_KERNEL_PARAMETER;
-	struct kernel_arguments arguments = {
-		version, 3, .clauses = { values, values, sizes, (int64_t[]){ type, type, type } }
-	};
+	void *values[] = { (void *)11, (void *)12, (void *)13, NULL };
+	int64_t sizes[] = { 8, 8, 8, 0 }, type = MAP_LITERAL | MAP_KERNEL_PARAMETER | more_type;
+	struct kernel_arguments arguments = { version, version > 3 ? 4 : 3,
+					      .clauses = { values, values, sizes,
+							   (int64_t[]){ type, type, type, type } },
+					      .flags = flags };
 
 	return __tgt_target_kernel(NULL, device, -1, 0, &region, &arguments);
+}
+
+static int run_region(int device, uint32_t version)
+{
+	return run_region_with(device, version, 0, 0);
 }
 
 static const struct offload_entry old_entries[] = { { (void *)&region, "femur_fill" } };
@@ -260,7 +266,130 @@ static void beside_hip_the_numbers_agree_and_each_knows_the_others_memory(void)
 static void run_a_future_region(void)
 {
 	register_binary("gfx90a", NULL, old_entries, sizeof(old_entries));
-	run_region(0, 4);
+	run_region(0, 6);
+}
+
+static void run_a_region_with_a_future_flag(void)
+{
+	register_binary("gfx90a", NULL, old_entries, sizeof(old_entries));
+	run_region_with(0, 5, 0x100, 0);
+}
+
+static void run_a_region_with_a_future_map_type(void)
+{
+	register_binary("gfx90a", NULL, old_entries, sizeof(old_entries));
+	run_region_with(0, 5, 0, 0x10000);
+}
+
+static void the_launch_environment_is_the_last_argument_from_version_4_on(void)
+{
+	register_binary("gfx90a", NULL, old_entries, sizeof(old_entries));
+	for (uint32_t version = 3; version <= 5; version++) {
+		assert_ok(run_region(0, version));
+
+		const uint64_t *arguments = mock.packets[mock.packet_count - 1].arguments;
+
+		assert_int_equal(arguments[version == 3 ? 0 : 3], UINT64_MAX);
+		assert_int_equal(arguments[version == 3 ? 1 : 0], 11);
+	}
+}
+
+/* OpenMP 6.0, section 7.9.6: only a construct that maps the pointer or its target anew attaches. */
+static void an_attach_item_acts_only_if_either_end_is_new_or_always(void)
+{
+	static int first[4], second[4];
+	static struct {
+		int *address;
+		long bound;
+	} descriptor = { first, 4 };
+	struct clause absent = { &first, &first, 0, MAP_RETURN_PARAMETER | MAP_NULL_IF_ABSENT };
+
+	construct(ENTER, 1, &absent);
+	assert_null(absent.base);
+	CONSTRUCT(ENTER, { &descriptor, first + 1, sizeof(descriptor), MAP_ATTACH },
+		  WHOLE(descriptor, MAP_TO), WHOLE(first, 0), WHOLE(second, 0));
+
+	__typeof__(&descriptor) copy = omp_get_mapped_ptr(&descriptor, 0);
+
+	assert_ptr_equal(copy->address, omp_get_mapped_ptr(first, 0));
+	descriptor.address = second;
+	descriptor.bound = 3;
+	CONSTRUCT(ENTER, { &descriptor, second, sizeof(descriptor), MAP_ATTACH });
+	assert_ptr_equal(copy->address, omp_get_mapped_ptr(first, 0));
+	CONSTRUCT(ENTER, { &descriptor, second, sizeof(descriptor), MAP_ATTACH | MAP_ALWAYS });
+	assert_ptr_equal(copy->address, omp_get_mapped_ptr(second, 0));
+	assert_int_equal(copy->bound, 3);
+
+	/* It holds no reference. */
+	CONSTRUCT(EXIT, WHOLE(descriptor, MAP_FROM), { &descriptor, second, 16, MAP_ATTACH });
+	assert_ptr_equal(descriptor.address, second);
+	assert_false(omp_target_is_present(&descriptor, 0));
+	assert_true(omp_target_is_present(second, 0));
+}
+
+static void the_variable_makes_every_attach_item_act(void)
+{
+	static int target, *pointer = &target;
+
+	setenv("LIBOMPTARGET_TREAT_ATTACH_AUTO_AS_ALWAYS", "TRUE", 1);
+	CONSTRUCT(ENTER, WHOLE(pointer, MAP_TO), WHOLE(target, 0));
+	CONSTRUCT(ENTER, { &pointer, &target, sizeof(pointer), MAP_ATTACH });
+	assert_ptr_equal(*(int **)omp_get_mapped_ptr(&pointer, 0), omp_get_mapped_ptr(&target, 0));
+}
+
+static int cells[6][10];
+
+/* Returns a mask of the cells that the update brings from the device. */
+static uint64_t cells_moved_by(const struct dimension *dimensions)
+{
+	uint64_t moved = 0;
+
+	memset(cells, 1, sizeof(cells));
+	CONSTRUCT(ENTER, WHOLE(cells, MAP_TO | MAP_ALWAYS));
+	memset(cells, 0, sizeof(cells));
+	CONSTRUCT(UPDATE, { cells, (void *)dimensions, 3, MAP_FROM | MAP_STRIDED });
+	for (int i = 0; i < 60; i++)
+		moved |= (uint64_t)(cells[i / 10][i % 10] != 0) << i;
+	return moved;
+}
+
+/* This is cells[1:2:2][3:2:3] from clang 21, and also a section of an array of other rows. */
+static void update_rows_of_unknown_size(void)
+{
+	cells_moved_by((struct dimension[]){ { 1, 2, 80 }, { 3, 2, 12 }, { 0, 1, 4 } });
+}
+
+static void sections_without_names_are_exact_or_refused(void)
+{
+	const uint64_t row = 1 << 3 | 1 << 6;
+
+	assert_true(in_child(update_rows_of_unknown_size));
+	/* These are the same from clang 23, and cells[1:2][3:2:3] from clang 21. */
+	assert_int_equal(
+		cells_moved_by((struct dimension[]){ { 40, 2, 80 }, { 12, 2, 12 }, { 0, 4, 1 } }),
+		row << 10 | row << 30);
+	assert_int_equal(
+		cells_moved_by((struct dimension[]){ { 1, 2, 40 }, { 3, 2, 12 }, { 0, 1, 4 } }),
+		row << 10 | row << 20);
+}
+
+static void interop_objects_of_llvm_22_and_unique_names_fit_their_devices(void)
+{
+	void *__tgt_interop_get(void *, int, int64_t, int, void *, const int *, void *);
+	int __tgt_interop_release(void *, void *, const int *, void *);
+	intptr_t omp_get_interop_int(void *, int, int *);
+	const int implicit[] = { 0, 1, 0 }, explicit[] = { 0, 0, 0 }, device_number = -5;
+	void *object = __tgt_interop_get(NULL, 1, 1, 0, NULL, explicit, NULL);
+
+	assert_int_equal(omp_get_interop_int(object, device_number, NULL), 1);
+	assert_ok(__tgt_interop_release(NULL, object, explicit, NULL));
+	object = __tgt_interop_get(NULL, 1, 1, 0, NULL, implicit, NULL);
+	assert_ptr_equal(__tgt_interop_get(NULL, 1, 1, 0, NULL, implicit, NULL), object);
+	assert_ptr_not_equal(__tgt_interop_get(NULL, 1, 0, 0, NULL, implicit, NULL), object);
+	for (int number = 0; number <= 2; number++)
+		assert_int_equal(omp_get_device_from_uid(omp_get_uid_from_device(number)), number);
+	assert_int_equal(omp_get_device_from_uid("none"), OMP_INVALID_DEVICE);
+	assert_int_equal(omp_get_gprivate_limit(0, 0), 65536);
 }
 
 static void unknown_versions_are_refused_by_name(void)
@@ -268,6 +397,8 @@ static void unknown_versions_are_refused_by_name(void)
 	static const struct versioned_entry entries[] = { { 0, 2, 1, 0, (void *)&region, "" } };
 
 	assert_true(in_child(run_a_future_region));
+	assert_true(in_child(run_a_region_with_a_future_flag));
+	assert_true(in_child(run_a_region_with_a_future_map_type));
 	register_binary("gfx90a", NULL, entries, sizeof(entries));
 	assert_non_null(strstr(errors_said(), "an offload entry has version 2"));
 	assert_int_not_equal(run_region(0, 3), 0);
@@ -328,6 +459,10 @@ static void the_grid_follows_the_clauses_for_both_wave_sizes(void)
 		{ 64, MODE_SPMD, 0, 0, 500, 2001, 5, 500 },
 		{ 64, MODE_SPMD, 0, UINT32_MAX, 1024, 0, (1 << 22) - 1, 1024 },
 		{ 64, MODE_BARE, 0, 9, 17, 0, 9, 17 },
+		{ 64, MODE_NO_LOOP, 0, 0, 0, 1000001, 3907, 256 },
+		{ 64, MODE_NO_LOOP, 0, 2, 100, 1001, 11, 100 },
+		{ 64, MODE_BIG_JUMP, 0, 0, 0, 1000000, 40, 256 },
+		{ 64, MODE_CROSS_TEAM, 0, 99, 700, 1000000, 10, 512 },
 	};
 
 	offload_settings_read();
@@ -359,6 +494,11 @@ int main(int argc, char **argv)
 		ON_GPUS(1, members_keep_their_alignment_and_attached_pointers_their_values),
 		ON_GPUS(4, gpus_without_an_image_are_left_out),
 		ON_GPUS(4, beside_hip_the_numbers_agree_and_each_knows_the_others_memory),
+		ON_GPUS(1, the_launch_environment_is_the_last_argument_from_version_4_on),
+		ON_GPUS(1, an_attach_item_acts_only_if_either_end_is_new_or_always),
+		ON_GPUS(1, the_variable_makes_every_attach_item_act),
+		ON_GPUS(1, sections_without_names_are_exact_or_refused),
+		ON_GPUS(2, interop_objects_of_llvm_22_and_unique_names_fit_their_devices),
 		ON_GPUS(1, unknown_versions_are_refused_by_name),
 		ON_GPUS(1, a_gpu_that_cannot_meet_a_requirement_is_not_offered),
 		ON_GPUS(1, with_shared_memory_only_close_items_get_a_copy),

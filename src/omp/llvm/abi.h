@@ -1,4 +1,17 @@
-/* The data and the calls that clang 19 and 21 emit (LLVM, offload/include/Shared/APITypes.h). */
+/*
+ * The data and the calls that the compilers of LLVM 19 to 24 emit (LLVM,
+ * offload/include/Shared/APITypes.h). The runtime goes by what it is given, not by its soname:
+ *
+ *   From  What differs                                        Where it is recognized
+ *   20    Entries have a version.                             binaries.c, by their first bytes
+ *   20    Calls to the host have opcodes of 32 bits.          image.c, by the client's symbol
+ *   22    Pointers are attached by items of their own.        mapping.c, by MAP_ATTACH
+ *   22    Loops may need a thread for each iteration.         grid.c, by the kernel's mode
+ *   23    The launch environment moves and changes.           kernel.c, by the arguments' version
+ *   23    Strided sections give their offsets in bytes.       strides.c, by their last dimension
+ *   23    The client for calls to the host has a doorbell.    image.c, by its size
+ *   AMD   Two more modes, and symbols for mode and threads.   kernel.c, by those symbols
+ */
 #ifndef FEMUR_OMP_LLVM_ABI_H
 #define FEMUR_OMP_LLVM_ABI_H
 
@@ -16,11 +29,14 @@ struct source_location {
 
 enum entry_flag {
 	ENTRY_INDIRECT = 0x8,
-	ENTRY_REQUIRES = 0x10
+	ENTRY_REQUIRES = 0x10,
+	ENTRY_VTABLE = 0x20,
+	KNOWN_ENTRY_FLAGS = 0x3f /* The lowest three only say which clause declared a variable. */
 };
 enum requirement {
 	REQUIRES_REVERSE_OFFLOAD = 0x2,
-	REQUIRES_UNIFIED_SHARED_MEMORY = 0x8
+	REQUIRES_UNIFIED_SHARED_MEMORY = 0x8,
+	KNOWN_REQUIREMENTS = 0x1f /* Every GPU meets the other three. */
 };
 
 /* An entry names a variable, a requires directive or, with a size of 0, a kernel (clang 19). */
@@ -67,7 +83,12 @@ struct binary_description {
 #define MAP_CLOSE 0x400
 #define MAP_PRESENT 0x1000
 #define MAP_HOLD 0x2000
+/* The base is the address of a pointer or of a Fortran descriptor, and `begin` lies in its target.
+ */
+#define MAP_ATTACH 0x4000
+#define MAP_NULL_IF_ABSENT 0x8000
 #define MAP_STRIDED 0x100000000000
+#define MAP_UNKNOWN_BITS (INT64_C(0xffffffff0800) & ~MAP_STRIDED)
 /* Gives the index of the list item for the struct that this one is a member of, or -1. */
 #define MAP_PARENT(type) ((int)((uint64_t)(type) >> 48) - 1)
 
@@ -85,7 +106,17 @@ struct dimension {
 	uint64_t offset, count, stride_bytes;
 };
 
-#define KERNEL_ARGUMENTS_VERSION 3
+enum kernel_flag {
+	KERNEL_NOWAIT = 0x1,
+	/* What a team gets if its dynamic memory does not fit: none of these means an error. */
+	KERNEL_FALLBACK_NULL = 0x4,
+	KERNEL_FALLBACK_GLOBAL = 0x8,
+	KERNEL_COOPERATIVE = 0x10,
+	KERNEL_STRICT_TEAMS = 0x40,
+	KERNEL_STRICT_THREADS = 0x80,
+	/* The bits 0x2 and 0x20 are for CUDA and HIP through this library. */
+	KNOWN_KERNEL_FLAGS = 0xdd
+};
 
 struct kernel_arguments {
 	uint32_t version, count;

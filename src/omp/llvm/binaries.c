@@ -8,6 +8,7 @@
 #include "module/code_object.h"
 #include "module/target.h"
 #include "omp/llvm/libomp.h"
+#include "omp/llvm/observers.h"
 #include "omp/llvm/report.h"
 #include "util/address_table.h"
 
@@ -80,6 +81,11 @@ static bool read_entries(const struct binary_description *description, offload_e
 							versioned_entry.name, versioned_entry.size,
 							versioned_entry.flags,
 							versioned_entry.data };
+		if (entry.flags & ~KNOWN_ENTRY_FLAGS)
+			return femur_fail_and_warn(
+				false,
+				"an offload entry has the flags %#x, which Femur does not know",
+				entry.flags & ~KNOWN_ENTRY_FLAGS);
 		if (entry.flags == ENTRY_REQUIRES)
 			requirements |= entry.data;
 		else if (entry.address)
@@ -286,7 +292,7 @@ void __tgt_unregister_lib(const struct binary_description *description)
 	}
 	/* At exit, a later destructor may still run a region, so everything stays in place. */
 	if (process_ends())
-		return;
+		return binaries || !offload_observed ? (void)0 : offload_observers_stop();
 	for (int number = 0; number < FEMUR_MAX_DEVICES; number++) {
 		if (!binary->images[number])
 			continue;

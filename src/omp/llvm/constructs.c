@@ -7,6 +7,7 @@
 
 #include "omp/llvm/devices.h"
 #include "omp/llvm/mapping.h"
+#include "omp/llvm/observers.h"
 #include "omp/llvm/report.h"
 #include "runtime/call.h"
 
@@ -42,9 +43,6 @@ int __tgt_target_kernel(const struct source_location *where, int64_t number, int
 	(void)threads;
 	if (!device)
 		return RUN_ON_HOST;
-	if (unlikely(arguments->version != KERNEL_ARGUMENTS_VERSION))
-		offload_terminate(where, "a kernel's arguments have version %u; Femur knows %u",
-				  arguments->version, KERNEL_ARGUMENTS_VERSION);
 
 	const bool reported = femur_any_tool();
 	struct reported_construct construct;
@@ -63,8 +61,13 @@ int __tgt_target_kernel(const struct source_location *where, int64_t number, int
 			device->number);
 	if (teams == NO_TEAMS)
 		adjusted.teams[0] = 1;
-	if (likely(kernel))
+	if (likely(kernel)) {
+		struct offload_activity activity;
+
+		ACTIVITY_BEGIN(activity, ACTIVITY_TARGET, device, .where = where, .caller = CALLER);
 		offload_kernel_run(&context, kernel, &adjusted);
+		ACTIVITY_END(activity);
+	}
 	if (reported)
 		femur_call_end(&construct.call);
 	offload_context_end(&context);
@@ -72,8 +75,10 @@ int __tgt_target_kernel(const struct source_location *where, int64_t number, int
 }
 
 static void run_data_construct(void (*apply)(struct offload_context *, const offload_items *),
-			       const char *kind, DATA_PARAMETERS)
+			       const char *name, enum activity_kind kind, const void *caller,
+			       DATA_PARAMETERS)
 {
+	struct offload_activity activity;
 	struct offload_device *target = offload_device_for(where, device);
 	const bool reported = femur_any_tool();
 	struct reported_construct construct;
@@ -82,13 +87,15 @@ static void run_data_construct(void (*apply)(struct offload_context *, const off
 	if (!target)
 		return;
 	if (reported)
-		report_begin(&construct, kind, where, target->number);
+		report_begin(&construct, name, where, target->number);
 	struct offload_context context = offload_context_begin(target, where);
 
+	ACTIVITY_BEGIN(activity, kind, target, .where = where, .caller = caller);
 	offload_items_read(where, &(struct clauses){ bases, begins, sizes, types, names, mappers },
 			   count, &items);
 	apply(&context, &items);
 	offload_check(where, femur_stream_finish(context.stream, true), "copying mapped data");
+	ACTIVITY_END(activity);
 	if (reported)
 		femur_call_end(&construct.call);
 	offload_context_end(&context);
@@ -96,15 +103,15 @@ static void run_data_construct(void (*apply)(struct offload_context *, const off
 }
 
 /* The nowait forms also get the dependences, which libomp has already waited for. */
-#define DATA_CONSTRUCT(name, construct, apply) \
+#define DATA_CONSTRUCT(name, construct, kind, apply) \
 	void __tgt_target_data_##name##_mapper(DATA_PARAMETERS) \
 	{ \
-		run_data_construct(apply, construct, where, device, count, bases, begins, sizes, \
-				   types, names, mappers); \
+		run_data_construct(apply, construct, kind, CALLER, where, device, count, bases, \
+				   begins, sizes, types, names, mappers); \
 	} \
 	FEMUR_API void __tgt_target_data_##name##_nowait_mapper(DATA_PARAMETERS) \
 		__attribute__((alias("__tgt_target_data_" #name "_mapper")));
 
-DATA_CONSTRUCT(begin, "target enter data", offload_map)
-DATA_CONSTRUCT(end, "target exit data", offload_unmap)
-DATA_CONSTRUCT(update, "target update", offload_update)
+DATA_CONSTRUCT(begin, "target enter data", ACTIVITY_ENTER_DATA, offload_map)
+DATA_CONSTRUCT(end, "target exit data", ACTIVITY_EXIT_DATA, offload_unmap)
+DATA_CONSTRUCT(update, "target update", ACTIVITY_UPDATE, offload_update)

@@ -1,52 +1,74 @@
 #include "omp/llvm/context.h"
 
+#include "copy/copy.h"
 #include "memory/memory.h"
 #include "mempool/reclaim.h"
+#include "omp/llvm/observers.h"
 #include "omp/llvm/report.h"
-
-/*
- * Takes the lowest free bit, so that few streams exist and the first ones share no hardware queue.
- */
-static uint64_t claim_stream_bit(struct offload_device *device)
-{
-	uint64_t used = device->streams_in_use;
-
-	while (used != UINT64_MAX &&
-	       !atomic_compare_exchange_weak(&device->streams_in_use, &used, used | (used + 1)))
-		continue;
-	return ~used & (used + 1);
-}
-
-static FEMUR_COLD void create_stream(struct offload_context *context,
-				     struct femur_stream *_Atomic *place)
-{
-	struct femur_stream *stream, *none = NULL;
-
-	offload_check(context->where,
-		      femur_stream_create_private(context->device->gpu, FEMUR_STREAM_INDEPENDENT,
-						  &stream),
-		      "creating a stream");
-	if (!atomic_compare_exchange_strong(place, &none, stream))
-		femur_stream_destroy(stream);
-}
 
 struct offload_context offload_context_claim(struct offload_device *device,
 					     const struct source_location *where)
 {
-	struct offload_context context = { device, where, NULL, claim_stream_bit(device) };
-	struct femur_stream *_Atomic *place =
-		&device->streams[context.stream_bit ? __builtin_ctzll(context.stream_bit)
-						    : OFFLOAD_STREAMS - 1];
+	struct offload_claim claim;
 
-	if (unlikely(!*place))
-		create_stream(&context, place);
-	context.stream = *place;
-	return context;
+	offload_check(where, offload_stream_claim(&device->streams, device->gpu, &claim),
+		      "creating a stream");
+	return (struct offload_context){ device, where, claim.stream, claim.bit };
 }
 
 void offload_context_end(struct offload_context *context)
 {
-	context->device->streams_in_use &= ~context->stream_bit;
+	offload_stream_release(&context->device->streams, context->stream_bit);
+}
+
+enum femur_status offload_data_allocate(const struct offload_context *context, const void *host,
+					size_t size, char **out_block)
+{
+	struct offload_activity activity;
+
+	ACTIVITY_BEGIN(activity, ACTIVITY_ALLOCATE, context->device, .from = host, .bytes = size);
+
+	const enum femur_status status = offload_allocate(context, size, out_block);
+
+	activity.to = status ? NULL : *out_block;
+	ACTIVITY_END(activity);
+	return status;
+}
+
+void offload_data_free(const struct offload_context *context, char *block)
+{
+	struct offload_activity activity;
+
+	ACTIVITY_BEGIN(activity, ACTIVITY_DELETE, context->device, .from = block);
+	femur_memory_discard(block, FEMUR_OWNER_RUNTIME);
+	ACTIVITY_END(activity);
+}
+
+static void copy(const struct offload_context *context, enum activity_kind kind, void *to,
+		 const void *from, size_t size, enum femur_completion completion)
+{
+	struct offload_activity activity;
+
+	ACTIVITY_BEGIN(activity, kind, context->device, .stream = context->stream, .from = from,
+		       .to = to, .bytes = size);
+	offload_check(context->where,
+		      femur_stream_copy(context->stream, to, from, size, completion),
+		      "copying mapped data");
+	ACTIVITY_END(activity);
+}
+
+/* Pinned memory would be read later, by when the program may have changed it. */
+void offload_data_upload(const struct offload_context *context, void *to, const void *from,
+			 size_t size)
+{
+	copy(context, ACTIVITY_UPLOAD, to, from, size,
+	     femur_map_find(from) ? FEMUR_SYNCHRONOUS : FEMUR_ASYNCHRONOUS);
+}
+
+void offload_data_download(const struct offload_context *context, void *to, const void *from,
+			   size_t size)
+{
+	copy(context, ACTIVITY_DOWNLOAD, to, from, size, FEMUR_SYNCHRONOUS);
 }
 
 enum femur_status offload_allocate(const struct offload_context *context, size_t size,

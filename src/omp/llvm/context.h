@@ -1,30 +1,16 @@
-/* An OpenMP device, and the context in which one construct or routine uses it. */
+/* The context in which one construct or routine uses a device. */
 #ifndef FEMUR_OMP_LLVM_CONTEXT_H
 #define FEMUR_OMP_LLVM_CONTEXT_H
 
 #include "omp/llvm/abi.h"
+#include "omp/llvm/device.h"
 #include "omp/llvm/settings.h"
-#include "omp/llvm/table.h"
-#include "stream/stream.h"
-
-#define OFFLOAD_STREAMS 64
-
-struct offload_device {
-	struct femur_device *gpu;
-	int number;
-	/* The value of offload_binaries_registered when images were last loaded. */
-	_Atomic uint64_t binaries_seen;
-	unsigned default_heaps; /* How many of its images have got a heap of the default size. */
-	_Atomic uint64_t streams_in_use;
-	struct femur_stream *_Atomic streams[OFFLOAD_STREAMS];
-	struct mapping_table table;
-};
 
 struct offload_context {
 	struct offload_device *device;
 	const struct source_location *where;
 	struct femur_stream *stream;
-	uint64_t stream_bit; /* Its bit in streams_in_use, or 0 if it shares a stream. */
+	uint64_t stream_bit;
 };
 
 /* Claims a stream. Contexts that exist at the same time get different streams. */
@@ -35,5 +21,17 @@ void offload_context_end(struct offload_context *context);
 /* Allocates device memory, which femur_memory_discard frees. */
 enum femur_status offload_allocate(const struct offload_context *context, size_t size,
 				   char **out_block);
+
+/*
+ * These four are for the program's data, which tools are told about. A copy is in the context's
+ * stream, and its failure ends the program. `host` is what the new block is for, or NULL.
+ */
+enum femur_status offload_data_allocate(const struct offload_context *context, const void *host,
+					size_t size, char **out_block);
+void offload_data_free(const struct offload_context *context, char *block);
+void offload_data_upload(const struct offload_context *context, void *to, const void *from,
+			 size_t size);
+void offload_data_download(const struct offload_context *context, void *to, const void *from,
+			   size_t size);
 
 #endif

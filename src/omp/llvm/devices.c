@@ -1,8 +1,11 @@
 #include "omp/llvm/devices.h"
 
 #include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
 
 #include "omp/llvm/libomp.h"
+#include "omp/llvm/observers.h"
 #include "omp/llvm/report.h"
 #include "runtime/start.h"
 
@@ -13,13 +16,38 @@ static bool can_run_program(const struct femur_device *gpu, bool warn)
 {
 	const char *missing = NULL;
 
-	if (offload_requirements() & REQUIRES_REVERSE_OFFLOAD)
+	if (offload_requirements() & ~KNOWN_REQUIREMENTS)
+		missing = "something that Femur does not know, from a newer compiler";
+	else if (offload_requirements() & REQUIRES_REVERSE_OFFLOAD)
 		missing = "reverse_offload, which Femur does not have";
 	else if (offload_settings.unified_memory && !gpu->info.svm_by_default)
 		missing = "unified_shared_memory, which needs a GPU that runs with HSA_XNACK=1";
 	if (missing && warn)
 		femur_warn("the program requires %s", missing);
 	return !missing && offload_has_code_for(gpu, warn);
+}
+
+/* LLVM's runtime knows an MI300A by its even chip id (offload/plugins-nextgen/amdgpu/src/rtl.cpp).
+ */
+static bool suits_zero_copy(const struct femur_device_info *info)
+{
+	const bool mi300a =
+		!strncmp(info->target, "gfx942", strlen("gfx942")) && !(info->chip_id & 1);
+
+	return !offload_settings.unified_memory && info->svm_by_default &&
+	       strstr(info->target, "xnack+") && (mi300a || offload_settings.zero_copy_on_any_gpu);
+}
+
+static void init_device(struct offload_device *device, struct femur_device *gpu)
+{
+	const bool has_uuid = strcmp(gpu->info.uuid, "GPU-XX") != 0;
+
+	device->gpu = gpu;
+	device->number = device - devices;
+	device->zero_copy = suits_zero_copy(&gpu->info);
+	device->table.lock = (struct femur_mutex)FEMUR_LOCK(OPENMP_DEVICE);
+	snprintf(device->uid, sizeof(device->uid), "amdgpu-%s",
+		 has_uuid ? gpu->info.uuid : gpu->info.pci_address);
 }
 
 /* A GPU that cannot run the program gets no number, unless the numbers must agree with HIP's. */
@@ -33,15 +61,12 @@ static void start_once(void)
 	if (offload_settings.disabled || femur_start())
 		return;
 	for (int i = 0; i < femur_machine.device_count; i++) {
-		bool usable = can_run_program(femur_device_at(i), false);
+		struct femur_device *gpu = &femur_machine.devices[i];
+		const bool usable = can_run_program(gpu, false);
 
 		any_usable |= usable;
-		if (!usable && !femur_machine.hip_is_loaded)
-			continue;
-		devices[count].gpu = femur_device_at(i);
-		devices[count].number = count;
-		devices[count].table.lock = (struct femur_mutex)FEMUR_LOCK(OPENMP_DEVICE);
-		count++;
+		if (usable || femur_machine.hip_is_loaded)
+			init_device(&devices[count++], gpu);
 	}
 	if (any_usable)
 		offload_settings.device_count = count;
@@ -59,9 +84,13 @@ int offload_device_count(void)
 
 struct offload_device *offload_device_at(int64_t number)
 {
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
+
 	/* A forked child has the devices' numbers, but cannot use them. */
-	return number >= 0 && number < offload_device_count() && !femur_start() ? &devices[number]
-										: NULL;
+	if (number < 0 || number >= offload_device_count() || femur_start())
+		return NULL;
+	pthread_once(&once, offload_observers_start);
+	return &devices[number];
 }
 
 struct offload_device *offload_device_for(const struct source_location *where, int64_t number)

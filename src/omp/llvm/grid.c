@@ -3,6 +3,19 @@
 
 #define DEFAULT_THREADS 256
 
+const char *offload_mode_name(unsigned mode)
+{
+	static const char *const names[] = { "bare",
+					     "generic",
+					     "SPMD",
+					     "generic-SPMD",
+					     [MODE_NO_LOOP] = "no-loop",
+					     "big-jump-loop",
+					     "cross-team-reduction" };
+
+	return mode < COUNT_OF(names) ? names[mode] : NULL;
+}
+
 static uint32_t choose_threads(const struct femur_device_info *info,
 			       const struct kernel_environment *environment, uint64_t most,
 			       uint64_t asked)
@@ -28,6 +41,26 @@ static uint32_t threads_for_loop(uint32_t threads, uint64_t trips, uint64_t team
 	return MIN(enough, threads);
 }
 
+/* Returns the number of teams of a region that has not asked for one. It may lower `threads`. */
+static uint64_t choose_teams(const struct femur_device_info *info, enum execution_mode mode,
+			     const struct kernel_arguments *arguments, uint32_t *threads)
+{
+	const uint64_t trips = arguments->trip_count;
+	const bool team_for_each = mode == MODE_GENERIC || mode == MODE_GENERIC_SPMD;
+	const uint64_t teams =
+		offload_settings.teams
+			?: info->compute_units * offload_settings.teams_per_compute_unit;
+
+	if (!trips)
+		return teams;
+	if (mode == MODE_SPMD && !arguments->threads[0])
+		*threads = threads_for_loop(*threads, trips, teams);
+
+	const uint64_t needed = team_for_each ? trips : (trips - 1) / *threads + 1;
+
+	return offload_settings.reuse_teams || offload_settings.teams ? MIN(teams, needed) : needed;
+}
+
 void offload_choose_grid(const struct femur_device_info *info,
 			 const struct kernel_environment *environment, uint32_t max_threads,
 			 const struct kernel_arguments *arguments, uint32_t out_teams[3],
@@ -40,23 +73,24 @@ void offload_choose_grid(const struct femur_device_info *info,
 	if (environment->mode == MODE_BARE)
 		return;
 
-	const uint64_t trips = arguments->trip_count;
-	uint32_t threads = choose_threads(info, environment, max_threads, arguments->threads[0]);
-	uint64_t teams = arguments->teams[0];
+	uint32_t threads =
+		arguments->flags & KERNEL_STRICT_THREADS
+			? out_threads[0]
+			: choose_threads(info, environment, max_threads, arguments->threads[0]);
 
-	if (!teams) {
-		teams = offload_settings.teams
-				? offload_settings.teams
-				: info->compute_units * offload_settings.teams_per_compute_unit;
-		if (trips && environment->mode == MODE_SPMD && !arguments->threads[0])
-			threads = threads_for_loop(threads, trips, teams);
-		if (trips && !offload_settings.reuse_teams && !offload_settings.teams)
-			teams = UINT64_MAX;
-		if (trips)
-			teams = MIN(teams, environment->mode == MODE_SPMD
-						   ? (trips - 1) / threads + 1
-						   : trips);
-	}
+	if (environment->mode == MODE_CROSS_TEAM)
+		threads = 1u << (31 - __builtin_clz(threads));
+
+	uint64_t teams =
+		arguments->teams[0] ?: choose_teams(info, environment->mode, arguments, &threads);
+
+	/* AMD's compiler has room for the results of at least one team for each compute unit. */
+	if (environment->mode == MODE_CROSS_TEAM)
+		teams = MIN(teams, info->compute_units);
 	out_threads[0] = threads;
-	out_teams[0] = MIN(teams, UINT32_MAX / threads);
+	/* Fewer teams would leave iterations out, so the launch fails if these are too many. */
+	if (environment->mode == MODE_NO_LOOP)
+		out_teams[0] = MIN((MAX(arguments->trip_count, 1) - 1) / threads + 1, UINT32_MAX);
+	else if (!(arguments->flags & KERNEL_STRICT_TEAMS))
+		out_teams[0] = MIN(teams, UINT32_MAX / threads);
 }

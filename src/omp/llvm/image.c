@@ -1,6 +1,9 @@
 #include "omp/llvm/image.h"
 
+#include <string.h>
+
 #include "copy/copy.h"
+#include "omp/llvm/observers.h"
 #include "omp/llvm/report.h"
 #include "omp/llvm/rpc.h"
 #include "runtime/loader.h"
@@ -9,6 +12,8 @@
 #define HEAP_BYTES MIB(512)
 #define SMALLEST_HEAP_BYTES MIB(32)
 #define DEFAULT_CLOCK_HZ 100000000
+/* A client for calls to the host ends with a bit for each port, in a multiple of this size. */
+#define RPC_LOCK_BYTES 512
 
 /* The device library reads this variable (LLVM, offload/include/Shared/Environment.h). */
 struct device_environment {
@@ -29,8 +34,9 @@ void offload_upload(struct offload_context *context, void *to, const void *from,
 		      "copying to the device");
 }
 
-struct offload_block offload_block_create(struct offload_context *context, const void *data,
-					  size_t size)
+/* Allocates device memory, and copies `data` there unless it is NULL. */
+static struct offload_block create_block(struct offload_context *context, const void *data,
+					 size_t size)
 {
 	struct offload_block block = { .size = size };
 
@@ -63,11 +69,27 @@ bool offload_image_read(struct offload_context *context, const struct offload_im
 	return from;
 }
 
-static void map_variable(struct offload_context *context, const struct offload_image *image,
-			 const struct offload_entry *entry)
+static void map_for_good(struct offload_context *context, const struct offload_entry *entry,
+			 size_t size, char *device)
 {
 	struct mapping_table *table = &context->device->table;
 	const uintptr_t begin = (uintptr_t)entry->address;
+
+	femur_mutex_lock(&table->lock);
+	if (!offload_table_find(table, begin, size) &&
+	    !offload_table_add(table, (struct mapping){ .begin = begin,
+							.end = begin + size,
+							.base = begin,
+							.device = device,
+							.references = PERMANENT,
+							.name = entry->name }))
+		offload_check(context->where, FEMUR_NO_MEMORY, "mapping a variable");
+	femur_mutex_unlock(&table->lock);
+}
+
+static void map_variable(struct offload_context *context, const struct offload_image *image,
+			 const struct offload_entry *entry)
+{
 	char *device = find_variable(image, entry->name, entry->size);
 
 	if (!device)
@@ -76,16 +98,7 @@ static void map_variable(struct offload_context *context, const struct offload_i
 	/* With unified memory, the device's variable is a pointer that must point to the host's. */
 	if (offload_settings.unified_memory)
 		offload_upload(context, device, entry->address, entry->size);
-	femur_mutex_lock(&table->lock);
-	if (!offload_table_find(table, begin, entry->size) &&
-	    !offload_table_add(table, (struct mapping){ .begin = begin,
-							.end = begin + entry->size,
-							.base = begin,
-							.device = device,
-							.references = PERMANENT,
-							.name = entry->name }))
-		offload_check(context->where, FEMUR_NO_MEMORY, "mapping a variable");
-	femur_mutex_unlock(&table->lock);
+	map_for_good(context, entry, entry->size, device);
 }
 
 static int compare_calls(const void *left, const void *right)
@@ -95,27 +108,37 @@ static int compare_calls(const void *left, const void *right)
 	return (a->host > b->host) - (a->host < b->host);
 }
 
-/* Device code searches this table for the function behind a host's function pointer. */
+/*
+ * Device code searches this table for the function behind a host's function pointer, or for a slot
+ * of a table of virtual functions. Before LLVM 22 it does so only when asked, and a function
+ * pointer that a region captures is translated like any other, so functions get mappings too.
+ */
 static void list_indirect_calls(struct offload_context *context, struct offload_image *image)
 {
 	FEMUR_VECTOR(struct indirect_call) calls = { 0 };
 
 	for (size_t i = 0; i < image->entries->count; i++) {
 		const struct offload_entry *entry = &image->entries->items[i];
-		struct indirect_call call = { entry->address, NULL };
+		const bool vtable = entry->flags & ENTRY_VTABLE;
+		char *device;
 
-		if (entry->flags & ENTRY_INDIRECT &&
-		    offload_image_read(context, image, entry->name, &call.device,
-				       sizeof(call.device)) &&
-		    !FEMUR_PUSH(calls, call))
-			offload_check(context->where, FEMUR_NO_MEMORY,
-				      "listing indirect functions");
+		if (!(entry->flags & (ENTRY_INDIRECT | ENTRY_VTABLE)) ||
+		    !offload_image_read(context, image, entry->name, &device, sizeof(device)))
+			continue;
+		if (!vtable)
+			map_for_good(context, entry, 1, device);
+		for (size_t at = 0; at < (vtable ? entry->size : 1); at += sizeof(void *)) {
+			if (!FEMUR_PUSH(calls, (struct indirect_call){ (char *)entry->address + at,
+								       device + at }))
+				offload_check(context->where, FEMUR_NO_MEMORY,
+					      "listing indirect functions");
+		}
 	}
 	if (!calls.count)
 		return;
 	qsort(calls.items, calls.count, sizeof(*calls.items), compare_calls);
 	image->indirect_calls =
-		offload_block_create(context, calls.items, calls.count * sizeof(*calls.items));
+		create_block(context, calls.items, calls.count * sizeof(*calls.items));
 	free(calls.items);
 }
 
@@ -152,8 +175,17 @@ static void allocate_heap(struct offload_context *context, struct offload_image 
 		size = MIN(size, device->gpu->info.memory_bytes / 8);
 		device->default_heaps++;
 	}
-	image->heap = offload_block_create(context, NULL, size);
+	image->heap = create_block(context, NULL, size);
 	offload_upload(context, variable, &image->heap, sizeof(image->heap));
+}
+
+static bool client_has_doorbell(const struct offload_image *image)
+{
+	struct femur_allocation *variable;
+
+	return !femur_module_variable(image->module, "__llvm_rpc_client", &variable) &&
+	       variable->size % RPC_LOCK_BYTES ==
+		       sizeof(struct offload_rpc_client) + sizeof(void *);
 }
 
 /* Clang 19's symbol is a pointer to the client; later ones name the client itself. */
@@ -175,7 +207,30 @@ static void connect_rpc(struct offload_context *context, struct offload_image *i
 		offload_check(context->where,
 			      femur_module_range(image->module, variable, sizeof(client), &holder),
 			      "setting up calls to the host");
-	offload_upload(context, variable, &client, sizeof(client));
+	if (!client_has_doorbell(image))
+		return offload_upload(context, variable, &client, sizeof(client));
+
+	const void *const words[] = { (void *)(uintptr_t)client.port_count,
+				      offload_rpc_doorbell(image->rpc),
+				      (void *)client.host_outboxes,
+				      (void *)client.host_inboxes,
+				      client.headers,
+				      client.buffers };
+
+	offload_upload(context, variable, words, sizeof(words));
+}
+
+/* The linker signs an image with a text such as "Linker: Debian LLD 23.1.4". */
+static void note_release(struct femur_bytes code)
+{
+	const char *linker = memmem(code.data, code.size, "Linker: ", strlen("Linker: "));
+	char text[64] = "";
+
+	if (linker)
+		memcpy(text, linker,
+		       MIN(sizeof(text) - 1, (size_t)(code.data + code.size - linker)));
+	if (strstr(text, "LLD "))
+		offload_llvm_release = strtol(strstr(text, "LLD ") + strlen("LLD "), NULL, 10);
 }
 
 void offload_image_run(struct offload_context *context, const struct offload_image *image,
@@ -190,7 +245,7 @@ void offload_image_run(struct offload_context *context, const struct offload_ima
 		status = image->rpc ? offload_rpc_serve(image->rpc, context->stream)
 				    : femur_stream_finish(context->stream, true);
 	if (unlikely(status >= FEMUR_FAULT_ADDRESS))
-		offload_terminate(context->where, "the device faulted in %s", launch->kernel->name);
+		offload_abort(context->where, "the device faulted in %s", launch->kernel->name);
 	offload_check(context->where, status, "launching a kernel");
 }
 
@@ -222,8 +277,15 @@ struct offload_image *offload_image_load(struct offload_context *context, struct
 	*image = (struct offload_image){ .device = context->device,
 					 .entries = entries,
 					 .module = module };
+	if (find_variable(image, "__needs_host_services", 1))
+		offload_terminate(context->where,
+				  "the device code calls the host through AMD's hostexec, which "
+				  "Femur does not have");
+	note_release(code);
+	offload_observe_load(context->device, code, (uintptr_t)image);
 	for (size_t i = 0; i < entries->count; i++) {
-		if (entries->items[i].size && !(entries->items[i].flags & ENTRY_INDIRECT))
+		if (entries->items[i].size &&
+		    !(entries->items[i].flags & (ENTRY_INDIRECT | ENTRY_VTABLE)))
 			map_variable(context, image, &entries->items[i]);
 	}
 	list_indirect_calls(context, image);
@@ -255,6 +317,7 @@ void offload_image_unload(struct offload_image *image)
 			offload_table_remove(table, mapping);
 	}
 	femur_mutex_unlock(&table->lock);
+	offload_observe_unload(image->device, (uintptr_t)image);
 	if (femur_module_unload(image->module))
 		return;
 	if (image->heap.address)

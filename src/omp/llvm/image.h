@@ -39,12 +39,7 @@ bool offload_image_read(struct offload_context *context, const struct offload_im
 void offload_image_run(struct offload_context *context, const struct offload_image *image,
 		       struct femur_launch *launch);
 
-/* Copies to the device, in the context's stream. A failure ends the program. */
+/* Copies the runtime's own data to the device. A failure ends the program. */
 void offload_upload(struct offload_context *context, void *to, const void *from, size_t size);
-/*
- * Allocates device memory, and copies `data` there unless it is NULL. A failure ends the program.
- */
-struct offload_block offload_block_create(struct offload_context *context, const void *data,
-					  size_t size);
 
 #endif

@@ -10,6 +10,7 @@ struct item {
 	size_t size;
 	int64_t type;
 	const char *name;
+	size_t pointer_bytes; /* This is the size at `base` for MAP_ATTACH, whose `size` is 0. */
 	void **result; /* Where use_device_ptr and use_device_addr want the device's address. */
 };
 

@@ -9,6 +9,7 @@ struct offload_kernel {
 	struct femur_kernel *kernel;
 	const struct offload_image *image;
 	struct kernel_environment environment;
+	uint32_t max_threads;
 };
 
 /* The caller frees the result. */

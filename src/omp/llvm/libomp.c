@@ -1,6 +1,7 @@
 #include "omp/llvm/libomp.h"
 
 #include <dlfcn.h>
+#include <link.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -23,6 +24,9 @@ struct task_data {
 /* These are all NULL in a process without libomp, which then has no tasks to wait for either. */
 static struct {
 	int (*omp_get_default_device)(void);
+	double (*omp_get_wtime)(void);
+	void (*ompt_libomp_connect)(void *start_result);
+	void *ompt_start_tool;
 	int32_t (*__kmpc_omp_taskwait)(const void *where, int32_t thread);
 	int32_t (*__kmpc_global_num_threads)(const void *where);
 	int32_t (*__kmpc_global_thread_num)(const void *where);
@@ -56,11 +60,16 @@ extern void *__dso_handle;
 /* This runs at first use, because libomp may be loaded after us, by a plugin of the program. */
 static void find_libomp_once(void)
 {
-	void *library = dlopen("libomp.so.5", RTLD_LAZY | RTLD_NOLOAD);
+	/* The first name is Debian's, and the second LLVM's own and AMD's. */
+	void *library = dlopen("libomp.so.5", RTLD_LAZY | RTLD_NOLOAD)
+				?: dlopen("libomp.so", RTLD_LAZY | RTLD_NOLOAD);
 
 #define FIND(name) \
 	libomp.name = (__typeof__(libomp.name))dlsym(library ? library : RTLD_DEFAULT, #name)
 	FIND(omp_get_default_device);
+	FIND(omp_get_wtime);
+	FIND(ompt_libomp_connect);
+	FIND(ompt_start_tool);
 	FIND(__kmpc_omp_taskwait);
 	FIND(__kmpc_global_num_threads);
 	FIND(__kmpc_global_thread_num);
@@ -100,6 +109,45 @@ int offload_default_device(void)
 
 	pthread_rwlock_unlock(&exiting.lock);
 	return device;
+}
+
+double offload_wall_time(void)
+{
+	return libomp.omp_get_wtime();
+}
+
+static int add_name(struct dl_phdr_info *object, size_t size, void *names)
+{
+	(void)size;
+	return !FEMUR_PUSH(*(FEMUR_VECTOR(const char *) *)names, object->dlpi_name);
+}
+
+/* libomp's own ompt_start_tool only looks for another in the libraries behind it. */
+static bool process_has_tool(void)
+{
+	FEMUR_VECTOR(const char *) names = { 0 };
+	bool found = getenv("OMP_TOOL_LIBRARIES");
+
+	dl_iterate_phdr(add_name, &names);
+	for (size_t i = 0; i < names.count && !found; i++) {
+		void *object = dlopen(i ? names.items[i] : NULL, RTLD_LAZY | RTLD_NOLOAD);
+		void *start = object ? dlsym(object, "ompt_start_tool") : NULL;
+
+		found = start && start != libomp.ompt_start_tool;
+		if (object)
+			dlclose(object);
+	}
+	free(names.items);
+	return found;
+}
+
+/* Connecting starts libomp, which is slow, so it is done only if there may be a tool. */
+void offload_connect_to_tool(void *start_result)
+{
+	find_libomp();
+	if (libomp.ompt_libomp_connect && !exiting.begun &&
+	    (libomp_has_started() || process_has_tool()))
+		libomp.ompt_libomp_connect(start_result);
 }
 
 bool offload_is_exiting(void)

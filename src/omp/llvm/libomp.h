@@ -19,6 +19,11 @@ int offload_default_device(void);
 void offload_begin_exit(void);
 bool offload_is_exiting(void);
 
+/* If a tool uses OMPT, has libomp call the initializer of this ompt_start_tool_result_t. */
+void offload_connect_to_tool(void *start_result);
+/* This is omp_get_wtime. */
+double offload_wall_time(void);
+
 void offload_wait_for_dependences(const struct source_location *where, int32_t thread,
 				  int32_t count, struct dependence *dependences);
 

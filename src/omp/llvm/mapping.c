@@ -7,7 +7,6 @@
 
 #include <string.h>
 
-#include "copy/copy.h"
 #include "omp/llvm/report.h"
 #include "tool/tool.h"
 
@@ -38,7 +37,7 @@ static bool touches_busy_mapping(const struct mapping_table *table, const offloa
 {
 	for (const struct item *item = items->items; item < items->items + items->count; item++) {
 		const struct mapping *object = offload_table_find(table, item->begin, item->size);
-		const struct mapping *pointer = item->type & MAP_POINTER_AND_OBJECT
+		const struct mapping *pointer = item->type & (MAP_POINTER_AND_OBJECT | MAP_ATTACH)
 							? offload_table_find(table, item->base, 1)
 							: NULL;
 
@@ -73,7 +72,7 @@ static void plan_copy(struct construct *construct, struct mapping *mapping, cons
 	const uintptr_t end = MIN(item->begin + item->size, mapping->end);
 	struct femur_pair pointer = { .key = first - 1 };
 
-	if (first >= end)
+	if (first >= end || mapping_is_in_place(mapping))
 		return;
 	OFFLOAD_INFO(INFO_TRANSFER, "device %d: copying %zu bytes of %s %s the device",
 		     construct->context->device->number, end - first,
@@ -89,28 +88,26 @@ static void plan_copy(struct construct *construct, struct mapping *mapping, cons
 	}
 }
 
-static enum femur_status perform_step(struct femur_stream *stream, const struct step *step)
+static void perform_step(const struct offload_context *context, const struct step *step)
 {
 	char *device = mapping_translate(step->mapping, step->host), *host = (char *)step->host;
 
 	switch (step->kind) {
 	case COPY_IN:
-		/* Pinned memory would be read later, by when the program may have changed it. */
-		return femur_stream_copy(stream, device, host, step->amount,
-					 femur_map_find(host) ? FEMUR_SYNCHRONOUS
-							      : FEMUR_ASYNCHRONOUS);
+		offload_data_upload(context, device, host, step->amount);
+		break;
 	case COPY_OUT:
-		return femur_stream_copy(stream, host, device, step->amount, FEMUR_SYNCHRONOUS);
+		offload_data_download(context, host, device, step->amount);
+		break;
 	case SET_DEVICE_POINTER:
-		return femur_stream_copy(stream, device, &step->amount, sizeof(step->amount),
-					 FEMUR_ASYNCHRONOUS);
+		offload_data_upload(context, device, &step->amount, sizeof(step->amount));
+		break;
 	case SET_HOST_POINTER:
 		memcpy(host, &step->amount, sizeof(step->amount));
 		break;
 	case REMOVE:
 		break;
 	}
-	return FEMUR_OK;
 }
 
 static void remove_mapping(struct construct *construct, struct mapping *mapping)
@@ -120,7 +117,8 @@ static void remove_mapping(struct construct *construct, struct mapping *mapping)
 	OFFLOAD_INFO(INFO_MAPPING_CHANGED, "device %d: unmapped %zu bytes at %p, %s",
 		     device->number, mapping->end - mapping->begin, (void *)mapping->begin,
 		     offload_describe_item(mapping->name).text);
-	femur_memory_discard(mapping->device - mapping->padding, FEMUR_OWNER_RUNTIME);
+	if (!mapping_is_in_place(mapping))
+		offload_data_free(construct->context, mapping->device - mapping->padding);
 	offload_table_remove(construct->table, mapping);
 }
 
@@ -137,8 +135,7 @@ static void end(struct construct *construct)
 		table->busy_constructs++;
 		femur_mutex_unlock(&table->lock);
 		for (const struct step *step = steps; step < last; step++)
-			offload_check(context->where, perform_step(context->stream, step),
-				      "copying mapped data");
+			perform_step(context, step);
 		offload_check(context->where, femur_stream_fence(context->stream, &last_upload),
 			      "copying mapped data");
 		femur_mutex_lock(&table->lock);
@@ -174,15 +171,23 @@ static struct mapping *find(struct construct *construct, uintptr_t address, size
 	return mapping;
 }
 
+static bool shares_host_memory(const struct construct *construct)
+{
+	return offload_settings.unified_memory || construct->context->device->zero_copy;
+}
+
 /* Returns the item's mapping, or NULL. Only an implicit item may be mapped in part. */
 static struct mapping *find_whole(struct construct *construct, const struct item *item)
 {
+	if (item->type & MAP_ATTACH)
+		return NULL;
+
 	struct mapping *mapping = find(construct, item->begin, item->size);
 
 	if (mapping &&
 	    (item->type & MAP_IMPLICIT || mapping_contains(mapping, item->begin, item->size)))
 		return mapping;
-	if (item->type & MAP_PRESENT && !offload_settings.unified_memory)
+	if (item->type & MAP_PRESENT && !shares_host_memory(construct))
 		offload_terminate(
 			construct->context->where,
 			"%s, %zu bytes at %p, has the present modifier, but is %s device %d",
@@ -202,9 +207,13 @@ static struct mapping *create(struct construct *construct, const struct item *it
 {
 	struct offload_context *context = construct->context;
 	const struct mapping *other = offload_table_find(construct->table, item->begin, item->size);
-	const uint8_t padding = has_members ? item->begin % MEMBER_ALIGNMENT : 0;
-	char *block;
+	const bool in_place = context->device->zero_copy;
+	const uint8_t padding = has_members && !in_place ? item->begin % MEMBER_ALIGNMENT : 0;
+	char *block = (char *)item->begin;
 
+	/* LLVM's runtime records nothing in zero-copy mode, so programs get away with both. */
+	if (in_place && (!item->begin || (other && mapping_is_in_place(other))))
+		return NULL;
 	if (other)
 		offload_terminate(
 			context->where,
@@ -218,7 +227,7 @@ static struct mapping *create(struct construct *construct, const struct item *it
 				  offload_describe_item(item->name).text, item->size);
 
 	struct mapping *mapping =
-		offload_allocate(context, padding + item->size, &block)
+		!in_place && offload_data_allocate(context, block, padding + item->size, &block)
 			? NULL
 			: offload_table_add(construct->table,
 					    (struct mapping){ .begin = item->begin,
@@ -233,8 +242,9 @@ static struct mapping *create(struct construct *construct, const struct item *it
 		offload_terminate(context->where, "device %d has no room for the %zu bytes of %s",
 				  context->device->number, item->size,
 				  offload_describe_item(item->name).text);
-	FEMUR_NOTIFY(memory_allocate, mapping->device, item->size, FEMUR_TOOL_MAPPED_MEMORY,
-		     offload_describe_item(item->name).text, context->device->number);
+	if (!in_place)
+		FEMUR_NOTIFY(memory_allocate, mapping->device, item->size, FEMUR_TOOL_MAPPED_MEMORY,
+			     offload_describe_item(item->name).text, context->device->gpu->ordinal);
 	OFFLOAD_INFO(INFO_MAPPING_CHANGED, "device %d: mapped %zu bytes at %p to %p, %s",
 		     context->device->number, item->size, (void *)item->begin,
 		     (void *)mapping->device, offload_describe_item(item->name).text);
@@ -249,11 +259,36 @@ static void attach(struct construct *construct, uintptr_t address, char *value)
 	struct femur_pair known = femur_ordered_at_most(attachments, address);
 
 	if (!holder || !mapping_contains(holder, address, sizeof(value)) ||
-	    (known.key == address && known.value == value))
+	    mapping_is_in_place(holder) || (known.key == address && known.value == value))
 		return;
 	if (!femur_ordered_set(attachments, address, value))
 		offload_check(construct->context->where, FEMUR_NO_MEMORY, "attaching a pointer");
 	plan(construct, (struct step){ SET_DEVICE_POINTER, holder, address, (uintptr_t)value });
+}
+
+/* A pointer is attached if the construct has created its mapping or that of its target. */
+static void attach_item(struct construct *construct, const struct item *item)
+{
+	struct mapping *holder = find(construct, item->base, item->pointer_bytes);
+	const struct mapping *target = find(construct, item->begin, 0);
+	const bool always = item->type & MAP_ALWAYS || offload_settings.always_attach;
+	char *value;
+
+	if (!holder || !mapping_contains(holder, item->base, item->pointer_bytes))
+		return;
+	if (target ? !always && holder->created_by != construct->id &&
+			     target->created_by != construct->id
+		   : !shares_host_memory(construct))
+		return;
+	memcpy(&value, (void *)item->base, sizeof(value));
+	attach(construct, item->base, target ? mapping_translate(target, (uintptr_t)value) : value);
+	/* The bounds in a Fortran descriptor follow its address. */
+	if (item->pointer_bytes > sizeof(value))
+		plan_copy(construct, holder,
+			  &(struct item){ .begin = item->base + sizeof(value),
+					  .size = item->pointer_bytes - sizeof(value),
+					  .name = item->name },
+			  true);
 }
 
 static void map_item(struct construct *construct, const struct item *item, bool has_members)
@@ -282,7 +317,10 @@ static void map_item(struct construct *construct, const struct item *item, bool 
 	char *device_base = mapping ? mapping_translate(mapping, base) : (char *)base;
 
 	if (item->result)
-		*item->result = device_base;
+		*item->result = mapping || !(item->type & MAP_NULL_IF_ABSENT) ||
+						shares_host_memory(construct)
+					? device_base
+					: (char *)(base - item->begin);
 	if (item->type & MAP_POINTER_AND_OBJECT)
 		attach(construct, item->base, device_base);
 }
@@ -297,7 +335,13 @@ void offload_map(struct offload_context *context, const offload_items *items)
 	for (size_t i = 0; i < items->count; i++) {
 		const struct item *item = &items->items[i];
 
-		map_item(&construct, item, i + 1 < items->count && MAP_PARENT(item[1].type) >= 0);
+		if (!(item->type & MAP_ATTACH))
+			map_item(&construct, item,
+				 i + 1 < items->count && MAP_PARENT(item[1].type) >= 0);
+	}
+	for (size_t i = 0; i < items->count; i++) {
+		if (items->items[i].type & MAP_ATTACH)
+			attach_item(&construct, &items->items[i]);
 	}
 	end(&construct);
 }

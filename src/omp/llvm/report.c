@@ -39,18 +39,35 @@ struct offload_text offload_describe_location(const struct source_location *wher
 	return out;
 }
 
-void offload_terminate(const struct source_location *where, const char *format, ...)
+__attribute__((format(printf, 2, 0))) static void print_error(const struct source_location *where,
+							      const char *format, va_list arguments)
 {
 	char reason[1024];
+
+	vsnprintf(reason, sizeof(reason), format, arguments);
+	fflush(NULL);
+	femur_warn("%s: error: %s", offload_describe_location(where).text, reason);
+}
+
+void offload_terminate(const struct source_location *where, const char *format, ...)
+{
 	va_list arguments;
 
 	va_start(arguments, format);
-	vsnprintf(reason, sizeof(reason), format, arguments);
+	print_error(where, format, arguments);
 	va_end(arguments);
-	fflush(NULL);
-	femur_warn("%s: error: %s", offload_describe_location(where).text, reason);
 	/* Exit handlers would wait for the locks and tasks that this thread holds. */
 	_exit(EXIT_FAILURE);
+}
+
+void offload_abort(const struct source_location *where, const char *format, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, format);
+	print_error(where, format, arguments);
+	va_end(arguments);
+	abort();
 }
 
 void offload_check(const struct source_location *where, enum femur_status status, const char *what)
@@ -58,7 +75,7 @@ void offload_check(const struct source_location *where, enum femur_status status
 	if (status == FEMUR_NO_MEMORY)
 		offload_terminate(where, "out of memory while %s", what);
 	if (status >= FEMUR_FAULT_ADDRESS)
-		offload_terminate(where, "the device faulted while %s", what);
+		offload_abort(where, "the device faulted while %s", what);
 	if (status)
 		offload_terminate(where, "%s failed; FEMUR_LOG=1 shows why", what);
 }

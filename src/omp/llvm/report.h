@@ -38,6 +38,10 @@ struct offload_text offload_describe_location(const struct source_location *wher
 _Noreturn FEMUR_COLD void offload_terminate(const struct source_location *where, const char *format,
 					    ...) FEMUR_PRINTF(2);
 
+/* The same by SIGABRT, so that a debugger or a core file has the stack of the construct. */
+_Noreturn FEMUR_COLD void offload_abort(const struct source_location *where, const char *format,
+					...) FEMUR_PRINTF(2);
+
 /* Ends the program unless the status is FEMUR_OK. `what` completes "failed while ...". */
 void offload_check(const struct source_location *where, enum femur_status status, const char *what);
 

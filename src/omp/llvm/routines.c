@@ -1,4 +1,4 @@
-/* Device queries, allocation, and the routines that concern the mapping table. */
+/* Counting devices, allocation, and the routines that concern the mapping table. */
 #include "omp/llvm/routines.h"
 
 #include <stdlib.h>
@@ -6,6 +6,7 @@
 #include "memory/memory.h"
 #include "memory/pin.h"
 #include "omp/llvm/mapping.h"
+#include "omp/llvm/observers.h"
 #include "omp/llvm/report.h"
 #include "runtime/memory.h"
 #include "tool/tool.h"
@@ -20,39 +21,53 @@ int omp_get_num_devices(void)
 ALIAS(__tgt_get_num_devices, omp_get_num_devices);
 ALIAS(omp_get_initial_device, omp_get_num_devices);
 
-static void *allocate(size_t size, int number, enum femur_memory_kind kind)
+static void *allocate(size_t size, int number, enum femur_memory_kind kind, const void *caller)
 {
-	const struct offload_device *device = offload_device_at(number);
+	struct offload_device *device = offload_device_at(number);
 	struct femur_allocation *allocation;
+	struct offload_activity activity;
 
 	if (size && offload_is_host(number))
 		return malloc(size);
-	if (!size || !device || femur_allocate(device->gpu, kind, size, &allocation))
+	if (!size || !device)
 		return NULL;
-	return allocation->base;
+	ACTIVITY_BEGIN(activity, ACTIVITY_ALLOCATE, device, .bytes = size, .caller = caller);
+
+	void *base = femur_allocate(device->gpu, kind, size, &allocation) ? NULL : allocation->base;
+
+	activity.to = base;
+	ACTIVITY_END(activity);
+	return base;
 }
 
 void *omp_target_alloc(size_t size, int device)
 {
-	return allocate(size, device, FEMUR_MEMORY_DEVICE);
+	return allocate(size, device, FEMUR_MEMORY_DEVICE, CALLER);
 }
 
 void *llvm_omp_target_alloc_host(size_t size, int device)
 {
-	return allocate(size, device, FEMUR_MEMORY_HOST);
+	return allocate(size, device, FEMUR_MEMORY_HOST, CALLER);
 }
 
 /*
  * This does not wait for the device, because OpenMP requires that the memory is no longer in use.
  */
-void omp_target_free(void *pointer, int device)
+void omp_target_free(void *pointer, int number)
 {
-	if (offload_is_host(device))
-		free(pointer);
-	else if (femur_shutting_down())
+	struct offload_activity activity;
+
+	if (offload_is_host(number))
+		return free(pointer);
+	if (!pointer)
+		return;
+	ACTIVITY_BEGIN(activity, ACTIVITY_DELETE, offload_device_at(number), .from = pointer,
+		       .caller = CALLER);
+	if (femur_shutting_down())
 		FEMUR_NOTIFY(memory_free, pointer, NULL);
-	else if (pointer && femur_memory_discard(pointer, FEMUR_OWNER_PROGRAM))
+	else if (femur_memory_discard(pointer, FEMUR_OWNER_PROGRAM))
 		femur_warn("omp_target_free: %p is not the start of an allocation", pointer);
+	ACTIVITY_END(activity);
 }
 
 ALIAS(llvm_omp_target_alloc_device, omp_target_alloc);
@@ -77,12 +92,6 @@ void llvm_omp_target_unlock_mem(void *pointer, int device)
 		femur_memory_unpin(pointer, false);
 }
 
-/* This is the host's version, and the host has no shared memory of a team. */
-void *llvm_omp_target_dynamic_shared_alloc(void)
-{
-	return NULL;
-}
-
 /* Returns the device, with the variables of every binary in its mapping table, or NULL. */
 static struct offload_device *loaded_device(int number)
 {
@@ -103,6 +112,13 @@ void *omp_get_mapped_ptr(const void *pointer, int number)
 	if (!device)
 		return offload_is_host(number) ? (void *)pointer : NULL;
 	return pointer ? offload_translate(device, pointer, 1) : NULL;
+}
+
+void *__tgt_get_mapped_ptr(int64_t number, const void *pointer)
+{
+	return omp_get_mapped_ptr(pointer,
+				  number == DEFAULT_DEVICE ? offload_default_device() : number)
+		       ?: (void *)pointer;
 }
 
 int omp_target_is_present(const void *pointer, int number)
@@ -141,9 +157,12 @@ int omp_target_associate_ptr(const void *host, const void *storage, size_t size,
 					.device = (char *)storage + offset,
 					.references = PERMANENT,
 					.associated = true };
+	struct offload_activity activity;
 
 	if (!device || !host || !storage || !size)
 		return OMP_FAILURE;
+	ACTIVITY_BEGIN(activity, ACTIVITY_ASSOCIATE, device, .from = host, .to = storage,
+		       .bytes = size, .caller = CALLER);
 	femur_mutex_lock(&device->table.lock);
 
 	const struct mapping *mapping = offload_table_find(&device->table, wanted.begin, size);
@@ -155,16 +174,19 @@ int omp_target_associate_ptr(const void *host, const void *storage, size_t size,
 			 mapping->device == wanted.device;
 
 	femur_mutex_unlock(&device->table.lock);
+	ACTIVITY_END(activity);
 	return as_wanted ? OMP_SUCCESS : femur_fail(OMP_FAILURE, "%p is mapped otherwise", host);
 }
 
 int omp_target_disassociate_ptr(const void *host, int number)
 {
 	struct offload_device *device = offload_device_at(number);
+	struct offload_activity activity;
 	struct mapping *mapping;
 
 	if (!device)
 		return OMP_FAILURE;
+	ACTIVITY_BEGIN(activity, ACTIVITY_DISASSOCIATE, device, .from = host, .caller = CALLER);
 	femur_mutex_lock(&device->table.lock);
 	while ((mapping = offload_table_find(&device->table, (uintptr_t)host, 1)) && mapping->busy)
 		pthread_cond_wait(&device->table.not_busy, &device->table.lock.mutex);
@@ -174,6 +196,7 @@ int omp_target_disassociate_ptr(const void *host, int number)
 	if (found)
 		offload_table_remove(&device->table, mapping);
 	femur_mutex_unlock(&device->table.lock);
+	ACTIVITY_END(activity);
 	return found ? OMP_SUCCESS : femur_fail(OMP_FAILURE, "%p has no association", host);
 }
 

@@ -17,11 +17,18 @@
 		const size_t *from_extents, int to_device, int from_device
 #define DEPEND_PARAMETERS int object_count, struct dependence *const *objects
 
+#define OMP_INVALID_DEVICE (-2)
+
+struct interop;
+
 #pragma GCC visibility push(default)
 /* libomp's omp_get_num_devices calls the first of these. */
 int __tgt_get_num_devices(void);
 int omp_get_num_devices(void);
 int omp_get_initial_device(void);
+int omp_get_device_from_uid(const char *uid);
+const char *omp_get_uid_from_device(int number);
+size_t omp_get_gprivate_limit(int number, int access_group);
 
 void *omp_target_alloc(size_t size, int device);
 void omp_target_free(void *pointer, int device);
@@ -51,6 +58,23 @@ void llvm_omp_target_unlock_mem(void *pointer, int device);
 void *llvm_omp_target_dynamic_shared_alloc(void);
 void __tgt_set_info_flag(uint32_t flags);
 void ompx_dump_mapping_tables(void);
+void *__tgt_get_mapped_ptr(int64_t number, const void *pointer);
+int __tgt_print_device_info(int64_t number);
+void __tgt_init_all_rtls(void);
+void __tgt_rtl_init(void);
+void __tgt_rtl_deinit(void);
+void __tgt_register_rpc_callback(const void *callback);
+
+/* AMD's extensions. */
+int ompx_get_team_procs(int number);
+int omp_is_coarse_grain_mem_region(const void *pointer, size_t size);
+void omp_register_coarse_grain_mem(const void *pointer, size_t size, int set_attribute);
+void *llvm_omp_target_alloc_multi_devices(size_t size, int count, const int *numbers);
+void *llvm_omp_get_dynamic_shared(void);
+void *global_allocate(uint32_t size);
+int global_free(void *pointer);
+void *printf_allocate(uint32_t size);
+int printf_execute(void *buffer, uint32_t size);
 #pragma GCC visibility pop
 
 /* -1 is omp_initial_device. */

@@ -12,6 +12,7 @@
 #define PORTS 256
 #define MAX_LANES 64
 #define BUFFER_BYTES 64
+#define DOORBELL_BYTES 64
 
 /* These are from LLVM, libc/shared/rpc_opcodes.h. Since clang 20, the top byte names a library. */
 #define LIBC ('c' << 24)
@@ -311,10 +312,12 @@ static void serve_call(struct call *call, uint32_t number)
 		fflush(NULL);
 		_exit((int)call->buffers[__builtin_ctzll(call->lanes)][0]);
 	case ABORT:
-		offload_terminate(NULL, "device code called abort, or failed an assertion");
+		offload_abort(NULL, "device code called abort, or failed an assertion");
 	default:
-		offload_terminate(NULL, "device code made host call %#x; Femur has none for files",
-				  number);
+		offload_terminate(
+			NULL,
+			"device code made host call %#x; Femur has none for files or for Fortran's I/O",
+			number);
 	}
 	if (call->received)
 		send(call);
@@ -365,7 +368,7 @@ enum femur_status offload_rpc_create(struct femur_device *gpu, bool short_opcode
 				     struct offload_rpc **out_rpc,
 				     struct offload_rpc_client *out_client)
 {
-	const size_t mailbox_bytes = 2 * PORTS * sizeof(uint32_t);
+	const size_t mailbox_bytes = 2 * PORTS * sizeof(uint32_t) + DOORBELL_BYTES;
 	const size_t header_bytes = PORTS * sizeof(struct offload_rpc_header);
 	struct offload_rpc *rpc = malloc(sizeof(*rpc));
 	struct femur_allocation *memory;
@@ -387,6 +390,11 @@ enum femur_status offload_rpc_create(struct femur_device *gpu, bool short_opcode
 	*rpc = (struct offload_rpc){ *out_client, gpu, short_opcodes, FEMUR_LOCK(OPENMP_DEVICE) };
 	*out_rpc = rpc;
 	return FEMUR_OK;
+}
+
+void *offload_rpc_doorbell(const struct offload_rpc *rpc)
+{
+	return (void *)(rpc->shared.host_inboxes + PORTS);
 }
 
 void offload_rpc_destroy(struct offload_rpc *rpc)

@@ -18,6 +18,9 @@ struct offload_rpc_client {
 	uint64_t (*buffers)[8]; /* Each port has one for each lane. */
 };
 
+/* Returns zeroed memory for the client's doorbell. A client rings none whose first word is 0. */
+void *offload_rpc_doorbell(const struct offload_rpc *rpc);
+
 /* `short_opcodes` is for clang 19, whose opcodes have 16 bits. */
 enum femur_status offload_rpc_create(struct femur_device *gpu, bool short_opcodes,
 				     struct offload_rpc **out_rpc,

@@ -13,6 +13,7 @@
 #define DEFAULT_STACK_BYTES KIB(16)
 
 struct offload_settings offload_settings;
+_Atomic int offload_llvm_release;
 
 /* Compares OMP_TARGET_OFFLOAD with a word. If its value is invalid, libomp gives the warning. */
 static bool policy_is(const char *word)
@@ -34,7 +35,6 @@ static void warn_of_unsupported(void)
 		{ "LIBOMPTARGET_RR_*", "Femur does not record kernels for replay" },
 		{ "LIBOMPTARGET_RPC_*", "Femur has no remote devices" },
 		{ "LIBOMPTARGET_BLOCK_SIZE*", "Femur has no remote devices" },
-		{ "LIBOMPTARGET_PROFILE*", "`femur trace` writes the timeline" },
 		{ "OFFLOAD_TRACK_*", "`femur check` gives those stacks" },
 	};
 
@@ -67,6 +67,8 @@ void offload_settings_read(void)
 			"LIBOMPTARGET_MIN_THREADS_FOR_LOW_TRIP_COUNT", 1, UINT16_MAX, 32),
 		.reuse_teams =
 			femur_env_flag("LIBOMPTARGET_REUSE_BLOCKS_FOR_HIGH_TRIP_COUNT", true),
+		.always_attach = femur_env_flag("LIBOMPTARGET_TREAT_ATTACH_AUTO_AS_ALWAYS", false),
+		.zero_copy_on_any_gpu = femur_env_flag("OMPX_APU_MAPS", false),
 		.device_debug = femur_env_number("LIBOMPTARGET_DEVICE_RTL_DEBUG", 0, UINT32_MAX, 0),
 		.stack_bytes = femur_env_number("LIBOMPTARGET_STACK_SIZE", 0, FEMUR_MAX_STACK_BYTES,
 						DEFAULT_STACK_BYTES),

@@ -47,6 +47,12 @@ struct mapping *offload_table_add(struct mapping_table *table, struct mapping mo
 void offload_table_remove(struct mapping_table *table, struct mapping *mapping);
 void offload_table_print(const struct mapping_table *table, int device_number);
 
+/* In zero-copy mode, a mapping may be the host's own storage. */
+static inline bool mapping_is_in_place(const struct mapping *mapping)
+{
+	return (uintptr_t)mapping->device == mapping->begin;
+}
+
 static inline bool mapping_contains(const struct mapping *mapping, uintptr_t begin, size_t size)
 {
 	return !size || (begin >= mapping->begin && size <= mapping->end - begin);

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "copy/fill.h"
+#include "omp/llvm/observers.h"
 #include "omp/llvm/report.h"
 #include "omp/llvm/routines.h"
 
@@ -13,12 +14,33 @@ struct transfer {
 	const char *from;
 	int value;
 	struct offload_device *device; /* NULL if only the host is involved. */
+	int to_device, from_device;
+	const void *caller;
 	size_t row_bytes;
 	int outer_dimensions;
 	struct {
 		size_t count, to_stride, from_stride;
 	} outer[MAX_DIMENSIONS - 1];
 };
+
+static enum femur_status copy_row(struct femur_stream *stream, const struct transfer *transfer,
+				  char *to, const char *from)
+{
+	const bool from_host = offload_is_host(transfer->from_device);
+	struct offload_activity activity;
+
+	ACTIVITY_BEGIN(activity, from_host ? ACTIVITY_UPLOAD : ACTIVITY_DOWNLOAD,
+		       offload_device_at(from_host ? transfer->to_device : transfer->from_device),
+		       .peer = from_host ? NULL : offload_device_at(transfer->to_device),
+		       .stream = stream, .from = from, .to = to, .bytes = transfer->row_bytes,
+		       .caller = transfer->caller);
+
+	const enum femur_status status =
+		femur_stream_copy(stream, to, from, transfer->row_bytes, FEMUR_ASYNCHRONOUS);
+
+	ACTIVITY_END(activity);
+	return status;
+}
 
 static enum femur_status move_rows(struct femur_stream *stream, const struct transfer *transfer,
 				   char *to, const char *from, int depth)
@@ -36,7 +58,7 @@ static enum femur_status move_rows(struct femur_stream *stream, const struct tra
 			{ to, size, size, NULL, 0 }, { size, 1, 1 }, transfer->value, 1
 		};
 
-		status = from ? femur_stream_copy(stream, to, from, size, FEMUR_ASYNCHRONOUS)
+		status = from ? copy_row(stream, transfer, to, from)
 			      : femur_fill_run(stream, &fill, FEMUR_ASYNCHRONOUS);
 	} else if (from) {
 		memmove(to, from, size);
@@ -77,6 +99,8 @@ static int start(struct transfer *transfer, int to_device, int from_device, DEPE
 		return femur_fail(OMP_FAILURE, "device %d or %d does not exist", to_device,
 				  from_device);
 	transfer->device = receiver ? receiver : sender;
+	transfer->to_device = to_device;
+	transfer->from_device = from_device;
 	if (object_count < 0)
 		return perform(transfer) ? OMP_FAILURE : OMP_SUCCESS;
 	return offload_start_task(perform_in_task, transfer, sizeof(*transfer), object_count,
@@ -87,25 +111,34 @@ static int start(struct transfer *transfer, int to_device, int from_device, DEPE
 
 #define AT_ONCE (-1), NULL
 
-int omp_target_memcpy_async(COPY_PARAMETERS, DEPEND_PARAMETERS)
+static int copy(const void *caller, COPY_PARAMETERS, DEPEND_PARAMETERS)
 {
 	if (!to || !from)
 		return size ? OMP_FAILURE : OMP_SUCCESS;
 	return start(&(struct transfer){ .to = (char *)to + to_offset,
 					 .from = (const char *)from + from_offset,
+					 .caller = caller,
 					 .row_bytes = size },
 		     to_device, from_device, object_count, objects);
 }
 
-int omp_target_memcpy(COPY_PARAMETERS)
+int omp_target_memcpy_async(COPY_PARAMETERS, DEPEND_PARAMETERS)
 {
-	return omp_target_memcpy_async(to, from, size, to_offset, from_offset, to_device,
-				       from_device, AT_ONCE);
+	return copy(CALLER, to, from, size, to_offset, from_offset, to_device, from_device,
+		    object_count, objects);
 }
 
-int omp_target_memcpy_rect_async(RECTANGLE_PARAMETERS, DEPEND_PARAMETERS)
+int omp_target_memcpy(COPY_PARAMETERS)
 {
-	struct transfer transfer = { .to = to, .from = from, .outer_dimensions = dimensions - 1 };
+	return copy(CALLER, to, from, size, to_offset, from_offset, to_device, from_device,
+		    AT_ONCE);
+}
+
+static int copy_rectangle(const void *caller, RECTANGLE_PARAMETERS, DEPEND_PARAMETERS)
+{
+	struct transfer transfer = {
+		.to = to, .from = from, .caller = caller, .outer_dimensions = dimensions - 1
+	};
 	size_t to_stride = element_size, from_stride = element_size;
 
 	if (!to && !from)
@@ -128,11 +161,18 @@ int omp_target_memcpy_rect_async(RECTANGLE_PARAMETERS, DEPEND_PARAMETERS)
 	return start(&transfer, to_device, from_device, object_count, objects);
 }
 
+int omp_target_memcpy_rect_async(RECTANGLE_PARAMETERS, DEPEND_PARAMETERS)
+{
+	return copy_rectangle(CALLER, to, from, element_size, dimensions, volume, to_offsets,
+			      from_offsets, to_extents, from_extents, to_device, from_device,
+			      object_count, objects);
+}
+
 int omp_target_memcpy_rect(RECTANGLE_PARAMETERS)
 {
-	return omp_target_memcpy_rect_async(to, from, element_size, dimensions, volume, to_offsets,
-					    from_offsets, to_extents, from_extents, to_device,
-					    from_device, AT_ONCE);
+	return copy_rectangle(CALLER, to, from, element_size, dimensions, volume, to_offsets,
+			      from_offsets, to_extents, from_extents, to_device, from_device,
+			      AT_ONCE);
 }
 
 void *omp_target_memset_async(void *to, int value, size_t size, int device, DEPEND_PARAMETERS)
