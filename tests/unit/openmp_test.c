@@ -426,6 +426,18 @@ static void with_shared_memory_only_close_items_get_a_copy(void)
 	assert_true(omp_target_is_present(&close, 0));
 }
 
+static void with_zero_copy_a_mapping_is_the_hosts_own_storage(void)
+{
+	int value;
+
+	mock.xnack = true;
+	setenv("OMPX_APU_MAPS", "1", 1);
+	CONSTRUCT(ENTER, WHOLE(value, MAP_TO));
+	assert_ptr_equal(omp_get_mapped_ptr(&value, 0), &value);
+	CONSTRUCT(EXIT, WHOLE(value, MAP_FROM));
+	assert_int_equal(mock.packet_count, 0);
+}
+
 static void variables_reach_the_device_and_the_queues(void)
 {
 	setenv("LIBOMPTARGET_AMDGPU_NUM_HSA_QUEUES", "2", 1);
@@ -502,6 +514,7 @@ int main(int argc, char **argv)
 		ON_GPUS(1, unknown_versions_are_refused_by_name),
 		ON_GPUS(1, a_gpu_that_cannot_meet_a_requirement_is_not_offered),
 		ON_GPUS(1, with_shared_memory_only_close_items_get_a_copy),
+		ON_GPUS(1, with_zero_copy_a_mapping_is_the_hosts_own_storage),
 		ON_GPUS(1, variables_reach_the_device_and_the_queues),
 		ON_GPUS(0, the_grid_follows_the_clauses_for_both_wave_sizes),
 	};

@@ -35,7 +35,7 @@ static bool suits_zero_copy(const struct femur_device_info *info)
 		!strncmp(info->target, "gfx942", strlen("gfx942")) && !(info->chip_id & 1);
 
 	return !offload_settings.unified_memory && info->svm_by_default &&
-	       strstr(info->target, "xnack+") && (mi300a || offload_settings.zero_copy_on_any_gpu);
+	       (mi300a || offload_settings.zero_copy_on_any_gpu);
 }
 
 static void init_device(struct offload_device *device, struct femur_device *gpu)
