@@ -12,13 +12,6 @@ enum {
 	HEAD_BYTES = 16 << 10
 };
 
-/* AMDGPUUsage, "Generic Processors". */
-static const char *const generic_targets[] = {
-	[FAMILY_CDNA3] = "gfx9-4-generic",
-	[FAMILY_RDNA2] = "gfx10-3-generic",
-	[FAMILY_RDNA3] = "gfx11-generic",
-};
-
 static bool names(const char *head, size_t size, const char *target)
 {
 	size_t length = target ? strlen(target) : 0;
@@ -49,7 +42,7 @@ static unsigned int targets_in(const char *data, size_t size)
 	size = MIN(size, HEAD_BYTES);
 	for (size_t i = 0; i < softgpu_profile_count; i++) {
 		if (names(data, size, softgpu_profiles[i].name) ||
-		    names(data, size, generic_targets[softgpu_profiles[i].family]))
+		    names(data, size, softgpu_profiles[i].generic))
 			found |= 1u << i;
 	}
 	return found;

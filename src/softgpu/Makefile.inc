@@ -53,6 +53,8 @@ lib_femur_libfemur_softgpu_so_SOURCES = \
 	src/softgpu/queue/packet_record.c \
 	src/softgpu/queue/queue.c \
 	src/softgpu/queue/queue.h \
+	src/softgpu/queue/scratch.c \
+	src/softgpu/queue/scratch.h \
 	src/softgpu/queue/sdma.c \
 	src/softgpu/queue/sdma.h \
 	src/softgpu/queue/table.c \

@@ -6,8 +6,9 @@
 #include <string.h>
 #include <strings.h>
 
-/* In the order of enum softgpu_feature. The first four are pairs of opposites. */
-static const char *const features[] = { "small-bar", "large-bar", "pcie", "xgmi", "no-atomics" };
+/* In the order of enum softgpu_feature. The first six are pairs of opposites. */
+static const char *const features[] = { "small-bar", "large-bar", "pcie",      "xgmi",
+					"few-cus",   "all-cus",	  "no-atomics" };
 
 /* A list of names to choose from. */
 struct choices {
@@ -70,6 +71,16 @@ static bool take(struct parser *parser, const char *word)
 	if (found)
 		parser->next = skip_spaces(next + strlen(word));
 	return found;
+}
+
+/* Takes the name of a generic target, and returns the first GPU that runs its code, or -1. */
+static int take_generic_target(struct parser *parser)
+{
+	for (size_t i = 0; i < softgpu_profile_count; i++) {
+		if (softgpu_profiles[i].generic && take(parser, softgpu_profiles[i].generic))
+			return (int)i;
+	}
+	return -1;
 }
 
 /*
@@ -147,7 +158,9 @@ bool softgpu_config_parse(const char *list, struct softgpu_config *out, char *er
 		}
 		take(&parser, "hipv4-");
 		take(&parser, "amdgcn-amd-amdhsa--");
-		index = choose(&parser, &architectures);
+		index = take_generic_target(&parser);
+		if (index < 0)
+			index = choose(&parser, &architectures);
 		if (index < 0)
 			return false;
 		out->gpus[gpu] = &softgpu_profiles[index];

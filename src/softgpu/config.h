@@ -29,16 +29,20 @@
 #define SOFTGPU_ENV_REFUSE "FEMUR_SOFT_REFUSE"
 
 enum {
-	SOFTGPU_MAX_GPUS = 8
+	SOFTGPU_MAX_GPUS = 8,
+	/* An error may list every architecture. */
+	SOFTGPU_ERROR_BYTES = 512
 };
 
-/* How a GPU is connected to the host and to its peers. */
+/* How a GPU is connected to the host and to its peers, and whether it has its real size. */
 enum softgpu_feature {
 	SOFTGPU_SMALL_BAR = 1,
 	SOFTGPU_LARGE_BAR = 2,
 	SOFTGPU_PCIE = 4,
 	SOFTGPU_XGMI = 8,
-	SOFTGPU_NO_ATOMICS = 16,
+	SOFTGPU_FEW_CUS = 16,
+	SOFTGPU_ALL_CUS = 32,
+	SOFTGPU_NO_ATOMICS = 64,
 };
 
 struct softgpu_config {

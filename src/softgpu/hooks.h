@@ -31,6 +31,8 @@ enum cache_request {
 	INVALIDATE_L1,
 	INVALIDATE_L2,
 	WRITE_BACK_L2,
+	/* The other XCCs of the GPU are to see what this one has stored. The host need not. */
+	WRITE_BACK_XCC,
 };
 
 /* Strict mode's hooks on memory accesses. A TLB points to them. */

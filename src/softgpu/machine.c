@@ -10,7 +10,12 @@
 #include "tool/events.h"
 
 enum {
-	FIRST_GPU_ID = 0x1000
+	FIRST_GPU_ID = 0x1000,
+	/*
+	 * Compute units are few by default, because programs size their grids by them, and a
+	 * cooperative grid must be resident all at once.
+	 */
+	FEW_CUS = 8
 };
 
 struct machine machine;
@@ -29,20 +34,27 @@ static bool read_number(const char *variable, bool *out_set, u32 *out)
 
 static struct gpu describe(const struct softgpu_config *config, unsigned int index)
 {
+	const struct softgpu_profile *profile = config->gpus[index];
+	const u32 few = MIN(profile->compute_units, FEW_CUS) / profile->xccs * profile->xccs;
 	unsigned int features = config->features[index];
+	const bool whole = features & SOFTGPU_ALL_CUS;
 
 	/* Runtimes do different things with each size of BAR, so strict mode tries both. */
-	if (machine.strict && machine.seed % 2 && !(features & SOFTGPU_LARGE_BAR))
+	if (machine.strict && machine.seed % 2 && !profile->integrated &&
+	    !(features & SOFTGPU_LARGE_BAR))
 		features |= SOFTGPU_SMALL_BAR;
 	/* With a small BAR, a host access to device memory faults, and the checker catches that. */
 	if (machine.check && !(features & SOFTGPU_LARGE_BAR))
 		features |= SOFTGPU_SMALL_BAR;
 	return (struct gpu){
-		.profile = config->gpus[index],
+		.profile = profile,
 		.index = index,
 		.id = FIRST_GPU_ID + index,
+		.compute_units = whole ? profile->compute_units : few,
+		.shader_engines = whole ? profile->shader_engines : profile->xccs,
+		.arrays_per_engine = whole ? profile->arrays_per_engine : 1,
 		.large_bar = !(features & SOFTGPU_SMALL_BAR),
-		.xgmi = softgpu_is_cdna(config->gpus[index]) && !(features & SOFTGPU_PCIE),
+		.xgmi = softgpu_is_cdna(profile) && !(features & SOFTGPU_PCIE),
 		.host_atomics = !(features & SOFTGPU_NO_ATOMICS),
 	};
 }
@@ -51,7 +63,7 @@ static void read_environment(void)
 {
 	const char *no_exec = getenv(SOFTGPU_ENV_NO_EXEC);
 	struct softgpu_config config;
-	char error[256];
+	char error[SOFTGPU_ERROR_BYTES];
 	bool refuses;
 
 	if (!softgpu_config_parse(getenv(SOFTGPU_ENV_GPUS), &config, error, sizeof(error))) {

@@ -11,9 +11,9 @@
 #define APERTURE_SIZE (1ull << 32)
 
 enum {
-	SDMA_ENGINES = 2,
-	SDMA_XGMI_ENGINES = 3,
-	SDMA_QUEUES_PER_ENGINE = 8
+	/* No GPU has more compute units. */
+	MAX_COMPUTE_UNITS = 320,
+	MAX_XCCS = 8
 };
 
 struct gpu {
@@ -21,6 +21,10 @@ struct gpu {
 	unsigned int index;
 	/* KFD's gpu_id, which identifies the GPU in ioctls. */
 	u32 id;
+	/* These three take the place of the profile's, which only the feature all-cus gives. */
+	u32 compute_units;
+	u32 shader_engines;
+	u32 arrays_per_engine;
 	/* Whether the host, and peers over PCIe, can reach its memory. */
 	bool large_bar;
 	/* Whether it has XGMI links to the other GPUs of its model that do. */

@@ -1,4 +1,5 @@
 # Compares the lines of `bench/run counts` with counts.txt, and Femur's with the peer's.
+# The numbers in counts.txt are those of a gfx90a, so they are ignored if other_gpu is set.
 
 function complain(text)
 {
@@ -47,7 +48,7 @@ END {
 			continue
 		}
 		split(wanted[row], numbers, " ")
-		for (i = 1; i in kinds; i++) {
+		for (i = 1; !other_gpu && i in kinds; i++) {
 			if (numbers[i] != "-" && (own(kinds[i]) - numbers[i]) ^ 2 > 0.1)
 				complain(own(kinds[i]) " " kinds[i] ", not " numbers[i])
 		}

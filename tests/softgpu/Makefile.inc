@@ -12,8 +12,8 @@ softgpu_test_scripts = \
 	tests/softgpu/semantics.sh \
 	tests/softgpu/textures.sh \
 	tests/softgpu/topology.sh
-softgpu_test_headers = tests/softgpu/assembly.h tests/softgpu/compare.h tests/softgpu/one_wave.h \
-	tests/softgpu/support.h
+softgpu_test_headers = tests/softgpu/arithmetic.h tests/softgpu/assembly.h tests/softgpu/compare.h \
+	tests/softgpu/one_wave.h tests/softgpu/support.h
 softgpu_hip_programs = \
 	tests/softgpu/semantics-O0 \
 	tests/softgpu/semantics-O2 \
@@ -31,6 +31,7 @@ EXTRA_DIST += $(softgpu_test_scripts) $(softgpu_test_headers) \
 	tests/softgpu/.clang-tidy \
 	tests/softgpu/apps \
 	tests/softgpu/cdna3.hip \
+	tests/softgpu/cdna4.hip \
 	tests/softgpu/common.sh \
 	tests/softgpu/failures.hip \
 	tests/softgpu/instructions.hip \
@@ -50,6 +51,7 @@ softgpu_decoder = tests/softgpu/listing.h src/softgpu/profile.c src/softgpu/wave
 	src/softgpu/wave/decode_memory.c src/softgpu/wave/decode_vector.c src/softgpu/wave/opcodes.c
 tests_softgpu_candidates_SOURCES = tests/softgpu/candidates.c $(softgpu_decoder)
 tests_softgpu_census_SOURCES = tests/softgpu/census.c $(softgpu_decoder)
+tests_softgpu_census_LDADD = $(ZSTD_LIBS)
 tests_softgpu_decoder_SOURCES = tests/softgpu/decoder.c $(softgpu_decoder)
 
 check_PROGRAMS += tests/softgpu/queues

@@ -8,7 +8,7 @@ find_amd
 case $abi in
 5) others=(gfx1030) ;;
 6) others=(gfx942 gfx1030 gfx1100) ;;
-*) others=(gfx1100) ;;
+*) others=(gfx950 gfx1151 gfx1201) ;;
 esac
 read -ra openmp <<<"${OMP_COMMAND-}"
 [ ${#openmp[@]} -gt 0 ] || left_out "the OpenMP examples, for lack of their compiler"

@@ -1,11 +1,12 @@
 /*
  * "census ARCH FILE..." prints, for llvm-mc, each distinct instruction of the code objects for that
- * architecture, wherever they lie uncompressed in the files.
+ * architecture, wherever they lie in the files or in their compressed bundles.
  */
 #include <elf.h>
 #include <fcntl.h>
 #include <sys/mman.h>
 #include <unistd.h>
+#include <zstd.h>
 
 #include "listing.h"
 
@@ -14,7 +15,7 @@ enum {
 };
 
 /* EF_AMDGPU_MACH, for each family. */
-static const u8 machines[] = { 0x3f, 0x4c, 0x36, 0x41 };
+static const u8 machines[] = { 0x3f, 0x4c, 0x4f, 0x36, 0x41, 0x4a, 0x4e };
 
 static enum softgpu_family family;
 static unsigned long objects, instructions, distinct;
@@ -79,6 +80,36 @@ static u64 read_object(const u8 *start, u64 size)
 	return MAX(header.e_shoff, SELFMAG);
 }
 
+static void read_objects(const u8 *at, const u8 *end)
+{
+	while ((at = memmem(at, end - at, ELFMAG, SELFMAG)) && end - at > 64)
+		at += read_object(at, end - at);
+}
+
+/* A compressed bundle is "CCOB", a short header, and one frame of Zstandard. */
+static void read_bundles(const u8 *at, const u8 *end)
+{
+	while ((at = memmem(at, end - at, "CCOB", 4)) && end - at > 64) {
+		const u8 *frame = memmem(at, 40, "\x28\xb5\x2f\xfd", 4);
+		size_t packed, size;
+		u8 *bytes;
+
+		at += 4;
+		if (!frame)
+			continue;
+		packed = ZSTD_findFrameCompressedSize(frame, end - frame);
+		size = ZSTD_getFrameContentSize(frame, end - frame);
+		bytes = malloc(size);
+		if (!bytes || ZSTD_decompress(bytes, size, frame, packed) != size) {
+			fprintf(stderr, "a bundle cannot be expanded\n");
+			exit(1);
+		}
+		read_objects(bytes, bytes + size);
+		free(bytes);
+		at = frame + packed;
+	}
+}
+
 static void read_file(const char *path)
 {
 	int file = open(path, O_RDONLY);
@@ -89,8 +120,8 @@ static void read_file(const char *path)
 		perror(path);
 		exit(1);
 	}
-	for (const u8 *at = start; (at = memmem(at, end - at, ELFMAG, SELFMAG)) && end - at > 64;)
-		at += read_object(at, end - at);
+	read_objects(start, end);
+	read_bundles(start, end);
 	munmap(start, size);
 	close(file);
 }

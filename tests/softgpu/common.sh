@@ -7,12 +7,10 @@ ulimit -c 0
 unset FEMUR_SOFT FEMUR_SOFT_NO_EXEC
 
 programs=$BUILDDIR/tests/softgpu
-# shellcheck disable=SC2034 # For the scripts that source this.
-architectures=(gfx90a gfx942 gfx1030 gfx1100)
 
-# disassemble ARCH [LLVM_VERSION]
+# disassemble ARCH LLVM_VERSION [OPTION...]
 disassemble() {
-	"llvm-mc-${2:-19}" -disassemble -show-encoding -triple=amdgcn-amd-amdhsa -mcpu="$1"
+	"llvm-mc-$2" -disassemble -show-encoding -triple=amdgcn-amd-amdhsa -mcpu="$1" "${@:3}"
 }
 
 # preloaded [VARIABLE=VALUE...] COMMAND...: on the software GPU, without the launcher. Ends a hang.
@@ -22,7 +20,7 @@ preloaded() {
 
 # hip_build OUTPUT ARCH SOURCE [FLAG...]: the source can test for TARGET_gfx1100 and the like.
 hip_build() {
-	"$HIPCC" -std=c++17 -O2 --offload-arch="$2" -DTARGET_"$2" -o "$1" "$SRCDIR/$3" "${@:4}"
+	"$HIPCC" -std=c++17 -O2 --offload-arch="$2" -DTARGET_"${2//-/_}" -o "$1" "$SRCDIR/$3" "${@:4}"
 }
 
 # at_both_levels NAME [VARIABLE=VALUE...]

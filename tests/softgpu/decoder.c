@@ -124,12 +124,17 @@ static bool constant_matches(const char *text, const struct operand *operand)
 	if (*end == '.' && type_is_64_bit(type))
 		value = bits_of_f64(real);
 	else if (*end == '.')
-		value = type == TYPE_f16 ? to_half(real)
-					 : bits_of_f32(real) >> (type == TYPE_bf16x2 ? 16 : 0);
+		value = type == TYPE_f16
+				? to_half(real)
+				: bits_of_f32(real) >>
+					  (type == TYPE_bf16 || type == TYPE_bf16x2 ? 16 : 0);
 	else if (text[1] == 'x' && type == TYPE_f64)
 		value <<= 32;
 	else if (text[1] == 'x' && type == TYPE_i64)
 		value = (i32)value;
+	/* LLVM does not show that an inline constant may be in both halves. */
+	if (type == TYPE_bf16x2 && text[1] != 'x')
+		mask = UINT16_MAX;
 	return ((value ^ operand->constant) & mask) == 0;
 }
 
@@ -146,6 +151,7 @@ static void expect_source(struct line *line, const struct operand *operand, bool
 	neg = skip(&text, "neg(") || (!isdigit(text[1]) && skip(&text, "-"));
 	abs = skip(&text, "|");
 	sign_extend = skip(&text, "sext(");
+	skip(&text, "lit(");
 	if (with_modifiers && type_is_float(operand->type))
 		line->agrees &= neg == modifiers.neg && abs == modifiers.abs;
 	line->agrees &= !sign_extend || modifiers.sign_extend || modifiers.neg;
@@ -204,13 +210,14 @@ static void expect_packed_modifiers(struct line *line, const struct inst *inst)
 
 static void expect_vector(struct line *line, const struct inst *inst)
 {
-	u32 traits = inst->opcode->traits;
+	u64 traits = inst->opcode->traits;
 	bool is_dual = inst->encoding == ENC_VOPD;
 
 	line->upper_half = inst->dst_sel == SEL_WORD_1;
 	if (inst->opcode->dst_type != TYPE_mask)
-		expect_register(line, inst->dst + (traits & TO_SGPR ? 0 : VGPR_BASE));
-	if ((inst->opcode->dst_type == TYPE_mask || (traits & CARRIES)) &&
+		expect_register(line,
+				inst->dst + (traits & TO_SGPR || inst->to_scalar ? 0 : VGPR_BASE));
+	if ((inst->opcode->dst_type == TYPE_mask || (traits & CARRIES)) && !inst->to_scalar &&
 	    !(inst->writes_exec && is_rdna(family)))
 		expect_register(line, inst->mask_dst);
 	for (int i = 0;
@@ -222,6 +229,12 @@ static void expect_vector(struct line *line, const struct inst *inst)
 		if (!strstr(line->text, "neg:") && !(traits & INDEXED))
 			expect_field(line, "blgp:", inst->blgp, 0);
 	}
+	if (traits & TRUTH_TABLE)
+		expect_field(line, "bitop3:", inst->truth_table, 0);
+	if (traits & FROM_BYTE && family == FAMILY_RDNA4 && !strstr(line->text, "op_sel"))
+		expect_field(line, "byte_sel:", inst->src[0].modifiers[0].sel % SEL_DWORD, 0);
+	if (traits & INDEXED && family == FAMILY_RDNA4)
+		expect_field(line, "index_key:", inst->op_sel, 0);
 	if (inst->encoding == ENC_VOP3P && (traits & PACKED) && inst->id != OP_v_pk_mov_b32)
 		expect_packed_modifiers(line, inst);
 	if (!(traits & (FROM_AGPR | TO_AGPR)))
@@ -245,7 +258,7 @@ static void expect_vector(struct line *line, const struct inst *inst)
 
 static void expect_scalar(struct line *line, const struct inst *inst)
 {
-	if (inst->opcode->dst_type != TYPE_none || strstr(inst->name, "movreld"))
+	if (inst->opcode->dst_type != TYPE_none || strstr(inst->name, "movrel"))
 		expect_register(line, inst->dst);
 	if (!type_is_16_bit(inst->src[0].type))
 		expect_source(line, &inst->src[0], false);
@@ -255,14 +268,14 @@ static void expect_scalar(struct line *line, const struct inst *inst)
 
 static void expect_lds(struct line *line, const struct inst *inst)
 {
-	u32 traits = inst->opcode->traits;
+	u64 traits = inst->opcode->traits;
 	bool is_swizzle = inst->id == OP_ds_swizzle_b32;
 
 	if ((traits & (LOADS | RETURNS)) || inst->opcode->dst_type != TYPE_none)
 		expect_register(line, VGPR_BASE + inst->dst);
-	if (!(traits & ADDS_LANE))
+	if (traits & GDS ? inst->src[0].type != TYPE_none : !(traits & (ADDS_LANE | COUNTS_LANES)))
 		expect_source(line, &inst->src[0], false);
-	if (!(traits & (LOADS | GDS)) && !is_swizzle)
+	if (!(traits & (LOADS | GDS | COUNTS_LANES)) && !is_swizzle)
 		expect_source(line, &inst->src[1], false);
 	if (!(traits & LOADS) && (traits & (PAIR | TWO_DATA)))
 		expect_source(line, &inst->src[2], false);
@@ -284,6 +297,29 @@ static void expect_unless_off(struct line *line, bool used, int reg)
 		line->agrees &= skip(&text, "off");
 }
 
+static void expect_scope(struct line *line, const struct inst *inst)
+{
+	const char *returns = is_cdna3_or_4(family)    ? " sc0"
+			      : family == FAMILY_RDNA4 ? "_RETURN"
+						       : " glc";
+
+	/* LLVM has other names for RDNA 4's hints that cascade. */
+	if (strstr(inst->name, "atomic") && !strstr(line->text, "ATOMIC_0x") &&
+	    !strstr(line->text, "CASCADE"))
+		expect_flag(line, returns, inst->returns);
+	if (inst->encoding == ENC_MIMG)
+		return;
+	if (family == FAMILY_RDNA4) {
+		expect_flag(line, "SCOPE_SYS", inst->system_wide);
+		expect_flag(line, "SCOPE_DEV", inst->coherent && !inst->system_wide);
+	} else if (family == FAMILY_RDNA2) {
+		line->agrees &= inst->coherent ==
+				(strstr(line->text, " glc") && strstr(line->text, " dlc"));
+	} else {
+		expect_flag(line, is_cdna3_or_4(family) ? " sc1" : " glc", inst->coherent);
+	}
+}
+
 static void expect_vector_memory(struct line *line, const struct inst *inst)
 {
 	bool loads = inst->opcode->traits & LOADS, has_base = inst->base != NO_BASE;
@@ -298,7 +334,7 @@ static void expect_vector_memory(struct line *line, const struct inst *inst)
 		expect_flag(line, " offen", inst->offset_in_vgpr);
 		expect_flag(line, " idxen", inst->indexed);
 	} else {
-		if (loads || inst->returns)
+		if ((loads && !inst->to_lds) || inst->returns)
 			expect_register(line, VGPR_BASE + inst->dst);
 		if (!has(inst, ADDS_LANE))
 			expect_unless_off(line, inst->offset_in_vgpr, address);
@@ -308,13 +344,8 @@ static void expect_vector_memory(struct line *line, const struct inst *inst)
 			expect_unless_off(line, has_base, inst->base);
 	}
 	expect_field(line, "offset:", inst->offset, 0);
-	if (inst->opcode->kind == KIND_ATOMIC)
-		expect_flag(line, family == FAMILY_CDNA3 ? " sc0" : " glc", inst->returns);
-	if (family == FAMILY_RDNA2)
-		line->agrees &= inst->coherent ==
-				(strstr(line->text, " glc") && strstr(line->text, " dlc"));
-	else
-		expect_flag(line, family == FAMILY_CDNA3 ? " sc1" : " glc", inst->coherent);
+	if (inst->encoding != ENC_MTBUF)
+		expect_scope(line, inst);
 }
 
 static void expect_image(struct line *line, const struct inst *inst)
@@ -334,6 +365,7 @@ static void expect_image(struct line *line, const struct inst *inst)
 	expect_register(line, inst->base);
 	if (strstr(inst->name, "sample") || strstr(inst->name, "gather"))
 		expect_register(line, inst->sampler);
+	expect_scope(line, inst);
 	expect_field(line, "dmask:", inst->components, 0);
 	expect_flag(line, " unorm", inst->unnormalized);
 	expect_flag(line, " d16", inst->src[1].type == TYPE_f16x2);
@@ -345,7 +377,7 @@ static void expect_scalar_load(struct line *line, const struct inst *inst)
 {
 	expect_register(line, inst->dst);
 	expect_register(line, inst->base);
-	if (inst->scalar_offset.kind != OPERAND_SGPR) {
+	if (inst->scalar_offset.kind != OPERAND_SGPR && !strstr(line->next, "null")) {
 		line->agrees &= strtoll(take_operand(line), NULL, 0) == inst->offset;
 		return;
 	}
@@ -361,10 +393,11 @@ static void expect_operands(struct line *line, const struct inst *inst)
 		expect_lds(line, inst);
 	else if (inst->encoding == ENC_MIMG)
 		expect_image(line, inst);
-	else if (inst->encoding == ENC_VMEM ||
-		 (inst->encoding == ENC_MUBUF && inst->opcode->kind == KIND_WAVE))
+	else if (inst->encoding >= ENC_VMEM && inst->opcode->kind != KIND_SCALAR)
 		expect_vector_memory(line, inst);
-	else if (inst->opcode->kind == KIND_MEMORY)
+	else if (inst->encoding == ENC_VMEM)
+		expect_scope(line, inst);
+	else if (inst->opcode->kind == KIND_MEMORY || inst->opcode->kind == KIND_ATOMIC)
 		expect_scalar_load(line, inst);
 	else if (inst->opcode->kind != KIND_SCALAR)
 		expect_vector(line, inst);
@@ -387,12 +420,43 @@ static struct tally {
 	bool seen, stops;
 } * tallies;
 
-/* These are not even known by name: the word 0, and instructions for graphics. */
+/* These are not even known by name: the word 0, instructions for graphics, and two LLVM dropped. */
 static bool is_nameless(const char *text)
 {
 	return skip(&text, "v_illegal") || skip(&text, "v_interp") ||
 	       skip(&text, "image_sample_") || skip(&text, "image_gather4") ||
-	       skip(&text, "image_bvh");
+	       skip(&text, "image_bvh") || skip(&text, "s_singleuse_vdst") ||
+	       skip(&text, "s_wakeup_barrier");
+}
+
+/* LLVM 19 lacks these, and the versions differ in some that are not implemented. */
+static bool may_be_missing(const struct mnemonic *mnemonic)
+{
+	return mnemonic->id == OP_COUNT || mnemonic->id == OP_v_swap_b16 ||
+	       mnemonic->id == OP_s_alloc_vgpr || mnemonic->id == OP_ds_bpermute_fi_b32 ||
+	       strstr(mnemonic->name, "dual_dot2acc");
+}
+
+static struct tally *tally_of(const struct inst *inst)
+{
+	return &tallies[(const struct mnemonic *)inst->name - mnemonics];
+}
+
+/* LLVM shows the load of the scales and the product as one instruction, with the scales last. */
+static bool agrees_on_scaled(struct line *line, const struct inst inst[2], u32 size)
+{
+	line->next += strspn(line->next, "\t ");
+	if (!skip(&line->next, "v_mfma_scale") ||
+	    !skip(&line->next, inst[1].name + strlen("v_mfma")))
+		return false;
+	tally_of(&inst[0])->seen = tally_of(&inst[1])->seen = true;
+	expect_vector(line, &inst[1]);
+	for (int i = 0; i < 2 && !inst->unsupported; i++) {
+		expect_source(line, &inst->src[i], false);
+		expect_bit(line, "op_sel:[", i, inst->src[i].modifiers[0].sel % 2, false);
+		expect_bit(line, "op_sel_hi:[", i, inst->src[i].modifiers[0].sel / 2, true);
+	}
+	return inst->unsupported || (line->agrees && inst->size == size);
 }
 
 static bool agrees_on(struct line *line, const struct inst *inst, u32 size)
@@ -406,7 +470,7 @@ static bool agrees_on(struct line *line, const struct inst *inst, u32 size)
 	inst_name(inst, name);
 	if (!skip(&line->next, name) || !is_suffix_of_encoding(line->next))
 		return false;
-	tally = &tallies[(const struct mnemonic *)inst->name - mnemonics];
+	tally = tally_of(inst);
 	tally->seen = true;
 	/* These stop the run, so only their names matter. */
 	if (inst->opcode->kind == KIND_UNIMPLEMENTED || inst->unsupported) {
@@ -429,6 +493,8 @@ static bool agrees(const char *text, const char *bytes)
 	for (char *end; size < sizeof(words) && *bytes != ']'; bytes = end, size++)
 		words[size / 4] |= strtoul(bytes + 1, &end, 0) << 8 * (size % 4);
 	count = inst_decode(inst, family, words);
+	if (count == 2 && inst->id == OP_v_mfma_ld_scale_b32)
+		return agrees_on_scaled(&line, inst, size);
 	return agrees_on(&line, &inst[0], size) &&
 	       (count == 1 || inst->unsupported || agrees_on(&line, &inst[1], size));
 }
@@ -454,7 +520,8 @@ int main(int argc, char **argv)
 	for (size_t i = 0; i < mnemonic_count; i++) {
 		seen += tallies[i].seen;
 		wrong += shipped && tallies[i].stops;
-		if (!shipped && !tallies[i].seen && mnemonics[i].numbers[family] >= 0) {
+		if (!shipped && !tallies[i].seen && mnemonics[i].numbers[family] >= 0 &&
+		    !may_be_missing(&mnemonics[i])) {
 			printf("LLVM never showed %s\n", mnemonics[i].name);
 			wrong++;
 		}

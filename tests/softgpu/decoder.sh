@@ -3,9 +3,21 @@
 # shellcheck source=tests/softgpu/common.sh
 . "$SRCDIR/tests/softgpu/common.sh"
 
-need_commands llvm-mc-19
-for arch in "${architectures[@]}"; do
+# agrees ARCH LLVM_VERSION [OPTION...]
+agrees() {
 	# Most candidates are no instruction, which llvm-mc warns of and counts as a failure.
-	"$programs/candidates" "$arch" | { disassemble "$arch" 2>/dev/null || true; } |
-		"$programs/decoder" "$arch"
-done
+	"$programs/candidates" "$1" | { disassemble "$@" 2>/dev/null || true; } | "$programs/decoder" "$1"
+}
+
+if command -v llvm-mc-21 >/dev/null; then
+	agrees gfx950 21
+	agrees gfx1201 21 -mattr=+real-true16
+else
+	need_commands llvm-mc-19
+	left_out "gfx950, which LLVM 19 does not know"
+fi
+if command -v llvm-mc-19 >/dev/null; then
+	for arch in gfx90a gfx942 gfx1030 gfx1100 gfx1151 gfx1201; do
+		agrees $arch 19
+	done
+fi

@@ -7,9 +7,9 @@
 namespace kernels
 {
 extern "C" {
-__global__ void skip_vectors()
+__global__ void return_from_trap()
 {
-	asm volatile("s_setvskip 0, 0");
+	asm volatile("s_rfe_b64 s[0:1]");
 }
 
 __global__ void run_nonsense()
@@ -68,9 +68,9 @@ void touch(u32 *word)
 	kernels::increment<<<1000, 256>>>(word);
 }
 
-CASE(when_named, skip_vectors)
+CASE(when_named, return_from_trap)
 {
-	kernels::skip_vectors<<<1, 64>>>();
+	kernels::return_from_trap<<<1, 64>>>();
 }
 
 CASE(when_named, run_nonsense)

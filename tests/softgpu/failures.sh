@@ -8,9 +8,18 @@ need_built "$program"
 aborted=134
 faulted=3
 
-ends_with $aborted 'instruction s_setvskip is not implemented; kernel skip_vectors ' "$program" skip_vectors
-ends_with $aborted 'instruction 0xffffffff is not implemented; kernel run_nonsense ' "$program" run_nonsense
-ends_with $aborted 'instruction ds_write_b32 with gds is not implemented; kernel use_gds ' "$program" use_gds
+# The queue stops with an error. AMD's HIP then aborts, or from version 7 on returns an error.
+ends_with "$aborted|1" 'HSA_STATUS_ERROR_ILLEGAL_INSTRUCTION|hipErrorLaunchFailure' "$program" run_nonsense
+while read -r kernel problem; do
+	ends_with "$aborted|1" "instruction $problem, at 0x[0-9a-f]+ in kernel $kernel\$" "$program" "$kernel"
+done <<EOF
+run_nonsense 0xffffffff is illegal
+return_from_trap s_rfe_b64 is not implemented
+use_gds ds_write_b32 with gds is not implemented
+EOF
+# Femur returns an error, and the program goes on to exit by itself.
+exits 1 soft "$program" run_nonsense
+says err 'hipErrorLaunchFailure'
 
 # Reason 1 is a page that is not present.
 for mistake in store_wildly jump_wildly read_freed free_under_kernel read_pageable; do

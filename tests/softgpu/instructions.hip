@@ -298,6 +298,13 @@ i64 fraction_of(f64 value, f64 lowest, f64 scale)
 CASE(everywhere, media)
 {
 	OP3(u32, "v_msad_u8", c + masked_differences(a, b));
+	VECTOR(u32, f32, u32, u32, "v_cvt_pkaccum_u8_f32 %0, %1, 0",
+	       (c & ~0xff) | to_integer<u8>(nearbyintf(a)));
+	/* The flag depends on the exponent fields alone, even those of zeros (rocjitsu,
+	 * division.h). */
+	VECTOR(u32, f32, f32, u32,
+	       "v_div_scale_f32 v20, vcc, %1, %1, %2\ns_nop 4\nv_cndmask_b32 %0, 0, 1, vcc",
+	       std::abs(part(bits_as<u32>(a) >> 23, 8) - part(bits_as<u32>(b) >> 23, 8)) >= 96);
 	VECTOR(u64, u64, u32, u64, "v_mqsad_pk_u16_u8 %0, %1, %2, %3", sum(4, [&](int i) {
 		       return i64(u64(u16(part(c, 16, i) + masked_differences(a >> 8 * i, b)))
 				  << 16 * i);

@@ -496,12 +496,50 @@ CASE(everywhere, grids_meet_at_barriers)
 	}
 }
 
+/* The last group lets the others through a semaphore, one at first and then the rest. */
+__global__ void pass_semaphore(u32 *passed)
+{
+#if defined(__gfx90a__) || defined(__gfx1030__)
+	if (blockIdx.x + 1 < gridDim.x) {
+		__builtin_amdgcn_ds_gws_sema_p(5);
+		atomicAdd(passed, 1);
+		return;
+	}
+	for (u32 round = 0; round < 2; round++) {
+		for (int i = 0; i < 100; i++)
+			__builtin_amdgcn_s_sleep(1);
+		passed[1 + round] = atomicAdd(passed, 0);
+		if (round == 0)
+			__builtin_amdgcn_ds_gws_sema_v(5);
+		while (!atomicAdd(passed, 0))
+			__builtin_amdgcn_s_sleep(1);
+	}
+	__builtin_amdgcn_ds_gws_sema_br(gridDim.x - 2, 5);
+#endif
+}
+
+#if !defined(TARGET_gfx942) && !defined(TARGET_gfx950) && !defined(TARGET_gfx1100) && \
+	!defined(TARGET_gfx1151) && !defined(TARGET_gfx1201)
+CASE(everywhere, groups_wait_at_a_semaphore)
+{
+	u32 *passed = pinned<u32>(3);
+	void *arguments[] = { &passed };
+
+	OK(hipLaunchCooperativeKernel((void *)pass_semaphore, 5, 1, arguments, 0, 0));
+	finish();
+	EXPECT(passed[0] == 4 && passed[1] == 0 && passed[2] == 1);
+}
+#endif
+
 /* CDNA has the compute unit in bits 8 to 11 of HW_ID. The sleep keeps several groups resident. */
 __global__ void note_unit(u32 *units)
 {
 	u32 unit;
 
-#if defined(__gfx1030__) || defined(__gfx1100__)
+#if defined(__gfx942__) || defined(__gfx950__)
+	/* Each of these GPUs' eight XCCs has one compute unit here. */
+	asm volatile("s_sleep 1\n\ts_getreg_b32 %0, hwreg(HW_REG_XCC_ID, 0, 4)" : "=s"(unit));
+#elif !defined(__GFX9__)
 	/* HIP counts pairs of compute units here, and HW_ID1 has the pair from bit 10. */
 	asm volatile("s_sleep 1\n\ts_getreg_b32 %0, hwreg(HW_REG_HW_ID1, 10, 4)" : "=s"(unit));
 #else

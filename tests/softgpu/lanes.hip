@@ -35,6 +35,12 @@ CASE(everywhere, permutes)
 	LANES("ds_swizzle_b32 %0, %1 offset:swizzle(SWAP,4)", from(lane ^ 4, 0));
 	LANES("ds_swizzle_b32 %0, %1 offset:swizzle(BROADCAST,8,5)", from(lane / 8 * 8 + 5, 0));
 	LANES("ds_swizzle_b32 %0, %1 offset:swizzle(QUAD_PERM,3,2,1,0)", from(lane ^ 3, 0));
+	/* A rotation left by 3, one right by 1 within each 8 lanes, and the order of a Fourier
+	 * transform. */
+	LANES("ds_swizzle_b32 %0, %1 offset:0xc060", from(lane / 32 * 32 + (lane + 3) % 32, 0));
+	LANES("ds_swizzle_b32 %0, %1 offset:0xc438", from(lane / 8 * 8 + (lane + 7) % 8, 0));
+	LANES("ds_swizzle_b32 %0, %1 offset:0xe010",
+	      from(lane / 16 * 16 + (0xf7b3d591e6a2c480 >> lane % 16 * 4 & 15), 0));
 	LANES("v_readlane_b32 s20, %1, 40\nv_writelane_b32 %0, s20, 9",
 	      lane == 9 ? 140 : UNTOUCHED);
 	LANES("v_mbcnt_lo_u32_b32 %0, exec_lo, 0\nv_mbcnt_hi_u32_b32 %0, exec_hi, %0",
@@ -58,6 +64,13 @@ CASE(everywhere, lds)
 	LANES("ds_read_i8_d16_hi %0, %2", (0xff80 + lane) << 16);
 	LANES("ds_read_b96 v[20:22], %2" WAIT "v_mov_b32 %0, v22", word(lane + 2));
 	LANES("ds_wrxchg_rtn_b32 %0, %2, %1", word(lane));
+	LANES("v_mov_b32 v20, 7\nds_wrxchg2st64_rtn_b32 v[20:21], %2, %1, v20 offset1:1" WAIT
+	      "ds_read_b32 %0, %2 offset:256" WAIT "v_add3_u32 %0, %0, v20, v21",
+	      7 + word(lane) + word(lane + 64));
+	LANES("v_mov_b32 v20, -1\nds_wrap_rtn_b32 v21, %2, v20, %1\nds_read_b32 %0, %2",
+	      word(lane) + 100 + lane);
+	LANES("s_mov_b32 m0, 8\ns_nop 1\nds_append v20 offset:4\nds_consume %0 offset:4",
+	      word(3) + __builtin_popcountll(ACTIVE));
 }
 
 /* Past the allocation, a write is lost and a read gives 0. Strict mode forbids the write. */
@@ -149,6 +162,32 @@ CASE(everywhere, buffers)
 }
 
 /* The memory is read as four bytes that are signed numbers, and written as two f32. */
+CASE(everywhere, typed_and_swizzled_buffers)
+{
+	LANES(BUFFER(0,
+		     512) "tbuffer_load_format_xy v[20:21], %2, s[20:23], 0 format:[BUF_DATA_FORMAT_16_16,BUF_NUM_FORMAT_SINT] offen" WAIT
+			  "v_add_u32 %0, v20, v21",
+	      (i16)word(lane) + (i16)0x8080);
+	/*
+	 * Each 8 records of 8 bytes have their first dwords together, and then their second ones.
+	 */
+	LANES(BUFFER(8,
+		     64) "s_bitset1_b32 s21, 31\nv_lshrrev_b32 v20, 2, %2\nbuffer_load_dword %0, v20, s[20:23], 0 idxen offset:4",
+	      word(lane / 8 * 16 + 8 + lane % 8));
+}
+
+CASE(everywhere, scalar_stores_and_atomics)
+{
+	LANES("s_mov_b64 s[20:21], 9\ns_store_dwordx2 s[20:21], %3, 8" WAIT "s_dcache_wb" WAIT
+	      "global_load_dword %0, %2, %3 glc",
+	      lane == 2	  ? 9
+	      : lane == 3 ? 0
+			  : word(lane));
+	LANES("s_mov_b32 s20, 5\ns_atomic_add s20, %3, 4 glc" WAIT "s_dcache_wb" WAIT
+	      "global_load_dword %0, %2, %3 glc" WAIT "v_subrev_u32 %0, s20, %0",
+	      lane == 1 ? 5 : lane - 1);
+}
+
 CASE(everywhere, formats_of_16_bits)
 {
 	LANES(BUFFER(0, 512) "s_mov_b32 s23, 10 << 15 | 5 << 12 | 07654\n"
@@ -188,6 +227,24 @@ __global__ void wait_for_clocks(u32 *done)
 	       __builtin_amdgcn_s_memrealtime() < ticks + 1000)
 		continue;
 	*done = 1;
+}
+
+CASE(everywhere, control_without_a_compiler)
+{
+	LANES("s_setvskip 1, 0\nv_mov_b32 %0, 1\ns_mov_b32 s20, 7\ns_setvskip 1, 1\nv_add_u32 %0, s20, %0",
+	      UNTOUCHED + 7);
+	LANES("s_cbranch_cdbgsys 1\nv_mov_b32 %0, 1\ns_setkill 0", 1);
+	/* The stack of a fork is in s[0:3]. Either side may be the smaller. */
+#define FORK(limit) \
+	LANES("s_mov_b64 s[20:21], s[0:1]\ns_mov_b64 s[22:23], s[2:3]\nv_writelane_b32 v20, exec_lo, 0\nv_writelane_b32 v20, exec_hi, 1\n" \
+	      "v_cmp_gt_u32 vcc, " #limit \
+	      ", %1\ns_cbranch_i_fork vcc, 2\nv_add_u32 %0, 1, %0\ns_branch 1\nv_add_u32 %0, 2, %0\n" \
+	      "s_mov_b32 vcc_lo, 0\ns_cbranch_join vcc_lo\nv_readlane_b32 vcc_lo, v20, 0\nv_readlane_b32 vcc_hi, v20, 1\n" \
+	      "s_mov_b64 exec, vcc\ns_mov_b64 s[0:1], s[20:21]\ns_mov_b64 s[2:3], s[22:23]", \
+	      UNTOUCHED + (100 + lane < limit ? 2 : 1))
+	FORK(110);
+	FORK(150);
+	FORK(200);
 }
 
 CASE(everywhere, clocks)

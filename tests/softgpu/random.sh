@@ -9,7 +9,8 @@ need_commands python3 "${GPU_CC:=clang-19}"
 need_built "$programs/random_runner"
 find_amd
 targets=(gfx90a gfx1030 'gfx1030 -mwavefrontsize64')
-[ "$abi" = 5 ] || targets=(gfx942 gfx1100 'gfx1100 -mwavefrontsize64' "${targets[@]}")
+[ "$abi" = 5 ] || targets=(gfx942 gfx950 gfx1100 'gfx1100 -mwavefrontsize64' gfx1151 gfx1201
+	'gfx1201 -mwavefrontsize64' "${targets[@]}")
 total=${RANDOM_KERNELS:-$((abi == 5 ? 60 : 120))}
 first=${RANDOM_SEED:-${abi}00000}
 batch=$((total < 600 ? (total + ${#targets[@]} - 1) / ${#targets[@]} : 100))

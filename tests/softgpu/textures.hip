@@ -138,6 +138,28 @@ CASE(everywhere, filters_and_address_modes)
 	}
 }
 
+/* HIP never asks for another border than transparent black, so a kernel changes the sampler. */
+CASE(everywhere, borders_have_three_colours)
+{
+	const float4 texel = { 0.5f, 0.5f, 0.5f, 0.5f };
+	float4 *read = pinned<float4>();
+	hipTextureDesc how = {};
+
+	how.addressMode[0] = hipAddressModeBorder;
+	hipTextureObject_t texture = texture_of(resource_of(array_of(&texel, { 1, 0, 0 })), how);
+
+	for (u32 colour = 0; colour < 3; colour++) {
+		for_items(1, [=] __device__(u32) {
+			u32 *last_word = (u32 *)texture + HIP_SAMPLER_OBJECT_OFFSET_DWORD + 3;
+
+			*last_word = (*last_word << 2 >> 2) | colour << 30;
+		});
+		for_items(1, [=] __device__(u32) { *read = tex1D<float4>(texture, -3); });
+		EXPECT(read->x == (colour == 2) && read->z == (colour == 2) &&
+		       read->w == (colour > 0));
+	}
+}
+
 /* Reads the second of two texels, both from an array and from plain memory. */
 template <class Stored, class Read>
 void reads_as(Stored stored, hipTextureReadMode mode, Read wanted)
@@ -278,7 +300,7 @@ CASE(everywhere, stores_round_and_saturate)
 	EXPECT(stored_as(HALVES, FLOAT, (words4)reals4{ 1, -2, 0.5f, 0 }) == 0x3800c0003c00);
 }
 
-#if defined(__gfx1030__) || defined(__gfx1100__)
+#ifndef __GFX9__
 #define IN_THREE_DIMENSIONS " dim:SQ_RSRC_IMG_3D"
 #else
 #define IN_THREE_DIMENSIONS ""
@@ -300,6 +322,37 @@ CASE(everywhere, images_tell_their_size)
 		    : "v"(0), "s"(image));
 	});
 	EXPECT(facts->x == 7 && facts->y == 3 && facts->z == 2 && facts->w == 1);
+}
+
+#if defined(__GFX9__)
+#define RETURNING " unorm glc"
+#elif defined(__GFX12__)
+#define RETURNING " dim:SQ_RSRC_IMG_1D th:TH_ATOMIC_RETURN"
+#else
+#define RETURNING " dim:SQ_RSRC_IMG_1D glc"
+#endif
+
+CASE(everywhere, image_atomics_change_their_texels)
+{
+	u32 texels[2] = { 100, 200 }, *found = pinned<u32>(3);
+	hipArray *array = array_of(texels, { 2, 0, 0 });
+	words8 image;
+
+	OK(hipMemcpy(&image, texture_of(resource_of(array)), sizeof(image), hipMemcpyDefault));
+	for_items(3, [=] __device__(u32 x) {
+		u32 sum = 5;
+		u64 pair = 105ull << 32 | 7;
+
+		asm volatile("image_atomic_add %0, %2, %3 dmask:0x1" RETURNING "\ns_waitcnt 0\n"
+			     "image_atomic_cmpswap %1, %2, %3 dmask:0x3" RETURNING "\ns_waitcnt 0"
+			     : "+&v"(sum), "+&v"(pair)
+			     : "v"(x), "s"(image)
+			     : "memory");
+		found[x] = sum << 16 | (u32)pair;
+	});
+	EXPECT(found[0] == (100 << 16 | 105) && found[1] == (200 << 16 | 205) && found[2] == 0);
+	OK(hipMemcpy2DFromArray(texels, 8, array, 0, 0, 8, 1, hipMemcpyDeviceToHost));
+	EXPECT(texels[0] == 7 && texels[1] == 205);
 }
 
 /* OpenGL 4.6, table 8.19, "Selection of cube map images". */

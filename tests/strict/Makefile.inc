@@ -29,16 +29,19 @@ tests_strict_mistakes_CFLAGS = $(TEST_CFLAGS)
 tests_strict_mistakes_LDADD = $(HSA_LIBS)
 
 # clang 21 warns of LDS in the callable twin that it makes of each kernel, and nothing calls.
+MISTAKES_BUILD = $(AM_V_GEN)$(MKDIR_P) $(@D) && $(GPU_CC) $(GPU_CFLAGS) -O2 -w -mcode-object-version=4
 check_DATA += tests/strict/mistakes.co
 tests/strict/mistakes.co: tests/strict/mistakes.cl
-	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(GPU_CC) $(GPU_CFLAGS) -O2 -w -mcpu=$(HIP_ARCH) \
-		-mcode-object-version=4 -o $@ $<
+	$(MISTAKES_BUILD) -mcpu=$(HIP_ARCH) -o $@ $<
+tests/strict/mistakes-%.co: tests/strict/mistakes.cl
+	$(MISTAKES_BUILD) -mcpu=$* -o $@ $<
 
 # ROCr 5.2 knows no newer GPU.
 if OLD_HIPCC
 handover_architectures = gfx90a gfx1030
 else
-handover_architectures = gfx90a gfx942 gfx1030 gfx1100
+check_DATA += tests/strict/mistakes-gfx942.co tests/strict/mistakes-gfx1201.co
+handover_architectures = gfx90a gfx942 gfx950 gfx1030 gfx1100 gfx1151 gfx1201
 handover_flags = -fno-offload-uniform-block
 endif
 if HAVE_HIPCC

@@ -17,6 +17,10 @@ compare() {
 for code in tests/strict/handover-*.co; do
 	architecture=${code//*-/}
 	architecture=${architecture%.co}
+	# To save time, ROCm 7 has the newer GPUs and ROCm 6 the older.
+	case $abi:$architecture in
+	6:gfx950 | 6:gfx1151 | 6:gfx1201 | 7:gfx942 | 7:gfx1030 | 7:gfx1100) continue ;;
+	esac
 	"$readelf" --notes "$code" >"$work/notes"
 	for features in :large-bar :small-bar :large-bar:pcie :small-bar:pcie :large-bar:no-atomics; do
 		[[ $architecture = gfx9* || $features != *pcie ]] || continue

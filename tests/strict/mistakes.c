@@ -585,9 +585,25 @@ MISTAKE(value_barrier_on_rdna)
 	return true;
 }
 
+MISTAKE(no_release_for_another_xcc)
+{
+	uint32_t *flags = memset(allocate(HOST_FINE), 0, 12);
+	packet_t packet = kernel("hand_on", SAFE, allocate(DEVICE), (uint64_t)flags);
+
+	flags[1] = !wrong;
+	packet.grid_size_x = 2;
+	run(packet);
+	return flags[2] == 1;
+}
+
+MISTAKE(no_acquire_for_arguments_on_rdna4)
+{
+	return stores_one(kernel("store", wrong ? UNACQUIRED : SAFE, host_word(0), 1));
+}
+
 static void start(void)
 {
-	start_hsa("tests/strict/mistakes.co");
+	start_hsa(getenv("CODE_OBJECT"));
 }
 
 int main(int argc, char **argv)

@@ -66,6 +66,24 @@ KERNEL(write_stack)
 	*to = words[what];
 }
 
+/* The first group hands a word to the second, which leaves it in flags[2]. flags[1] asks for a
+ * release. */
+KERNEL(hand_on)
+{
+	global uint32_t *flags = (global uint32_t *)what;
+
+	if (__builtin_amdgcn_workgroup_id_x() == 0) {
+		*to = 1;
+		if (flags[1])
+			__builtin_amdgcn_fence(__ATOMIC_RELEASE, "agent");
+		__atomic_store_n(flags, 1, __ATOMIC_RELAXED);
+		return;
+	}
+	while (!__atomic_load_n(flags, __ATOMIC_ACQUIRE))
+		__builtin_amdgcn_s_sleep(1);
+	flags[2] = *to;
+}
+
 /* to[0] counts the groups that have come, and to[1] those that met all `what` of them. */
 KERNEL(meet)
 {

@@ -12,7 +12,10 @@ export HSA_USE_SVM=0
 # caught NAME result|fault|RULE [GPUS]
 caught() {
 	local work=$work/$1 run=(soft --runtime=system --strict="$seed" --soft="${3:-gfx90a}")
+	local code=$program-${3-}.co
 
+	[ -e "$code" ] || code=$program.co
+	run+=(env CODE_OBJECT="$code")
 	mkdir "$work"
 	succeeds "${run[@]}" $program "$1_avoided"
 	case $2 in
@@ -88,6 +91,15 @@ grid_taken_for_resident result
 cooperative_grid_too_large residency
 value_barrier_on_rdna vendor-packet gfx1030
 EOF
+find_amd
+unmade='^$'
+if [ "$abi" = 5 ]; then
+	left_out "the mistakes on gfx942 and gfx1201, which ROCr 5.2 does not know"
+	unmade='xcc$|rdna4$|^stale-arguments$'
+else
+	caught no_release_for_another_xcc other-xcc gfx942
+	caught no_acquire_for_arguments_on_rdna4 stale-arguments gfx1201
+fi
 for job in "${slow[@]}"; do
 	wait "$job"
 done
@@ -95,9 +107,10 @@ done
 grep -q '^femur: software GPU:   its kernel is copy$' "$work/no_acquire_after_the_host/err" ||
 	fail "the report does not name the kernel"
 # Every mistake has been made, and every rule broken.
-diff <(soft $program --list | grep -v '_avoided$' | sort) <(cd "$work" && ls)
+diff <(soft $program --list | grep -Ev "_avoided\$|$unmade" | sort) <(cd "$work" && ls)
 diff <(cat "$SRCDIR"/src/softgpu/strict/*.c | tr -d '\n\t' | grep -oE 'rule_broken[a-z_]*\("[a-z-]+"' |
-	cut -d'"' -f2 | sort -u) <(sed -n 's/.*breaks the rule "\([^"]*\)".*/\1/p' "$work"/*/err | sort -u)
+	cut -d'"' -f2 | grep -Ev "$unmade" | sort -u) \
+	<(sed -n 's/.*breaks the rule "\([^"]*\)".*/\1/p' "$work"/*/err | sort -u)
 
 # The driver refuses the request that it is told to: here the last one, for the second block.
 allocating=("$program" device_memory_taken_for_unlimited_avoided)

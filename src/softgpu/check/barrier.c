@@ -144,8 +144,9 @@ static void report_deadlock(const struct group *group)
 	const struct wave *waiter = group->waves, *spinner = group->waves;
 	struct location waiting, spinning;
 
-	while (waiter->state != WAVE_AT_BARRIER)
+	while (waiter->state != WAVE_AT_BARRIER && !flag(group->barrier.signalled, waiter->index))
 		waiter++;
+	/* A wave that has only signalled the barrier still runs, and may be the one that loops. */
 	while (spinner->state == WAVE_AT_BARRIER || spinner->state == WAVE_ENDED)
 		spinner++;
 	waiting = shadow_location(waiter, NULL, __builtin_ctzll(wave_exec(waiter) ?: 1));

@@ -44,6 +44,8 @@ static void step_special(struct wave *wave, const struct inst *inst)
 
 	switch (inst->id) {
 	case OP_s_barrier:
+	case OP_s_barrier_signal:
+	case OP_s_barrier_signal_isfirst:
 		barrier_arrive(wave, inst);
 		break;
 	case OP_s_endpgm:
@@ -53,6 +55,7 @@ static void step_special(struct wave *wave, const struct inst *inst)
 		barrier_arrive_in_grid(wave, inst);
 		break;
 	case OP_s_sleep:
+	case OP_s_sleep_var:
 		group_shadow->exempt_phase = group_shadow->phase;
 		break;
 	default:
@@ -71,7 +74,8 @@ static void step_fence(struct wave *wave, const struct inst *inst)
 {
 	struct work *work = wave->shadow->group_shadow->work;
 
-	if (!work->synchronizes && !strstr(inst->name, "gl0"))
+	if (!work->synchronizes &&
+	    (wave->family == FAMILY_RDNA4 ? inst->coherent : !strstr(inst->name, "gl0")))
 		work->synchronizes = true;
 	inst->unchecked(wave, inst);
 }
@@ -84,8 +88,12 @@ static inst_handler *choose_handler(const struct inst *inst)
 	case OP_buffer_wbinvl1:
 	case OP_buffer_wbl2_in_scope:
 	case OP_buffer_inv:
+	case OP_wbinv:
 		return step_fence;
 	case OP_s_barrier:
+	case OP_s_barrier_signal:
+	case OP_s_barrier_signal_isfirst:
+	case OP_s_sleep_var:
 	case OP_s_endpgm:
 	case OP_ds_gws_barrier:
 	case OP_s_sleep:

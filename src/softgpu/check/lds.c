@@ -57,9 +57,10 @@ void lds_begin_group(struct group_shadow *group_shadow)
 void lds_define(const struct wave *wave, const struct inst *inst)
 {
 	FOR_LANES_IN (lane, wave_exec(wave)) {
-		u32 cell = (field(wave->s[REG_M0], 15, 0) + inst->offset) / 4 + lane;
+		const u32 cell = lds_destination(wave, inst, lane) / 4;
 
-		wave->shadow->group_shadow->marks[cell % LDS_DWORDS] = MARK_DEFINED;
+		for (u32 i = 0; i * sizeof(u32) < inst->opcode->bytes; i++)
+			wave->shadow->group_shadow->marks[(cell + i) % LDS_DWORDS] = MARK_DEFINED;
 	}
 }
 
@@ -154,7 +155,7 @@ INLINE struct lds_cell cell_of(const struct wave *wave, const struct inst *inst)
 }
 
 /* Logs a read, to be stamped if this phase writes. Returns the array for the lanes' addresses. */
-INLINE u16 *defer(const struct wave *wave, const struct inst *inst, u64 lanes)
+INLINE u32 *defer(const struct wave *wave, const struct inst *inst, u64 lanes)
 {
 	struct group_shadow *group_shadow = wave->shadow->group_shadow;
 	const struct lds_cell own = cell_of(wave, inst);
@@ -314,7 +315,7 @@ INLINE void check_access(const struct transfer *transfer, u64 lanes)
 		defined = check_cells(transfer, lanes, true, false, true);
 	} else {
 		if (races) {
-			u16 *deferred = defer(transfer->wave, inst, lanes);
+			u32 *deferred = defer(transfer->wave, inst, lanes);
 
 			FOR_WAVE_LANES (lane, transfer->wave->width)
 				deferred[lane] = address[lane];
@@ -348,7 +349,7 @@ INLINE void step_read(struct wave *wave, const struct inst *inst)
 	    end > size || LANES_WHERE(lane, wave->width, offsets[lane] > size - end))
 		return inst->slow_path(wave, inst);
 	for (u32 part = 0; part <= has(inst, PAIR) && may_race(group_shadow); part++) {
-		u16 *deferred = defer(wave, inst, wave->lanes);
+		u32 *deferred = defer(wave, inst, wave->lanes);
 
 		FOR_WAVE_LANES (lane, wave->width)
 			deferred[lane] = starts[part] + offsets[lane];

@@ -91,7 +91,7 @@ struct group_shadow {
 	struct deferred_read {
 		u64 lanes;
 		u32 stamp, pc, bytes;
-		u16 address[LANES];
+		u32 address[LANES];
 	} deferred[DEFERRED_READS];
 	/* The last three arrays have an entry for each dword of LDS. lds.c explains the stamps. */
 	u16 marks[LDS_DWORDS];

@@ -5,6 +5,7 @@
  */
 #include "shadow.h"
 #include "softgpu/wave/crosslane.h"
+#include "softgpu/wave/element.h"
 #include "softgpu/wave/vreg.h"
 
 /* The lanes of a value that are undefined, and the mark of their origin. */
@@ -141,6 +142,10 @@ static enum flow flow_of(const struct inst *inst)
 	case OP_v_and_or_b32:
 	case OP_v_lshl_or_b32:
 	case OP_v_bfi_b32:
+	case OP_v_bitop3_b16:
+	case OP_v_bitop3_b32:
+	case OP_v_cvt_pk_f16_f32:
+	case OP_v_cvt_pk_bf16_f32:
 	case OP_v_perm_b32:
 	case OP_v_alignbit_b32:
 	case OP_v_alignbyte_b32:
@@ -313,20 +318,35 @@ static void step_across_lanes(struct wave *wave, const struct inst *inst)
 		taint = of_vector(wave, inst->dst);
 		set_vector(wave, inst->dst, exec, of_vector(wave, inst->src[0].reg));
 		return set_vector(wave, inst->src[0].reg, exec, taint);
+	case OP_v_swap_b16:
+	case OP_v_permlane16_swap_b32:
+	case OP_v_permlane32_swap_b32:
+		define_registers(wave, inst->src[0].reg, 1, exec);
+		return define_registers(wave, inst->dst, 1, exec);
 	case OP_v_movrels_b32:
 		return define_registers(wave, inst->dst, 1, exec);
+	case OP_v_swaprel_b32:
+		define_registers(wave, (inst->src[0].reg + field(m0, 9, 0)) % VECTOR_REGS, 1, exec);
+		__attribute__((fallthrough));
+	case OP_v_movrelsd_2_b32:
+		return define_registers(wave, (inst->dst + field(m0, 25, 16)) % VECTOR_REGS, 1,
+					exec);
 	case OP_v_movreld_b32:
 	case OP_v_movrelsd_b32:
 		return define_registers(wave, (inst->dst + m0) % VECTOR_REGS, 1, exec);
 	case OP_ds_permute_b32:
 	case OP_ds_bpermute_b32:
+	case OP_ds_bpermute_fi_b32:
 		return follow_shuffle(wave, inst, 1);
 	case OP_ds_swizzle_b32:
 	case OP_v_permlane16_b32:
 	case OP_v_permlanex16_b32:
+	case OP_v_permlane16_var_b32:
+	case OP_v_permlanex16_var_b32:
 	case OP_v_permlane64_b32:
 		return follow_shuffle(wave, inst, 0);
 	case OP_image_gather4_lz:
+	case OP_v_mqsad_u32_u8:
 		return define_registers(wave, inst->dst, 4, exec);
 	default:
 		if (has(inst, LOADS))
@@ -345,7 +365,7 @@ static struct taint of_address(struct wave *wave, const struct inst *inst)
 
 	if (inst->encoding == ENC_SMEM)
 		return of_scalar(wave, inst->base);
-	if (has(inst, ADDS_LANE))
+	if (has(inst, ADDS_LANE | COUNTS_LANES))
 		return (struct taint){ 0 };
 	if (inst->encoding == ENC_DS || inst->space == SPACE_SCRATCH ||
 	    inst->space == SPACE_BUFFER) {
@@ -370,17 +390,23 @@ static void step_memory(struct wave *wave, const struct inst *inst)
 	if (address.lanes)
 		taint_use(wave, inst, __builtin_ctzll(address.lanes), address.mark,
 			  "goes into an address");
-	if (inst->encoding == ENC_SMEM)
-		memset(&wave->shadow->undefined.bits[inst->dst], 0, inst->opcode->bytes);
-	else if (returns_data(inst) && !inst->to_lds)
-		define_registers(wave, inst->dst, dwords, wave_exec(wave));
+	/* The data that some of these pass through the temporaries counts as defined. */
+	define_registers(wave, REG_TEMP, TEMP_REGS, ALL_LANES);
+	if (!returns_data(inst) || inst->to_lds)
+		return;
+	if (inst->encoding == ENC_SMEM) {
+		memset(&wave->shadow->undefined.bits[inst->dst], 0, dwords * sizeof(u32));
+		return;
+	}
+	FOR_LANES_IN (i, has(inst, BLOCK) ? wave->s[REG_M0] : 1)
+		define_registers(wave, inst->dst + i, dwords, wave_exec(wave));
 }
 
 static u32 matrix_dwords(enum opcode_id id)
 {
 	static const u16 dwords[OP_COUNT] = {
 #define MATRIX(name, layout, d, a, b, size, depth, blocks) \
-	[OP_##name] = (size) * (size) * (blocks) * (#d[1] == '6' ? 2 : 1),
+	[OP_##name] = (size) * (size) * (blocks) * (#layout[0] == 'M' ? 32 : BITS_##d) / 32,
 #include "softgpu/wave/isa_rows.h"
 	};
 
@@ -391,7 +417,10 @@ void taint_step(struct wave *wave, const struct inst *inst)
 {
 	switch (inst->opcode->kind) {
 	case KIND_VECTOR:
-		return step_vector(wave, inst);
+		return inst->to_scalar ? taint_step_scalar(wave, inst) : step_vector(wave, inst);
+	case KIND_CONVERT:
+		return define_registers(wave, inst->dst, DIV_ROUND_UP(inst->opcode->bytes, 4),
+					wave_exec(wave));
 	case KIND_SCALAR:
 		return taint_step_scalar(wave, inst);
 	case KIND_WAVE:

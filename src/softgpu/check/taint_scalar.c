@@ -106,12 +106,15 @@ static bool is_wholly_undefined(struct value value)
  */
 static bool keeps_scc(const struct inst *inst)
 {
-	return inst->encoding == ENC_SOPP || inst->id == OP_s_movk_i32 || inst->id == OP_s_mul_i32;
+	return inst->encoding == ENC_SOPP || inst->id == OP_s_movk_i32 ||
+	       inst->id == OP_s_mul_i32 ||
+	       (inst->opcode->kind == KIND_VECTOR && inst->encoding != ENC_SOPC);
 }
 
 static bool gives_scc(const struct inst *inst)
 {
-	return has(inst, SETS_SCC) || (inst->id >= OP_s_cmp_eq_i32 && inst->id <= OP_s_cmp_lg_u64);
+	return has(inst, SETS_SCC) || inst->opcode->dst_type == TYPE_mask ||
+	       (inst->id >= OP_s_cmp_eq_i32 && inst->id <= OP_s_cmp_lg_u64);
 }
 
 static void step_arithmetic(struct wave *wave, const struct inst *inst, struct value a,
@@ -168,7 +171,7 @@ void taint_step_scalar(struct wave *wave, const struct inst *inst)
 	}
 	if (sets_exec)
 		set(wave, inst->dst, wide, b);
-	if (inst->opcode->dst_type != TYPE_none)
+	if (inst->opcode->dst_type > TYPE_mask)
 		set(wave, sets_exec ? REG_EXEC : inst->dst, wide, result);
 	taint_check_exec(wave, inst);
 }

@@ -1,6 +1,7 @@
 #include "render.h"
 
 #include <amdgpu.h>
+#include <amdgpu_drm.h>
 #include <errno.h>
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -94,6 +95,7 @@ EXPORT int amdgpu_query_gpu_info(amdgpu_device_handle device, struct amdgpu_gpu_
 	*info = (struct amdgpu_gpu_info){
 		.asic_id = render_gpu(device)->profile->device_id,
 		.family_id = render_gpu(device)->profile->family_id,
+		.ids_flags = render_gpu(device)->profile->integrated ? AMDGPU_IDS_FLAGS_FUSION : 0,
 		.gpu_counter_freq = host_gpu_clock_hz() / 1000,
 	};
 	return 0;

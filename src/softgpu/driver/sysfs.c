@@ -103,9 +103,10 @@ static void describe_host(struct text *text)
 static void describe_gpu(struct text *text, const struct gpu *gpu)
 {
 	const struct softgpu_profile *profile = gpu->profile;
+	const u32 arrays = gpu->shader_engines * gpu->arrays_per_engine;
 	bool has_peers = link_count(gpu) > 1;
 
-	put(text, "simd_count", profile->compute_units * profile->simds_per_cu);
+	put(text, "simd_count", gpu->compute_units * profile->simds_per_cu);
 	put(text, "mem_banks_count", 1);
 	put(text, "caches_count", ARRAY_SIZE(cache_kib));
 	put(text, "io_links_count", link_count(gpu));
@@ -114,9 +115,9 @@ static void describe_gpu(struct text *text, const struct gpu *gpu)
 	put(text, "lds_size_in_kb", profile->lds_bytes >> 10);
 	put(text, "num_gws", GWS_RESOURCES);
 	put(text, "wave_front_size", profile->wave_size);
-	put(text, "array_count", 1);
-	put(text, "simd_arrays_per_engine", 1);
-	put(text, "cu_per_simd_array", profile->compute_units);
+	put(text, "array_count", arrays);
+	put(text, "simd_arrays_per_engine", gpu->arrays_per_engine);
+	put(text, "cu_per_simd_array", DIV_ROUND_UP(gpu->compute_units, arrays));
 	put(text, "simd_per_cu", profile->simds_per_cu);
 	put(text, "max_slots_scratch_cu", profile->simds_per_cu * profile->waves_per_simd);
 	put(text, "gfx_target_version", profile->target_version);
@@ -125,9 +126,9 @@ static void describe_gpu(struct text *text, const struct gpu *gpu)
 	put(text, "location_id", (gpu->index + 1) << 8);
 	put(text, "drm_render_minor", RENDER_FIRST_MINOR + gpu->index);
 	put(text, "hive_id", has_peers ? HIVE_ID + profile->family : 0);
-	put(text, "num_sdma_engines", SDMA_ENGINES);
-	put(text, "num_sdma_xgmi_engines", has_peers ? SDMA_XGMI_ENGINES : 0);
-	put(text, "num_sdma_queues_per_engine", SDMA_QUEUES_PER_ENGINE);
+	put(text, "num_sdma_engines", profile->sdma_engines);
+	put(text, "num_sdma_xgmi_engines", gpu->xgmi ? profile->sdma_xgmi_engines : 0);
+	put(text, "num_sdma_queues_per_engine", profile->sdma_queues);
 	put(text, "num_cp_queues", 24);
 	put(text, "max_engine_clk_fcompute", 1700);
 	put(text, "fw_version", profile->firmware_version);
@@ -136,7 +137,7 @@ static void describe_gpu(struct text *text, const struct gpu *gpu)
 		    (softgpu_is_cdna(profile) ? CAPABILITY_SRAM_ECC : 0));
 	put(text, "sdma_fw_version", 8);
 	put(text, "unique_id", HIVE_ID + gpu->id);
-	put(text, "num_xcc", 1);
+	put(text, "num_xcc", profile->xccs);
 }
 
 static void describe_memory(struct text *text, const struct gpu *gpu)

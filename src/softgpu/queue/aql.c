@@ -77,7 +77,7 @@ static bool begin_dispatch(const struct aql_context *context, const union packet
 		packet_plan_dispatch(context, packet, &context->aql->dispatch.launch);
 
 	if (plan == DISPATCH_NEEDS_SCRATCH) {
-		packet_ask_for_scratch(context);
+		packet_ask_for_scratch(context, &context->aql->dispatch.launch);
 	} else if (plan == DISPATCH_RUNS) {
 		context->aql->phase = AQL_DISPATCHING;
 		dispatch_submit(&context->aql->dispatch);

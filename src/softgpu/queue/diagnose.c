@@ -3,6 +3,7 @@
 #include <hsa/hsa.h>
 #include <hsa/hsa_ven_amd_loader.h>
 #include <inttypes.h>
+#include <semaphore.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -48,17 +49,37 @@ const char *diagnose_kernel_name(u64 kernel_object)
 	return search.name ? search.name : "(unnamed)";
 }
 
-static void *explain(void *argument)
-{
-	const struct dispatch *dispatch = argument;
+struct lookup {
+	u64 kernel_object;
+	const char *name;
+	sem_t done;
+};
 
-	host_abort("%s is not implemented; kernel %s needs it at %#" PRIx64,
-		   dispatch->stop.unimplemented,
-		   diagnose_kernel_name(dispatch->launch.packet.kernel_object), dispatch->stop.pc);
+static void *look_up(void *argument)
+{
+	struct lookup *lookup = argument;
+
+	lookup->name = diagnose_kernel_name(lookup->kernel_object);
+	sem_post(&lookup->done);
+	return NULL;
 }
 
-void diagnose_and_abort(const struct dispatch *dispatch)
+/*
+ * A thread inside the loader may hold its lock while it waits for a worker. So another thread looks
+ * the name up, and gets a second to do so. If it is late, it keeps the memory of the lookup.
+ */
+void diagnose_instruction(const struct dispatch *dispatch)
 {
-	/* Use a new thread: one inside the loader may hold its lock while it waits for a worker. */
-	host_start_thread(explain, (void *)dispatch);
+	struct lookup *lookup = host_allocate_small(sizeof(*lookup));
+	const struct timespec deadline = host_deadline(NS_PER_S);
+	bool found;
+
+	lookup->kernel_object = dispatch->launch.packet.kernel_object;
+	sem_init(&lookup->done, 0, 0);
+	host_start_thread(look_up, lookup);
+	found = sem_clockwait(&lookup->done, CLOCK_MONOTONIC, &deadline) == 0;
+	host_report("%s, at %#" PRIx64 " in kernel %s", dispatch->stop.problem, dispatch->stop.pc,
+		    found ? lookup->name : "(unnamed)");
+	if (found)
+		free(lookup);
 }

@@ -9,7 +9,7 @@
 struct task;
 
 enum {
-	MAX_RESIDENT_GROUPS = 256
+	MAX_RESIDENT_GROUPS = MAX_COMPUTE_UNITS * 32
 };
 
 struct dispatch {

@@ -7,13 +7,15 @@
 #include <hsa/amd_hsa_signal.h>
 
 #include "diagnose.h"
+#include "scratch.h"
 #include "softgpu/driver/event.h"
 #include "softgpu/host.h"
 
 /* The requests that the packet processor makes of ROCr through queue_inactive_signal. */
 enum {
 	NOTICE_NEEDS_SCRATCH = 0x1,
-	NOTICE_RETURNS_SCRATCH = 0x200
+	NOTICE_RETURNS_SCRATCH = 0x200,
+	NOTICE_NEEDS_SCRATCH_FOR_WAVE_32 = 0x400
 };
 
 /* An error has one code for that signal, and another for delivery as an exception (EC_QUEUE_*). */
@@ -28,16 +30,12 @@ static const struct error bad_code = { 0x8, 18 };
 static const struct error bad_packet = { 0x20, 20 };
 static const struct error group_too_large = { 0x40, 21 };
 static const struct error bad_vendor_packet = { 0x100, 23 };
+static const struct error illegal_instruction = { 0x40000000, 4 };
 static const struct error wave_trapped = { 0x80000000, 1 };
 
 enum {
 	PM4_ACQUIRE_MEM = 0x58
 };
-
-static u64 shared_address(const struct queue *queue)
-{
-	return queue->read_pointer_address - offsetof(amd_queue_t, read_dispatch_id);
-}
 
 bool packet_open_queue(struct queue *queue, struct tlb *tlb, struct aql_context *out)
 {
@@ -45,8 +43,8 @@ bool packet_open_queue(struct queue *queue, struct tlb *tlb, struct aql_context 
 		.queue = queue,
 		.aql = &queue->aql,
 		.tlb = tlb,
-		.shared = queue_translate(queue, tlb, shared_address(queue), sizeof(amd_queue_t),
-					  ACCESS_WRITE),
+		.shared = queue_translate(queue, tlb, queue_shared_address(queue),
+					  sizeof(amd_queue_t), ACCESS_WRITE),
 		.ring = queue_translate(queue, tlb, queue->ring_address, queue->ring_size,
 					ACCESS_WRITE),
 		.slots = queue->ring_size / sizeof(union packet),
@@ -115,10 +113,11 @@ static bool has_property(const struct aql_context *context, u32 property)
 	return __atomic_load_n(&context->shared->queue_properties, __ATOMIC_ACQUIRE) & property;
 }
 
-void packet_ask_for_scratch(const struct aql_context *context)
+void packet_ask_for_scratch(const struct aql_context *context, const struct launch *launch)
 {
 	context->aql->phase = AQL_NEEDS_SCRATCH;
-	notify_runtime(context, NOTICE_NEEDS_SCRATCH);
+	notify_runtime(context, launch_wave_size(launch) == 32 ? NOTICE_NEEDS_SCRATCH_FOR_WAVE_32
+							       : NOTICE_NEEDS_SCRATCH);
 }
 
 bool packet_must_return_scratch(const struct aql_context *context, const struct launch *launch)
@@ -173,20 +172,6 @@ static const struct error *check_dispatch(const hsa_kernel_dispatch_packet_t *pa
 	return packet->kernel_object ? NULL : &bad_code;
 }
 
-static struct scratch current_scratch(const amd_queue_t *shared, const struct gpu *gpu)
-{
-	const u32 *descriptor = shared->scratch_resource_descriptor;
-	unsigned int unit = gpu->profile->family == FAMILY_RDNA3 ? 256 : 1024;
-
-	/* COMPUTE_TMPRING_SIZE holds the number of waves, and the size of each wave's memory. */
-	return (struct scratch){
-		.descriptor = { descriptor[0], descriptor[1], descriptor[2], descriptor[3] },
-		.address = shared->scratch_backing_memory_location,
-		.waves = field(shared->compute_tmpring_size, 11, 0),
-		.bytes_per_wave = field(shared->compute_tmpring_size, 26, 12) * unit,
-	};
-}
-
 enum dispatch_plan packet_plan_dispatch(const struct aql_context *context,
 					const union packet *packet, struct launch *out)
 {
@@ -212,12 +197,16 @@ enum dispatch_plan packet_plan_dispatch(const struct aql_context *context,
 		.packet_address =
 			queue->ring_address + queue->read % context->slots * sizeof(*packet),
 		.packet_id = queue->read,
-		.queue_address = shared_address(queue),
-		.scratch = current_scratch(context->shared, queue->gpu),
+		.queue_address = queue_shared_address(queue),
+		.scratch = scratch_of_queue(queue->gpu, context->shared),
 		.gws = queue->gws,
 		.cu_mask = queue->cu_mask,
 	};
-	return launch_has_scratch(out) ? DISPATCH_RUNS : DISPATCH_NEEDS_SCRATCH;
+	if (!out->packet.private_segment_size)
+		return DISPATCH_RUNS;
+	return launch_has_scratch(out) && scratch_claim(queue->gpu, context->shared, queue->read)
+		       ? DISPATCH_RUNS
+		       : DISPATCH_NEEDS_SCRATCH;
 }
 
 bool packet_dispatch_succeeded(const struct aql_context *context, const struct dispatch *dispatch)
@@ -231,10 +220,9 @@ bool packet_dispatch_succeeded(const struct aql_context *context, const struct d
 		return false;
 	case STOP_TRAP:
 		return reject(context, &wave_trapped);
-	case STOP_UNIMPLEMENTED:
-		context->queue->halted = true;
-		diagnose_and_abort(dispatch);
-		return false;
+	case STOP_ILLEGAL:
+		diagnose_instruction(dispatch);
+		return reject(context, &illegal_instruction);
 	}
 	return true;
 }

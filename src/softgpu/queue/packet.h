@@ -105,7 +105,7 @@ enum dispatch_plan packet_plan_dispatch(const struct aql_context *context,
 bool packet_dispatch_succeeded(const struct aql_context *context, const struct dispatch *dispatch);
 
 /* Asks ROCr for more scratch memory. The queue must stall while packet_awaits_runtime is true. */
-void packet_ask_for_scratch(const struct aql_context *context);
+void packet_ask_for_scratch(const struct aql_context *context, const struct launch *launch);
 /* Scratch memory that is for one use must be returned after the dispatch, with the same stall. */
 bool packet_must_return_scratch(const struct aql_context *context, const struct launch *launch);
 void packet_return_scratch(const struct aql_context *context);

@@ -2,6 +2,7 @@
 #ifndef SOFTGPU_QUEUE_QUEUE_H
 #define SOFTGPU_QUEUE_QUEUE_H
 
+#include <hsa/amd_hsa_queue.h>
 #include <linux/kfd_ioctl.h>
 #include <stdatomic.h>
 
@@ -60,7 +61,7 @@ struct queue {
 	u32 type;
 	/* These two are passed on to the queue's dispatches: see struct launch. */
 	struct gws *gws;
-	u64 cu_mask;
+	struct cu_mask cu_mask;
 
 	u64 *doorbell;
 	u64 last_doorbell;
@@ -80,6 +81,12 @@ struct queue {
 
 	struct aql_state aql;
 };
+
+/* The address of the amd_queue_t that a compute queue shares with ROCr. */
+INLINE u64 queue_shared_address(const struct queue *queue)
+{
+	return queue->read_pointer_address - offsetof(amd_queue_t, read_dispatch_id);
+}
 
 /* Brings queue->write up to date, if the doorbell has been rung. */
 void queue_read_doorbell(struct queue *queue, struct tlb *tlb);

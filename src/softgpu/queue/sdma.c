@@ -1,4 +1,4 @@
-/* Packet layouts are those of sdma_registers.h in ROCr, for SDMA versions 4 to 6. */
+/* Packet layouts are those of sdma_registers.h in ROCr, for SDMA versions 4 to 7. */
 #include "sdma.h"
 
 #include <inttypes.h>
@@ -89,25 +89,37 @@ static bool copy_linear(struct sdma_context *context, const u32 *packet)
 		    field(packet[1], 29, 0) + 1);
 }
 
+/* Where a rectangle copy's fields end, and where its pitch begins. SDMA 7 has wider ones. */
+struct rectangle_fields {
+	u8 x_top, z_top, pitch_bottom, slice_top;
+};
+
 /* One side of a rectangle copy is an address, then x and y, z and pitch, and slice pitch. */
-static u64 row_address(const u32 *side, unsigned int element_shift, u64 y, u64 z)
+static u64 row_address(struct rectangle_fields fields, const u32 *side, unsigned int element_shift,
+		       u64 y, u64 z)
 {
-	u64 element = field(side[2], 13, 0) +
-		      (y + field(side[2], 29, 16)) * (field(side[3], 31, 13) + 1) +
-		      (z + field(side[3], 10, 0)) * (field(side[4], 27, 0) + 1);
+	u64 element = field(side[2], fields.x_top, 0) +
+		      (y + field(side[2], 16 + fields.x_top, 16)) *
+			      (field(side[3], 31, fields.pitch_bottom) + 1) +
+		      (z + field(side[3], fields.z_top, 0)) *
+			      (field(side[4], fields.slice_top, 0) + 1ull);
 
 	return address_at(side) + (element << element_shift);
 }
 
 static bool copy_rectangle(struct sdma_context *context, const u32 *packet)
 {
+	const struct rectangle_fields fields =
+		context->queue->gpu->profile->family == FAMILY_RDNA4
+			? (struct rectangle_fields){ 15, 13, 16, 31 }
+			: (struct rectangle_fields){ 13, 10, 13, 27 };
 	unsigned int shift = field(packet[0], 31, 29);
-	u64 row_size = (field(packet[11], 13, 0) + 1) << shift;
+	u64 row_size = (field(packet[11], fields.x_top, 0) + 1) << shift;
 
-	for (u32 z = 0; z <= field(packet[12], 10, 0); z++) {
-		for (u32 y = 0; y <= field(packet[11], 29, 16); y++) {
-			if (!copy(context, row_address(packet + 6, shift, y, z),
-				  row_address(packet + 1, shift, y, z), row_size))
+	for (u32 z = 0; z <= field(packet[12], fields.z_top, 0); z++) {
+		for (u32 y = 0; y <= field(packet[11], 16 + fields.x_top, 16); y++) {
+			if (!copy(context, row_address(fields, packet + 6, shift, y, z),
+				  row_address(fields, packet + 1, shift, y, z), row_size))
 				return false;
 		}
 	}

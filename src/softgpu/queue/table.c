@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "aql.h"
+#include "scratch.h"
 #include "sdma.h"
 #include "softgpu/driver/buffer.h"
 #include "softgpu/host.h"
@@ -41,9 +42,18 @@ static bool is_enabled(u32 percentage)
 	return field(percentage, 7, 0) != 0;
 }
 
-static u64 full_cu_mask(const struct gpu *gpu)
+/* Keeps the bits that stand for compute units of the GPU. Without `words`, it sets them all. */
+static struct cu_mask make_cu_mask(const struct gpu *gpu, const u32 *words, u32 bits)
 {
-	return UINT64_MAX >> (64 - gpu->profile->compute_units);
+	struct cu_mask mask = { 0 };
+
+	for (u32 cu = 0; cu < gpu->compute_units; cu++) {
+		if (!words || (cu < bits && flag(words[cu / 32], cu % 32))) {
+			mask.words[cu / 64] |= 1ull << cu % 64;
+			mask.count++;
+		}
+	}
+	return mask;
 }
 
 static void set_up(struct queue *queue, const struct gpu *gpu, u64 *doorbell,
@@ -59,7 +69,7 @@ static void set_up(struct queue *queue, const struct gpu *gpu, u64 *doorbell,
 	queue->gpu = gpu;
 	queue->id = queue - queues;
 	queue->type = args->queue_type;
-	queue->cu_mask = full_cu_mask(gpu);
+	queue->cu_mask = make_cu_mask(gpu, NULL, 0);
 	queue->doorbell = doorbell;
 	queue->last_doorbell = DOORBELL_UNWRITTEN;
 	queue->ring_address = args->ring_base_address;
@@ -67,18 +77,22 @@ static void set_up(struct queue *queue, const struct gpu *gpu, u64 *doorbell,
 	queue->read_pointer_address = args->read_pointer_address;
 	queue->write_pointer_address = args->write_pointer_address;
 	queue->save_area_address = args->ctx_save_restore_address;
+	if (queue->type == KFD_IOC_QUEUE_TYPE_COMPUTE_AQL)
+		scratch_connect_queue(gpu, (amd_queue_t *)queue_shared_address(queue));
 	release(queue);
 }
 
 /* Caller holds the lock. Compute queues can be oversubscribed, but copy engines' cannot. */
 static bool has_room(const struct gpu *gpu, u32 type)
 {
-	unsigned int engines = type == KFD_IOC_QUEUE_TYPE_SDMA ? SDMA_ENGINES : SDMA_XGMI_ENGINES;
+	const struct softgpu_profile *profile = gpu->profile;
+	unsigned int engines = type == KFD_IOC_QUEUE_TYPE_SDMA ? profile->sdma_engines
+							       : profile->sdma_xgmi_engines;
 	unsigned int taken = 0;
 
 	for (unsigned int id = 0; id < queues_end; id++)
 		taken += queues[id].exists && queues[id].gpu == gpu && queues[id].type == type;
-	return type == KFD_IOC_QUEUE_TYPE_COMPUTE_AQL || taken < engines * SDMA_QUEUES_PER_ENGINE;
+	return type == KFD_IOC_QUEUE_TYPE_COMPUTE_AQL || taken < engines * profile->sdma_queues;
 }
 
 /* One round of a worker's loop. */
@@ -159,8 +173,7 @@ int queue_set_cu_mask(const struct kfd_ioctl_set_cu_mask_args *args)
 	queue = begin_change(args->queue_id);
 	if (!queue)
 		return EINVAL;
-	queue->cu_mask =
-		join(words[0], args->num_cu_mask > 32 ? words[1] : 0) & full_cu_mask(queue->gpu);
+	queue->cu_mask = make_cu_mask(queue->gpu, words, args->num_cu_mask);
 	end_change(queue);
 	return 0;
 }

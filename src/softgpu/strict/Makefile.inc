@@ -19,5 +19,7 @@ lib_femur_libfemur_softgpu_so_SOURCES += \
 	src/softgpu/strict/resources.h \
 	src/softgpu/strict/rule.c \
 	src/softgpu/strict/rule.h \
+	src/softgpu/strict/xcc.c \
+	src/softgpu/strict/xcc.h \
 	src/softgpu/strict/strict.c \
 	src/softgpu/strict/strict.h

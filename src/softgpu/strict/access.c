@@ -44,6 +44,11 @@ static void check_cached_access(struct cached_page *page, const struct range *ra
 		cache_bypass(gpu, range, address, size, access);
 	if (plain)
 		order_access(&page->footprints, task, address, size, access);
+	/* Without atomics or fences, a kernel cannot expect to see another workgroup's stores. */
+	if (gpu->profile->xccs > 1 && access == ACCESS_READ && task->synchronizes)
+		xcc_check_load(page->xcc_writes, gpu, group->waves[0].xcc, address, size);
+	if (gpu->profile->xccs > 1 && access == ACCESS_WRITE && plain)
+		xcc_store(&page->xcc_writes, gpu, group->waves[0].xcc, address, size);
 	cache_access(gpu, page, address, size, access);
 }
 
@@ -188,6 +193,8 @@ static void check_lds_overrun(const struct transfer *transfer, u64 lanes)
 static void maintain_caches(struct wave *wave, enum cache_request request)
 {
 	task->synchronizes = true;
+	if (request == WRITE_BACK_L2 || request == WRITE_BACK_XCC)
+		xcc_write_back(wave->tlb->gpu, wave->xcc);
 	if (request == WRITE_BACK_L2)
 		cache_write_back(wave->tlb->gpu);
 	if (request == INVALIDATE_L2) {

@@ -1,6 +1,7 @@
 #include "cache.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "softgpu/driver/buffer.h"
@@ -206,12 +207,19 @@ void cache_invalidate(const struct gpu *gpu)
 	caches[gpu->index].prefetches = 0;
 }
 
+static void forget_writers(struct cached_page *page)
+{
+	order_forget(&page->footprints);
+	free(page->xcc_writes);
+	page->xcc_writes = NULL;
+}
+
 static void evict(struct cached_page *page)
 {
 	if (page->is_dirty)
 		write_back(page);
 	page->lines = 0;
-	order_forget(&page->footprints);
+	forget_writers(page);
 }
 
 void cache_evict(const struct gpu *gpu, u64 start, u64 size)
@@ -245,7 +253,7 @@ void cache_trim(const struct gpu *gpu)
 	for (struct cached_page *page; (page = cache->all);) {
 		cache->all = page->next;
 		*bucket_of(cache, page->backing) = NULL;
-		order_forget(&page->footprints);
+		forget_writers(page);
 		page->next = free_list;
 		free_list = page;
 	}

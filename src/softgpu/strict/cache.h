@@ -9,6 +9,7 @@
 
 #include "byte_set.h"
 #include "order.h"
+#include "xcc.h"
 
 struct cached_page {
 	_Alignas(64) u8 data[PAGE_SIZE];
@@ -26,6 +27,8 @@ struct cached_page {
 	u32 lines;
 	u64 epoch;
 	struct footprint *footprints;
+	/* This is NULL until a GPU with several XCCs stores to the page. */
+	struct xcc_writes *xcc_writes;
 };
 
 /*

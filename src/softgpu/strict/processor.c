@@ -4,7 +4,9 @@
 #include "resources.h"
 #include "softgpu/driver/buffer.h"
 #include "softgpu/host.h"
+#include "softgpu/queue/scratch.h"
 #include "softgpu/record.h"
+#include "xcc.h"
 
 enum {
 	PACKETS_PER_POLL = 64,
@@ -50,8 +52,10 @@ static void acquire(const struct gpu *gpu, hsa_fence_scope_t scope)
 
 static void release(const struct gpu *gpu, hsa_fence_scope_t scope)
 {
-	if (scope != HSA_FENCE_SCOPE_NONE)
+	if (scope != HSA_FENCE_SCOPE_NONE) {
 		order_release(gpu);
+		xcc_write_back_all(gpu);
+	}
 	if (scope == HSA_FENCE_SCOPE_SYSTEM)
 		cache_write_back(gpu);
 }
@@ -72,17 +76,32 @@ static void complete(struct packet_processor *processor, const struct aql_contex
 	packet_signal(context, signal, start_ticks);
 }
 
-static void free_slot(const struct aql_context *context)
-{
-	__atomic_store_n(&packet_slot(context, context->queue->read++)->header,
-			 HSA_PACKET_TYPE_INVALID, __ATOMIC_RELAXED);
-	packet_publish_read_index(context);
-}
-
 static bool uses_scratch(const struct inflight_dispatch *inflight)
 {
 	return inflight->state != INFLIGHT_SKIPPED &&
 	       inflight->dispatch.launch.packet.private_segment_size;
+}
+
+/* Where ROCr can reclaim scratch memory, the read index must not pass a kernel that uses it. */
+static void publish_read_index(const struct packet_processor *processor,
+			       const struct aql_context *context)
+{
+	u64 index = context->queue->read;
+
+	for (u32 i = 0; i < MAX_INFLIGHT && scratch_is_reclaimable(context->shared); i++) {
+		const struct inflight_dispatch *inflight = &processor->dispatches[i];
+
+		if (inflight->state != INFLIGHT_NONE && uses_scratch(inflight))
+			index = MIN(index, inflight->dispatch.launch.packet_id);
+	}
+	__atomic_store_n(&context->shared->read_dispatch_id, index, __ATOMIC_RELEASE);
+}
+
+static void free_slot(const struct packet_processor *processor, const struct aql_context *context)
+{
+	__atomic_store_n(&packet_slot(context, context->queue->read++)->header,
+			 HSA_PACKET_TYPE_INVALID, __ATOMIC_RELAXED);
+	publish_read_index(processor, context);
 }
 
 /*
@@ -106,6 +125,7 @@ static bool retire(struct packet_processor *processor, const struct aql_context 
 	release(context->queue->gpu, packet_releases(packet->header));
 	inflight->state = INFLIGHT_NONE;
 	processor->inflight_count--;
+	publish_read_index(processor, context);
 	complete(processor, context, packet, inflight->start_ticks);
 	return true;
 }
@@ -128,7 +148,7 @@ static bool launch(struct packet_processor *processor, const struct aql_context 
 	 * So either may happen only while no other dispatch is in flight.
 	 */
 	if (plan == DISPATCH_NEEDS_SCRATCH && !processor->inflight_count)
-		packet_ask_for_scratch(context);
+		packet_ask_for_scratch(context, &dispatch->launch);
 	if (plan == DISPATCH_NEEDS_SCRATCH || plan == DISPATCH_REFUSED ||
 	    (plan == DISPATCH_RUNS && processor->inflight_count &&
 	     packet_must_return_scratch(context, &dispatch->launch)))
@@ -145,7 +165,7 @@ static bool launch(struct packet_processor *processor, const struct aql_context 
 	inflight->arguments_hash = arguments_hash;
 	inflight->start_ticks = packet_start_ticks(context, packet);
 	processor->inflight_count++;
-	free_slot(context);
+	free_slot(processor, context);
 	return true;
 }
 
@@ -178,7 +198,7 @@ static bool run_barrier(struct packet_processor *processor, const struct aql_con
 	}
 	release(gpu, packet_releases(packet.header));
 	acquire(gpu, packet_acquires(packet.header));
-	free_slot(context);
+	free_slot(processor, context);
 	complete(processor, context, &packet, start_ticks);
 	return true;
 }

@@ -4,11 +4,11 @@
 
 #include "hash.h"
 #include "rule.h"
+#include "softgpu/queue/packet.h"
 
 enum {
 	/* hsa.h, HSA_EXECUTABLE_SYMBOL_INFO_KERNEL_KERNARG_SEGMENT_ALIGNMENT. */
 	ARGUMENT_ALIGNMENT = 16,
-	LDS_GRANULE = 512,
 	/*
 	 * The number of kernels whose code is remembered, and the number of bytes hashed of each.
 	 */
@@ -36,7 +36,7 @@ u32 resources_resident_groups(const struct launch *launch)
 	const struct softgpu_profile *profile = launch->gpu->profile;
 	/* On RDNA, two compute units form a workgroup processor, and share their workgroups. */
 	u32 cus_per_processor = softgpu_is_cdna(profile) ? 1 : 2;
-	u32 lds = DIV_ROUND_UP(launch->packet.group_segment_size, LDS_GRANULE) * LDS_GRANULE;
+	u32 lds = launch_lds_size(launch);
 	u32 waves = MIN(profile->waves_per_simd,
 			profile->registers_per_simd /
 				(launch_registers(launch) * launch_wave_size(launch)));
@@ -45,7 +45,7 @@ u32 resources_resident_groups(const struct launch *launch)
 
 	if (lds)
 		groups = MIN(groups, cus_per_processor * profile->lds_bytes / lds);
-	return groups * DIV_ROUND_UP(__builtin_popcountll(launch->cu_mask), cus_per_processor);
+	return groups * DIV_ROUND_UP(launch->cu_mask.count, cus_per_processor);
 }
 
 static void check_arguments(const struct launch *launch, struct tlb *tlb)
@@ -56,6 +56,13 @@ static void check_arguments(const struct launch *launch, struct tlb *tlb)
 	if (size && address % ARGUMENT_ALIGNMENT)
 		rule_broken("argument-size", "its arguments at %#" PRIx64 " are not aligned to %d",
 			    address, ARGUMENT_ALIGNMENT);
+	/* AMD's runtime never asks for less there (clr, rocvirtual.cpp). */
+	if (size && launch->gpu->profile->family == FAMILY_RDNA4 &&
+	    packet_acquires(launch->packet.header) != HSA_FENCE_SCOPE_SYSTEM)
+		rule_broken(
+			"stale-arguments",
+			"on %s, a kernel must acquire at system scope, or it may read old arguments from L2",
+			launch->gpu->profile->name);
 	if (size && !hash_memory(tlb, address, size))
 		rule_broken(
 			"argument-size",
@@ -94,7 +101,7 @@ void resources_check(const struct launch *launch, struct tlb *tlb)
 	if (packet->private_segment_size < launch->kernel.private_segment_size)
 		rule_broken("stack-size", "it asks for %u bytes of stack, and the kernel needs %u",
 			    packet->private_segment_size, launch->kernel.private_segment_size);
-	if (!resources_resident_groups(launch) && launch->cu_mask)
+	if (!resources_resident_groups(launch) && launch->cu_mask.count)
 		rule_broken("residency",
 			    "a group of %u waves with %u registers fits no compute unit",
 			    resources_waves_per_group(launch), launch_registers(launch));

@@ -5,6 +5,7 @@ lib_femur_libfemur_softgpu_so_SOURCES += \
 	src/softgpu/wave/codes/scalar.def \
 	src/softgpu/wave/codes/vector.def \
 	src/softgpu/wave/codes/vector_long.def \
+	src/softgpu/wave/convert.c \
 	src/softgpu/wave/crosslane.c \
 	src/softgpu/wave/crosslane.h \
 	src/softgpu/wave/decode.c \
@@ -13,6 +14,10 @@ lib_femur_libfemur_softgpu_so_SOURCES += \
 	src/softgpu/wave/decode_vector.c \
 	src/softgpu/wave/decoder.c \
 	src/softgpu/wave/decoder.h \
+	src/softgpu/wave/dot.c \
+	src/softgpu/wave/dot.h \
+	src/softgpu/wave/element.c \
+	src/softgpu/wave/element.h \
 	src/softgpu/wave/fast_memory.c \
 	src/softgpu/wave/fast_memory.h \
 	src/softgpu/wave/fp.c \
@@ -28,6 +33,7 @@ lib_femur_libfemur_softgpu_so_SOURCES += \
 	src/softgpu/wave/image.h \
 	src/softgpu/wave/inst.h \
 	src/softgpu/wave/integer.h \
+	src/softgpu/wave/isa/convert.def \
 	src/softgpu/wave/isa/matrix.def \
 	src/softgpu/wave/isa/memory.def \
 	src/softgpu/wave/isa/scalar.def \
@@ -38,6 +44,7 @@ lib_femur_libfemur_softgpu_so_SOURCES += \
 	src/softgpu/wave/launch.c \
 	src/softgpu/wave/launch.h \
 	src/softgpu/wave/matrix.c \
+	src/softgpu/wave/matrix.h \
 	src/softgpu/wave/memory.c \
 	src/softgpu/wave/move.h \
 	src/softgpu/wave/opcodes.c \
@@ -52,6 +59,8 @@ lib_femur_libfemur_softgpu_so_SOURCES += \
 	src/softgpu/wave/texel.h \
 	src/softgpu/wave/transfer.c \
 	src/softgpu/wave/transfer.h \
+	src/softgpu/wave/transpose.c \
+	src/softgpu/wave/transpose.h \
 	src/softgpu/wave/units.h \
 	src/softgpu/wave/vector.c \
 	src/softgpu/wave/vreg.c \

@@ -125,6 +125,8 @@ static inst_handler *choose_handler(struct inst *inst)
 		return memory_handler(inst);
 	case KIND_MATRIX:
 		return matrix_handler(inst);
+	case KIND_CONVERT:
+		return convert_elements;
 	default:
 		return run_unimplemented;
 	}
@@ -292,8 +294,12 @@ u32 code_run(struct code_cache *cache, struct wave *wave, u32 limit)
 	for (struct entry *entry = fetch(cache, wave); entry;
 	     entry = successor(cache, wave, entry)) {
 		count -= entry->total - entry->weight;
-		if (wave->tainted)
+		if (flag(wave->mode, MODE_SKIPS_VECTORS) && entry->inst.encoding >= ENC_VOP1)
+			wave->pc = entry->end;
+		else if (wave->tainted)
 			run_tainted(wave, entry);
+		else if (flag(wave->mode, MODE_SKIPS_VECTORS))
+			step(wave, entry);
 		else
 			entry = run_straight(wave, entry);
 		count += entry->total;

@@ -2,6 +2,8 @@
 
 #include "gws.h"
 #include "image.h"
+#include "integer.h"
+#include "matrix.h"
 #include "units.h"
 #include "vreg.h"
 
@@ -182,24 +184,92 @@ static void write_lane(struct wave *wave, const struct inst *inst)
 	target[chosen_lane(wave, inst)] = wave_scalar(wave, &inst->src[0], false);
 }
 
-static void swap_registers(struct wave *wave, const struct inst *inst)
+/*
+ * M0 is added to the number of the source, of the destination, or of both, or has a half for each.
+ */
+static u32 relative_register(const struct wave *wave, const struct inst *inst, bool is_target)
 {
-	u32 *a = wave->v[inst->dst], *b = wave->v[inst->src[0].reg];
+	const u32 m0 = wave->s[REG_M0], reg = is_target ? inst->dst : inst->src[0].reg;
 
-	FOR_LANES_IN (lane, wave_exec(wave)) {
-		u32 saved = a[lane];
-
-		a[lane] = b[lane];
-		b[lane] = saved;
+	switch (inst->id) {
+	case OP_v_movrelsd_2_b32:
+	case OP_v_swaprel_b32:
+		return reg + field(m0 >> 16 * is_target, 9, 0);
+	case OP_v_movreld_b32:
+		return reg + m0 * is_target;
+	case OP_v_movrels_b32:
+		return reg + m0 * !is_target;
+	case OP_v_movrelsd_b32:
+		return reg + m0;
+	default:
+		return reg;
 	}
 }
 
-/* M0 is added to the number of the source, of the destination, or of both. */
+static void swap_registers(struct wave *wave, const struct inst *inst)
+{
+	const u32 a = relative_register(wave, inst, true), b = relative_register(wave, inst, false);
+
+	FOR_LANES_IN (lane, MAX(a, b) < FIRST_AGPR ? wave_exec(wave) : 0) {
+		u32 saved = wave->v[a][lane];
+
+		wave->v[a][lane] = wave->v[b][lane];
+		wave->v[b][lane] = saved;
+	}
+}
+
+static void swap_halves_of_registers(struct wave *wave, const struct inst *inst)
+{
+	const u32 a_shift = inst->dst_sel == SEL_WORD_1 ? 16 : 0;
+	const u32 b_shift = inst->src[0].modifiers[0].sel == SEL_WORD_1 ? 16 : 0;
+	u32 *a = wave->v[inst->dst], *b = wave->v[inst->src[0].reg];
+
+	FOR_LANES_IN (lane, wave_exec(wave)) {
+		const u32 difference = (u16)(a[lane] >> a_shift ^ b[lane] >> b_shift);
+
+		a[lane] ^= difference << a_shift;
+		b[lane] ^= difference << b_shift;
+	}
+}
+
+/* The odd rows of the destination, of 16 or 32 lanes, change places with the source's even rows. */
+static void swap_rows(struct wave *wave, const struct inst *inst)
+{
+	const u32 row = inst->id == OP_v_permlane16_swap_b32 ? 16 : 32;
+	u32 *odd = wave->v[inst->dst], *even = wave->v[inst->src[0].reg];
+	vreg moved;
+
+	for (u32 lane = 0; lane < LANES; lane++)
+		moved[lane] = (lane & row ? even : odd)[lane ^ row];
+	FOR_LANES_IN (lane, wave_exec(wave))
+		(lane & row ? odd : even)[lane] = moved[lane];
+}
+
+/* v_mqsad_u32_u8 has four registers of sums, each for a window that starts one byte later. */
+static void sum_wide_differences(struct wave *wave, const struct inst *inst)
+{
+	const struct operand *a = &inst->src[0];
+
+	FOR_LANES_IN (lane, wave_exec(wave)) {
+		const u64 bytes = a->kind == OPERAND_VGPR
+					  ? join(wave->v[a->reg][lane], wave->v[a->reg + 1][lane])
+					  : wave_scalar(wave, a, true);
+		const u32 reference = value_in_lane(wave, &inst->src[1], lane);
+		u64 sums[4];
+
+		for (u32 i = 0; i < 4; i++)
+			sums[i] = masked_differences(bytes >> 8 * i, reference) +
+				  wave->v[inst->src[2].reg + i][lane];
+		for (u32 i = 0; i < 4; i++)
+			wave->v[inst->dst + i][lane] =
+				inst->clamp ? MIN(sums[i], UINT32_MAX) : sums[i];
+	}
+}
+
 static void move_relative(struct wave *wave, const struct inst *inst)
 {
-	u32 m0 = wave->s[REG_M0],
-	    source = inst->src[0].reg + (inst->id == OP_v_movreld_b32 ? 0 : m0);
-	u32 target = inst->dst + (inst->id == OP_v_movrels_b32 ? 0 : m0);
+	const u32 source = relative_register(wave, inst, false),
+		  target = relative_register(wave, inst, true);
 	vreg value;
 
 	/* Out of range, a source is the first register and a result is lost (the ISA). */
@@ -213,13 +283,16 @@ static void move_relative(struct wave *wave, const struct inst *inst)
 
 /*
  * v_permlane16: two scalars hold a 4-bit source lane for each lane of a row. v_permlanex16 reads
- * from the neighbouring row.
+ * from the neighbouring row. In their _var forms, a vector register holds the source lanes.
  */
 INLINE void permute_rows(struct wave *wave, const struct inst *inst)
 {
 	u32 low = wave_scalar(wave, &inst->src[1], false),
 	    high = wave_scalar(wave, &inst->src[2], false);
-	u32 cross = inst->id == OP_v_permlanex16_b32 ? ROW_LANES : 0;
+	u32 cross = inst->id == OP_v_permlanex16_b32 || inst->id == OP_v_permlanex16_var_b32
+			    ? ROW_LANES
+			    : 0;
+	const u32 *places = inst->src[1].kind == OPERAND_VGPR ? wave->v[inst->src[1].reg] : NULL;
 	vreg sources, result;
 	u64 valid;
 
@@ -229,6 +302,8 @@ INLINE void permute_rows(struct wave *wave, const struct inst *inst)
 		sources[lane] = ((own & -ROW_LANES) ^ cross) |
 				((own & 8 ? high : low) >> 4 * (own & 7) & 15);
 	}
+	for (u32 lane = 0; places && lane < wave->width; lane++)
+		sources[lane] = (sources[lane] & -ROW_LANES) | places[lane] % ROW_LANES;
 	valid = shuffle(result, wave->v[inst->src[0].reg], sources, readable_lanes(wave, inst),
 			wave->width);
 	vreg_merge(wave->v[inst->dst], result, UINT32_MAX,
@@ -252,14 +327,17 @@ INLINE void gather(struct wave *wave, const struct inst *inst, u32 data, const v
 {
 	vreg result;
 
-	shuffle(result, wave->v[data], sources, wave_exec(wave), wave->width);
+	shuffle(result, wave->v[data], sources,
+		inst->id == OP_ds_bpermute_fi_b32 ? wave->lanes : wave_exec(wave), wave->width);
 	vreg_merge(wave->v[inst->dst], result, UINT32_MAX, wave_exec(wave), wave->width);
 }
 
-/* On RDNA, a lane can address only its own half of a wave64. */
+/* On RDNA 2 and 3, a lane can address only its own half of a wave64. */
 INLINE void address_lanes(const struct wave *wave, const struct inst *inst, vreg lanes)
 {
-	const u32 reach = is_rdna(wave->family) ? 31 : 63, offset = inst->offset;
+	const u32 reach = is_rdna(wave->family) && wave->family != FAMILY_RDNA4 ? 31
+										: wave->width - 1,
+		  offset = inst->offset;
 	const u32 *addresses = wave->v[inst->src[0].reg];
 
 	FOR_WAVE_LANES (lane, wave->width)
@@ -287,6 +365,17 @@ static void push_lanes(struct wave *wave, const struct inst *inst)
 	vreg_merge(wave->v[inst->dst], received, UINT32_MAX, wave_exec(wave), wave->width);
 }
 
+/* The patterns from 0xc000 up rotate each 32 lanes, or reorder them for a Fourier transform. */
+static u32 rotated_source(u32 pattern, u32 lane)
+{
+	const u32 fixed = field(pattern, 4, 0), count = field(pattern, 9, 5);
+	const u32 moved = flag(pattern, 13)
+				  ? reverse_bits(lane) >> 27 >> count_ones(fixed)
+				  : (flag(pattern, 10) ? lane - count : lane + count) & ~fixed;
+
+	return (lane & (32 | fixed)) | moved % 32;
+}
+
 INLINE void swizzle_lanes(struct wave *wave, const struct inst *inst)
 {
 	u32 pattern = inst->offset;
@@ -294,13 +383,11 @@ INLINE void swizzle_lanes(struct wave *wave, const struct inst *inst)
 	u32 invert = field(pattern, 14, 10);
 	vreg sources;
 
-	if (field(pattern, 15, 14) == 3) {
-		wave_unimplemented(wave, inst, "a rotation or FFT pattern");
-		return;
-	}
 	FOR_ALL_LANES (lane)
 		sources[lane] = flag(pattern, 15) ? quad_source(pattern, lane)
 						  : ((lane & keep) | set) ^ invert;
+	for (u32 lane = 0; field(pattern, 15, 14) == 3 && lane < wave->width; lane++)
+		sources[lane] = rotated_source(pattern, lane);
 	gather(wave, inst, inst->src[0].reg, sources);
 }
 CLONE_HANDLER(swizzle_lanes)

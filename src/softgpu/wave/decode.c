@@ -1,9 +1,20 @@
 /* Tells the encodings apart, and decodes the scalar ones. */
 #include <stdio.h>
+#include <string.h>
 
 #include "decode.h"
 #include "decoder.h"
 #include "opcodes.h"
+
+static void decode_scalar_float(struct decoder *decoder, u32 a, u32 b, u32 dst)
+{
+	struct inst *inst = decoder->inst;
+
+	inst->to_scalar = true;
+	if (strcmp(inst->name, "s_cvt_hi_f32_f16") == 0)
+		inst->src[0].modifiers[0].sel = SEL_WORD_1;
+	decode_vector_sources(decoder, (u32[]){ a, b, 0 }, dst);
+}
 
 static void decode_sop(struct decoder *decoder, enum encoding encoding, u32 number)
 {
@@ -14,6 +25,8 @@ static void decode_sop(struct decoder *decoder, enum encoding encoding, u32 numb
 	if (!decode_opcode(decoder, encoding, number))
 		return;
 	inst->dst = decode_scalar_register(decoder, field(word, 22, 16));
+	if (inst->opcode->kind == KIND_VECTOR)
+		return decode_scalar_float(decoder, a, b, field(word, 22, 16));
 	if (encoding == ENC_SOP1)
 		b = REG_EXEC;
 	if (encoding == ENC_SOPK)
@@ -49,29 +62,38 @@ static void decode_scalar(struct decoder *decoder)
 /* Returns NULL if the family has no such encoding, or has it for graphics only. */
 static decode_function *long_encoding(enum softgpu_family family, u32 word)
 {
-	bool rdna = is_rdna(family);
+	const bool rdna = is_rdna(family);
+	const bool rdna4 = family == FAMILY_RDNA4;
 
 	switch (field(word, 29, 26)) {
 	case 0x0:
 		return rdna ? NULL : decode_smem;
+	case 0x1:
+		return rdna4 ? decode_vbuffer : NULL;
 	case 0x2:
-		return family == FAMILY_RDNA3 ? decode_vopd : NULL;
+		return family >= FAMILY_RDNA3 ? decode_vopd : NULL;
 	case 0x3:
 		return rdna && !field(word, 25, 24) ? decode_vop3p : NULL;
 	case 0x4:
-		return rdna ? NULL : field(word, 25, 23) == 7 ? decode_vop3p : decode_vop3;
+		if (rdna)
+			return rdna4 ? decode_vimage : NULL;
+		return field(word, 25, 23) == 7 ? decode_vop3p : decode_vop3;
 	case 0x5:
 		return rdna ? decode_vop3 : NULL;
 	case 0x6:
 		return decode_ds;
 	case 0x7:
-		return decode_flat;
+		return rdna4 ? NULL : decode_flat;
 	case 0x8:
-		return decode_mubuf;
+		return rdna4 ? NULL : decode_mubuf;
+	case 0x9:
+		return rdna4 ? decode_vimage : NULL;
 	case 0xa:
-		return decode_mtbuf;
+		return rdna4 ? NULL : decode_mtbuf;
+	case 0xb:
+		return rdna4 ? decode_vflat : NULL;
 	case 0xc:
-		return decode_mimg;
+		return rdna4 ? NULL : decode_mimg;
 	case 0xd:
 		return rdna ? decode_smem : NULL;
 	default:
@@ -95,7 +117,7 @@ u32 inst_decode(struct inst inst[static 2], enum softgpu_family family,
 		decode(&decoder);
 	if (!inst->name)
 		set_constant(&inst->src[0], words[0]);
-	return inst->name && inst->encoding == ENC_VOPD ? 2 : 1;
+	return inst->name && decoder.inst != inst ? 2 : 1;
 }
 
 void inst_name(const struct inst *inst, char name[static INST_NAME_SIZE])

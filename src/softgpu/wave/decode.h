@@ -11,8 +11,8 @@ enum {
 
 /*
  * Fills in every field but those that the execution units prepare. Words beyond the decoded size
- * are ignored. Returns the number of operations, which is 2 for dual issue; both then have the size
- * of the whole instruction.
+ * are ignored. Returns the number of operations, which is 2 for dual issue and for a scaled MFMA;
+ * both then have the size of the whole instruction.
  */
 u32 inst_decode(struct inst inst[static 2], enum softgpu_family family,
 		const u32 words[static INST_WORDS]);

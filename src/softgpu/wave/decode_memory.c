@@ -1,10 +1,12 @@
 /* The encodings of the memory instructions. */
+#include <string.h>
+
 #include "decoder.h"
 #include "opcodes.h"
 
 static bool is_rdna3(const struct decoder *decoder)
 {
-	return decoder->family == FAMILY_RDNA3;
+	return decoder->family == FAMILY_RDNA3 || decoder->family == FAMILY_RDNA3_5;
 }
 
 /* On CDNA, a bit moves the data to the accumulation registers. */
@@ -23,23 +25,44 @@ static void set_scope(struct decoder *decoder, bool first, bool second)
 
 	inst->returns = first && inst->opcode->kind == KIND_ATOMIC;
 	inst->system_wide = first && second;
-	if (decoder->family == FAMILY_CDNA3)
+	if (is_cdna3_or_4(decoder->family))
 		inst->coherent = second;
 	else
 		inst->coherent = first && (second || decoder->family != FAMILY_RDNA2);
+}
+
+/* RDNA 4 names the scope. An atomic's cache hint says whether it returns the old value. */
+static void set_rdna4_scope(struct inst *inst, u32 word)
+{
+	enum {
+		SCOPE_DEVICE = 2,
+		SCOPE_SYSTEM
+	};
+
+	inst->returns = flag(word, 20) && inst->opcode->kind == KIND_ATOMIC;
+	inst->coherent = field(word, 19, 18) >= SCOPE_DEVICE;
+	inst->system_wide = field(word, 19, 18) == SCOPE_SYSTEM;
 }
 
 void decode_smem(struct decoder *decoder)
 {
 	u32 first = decoder->words[0], second = decoder->words[1];
 	bool rdna = is_rdna(decoder->family), immediate = rdna || flag(first, 17);
+	const bool rdna4 = decoder->family == FAMILY_RDNA4;
 	struct inst *inst = decoder->inst;
 
-	if (!decode_opcode(decoder, ENC_SMEM, field(first, 25, 18)))
+	if (!decode_opcode(decoder, ENC_SMEM, rdna4 ? field(first, 18, 13) : field(first, 25, 18)))
 		return;
+	inst->space = strstr(inst->name, "buffer")    ? SPACE_BUFFER
+		      : strstr(inst->name, "scratch") ? SPACE_SCRATCH
+						      : SPACE_GLOBAL;
+	inst->returns = flag(first, 16) && inst->opcode->kind == KIND_ATOMIC;
+	/* What runs as a lane's access has its data in the temporary registers. */
+	inst->src[1].reg = REG_TEMP;
+	inst->src[2].reg = REG_TEMP + inst->opcode->bytes / sizeof(u32);
 	inst->dst = decode_scalar_register(decoder, field(first, 12, 6));
 	inst->base = 2 * field(first, 5, 0);
-	inst->offset = immediate ? signed_field(second, 20, 0) : 0;
+	inst->offset = immediate ? signed_field(second, rdna4 ? 23 : 20, 0) : 0;
 	inst->scalar_offset.type = TYPE_u32;
 	if (rdna || flag(first, 14))
 		decode_operand(decoder, &inst->scalar_offset, field(second, 31, 25));
@@ -85,6 +108,7 @@ static bool scratch_uses_vgpr(const struct decoder *decoder, u32 base)
 	case FAMILY_CDNA2:
 		return base == REG_EXEC + 1;
 	case FAMILY_CDNA3:
+	case FAMILY_CDNA4:
 		return flag(decoder->words[0], 13);
 	case FAMILY_RDNA2:
 		return base == REG_NULL;
@@ -113,47 +137,117 @@ void decode_flat(struct decoder *decoder)
 		inst->offset = field(first, sign - 1, 0);
 		inst->base = NO_BASE;
 	}
-	if (flag(first, 13) && (decoder->family == FAMILY_CDNA2 || decoder->family == FAMILY_RDNA2))
+	inst->to_lds = has(inst, TO_LDS) || (flag(first, 13) && (decoder->family == FAMILY_CDNA2 ||
+								 decoder->family == FAMILY_RDNA2));
+	if (inst->to_lds && (!has(inst, LOADS) || inst->space == SPACE_FLAT))
 		inst->unsupported = "lds";
+}
+
+/* What RDNA 4's flat and buffer encodings have in the same places. */
+static void decode_long_memory(struct decoder *decoder, u32 data)
+{
+	const u32 second = decoder->words[1], third = decoder->words[2];
+	struct inst *inst = decoder->inst;
+
+	inst->dst = field(second, 7, 0);
+	inst->offset = signed_field(third, 31, 8);
+	set_register(&inst->src[0], OPERAND_VGPR, field(third, 7, 0));
+	set_register(&inst->src[1], OPERAND_VGPR, data);
+	set_register(&inst->src[2], OPERAND_VGPR, data + inst->opcode->bytes / sizeof(u32));
+	set_rdna4_scope(inst, second);
+}
+
+void decode_vflat(struct decoder *decoder)
+{
+	const u32 first = decoder->words[0], second = decoder->words[1];
+	const u32 base = decode_scalar_register(decoder, field(first, 6, 0));
+	struct inst *inst = decoder->inst;
+
+	inst->size = 12;
+	inst->space = field(first, 25, 24);
+	if (inst->space == SPACE_BUFFER || !decode_opcode(decoder, ENC_VMEM, field(first, 21, 14)))
+		return;
+	decode_long_memory(decoder, field(second, 30, 23));
+	inst->base = base == REG_NULL || inst->space == SPACE_FLAT ? NO_BASE : base;
+	inst->offset_in_vgpr = inst->space != SPACE_SCRATCH || flag(second, 17);
+}
+
+/* Most of a buffer's opcodes are those of the other address spaces. */
+static bool decode_buffer_opcode(struct decoder *decoder, enum encoding encoding, u32 number)
+{
+	struct inst *inst = decoder->inst;
+
+	if (encoding == ENC_MUBUF && !mnemonic_find(decoder->family, ENC_MUBUF, number))
+		encoding = ENC_VMEM;
+	inst->space = SPACE_BUFFER;
+	if (!decode_opcode(decoder, encoding, number))
+		return false;
+	/* The formatted opcodes come in fours, for one component and up. From 8, they are d16. */
+	inst->components = has(inst, HIGH_HALF) ? 1 : (2 << number % 4) - 1;
+	if (inst->opcode->kind == KIND_WAVE && number >= 8)
+		inst->src[1].type = TYPE_f16x2;
+	inst->scalar_offset.type = TYPE_u32;
+	return true;
+}
+
+/* What MUBUF and MTBUF have in the same places. */
+static void decode_buffer(struct decoder *decoder, enum encoding encoding, u32 number)
+{
+	u32 first = decoder->words[0], second = decoder->words[1];
+	struct inst *inst = decoder->inst;
+
+	if (!decode_buffer_opcode(decoder, encoding, number))
+		return;
+	decode_vector_memory(decoder, field(second, 15, 8));
+	set_scope(decoder, flag(first, 14), encoding == ENC_MUBUF && flag(first, 15));
+	inst->offset = field(first, 11, 0);
+	inst->offset_in_vgpr = is_rdna3(decoder) ? flag(second, 22) : flag(first, 12);
+	inst->indexed = is_rdna3(decoder) ? flag(second, 23) : flag(first, 13);
+	inst->to_lds = has(inst, TO_LDS) ||
+		       (encoding == ENC_MUBUF && !is_rdna3(decoder) && flag(first, 16));
+	inst->base = 4 * field(second, 20, 16);
+	inst->format = field(first, 25, 19);
+	decode_operand(decoder, &inst->scalar_offset, field(second, 31, 24));
+	if (inst->to_lds && (inst->opcode->kind != KIND_MEMORY || !has(inst, LOADS)))
+		inst->unsupported = "lds";
+	if (is_rdna(decoder->family) && flag(second, is_rdna3(decoder) ? 21 : 23))
+		inst->unsupported = "tfe";
 }
 
 void decode_mubuf(struct decoder *decoder)
 {
-	u32 first = decoder->words[0], second = decoder->words[1];
-	u32 number = field(first, is_rdna(decoder->family) ? 25 : 24, 18);
-	bool own = mnemonic_find(decoder->family, ENC_MUBUF, number);
-	struct inst *inst = decoder->inst;
-
-	inst->space = SPACE_BUFFER;
-	if (!decode_opcode(decoder, own ? ENC_MUBUF : ENC_VMEM, number))
-		return;
-	decode_vector_memory(decoder, field(second, 15, 8));
-	set_scope(decoder, flag(first, 14), flag(first, 15));
-	inst->offset = field(first, 11, 0);
-	inst->offset_in_vgpr = is_rdna3(decoder) ? flag(second, 22) : flag(first, 12);
-	inst->indexed = is_rdna3(decoder) ? flag(second, 23) : flag(first, 13);
-	inst->to_lds = !is_rdna3(decoder) && flag(first, 16);
-	inst->base = 4 * field(second, 20, 16);
-	/* The formatted opcodes come in fours, for one component and up. From 8, they are d16. */
-	inst->components = (2 << number % 4) - 1;
-	if (inst->opcode->kind == KIND_WAVE && number >= 8)
-		inst->src[1].type = TYPE_f16x2;
-	inst->scalar_offset.type = TYPE_u32;
-	decode_operand(decoder, &inst->scalar_offset, field(second, 31, 24));
-	if (inst->to_lds && (own || !has(inst, LOADS) || inst->opcode->bytes > sizeof(u32)))
-		inst->unsupported = "lds";
-	if (is_rdna(decoder->family) && flag(second, is_rdna3(decoder) ? 21 : 23))
-		inst->unsupported = "tfe";
+	decode_buffer(decoder, ENC_MUBUF,
+		      field(decoder->words[0], is_rdna(decoder->family) ? 25 : 24, 18));
 }
 
 void decode_mtbuf(struct decoder *decoder)
 {
 	u32 first = decoder->words[0];
 
-	decode_opcode(decoder, ENC_MTBUF,
+	decode_buffer(decoder, ENC_MTBUF,
 		      decoder->family == FAMILY_RDNA2
 			      ? field(first, 18, 16) | flag(decoder->words[1], 21) << 3
 			      : field(first, 18, 15));
+}
+
+/* The typed opcodes are the upper half. */
+void decode_vbuffer(struct decoder *decoder)
+{
+	const u32 first = decoder->words[0], second = decoder->words[1];
+	struct inst *inst = decoder->inst;
+
+	inst->size = 12;
+	if (!decode_buffer_opcode(decoder, flag(first, 21) ? ENC_MTBUF : ENC_MUBUF,
+				  field(first, 20, 14)))
+		return;
+	decode_long_memory(decoder, field(second, 7, 0));
+	inst->offset_in_vgpr = flag(second, 30);
+	inst->indexed = flag(second, 31);
+	inst->base = field(second, 15, 9);
+	inst->format = field(second, 29, 23);
+	decode_operand(decoder, &inst->scalar_offset, field(first, 6, 0));
+	if (flag(first, 22))
+		inst->unsupported = "tfe";
 }
 
 /* RDNA's DIM field. The shapes that follow these have several samples. */
@@ -166,29 +260,62 @@ enum {
 	DIM_2D_ARRAY
 };
 
-/* RDNA can name each coordinate's register in further words, and says what shape it expects. */
-static void decode_rdna_image(struct decoder *decoder)
+/*
+ * RDNA says what shape it expects, and can name the register of each coordinate. The last register
+ * that is named holds the rest after it.
+ */
+static void set_coordinates(struct inst *inst, u32 shape, const u8 *names, u32 count)
 {
-	u32 first = decoder->words[0], second = decoder->words[1];
-	u32 more_words = is_rdna3(decoder) ? flag(first, 0) : field(first, 2, 1);
-	u32 shape = is_rdna3(decoder) ? field(first, 4, 2) : field(first, 5, 3);
-	struct inst *inst = decoder->inst;
 	/* Gradients come first, and without mipmaps they do not matter. */
 	u32 skipped =
 		inst->id == OP_image_sample_d ? 2 * (shape == DIM_CUBE ? 2 : shape % 4 + 1) : 0;
 
-	inst->size += more_words * sizeof(u32);
 	inst->layered = shape >= DIM_CUBE;
 	for (u32 i = 0; i < ARRAY_SIZE(inst->coordinates); i++) {
-		/* The last register that is named holds the rest after it. */
-		u32 named = MIN(skipped + i, 4 * more_words);
-		const u8 *names = (const u8 *)&decoder->words[2];
+		u32 named = MIN(skipped + i, count - 1);
 
-		inst->coordinates[i] =
-			(named ? names[named - 1] : field(second, 7, 0)) + skipped + i - named;
+		inst->coordinates[i] = names[named] + skipped + i - named;
 	}
 	if (shape > DIM_2D_ARRAY)
 		inst->unsupported = "several samples";
+}
+
+static void decode_rdna_image(struct decoder *decoder)
+{
+	u32 first = decoder->words[0];
+	u32 more_words = is_rdna3(decoder) ? flag(first, 0) : field(first, 2, 1);
+	u8 names[13] = { decoder->words[1] };
+
+	memcpy(names + 1, &decoder->words[2], more_words * sizeof(u32));
+	decoder->inst->size += more_words * sizeof(u32);
+	set_coordinates(decoder->inst, is_rdna3(decoder) ? field(first, 4, 2) : field(first, 5, 3),
+			names, 1 + 4 * more_words);
+}
+
+/* VSAMPLE differs from VIMAGE by a sampler in the place of a fifth register's name. */
+void decode_vimage(struct decoder *decoder)
+{
+	const u32 first = decoder->words[0], second = decoder->words[1], third = decoder->words[2];
+	const u8 names[] = { third, third >> 8, third >> 16, third >> 24, second >> 24 };
+	const bool samples = flag(first, 29);
+	struct inst *inst = decoder->inst;
+
+	inst->size = 12;
+	if (!decode_opcode(decoder, ENC_MIMG, field(first, 21, 14)))
+		return;
+	inst->dst = field(second, 7, 0);
+	set_register(&inst->src[0], OPERAND_VGPR, names[0]);
+	inst->base = field(second, 15, 9);
+	inst->sampler = field(second, 29, 23);
+	inst->components = field(first, 25, 22);
+	inst->unnormalized = samples && flag(first, 13);
+	inst->returns = strstr(inst->name, "atomic") && flag(second, 20);
+	set_coordinates(inst, field(first, 2, 0), names, samples ? 4 : 5);
+	if (flag(first, 5))
+		inst->src[1].type = TYPE_f16x2;
+	if (flag(first, 4) || flag(first, 6) ||
+	    (samples ? flag(first, 3) || flag(second, 8) : flag(second, 23)))
+		inst->unsupported = "a16, r128, tfe or lwe";
 }
 
 void decode_mimg(struct decoder *decoder)
@@ -207,6 +334,7 @@ void decode_mimg(struct decoder *decoder)
 	inst->components = field(first, 11, 8);
 	inst->unnormalized = flag(first, rdna3 ? 7 : 12);
 	inst->layered = flag(first, 14);
+	inst->returns = strstr(inst->name, "atomic") && flag(first, rdna3 ? 14 : 13);
 	for (u32 i = 0; i < ARRAY_SIZE(inst->coordinates); i++)
 		inst->coordinates[i] = field(second, 7, 0) + i;
 	if (is_rdna(decoder->family))

@@ -1,4 +1,6 @@
 /* The encodings of the vector ALU. */
+#include <string.h>
+
 #include "decoder.h"
 #include "opcodes.h"
 
@@ -6,10 +8,13 @@
 enum {
 	VOP3_OF_VOP2 = 256,
 	VOP3_OF_VOP1_CDNA = 320,
-	VOP3_OF_VOP1_RDNA = 384
+	VOP3_OF_VOP1_RDNA = 384,
+	/* RDNA 4's v_s_exp_f32 is the first of ten whose result is a scalar. */
+	VOP3_TO_SCALAR = 640
 };
 
-/* In RDNA 3's short encodings, this bit of a 16-bit operand's register picks the upper half. */
+/* From RDNA 3 on, in the short encodings this bit of a 16-bit operand's register picks the upper
+ * half. */
 enum {
 	UPPER_HALF = 128
 };
@@ -17,7 +22,7 @@ enum {
 /* A v_cmpx lies a fixed distance above its v_cmp; CDNA's class tests have one of their own. */
 static bool decode_comparison(struct decoder *decoder, u32 number)
 {
-	u32 distance = decoder->family == FAMILY_RDNA3 ? 128 : 16;
+	u32 distance = decoder->family >= FAMILY_RDNA3 ? 128 : 16;
 
 	if (!is_rdna(decoder->family) && number < 32)
 		distance = 1;
@@ -34,7 +39,7 @@ static void begin(struct decoder *decoder, u32 dst)
 	inst->dst = dst + (has(inst, TO_AGPR) ? FIRST_AGPR : 0);
 	inst->mask_dst = REG_VCC;
 	inst->dst_sel = SEL_DWORD;
-	if (has(inst, TO_SGPR))
+	if (has(inst, TO_SGPR) || inst->to_scalar)
 		inst->dst = decode_scalar_register(decoder, dst);
 	for (int i = 0; i < 3; i++) {
 		inst->src[i].modifiers[1].sel = SEL_WORD_1;
@@ -58,13 +63,13 @@ static bool keeps_other_half(const struct decoder *decoder)
 	       (is_rdna(decoder->family) || has(inst, OP_SEL));
 }
 
-static void finish(struct decoder *decoder, u32 codes[3])
+void decode_vector_sources(struct decoder *decoder, u32 codes[3], u32 dst_code)
 {
 	struct inst *inst = decoder->inst;
 
 	if (has(inst, ACCUMULATES)) {
-		codes[2] = SRC_VGPR + inst->dst;
-		if (inst->dst_sel == SEL_WORD_1 && decoder->family == FAMILY_RDNA3)
+		codes[2] = dst_code;
+		if (inst->dst_sel == SEL_WORD_1 && decoder->family >= FAMILY_RDNA3)
 			inst->src[2].modifiers[0].sel = SEL_WORD_1;
 	}
 	if (has(inst, LITERAL_C))
@@ -77,6 +82,13 @@ static void finish(struct decoder *decoder, u32 codes[3])
 	}
 	for (int i = 0; i < 3; i++)
 		decode_operand(decoder, &inst->src[i], codes[i]);
+}
+
+static void finish(struct decoder *decoder, u32 codes[3])
+{
+	struct inst *inst = decoder->inst;
+
+	decode_vector_sources(decoder, codes, SRC_VGPR + inst->dst);
 	/* On RDNA, v_cmpx writes nothing but EXEC. */
 	if (inst->writes_exec && is_rdna(decoder->family))
 		inst->mask_dst = REG_EXEC;
@@ -113,7 +125,8 @@ static void decode_sdwa(struct decoder *decoder, u32 codes[3])
 		};
 		if (flag(bits, 7))
 			codes[i] -= SRC_VGPR;
-		if (field(bits, 2, 0) > SEL_DWORD || inst->src[i].wide || has(inst, PACKED))
+		if (field(bits, 2, 0) > SEL_DWORD || inst->src[i].wide ||
+		    has(inst, PACKED | FLOAT_DOT))
 			inst->unsupported = "that SDWA selection";
 	}
 	if (inst->encoding == ENC_VOPC) {
@@ -148,6 +161,9 @@ static void decode_dpp(struct decoder *decoder, u32 codes[3])
 	word = take_extension(decoder, codes);
 	inst->dpp = DPP_16;
 	inst->dpp_control = field(word, 16, 8);
+	/* RDNA dropped row_bcast:15. tinygrad's tests of the hardware find row_share:0 there. */
+	if (rdna && inst->dpp_control == 0x142)
+		inst->dpp_control = 0x150;
 	inst->fetch_inactive = rdna && flag(word, 18);
 	inst->bound_ctrl = flag(word, 19);
 	inst->dpp_masks = field(word, 31, 24);
@@ -190,11 +206,11 @@ void decode_short_vector(struct decoder *decoder)
 	begin(decoder, field(word, 24, 17));
 	if (keeps_other_half(decoder))
 		write_half(inst, false);
-	if (codes[0] == SRC_SDWA && decoder->family != FAMILY_RDNA3)
+	if (codes[0] == SRC_SDWA && decoder->family < FAMILY_RDNA3)
 		decode_sdwa(decoder, codes);
 	else
 		decode_dpp(decoder, codes);
-	if (decoder->family == FAMILY_RDNA3 && !has(inst, PACKED))
+	if (decoder->family >= FAMILY_RDNA3 && !has(inst, PACKED))
 		pick_upper_halves(inst, codes);
 	finish(decoder, codes);
 }
@@ -205,7 +221,7 @@ static void finish_long(struct decoder *decoder)
 	u32 codes[3] = { field(word, 8, 0), field(word, 17, 9), field(word, 26, 18) };
 
 	decoder->literal = is_rdna(decoder->family) ? 2 : 0;
-	if (decoder->family == FAMILY_RDNA3)
+	if (decoder->family >= FAMILY_RDNA3)
 		decode_dpp(decoder, codes);
 	finish(decoder, codes);
 }
@@ -214,6 +230,7 @@ static bool decode_vop3_opcode(struct decoder *decoder, u32 number)
 {
 	u32 of_vop1 = is_rdna(decoder->family) ? VOP3_OF_VOP1_RDNA : VOP3_OF_VOP1_CDNA;
 
+	decoder->inst->to_scalar = decoder->family == FAMILY_RDNA4 && number - VOP3_TO_SCALAR < 10;
 	if (mnemonic_find(decoder->family, ENC_VOP3, number))
 		return decode_opcode(decoder, ENC_VOP3, number);
 	if (number >= of_vop1)
@@ -228,7 +245,10 @@ static void select_parts(struct decoder *decoder, u32 select)
 {
 	struct inst *inst = decoder->inst;
 
-	if (inst->id == OP_v_permlane16_b32 || inst->id == OP_v_permlanex16_b32) {
+	inst->op_sel = select;
+	if (inst->opcode->kind == KIND_CONVERT)
+		return;
+	if (strncmp(inst->name, "v_permlane", strlen("v_permlane")) == 0) {
 		inst->fetch_inactive = flag(select, 0);
 		inst->bound_ctrl = flag(select, 1);
 		return;
@@ -241,7 +261,11 @@ static void select_parts(struct decoder *decoder, u32 select)
 		write_half(inst, flag(select, 3));
 	if (has(inst, TO_BYTE))
 		inst->dst_sel = SEL_BYTE_0 + field(select, 3, 2);
-	if (select && !has(inst, OP_SEL) && !is_rdna(decoder->family))
+	/* The two bits are in reverse order (RDNA 4's ISA, V_CVT_F32_FP8). */
+	if (has(inst, FROM_BYTE) && select)
+		inst->src[0].modifiers[0].sel = SEL_BYTE_0 + 2 * flag(select, 0) + flag(select, 1);
+	if (select && !has(inst, OP_SEL) && !is_rdna(decoder->family) &&
+	    inst->id != OP_v_cvt_f32_bf16)
 		inst->unsupported = "op_sel";
 }
 
@@ -254,6 +278,12 @@ void decode_vop3(struct decoder *decoder)
 		return;
 	begin(decoder, field(first, 7, 0));
 	inst->clamp = flag(first, 15);
+	if (has(inst, TRUTH_TABLE)) {
+		inst->truth_table = field(second, 28, 27) << 6 | field(first, 10, 8) << 3 |
+				    field(second, 31, 29);
+		select_parts(decoder, field(first, 14, 11));
+		return finish_long(decoder);
+	}
 	inst->omod = field(second, 28, 27);
 	if (inst->opcode->dst_type == TYPE_mask)
 		inst->mask_dst = decode_scalar_register(decoder, field(first, 6, 0));
@@ -291,6 +321,28 @@ static void decode_mfma(struct decoder *decoder)
 		inst->src[i].reg += in_agprs[i] ? FIRST_AGPR : 0;
 }
 
+/* v_mfma_scale is a v_mfma_ld_scale_b32 and the product that uses those scales. */
+static void decode_scaled_mfma(struct decoder *decoder)
+{
+	struct inst *inst = decoder->inst;
+
+	finish_long(decoder);
+	inst->dst = REG_TEMP;
+	inst->size = 16;
+	inst[1] = (struct inst){ .size = inst->size };
+	decoder->words += 2;
+	decoder->inst++;
+	if (field(decoder->words[0], 31, 23) != field(decoder->words[-2], 31, 23) ||
+	    !decode_opcode(decoder, ENC_VOP3P, field(decoder->words[0], 22, 16)) ||
+	    !strstr(inst[1].name, "f8f6f4")) {
+		inst->unsupported = "no product after it";
+		decoder->inst--;
+		return;
+	}
+	begin(decoder, field(decoder->words[0], 7, 0));
+	decode_mfma(decoder);
+}
+
 void decode_vop3p(struct decoder *decoder)
 {
 	u32 first = decoder->words[0], second = decoder->words[1];
@@ -305,6 +357,13 @@ void decode_vop3p(struct decoder *decoder)
 	if (inst->opcode->kind == KIND_MATRIX && !is_rdna(decoder->family)) {
 		decode_mfma(decoder);
 		return;
+	}
+	inst->op_sel = select;
+	if (inst->id == OP_v_mfma_ld_scale_b32) {
+		for (int i = 0; i < 2; i++)
+			inst->src[i].modifiers[0].sel =
+				SEL_BYTE_0 + flag(select, i) + 2 * flag(select_high, i);
+		return decode_scaled_mfma(decoder);
 	}
 	inst->clamp = flag(first, 15);
 	inst->signs = neg;
@@ -328,9 +387,11 @@ void decode_vop3p(struct decoder *decoder)
 			source->modifiers[0].abs = flag(neg_high, i);
 		} else if (source->type == TYPE_f32) {
 			source->modifiers[0].neg = flag(neg, i);
-		} else if (!has(inst, FROM_AGPR | TO_AGPR | SIGNS) &&
-			   (select || neg || neg_high || field(select_high, 1, 0) != 3)) {
-			inst->unsupported = "op_sel or neg";
+			source->modifiers[0].abs = flag(neg_high, i);
+		} else if (i < 2 && !has(inst, FROM_AGPR | TO_AGPR)) {
+			source->modifiers[0] = packed_modifiers(source, flag(select, i), false);
+			source->modifiers[1] =
+				packed_modifiers(source, flag(select_high, i), false);
 		}
 	}
 	if (has(inst, LOW_HALF | HIGH_HALF))

@@ -35,10 +35,10 @@ bool decode_opcode(struct decoder *decoder, enum encoding encoding, u32 number)
 	return inst->id != OP_COUNT;
 }
 
-/* RDNA has NULL after M0, and RDNA 3 has the two the other way round. */
+/* RDNA 2 has NULL after M0, and later families have the two the other way round. */
 u32 decode_scalar_register(const struct decoder *decoder, u32 code)
 {
-	u32 null = decoder->family == FAMILY_RDNA3 ? REG_M0 : REG_M0 + 1;
+	u32 null = decoder->family >= FAMILY_RDNA3 ? REG_M0 : REG_M0 + 1;
 
 	code %= SCALAR_REGS;
 	if (code == null)
@@ -55,7 +55,8 @@ static u64 float_constant(u32 code, const struct operand *operand)
 	if (operand->type == TYPE_f16 || operand->type == TYPE_f16x2 ||
 	    operand->modifiers[0].widen_half)
 		return float_constants[index].half;
-	return float_constants[index].single >> (operand->type == TYPE_bf16x2 ? 16 : 0);
+	return float_constants[index].single >>
+	       (operand->type == TYPE_bf16 || operand->type == TYPE_bf16x2 ? 16 : 0);
 }
 
 static u64 aperture_constant(u32 code)
@@ -71,6 +72,15 @@ static u64 literal_constant(u32 literal, enum type type)
 	if (type == TYPE_f64)
 		return join(0, literal);
 	return type == TYPE_i64 ? (u64)(i32)literal : literal;
+}
+
+/* Captures from gfx1100 and gfx1201 show where a dot product has an inline constant in both halves.
+ */
+static bool repeats_constants(const struct decoder *decoder, const struct operand *operand)
+{
+	return is_rdna(decoder->family) &&
+	       (operand->type == TYPE_bf16x2 ||
+		(operand->type == TYPE_f16x2 && decoder->inst->encoding == ENC_VOPD));
 }
 
 void decode_operand(struct decoder *decoder, struct operand *operand, u32 code)
@@ -103,4 +113,7 @@ void decode_operand(struct decoder *decoder, struct operand *operand, u32 code)
 	} else {
 		inst->unsupported = "that kind of operand";
 	}
+	if (operand->kind == OPERAND_CONSTANT && code != SRC_LITERAL &&
+	    repeats_constants(decoder, operand))
+		operand->constant = (u16)operand->constant * 0x10001u;
 }

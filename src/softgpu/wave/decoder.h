@@ -53,5 +53,10 @@ typedef void decode_function(struct decoder *decoder);
 
 decode_function decode_short_vector, decode_vop3, decode_vop3p, decode_vopd;
 decode_function decode_smem, decode_ds, decode_flat, decode_mubuf, decode_mtbuf, decode_mimg;
+/* RDNA 4's encodings of 12 bytes. */
+decode_function decode_vflat, decode_vbuffer, decode_vimage;
+
+/* Decodes the sources of a vector row, some of which its traits may imply. */
+void decode_vector_sources(struct decoder *decoder, u32 codes[3], u32 dst_code);
 
 #endif

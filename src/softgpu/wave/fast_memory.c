@@ -30,7 +30,8 @@ struct plan {
 bool fast_path_applies(const struct inst *inst)
 {
 	return inst->opcode->kind == KIND_MEMORY && inst->opcode->bytes >= sizeof(u32) &&
-	       !has(inst, ADDS_LANE | BUFFERED) && !inst->coherent && !inst->to_lds;
+	       !has(inst, ADDS_LANE | TRANSPOSES | BLOCK) && !inst->coherent && !inst->to_lds &&
+	       (inst->encoding != ENC_SMEM || (has(inst, LOADS) && inst->space == SPACE_GLOBAL));
 }
 
 /* Checks the bounds, given that the offsets rise by `step` within each group of eight lanes. */
@@ -246,7 +247,7 @@ INLINE bool plan_lds(struct wave *wave, const struct inst *inst, struct shape sh
 	return wave_all_active(wave) && !wave->tlb->strict && end <= wave->lds_size;
 }
 
-#define EACH_SCALAR_SIZE(action) action(1) action(2) action(4) action(8) action(16)
+#define EACH_SCALAR_SIZE(action) action(1) action(2) action(3) action(4) action(8) action(16)
 
 #define SCALAR_HANDLER(dwords) \
 	INLINE void scalars_##dwords(struct wave *wave, const struct inst *inst) \

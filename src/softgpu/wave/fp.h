@@ -11,6 +11,15 @@
 #define PASTE_EXPANDED(a, b) a##b
 #define PASTE(a, b) PASTE_EXPANDED(a, b)
 
+/* What a minimum or a maximum does with a NaN, which otherwise loses to a number. */
+enum nan_rule {
+	NAN_LOSES,
+	/* IEEE mode: a signalling NaN wins, and becomes quiet. */
+	SIGNALLING_NAN_WINS,
+	/* RDNA 4's minimumNumber: of two NaNs, the first becomes quiet. */
+	NAN_LOSES_QUIETLY
+};
+
 #define FLOAT f32
 #define BITS u32
 #define LIBM(name) name##f
@@ -18,7 +27,7 @@
 #define LARGEST_EXPONENT 255
 #define DIVISION_SCALE 64
 #define DIVISION_SPREAD 96
-#define TINY_NUMERATOR 23
+#define TINY_NUMERATOR 24
 #include "fp_template.h"
 
 #define FLOAT f64
@@ -53,21 +62,28 @@ INLINE f32 scale_f32(f32 value, i32 exponent)
 	return value * power_of_two_f64(MIN(MAX(exponent, -300), 300));
 }
 
-INLINE f32 min3(f32 a, f32 b, f32 c, bool ieee)
+/* V_MULLIT_F32, the multiplication of DX9's lighting. */
+INLINE f32 multiply_for_lighting(f32 a, f32 b, f32 c)
 {
-	return min_f32(min_f32(a, b, ieee), c, ieee);
+	return pick_f32((b > -FLT_MAX) & (c > 0), multiply_legacy(a, b), -FLT_MAX);
 }
 
-INLINE f32 max3(f32 a, f32 b, f32 c, bool ieee)
+INLINE f32 min3(f32 a, f32 b, f32 c, enum nan_rule nans)
 {
-	return max_f32(max_f32(a, b, ieee), c, ieee);
+	return min_f32(min_f32(a, b, nans), c, nans);
 }
 
-INLINE f32 med3(f32 a, f32 b, f32 c, bool ieee)
+INLINE f32 max3(f32 a, f32 b, f32 c, enum nan_rule nans)
 {
-	f32 median = max_f32(min_f32(a, b, false), min_f32(max_f32(a, b, false), c, false), false);
+	return max_f32(max_f32(a, b, nans), c, nans);
+}
 
-	return pick_f32((a != a) | (b != b) | (c != c), min3(a, b, c, ieee), median);
+INLINE f32 med3(f32 a, f32 b, f32 c, enum nan_rule nans)
+{
+	f32 median = max_f32(min_f32(a, b, NAN_LOSES),
+			     min_f32(max_f32(a, b, NAN_LOSES), c, NAN_LOSES), NAN_LOSES);
+
+	return pick_f32((a != a) | (b != b) | (c != c), min3(a, b, c, nans), median);
 }
 
 /* Where a direction meets a cube map. Twice the major axis is what s and t are to be divided by. */

@@ -1,4 +1,4 @@
-/* Floats of 16 and 8 bits. Arithmetic on them is done in f32. */
+/* Floats of 16 bits. Arithmetic on them is done in f32. */
 #ifndef SOFTGPU_WAVE_FP_SMALL_H
 #define SOFTGPU_WAVE_FP_SMALL_H
 
@@ -78,17 +78,6 @@ INLINE u32 add_halves(u32 a, u32 b)
 		    to_half(from_half(a >> 16) + from_half(b >> 16)));
 }
 
-/* gfx90a always flushes denormal halves here (the ISA, "Denormalized and Rounding Modes"). */
-INLINE f32 dot_halves(u32 a, u32 b, f32 c, bool flushes)
-{
-	f32 low =
-		flushes ? from_flushed_half(a) * from_flushed_half(b) : from_half(a) * from_half(b);
-	f32 high = flushes ? from_flushed_half(a >> 16) * from_flushed_half(b >> 16)
-			   : from_half(a >> 16) * from_half(b >> 16);
-
-	return (f64)low + high + c;
-}
-
 /* The values of MODE's rounding fields. */
 enum rounding {
 	ROUND_NEAREST,
@@ -121,12 +110,6 @@ INLINE u32 add_bf16_pairs(u32 a, u32 b)
 		    to_bf16(from_bf16(a >> 16) + from_bf16(b >> 16)));
 }
 
-INLINE f32 dot_bf16(u32 a, u32 b, f32 c)
-{
-	return (f64)flush_f32(from_bf16(a)) * flush_f32(from_bf16(b)) +
-	       (f64)flush_f32(from_bf16(a >> 16)) * flush_f32(from_bf16(b >> 16)) + c;
-}
-
 /* These convert to UNORM16 and SNORM16. A NaN gives 0. */
 INLINE u32 to_unorm(f32 value)
 {
@@ -137,42 +120,5 @@ INLINE u32 to_snorm(f32 value)
 {
 	return bound(to_i32(nearbyint(value * 32767.0)), -INT16_MAX, INT16_MAX);
 }
-
-/*
- * gfx942's formats of 8 bits, by the width of the mantissa. They have no infinity, and what would
- * be negative zero is their one NaN (MI300's ISA, "FP8 and BF8").
- */
-enum f8 {
-	BF8 = 2,
-	FP8 = 3
-};
-
-enum {
-	F8_SIGN = 0x80
-};
-
-INLINE i32 f8_bias(enum f8 format)
-{
-	return 64 >> format;
-}
-
-/* Only the low 8 bits count. */
-INLINE f32 from_f8(u32 bits, enum f8 format)
-{
-	i32 exponent = field(bits, 6, format);
-	i32 mantissa = field(bits, format - 1, 0) | (exponent != 0) << format;
-	f32 size = mantissa * power_of_two_f32(MAX(exponent, 1) - f8_bias(format) - (i32)format);
-
-	return !(bits & F8_SIGN) ? size : size ? -size : -NAN;
-}
-
-INLINE u64 from_two_f8(u32 bits, enum f8 format)
-{
-	return join(bits_of_f32(from_f8(bits, format)), bits_of_f32(from_f8(bits >> 8, format)));
-}
-
-/* These round to nearest and stochastically. Overflow gives NaN, or saturates. */
-u32 to_f8(f32 value, enum f8 format, bool saturates);
-u32 to_f8_stochastic(f32 value, u32 random, enum f8 format, bool saturates);
 
 #endif

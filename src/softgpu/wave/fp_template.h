@@ -54,30 +54,50 @@ INLINE FLOAT NAMED(quiet)(FLOAT value)
 	return NAMED(as)(NAMED(bits_of)(value) | (value != value ? QUIET_BIT : 0));
 }
 
-/* A NaN loses to a number, except that in IEEE mode a signalling one wins (the ISA, V_MIN_F32). */
-INLINE FLOAT NAMED(resolve_nans)(FLOAT chosen, FLOAT a, FLOAT b, bool ieee)
+/* The ISA, V_MIN_F32. */
+INLINE FLOAT NAMED(resolve_nans)(FLOAT chosen, FLOAT a, FLOAT b, enum nan_rule nans)
 {
-	chosen = NAMED(pick)(a != a, b, chosen);
-	chosen = NAMED(pick)(b != b, a, chosen);
-	chosen = NAMED(pick)(ieee & NAMED(is_signalling)(b),
+	const bool wins = nans == SIGNALLING_NAN_WINS;
+	const BITS quiets = nans == NAN_LOSES_QUIETLY ? QUIET_BIT : 0;
+
+	chosen = NAMED(pick)(a != a, NAMED(pick)(b != b, NAMED(as)(NAMED(bits_of)(a) | quiets), b),
+			     NAMED(pick)(b != b, a, chosen));
+	chosen = NAMED(pick)(wins & NAMED(is_signalling)(b),
 			     NAMED(as)(NAMED(bits_of)(b) | QUIET_BIT), chosen);
-	return NAMED(pick)(ieee & NAMED(is_signalling)(a), NAMED(as)(NAMED(bits_of)(a) | QUIET_BIT),
+	return NAMED(pick)(wins & NAMED(is_signalling)(a), NAMED(as)(NAMED(bits_of)(a) | QUIET_BIT),
 			   chosen);
 }
 
 /* The only equal values that differ are the two zeros, and between them the sign decides. */
-INLINE FLOAT NAMED(min)(FLOAT a, FLOAT b, bool ieee)
+INLINE FLOAT NAMED(min)(FLOAT a, FLOAT b, enum nan_rule nans)
 {
 	FLOAT tie = NAMED(as)(NAMED(bits_of)(a) | NAMED(bits_of)(b));
 
-	return NAMED(resolve_nans)(NAMED(pick)(a == b, tie, NAMED(pick)(a < b, a, b)), a, b, ieee);
+	return NAMED(resolve_nans)(NAMED(pick)(a == b, tie, NAMED(pick)(a < b, a, b)), a, b, nans);
 }
 
-INLINE FLOAT NAMED(max)(FLOAT a, FLOAT b, bool ieee)
+INLINE FLOAT NAMED(max)(FLOAT a, FLOAT b, enum nan_rule nans)
 {
 	FLOAT tie = NAMED(as)(NAMED(bits_of)(a) & NAMED(bits_of)(b));
 
-	return NAMED(resolve_nans)(NAMED(pick)(a == b, tie, NAMED(pick)(a > b, a, b)), a, b, ieee);
+	return NAMED(resolve_nans)(NAMED(pick)(a == b, tie, NAMED(pick)(a > b, a, b)), a, b, nans);
+}
+
+/* In IEEE 754's minimum and maximum, any NaN wins, and a signalling one before a quiet one. */
+INLINE FLOAT NAMED(propagate_nans)(FLOAT chosen, FLOAT a, FLOAT b)
+{
+	return NAMED(pick)((a != a) & (chosen == chosen), a,
+			   NAMED(pick)((b != b) & (chosen == chosen), b, chosen));
+}
+
+INLINE FLOAT NAMED(minimum)(FLOAT a, FLOAT b)
+{
+	return NAMED(propagate_nans)(NAMED(min)(a, b, SIGNALLING_NAN_WINS), a, b);
+}
+
+INLINE FLOAT NAMED(maximum)(FLOAT a, FLOAT b)
+{
+	return NAMED(propagate_nans)(NAMED(max)(a, b, SIGNALLING_NAN_WINS), a, b);
 }
 
 /* The result is at most 1 - step, even for a tiny negative value. */
@@ -120,26 +140,26 @@ INLINE u32 NAMED(class)(FLOAT value, FLOAT smallest_normal)
 
 /*
  * Scales the numerator or the denominator, whichever the value is, so that the steps of a division
- * meet no denormal (the ISA, V_DIV_SCALE_F32). The flag says that the quotient is scaled too.
+ * meet no denormal. The flag says that the quotient is scaled too. Unlike the ISA's pseudo-code,
+ * gfx1100 and gfx1201 compare exponent fields alone, even those of zeros (rocjitsu, division.h).
  */
 INLINE FLOAT NAMED(div_scale)(FLOAT value, FLOAT denominator, FLOAT numerator, u32 *scaled)
 {
 	const FLOAT up = NAMED(power_of_two)(DIVISION_SCALE);
 	const FLOAT down = NAMED(power_of_two)(-DIVISION_SCALE);
 	bool has_zero = (numerator == 0) | (denominator == 0);
-	bool huge_quotient =
-		NAMED(exponent)(numerator) - NAMED(exponent)(denominator) >= DIVISION_SPREAD;
-	bool tiny_quotient = NAMED(exponent)(numerator / denominator) == 0;
-	bool huge_denominator = LIBM(fabs)(denominator) > NAMED(power_of_two)(BIAS - 1);
+	i32 spread = NAMED(exponent)(numerator) - NAMED(exponent)(denominator);
+	bool huge_quotient = spread >= DIVISION_SPREAD, tiny_quotient = spread <= -DIVISION_SPREAD;
+	bool huge_denominator = NAMED(exponent)(denominator) >= 2 * BIAS - 1;
 	/* Each rule below overrides those before it. */
 	FLOAT factor = NAMED(exponent)(numerator) <= TINY_NUMERATOR ? up : 1;
 
-	factor = tiny_quotient ? (value == numerator ? up : 1) : factor;
+	factor = tiny_quotient ? (value == denominator ? 1 : up) : factor;
 	factor = huge_denominator ? ((tiny_quotient & (value != denominator)) ? 1 : down) : factor;
 	factor = NAMED(exponent)(denominator) == 0 ? up : factor;
 	factor = huge_quotient ? (value == denominator ? up : 1) : factor;
-	*scaled = (huge_quotient | tiny_quotient) & !has_zero;
-	return has_zero ? NAN : value * factor;
+	*scaled = huge_quotient | tiny_quotient;
+	return has_zero ? -NAN : value * factor;
 }
 
 /* a * b + c, with div_scale's scaling undone, rounded once even if the result is denormal. */

@@ -45,7 +45,10 @@ static bool start_waves(struct group *group, struct interpreter *interpreter)
 	struct placement placement = launch_place(group->launch, group->index, group->slot);
 
 	group->wave_count = placement.wave_count;
+	group->barrier = (struct barrier){ .members = placement.wave_count };
 	for (u32 i = 0; i < group->wave_count; i++) {
+		group->waves[i].index = i;
+		group->waves[i].barrier = &group->barrier;
 		group->waves[i].lds = group->lds;
 		group->waves[i].stop = &group->stop;
 		group->waves[i].tlb = &interpreter->tlb;
@@ -56,12 +59,30 @@ static bool start_waves(struct group *group, struct interpreter *interpreter)
 	return true;
 }
 
-static void resume(struct group *group, enum wave_state from)
+/*
+ * Opens the barrier if every wave has come to it, and returns whether it did. A barrier waits only
+ * for the waves that have not ended (the ISA, S_BARRIER).
+ */
+static bool try_barrier(struct group *group)
 {
+	struct barrier *barrier = &group->barrier;
+
 	for (u32 i = 0; i < group->wave_count; i++) {
-		if (group->waves[i].state == from)
-			group->waves[i].state = WAVE_RUNNING;
+		const enum wave_state state = group->waves[i].state;
+
+		if (state != WAVE_AT_BARRIER && state != WAVE_ENDED && !flag(barrier->signalled, i))
+			return false;
 	}
+	barrier->passed |= barrier->signalled;
+	barrier->signalled = 0;
+	for (u32 i = 0; i < group->wave_count; i++) {
+		if (group->waves[i].state == WAVE_AT_BARRIER) {
+			group->waves[i].state = WAVE_RUNNING;
+			barrier->passed &= ~(1u << i);
+		}
+	}
+	group->backwards = !group->backwards;
+	return true;
 }
 
 /* Runs each wave for one quantum, and returns the set of their states as a bit mask. */
@@ -97,17 +118,12 @@ enum group_state group_run(struct group *group, struct interpreter *interpreter,
 
 		if (flag(states, WAVE_STOPPED))
 			return GROUP_STOPPED;
-		if (flag(states, WAVE_RUNNING))
+		if ((flag(states, WAVE_AT_BARRIER) && try_barrier(group)) ||
+		    flag(states, WAVE_RUNNING))
 			continue;
 		if (flag(states, WAVE_ASLEEP))
 			return GROUP_ASLEEP;
-		if (flag(states, WAVE_AT_GWS))
-			return GROUP_PREEMPTED;
-		if (!flag(states, WAVE_AT_BARRIER))
-			return GROUP_DONE;
-		/* A barrier waits only for the waves that have not ended (the ISA, S_BARRIER). */
-		resume(group, WAVE_AT_BARRIER);
-		group->backwards = !group->backwards;
+		return flag(states, WAVE_AT_GWS) ? GROUP_PREEMPTED : GROUP_DONE;
 	}
 	return GROUP_PREEMPTED;
 }

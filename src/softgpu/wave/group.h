@@ -27,6 +27,7 @@ struct group {
 	 * After each barrier the order of the waves is reversed, since the last is still in cache.
 	 */
 	bool backwards;
+	struct barrier barrier;
 	struct stop stop;
 	_Alignas(64) u8 lds[MAX_LDS_SIZE];
 	struct wave waves[MAX_GROUP_SIZE / 32];

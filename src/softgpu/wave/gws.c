@@ -1,4 +1,4 @@
-/* The ISA, DS_GWS_INIT and DS_GWS_BARRIER. Both act once a wave, with its first lane's data. */
+/* The ISA, DS_GWS_INIT and the rest. Each acts once a wave, with its first lane's data. */
 #include "gws.h"
 
 #include "wave.h"
@@ -40,6 +40,15 @@ static u32 arrive(_Atomic u64 *resource, u32 next_count)
 }
 
 /* A wave that must wait repeats the instruction each time that it is scheduled. */
+static void wait_if(struct wave *wave, const struct inst *inst, bool waits)
+{
+	wave->awaits_gws = waits;
+	if (waits) {
+		wave->pc -= inst->size;
+		wave->state = WAVE_AT_GWS;
+	}
+}
+
 void gws_barrier(struct wave *wave, const struct inst *inst)
 {
 	_Atomic u64 *resource = barrier_of(wave, inst);
@@ -48,9 +57,30 @@ void gws_barrier(struct wave *wave, const struct inst *inst)
 		return;
 	if (!wave->awaits_gws)
 		wave->gws_generation = arrive(resource, data_of(wave, inst));
-	wave->awaits_gws = *resource >> 32 == wave->gws_generation;
-	if (wave->awaits_gws) {
-		wave->pc -= inst->size;
-		wave->state = WAVE_AT_GWS;
-	}
+	wait_if(wave, inst, *resource >> 32 == wave->gws_generation);
+}
+
+void gws_post(struct wave *wave, const struct inst *inst)
+{
+	_Atomic u64 *resource = barrier_of(wave, inst);
+
+	if (resource)
+		*resource += inst->id == OP_ds_gws_sema_v    ? 1
+			     : inst->id == OP_ds_gws_sema_br ? data_of(wave, inst)
+							     : join(0, 1);
+}
+
+void gws_wait(struct wave *wave, const struct inst *inst)
+{
+	_Atomic u64 *resource = barrier_of(wave, inst);
+	u64 old;
+
+	if (!resource)
+		return;
+	old = *resource;
+	if (!wave->awaits_gws)
+		wave->gws_generation = old >> 32;
+	wait_if(wave, inst,
+		old >> 32 == wave->gws_generation &&
+			!((u32)old && atomic_compare_exchange_strong(resource, &old, old - 1)));
 }

@@ -12,7 +12,8 @@ enum {
 
 /*
  * A resource's low word counts the arrivals that are still missing. Its high word is the
- * generation: the number of times that the barrier has opened.
+ * generation: the number of times that the barrier has opened. For a semaphore, they are its value
+ * and the number of times that all its waiters were released.
  */
 struct gws {
 	_Atomic u64 resources[GWS_RESOURCES];
@@ -20,5 +21,7 @@ struct gws {
 
 inst_handler gws_init;
 inst_handler gws_barrier;
+inst_handler gws_post;
+inst_handler gws_wait;
 
 #endif

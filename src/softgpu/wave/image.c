@@ -2,9 +2,10 @@
 #include "image.h"
 
 #include "fp_small.h"
+#include "opcodes.h"
 #include "resource.h"
 #include "texel.h"
-#include "wave.h"
+#include "transfer.h"
 
 enum {
 	IMAGE_1D = 8,
@@ -34,7 +35,9 @@ struct image {
 	struct format format;
 	u32 texel_size;
 	u32 size[AXES];
+	/* The distances between rows and between slices, in texels. */
 	u32 pitch;
+	u64 slice_pitch;
 	u32 dimensions;
 	bool layered;
 	bool tiled;
@@ -44,6 +47,7 @@ struct sampler {
 	u32 address_modes[AXES];
 	bool linear;
 	bool normalized;
+	enum border border;
 };
 
 /* The two texels between which a point lies on one axis, and the weight of the second. */
@@ -52,18 +56,33 @@ struct span {
 	f32 weight;
 };
 
-/* RDNA stores a pitch only for a plain image, and pads other rows to 256 bytes. */
+static u32 pad_row(const struct image *image, u32 bytes)
+{
+	const u32 unit = MAX(bytes / MAX(texel_size(&image->format), 1), 1);
+
+	return DIV_ROUND_UP(image->size[0], unit) * unit;
+}
+
+/*
+ * RDNA stores a pitch only for a plain image, and pads other rows to 256 bytes. RDNA 4 pads them to
+ * 128, but keeps the slices as far apart as before (ROCr's addrlib, Gfx12Lib::GetMipOffset).
+ */
 static void read_rdna_fields(const u32 *words, enum softgpu_family family, struct image *image)
 {
-	bool stacked = image->layered || image->dimensions == AXES;
+	const bool stacked = image->layered || image->dimensions == AXES,
+		   rdna4 = family == FAMILY_RDNA4;
+	const u32 top = rdna4 ? 15 : 13;
 
-	image->format = texel_format(family, field(words[1], 27, 20), words[3]);
-	image->size[0] = (field(words[1], 31, 30) | field(words[2], 11, 0) << 2) + 1;
-	image->pitch = MAX(stacked ? 0 : field(words[4], 13, 0) + 1, image->size[0]);
-	if (stacked && !image->tiled && texel_size(&image->format)) {
-		u32 unit = 256 / texel_size(&image->format);
-
-		image->pitch = DIV_ROUND_UP(image->pitch, unit) * unit;
+	image->format = texel_format(
+		family, rdna4 ? field(words[1], 24, 17) : field(words[1], 27, 20), words[3]);
+	image->size[0] = (field(words[1], 31, 30) | field(words[2], top - 2, 0) << 2) + 1;
+	if (image->dimensions > 1)
+		image->size[1] = field(words[2], 14 + top, 14) + 1;
+	image->pitch = MAX(stacked ? 0 : field(words[4], top, 0) + 1, image->size[0]);
+	image->slice_pitch = (u64)image->pitch * image->size[1];
+	if (stacked && !image->tiled) {
+		image->pitch = pad_row(image, rdna4 ? 128 : 256);
+		image->slice_pitch = (u64)pad_row(image, 256) * image->size[1];
 	}
 }
 
@@ -93,6 +112,7 @@ static bool read_image(struct wave *wave, const struct inst *inst, struct image 
 		.layered = type >= IMAGE_1D_ARRAY,
 		.tiled = field(words[3], 24, 20),
 	};
+	image->slice_pitch = (u64)image->pitch * image->size[1];
 	if (is_rdna(wave->family))
 		read_rdna_fields(words, wave->family, image);
 	image->texel_size = texel_size(&image->format);
@@ -121,15 +141,15 @@ static void *translate(struct wave *wave, u64 address, u32 size, enum access acc
 static void *translate_texel(struct wave *wave, const struct image *image, const u32 place[AXES],
 			     enum access access)
 {
-	u64 line = (u64)place[2] * image->size[1] + place[1];
+	u64 row = place[2] * image->slice_pitch + (u64)place[1] * image->pitch;
 	u64 column = image->tiled ? image->pitch - 1 - place[0] : place[0];
 
 	for (int axis = 0; axis < AXES; axis++) {
 		if (place[axis] >= image->size[axis])
 			return NULL;
 	}
-	return translate(wave, image->base + (line * image->pitch + column) * image->texel_size,
-			 image->texel_size, access);
+	return translate(wave, image->base + (row + column) * image->texel_size, image->texel_size,
+			 access);
 }
 
 /* With d16, the data has components of 16 bits, two in a register. */
@@ -144,7 +164,12 @@ static void write_component(struct wave *wave, const struct inst *inst, u32 lane
 	u32 *word = &wave->v[inst->dst + (index >> is_d16(inst))][lane];
 	u32 half = integer ? component : to_half(as_f32(component));
 
-	*word = !is_d16(inst) ? component : index % 2 ? pack(*word, half) : pack(half, 0);
+	if (!is_d16(inst))
+		*word = component;
+	else if (index % 2 || has(inst, HIGH_HALF))
+		*word = pack(*word, half);
+	else
+		*word = pack(half, is_rdna(wave->family) ? *word >> 16 : 0);
 }
 
 static u32 read_component(const struct wave *wave, const struct inst *inst, u32 lane, u32 index,
@@ -152,7 +177,8 @@ static u32 read_component(const struct wave *wave, const struct inst *inst, u32 
 {
 	u32 word = wave->v[inst->dst + (index >> is_d16(inst))][lane];
 
-	return is_d16(inst) ? texel_widen(format, word >> 16 * (index % 2)) : word;
+	return is_d16(inst) ? texel_widen(format, word >> 16 * (index % 2 || has(inst, HIGH_HALF)))
+			    : word;
 }
 
 /* The components that the instruction names follow each other in the registers. */
@@ -187,15 +213,26 @@ static void load_or_store(struct wave *wave, const struct inst *inst, u32 lane,
 	}
 }
 
+/* A typed access has its format in the instruction, and takes the channels in their order. */
+static struct format buffer_format(const struct wave *wave, const struct inst *inst, u32 word)
+{
+	const bool typed = inst->encoding == ENC_MTBUF;
+	const u32 in_order = 4 | 5 << 3 | 6 << 6 | 7 << 9;
+
+	if (is_rdna(wave->family))
+		return texel_format(wave->family, typed ? inst->format : field(word, 18, 12),
+				    typed ? in_order : word);
+	if (typed)
+		return (struct format){ field(inst->format, 3, 0), field(inst->format, 6, 4),
+					in_order };
+	return (struct format){ field(word, 18, 15), field(word, 14, 12), word };
+}
+
 void formatted_access(struct wave *wave, const struct inst *inst)
 {
 	const u32 *words = &wave->s[inst->base];
 	struct resource resource = resource_of(wave, inst);
-	struct format format =
-		is_rdna(wave->family)
-			? texel_format(wave->family, field(words[3], 18, 12), words[3])
-			: (struct format){ field(words[3], 18, 15), field(words[3], 14, 12),
-					   words[3] };
+	struct format format = buffer_format(wave, inst, words[3]);
 	u32 size = texel_size(&format), reg = inst->src[0].reg;
 
 	if (wave_exec(wave) &&
@@ -243,6 +280,37 @@ void image_access(struct wave *wave, const struct inst *inst)
 	}
 }
 
+/* The data's registers receive the old value. Outside the image, that is 0. */
+void image_atomic(struct wave *wave, const struct inst *inst)
+{
+	static const u16 operations[][2] = {
+#define IMAGE_ATOMIC(name, narrow, wide) \
+	[OP_image_atomic_##name - OP_image_atomic_swap] = { OP_atomic_##narrow, OP_atomic_##wide },
+#include "isa_rows.h"
+	};
+	const u16 *ids = operations[inst->id - OP_image_atomic_swap];
+	const bool wide = flag(inst->components, opcodes[ids[0]].traits & TWO_DATA ? 2 : 1);
+	struct inst plain = *inst;
+	const struct transfer transfer = { wave, &plain, .dst = inst->dst, .data = inst->dst };
+	struct image image;
+
+	if (!read_image(wave, inst, &image))
+		return;
+	plain.id = ids[wide];
+	plain.opcode = &opcodes[plain.id];
+	plain.src[2].reg = inst->dst + plain.opcode->bytes / sizeof(u32);
+	FOR_LANES_IN (lane, wave_exec(wave)) {
+		u32 place[AXES] = { 0 };
+		u64 nowhere = 0;
+		void *texel = NULL;
+
+		read_place(wave, inst, &image, lane, place);
+		if (image.texel_size == plain.opcode->bytes)
+			texel = translate_texel(wave, &image, place, ACCESS_WRITE);
+		transfer_run(&transfer, 1ull << lane, (u64)(texel ?: &nowhere));
+	}
+}
+
 /* image_get_resinfo returns the width, height, depth or layers, and the number of levels. */
 void image_describe(struct wave *wave, const struct inst *inst)
 {
@@ -266,8 +334,9 @@ static bool read_sampler(struct wave *wave, const struct inst *inst, const struc
 			 struct sampler *sampler)
 {
 	const u32 *words = &wave->s[inst->sampler];
-	bool known = !field(words[3], 31, 30);
+	bool known = field(words[3], 31, 30) != BORDER_FROM_TABLE;
 
+	sampler->border = field(words[3], 31, 30);
 	sampler->linear = flag(words[2], 20) && !texel_is_integer(&image->format);
 	sampler->normalized = !inst->unnormalized && !flag(words[0], 15);
 	for (u32 axis = 0; axis < AXES; axis++) {
@@ -317,9 +386,20 @@ static struct span span_at(f64 point, u32 size, const struct sampler *sampler, u
 	return span;
 }
 
+static void fetch_texel(struct wave *wave, const struct image *image, const struct sampler *sampler,
+			const u32 place[AXES], u32 components[COMPONENTS])
+{
+	const void *texel = translate_texel(wave, image, place, ACCESS_READ);
+
+	if (texel)
+		texel_unpack(&image->format, texel, components);
+	else
+		texel_of_border(&image->format, sampler->border, components);
+}
+
 /* Filters linearly. A texel with all of the weight is copied bit for bit, even if it is a NaN. */
-static void filter(struct wave *wave, const struct image *image, const struct span spans[AXES],
-		   u32 components[COMPONENTS])
+static void filter(struct wave *wave, const struct image *image, const struct sampler *sampler,
+		   const struct span spans[AXES], u32 components[COMPONENTS])
 {
 	f64 sums[COMPONENTS] = { 0 };
 
@@ -333,8 +413,7 @@ static void filter(struct wave *wave, const struct image *image, const struct sp
 		}
 		if (weight == 0)
 			continue;
-		texel_unpack(&image->format, translate_texel(wave, image, place, ACCESS_READ),
-			     components);
+		fetch_texel(wave, image, sampler, place, components);
 		if (weight == 1)
 			return;
 		for (u32 i = 0; i < COMPONENTS; i++)
@@ -369,7 +448,7 @@ void image_sample(struct wave *wave, const struct inst *inst)
 		u32 components[COMPONENTS];
 
 		locate(wave, inst, &image, &sampler, lane, spans);
-		filter(wave, &image, spans, components);
+		filter(wave, &image, &sampler, spans, components);
 		write_components(wave, inst, lane, components, texel_is_integer(&image.format));
 	}
 }
@@ -393,8 +472,7 @@ void image_gather(struct wave *wave, const struct inst *inst)
 			const u32 place[AXES] = { spans[0].places[corner == 1 || corner == 2],
 						  spans[1].places[corner < 2], spans[2].places[0] };
 
-			texel_unpack(&image.format,
-				     translate_texel(wave, &image, place, ACCESS_READ), components);
+			fetch_texel(wave, &image, &sampler, place, components);
 			write_component(wave, inst, lane, corner, components[component],
 					texel_is_integer(&image.format));
 		}

@@ -6,6 +6,7 @@
 
 /* Both load or store, as the opcode's traits say. */
 inst_handler image_access;
+inst_handler image_atomic;
 inst_handler formatted_access;
 
 inst_handler image_sample;

@@ -50,6 +50,7 @@ enum type {
 	TYPE_mask,
 	TYPE_u16,
 	TYPE_i16,
+	TYPE_bf16,
 	TYPE_f16,
 	/* Two 16-bit floats in one register, which the opcode's expression unpacks itself. */
 	TYPE_f16x2,
@@ -67,68 +68,87 @@ enum trait {
 	PLAIN = 0,
 
 	/* Scalar: SCC tells whether the result is not 0. */
-	SETS_SCC = 1 << 0,
+	SETS_SCC = 1ull << 0,
 	/* A 32-bit constant follows the instruction, and is this source. */
-	LITERAL_A = 1 << 1,
-	LITERAL_B = 1 << 2,
-	LITERAL_C = 1 << 3,
+	LITERAL_A = 1ull << 1,
+	LITERAL_B = 1ull << 2,
+	LITERAL_C = 1ull << 3,
 
 	/* Vector: a second result, one bit for each lane, goes to VCC or to a chosen pair. */
-	CARRIES = 1 << 4,
+	CARRIES = 1ull << 4,
 	/* The destination is also the third source. */
-	ACCUMULATES = 1 << 5,
+	ACCUMULATES = 1ull << 5,
 	/* With CLAMP, an integer result saturates. */
-	SATURATES = 1 << 6,
+	SATURATES = 1ull << 6,
 	/* OP_SEL picks the halves of 16-bit operands, and a result leaves the other half alone. */
-	OP_SEL = 1 << 7,
+	OP_SEL = 1ull << 7,
 	/* The operation is done twice, on two 16-bit halves or on two registers. */
-	PACKED = 1 << 8,
+	PACKED = 1ull << 8,
 	/* Each source is either f32 or a half that is widened to it. */
-	MIXED = 1 << 9,
+	MIXED = 1ull << 9,
 	/* Denormals are seen as they are, whatever the mode. */
-	NO_FLUSH = 1 << 10,
+	NO_FLUSH = 1ull << 10,
 	/* Denormals are flushed, whatever the mode. */
-	FLUSHES = 1 << 11,
-	FROM_AGPR = 1 << 12,
-	TO_AGPR = 1 << 13,
+	FLUSHES = 1ull << 11,
+	FROM_AGPR = 1ull << 12,
+	TO_AGPR = 1ull << 13,
 	/* The destination field names a scalar register. */
-	TO_SGPR = 1 << 14,
+	TO_SGPR = 1ull << 14,
 
 	/* Vector memory and LDS */
-	LOADS = 1 << 15,
-	STORES = 1 << 16,
-	EXTENDS_SIGN = 1 << 17,
+	LOADS = 1ull << 15,
+	STORES = 1ull << 16,
+	EXTENDS_SIGN = 1ull << 17,
 	/* An LDS atomic that returns the old value. In other encodings, a modifier says so. */
-	RETURNS = 1 << 18,
-	TWO_DATA = 1 << 19,
+	RETURNS = 1ull << 18,
+	TWO_DATA = 1ull << 19,
 	/* An LDS access to two elements, whose offsets count single elements or strides of 64. */
-	PAIR = 1 << 20,
-	STRIDE_64 = 1 << 21,
-	/* A scalar load through a buffer descriptor. */
-	BUFFERED = 1 << 22,
+	PAIR = 1ull << 20,
+	STRIDE_64 = 1ull << 21,
+	/* What is loaded goes to LDS. In some encodings, a modifier says so. */
+	TO_LDS = 1ull << 22,
+	/* What is loaded is transposed among the lanes. */
+	TRANSPOSES = 1ull << 23,
+	/* M0 has a bit for each of up to 32 registers that are moved. */
+	BLOCK = 1ull << 24,
+	/* The wave makes one access, with the number of its active lanes as the data. */
+	COUNTS_LANES = 1ull << 25,
 
 	/* A 16-bit value lives in this half of its register. */
-	LOW_HALF = 1 << 23,
-	HIGH_HALF = 1 << 24,
+	LOW_HALF = 1ull << 26,
+	HIGH_HALF = 1ull << 27,
 
 	/* A GWS instruction: it has the GDS bit set, and its data in the address field. */
-	GDS = 1 << 25,
+	GDS = 1ull << 28,
 	/* An image's coordinates are followed by a mipmap level. */
-	MIP = 1 << 26,
+	MIP = 1ull << 29,
 	/* The address is the lane's number times 4, and does not come from a register. */
-	ADDS_LANE = 1 << 27,
+	ADDS_LANE = 1ull << 30,
 
 	/* Vector: the rounding mode does not matter. */
-	NEAREST = 1 << 28,
+	NEAREST = 1ull << 31,
 	/* NEG says which sources are signed. */
-	SIGNS = 1 << 29,
+	SIGNS = 1ull << 32,
 	/* OP_SEL picks the byte that is written. */
-	TO_BYTE = 1 << 30,
+	TO_BYTE = 1ull << 33,
+	/* OP_SEL picks the byte that is read. */
+	FROM_BYTE = 1ull << 34,
+	/* The expression gives the low word of a 64-bit result, and sets the high one. */
+	IN_WORDS = 1ull << 35,
+	/* The fields of the modifiers hold a truth table. */
+	TRUTH_TABLE = 1ull << 36,
+	/* A dot product of floats. It has rules of its own for rounding and denormals. */
+	FLOAT_DOT = 1ull << 37,
+
+	/* Conversion: the exponent of the last source is a scale. */
+	SCALED = 1ull << 38,
+	/* The second source has random bits to round with. */
+	STOCHASTIC = 1ull << 39,
+	/* The values come from the first two sources in turn. */
+	INTERLEAVES = 1ull << 40,
 
 	/* Matrix: the third source says where the elements of a sparse matrix belong. */
-	INDEXED = BUFFERED,
-	/* Vector: the expression gives the low word of a 64-bit result, and sets the high one. */
-	IN_WORDS = PAIR,
+	INDEXED = 1ull << 41,
 };
 
 /* One for each row in isa/. */
@@ -145,13 +165,14 @@ enum opcode_kind {
 	KIND_WAVE,
 	KIND_MEMORY,
 	KIND_ATOMIC,
-	KIND_MATRIX
+	KIND_MATRIX,
+	KIND_CONVERT
 };
 
 struct opcode {
-	u32 traits;
+	u64 traits;
 	u8 kind;
-	/* The bytes that a memory operation moves for each lane. */
+	/* The bytes that a memory operation moves for each lane, or that a conversion gives. */
 	u8 bytes;
 	u8 dst_type;
 	u8 src_types[3];
@@ -161,6 +182,7 @@ struct opcode {
 enum {
 	REG_FLAT_SCRATCH = 102,
 	REG_VCC = 106,
+	REG_TTMP = 108,
 	REG_M0 = 124,
 	REG_EXEC = 126,
 	SCALAR_REGS = 128,
@@ -290,10 +312,17 @@ struct inst {
 			u8 dst_sel;
 			u8 dst_unused;
 			u8 omod;
-			/* For the trait SIGNS, a bit for each source. */
-			u8 signs;
+			union {
+				/* For the trait SIGNS, a bit for each source. */
+				u8 signs;
+				u8 truth_table;
+			};
+			/* The raw field, for instructions that give it another meaning. */
+			u8 op_sel;
 			bool clamp;
 			bool writes_exec;
+			/* The sources are scalars, and the result goes to an SGPR or to SCC. */
+			bool to_scalar;
 			u8 dpp;
 			/* DPP's BOUND_CTRL and FI. v_permlane has the same two modifiers. */
 			bool bound_ctrl;
@@ -325,6 +354,8 @@ struct inst {
 			u8 range_hint;
 			/* A bit for each of the four components that a formatted access moves. */
 			u8 components;
+			/* The format of a typed buffer access, which replaces the descriptor's. */
+			u8 format;
 			u8 sampler;
 			bool layered;
 			bool unnormalized;
@@ -335,7 +366,7 @@ struct inst {
 	};
 	/* The mnemonic in this family, or NULL if the words are no instruction. */
 	const char *name;
-	/* NULL, or a description of the modifier that keeps the instruction from running. */
+	/* NULL, or a description of the modifier that is not implemented. */
 	const char *unsupported;
 	/* If `run` is a fast path, the handler that it falls back on for all other cases. */
 	inst_handler *slow_path;
@@ -352,7 +383,12 @@ INLINE bool is_rdna(enum softgpu_family family)
 	return family >= FAMILY_RDNA2;
 }
 
-INLINE bool has(const struct inst *inst, u32 traits)
+INLINE bool is_cdna3_or_4(enum softgpu_family family)
+{
+	return family == FAMILY_CDNA3 || family == FAMILY_CDNA4;
+}
+
+INLINE bool has(const struct inst *inst, u64 traits)
 {
 	return inst->opcode->traits & traits;
 }

@@ -127,6 +127,24 @@ INLINE u32 replace_byte(u32 word, u32 index, u32 byte)
 	return (word & ~(0xffu << 8 * index)) | byte << 8 * index;
 }
 
+/* A step of v_prng_b32's shift register. */
+INLINE u32 next_random(u32 state)
+{
+	return state << 1 ^ (-(state >> 31) & 197);
+}
+
+/* Each bit of the result is the bit of the table whose index is the bits of a, b and c. */
+INLINE u32 look_up_bits(u32 table, u32 a, u32 b, u32 c)
+{
+	u32 result = 0;
+
+#pragma GCC unroll 8
+	for (u32 i = 0; i < 8; i++)
+		result |=
+			(i & 4 ? a : ~a) & (i & 2 ? b : ~b) & (i & 1 ? c : ~c) & -(table >> i & 1);
+	return result;
+}
+
 INLINE i64 bound(i64 value, i64 lowest, i64 highest)
 {
 	return MIN(MAX(value, lowest), highest);

@@ -11,7 +11,10 @@
  * WAVE    traits, type of the result, types of the sources, handler that sees the whole wave
  * MEMORY  traits, bytes for each lane
  * ATOMIC  traits, type, new value from m (in memory), a and b (the data)
+ * IMAGE_ATOMIC  the ATOMIC rows that it applies to a texel of 32 and of 64 bits. It is a WAVE row.
  * MATRIX  layout, elements of D, A and B, rows (and columns), depth, blocks
+ * DOT     traits, type of the result, type of a and b, elements of A and B. See dot.h.
+ * CONVERT traits, elements of the source and of the result, their number, types of the sources
  */
 #ifndef ROW
 #define ROW(name)
@@ -31,10 +34,21 @@
 #ifndef ATOMIC
 #define ATOMIC(name, ...) ROW(name)
 #endif
+#ifndef IMAGE_ATOMIC
+#define IMAGE_ATOMIC(name, ...) \
+	WAVE(image_atomic_##name, STORES, none, none, none, none, image_atomic)
+#endif
 #ifndef MATRIX
 #define MATRIX(name, ...) ROW(name)
 #endif
+#ifndef DOT
+#define DOT(name, ...) ROW(name)
+#endif
+#ifndef CONVERT
+#define CONVERT(name, ...) ROW(name)
+#endif
 
+#include "isa/convert.def"
 #include "isa/matrix.def"
 #include "isa/memory.def"
 #include "isa/scalar.def"
@@ -46,4 +60,7 @@
 #undef WAVE
 #undef MEMORY
 #undef ATOMIC
+#undef IMAGE_ATOMIC
 #undef MATRIX
+#undef DOT
+#undef CONVERT

@@ -21,7 +21,6 @@ enum {
 };
 
 enum {
-	LDS_GRANULE = 512,
 	/* Code for firmware that does not preload arguments, which other firmware skips. */
 	PRELOAD_PROLOGUE = 256
 };
@@ -62,7 +61,14 @@ u32 launch_registers(const struct launch *launch)
 /* Returns whether the hardware sets FLAT_SCRATCH. Otherwise the kernel's prologue does. */
 static bool has_architected_scratch(const struct launch *launch)
 {
-	return family_of(launch) == FAMILY_CDNA3 || family_of(launch) == FAMILY_RDNA3;
+	return family_of(launch) != FAMILY_CDNA2 && family_of(launch) != FAMILY_RDNA2;
+}
+
+u32 launch_lds_size(const struct launch *launch)
+{
+	const u32 granule = launch->gpu->profile->lds_granule;
+
+	return DIV_ROUND_UP(launch->packet.group_segment_size, granule) * granule;
 }
 
 static u32 waves_for(const struct launch *launch, const u32 size[3])
@@ -91,34 +97,36 @@ bool launch_has_scratch(const struct launch *launch)
 {
 	u64 needed = (u64)launch->packet.private_segment_size * launch_wave_size(launch);
 
-	return !needed || (needed <= launch->scratch.bytes_per_wave &&
-			   launch->scratch.waves >= waves_per_group(launch));
+	return needed <= launch->scratch.bytes_per_wave &&
+	       launch->scratch.waves >= launch->gpu->profile->xccs * waves_per_group(launch);
 }
 
 u32 launch_occupancy(const struct launch *launch)
 {
 	const struct softgpu_profile *profile = launch->gpu->profile;
-	u32 waves = __builtin_popcountll(launch->cu_mask) * profile->simds_per_cu *
-		    profile->waves_per_simd;
+	u32 waves = launch->cu_mask.count * profile->simds_per_cu * profile->waves_per_simd;
 
 	if (launch->packet.private_segment_size)
 		waves = MIN(waves, launch->scratch.waves);
 	return waves / waves_per_group(launch);
 }
 
-static u32 cu_for(const struct launch *launch, u32 slot)
+/* Where there are several XCCs, the grid's groups go to them in turn. */
+static u32 cu_for(const struct launch *launch, u64 group, u32 slot)
 {
-	u64 cu_mask = launch->cu_mask;
+	u32 skip = (launch->gpu->profile->xccs > 1 ? group : slot) % launch->cu_mask.count, cu = 0;
 
-	for (u32 skip = slot % __builtin_popcountll(cu_mask); skip; skip--)
-		cu_mask &= cu_mask - 1;
-	return __builtin_ctzll(cu_mask);
+	if (launch->cu_mask.count == launch->gpu->compute_units)
+		return skip;
+	while (!flag(launch->cu_mask.words[cu / 64], cu % 64) || skip--)
+		cu++;
+	return cu;
 }
 
 struct placement launch_place(const struct launch *launch, u64 group, u32 slot)
 {
 	struct extent extent = extent_of(launch);
-	struct placement placement = { .slot = slot, .cu = cu_for(launch, slot) };
+	struct placement placement = { .slot = slot, .cu = cu_for(launch, group, slot) };
 
 	for (int axis = 0; axis < 3; axis++) {
 		u64 count = groups_along(&extent, axis);
@@ -181,12 +189,18 @@ static void set_system_registers(const struct launch *launch, const struct place
 	u32 wants = launch->kernel.rsrc2, *next = &wave->s[field(wants, 5, 1)];
 	u64 offset;
 
-	for (int axis = 0; axis < 3; axis++) {
+	if (wave->family == FAMILY_RDNA4) {
+		wave->s[REG_TTMP + 7] = placement->id[1] | placement->id[2] << 16;
+		wave->s[REG_TTMP + 8] = index << 25;
+		wave->s[REG_TTMP + 9] = placement->id[0];
+	}
+	for (int axis = 0; axis < 3 && wave->family != FAMILY_RDNA4; axis++) {
 		if (flag(wants, WANTS_GROUP_ID + axis))
 			*next++ = placement->id[axis];
 	}
 	if (flag(wants, WANTS_GROUP_INFO))
-		*next++ = (u32)(index == 0) << 31 | placement->wave_count;
+		*next++ = (u32)(index == 0) << 31 | (is_rdna(wave->family) ? index << 20 : 0) |
+			  placement->wave_count;
 	if (!flag(wants, WANTS_SCRATCH_OFFSET))
 		return;
 	offset = (u64)(placement->slot * waves_per_group(launch) + index) *
@@ -241,16 +255,20 @@ static u32 initial_mode(u32 rsrc1)
 }
 
 /*
- * HW_ID has the wave in its lowest bits, the SIMD from bit 4 and the compute unit from bit 8. In
- * RDNA's HW_ID1, the SIMD's two bits are from bit 8, and a pair of compute units follows them.
+ * HW_ID has the wave in its lowest bits, the SIMD from bit 4, the compute unit from bit 8 and the
+ * shader engine from bit 13. In RDNA's HW_ID1, the SIMD's two bits are from bit 8, a pair of
+ * compute units follows them, the array is in bit 16 and the engine from bit 18.
  */
-static u32 hardware_id(const struct launch *launch, u32 cu, u32 index)
+static u32 hardware_id(const struct gpu *gpu, u32 cu, u32 index)
 {
-	u32 simds = launch->gpu->profile->simds_per_cu;
+	const u32 simds = gpu->profile->simds_per_cu, xccs = gpu->profile->xccs;
+	const u32 engines = gpu->shader_engines / xccs, arrays = gpu->arrays_per_engine;
+	const u32 unit = is_rdna(gpu->profile->family) ? cu / 2 : cu / xccs, place = unit / engines;
 
-	if (is_rdna(family_of(launch)))
-		return index / simds | index % simds << 9 | cu % 2 << 8 | cu / 2 << 10;
-	return index / simds | index % simds << 4 | cu << 8;
+	if (is_rdna(gpu->profile->family))
+		return index / simds | index % simds << 9 | cu % 2 << 8 | place / arrays << 10 |
+		       place % arrays << 16 | unit % engines << 18;
+	return index / simds | index % simds << 4 | place << 8 | unit % engines << 13;
 }
 
 void launch_wave(const struct launch *launch, const struct placement *placement, u32 index,
@@ -267,10 +285,12 @@ void launch_wave(const struct launch *launch, const struct placement *placement,
 	wave->pc = launch->packet.kernel_object + launch->kernel.entry_offset;
 	wave->state = WAVE_RUNNING;
 	wave->scc = false;
-	wave->hardware_id = hardware_id(launch, placement->cu, index);
+	wave->hardware_id = hardware_id(launch->gpu, placement->cu, index);
+	wave->xcc = placement->cu % launch->gpu->profile->xccs;
+	memset(wave->inert_registers, 0, sizeof(wave->inert_registers));
 	wave->gws = launch->gws;
 	wave->awaits_gws = false;
-	wave->lds_size = DIV_ROUND_UP(launch->packet.group_segment_size, LDS_GRANULE) * LDS_GRANULE;
+	wave->lds_size = launch_lds_size(launch);
 	wave_set_mode(wave, initial_mode(launch->kernel.rsrc1));
 	store_pair(&wave->s[REG_EXEC], ALL_LANES >> (LANES - lanes));
 	preload_arguments(launch, wave, set_user_registers(launch, wave->s));

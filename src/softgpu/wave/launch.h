@@ -8,7 +8,7 @@
 
 enum {
 	MAX_GROUP_SIZE = 1024,
-	MAX_LDS_SIZE = 64 << 10
+	MAX_LDS_SIZE = 160 << 10
 };
 
 /* AMDGPUUsage, "Kernel Descriptor". */
@@ -36,6 +36,12 @@ struct scratch {
 	u32 bytes_per_wave;
 };
 
+/* A set of compute units. As in the driver, consecutive ones are on different XCCs. */
+struct cu_mask {
+	u32 count;
+	u64 words[MAX_COMPUTE_UNITS / 64];
+};
+
 struct launch {
 	const struct gpu *gpu;
 	struct kernel_descriptor kernel;
@@ -46,8 +52,8 @@ struct launch {
 	struct scratch scratch;
 	/* NULL unless the queue is cooperative. */
 	struct gws *gws;
-	/* A bit for each compute unit that the queue may use. */
-	u64 cu_mask;
+	/* The compute units that the queue may use. */
+	struct cu_mask cu_mask;
 };
 
 /* A workgroup's place in the grid. Groups at the grid's far edges may be smaller than the rest. */
@@ -66,7 +72,10 @@ u64 launch_group_count(const struct launch *launch);
 u32 launch_wave_size(const struct launch *launch);
 u32 launch_registers(const struct launch *launch);
 
-/* Whether the scratch memory is enough for at least one group. */
+/* The LDS that each group gets, which may be more than it asks for. */
+u32 launch_lds_size(const struct launch *launch);
+
+/* Whether the scratch memory is enough for at least one group on each XCC. */
 bool launch_has_scratch(const struct launch *launch);
 
 /* How many groups can be resident at once. */

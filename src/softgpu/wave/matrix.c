@@ -1,33 +1,20 @@
 /*
- * MFMA and WMMA. Elements lie in registers as AMD's Matrix Instruction Calculator gives them.
- * Products are added in the order of k, each with one rounding; AMD does not publish the
- * hardware's.
+ * MFMA and WMMA. Elements lie in registers as AMD's Matrix Instruction Calculator gives them. dot.c
+ * has the arithmetic of narrow floats. For f32 and f64, each k is one fused multiply-add.
  */
-#include "fp_small.h"
+#include "matrix.h"
+
+#include "dot.h"
 #include "units.h"
 #include "vreg.h"
 
 enum layout {
-	/* A lane holds a run of k for one row of A, or column of B. Later lanes hold later runs. */
+	/* A lane holds runs of k for one row of A, or column of B. Later lanes hold later runs. */
 	DENSE,
 	/* The same, but A has only two elements of each four. */
 	SPARSE,
-	/* WMMA: a lane holds all of k, and each 16 lanes have a copy of A and B. */
+	/* RDNA 3: a lane holds all of k, and each 16 lanes have a copy of A and B. */
 	MIRRORED
-};
-
-enum element {
-	ELEMENT_f64,
-	ELEMENT_f32,
-	ELEMENT_xf32,
-	ELEMENT_i32,
-	ELEMENT_f16,
-	ELEMENT_bf16,
-	ELEMENT_i8,
-	ELEMENT_iu8,
-	ELEMENT_fp8,
-	ELEMENT_bf8,
-	ELEMENT_iu4
 };
 
 static const struct shape {
@@ -40,163 +27,75 @@ static const struct shape {
 };
 
 enum {
-	/* The most elements that a lane has of A or B, and registers of D. */
-	LONGEST_RUN = 16,
+	/* The most elements that a lane has of A or B, the greatest depth, and the most results. */
+	MAX_ELEMENTS = 32,
+	MAX_DEPTH = 128,
 	MAX_RESULTS = 32
 };
 
-/* An f32 holds any narrower element, and even a sum of products of 8-bit integers, exactly. */
+/* An f32 holds even a sum of products of 8-bit integers exactly. */
 typedef f32 floats[LANES] __attribute__((aligned(64)));
 
-#define UNPACK(bits, value) \
-	for (u32 i = 0; i < count; i++) { \
-		const u32 *words = from + i * (bits) / 32 * LANES, shift = i * (bits) % 32; \
-\
-		FOR_WAVE_LANES (lane, wave->width) { \
-			const u32 x = words[lane] >> shift; \
-\
-			to[i][lane] = value; \
-		} \
-	}
-
-/* Row i gets each lane's element i. */
-INLINE void unpack(const struct wave *wave, floats *to, const u32 *from, enum element element,
-		   u32 count, bool is_signed)
-{
-	/* gfx90a flushes 16-bit denormals here (the ISA, "Denormalized and Rounding Modes"). */
-	const bool flushes = wave->family == FAMILY_CDNA2;
-	const i32 sign =
-		element == ELEMENT_i8 || is_signed ? (element == ELEMENT_iu4 ? 8 : 128) : 0;
-	const u32 kept = element == ELEMENT_xf32 ? ~0x1fffu : UINT32_MAX;
-
-	switch (element) {
-	case ELEMENT_f16:
-		UNPACK(16, from_half(flushes && !(x & HALF_INFINITY) ? x & HALF_SIGN : x))
-		break;
-	case ELEMENT_bf16:
-		UNPACK(16, flushes ? flush_f32(from_bf16(x)) : from_bf16(x))
-		break;
-	case ELEMENT_i8:
-	case ELEMENT_iu8:
-		UNPACK(8, (i32)((x & 0xff) ^ sign) - sign)
-		break;
-	case ELEMENT_iu4:
-		UNPACK(4, (i32)((x & 0xf) ^ sign) - sign)
-		break;
-	case ELEMENT_fp8:
-		UNPACK(8, from_f8(x, FP8))
-		break;
-	case ELEMENT_bf8:
-		UNPACK(8, from_f8(x, BF8))
-		break;
-	default:
-		UNPACK(32, as_f32(x & kept))
-	}
-}
-CLONE_FOR_SIMD(unpack,
-	       (const struct wave *wave, floats *to, const u32 *from, enum element element,
-		u32 count, bool is_signed),
-	       (wave, to, from, element, count, is_signed))
-
-/* Where the inputs of some results are: k's element is in row k % run, and k / run steps along. */
-struct factors {
-	const f32 *a, *b;
-	u32 run, depth, step;
+/* A or B, with a row for each of a lane's elements. */
+struct input {
+	enum element element;
+	u32 count;
+	/* For each k, the row that has it, and the lane that has it for the first i or j. */
+	struct place {
+		u8 row, lane;
+	} places[MAX_DEPTH];
+	union {
+		floats plain[MAX_ELEMENTS];
+		struct factors narrow[MAX_ELEMENTS];
+	};
 };
 
-/* Adds to four rows of D. Their elements of A lie some lanes apart. */
-INLINE void multiply(f32 *sums, const struct factors *factors, int columns, int rows_apart)
+struct product {
+	struct shape shape;
+	/* The number of terms in each result, which leaves out the zeros of a sparse matrix. */
+	u32 terms;
+	/* Whether the elements are floats of less than 32 bits. */
+	bool narrow;
+	/* For a sparse product, each lane's 2-bit places of A's elements among four. */
+	vreg indices;
+	struct input a, b;
+};
+
+/*
+ * Finds the places of `depth` elements, which are dealt out in runs to the groups of `step` lanes.
+ * In RDNA 4's wave64, a lane passes the second half of its elements on to the lane 32 above it.
+ */
+INLINE void lay_out(struct input *input, u32 depth, u32 run, u32 step, u32 groups, bool shares)
 {
-	f32 held[4][16];
+	const u32 count = depth / groups >> shares;
+	u32 k = 0;
 
-	for (int i = 0; i < 4; i++)
-		memcpy(held[i], sums + i * LANES, columns * sizeof(f32));
-#pragma GCC unroll 1
-	for (u32 k = 0, start = 0; k < factors->depth; k += factors->run, start += factors->step) {
-#pragma GCC unroll 1
-		for (size_t at = start; at < factors->run * LANES; at += LANES) {
-#pragma GCC unroll 4
-			for (int i = 0; i < 4; i++) {
-				const f32 a = factors->a[at + i * rows_apart];
-
-#pragma omp simd
-				for (int j = 0; j < columns; j++)
-					held[i][j] = fmaf(a, (factors->b + at)[j], held[i][j]);
-			}
-		}
-	}
-	for (int i = 0; i < 4; i++)
-		memcpy(sums + i * LANES, held[i], columns * sizeof(f32));
-}
-
-/* Reads C, or starts from 0 for integers, whose products are added to C afterwards. */
-INLINE void begin_sums(const struct wave *wave, const struct inst *inst, floats *sums, u32 reg,
-		       u32 count)
-{
-	const enum element element = shapes[inst->id].d;
-	const struct operand *c = &inst->src[2];
-	const bool in_registers = c->kind == OPERAND_VGPR;
-	const u32 shift = in_registers && c->modifiers[0].sel == SEL_WORD_1 ? 16 : 0;
-	/* For C, WMMA's NEG_HI means the absolute value. */
-	const u32 keep = UINT32_MAX >> c->modifiers[1].neg, invert = (u32)c->modifiers[0].neg << 31;
-	vreg constant;
-
-	if (!in_registers)
-		vreg_fill(constant, wave_scalar(wave, c, false), LANES);
-	for (u32 i = 0; i < count; i++) {
-		const u32 *from = in_registers ? wave->v[reg + i] : constant;
-
-		if (element == ELEMENT_i32) {
-			FOR_WAVE_LANES (lane, wave->width)
-				sums[i][lane] = 0;
-		} else if (element == ELEMENT_f32) {
-			FOR_WAVE_LANES (lane, wave->width)
-				sums[i][lane] = as_f32((from[lane] & keep) ^ invert);
-		} else {
-			FOR_WAVE_LANES (lane, wave->width) {
-				u32 bits = from[lane] >> shift;
-				f32 value =
-					element == ELEMENT_f16 ? from_half(bits) : from_bf16(bits);
-
-				sums[i][lane] = as_f32((bits_of_f32(value) & keep) ^ invert);
-			}
+	input->count = count;
+	for (u32 first = 0; k < depth; first += run) {
+		for (u32 lane = 0; lane < groups * step; lane += step) {
+			for (u32 row = first; row < first + run; row++)
+				input->places[k++] =
+					row < count ? (struct place){ row, lane }
+						    : (struct place){ row - count, lane + 32 };
 		}
 	}
 }
 
-/* A 16-bit result goes to the half that OP_SEL chooses, and leaves the other. */
-INLINE void end_sums(struct wave *wave, const struct inst *inst, floats *sums, u32 reg, u32 count)
+INLINE void find_places(const struct wave *wave, struct input *input, struct shape shape, u32 depth)
 {
-	const enum element element = shapes[inst->id].d;
-	const struct operand *c = &inst->src[2];
-	const u32 shift = c->modifiers[0].sel == SEL_WORD_1 ? 16 : 0;
-	vreg constant;
+	const u32 bits = element_format(input->element).bits, step = shape.size * shape.blocks;
+	const u32 on_cdna = depth * step / LANES;
+	const u32 longest_on_rdna =
+		(shape.layout == SPARSE && depth == shape.depth ? 128 : 64) / bits;
 
-	if (c->kind != OPERAND_VGPR)
-		vreg_fill(constant, wave_scalar(wave, c, false), LANES);
-	for (u32 i = 0; i < count; i++) {
-		const u32 *from = c->kind == OPERAND_VGPR ? wave->v[reg + i] : constant;
-		u32 *to = wave->v[inst->dst + i];
-
-		if (element == ELEMENT_f32) {
-			FOR_WAVE_LANES (lane, wave->width)
-				to[lane] = bits_of_f32(sums[i][lane]);
-		} else if (element == ELEMENT_i32 && !inst->clamp) {
-			FOR_WAVE_LANES (lane, wave->width)
-				to[lane] = from[lane] + (i32)sums[i][lane];
-		} else if (element == ELEMENT_i32) {
-			FOR_WAVE_LANES (lane, wave->width)
-				to[lane] = bound((i64)(i32)from[lane] + (i32)sums[i][lane],
-						 INT32_MIN, INT32_MAX);
-		} else {
-			FOR_WAVE_LANES (lane, wave->width) {
-				f32 sum = sums[i][lane];
-				u32 bits = element == ELEMENT_f16 ? to_half(sum) : to_bf16(sum);
-
-				to[lane] = (to[lane] & 0xffff0000 >> shift) | bits << shift;
-			}
-		}
-	}
+	if (shape.layout == MIRRORED)
+		lay_out(input, depth, depth, step, 1, false);
+	else if (is_rdna(wave->family))
+		lay_out(input, depth, MIN(depth / 2, longest_on_rdna), step, 2,
+			wave->width == LANES && depth * bits > 64);
+	else
+		lay_out(input, depth, on_cdna * bits == 256 ? on_cdna / 2 : on_cdna, step,
+			LANES / step, false);
 }
 
 /* BLGP: halves or quarters of B's lanes stand in for the others, or all rotate. */
@@ -209,113 +108,320 @@ static u32 lane_for_b(u32 pattern, u32 lane)
 	return pattern ? 32 * (pattern - 1) + lane % 32 : lane;
 }
 
-static void redirect_b(floats *b, u32 count, u32 pattern)
+/* CBSZ and ABID: each group of blocks shares the A of one of them. */
+static u32 lane_for_a(const struct inst *inst, struct shape shape, u32 lane)
 {
-	for (u32 i = 0; i < count; i++) {
-		floats old;
+	const u32 shared = ((1u << inst->cbsz) - 1) % shape.blocks * shape.size;
 
-		memcpy(old, b[i], sizeof(old));
-		for (u32 lane = 0; lane < LANES; lane++)
-			b[i][lane] = old[lane_for_b(pattern, lane)];
-	}
+	return (lane & ~shared) | (inst->abid * shape.size & shared);
 }
 
-/* Each of A's elements has two bits that give its place among four. ABID picks a set of those. */
-static void spread_a(const struct wave *wave, const struct inst *inst, floats *a, u32 run)
-{
-	const u32 first = inst->cbsz ? 0 : inst->abid * run % 32;
-
-	for (u32 lane = 0; lane < LANES; lane++) {
-		u32 places = wave->v[inst->src[2].reg][lane] >> first;
-		f32 dense[LONGEST_RUN] = { 0 };
-
-		for (u32 i = 0; i < run / 2; i++)
-			dense[i / 2 * 4 + (places >> 2 * i & 3)] += a[i][lane];
-		for (u32 i = 0; i < run; i++)
-			a[i][lane] = dense[i];
-	}
-}
-
-/* D is in groups of four rows, a register each, that fill the lanes before the next four begin. */
-INLINE void run_mfma(struct wave *wave, const struct inst *inst)
+/* Returns the registers of A or B, or a copy in `spare` if modifiers move or negate elements. */
+INLINE const u32 *modified(const struct wave *wave, const struct inst *inst, int index, u32 count,
+			   vreg *spare)
 {
 	const struct shape shape = shapes[inst->id];
-	const u32 size = shape.size, step = size * shape.blocks, run = shape.depth * step / LANES;
-	const u32 count = size * step / LANES,
-		  c = shape.layout == SPARSE ? inst->dst : inst->src[2].reg;
-	/* CBSZ and ABID: each group of blocks shares the A of one of them. */
-	const u32 shared = shape.layout == SPARSE ? 0 : ((1u << inst->cbsz) - 1) % shape.blocks;
-	floats a[LONGEST_RUN], b[LONGEST_RUN], sums[MAX_RESULTS];
-	u32 place = 0;
+	const vreg *regs = &wave->v[inst->src[index].reg];
+	const struct modifiers *a = inst->src[0].modifiers, *b = inst->src[1].modifiers;
+	const bool moves = shape.layout == DENSE && shape.a != ELEMENT_f8f6f4 &&
+			   (index ? inst->blgp : inst->cbsz);
+	/* NEG and NEG_HI go by the halves of A's registers, so A can take the signs of both. */
+	const u32 signs = !index && element_format(shape.a).bits == 16
+				  ? pack((a[0].neg ^ b[0].neg) << 15, (a[1].neg ^ b[1].neg) << 15)
+				  : 0;
 
-	BEST(unpack)
-	(wave, a, wave->v[inst->src[0].reg], shape.a, run >> (shape.layout == SPARSE), false);
-	BEST(unpack)(wave, b, wave->v[inst->src[1].reg], shape.b, run, false);
-	if (shape.layout == SPARSE)
-		spread_a(wave, inst, a, run);
-	else if (inst->blgp)
-		redirect_b(b, run, inst->blgp);
-	begin_sums(wave, inst, sums, c, count);
-	for (u32 block = 0; block < shape.blocks; block++) {
-		u32 block_of_a = (block & ~shared) | (inst->abid & shared);
+	if (!moves && !signs)
+		return (const u32 *)regs;
+	for (u32 i = 0; i < count; i++) {
+		for (u32 lane = 0; lane < wave->width; lane++)
+			spare[i][lane] = signs ^ regs[i][!moves	 ? lane
+							 : index ? lane_for_b(inst->blgp, lane)
+								 : lane_for_a(inst, shape, lane)];
+	}
+	return (const u32 *)spare;
+}
 
-		for (u32 i = 0; i < size; i += 4) {
-			for (u32 j = 0; j < size; j += 16, place += MIN(size, 16)) {
-				const struct factors factors = { &a[0][block_of_a * size + i],
-								 &b[0][block * size + j], run,
-								 shape.depth, step };
-				f32 *rows = &sums[place / LANES * 4][place % LANES];
+INLINE void unpack(const struct wave *wave, const struct inst *inst, struct product *product,
+		   int index)
+{
+	struct input *input = index ? &product->b : &product->a;
+	const u32 bits = element_format(input->element).bits, width = wave->width;
+	const i32 sign =
+		input->element == ELEMENT_i8 || flag(inst->signs, index) ? 1u << (bits - 1) : 0;
+	const u32 kept = ones(bits);
+	vreg spare[8];
+	const u32 *regs = modified(wave, inst, index, DIV_ROUND_UP(input->count * bits, 32), spare);
 
-				if (size == 4)
-					multiply(rows, &factors, 4, 1);
-				else
-					multiply(rows, &factors, 16, 1);
-			}
+	for (u32 i = 0; i < input->count; i++) {
+		const u32 *words = regs + i * bits / 32 * LANES, shift = i * bits % 32;
+
+		if (product->narrow) {
+			dot_unpack(wave, &input->narrow[i], regs, i * bits, input->element);
+		} else if (input->element == ELEMENT_f32) {
+			memcpy(input->plain[i], words, sizeof(floats));
+		} else {
+			FOR_WAVE_LANES (lane, width)
+				input->plain[i][lane] =
+					(i32)((words[lane] >> shift & kept) ^ sign) - sign;
 		}
 	}
-	end_sums(wave, inst, sums, c, count);
-}
-CLONE_HANDLER(run_mfma)
-
-/* For real numbers, NEG applies to the elements in the low halves, and NEG_HI to the others. */
-static void negate(floats *elements, const struct operand *operand)
-{
-	for (u32 k = 0; k < LONGEST_RUN; k++) {
-		for (u32 lane = 0; lane < LANES && operand->modifiers[k % 2].neg; lane++)
-			elements[k][lane] = -elements[k][lane];
-	}
 }
 
-/* D's rows go to the groups of 16 lanes in turn, and each group works from its own copies. */
-INLINE void run_wmma(struct wave *wave, const struct inst *inst)
+void matrix_load_scales(struct wave *wave, const struct inst *inst)
 {
-	const struct shape shape = shapes[inst->id];
-	const u32 groups = wave->width / 16, count = 16 / groups;
-	floats inputs[2][LONGEST_RUN], sums[8];
-
 	for (int i = 0; i < 2; i++) {
 		const struct operand *source = &inst->src[i];
+		/* A constant is a float, of which the exponent counts. */
+		const u32 shift =
+			source->kind == OPERAND_CONSTANT ? 23 : 8 * source->modifiers[0].sel;
 
-		BEST(unpack)
-		(wave, inputs[i], wave->v[source->reg], shape.a, shape.depth, flag(inst->signs, i));
-		if (shape.d != ELEMENT_i32 &&
-		    (source->modifiers[0].neg || source->modifiers[1].neg))
-			negate(inputs[i], source);
+		for (u32 lane = 0; lane < LANES; lane++)
+			wave->v[REG_TEMP + i][lane] =
+				(u8)((source->kind == OPERAND_VGPR
+					      ? wave->v[source->reg][lane]
+					      : wave_scalar(wave, source, false)) >>
+				     shift);
 	}
-	begin_sums(wave, inst, sums, inst->src[2].reg, count);
-	for (u32 reg = 0; reg < count; reg += 4) {
-		for (u32 group = 0; group < groups; group++) {
-			const struct factors factors = {
-				&inputs[0][0][16 * group + reg * groups + group],
-				&inputs[1][0][16 * group], shape.depth, shape.depth, 0
-			};
+}
 
-			multiply(&sums[reg][16 * group], &factors, 16, groups);
+/* Each lane has the scale of 32 consecutive k of one row or column. The exponent 255 is NaN. */
+INLINE void apply_scales(struct input *input, struct shape shape, const u32 *exponents)
+{
+	_Alignas(64) f64 scales[LANES];
+
+	FOR_ALL_LANES (lane)
+		scales[lane] = pick_f64(exponents[lane] == 255, NAN,
+					power_of_two_f64((i32)exponents[lane] - 127));
+	for (u32 k = 0; k < shape.depth; k++) {
+		const struct place place = input->places[k];
+		f64 *values = input->narrow[place.row].values + place.lane,
+		    *binades = input->narrow[place.row].binades + place.lane;
+		const f64 *scale = scales + k / 32 * shape.size;
+
+#pragma omp simd
+		for (int i = 0; i < shape.size; i++) {
+			values[i] *= scale[i];
+			binades[i] = pick_f64((values[i] != values[i]) | (values[i] == 0),
+					      binades[i], binades[i] * scale[i]);
 		}
 	}
-	end_sums(wave, inst, sums, inst->src[2].reg, count);
 }
-CLONE_HANDLER(run_wmma)
+
+/* In an f8f6f4 product, CBSZ and BLGP name the formats, and ABID asks for the scales. */
+INLINE void read_inputs(const struct wave *wave, const struct inst *inst, struct product *product)
+{
+	const struct shape shape = product->shape = shapes[inst->id];
+	const bool chosen = shape.a == ELEMENT_f8f6f4;
+	const u32 key = is_rdna(wave->family) ? inst->op_sel : inst->cbsz ? 0 : inst->abid;
+
+	product->terms = shape.layout == SPARSE ? shape.depth / 2 : shape.depth;
+	product->narrow = shape.a < ELEMENT_f32;
+	product->a.element = chosen ? MIN(inst->cbsz, ELEMENT_fp4) : shape.a;
+	product->b.element = chosen ? MIN(inst->blgp, ELEMENT_fp4) : shape.b;
+#pragma GCC unroll 1
+	for (int i = 0; i < 2; i++) {
+		struct input *input = i ? &product->b : &product->a;
+
+		find_places(wave, input, shape, i ? shape.depth : product->terms);
+		unpack(wave, inst, product, i);
+		if (chosen && flag(inst->abid, 0))
+			apply_scales(input, shape, wave->v[REG_TEMP + i]);
+	}
+	if (shape.layout == SPARSE) {
+		const u32 *indices = wave->v[inst->src[2].reg],
+			  shift = key * 2 * product->a.count % 32;
+
+		FOR_WAVE_LANES (lane, wave->width)
+			product->indices[lane] = indices[lane] >> shift;
+	}
+}
+
+/* Where 16 neighbouring lanes of a result find their row of A and their first column of B. */
+struct strip {
+	u32 a, b;
+};
+
+INLINE struct strip strip_of(const struct wave *wave, struct shape shape, u32 result, u32 group)
+{
+	if (shape.layout == MIRRORED)
+		return (struct strip){ 16 * group + result * (wave->width / 16) + group,
+				       16 * group };
+	if (is_rdna(wave->family))
+		return (struct strip){ 8 * (group % 2) + 4 * (group / 2) + result, 0 };
+	/* On CDNA, D is in sets of four rows, a register each, that fill the lanes in turn. */
+	if (shape.size == 4)
+		return (struct strip){ 16 * group + result, 16 * group };
+	if (shape.size == 16)
+		return (struct strip){ result / 4 * 16 + 4 * group + result % 4, result / 4 * 16 };
+	return (struct strip){ result / 4 * 8 + group / 2 * 4 + result % 4,
+			       result / 16 * 32 + group % 2 * 16 };
+}
+
+INLINE struct place place_in_b(const struct product *product, struct strip strip, u32 term)
+{
+	const struct place of_a = product->a.places[term];
+
+	if (product->shape.layout != SPARSE)
+		return product->b.places[term];
+	return product->b
+		.places[term / 2 * 4 + (product->indices[of_a.lane + strip.a] >> 2 * of_a.row & 3)];
+}
+
+/* A strip is a part of one row or, if `spread` is 12, a row from each of four blocks of 4 by 4. */
+INLINE void add_narrow(const struct wave *wave, const struct product *product, struct strip strip,
+		       f32 *sums, int spread)
+{
+	struct products products[MAX_DEPTH];
+
+#pragma GCC unroll 1
+	for (u32 k = 0; k < product->terms; k++) {
+		const struct place of_a = product->a.places[k],
+				   of_b = place_in_b(product, strip, k);
+		const f64 *a = product->a.narrow[of_a.row].values + of_a.lane + strip.a;
+		const f64 *a_binades = product->a.narrow[of_a.row].binades + of_a.lane + strip.a;
+		const f64 *b = product->b.narrow[of_b.row].values + of_b.lane + strip.b;
+		const f64 *b_binades = product->b.narrow[of_b.row].binades + of_b.lane + strip.b;
+
+#pragma omp simd
+		for (int j = 0; j < COLUMNS; j++) {
+			products[k].values[j] = a[j & spread] * b[j];
+			products[k].binades[j] = a_binades[j & spread] * b_binades[j];
+		}
+	}
+	dot_accumulate(wave, sums, products, product->terms, product->shape.a, product->shape.d);
+}
+
+INLINE void add_plain(const struct product *product, struct strip strip, f32 *sums, int spread,
+		      u32 first, u32 count)
+{
+	f32 held[COLUMNS];
+
+	memcpy(held, sums, sizeof(held));
+#pragma GCC unroll 1
+	for (u32 k = first; k < first + count; k++) {
+		const struct place of_a = product->a.places[k],
+				   of_b = place_in_b(product, strip, k);
+		const f32 *a = product->a.plain[of_a.row] + of_a.lane + strip.a;
+		const f32 *b = product->b.plain[of_b.row] + of_b.lane + strip.b;
+
+#pragma omp simd
+		for (int j = 0; j < COLUMNS; j++)
+			held[j] = fmaf(a[j & spread], b[j], held[j]);
+	}
+	memcpy(sums, held, sizeof(held));
+}
+
+/* With CLAMP, RDNA 3 saturates after each 16 bits of factors, and RDNA 4 after each half of them.
+ */
+static void add_saturating(const struct product *product, struct strip strip, u32 *totals)
+{
+	const u32 step = product->shape.layout == MIRRORED
+				 ? 16 / element_format(product->shape.a).bits
+				 : product->terms / 2;
+
+	for (u32 k = 0; k < product->terms; k += step) {
+		f32 sums[COLUMNS] = { 0 };
+
+		add_plain(product, strip, sums, 0, k, step);
+		for (int j = 0; j < COLUMNS; j++)
+			totals[j] = bound((i64)(i32)totals[j] + (i32)sums[j], INT32_MIN, INT32_MAX);
+	}
+}
+
+/* A result of 16 bits has half a register: RDNA 4 packs them, and on RDNA 3 OP_SEL picks one. */
+struct result_place {
+	u32 reg, shift;
+};
+
+INLINE struct result_place place_of_result(const struct inst *inst, struct shape shape, u32 result)
+{
+	if (element_format(shape.d).bits == 32)
+		return (struct result_place){ result, 0 };
+	if (shape.layout == MIRRORED)
+		return (struct result_place){ result, 16 * flag(inst->op_sel, 2) };
+	return (struct result_place){ result / 2, 16 * (result % 2) };
+}
+
+/* Reads C's bits. A sparse product adds to its result. WMMA's NEG_HI means the absolute value. */
+INLINE void read_addend(const struct wave *wave, const struct inst *inst, struct shape shape,
+			u32 result, u32 *to)
+{
+	const struct operand *c = &inst->src[2];
+	const struct result_place place = place_of_result(inst, shape, result);
+	const u32 bits = element_format(shape.d).bits;
+	const u32 sign =
+		shape.d == ELEMENT_i32 || element_format(shape.a).bits != 16 ? 0 : 1u << (bits - 1);
+	const u32 keep = ~(c->modifiers[1].neg ? sign : 0), invert = c->modifiers[0].neg ? sign : 0;
+	const u32 *from = wave->v[(shape.layout == SPARSE ? inst->dst : c->reg) + place.reg];
+
+	if (c->kind != OPERAND_VGPR)
+		return vreg_fill(to, (wave_scalar(wave, c, false) & keep) ^ invert, wave->width);
+	FOR_WAVE_LANES (lane, wave->width)
+		to[lane] = (from[lane] >> place.shift & keep) ^ invert;
+}
+
+/* The products of integers are summed from 0, and are added to C only here. */
+INLINE void write_result(struct wave *wave, const struct inst *inst, struct shape shape, u32 result,
+			 const f32 *sums, const u32 *addends)
+{
+	const struct result_place place = place_of_result(inst, shape, result);
+	const u32 width = wave->width;
+	u32 *to = wave->v[inst->dst + place.reg];
+
+	if (shape.d == ELEMENT_f32) {
+		memcpy(to, sums, width * sizeof(u32));
+	} else if (shape.d == ELEMENT_i32) {
+		FOR_WAVE_LANES (lane, width)
+			to[lane] = addends[lane] + (i32)sums[lane];
+	} else {
+		FOR_WAVE_LANES (lane, width)
+			to[lane] = (to[lane] & 0xffff0000 >> place.shift) |
+				   sum_to_bits(sums[lane], shape.d) << place.shift;
+	}
+}
+
+INLINE void run_product(struct wave *wave, const struct inst *inst)
+{
+	const struct shape shape = shapes[inst->id];
+	const u32 width = wave->width, count = shape.size * shape.size * shape.blocks / width;
+	struct product product;
+	vreg addends[MAX_RESULTS];
+	floats sums[MAX_RESULTS];
+
+	read_inputs(wave, inst, &product);
+#pragma GCC unroll 1
+	for (u32 result = 0; result < count; result++) {
+		read_addend(wave, inst, shape, result, addends[result]);
+		if (shape.d == ELEMENT_f32) {
+			memcpy(sums[result], addends[result], sizeof(floats));
+		} else {
+			FOR_WAVE_LANES (lane, width)
+				sums[result][lane] =
+					pick_f32(shape.d == ELEMENT_i32, 0,
+						 sum_from_bits(addends[result][lane], shape.d));
+		}
+#pragma GCC unroll 1
+		for (u32 group = 0; group < width / COLUMNS; group++) {
+			const struct strip strip = strip_of(wave, shape, result, group);
+			f32 *to = sums[result] + group * COLUMNS;
+
+			if (product.narrow && shape.size == 4)
+				add_narrow(wave, &product, strip, to, 12);
+			else if (product.narrow)
+				add_narrow(wave, &product, strip, to, 0);
+			else if (shape.size == 4)
+				add_plain(&product, strip, to, 12, 0, product.terms);
+			else if (shape.d == ELEMENT_i32 && inst->clamp)
+				add_saturating(&product, strip, addends[result] + group * COLUMNS);
+			else
+				add_plain(&product, strip, to, 0, 0, product.terms);
+		}
+	}
+#pragma GCC unroll 1
+	for (u32 result = 0; result < count; result++)
+		write_result(wave, inst, shape, result, sums[result], addends[result]);
+}
+CLONE_HANDLER(run_product)
 
 INLINE void read_doubles(const struct wave *wave, const struct inst *inst, int index, u32 pair,
 			 f64 *to)
@@ -324,8 +430,8 @@ INLINE void read_doubles(const struct wave *wave, const struct inst *inst, int i
 	const u32 *low = wave->v[source->reg + 2 * pair], *high = low + LANES;
 	const bool in_registers = source->kind == OPERAND_VGPR;
 	const u64 constant = wave_scalar(wave, source, true);
-	/* On gfx942, BLGP's bits negate A, B and C. */
-	const u64 invert = (u64)(wave->family == FAMILY_CDNA3 && flag(inst->blgp, index)) << 63;
+	/* From gfx942 on, BLGP's bits negate A, B and C. */
+	const u64 invert = (u64)(is_cdna3_or_4(wave->family) && flag(inst->blgp, index)) << 63;
 
 	FOR_ALL_LANES (lane)
 		to[lane] = as_f64((in_registers ? join(low[lane], high[lane]) : constant) ^ invert);
@@ -370,7 +476,5 @@ CLONE_HANDLER(run_mfma_f64)
 /* All of them work on every lane, whatever EXEC says. */
 inst_handler *matrix_handler(const struct inst *inst)
 {
-	if (shapes[inst->id].layout == MIRRORED)
-		return BEST(run_wmma);
-	return shapes[inst->id].d == ELEMENT_f64 ? BEST(run_mfma_f64) : BEST(run_mfma);
+	return shapes[inst->id].d == ELEMENT_f64 ? BEST(run_mfma_f64) : BEST(run_product);
 }

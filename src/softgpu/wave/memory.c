@@ -8,6 +8,7 @@
 #include "resource.h"
 #include "softgpu/single_copy.h"
 #include "transfer.h"
+#include "transpose.h"
 #include "units.h"
 #include "vreg.h"
 
@@ -31,7 +32,8 @@ INLINE void begin(struct transfer *transfer, struct wave *wave, const struct ins
 {
 	transfer->wave = wave;
 	transfer->inst = inst;
-	transfer->dst = inst->dst;
+	/* These go on from the temporary registers, to LDS or to other lanes. */
+	transfer->dst = inst->to_lds || has(inst, TRANSPOSES) ? REG_TEMP : inst->dst;
 	transfer->data = inst->src[1].reg;
 	transfer->stride = sizeof(u32);
 	transfer->consecutive = false;
@@ -343,22 +345,43 @@ INLINE void access_records(struct transfer *transfer, const struct resource *res
 	BEST(access_linear)(transfer, inside);
 }
 
-/* Moves what each lane has loaded to its dword of LDS, counted from M0 plus the offset. */
-static void pass_to_lds(struct wave *wave, const struct inst *inst)
+/* The general layout of a buffer, in which pieces of several records may be interleaved. */
+static void access_swizzled_records(struct transfer *transfer, const struct resource *resource,
+				    const u32 *indices)
 {
-	FOR_LANES_IN (lane, wave_exec(wave)) {
-		u32 address = field(wave->s[REG_M0], 15, 0) + inst->offset + lane * sizeof(u32);
+	const u64 piece = resource->swizzled, ways = resource->index_stride;
 
-		if (address + sizeof(u32) <= wave->lds_size)
-			memcpy(wave->lds + address, &wave->v[REG_TEMP][lane], sizeof(u32));
+	FOR_LANES_IN (lane, wave_exec(transfer->wave)) {
+		const u64 index = indices[lane] + (resource->adds_lane ? lane : 0),
+			  first = transfer->address[lane];
+		const u64 count =
+			resource->bounds == BOUNDS_RAW && piece
+				? bytes_of(transfer)
+				: MIN(resource_room(resource, index, first), bytes_of(transfer));
+		u8 *pointers[MAX_ACCESS_BYTES] = { NULL };
+
+		for (u64 at = first; at < first + count; at++) {
+			const u64 offset =
+				!piece ? index * resource->stride + at
+				       : (index / ways * resource->stride + at / piece * piece) *
+							 ways +
+						 index % ways * piece + at % piece;
+
+			pointers[at - first] =
+				vm_translate(transfer->wave->tlb, resource->base + offset, 1,
+					     access_of(transfer));
+			if (!pointers[at - first])
+				return wave_fault(transfer->wave);
+		}
+		run_scattered(transfer, lane, pointers);
 	}
 }
 
 INLINE bool is_scratch(const struct wave *wave, const struct inst *inst,
 		       const struct resource *resource)
 {
-	return resource->swizzled && resource->adds_lane && resource->index_stride == wave->width &&
-	       !inst->indexed;
+	return resource->swizzled == sizeof(u32) && resource->adds_lane &&
+	       resource->index_stride == wave->width && !inst->indexed;
 }
 
 INLINE void run_buffer(struct wave *wave, const struct inst *inst)
@@ -368,18 +391,14 @@ INLINE void run_buffer(struct wave *wave, const struct inst *inst)
 	struct transfer transfer;
 
 	begin(&transfer, wave, inst);
-	if (inst->to_lds)
-		transfer.dst = REG_TEMP;
 	set_offsets(&transfer, 0, inst->offset_in_vgpr ? wave->v[reg + inst->indexed] : zeros,
 		    inst->offset);
 	if (!resource.swizzled && !resource.adds_lane)
 		access_records(&transfer, &resource, inst->indexed ? wave->v[reg] : zeros);
 	else if (is_scratch(wave, inst, &resource))
 		BEST(access_swizzled)(&transfer, wave_exec(wave), resource.base);
-	else if (wave_exec(wave))
-		wave_unimplemented(wave, inst, "a buffer swizzled otherwise than scratch memory");
-	if (inst->to_lds)
-		pass_to_lds(wave, inst);
+	else
+		access_swizzled_records(&transfer, &resource, inst->indexed ? wave->v[reg] : zeros);
 }
 CLONE_HANDLER(run_buffer)
 
@@ -411,21 +430,88 @@ INLINE void run_lds_pair(struct wave *wave, const struct inst *inst)
 }
 CLONE_HANDLER(run_lds_pair)
 
-static void run_scalar_load(struct wave *wave, const struct inst *inst)
+/* Both old values are read before either is replaced, and may go to the registers of the data. */
+static void run_lds_exchange_pair(struct wave *wave, const struct inst *inst)
 {
-	u64 offset = scalar_offset(wave, inst);
-	u64 base = load_pair(&wave->s[inst->base]), bytes = inst->opcode->bytes;
-	u32 *to = &wave->s[inst->dst];
+	const u32 dwords = inst->opcode->bytes / sizeof(u32);
+	const bool same_place = lds_offset(inst, 0) == lds_offset(inst, 1);
+	struct inst copy = *inst;
 
-	if (inst->opcode->traits & BUFFERED) {
+	copy.src[2].reg = REG_TEMP;
+	for (u32 i = 0; i < dwords; i++)
+		vreg_copy(wave->v[REG_TEMP + i], wave->v[inst->src[2].reg + i], wave->width);
+	BEST(run_lds_pair)(wave, &copy);
+	for (u32 i = 0; same_place && i < dwords; i++)
+		vreg_merge(wave->v[inst->dst + dwords + i], wave->v[inst->dst + i], UINT32_MAX,
+			   wave_exec(wave), wave->width);
+}
+
+/* Sets up an access that the whole wave makes once. Its data is in lane 0 of the temporaries. */
+static void begin_single(struct transfer *transfer, struct wave *wave, const struct inst *inst,
+			 u64 address)
+{
+	begin(transfer, wave, inst);
+	transfer->data = REG_TEMP;
+	transfer->dst = REG_TEMP + (inst->opcode->kind == KIND_ATOMIC ? 4 : 0);
+	FOR_ALL_LANES (lane)
+		transfer->address[lane] = address;
+}
+
+static void run_lds_counter(struct wave *wave, const struct inst *inst)
+{
+	struct transfer transfer;
+
+	begin_single(&transfer, wave, inst, field(wave->s[REG_M0], 15, 0) + inst->offset);
+	wave->v[transfer.data][0] = __builtin_popcountll(wave_exec(wave));
+	BEST(access_lds)(&transfer, 1);
+	FOR_LANES_IN (lane, wave_exec(wave))
+		wave->v[inst->dst][lane] = wave->v[transfer.dst][0];
+}
+
+/* Returns the address of a scalar access, and cuts *bytes down to what is within its buffer. */
+static u64 locate_scalar(const struct wave *wave, const struct inst *inst, u64 *bytes)
+{
+	const u64 offset = scalar_offset(wave, inst), unit = MIN(*bytes, sizeof(u32));
+	u64 base = load_pair(&wave->s[inst->base]);
+
+	if (inst->space == SPACE_BUFFER) {
 		struct resource resource = resource_of(wave, inst);
 		u64 size = (u64)resource.records * MAX(resource.stride, 1);
 
-		memset(to, 0, bytes);
 		base = resource.base;
-		bytes = offset < size ? MIN(bytes, (size - offset) & ~3ull) : 0;
+		*bytes = offset < size ? MIN(*bytes, (size - offset) & -unit) : 0;
+	} else if (inst->space == SPACE_SCRATCH) {
+		/* Here the register's offset counts in units of 64 bytes. */
+		base += 63 * wave_scalar(wave, &inst->scalar_offset, false);
 	}
-	base = scalar_address(base, offset);
+	return (base + offset) & -unit;
+}
+
+/* Scalar stores, atomics and loads of less than a dword run as one lane's access. */
+static void run_scalar_as_lane(struct wave *wave, const struct inst *inst)
+{
+	const u32 dwords = DIV_ROUND_UP(inst->opcode->bytes, sizeof(u32));
+	u64 bytes = inst->opcode->bytes;
+	struct transfer transfer;
+
+	begin_single(&transfer, wave, inst, locate_scalar(wave, inst, &bytes));
+	for (u32 i = 0; i < 4; i++)
+		wave->v[transfer.data + i][0] = wave->s[inst->dst + i];
+	if (bytes == inst->opcode->bytes)
+		BEST(access_linear)(&transfer, 1);
+	else
+		run_bytewise(&transfer, 0, bytes, 0);
+	for (u32 i = 0; i < dwords && returns_data(inst); i++)
+		wave->s[inst->dst + i] = wave->v[transfer.dst + i][0];
+}
+
+static void run_scalar_load(struct wave *wave, const struct inst *inst)
+{
+	u64 bytes = inst->opcode->bytes;
+	const u64 base = locate_scalar(wave, inst, &bytes);
+	u32 *to = &wave->s[inst->dst];
+
+	memset((u8 *)to + bytes, 0, inst->opcode->bytes - bytes);
 	if (checker_of(wave) && !checker_of(wave)->check_scalar(wave, inst, base, bytes))
 		memset(to, 0, bytes);
 	else if (!vm_read(wave->tlb, base, to, bytes))
@@ -451,12 +537,10 @@ static void fast_buffer(struct wave *wave, const struct inst *inst)
 		BEST(run_buffer)(wave, inst);
 }
 
-static inst_handler *slow_handler(const struct inst *inst)
+static inst_handler *handler_of_space(const struct inst *inst)
 {
-	if (inst->encoding == ENC_SMEM)
-		return run_scalar_load;
 	if (inst->encoding == ENC_DS)
-		return inst->opcode->traits & PAIR ? BEST(run_lds_pair) : BEST(run_lds);
+		return BEST(run_lds);
 	switch (inst->space) {
 	case SPACE_FLAT:
 		return BEST(run_flat);
@@ -467,6 +551,66 @@ static inst_handler *slow_handler(const struct inst *inst)
 	default:
 		return BEST(run_buffer);
 	}
+}
+
+static void run_to_lds(struct wave *wave, const struct inst *inst)
+{
+	handler_of_space(inst)(wave, inst);
+	FOR_LANES_IN (lane, wave_exec(wave)) {
+		for (u32 i = 0; i * sizeof(u32) < inst->opcode->bytes; i++) {
+			const u64 address = lds_destination(wave, inst, lane) + i * sizeof(u32);
+
+			if (address + sizeof(u32) <= wave->lds_size)
+				memcpy(wave->lds + address, &wave->v[REG_TEMP + i][lane],
+				       sizeof(u32));
+		}
+	}
+}
+
+/* Unless EXEC is 0, every lane takes part. On RDNA 4, only the first 32 have addresses. */
+static void run_transposing(struct wave *wave, const struct inst *inst)
+{
+	const u64 exec = wave_exec(wave);
+
+	if (!exec)
+		return;
+	wave_set_mask(wave, REG_EXEC, is_rdna(wave->family) ? UINT32_MAX : ALL_LANES);
+	handler_of_space(inst)(wave, inst);
+	wave_set_mask(wave, REG_EXEC, exec);
+	transpose_loaded(wave, inst);
+}
+
+static void run_block(struct wave *wave, const struct inst *inst)
+{
+	const u32 address = REG_TEMP;
+	struct inst single = *inst;
+
+	/* A load may overwrite the address. */
+	single.src[0].reg = address;
+	for (u32 i = 0; i < 2; i++)
+		vreg_copy(wave->v[address + i], wave->v[inst->src[0].reg + i], wave->width);
+	FOR_LANES_IN (i, wave->s[REG_M0]) {
+		single.dst = inst->dst + i;
+		single.src[1].reg = inst->src[1].reg + i;
+		single.offset = inst->offset + i * sizeof(u32);
+		handler_of_space(inst)(wave, &single);
+	}
+}
+
+static inst_handler *slow_handler(const struct inst *inst)
+{
+	if (inst->encoding == ENC_SMEM)
+		return has(inst, LOADS) && inst->opcode->bytes >= sizeof(u32) ? run_scalar_load
+									      : run_scalar_as_lane;
+	if (has(inst, PAIR))
+		return has(inst, RETURNS) ? run_lds_exchange_pair : BEST(run_lds_pair);
+	if (has(inst, COUNTS_LANES))
+		return run_lds_counter;
+	if (has(inst, TRANSPOSES))
+		return run_transposing;
+	if (has(inst, BLOCK))
+		return run_block;
+	return inst->to_lds ? run_to_lds : handler_of_space(inst);
 }
 
 inst_handler *memory_handler(struct inst *inst)

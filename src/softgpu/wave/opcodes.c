@@ -2,8 +2,7 @@
 
 #include <pthread.h>
 
-/* A constant in place of the matrix C has the type of its elements. */
-#define TYPE_bf16 TYPE_bf16x2
+#include "element.h"
 
 /* A sparse product adds to its result, and its third source holds the indices. */
 #define DENSE_TRAITS PLAIN
@@ -22,22 +21,37 @@ const struct opcode opcodes[OP_COUNT + 1] = {
 	{ traits, KIND_ATOMIC, sizeof(type), TYPE_none, { TYPE_none } },
 #define MATRIX(name, layout, d, ...) \
 	{ layout##_TRAITS, KIND_MATRIX, 0, TYPE_##d, { TYPE_u32, TYPE_u32, TYPE_##d } },
+#define DOT(name, traits, d, ab, ...) \
+	{ (traits) | FLOAT_DOT | NEAREST, \
+	  KIND_VECTOR, \
+	  0, \
+	  TYPE_##d, \
+	  { TYPE_##ab, TYPE_##ab, TYPE_##d } },
+#define CONVERT(name, traits, from, to, count, a, b, c) \
+	{ traits, \
+	  KIND_CONVERT, \
+	  BITS_##to * (count) / 8, \
+	  TYPE_u32, \
+	  { TYPE_##a, TYPE_##b, TYPE_##c } },
 #include "isa_rows.h"
 	{ PLAIN, KIND_UNIMPLEMENTED, 0, TYPE_none, { TYPE_none } },
 };
 
 /*
- * A row in codes/ has an encoding, the opcode's numbers in gfx90a, gfx942, gfx1030 and gfx1100, and
- * its mnemonic. CODE means the row of that name in isa/, and ALIAS the row that it names last.
- * UNIMPLEMENTED is known by name only, and stops the wave. The decoder derives the VOP3 form of
- * each short encoding, and each v_cmpx from its v_cmp. A VMEM row stands for its flat_, global_,
- * scratch_ and buffer_ forms.
+ * A row in codes/ has an encoding, the opcode's numbers in gfx90a, gfx942, gfx950, gfx1030,
+ * gfx1100, gfx1151 and gfx1201, and its mnemonic. CODE means the row of that name in isa/, and
+ * ALIAS the row that it names last. UNIMPLEMENTED is known by name only, and stops the wave. The
+ * decoder derives the VOP3 form of each short encoding, and each v_cmpx from its v_cmp. A VMEM row
+ * stands for its flat_, global_, scratch_ and buffer_ forms. A scalar instruction may name a vector
+ * row, and then does for the whole wave what that does for one lane.
  */
 #define NO (-1)
-#define MNEMONIC(encoding, a, b, c, d, name, id) { #name, { a, b, c, d }, id, ENC_##encoding },
-#define CODE(encoding, a, b, c, d, name) MNEMONIC(encoding, a, b, c, d, name, OP_##name)
-#define ALIAS(encoding, a, b, c, d, name, as) MNEMONIC(encoding, a, b, c, d, name, OP_##as)
-#define UNIMPLEMENTED(encoding, a, b, c, d, name) MNEMONIC(encoding, a, b, c, d, name, OP_COUNT)
+#define MNEMONIC(encoding, name, id, ...) { #name, { __VA_ARGS__ }, id, ENC_##encoding },
+#define ALIAS(encoding, a, b, c, d, e, f, g, name, as) \
+	MNEMONIC(encoding, name, OP_##as, a, b, c, d, e, f, g)
+#define CODE(encoding, a, b, c, d, e, f, g, name) ALIAS(encoding, a, b, c, d, e, f, g, name, name)
+#define UNIMPLEMENTED(encoding, a, b, c, d, e, f, g, name) \
+	ALIAS(encoding, a, b, c, d, e, f, g, name, COUNT)
 
 const struct mnemonic mnemonics[] = {
 #include "codes/memory.def"

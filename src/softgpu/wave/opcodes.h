@@ -5,7 +5,7 @@
 #include "inst.h"
 
 enum {
-	FAMILY_COUNT = FAMILY_RDNA3 + 1
+	FAMILY_COUNT = FAMILY_RDNA4 + 1
 };
 
 struct mnemonic {

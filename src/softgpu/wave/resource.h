@@ -17,7 +17,8 @@ struct resource {
 	u64 base;
 	u32 stride;
 	u32 records;
-	bool swizzled;
+	/* The bytes that stay together in a swizzled buffer, or 0 if it is not swizzled. */
+	u32 swizzled;
 	bool adds_lane;
 	u32 index_stride;
 	enum bounds bounds;
@@ -32,7 +33,8 @@ INLINE struct resource resource_of(const struct wave *wave, const struct inst *i
 	struct resource resource = {
 		.base = join(words[0], field(words[1], 15, 0)) + offset,
 		.stride = field(words[1], 29, 16),
-		.swizzled = field(words[1], 31, wave->family == FAMILY_RDNA3 ? 30 : 31),
+		.swizzled = wave->family >= FAMILY_RDNA3 ? 2u << field(words[1], 31, 30) & ~3u
+							 : 4u * flag(words[1], 31),
 		.records = words[2],
 		.index_stride = 8 << field(words[3], 22, 21),
 		.adds_lane = flag(words[3], 23),

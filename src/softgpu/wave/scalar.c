@@ -9,13 +9,19 @@
 /* The ids of hardware registers. Those from 20 up differ between gfx942 and RDNA. */
 enum {
 	HW_REG_MODE = 1,
+	HW_REG_STATUS = 2,
+	HW_REG_TRAP_STATUS = 3,
 	HW_REG_HW_ID = 4,
 	HW_REG_SH_MEM_BASES = 15,
+	HW_REG_EXCEPTION_FLAGS = 18,
+	HW_REG_TRAP_CONTROL = 19,
 	HW_REG_XCC_ID = 20,
 	HW_REG_FLAT_SCRATCH_LOW = 20,
 	HW_REG_FLAT_SCRATCH_HIGH = 21,
 	HW_REG_HW_ID1 = 23,
+	HW_REG_SCHEDULING_MODE = 26,
 	HW_REG_SHADER_CYCLES = 29,
+	HW_REG_SHADER_CYCLES_HIGH = 30,
 };
 enum {
 	MESSAGE_INTERRUPT = 1,
@@ -97,11 +103,13 @@ INLINE void maintain(struct wave *wave, enum cache_request request)
 		wave->tlb->strict->maintain_caches(wave, request);
 }
 
-/* On gfx942, only the system's scope reaches beyond a GPU that has one L2. */
+/* Only the system's scope reaches beyond the GPU. That of the agent reaches its other XCCs. */
 static void write_back_in_scope(struct wave *wave, const struct inst *inst)
 {
 	if (inst->system_wide)
 		maintain(wave, WRITE_BACK_L2);
+	else if (inst->coherent)
+		maintain(wave, WRITE_BACK_XCC);
 	else
 		fence();
 }
@@ -111,6 +119,42 @@ static void invalidate_in_scope(struct wave *wave, const struct inst *inst)
 	if (inst->system_wide)
 		maintain(wave, INVALIDATE_L2);
 	maintain(wave, INVALIDATE_L1);
+}
+
+/* RDNA 4 has a barrier for each workgroup, with the number -1. Others are for trap handlers. */
+static bool signal_barrier(struct wave *wave, i32 number)
+{
+	const bool first = !wave->barrier->signalled;
+
+	if (number != -1)
+		return false;
+	wave->barrier->signalled |= 1u << wave->index;
+	return first;
+}
+
+static void wait_at_barrier(struct wave *wave, i32 number)
+{
+	if (number != -1)
+		return;
+	if (!flag(wave->barrier->passed, wave->index))
+		wave->state = WAVE_AT_BARRIER;
+	wave->barrier->passed &= ~(1u << wave->index);
+}
+
+static u32 barrier_state(const struct wave *wave, i32 number)
+{
+	return number == -1 ? count_ones(wave->barrier->signalled) << 16 |
+				      wave->barrier->members << 4 | 1
+			    : 0;
+}
+
+/* M0 has an index for the source in its low half, and one for the destination in its high half. */
+static void move_with_two_indices(struct wave *wave, const struct inst *inst)
+{
+	const u32 m0 = wave->s[REG_M0];
+
+	wave->s[(inst->dst + field(m0, 25, 16)) % SCALAR_REGS] =
+		wave->s[(inst->src[0].reg + field(m0, 9, 0)) % SCALAR_REGS];
 }
 
 static void set_field(u32 *word, u32 low, u32 width, u32 value)
@@ -128,6 +172,64 @@ static void set_mode(struct wave *wave, u32 low, u32 width, u32 value)
 	wave_set_mode(wave, mode);
 }
 
+/* The smaller set of lanes goes first. The other waits on a stack in the scalar registers. */
+static void fork_lanes(struct wave *wave, u64 condition, u64 target)
+{
+	const u64 taken = condition & wave_exec(wave), rest = ~condition & wave_exec(wave);
+	const bool jumps = !rest || (taken && count_ones(taken) <= count_ones(rest));
+	const u32 depth = wave->mode >> MODE_FORK_DEPTH;
+
+	if (taken && rest) {
+		store_pair(&wave->s[4 * depth], jumps ? rest : taken);
+		store_pair(&wave->s[4 * depth + 2], jumps ? wave->pc : target);
+		store_pair(&wave->s[REG_EXEC], jumps ? taken : rest);
+		set_mode(wave, MODE_FORK_DEPTH, 3, depth + 1);
+	}
+	if (jumps)
+		wave->pc = target;
+}
+
+static void join_lanes(struct wave *wave, u32 depth_before)
+{
+	const u32 depth = wave->mode >> MODE_FORK_DEPTH, top = (depth - 1) % 8;
+
+	if (depth == depth_before)
+		return;
+	set_mode(wave, MODE_FORK_DEPTH, 3, top);
+	store_pair(&wave->s[REG_EXEC], load_pair(&wave->s[4 * top]));
+	wave->pc = load_pair(&wave->s[4 * top + 2]);
+}
+
+/*
+ * A subvector loop runs once for each half of a wave64 that has active lanes. These two return the
+ * mask of the other half, which waits in a register.
+ */
+static u32 begin_halves(struct wave *wave, u32 saved, i32 words)
+{
+	u32 *exec = &wave->s[REG_EXEC];
+
+	branch(wave, words, !wave_exec(wave));
+	if (!exec[0])
+		return exec[1] ? 0 : saved;
+	saved = exec[1];
+	exec[1] = 0;
+	return saved;
+}
+
+static u32 end_half(struct wave *wave, u32 saved, i32 words)
+{
+	u32 *exec = &wave->s[REG_EXEC], low = exec[0];
+
+	if (exec[1]) {
+		exec[0] = saved;
+	} else if (saved) {
+		store_pair(exec, join(0, saved));
+		branch(wave, words, true);
+		return low;
+	}
+	return saved;
+}
+
 static void start_indexing(struct wave *wave, u32 index, u32 operands)
 {
 	set_field(&wave->s[REG_M0], 0, 8, index);
@@ -141,6 +243,11 @@ static u32 *stored_hardware_register(struct wave *wave, u32 id)
 	if (is_rdna(wave->family) &&
 	    (id == HW_REG_FLAT_SCRATCH_LOW || id == HW_REG_FLAT_SCRATCH_HIGH))
 		return wave_flat_scratch(wave) + (id - HW_REG_FLAT_SCRATCH_LOW);
+	if (wave->family == FAMILY_RDNA4 &&
+	    (id == HW_REG_EXCEPTION_FLAGS || id == HW_REG_TRAP_CONTROL))
+		return &wave->inert_registers[id - HW_REG_EXCEPTION_FLAGS];
+	if (wave->family == FAMILY_RDNA4 ? id == HW_REG_SCHEDULING_MODE : id == HW_REG_TRAP_STATUS)
+		return &wave->inert_registers[2];
 	return id == HW_REG_MODE ? &wave->mode : NULL;
 }
 
@@ -148,17 +255,23 @@ static u32 *stored_hardware_register(struct wave *wave, u32 id)
 static u32 get_hardware_register(struct wave *wave, const struct inst *inst, u32 selector)
 {
 	u32 id = field(selector, 5, 0), value = 0, *stored = stored_hardware_register(wave, id);
-	bool rdna = is_rdna(wave->family);
+	const bool rdna = is_rdna(wave->family), rdna4 = wave->family == FAMILY_RDNA4;
 
 	if (stored)
-		value = *stored;
+		value = *stored & ~(rdna4 && id == HW_REG_MODE ? 1u << MODE_NAN_CLAMPS_TO_ZERO : 0);
+	else if (id == HW_REG_STATUS)
+		value = (wave->scc && !rdna4) | !wave_exec(wave) << 9 | !wave_vcc(wave) << 10;
 	else if (id == HW_REG_HW_ID || (rdna && id == HW_REG_HW_ID1))
 		value = wave->hardware_id;
 	else if (id == HW_REG_SH_MEM_BASES)
 		value = pack(SCRATCH_APERTURE >> 48, LDS_APERTURE >> 48);
 	else if (rdna && id == HW_REG_SHADER_CYCLES)
-		value = host_now_ns() & ones(20);
-	else if (wave->family != FAMILY_CDNA3 || id != HW_REG_XCC_ID)
+		value = host_now_ns() & ones(rdna4 ? 32 : 20);
+	else if (rdna4 && id == HW_REG_SHADER_CYCLES_HIGH)
+		value = host_now_ns() >> 32;
+	else if (is_cdna3_or_4(wave->family) && id == HW_REG_XCC_ID)
+		value = wave->xcc;
+	else
 		wave_unimplemented(wave, inst, "that hardware register");
 	return value >> field(selector, 10, 6) & ones(field(selector, 15, 11) + 1);
 }
@@ -179,7 +292,7 @@ static void send_message(struct wave *wave, const struct inst *inst, u32 message
 {
 	if (field(message, 3, 0) == MESSAGE_INTERRUPT)
 		event_interrupt(wave->s[REG_M0]);
-	else if (wave->family != FAMILY_RDNA3 || message != MESSAGE_DEALLOC_VGPRS)
+	else if (wave->family < FAMILY_RDNA3 || message != MESSAGE_DEALLOC_VGPRS)
 		wave_unimplemented(wave, inst, "that message");
 }
 
@@ -208,7 +321,7 @@ static void trap(struct wave *wave, u32 id)
 	wave->stop->cause = STOP_TRAP;
 }
 
-INLINE void finish(struct wave *wave, const struct inst *inst, u32 traits, bool wide, u64 result)
+INLINE void finish(struct wave *wave, const struct inst *inst, u64 traits, bool wide, u64 result)
 {
 	if (wide)
 		store_pair(&wave->s[inst->dst], result);

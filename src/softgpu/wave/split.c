@@ -36,6 +36,7 @@ static struct inst move_from_spare(const struct inst *writer)
 	struct inst move = *writer;
 
 	move.id = OP_v_mov_b32;
+	move.encoding = ENC_VOP1;
 	move.opcode = &opcodes[move.id];
 	move.clamp = false;
 	move.src[0] = (struct operand){ .kind = OPERAND_VGPR, .type = TYPE_u32, .reg = REG_TEMP };
@@ -51,9 +52,11 @@ u32 inst_split(struct inst steps[static MAX_MICRO_OPS], u32 count)
 		steps[1] = steps[0];
 		take_half(&steps[0], 0);
 		take_half(&steps[1], 1);
-	} else if (count == 1) {
-		return 1;
+	} else if (steps[0].encoding != ENC_VOPD) {
+		return count;
 	}
+	if (!steps[0].name)
+		return 1;
 	if (!reads_result_of(&steps[1], &steps[0]))
 		return 2;
 	if (reads_result_of(&steps[0], &steps[1])) {

@@ -22,7 +22,9 @@ enum {
 static const struct shape {
 	u8 channels;
 	u8 bytes;
-	/* Where its combined formats begin, on RDNA 2 and 3 (resource_nv.h, resource_gfx11.h). */
+	/*
+	 * Where its combined formats begin, on RDNA 2 and later (resource_nv.h, resource_gfx11.h).
+	 */
 	u8 first[2];
 } shapes[] = {
 	[1] = { 1, 1, { 1, 1 } },    [2] = { 1, 2, { 7, 7 } },	  [3] = { 2, 1, { 14, 14 } },
@@ -35,7 +37,7 @@ static const struct shape {
 struct format texel_format(enum softgpu_family family, u32 combined, u32 selects)
 {
 	static const u8 srgb_shapes[] = { 1, 3, 10 };
-	bool rdna3 = family == FAMILY_RDNA3;
+	bool rdna3 = family >= FAMILY_RDNA3;
 	u32 srgb = combined - (rdna3 ? 64 : 128);
 
 	if (srgb < ARRAY_SIZE(srgb_shapes))
@@ -122,6 +124,21 @@ static u32 narrow(u32 number, u32 value, u32 bits)
 		return lrintf(fminf(fmaxf(real, -1), 1) * largest);
 	default:
 		return lrintf(fminf(fmaxf(real, 0), 1) * ones(bits));
+	}
+}
+
+/* The colour takes the place of the channels, so a component that is a constant stays one. */
+void texel_of_border(const struct format *format, enum border border, u32 components[COMPONENTS])
+{
+	const u32 one = texel_is_integer(format) ? 1 : bits_of_f32(1);
+
+	for (u32 i = 0; i < COMPONENTS; i++) {
+		const u32 select = select_of(format, i);
+		const bool lit =
+			border == BORDER_OPAQUE_WHITE || (border == BORDER_OPAQUE_BLACK && i == 3);
+
+		components[i] =
+			select == SELECT_ONE || (select >= SELECT_FIRST_CHANNEL && lit) ? one : 0;
 	}
 }
 

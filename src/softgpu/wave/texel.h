@@ -27,6 +27,17 @@ bool texel_is_integer(const struct format *format);
 /* Widens a 16-bit component to 32 bits. */
 u32 texel_widen(const struct format *format, u16 component);
 
+/* A sampler's BORDER_COLOR_TYPE. */
+enum border {
+	BORDER_TRANSPARENT_BLACK,
+	BORDER_OPAQUE_BLACK,
+	BORDER_OPAQUE_WHITE,
+	/* The colour is in a table that only the graphics driver can set. */
+	BORDER_FROM_TABLE
+};
+
+void texel_of_border(const struct format *format, enum border border, u32 components[COMPONENTS]);
+
 /* If the texel is NULL, every channel reads as 0. */
 void texel_unpack(const struct format *format, const void *texel, u32 components[COMPONENTS]);
 void texel_pack(const struct format *format, const u32 components[COMPONENTS], void *texel);

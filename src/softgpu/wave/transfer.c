@@ -10,6 +10,12 @@
 #define AS_i64(bits) (i64)(bits)
 #define AS_f64(bits) as_f64(bits)
 
+/* DS_CONDXCHG32: data whose top bit is set is stored without that bit. */
+static u32 replace_if_marked(u32 in_memory, u32 data)
+{
+	return flag(data, 31) ? field(data, 30, 0) : in_memory;
+}
+
 /* The value that an atomic leaves in memory. */
 static u64 combine(enum opcode_id id, u64 in_memory, u64 first, u64 second)
 {
@@ -107,7 +113,7 @@ INLINE u32 load_small(const u8 *memory, u32 bytes)
 INLINE void move_small(const struct transfer *transfer, u64 lanes, u64 to_host, u32 bytes)
 {
 	struct wave *wave = transfer->wave;
-	u32 traits = transfer->inst->opcode->traits;
+	u64 traits = transfer->inst->opcode->traits;
 	u32 shift = traits & HIGH_HALF ? 16 : 0;
 	u32 part = traits & (LOW_HALF | HIGH_HALF) ? 0xffffu << shift : UINT32_MAX;
 	/* With ECC, a 16-bit load clears the other half (ISA, "16-bit Memory Operations"). */

@@ -22,6 +22,13 @@ INLINE bool returns_data(const struct inst *inst)
 	return has(inst, LOADS | RETURNS) || inst->returns;
 }
 
+/* Where a load into LDS puts a lane's data. Each lane has one dword, or four for a longer load. */
+INLINE u32 lds_destination(const struct wave *wave, const struct inst *inst, u32 lane)
+{
+	return field(wave->s[REG_M0], wave->family == FAMILY_CDNA4 ? 17 : 15, 0) + inst->offset +
+	       lane * (inst->opcode->bytes > 4 ? 16 : 4);
+}
+
 /* Does the load, store or atomic for some lanes. Adding to_host to an address gives a pointer. */
 void transfer_run(const struct transfer *transfer, u64 lanes, u64 to_host);
 

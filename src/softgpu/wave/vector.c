@@ -6,6 +6,7 @@
 #include <fenv.h>
 
 #include "crosslane.h"
+#include "dot.h"
 #include "fp_small.h"
 #include "lanes.h"
 #include "units.h"
@@ -37,10 +38,13 @@ INLINE u32 sel_shift(enum sel part)
 	return part < SEL_WORD_0 ? 8 * part : 16 * (part - SEL_WORD_0);
 }
 
-static bool has_halves(const struct inst *inst, enum type type)
+/* OP_SEL picks halves even among the bytes and nibbles of a dot product's factors. */
+static bool has_halves(const struct inst *inst, const struct operand *operand)
 {
-	return type == TYPE_f16x2 || type == TYPE_bf16x2 ||
-	       (has(inst, PACKED) && type_is_16_bit(type));
+	if (has(inst, PACKED))
+		return type_is_16_bit(operand->type);
+	return operand->type == TYPE_f16x2 || operand->type == TYPE_bf16x2 ||
+	       (inst->encoding == ENC_VOP3P && operand->type == TYPE_u32);
 }
 
 static struct adjustment adjustment_for(const struct inst *inst, const struct operand *operand)
@@ -58,7 +62,7 @@ static struct adjustment adjustment_for(const struct inst *inst, const struct op
 		adjustment.up = adjustment.down - sel_shift(low.sel);
 		adjustment.keep &= UINT32_MAX >> (low.sign_extend ? 0 : adjustment.down);
 	}
-	if (has_halves(inst, operand->type)) {
+	if (has_halves(inst, operand)) {
 		adjustment.keep &= UINT16_MAX;
 		adjustment.keep_high = (u32)UINT16_MAX << 16;
 		adjustment.lift = high.sel == SEL_WORD_1 ? 0 : 16;
@@ -207,9 +211,18 @@ INLINE bool flushes(const struct wave *wave, const struct inst *inst, enum type 
 {
 	u32 keeps = (type == TYPE_f32 ? MODE_DENORMALS_32 : MODE_DENORMALS_16_64) + is_result;
 
-	if (!type_is_float(type) || (has(inst, NO_FLUSH) && !is_result))
+	if (!type_is_float(type) || has(inst, FLOAT_DOT) || (has(inst, NO_FLUSH) && !is_result))
 		return false;
 	return !flag(wave->mode, keeps) || (type == TYPE_f16 && has(inst, FLUSHES));
+}
+
+/* Before RDNA 4, it is ignored in IEEE mode and where denormals are kept (the ISA, "Outputs"). */
+INLINE bool applies_omod(const struct wave *wave, const struct inst *inst, enum type type)
+{
+	if (!inst->omod || !type_is_float(type))
+		return false;
+	return wave->family == FAMILY_RDNA4 ||
+	       (flushes(wave, inst, type, true) && !flag(wave->mode, MODE_IEEE));
 }
 
 /* Computes the result in any floating-point mode. It may copy sources to `spare` to flush them. */
@@ -232,19 +245,18 @@ INLINE u64 compute_in_mode(const struct wave *wave, const struct inst *inst, u32
 	}
 	if (!type_is_float(type) || has(inst, NEAREST))
 		rounding = ROUND_NEAREST;
-	if (type == TYPE_f16 && (rounding || flag(wave->mode, MODE_F16_OVERFLOW)))
+	if (type == TYPE_f16 && !has(inst, FLOAT_DOT) &&
+	    (rounding || flag(wave->mode, MODE_F16_OVERFLOW)))
 		compute = lanes_following_mode(inst->id);
 	if (rounding)
 		fesetround(host_roundings[rounding]);
 	bits = compute(result, sources[0], sources[1], sources[2], wave, inst);
 	if (rounding)
 		fesetround(FE_TONEAREST);
-	if (flushes(wave, inst, type, true)) {
-		/* It is ignored in IEEE mode and where denormals are kept (the ISA, "Outputs"). */
-		if (inst->omod && !flag(wave->mode, MODE_IEEE))
-			scale_result(result, type, inst->omod, wave->width);
+	if (applies_omod(wave, inst, type))
+		scale_result(result, type, inst->omod, wave->width);
+	if (flushes(wave, inst, type, true) || applies_omod(wave, inst, type))
 		BEST(flush_denormals)(result, type, wave->width);
-	}
 	return bits;
 }
 
@@ -336,6 +348,28 @@ INLINE void run_plain(struct wave *wave, const struct inst *inst)
 }
 CLONE_HANDLER(run_plain)
 
+/* Computes a scalar float in the lanes of a temporary register, so that every mode applies. */
+INLINE void run_to_scalar(struct wave *wave, const struct inst *inst)
+{
+	const enum type type = inst->opcode->dst_type;
+	u32 *result = wave->v[REG_TEMP];
+	const u32 *sources[3];
+	vreg spare[3][2];
+	u64 bits;
+
+	for (int i = 0; i < 3; i++)
+		sources[i] = fetch(wave, inst, i, wave->v[inst->src[i].reg], (u32 *)spare[i]);
+	bits = compute_in_mode(wave, inst, result, sources, spare);
+	if (inst->clamp && type_is_float(type))
+		(BEST(clamp_to_unit))(result, type, flag(wave->mode, MODE_NAN_CLAMPS_TO_ZERO),
+				      wave->width);
+	if (type == TYPE_mask)
+		wave->scc = flag(bits, 0);
+	else
+		wave->s[inst->dst] = type_is_16_bit(type) ? (u16)*result : *result;
+}
+CLONE_HANDLER(run_to_scalar)
+
 /* Sets the source's offset for the fast path. Returns false if the fast path cannot read it. */
 static bool set_operand_offset(struct inst *inst, int index)
 {
@@ -381,15 +415,18 @@ inst_handler *vector_handler(struct inst *inst)
 		inst->unsupported = "that DPP control";
 	if (inst->clamp && !can_clamp(inst->opcode))
 		inst->unsupported = "clamp";
-	inst->compute = lanes_for(inst->id, inst->clamp);
+	inst->compute = has(inst, FLOAT_DOT) ? dot_function() : lanes_for(inst->id, inst->clamp);
 	for (int i = 0; i < 3; i++) {
 		prepare_source(inst, i);
 		simple &= set_operand_offset(inst, i);
 	}
-	if (has(inst, FLUSHES) && type == TYPE_f16)
+	if (inst->to_scalar)
+		return BEST(run_to_scalar);
+	if ((has(inst, FLUSHES) && type == TYPE_f16) || inst->omod)
 		return BEST(run_in_any_mode);
 	if (inst->dpp || (inst->clamp && type_is_float(type)) || inst->dst_sel != SEL_DWORD)
 		return BEST(run_with_modifiers);
 	inst->slow_path = BEST(run_plain);
-	return simple && !inst->clamp ? lanes_fast_path(inst) : inst->slow_path;
+	return simple && !inst->clamp && !has(inst, FLOAT_DOT) ? lanes_fast_path(inst)
+							       : inst->slow_path;
 }

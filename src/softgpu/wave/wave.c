@@ -23,6 +23,12 @@ void wave_set_mode(struct wave *wave, u32 mode)
 	/* Rounding to nearest, with all denormals kept. */
 	const u32 usual = 0xf << MODE_DENORMALS_32;
 
+	/* RDNA 4 has neither of these bits, and behaves as others do with these values. */
+	if (wave->family == FAMILY_RDNA4)
+		mode = (mode & ~(1u << MODE_IEEE)) | 1u << MODE_NAN_CLAMPS_TO_ZERO;
+	/* The wave yields, because the interpreter looks at this bit only between runs of code. */
+	if (flag(mode, MODE_SKIPS_VECTORS) && wave->state == WAVE_RUNNING)
+		wave->state = WAVE_ASLEEP;
 	wave->mode = mode;
 	wave->nondefault_mode = field(mode, 7, 0) != usual || flag(mode, MODE_F16_OVERFLOW) ||
 				flag(mode, MODE_GPR_INDEXING);
@@ -41,8 +47,10 @@ void wave_unimplemented(struct wave *wave, const struct inst *inst, const char *
 
 	inst_name(inst, name);
 	wave->state = WAVE_STOPPED;
-	wave->stop->cause = STOP_UNIMPLEMENTED;
+	wave->stop->cause = STOP_ILLEGAL;
 	wave->stop->pc = wave->pc - inst->size;
-	snprintf(wave->stop->unimplemented, sizeof(wave->stop->unimplemented), "instruction %s%s%s",
-		 name, aspect ? " with " : "", aspect ? aspect : "");
+	snprintf(wave->stop->problem, sizeof(wave->stop->problem), "instruction %s%s%s is %s", name,
+		 aspect ? " with " : "", aspect ? aspect : "",
+		 inst->name && strcmp(inst->name, "s_code_end") != 0 ? "not implemented"
+								     : "illegal");
 }

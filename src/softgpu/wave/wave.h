@@ -53,6 +53,8 @@ enum {
 	MODE_IEEE = 9,
 	MODE_F16_OVERFLOW = 23,
 	MODE_GPR_INDEXING = 27,
+	MODE_SKIPS_VECTORS = 28,
+	MODE_FORK_DEPTH = 29,
 };
 
 enum wave_state {
@@ -71,11 +73,20 @@ struct stop {
 		STOP_CANCELLED,
 		STOP_FAULT,
 		STOP_TRAP,
-		STOP_UNIMPLEMENTED
+		/* The instruction is illegal, or is one that the software GPU lacks. */
+		STOP_ILLEGAL
 	} cause;
 	struct fault fault;
 	u64 pc;
-	char unimplemented[128];
+	char problem[160];
+};
+
+/* A workgroup's barrier. On RDNA 4, a wave signals it and may then go on for a while. */
+struct barrier {
+	u32 members;
+	/* A bit for each wave that has signalled, and one for each that need no longer wait. */
+	u32 signalled;
+	u32 passed;
 };
 
 /* The register files are as long as any instruction can reach, so that none needs a check. */
@@ -89,6 +100,9 @@ struct wave {
 	/* True if MODE differs from the default, which the vector ALU's fast path assumes. */
 	bool nondefault_mode;
 	u8 family;
+	u8 xcc;
+	/* The wave's number in its group. */
+	u8 index;
 	/* The wave size, 32 or 64, and a mask with that many bits set. */
 	u32 width;
 	u64 lanes;
@@ -98,12 +112,15 @@ struct wave {
 	u8 *lds;
 	struct tlb *tlb;
 	struct stop *stop;
+	struct barrier *barrier;
 	struct gws *gws;
 	/* The checker's state for this wave, if the checker is on. */
 	struct shadow *shadow;
 	/* While the wave waits at a GWS barrier, the generation in which it arrived. */
 	u32 gws_generation;
 	bool awaits_gws;
+	/* Hardware registers that a kernel can set and read, and that have no other effect here. */
+	u32 inert_registers[4];
 	u32 s[REG_NULL + MAX_OPERAND_REGS];
 	vreg v[REG_TEMP + TEMP_REGS];
 };
@@ -198,7 +215,7 @@ void wave_set_mode(struct wave *wave, u32 mode);
 /* Stops the wave for the fault that its TLB has just met. */
 void wave_fault(struct wave *wave);
 
-/* Stops the wave because the instruction, or the named aspect of it, is not implemented. */
+/* Stops the wave: the instruction is illegal, or it or the named aspect is not implemented. */
 void wave_unimplemented(struct wave *wave, const struct inst *inst, const char *aspect);
 
 #endif

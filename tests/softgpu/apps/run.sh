@@ -7,6 +7,10 @@ part=$1 arch=$2
 libraries=/usr/lib/x86_64-linux-gnu
 export PATH=$PATH:/usr/libexec/x86_64-linux-gnu/llama.cpp-tests TEST_SECONDS=7200
 
+llvm=$(compgen -c llvm-mc- | sort | tail -n 1)
+llvm=${llvm##*-}
+rocwmma=/usr/libexec/rocm/librocwmma-tests
+
 runs() {
 	succeeds soft --soft="$arch" "$@"
 }
@@ -39,16 +43,77 @@ build_device_libraries() {
 
 	bitcode=$(dirname "$(find /usr/lib -name ocml.bc -print -quit)")
 	[[ $arch = gfx9* ]] || wave=off
-	# gfx942 has no images, and LLVM 21 crashes on one function for gfx1030.
-	[ "$arch" != gfx942 ] || left_out=image
+	# gfx942 and gfx950 have no images, and LLVM 21 crashes on one function for gfx1030.
+	[[ $arch != gfx9[45]* ]] || left_out=image
 	[ "$arch" != gfx1030 ] || left_out=bytealign
 	for name in ocml ockl hip oclc_abi_version_600 "oclc_isa_version_${arch#gfx}" "oclc_wavefrontsize64_$wave" \
 		oclc_{correctly_rounded_sqrt_on,daz_opt_off,finite_only_off,unsafe_math_off}; do
-		llvm-dis-21 -o - "$bitcode/$name.bc" |
+		[ -e "$bitcode/$name.bc" ] || continue
+		"llvm-dis-$llvm" -o - "$bitcode/$name.bc" |
 			sed "/@[^(]*$left_out/!{/^define/s/linkonce_odr/weak_odr/}" >"$work/$name.ll"
 	done
-	llvm-link-21 "$work"/*.ll | opt-21 -passes='always-inline,default<O1>' -mcpu="$arch" |
-		llc-21 -mcpu="$arch" -filetype=obj -o "$work/device.o" 2>"$work/err" || fail "$(tail "$work/err")"
+	"llvm-link-$llvm" "$work"/*.ll | "opt-$llvm" -passes='always-inline,default<O1>' -mcpu="$arch" |
+		"llc-$llvm" -mcpu="$arch" -filetype=obj -o "$work/device.o" 2>"$work/err" ||
+		fail "$(tail "$work/err")"
+}
+
+# Each program has thousands of cases, most of which skip a given GPU or are too large to interpret.
+sample_rocwmma() {
+	soft --soft="$arch" python3 -B "$SRCDIR/tests/softgpu/apps/rocwmma.py" "${ROCWMMA_CASES:-6}" "$@"
+}
+
+# The programs are built once, with code for all the GPUs that can compile them.
+test_runtime() {
+	local program with_images=gfx90a all=gfx90a name status=0 cases=(tests/life/life-O2
+		tests/hip/{streams,overlap,random_overlap,defaults}-O2 tests/copy/copies-O2
+		tests/memory/{allocations,pools,virtual}-O2 tests/graph/{capture,nodes,model}-O2
+		tests/module/{launches,cooperative,lifetime,kernels}-O2 tests/strict/ordering-O2)
+
+	for name in ${RUNTIME_GPUS:-gfx942 gfx950 gfx1030 gfx1100 gfx1151 gfx1201}; do
+		all+=" --offload-arch=$name"
+		[[ $name = gfx9* ]] || with_images+=" --offload-arch=$name"
+	done
+	cd "$BUILDDIR"
+	rm -f bench/kernel.co
+	make -s -j"$(nproc)" HIP_ARCH="$all" "${cases[@]}" tests/module/{module,lifetime}.co \
+		bench/{tally.so,hip-O2}
+	make -s HIP_ARCH="$with_images" tests/copy/textures-O2
+	make -s HIP_ARCH="$arch" bench/kernel.co
+	[[ $arch = gfx9[45]* ]] || cases+=(tests/copy/textures-O2)
+	for program in "${cases[@]}"; do
+		name=$arch,$arch
+		[[ $program != *ordering* ]] || name+=,$arch:pcie:small-bar,$arch:pcie:small-bar
+		(succeeds soft --soft="$name" --strict="${FEMUR_SOFT_STRICT:-2}" "$program") || status=1
+		echo "$program: $(cat "$work/out" "$work/err" | grep -c '^case ') cases"
+	done
+	FEMUR_SOFT=$arch FEMUR_SOFT_STRICT='' BENCH_SOFT=1 succeeds "$SRCDIR/bench/run" counts
+	awk -v other_gpu=1 -f "$SRCDIR/tests/hip/counts.awk" "$SRCDIR/tests/hip/counts.txt" "$work/out"
+	return $status
+}
+
+# picks TARGET GPU: code for the target gets that GPU.
+picks() {
+	hip_build "$work/matmul" "$1" examples/matmul.hip -w
+	succeeds soft "$work/matmul"
+	says out " on $2.* agrees with the CPU"
+	succeeds launch selftest --soft="$2,$2" --strict=2
+	echo "$1 runs on $2: $(tail -n 1 "$work/out")"
+}
+
+test_siblings() {
+	local name siblings=() generic=
+
+	case $arch in
+	gfx942) generic=gfx9-4-generic ;;
+	gfx1030) generic=gfx10-3-generic siblings=(gfx103{1..6}) ;;
+	gfx1100) generic=gfx11-generic siblings=(gfx110{1..3}) ;;
+	gfx1151) siblings=(gfx115{0,2,3}) ;;
+	gfx1201) generic=gfx12-generic siblings=(gfx1200) ;;
+	esac
+	picks "${generic:-$arch}" "$arch"
+	for name in "${siblings[@]}"; do
+		picks "$name" "$name"
+	done
 }
 
 case $part in
@@ -66,19 +131,40 @@ operations)
 	;;
 libraries)
 	build_library_tests
-	# Debian builds the others for no gfx942. rocPRIM is all headers.
+	# Debian builds the others for no gfx950. rocPRIM is all headers.
 	only=()
-	[ "$arch" != gfx942 ] || only=(rocprim_algorithms rocprim_scan_of_64_bits)
+	[ "$arch" != gfx950 ] || only=(rocprim_algorithms rocprim_scan_of_64_bits)
 	soft --soft="$arch" "$work/libraries" "${only[@]}"
+	;;
+hipblaslt)
+	hip_build "$work/hipblaslt" "$arch" tests/softgpu/apps/hipblaslt.hip -lhipblaslt
+	soft --soft="$arch" "$work/hipblaslt"
+	;;
+rocwmma)
+	sample_rocwmma $rocwmma/{cross_lane_ops,transforms,load_store_matrix_sync}_test \
+		$rocwmma/gemm_PGR{0_LB0_MP0_SB_NC,1_LB2_MP0_MB_CP_WG}-validate
+	;;
+triton)
+	TRITON_CACHE_DIR=$work soft --soft="$arch" "$TRITON_PYTHON" -B \
+		"$SRCDIR/tests/softgpu/apps/triton_kernels.py" "$arch"
+	;;
+runtime)
+	test_runtime
+	;;
+families)
+	bash "$SRCDIR/tests/softgpu/families.sh" "$arch"
+	;;
+siblings)
+	test_siblings
 	;;
 check)
 	build_library_tests
 	has_no_fault "$work/libraries" rocprim_algorithms
-	if [ "$arch" = gfx942 ]; then
-		left_out "rocRAND, rocSPARSE and llama.cpp, which Debian does not build for gfx942"
+	[ "$arch" = gfx950 ] || has_no_fault "$work/libraries" rocrand rocsparse
+	if ! command -v llama-bench >/dev/null; then
+		left_out "the libraries that Debian does not build for $arch"
 		exit 0
 	fi
-	has_no_fault "$work/libraries" rocrand rocsparse
 	model llama has_no_fault
 	# That has only a prompt. This generates tokens one by one, with graphs.
 	runs test-llama-archs -s 1 -a '^llama$' -o "$work"
@@ -87,10 +173,12 @@ check)
 	;;
 instructions)
 	build_device_libraries
+	shopt -s nullglob
 	"$programs/census" "$arch" "$work/device.o" $libraries/ggml/*/libggml-hip.so \
-		$libraries/libroc{blas,rand,sparse}.so $libraries/rocblas/*/library/*.{co,hsaco} >"$work/words"
+		$libraries/lib{rocblas,rocrand,rocsparse,hipblas*}.so $rocwmma/*{_test,-validate} \
+		$libraries/{rocblas/*,hipblaslt}/library/*"$arch"*.{co,hsaco} >"$work/words"
 	# LLVM warns of some that it decodes all the same. One that it cannot is missed in the count.
-	disassemble "$arch" 21 <"$work/words" 2>/dev/null |
+	disassemble "$arch" "$llvm" <"$work/words" 2>/dev/null |
 		"$programs/decoder" "$arch" --shipped "$(wc -l <"$work/words")"
 	;;
 *)
