@@ -81,7 +81,7 @@ with_shells() {
 launch() {
 	local preload=()
 
-	[[ -z $sanitizer || $* = *--runtime=system* ]] || preload=(env LD_PRELOAD="$sanitizer ${LD_PRELOAD-}")
+	[ -z "$sanitizer" ] || preload=(env LD_PRELOAD="$sanitizer ${LD_PRELOAD-}")
 	timeout "${TEST_SECONDS:-120}" "${preload[@]}" "$BUILDDIR/bin/femur" "$@"
 }
 

@@ -2,6 +2,9 @@
 
 #include <string.h>
 #include <sys/mman.h>
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/lsan_interface.h>
+#endif
 
 #define RANGE_BYTES ((size_t)FEMUR_MAX_HANDLES * FEMUR_HANDLE_BYTES)
 /*
@@ -24,6 +27,17 @@ static struct femur_handle *reuse_slot(struct femur_handles *handles)
 	return handle;
 }
 
+/* LeakSanitizer looks for pointers in mapped memory only where it is told to. */
+static void announce_next_slot(const struct femur_handles *handles)
+{
+#ifdef __SANITIZE_ADDRESS__
+	if (handles->used_bytes % MIB(1) == 0)
+		__lsan_register_root_region(handles->base + handles->used_bytes, MIB(1));
+#else
+	(void)handles;
+#endif
+}
+
 static struct femur_handle *new_slot(struct femur_handles *handles)
 {
 	if (!handles->base) {
@@ -36,6 +50,7 @@ static struct femur_handle *new_slot(struct femur_handles *handles)
 		madvise(range, RANGE_BYTES, MADV_NOHUGEPAGE);
 		handles->base = range;
 	}
+	announce_next_slot(handles);
 	return slot(handles, atomic_fetch_add(&handles->used_bytes, FEMUR_HANDLE_BYTES) /
 				     FEMUR_HANDLE_BYTES);
 }
