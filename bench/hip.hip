@@ -86,6 +86,48 @@ static void measure_beside_thread()
 	other.join();
 }
 
+static void use_own_gpu(hipStream_t on, int *memory)
+{
+	void *block;
+
+	store<<<1, 64, 0, on>>>(memory, 0, 1);
+	CHECK(hipMemcpyAsync(memory + page, memory, page, hipMemcpyDeviceToDevice, on));
+	CHECK(hipMallocAsync(&block, page, on));
+	CHECK(hipFreeAsync(block, on));
+}
+
+static void measure_two_gpus()
+{
+	std::atomic<bool> started = false, over = false;
+	int *memory, count;
+
+	CHECK(hipGetDeviceCount(&count));
+	if (count < 2 || counting())
+		return;
+	CHECK(hipMalloc(&memory, 2 * page * sizeof(*memory)));
+	MEASURE("Two GPUs: launch, copy and allocate, one thread", 48, use_own_gpu(stream, memory),
+		CHECK(hipStreamSynchronize(stream)));
+
+	std::thread other([&] {
+		int *own_memory;
+
+		CHECK(hipSetDevice(1));
+		CHECK(hipMalloc(&own_memory, 2 * page * sizeof(*memory)));
+		for (hipStream_t own = new_stream(); !over; started = true) {
+			for (int i = 0; i < 48; i++)
+				use_own_gpu(own, own_memory);
+			CHECK(hipStreamSynchronize(own));
+		}
+	});
+
+	while (!started)
+		std::this_thread::yield();
+	MEASURE("Two GPUs: the same, beside a thread on the other", 48, use_own_gpu(stream, memory),
+		CHECK(hipStreamSynchronize(stream)));
+	over = true;
+	other.join();
+}
+
 static hipGraph_t capture(int kernels, int value)
 {
 	hipGraph_t graph;
@@ -264,6 +306,7 @@ int main(int argc, char **argv)
 		{ "launches", measure_launches },
 		{ "round-trip", measure_round_trip },
 		{ "threads", measure_beside_thread },
+		{ "two-gpus", measure_two_gpus },
 		{ "graphs", measure_graphs },
 		{ "events", measure_events },
 		{ "memory", measure_memory },

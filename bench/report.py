@@ -9,6 +9,7 @@ from typing import NamedTuple
 from xml.sax.saxutils import escape
 
 PLAIN_LAUNCH = "Launch by <<<>>>, created stream"
+ONE_THREAD = "Two GPUs: launch, copy and allocate, one thread"
 COUNTS = [
     "packets",
     "signals",
@@ -40,12 +41,14 @@ class Goal(NamedTuple):
 
 # A row has the first goal with which its name starts.
 GOALS = {
-    "Launch by": Goal(6, 2.5, ("floor", "Launch")),
+    "Launch by": Goal(25, 2.5, ("floor", "Launch")),
     "Launch, then": Goal(3),
     "Launch ": Goal(0, 1.3, ("Femur", PLAIN_LAUNCH)),
     "Traced": Goal(1),
     "Graph of 100 kernels": Goal(2),
-    "Graph of 1,000 kernels": Goal(2),
+    "Graph of 1,000 kernels": Goal(8),
+    "Two GPUs: the same": Goal(0, 1.2, ("Femur", ONE_THREAD)),
+    "Two GPUs": Goal(),
     "Graph": Goal(5),
     "Event": Goal(4),
     "Overlap": Goal(1, 1.1, ("floor", "")),
@@ -160,6 +163,7 @@ def judge(figures: Figures, row: str) -> Result:
         base = value(goal.yardstick[0], goal.yardstick[1] or row)
         name = "bare HSA" if goal.yardstick[0] == "floor" else "a launch on its own"
         name = "the critical path" if row.startswith("Overlap") else name
+        name = "one thread" if row.startswith("Two GPUs") else name
         others.append(
             (
                 f"At most {goal.within:g} times the cost of {name}",

@@ -70,8 +70,8 @@ static enum femur_status lay_out_segment(struct femur_packet_set *set,
 			return status;
 		if (step->lowering == FEMUR_LOWERED_TO_PACKET) {
 			/* Only a group's first packet has the barrier bit. */
-			set->packets[(*packets)++].header = (schedule->steps[i].group != group)
-							    << HSA_PACKET_HEADER_BARRIER;
+			set->packets[(*packets)++].header = femur_queue_batch_header(
+				set->device, schedule->steps[i].group != group);
 			group = schedule->steps[i].group;
 			step->room = MAX(step->room, femur_launch_padded_bytes(launch->kernel));
 		}

@@ -1,3 +1,5 @@
 src_libcore_a_SOURCES += \
+	src/hsa/doorbell.c \
+	src/hsa/doorbell.h \
 	src/hsa/errors.c \
 	src/hsa/table.h

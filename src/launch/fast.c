@@ -72,7 +72,7 @@ __attribute__((flatten)) bool femur_launch_fast(struct femur_stream *stream,
 	const uint32_t first_word = femur_ring_kernel_header(queue, false) | FEMUR_LAUNCH_SETUP
 										     << 16;
 
-	femur_ring_publish(queue, &first_word, 1, false);
+	femur_ring_publish(queue, first_word, 1, false);
 	atomic_store_explicit(&stream->tail, queue->written, memory_order_release);
 	femur_spin_unlock(&queue->lock);
 	return true;

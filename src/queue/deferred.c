@@ -172,7 +172,7 @@ static bool reason_is_over(const struct femur_deferred_queue *deferred)
 static bool drain_batch(struct femur_deferred_queue *deferred, size_t count)
 {
 	struct femur_queue *queue = &deferred->queue, *to = &queue->hardware->queue;
-	uint32_t first_words[BATCH_PACKETS];
+	uint32_t first_word = 0;
 
 	femur_queue_lock(to);
 	/* Each cooperative launch ends in a fence, and there is no other queue to choose. */
@@ -185,11 +185,15 @@ static bool drain_batch(struct femur_deferred_queue *deferred, size_t count)
 	for (size_t i = 0; fits && i < count; i++) {
 		const void *packet = femur_ring_slot(queue, deferred->drained++);
 
-		femur_ring_fill(to, to->written + i, packet);
-		memcpy(&first_words[i], packet, sizeof(*first_words));
+		if (i) {
+			memcpy(femur_ring_slot(to, to->written + i), packet, sizeof(*to->ring));
+		} else {
+			femur_ring_fill(to, to->written, packet);
+			memcpy(&first_word, packet, sizeof(first_word));
+		}
 	}
 	if (fits) {
-		to->ops->publish(to, first_words, count);
+		to->ops->publish(to, first_word, count);
 		femur_queue_expect_hostcalls(to);
 		deferred->hardware_tail = to->written;
 		if (reason_is_over(deferred))
@@ -235,7 +239,7 @@ static void start_polling(struct femur_deferred_queue *deferred)
  * which the fence needs is put behind that wait. Cooperative launches have a queue of their own
  * anyway.
  */
-static void publish(struct femur_queue *queue, const uint32_t *first_words, size_t count)
+static void publish(struct femur_queue *queue, uint32_t first_word, size_t count)
 {
 	struct femur_deferred_queue *deferred = deferred_of(queue);
 
@@ -246,8 +250,8 @@ static void publish(struct femur_queue *queue, const uint32_t *first_words, size
 	}
 	if (queue->first_awaited && queue->last_awaited->position > queue->written)
 		deferred->next_wait = deferred->next_wait ?: queue->last_awaited;
-	for (size_t i = 0; i < count; i++)
-		memcpy(femur_ring_slot(queue, queue->written++), &first_words[i], sizeof(uint32_t));
+	memcpy(femur_ring_slot(queue, queue->written), &first_word, sizeof(first_word));
+	queue->written += count;
 	if (!deferred->in_sequence && !drain(deferred))
 		start_polling(deferred);
 }

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "device/driver.h"
 #include "queue/fault.h"
 #include "queue/queue.h"
 
@@ -60,10 +61,9 @@ static enum femur_status make_room(struct femur_queue *queue, size_t kernarg_byt
 	return FEMUR_OK;
 }
 
-static void publish_to_hardware(struct femur_queue *queue, const uint32_t *first_words,
-				size_t count)
+static void publish_to_hardware(struct femur_queue *queue, uint32_t first_word, size_t count)
 {
-	femur_ring_publish(queue, first_words, count, !queue->has_fast_path);
+	femur_ring_publish(queue, first_word, count, !queue->has_fast_path);
 }
 
 /* Threads that ask at the same moment may together pass the limit, by one each. */
@@ -157,7 +157,9 @@ static enum femur_status create_ring(struct femur_hardware_queue *hardware)
 	if (status)
 		return status;
 	hardware->hsa = hsa;
-	hardware->doorbell = hsa->doorbell_signal;
+	/* On WSL2, a doorbell is a call into the driver. */
+	if (!femur_settings.safe && !femur_driver_is_wsl())
+		hardware->direct = femur_hsa_direct_doorbell(hsa);
 	queue->ring = hsa->base_address;
 	queue->ring_mask = hsa->size - 1;
 	/* With this variable, ROCr puts the ring in VRAM, which is write-combined. */
@@ -209,7 +211,8 @@ enum femur_status femur_hardware_queue_create(struct femur_device *device,
 		free(hardware);
 		return status;
 	}
-	femur_log("device %d: created queue %u", device->ordinal, hardware->index);
+	femur_log("device %d: created queue %u, whose doorbell %s rings", device->ordinal,
+		  hardware->index, hardware->direct.bell ? "Femur" : "ROCr");
 	*out_queue = state->queues[hardware->index] = hardware;
 	state->count++;
 	return FEMUR_OK;

@@ -20,7 +20,7 @@
  * Agent scope is the least between two kernels (AMDGPUUsage). On gfx12 each kernel acquires at
  * system scope, as in clr (rocvirtual.cpp).
  */
-void femur_queue_init(struct femur_queue *queue, struct femur_device *device)
+static uint16_t kernel_header(const struct femur_device *device, bool acquires, bool releases)
 {
 	static const uint16_t headers[2][2] = {
 		{ FEMUR_PACKET_HEADER(KERNEL_DISPATCH, AGENT, AGENT),
@@ -28,8 +28,13 @@ void femur_queue_init(struct femur_queue *queue, struct femur_device *device)
 		{ FEMUR_PACKET_HEADER(KERNEL_DISPATCH, SYSTEM, AGENT),
 		  FEMUR_PACKET_HEADER(KERNEL_DISPATCH, SYSTEM, SYSTEM) },
 	};
-	const bool always_acquires = femur_settings.safe || device->info.major >= 12;
 
+	return headers[acquires || femur_settings.safe || device->info.major >= 12]
+		      [releases || femur_settings.safe];
+}
+
+void femur_queue_init(struct femur_queue *queue, struct femur_device *device)
+{
 	*queue = (struct femur_queue){ .lock = FEMUR_LOCK(QUEUE),
 				       .generation = femur_new_generation(),
 				       .next_carrier = UINT64_MAX,
@@ -38,8 +43,7 @@ void femur_queue_init(struct femur_queue *queue, struct femur_device *device)
 	for (int acquires = 0; acquires < 2; acquires++) {
 		for (int releases = 0; releases < 2; releases++)
 			queue->kernel_headers[acquires][releases] =
-				headers[acquires || always_acquires]
-				       [releases || femur_settings.safe];
+				kernel_header(device, acquires, releases);
 	}
 }
 
@@ -157,7 +161,7 @@ static enum femur_status attach_fence(struct femur_queue *queue, hsa_signal_t *o
 static void submit(struct femur_queue *queue, const void *packet, uint32_t first_word)
 {
 	femur_ring_fill(queue, queue->written, packet);
-	queue->ops->publish(queue, &first_word, 1);
+	queue->ops->publish(queue, first_word, 1);
 }
 
 /*
@@ -212,13 +216,27 @@ enum femur_status femur_queue_dispatch(struct femur_queue *queue,
 	return FEMUR_OK;
 }
 
+/* Copies whole packets into the ring. Their headers are right as they are. */
+static void copy_packets(struct femur_queue *queue, uint64_t position,
+			 const hsa_kernel_dispatch_packet_t *packets, size_t count)
+{
+	const size_t before_end = MIN(count, queue->ring_mask + 1 - (position & queue->ring_mask));
+
+	memcpy(femur_ring_slot(queue, position), packets, before_end * sizeof(*packets));
+	memcpy(queue->ring, packets + before_end, (count - before_end) * sizeof(*packets));
+}
+
+uint16_t femur_queue_batch_header(const struct femur_device *device, bool barrier)
+{
+	return kernel_header(device, false, false) & (barrier ? UINT16_MAX : ~FEMUR_BARRIER_BIT);
+}
+
 /* A kernel without the barrier bit may start together with the one before, so it acquires alike. */
 void femur_queue_dispatch_batch(struct femur_queue *queue,
 				const hsa_kernel_dispatch_packet_t *packets, size_t count,
 				bool wants_fence)
 {
-	const uint64_t last = queue->written + count - 1;
-	uint32_t first_words[FEMUR_BATCH_PACKETS], header = 0;
+	const uint64_t first = queue->written, last = first + count - 1;
 	hsa_signal_t signal = { 0 };
 
 	if (wants_fence)
@@ -227,15 +245,17 @@ void femur_queue_dispatch_batch(struct femur_queue *queue,
 		queue->last_pending->point.position = last + 1;
 	if (last >= MAX(queue->next_carrier, queue->all_carry_until))
 		queue->next_carrier = UINT64_MAX;
-	for (size_t i = 0; i < count; i++) {
-		femur_ring_fill(queue, queue->written + i, &packets[i]);
-		header = !i || packets[i].header
-				 ? femur_ring_kernel_header(queue, i == count - 1 && signal.handle)
-				 : header & ~FEMUR_BARRIER_BIT;
-		first_words[i] = header | (uint32_t)packets[i].setup << 16;
-	}
+
+	const uint16_t header = femur_ring_kernel_header(queue, count == 1 && signal.handle);
+
+	femur_ring_fill(queue, first, packets);
+	copy_packets(queue, first + 1, packets + 1, count - 1);
+	for (size_t i = 1; i < count && !(packets[i].header & FEMUR_BARRIER_BIT); i++)
+		femur_ring_slot(queue, first + i)->header = header & ~FEMUR_BARRIER_BIT;
+	if (count > 1 && signal.handle)
+		femur_ring_slot(queue, last)->header = queue->kernel_headers[false][true];
 	femur_ring_slot(queue, last)->completion_signal = signal;
-	queue->ops->publish(queue, first_words, count);
+	queue->ops->publish(queue, header | (uint32_t)packets->setup << 16, count);
 }
 
 /* A deferred queue finds its waits in the list, so the reference is listed before the packet. */

@@ -30,6 +30,9 @@ const hsa_queue_t *femur_queue_hsa(const struct femur_queue *queue);
 /* Whether the queue may be waiting for the host, by what the host has seen so far. */
 bool femur_queue_may_be_blocked(const struct femur_queue *queue);
 
+/* The header of a kernel within a batch on that device. */
+uint16_t femur_queue_batch_header(const struct femur_device *device, bool barrier);
+
 /* The end of all that has been submitted to the queue. */
 struct femur_sync_point femur_queue_tail(struct femur_queue *queue);
 /* Whether the host has seen the point passed. The second function reads the queue's fences first.
@@ -64,8 +67,8 @@ size_t femur_queue_room(const struct femur_queue *queue);
 char *femur_queue_take_kernarg(struct femur_queue *queue, size_t bytes);
 
 /*
- * These submit kernels. The caller fills in all of each packet but its completion signal and its
- * header, which has only the barrier bit, set or clear. The queue chooses the fence scopes.
+ * These submit kernels. The caller fills in all of each packet but its completion signal. It chooses
+ * the barrier bit of the header, and the queue chooses the fence scopes.
  */
 
 /* Unless `out_fence` is NULL, the packet carries a fence, which is valid until the queue is
@@ -74,8 +77,9 @@ enum femur_status femur_queue_dispatch(struct femur_queue *queue,
 				       hsa_kernel_dispatch_packet_t *packet,
 				       struct femur_fence **out_fence);
 /*
- * Submits from 1 to femur_queue_room packets, with one doorbell. `wants_fence` says that the caller
- * is about to ask for a fence behind them.
+ * Submits from 1 to femur_queue_room packets, with one doorbell. Their headers come from
+ * femur_queue_batch_header, so that most can be copied as they are. `wants_fence` says that the
+ * caller is about to ask for a fence behind them.
  */
 void femur_queue_dispatch_batch(struct femur_queue *queue,
 				const hsa_kernel_dispatch_packet_t *packets, size_t count,

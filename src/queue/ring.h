@@ -1,11 +1,11 @@
 /*
  * The inside of a queue, and the only code that publishes packets to a GPU. Outside this folder,
- * launch/fast.c alone includes it, so that the usual launch is one function with no calls but
- * ROCr's.
+ * launch/fast.c alone includes it, so that the usual launch is one function with no calls.
  */
 #ifndef FEMUR_QUEUE_RING_H
 #define FEMUR_QUEUE_RING_H
 
+#include "hsa/doorbell.h"
 #include "queue/fence.h"
 #include "queue/kernarg.h"
 #include "queue/traits.h"
@@ -18,8 +18,8 @@
 struct femur_queue_ops {
 	/* Takes one step towards room for a packet and its arguments: see femur_queue_make_room. */
 	enum femur_status (*make_room)(struct femur_queue *queue, size_t kernarg_bytes);
-	/* Submits the next `count` slots, which are filled in but for their first words. */
-	void (*publish)(struct femur_queue *queue, const uint32_t *first_words, size_t count);
+	/* Submits the next `count` slots, which are filled in but for the first word of the first. */
+	void (*publish)(struct femur_queue *queue, uint32_t first_word, size_t count);
 	bool (*may_block)(struct femur_queue *queue, bool by_kernel);
 	void (*release)(struct femur_queue *queue);
 };
@@ -76,7 +76,7 @@ struct femur_queue {
 struct femur_hardware_queue {
 	struct femur_queue queue;
 	hsa_queue_t *hsa;
-	hsa_signal_t doorbell;
+	struct femur_hsa_doorbell direct;
 
 	char *kernarg;
 	unsigned chunk;
@@ -137,27 +137,35 @@ static inline uint16_t femur_ring_kernel_header(struct femur_queue *queue, bool 
 }
 
 /*
- * The GPU may take a packet as soon as it sees the header, even before the doorbell. So all bodies
- * are in place before any header, and each header is one store. Stores to write-combined memory
- * are kept in that order only by an sfence (ROCr, amd_blit_kernel.cpp).
+ * The GPU may take a packet as soon as it sees the header, even before the doorbell. It takes them
+ * in order, so the first header, which is one store, is written last. Stores to write-combined
+ * memory are kept in that order only by an sfence (ROCr, amd_blit_kernel.cpp). ROCr has one before
+ * each doorbell too.
  */
-static inline void femur_ring_publish(struct femur_queue *queue, const uint32_t *first_words,
-				      size_t count, bool write_combined)
+static inline void femur_ring_publish(struct femur_queue *queue, uint32_t first_word, size_t count,
+				      bool write_combined)
 {
 	const struct femur_hardware_queue *hardware = (struct femur_hardware_queue *)queue;
+	const struct femur_hsa_doorbell direct = hardware->direct;
 	const uint64_t first = queue->written, end = first + count;
 
 	queue->written = end;
 	femur_prefetch_to_write(femur_ring_slot(queue, first + FEMUR_PREFETCH_AHEAD));
-	femur_hsa.queue_store_write_index_relaxed(hardware->hsa, end);
+	if (likely(direct.bell))
+		__atomic_store_n(direct.write_index, end, __ATOMIC_RELEASE);
+	else
+		femur_hsa.queue_store_write_index_relaxed(hardware->hsa, end);
 	if (write_combined)
 		__builtin_ia32_sfence();
-	for (size_t i = 0; i < count; i++)
-		atomic_store_explicit((_Atomic uint32_t *)femur_ring_slot(queue, first + i),
-				      first_words[i], memory_order_release);
-	if (write_combined)
+	atomic_store_explicit((_Atomic uint32_t *)femur_ring_slot(queue, first), first_word,
+			      memory_order_release);
+	if (write_combined || likely(direct.bell))
 		__builtin_ia32_sfence();
-	femur_hsa.signal_store_screlease(hardware->doorbell, (hsa_signal_value_t)end - 1);
+	if (likely(direct.bell))
+		__atomic_store_n(direct.bell, end - 1, __ATOMIC_RELEASE);
+	else
+		femur_hsa.signal_store_screlease(hardware->hsa->doorbell_signal,
+						 (hsa_signal_value_t)end - 1);
 }
 
 #endif

@@ -1,0 +1,18 @@
+/* Finds out whether Femur may ring a queue's doorbell itself, without a call into ROCr. */
+#ifndef FEMUR_HSA_DOORBELL_H
+#define FEMUR_HSA_DOORBELL_H
+
+#include <hsa/hsa.h>
+
+/* The two words that a producer writes, which amd_hsa_queue.h and amd_hsa_signal.h publish. */
+struct femur_hsa_doorbell {
+	volatile uint64_t *write_index, *bell;
+};
+
+/*
+ * Both pointers are NULL unless ROCr itself would do nothing but store to them. That excludes a
+ * queue that a profiler intercepts, and a driver whose doorbell is a call.
+ */
+struct femur_hsa_doorbell femur_hsa_direct_doorbell(hsa_queue_t *queue);
+
+#endif
