@@ -303,16 +303,11 @@ int main(int argc, char **argv)
 
 	/* What one group leaves behind can slow another, so each gets a process of its own. */
 	const std::map<std::string, void (*)()> groups = {
-		{ "launches", measure_launches },
-		{ "round-trip", measure_round_trip },
-		{ "threads", measure_beside_thread },
-		{ "two-gpus", measure_two_gpus },
-		{ "graphs", measure_graphs },
-		{ "events", measure_events },
-		{ "memory", measure_memory },
-		{ "large-copies", measure_large_copies },
-		{ "streams", measure_streams },
-		{ "crowd", measure_in_crowd },
+		{ "launches", measure_launches },     { "round-trip", measure_round_trip },
+		{ "threads", measure_beside_thread }, { "two-gpus", measure_two_gpus },
+		{ "graphs", measure_graphs },	      { "events", measure_events },
+		{ "memory", measure_memory },	      { "large-copies", measure_large_copies },
+		{ "streams", measure_streams },	      { "crowd", measure_in_crowd },
 	};
 
 	groups.at(argv[2])();

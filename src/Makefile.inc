@@ -37,4 +37,5 @@ include src/hip/Makefile.inc
 include src/omp/Makefile.inc
 include src/cli/Makefile.inc
 include src/selftest/Makefile.inc
+include src/bench/Makefile.inc
 include src/softgpu/Makefile.inc

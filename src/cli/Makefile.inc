@@ -10,6 +10,8 @@ bin_femur_SOURCES = \
 	src/cli/files.h \
 	src/cli/main.c \
 	src/cli/program.h \
+	src/cli/variables.c \
+	src/cli/variables.h \
 	src/device/driver.c \
 	src/softgpu/config.c \
 	src/softgpu/profile.c \

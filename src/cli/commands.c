@@ -76,6 +76,19 @@ static const struct command commands[] = {
 			"or those named, on each visible GPU. The status is 1 if one fails, or if there is\n"
 			"no AMD GPU and --soft is not given.\n",
 	},
+	{
+		.name = "bench",
+		.helper = "femur-bench",
+		.options = "Hsn",
+		.operands = OPTIONAL_LIBRARY,
+		.no_fallback = true,
+		.synopsis = " [LIBRARY]",
+		.summary = "Compares Femur's costs with those of the system's HIP runtime.",
+		.details =
+			"It prints one table for the first visible GPU, ready to paste into a report. To\n"
+			"compare with another runtime, such as a wheel's, give the path of its libamdhip64.\n"
+			"Without an AMD GPU, it needs --soft.\n",
+	},
 };
 
 const struct option long_options[] = {

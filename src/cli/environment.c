@@ -9,11 +9,11 @@
 #include <unistd.h>
 
 #include "cli/architecture.h"
+#include "cli/variables.h"
 #include "device/driver.h"
 #include "softgpu/config.h"
 #include "util/env.h"
 
-#define REDIRECTOR "libfemur-redirect.so"
 #define SOFTGPU_FOLDER "softgpu"
 #define TLS_RESERVE "glibc.rtld.optional_static_tls"
 
@@ -62,51 +62,6 @@ static bool find_own_folder(void)
 	return false;
 }
 
-static bool mentions(const char *variable, const char *text)
-{
-	const char *list = getenv(variable);
-
-	return list && strstr(list, text);
-}
-
-/* Appends an entry to a variable that is a list with colons. */
-static bool add_entry(const char *variable, const char *entry)
-{
-	const char *list = getenv(variable);
-	char *longer;
-
-	if (asprintf(&longer, "%s%s%s", list ? list : "", list && *list ? ":" : "", entry) < 0)
-		return false;
-
-	bool done = !setenv(variable, longer, 1);
-
-	free(longer);
-	return done;
-}
-
-/* Does the same, unless an outer `femur run` has done so. */
-static bool append(const char *variable, const char *entry)
-{
-	return mentions(variable, entry) || add_entry(variable, entry);
-}
-
-/* Removes a library from such a list, in whatever folder it is. `separators` split the list. */
-static bool remove_library(const char *variable, const char *separators, const char *name)
-{
-	if (!mentions(variable, name))
-		return true;
-
-	char *list = strdup(getenv(variable) ?: ""), *rest = list;
-	bool done = list && !unsetenv(variable);
-
-	for (const char *entry; done && (entry = strsep(&rest, separators));) {
-		if (*entry && strcmp(basename(entry), name) != 0)
-			done = add_entry(variable, entry);
-	}
-	free(list);
-	return done;
-}
-
 static bool use_strict_mode(const char *option)
 {
 	const char *given = option ? option : getenv(SOFTGPU_ENV_STRICT);
@@ -143,7 +98,7 @@ static bool describe_software_gpu(const struct run_options *options)
 	    (options->strict && !use_strict_mode(options->seed)))
 		return false;
 	/* A program that is built with AddressSanitizer otherwise refuses to follow a preload. */
-	return append("ASAN_OPTIONS", "verify_asan_link_order=0");
+	return variable_append("ASAN_OPTIONS", "verify_asan_link_order=0");
 }
 
 /*
@@ -152,15 +107,15 @@ static bool describe_software_gpu(const struct run_options *options)
  */
 static bool use_audit_library(const char *name)
 {
-	return append("LD_AUDIT", own_file(name)) &&
-	       (mentions("GLIBC_TUNABLES", TLS_RESERVE) ||
-		append("GLIBC_TUNABLES", TLS_RESERVE "=8192"));
+	return variable_append("LD_AUDIT", own_file(name)) &&
+	       (variable_mentions("GLIBC_TUNABLES", TLS_RESERVE) ||
+		variable_append("GLIBC_TUNABLES", TLS_RESERVE "=8192"));
 }
 
 static bool remove_fallback(void)
 {
-	return remove_library("LD_AUDIT", ":", SOFTGPU_FALLBACK_LIBRARY) &&
-	       remove_library("LD_PRELOAD", ": ", SOFTGPU_FALLBACK_LIBRARY);
+	return variable_remove_library("LD_AUDIT", ":", SOFTGPU_FALLBACK_LIBRARY) &&
+	       variable_remove_library("LD_PRELOAD", ": ", SOFTGPU_FALLBACK_LIBRARY);
 }
 
 static bool use_software_gpu(const struct run_options *options)
@@ -172,25 +127,26 @@ static bool use_software_gpu(const struct run_options *options)
 	unsetenv("HSA_OVERRIDE_GFX_VERSION");
 	/* LD_PRELOAD splits at spaces, so a folder that has one goes in the search path instead. */
 	if (strchr(folder, ' '))
-		return append("LD_LIBRARY_PATH", own_file(SOFTGPU_FOLDER)) &&
-		       append("LD_PRELOAD", SOFTGPU_LIBRARY);
-	return append("LD_PRELOAD", own_file(SOFTGPU_FOLDER "/" SOFTGPU_LIBRARY));
+		return variable_append("LD_LIBRARY_PATH", own_file(SOFTGPU_FOLDER)) &&
+		       variable_append("LD_PRELOAD", SOFTGPU_LIBRARY);
+	return variable_append("LD_PRELOAD", own_file(SOFTGPU_FOLDER "/" SOFTGPU_LIBRARY));
 }
 
 /* Lets each process choose for itself, as fallback.c describes. */
 static bool use_fallback(const struct run_options *options)
 {
 	return describe_software_gpu(options) && use_audit_library(SOFTGPU_FALLBACK_LIBRARY) &&
-	       append("LD_PRELOAD", strchr(folder, ' ') ? SOFTGPU_FALLBACK_LIBRARY
-							: own_file(SOFTGPU_FALLBACK_LIBRARY));
+	       variable_append("LD_PRELOAD", strchr(folder, ' ')
+						     ? SOFTGPU_FALLBACK_LIBRARY
+						     : own_file(SOFTGPU_FALLBACK_LIBRARY));
 }
 
 /* This undoes what an outer `femur` command has done to bring in the software GPU. */
 static bool use_hardware(void)
 {
-	if (mentions("LD_PRELOAD", SOFTGPU_LIBRARY))
+	if (variable_mentions("LD_PRELOAD", SOFTGPU_LIBRARY))
 		unsetenv(FEMUR_WSL_SWITCH);
-	return remove_fallback() && remove_library("LD_PRELOAD", ": ", SOFTGPU_LIBRARY);
+	return remove_fallback() && variable_remove_library("LD_PRELOAD", ": ", SOFTGPU_LIBRARY);
 }
 
 /* Without an option, the choice of an outer `femur` command holds. */
@@ -211,7 +167,7 @@ static bool choose_gpu(const struct run_options *options, enum gpu_choice *out)
 			return false;
 		}
 	}
-	if (*out == GPU_AUTO && mentions("LD_PRELOAD", SOFTGPU_LIBRARY))
+	if (*out == GPU_AUTO && variable_mentions("LD_PRELOAD", SOFTGPU_LIBRARY))
 		*out = GPU_SOFT;
 	else if (*out == GPU_AUTO && options->no_fallback)
 		*out = GPU_HARDWARE;
@@ -229,7 +185,7 @@ static bool use_gpu(const struct run_options *options, enum gpu_choice choice)
 	if (choice == GPU_SOFT)
 		return use_software_gpu(options);
 	if (choice == GPU_AUTO && !femur_driver_is_wsl() &&
-	    (mentions("LD_PRELOAD", SOFTGPU_FALLBACK_LIBRARY) || !femur_driver_sees_gpu()))
+	    (variable_mentions("LD_PRELOAD", SOFTGPU_FALLBACK_LIBRARY) || !femur_driver_sees_gpu()))
 		return use_fallback(options);
 	return use_hardware();
 }
@@ -247,15 +203,15 @@ static void warn_of_closed_gpu(void)
 
 bool prepare_environment(const struct run_options *options)
 {
-	const bool outer_soft = mentions("LD_PRELOAD", SOFTGPU_LIBRARY) ||
-				mentions("LD_PRELOAD", SOFTGPU_FALLBACK_LIBRARY);
+	const bool outer_soft = variable_mentions("LD_PRELOAD", SOFTGPU_LIBRARY) ||
+				variable_mentions("LD_PRELOAD", SOFTGPU_FALLBACK_LIBRARY);
 	enum gpu_choice choice;
 
 	if (!find_own_folder() || !choose_gpu(options, &choice) || !use_gpu(options, choice))
 		return false;
 	if (options->system_runtime && choice != GPU_SOFT && !outer_soft &&
-	    !mentions("LD_PRELOAD", SOFTGPU_FALLBACK_LIBRARY))
+	    !variable_mentions("LD_PRELOAD", SOFTGPU_FALLBACK_LIBRARY))
 		warn_of_closed_gpu();
-	return options->system_runtime ? remove_library("LD_AUDIT", ":", REDIRECTOR)
+	return options->system_runtime ? variable_remove_library("LD_AUDIT", ":", REDIRECTOR)
 				       : use_audit_library(REDIRECTOR);
 }

@@ -151,6 +151,9 @@ static int check(const struct request *request)
 	if (command->operands == OPTIONAL_PROGRAM && request->operand_count > 1)
 		return refuse(request, "this command takes one program, but also got",
 			      operands(request)[1]);
+	if (command->operands == OPTIONAL_LIBRARY && request->operand_count > 1)
+		return refuse(request, "this command takes one library, but also got",
+			      operands(request)[1]);
 	if (command->operands == PROGRAM_AND_ARGUMENTS && !first)
 		return refuse(request, "a program is missing after", command->name);
 	return GO_ON;
@@ -164,7 +167,8 @@ static int start(struct request *request)
 			       : request->given['H']			   ? GPU_HARDWARE
 									   : GPU_AUTO;
 	request->options.no_fallback = command->no_fallback;
-	request->options.program = operands(request)[0];
+	if (command->operands != OPTIONAL_LIBRARY)
+		request->options.program = operands(request)[0];
 	if (!prepare_environment(&request->options))
 		return EXIT_USAGE;
 	if (!command->helper)

@@ -149,7 +149,7 @@ static bool suits(const struct femur_heap_block *block, const struct femur_heap_
 		     heap->device->info.memory_bytes / 100))
 		return false;
 	return femur_sync_point_passed(block->last_use.point) ||
-	       request->accepts(&block->last_use, request->data);
+	       (request->accepts && request->accepts(&block->last_use, request->data));
 }
 
 /* Of the first bin that has any, this takes the block that fits best. */

@@ -303,7 +303,8 @@ static void recycle(struct femur_deferred_queue *deferred)
 	deferred->first_block = deferred->last_block = deferred->fresh_blocks = NULL;
 	free(queue->ring);
 	queue->ring = NULL;
-	queue->writable = queue->kernarg_left = deferred->kernarg_bytes = queue->blocked_until = 0;
+	queue->writable = queue->kernarg_left = deferred->kernarg_bytes = 0;
+	queue->blocked_until = 0;
 	femur_queue_unlock(queue);
 
 	femur_mutex_lock(&state->lock);

@@ -67,8 +67,8 @@ size_t femur_queue_room(const struct femur_queue *queue);
 char *femur_queue_take_kernarg(struct femur_queue *queue, size_t bytes);
 
 /*
- * These submit kernels. The caller fills in all of each packet but its completion signal. It chooses
- * the barrier bit of the header, and the queue chooses the fence scopes.
+ * These submit kernels. The caller fills in all of each packet but its completion signal. It
+ * chooses the barrier bit of the header, and the queue chooses the fence scopes.
  */
 
 /* Unless `out_fence` is NULL, the packet carries a fence, which is valid until the queue is

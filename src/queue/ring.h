@@ -18,7 +18,8 @@
 struct femur_queue_ops {
 	/* Takes one step towards room for a packet and its arguments: see femur_queue_make_room. */
 	enum femur_status (*make_room)(struct femur_queue *queue, size_t kernarg_bytes);
-	/* Submits the next `count` slots, which are filled in but for the first word of the first. */
+	/* Submits the next `count` slots, which are filled in but for the first word of the first.
+	 */
 	void (*publish)(struct femur_queue *queue, uint32_t first_word, size_t count);
 	bool (*may_block)(struct femur_queue *queue, bool by_kernel);
 	void (*release)(struct femur_queue *queue);

@@ -4,6 +4,8 @@ lib_femur_femur_selftest_SOURCES = \
 	src/selftest/dispatch.c \
 	src/selftest/fixture.c \
 	src/selftest/fixture.h \
+	src/selftest/image.c \
+	src/selftest/image.h \
 	src/selftest/kernels.h \
 	src/selftest/main.c \
 	src/selftest/signals.c \

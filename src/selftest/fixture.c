@@ -7,21 +7,11 @@
 #include <string.h>
 #include <time.h>
 
-#include "module/embedded.h"
+#include "selftest/image.h"
 
 #define LEAST_ROUNDS 4
 /* The time for one check's rounds, on all devices together. */
 #define SECONDS_OF_ROUNDS 0.1
-
-#define IMAGE FEMUR_EMBED
-#include "selftest/kernels_images.inc"
-#undef IMAGE
-
-static const struct femur_embedded images[] = {
-#define IMAGE FEMUR_EMBEDDED
-#include "selftest/kernels_images.inc"
-#undef IMAGE
-};
 
 void fixture_fail(const char *format, ...)
 {
@@ -56,14 +46,10 @@ void fixture_start(struct fixture *fixture, int device)
 	*fixture = (struct fixture){ .device = device };
 	CALL(hipSetDevice(device));
 	CALL(hipGetDeviceProperties(&fixture->properties, device));
-
-	const struct femur_embedded *image =
-		femur_embedded_choose(images, COUNT_OF(images), fixture->properties.gcnArchName);
-
-	if (!image)
+	fixture->image = selftest_image(fixture->properties.gcnArchName);
+	if (!fixture->image.data)
 		fixture_fail("Femur was built by a clang that does not know %s",
 			     fixture->properties.gcnArchName);
-	fixture->image = femur_embedded_expand(image);
 	CALL(hipModuleLoadData(&fixture->module, fixture->image.data));
 	fixture->stream = fixture_new_stream();
 	fixture->counters = fixture_device_memory(sizeof(*fixture->counters));

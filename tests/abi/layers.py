@@ -14,7 +14,7 @@ from pathlib import Path
 # From the bottom up. A folder may use those before it, but not one that a slash joins to it.
 LAYERS = (
     "util hsa/tool device queue memory module stream mempool hostcall launch copy image graph "
-    "runtime hip/omp cli selftest"
+    "runtime hip/omp cli selftest bench"
 )
 HEIGHTS = {name: height for height, step in enumerate(LAYERS.split()) for name in step.split("/")}
 # The headers that only their own folder may include, and the exceptions.

@@ -1,4 +1,4 @@
-CLI_TESTS = tests/cli/doctor.sh tests/cli/launcher.sh tests/cli/machines.sh tests/cli/redirect.sh \
+CLI_TESTS = tests/cli/bench.sh tests/cli/doctor.sh tests/cli/launcher.sh tests/cli/machines.sh tests/cli/redirect.sh \
 	tests/cli/selftest.sh tests/cli/trace.sh tests/cli/wheels.sh
 TESTS += $(CLI_TESTS)
 EXTRA_DIST += $(CLI_TESTS) tests/cli/constructs.c tests/cli/observed.hip tests/cli/timeline.py

@@ -21,7 +21,7 @@ static bool is_traced;
 
 static void first_call(void);
 
-__attribute__((used)) static void *_Atomic slots[SLOTS] = { [0 ... SLOTS - 1] = first_call };
+__attribute__((used)) static void *slots[SLOTS] = { [0 ... SLOTS - 1] = first_call };
 
 /* A trampoline is assembly because in C, gcc would copy the arguments that lie on the stack. */
 #define TRAMPOLINE(name, slot) \
@@ -62,9 +62,9 @@ static void fill(const struct table *table)
 		hip_list_wrappers(wrappers);
 	for (size_t i = table->first_slot + 1; i < table->end; i++) {
 		if (slots[i] == first_call || slots[i] == functions[i] || slots[i] == wrappers[i])
-			atomic_store_explicit(&slots[i],
-					      reports && wrappers[i] ? wrappers[i] : functions[i],
-					      memory_order_release);
+			__atomic_store_n(&slots[i],
+					 reports && wrappers[i] ? wrappers[i] : functions[i],
+					 __ATOMIC_RELEASE);
 	}
 }
 
