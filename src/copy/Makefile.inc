@@ -1,4 +1,6 @@
 src_libcore_a_SOURCES += \
+	src/copy/by_rows.c \
+	src/copy/by_rows.h \
 	src/copy/copy.c \
 	src/copy/copy.h \
 	src/copy/dma.c \

@@ -31,7 +31,7 @@ static bool suits_payload(const struct femur_copy *copy)
 static enum route route_for_upload(const struct femur_copy *copy, struct femur_stream *stream,
 				   bool waits)
 {
-	if (suits_payload(copy))
+	if (suits_payload(copy) && femur_has_builtins(stream->device))
 		return ROUTE_PAYLOAD;
 	if (!femur_copy_suits_pinning(copy, stream->device))
 		return ROUTE_STAGED;
@@ -46,7 +46,8 @@ static inline enum route route_without_pageable(const struct femur_copy *copy,
 {
 	if (waits && femur_pitched_on_host(&copy->to) && femur_pitched_on_host(&copy->from))
 		return ROUTE_AFTER_DRAIN;
-	if (!femur_pitched_reach(&copy->to, device) || !femur_pitched_reach(&copy->from, device))
+	if (!femur_pitched_reach(&copy->to, device) || !femur_pitched_reach(&copy->from, device) ||
+	    (!femur_has_builtins(device) && !femur_copy_suits_dma(copy, device)))
 		return waits ? ROUTE_AFTER_DRAIN : ROUTE_IN_HOST_FUNCTION;
 	if (!femur_copy_suits_dma(copy, device))
 		return ROUTE_KERNEL;
@@ -63,6 +64,10 @@ static inline enum route choose_route(const struct femur_copy *copy, struct femu
 	if (completion == FEMUR_FULLY_ASYNCHRONOUS)
 		return ROUTE_IN_HOST_FUNCTION;
 	if (femur_pitched_on_host(other) || !femur_pitched_reach(other, stream->device))
+		return ROUTE_AFTER_DRAIN;
+	/* Without kernels, a stream can reach a staging buffer only with its own DMA engine. */
+	if (!femur_has_builtins(stream->device) &&
+	    (!femur_copy_fits_dma(copy) || femur_pitched_gpu(other) != stream->device))
 		return ROUTE_AFTER_DRAIN;
 	if (copy->to.allocation)
 		return route_for_upload(copy, stream, waits);

@@ -15,9 +15,10 @@ bool femur_copy_suits_dma(const struct femur_copy *copy, const struct femur_devi
 	const bool with_host =
 		femur_pitched_on_host(&copy->to) || femur_pitched_on_host(&copy->from);
 
-	if (copy->extent.width < (with_host ? femur_settings.dma_from_bytes
-					    : femur_settings.peer_dma_from_bytes) ||
-	    !femur_copy_fits_dma(copy))
+	const size_t least =
+		with_host ? femur_settings.dma_from_bytes : femur_settings.peer_dma_from_bytes;
+
+	if ((copy->extent.width < least && femur_has_builtins(device)) || !femur_copy_fits_dma(copy))
 		return false;
 
 	struct femur_device *receiver = femur_pitched_gpu(&copy->to);
@@ -59,8 +60,9 @@ enum femur_status femur_copy_by_dma(const struct femur_copy *copy, struct femur_
 		return status;
 
 	/* There can be any number of deferred queues, and ROCr's thread would watch each. */
-	const bool may_stay = dma.size >= STARTED_BY_HOST_FROM_BYTES &&
-			      !(before && femur_queue_is_deferred(before->point.queue));
+	const bool may_stay = (dma.size >= STARTED_BY_HOST_FROM_BYTES &&
+			       !(before && femur_queue_is_deferred(before->point.queue))) ||
+			      !femur_has_builtins(stream->device);
 
 	status = femur_dma_start_after(&dma, before, may_stay, &done);
 	if (status == FEMUR_NOT_READY)

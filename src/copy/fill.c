@@ -49,7 +49,7 @@ enum femur_status femur_fill_lower(const struct femur_fill *fill, struct femur_d
 
 	enum femur_status status = locate(fill, &located);
 
-	if (status || !femur_pitched_reach(&located.to, device))
+	if (status || !femur_pitched_reach(&located.to, device) || !femur_has_builtins(device))
 		return status;
 	return femur_copy_make_launch(&located, &pattern, device, out_launch);
 }
@@ -66,7 +66,8 @@ static inline enum femur_status run(struct femur_stream *stream, const struct fe
 
 	const bool waits = femur_completion_waits(completion, &located.to, stream->device);
 
-	if (unlikely(!femur_pitched_reach(&located.to, stream->device))) {
+	if (unlikely(!femur_pitched_reach(&located.to, stream->device) ||
+		     !femur_has_builtins(stream->device))) {
 		if (!femur_pitched_worker(&located.to))
 			return FEMUR_BAD_VALUE;
 		return waits ? femur_stream_drain(stream)

@@ -1,5 +1,6 @@
 #include "copy/kernel.h"
 
+#include "copy/by_rows.h"
 #include "launch/dispatch.h"
 #include "launch/fast.h"
 #include "module/builtin_shape.h"
@@ -128,6 +129,8 @@ enum femur_status femur_copy_by_kernel_now(const struct femur_copy *copy, const 
 {
 	struct femur_builtin_launch builtin;
 
+	if (!femur_has_builtins(device))
+		return femur_copy_by_rows(copy, pattern, device);
 	if (!pattern && femur_source_changes_unseen(copy))
 		femur_note_foreign_writes();
 	return femur_copy_make_launch(copy, pattern, device, &builtin)

@@ -4,6 +4,7 @@
 
 #include "copy/pitched.h"
 #include "launch/launch.h"
+#include "module/builtin.h"
 
 /* A launch of a built-in kernel. It points into itself, so it must not be moved. */
 struct femur_builtin_launch {
@@ -26,7 +27,10 @@ enum femur_status femur_copy_make_launch(const struct femur_copy *copy, const ui
 /* A pageable source travels as the launch's payload, so it must be small and have no gaps. */
 enum femur_status femur_copy_by_kernel(const struct femur_copy *copy, const uint32_t *pattern,
 				       struct femur_stream *stream, bool carries_fence);
-/* Runs the kernel on `device`, in no stream's order, and waits for it. */
+/*
+ * Runs the kernel on `device`, in no stream's order, and waits for it. Of the three, only this also
+ * works on a device without built-in kernels.
+ */
 enum femur_status femur_copy_by_kernel_now(const struct femur_copy *copy, const uint32_t *pattern,
 					   struct femur_device *device);
 

@@ -1,5 +1,8 @@
 #include "copy/pinned.h"
 
+#include <fcntl.h>
+#include <unistd.h>
+
 #include "copy/dma.h"
 #include "copy/staged.h"
 
@@ -91,6 +94,24 @@ static enum femur_status start(struct femur_device *device, struct femur_copy *c
 	return status;
 }
 
+/* This bit of a page's entry is set for a file's page (Linux, admin-guide/mm/pagemap.rst). */
+#define PAGEMAP_FILE_BIT 61
+
+/* Only a page that is present has an entry, so it is read first. */
+static bool is_mapped_file(const char *host)
+{
+	const int pagemap = open("/proc/self/pagemap", O_RDONLY | O_CLOEXEC);
+	uint64_t entry = 0;
+
+	if (pagemap < 0)
+		return false;
+	(void)*(const volatile char *)host;
+	if (pread(pagemap, &entry, sizeof(entry), (uintptr_t)host / FEMUR_PAGE_BYTES * sizeof(entry)) < 0)
+		entry = 0;
+	close(pagemap);
+	return entry >> PAGEMAP_FILE_BIT & 1;
+}
+
 bool femur_copy_suits_pinning(const struct femur_copy *copy, const struct femur_device *device)
 {
 	/* On an APU, pinning has been reported to be far slower than staging. */
@@ -98,9 +119,12 @@ bool femur_copy_suits_pinning(const struct femur_copy *copy, const struct femur_
 				     ?: device->info.integrated ? SIZE_MAX
 								: PIN_FROM_BYTES;
 
+	/* While pages of a file are pinned, the kernel's work on them pauses all our queues. */
 	return copy->extent.width >= MAX(least, femur_settings.dma_from_bytes) &&
 	       femur_copy_fits_dma(copy) &&
-	       (copy->from.allocation ?: copy->to.allocation)->device == device;
+	       (copy->from.allocation ?: copy->to.allocation)->device == device &&
+	       (femur_settings.pin_from_bytes ||
+		!is_mapped_file(copy->from.allocation ? copy->to.start : copy->from.start));
 }
 
 enum femur_status femur_copy_pinned(struct femur_copy copy, struct femur_device *device)

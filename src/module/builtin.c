@@ -22,7 +22,9 @@ static const char *const names[FEMUR_BUILTINS] = {
 
 bool femur_builtins_fit(const struct femur_device *device)
 {
-	return femur_embedded_choose(images, COUNT_OF(images), device->info.target);
+	device->module->builtins_fit =
+		femur_embedded_choose(images, COUNT_OF(images), device->info.target) != NULL;
+	return device->module->builtins_fit;
 }
 
 static enum femur_status load(struct femur_device *device)
@@ -34,7 +36,7 @@ static enum femur_status load(struct femur_device *device)
 		return femur_fail_and_warn(
 			FEMUR_UNSUPPORTED,
 			"Femur was built by a clang that does not know %s, so it "
-			"cannot copy or fill memory on device %d",
+			"lacks the kernels for stream values and cooperative launches on device %d",
 			device->info.target, device->ordinal);
 
 	struct femur_bytes code = femur_embedded_expand(image);

@@ -5,8 +5,13 @@
 #include "module/kernel.h"
 #include "module/state.h"
 
+FEMUR_API FEMUR_COLD bool femur_builtins_fit(const struct femur_device *device);
+
 /* Tells whether the clang that built Femur could compile the kernels for this device. */
-FEMUR_API bool femur_builtins_fit(const struct femur_device *device);
+static inline bool femur_has_builtins(const struct femur_device *device)
+{
+	return likely(device->module->builtins_fit) || femur_builtins_fit(device);
+}
 
 /* Loads the kernel and puts it in the device's state. */
 FEMUR_COLD enum femur_status femur_builtin_load(struct femur_device *device,

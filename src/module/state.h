@@ -18,6 +18,7 @@ enum femur_builtin {
 struct femur_module_state {
 	/* Each is NULL until it is loaded. */
 	const struct femur_kernel *_Atomic builtins[FEMUR_BUILTINS];
+	atomic_bool builtins_fit; /* It is false until femur_builtins_fit has found otherwise. */
 	struct femur_mutex lock;
 	struct femur_module *builtin_module;
 };

@@ -1,4 +1,5 @@
 /* The programs that settings.sh runs under AMD's variables, and the flags that change nothing. */
+#include <sys/mman.h>
 #include <sys/resource.h>
 
 #include "../memory/support.h"
@@ -130,6 +131,26 @@ CASE(when_named, pageable_upload)
 
 	OK(hipMemcpy(device_memory(source.size()), source.data(), source.size(),
 		     hipMemcpyHostToDevice));
+}
+
+CASE(when_named, upload_of_a_mapped_file)
+{
+	const size_t size = number("BYTES");
+	const int file = fileno(tmpfile());
+
+	EQUAL(ftruncate(file, size), 0);
+	OK(hipMemcpy(device_memory(size), mmap(nullptr, size, PROT_READ, MAP_PRIVATE, file, 0), size,
+		     hipMemcpyHostToDevice));
+}
+
+CASE(when_named, print_the_mapping_of_managed_memory)
+{
+	char *memory, command[128];
+
+	OK(hipMallocManaged(&memory, number("BYTES")));
+	snprintf(command, sizeof(command), "sed -n '/^%zx-/,/^VmFlags/p' /proc/%d/smaps",
+		 (size_t)memory, getpid());
+	EQUAL(system(command), 0);
 }
 
 CASE(when_named, peer_copy)

@@ -74,6 +74,19 @@ says record '^sdma.*type=copy_linear bytes=3000000$'
 under pageable_upload BYTES=3500000 GPU_PINNED_MIN_XFER_SIZE=1 GPU_PINNED_XFER_SIZE=1
 says record '^sdma.*type=copy_linear bytes=1048576$' 2
 
+# By default a large copy is pinned, unless its pages are a file's.
+under pageable_upload BYTES=9000000
+says record '^sdma.*type=copy bytes=2097152$' 0
+under upload_of_a_mapped_file BYTES=9000000
+says record '^sdma.*type=copy bytes=2097152$' 4
+
+if [ -d /sys/kernel/mm/transparent_hugepage ]; then
+	under print_the_mapping_of_managed_memory BYTES=5000000
+	says out '^VmFlags:.* hg'
+else
+	left_out "huge pages, which this kernel lacks"
+fi
+
 # memory_is FIGURES SETTING...
 memory_is() {
 	under print_memory "${@:2}"

@@ -601,6 +601,22 @@ static void a_virtual_mapping_of_another_library_is_not_read_by_the_cpu(void)
 	assert_gives(mock.dma_copies, 1, hipMemcpy(text, theirs, 4, hipMemcpyDefault));
 }
 
+/* A pinned copy is one piece, and a staged one has pieces of 2 MiB. */
+static void an_apu_stages_the_large_copy_that_another_gpu_pins(void)
+{
+	static char source[8 << 20];
+	void *memory;
+
+	memset(source, 1, sizeof(source));
+	for (int device = 0; device <= 2; device += 2) {
+		assert_int_equal(hipSetDevice(device), hipSuccess);
+		assert_int_equal(hipMalloc(&memory, sizeof(source)), hipSuccess);
+		mock.dma_copies = 0;
+		assert_gives(mock.dma_copies, mock_gpus[device].apu ? 4 : 1,
+			     hipMemcpy(memory, source, sizeof(source), hipMemcpyHostToDevice));
+	}
+}
+
 #define ON_ONE_AND_FOUR(test) ON_GPUS(1, test), ON_GPUS(4, test)
 
 int main(int argc, char **argv)
@@ -628,6 +644,7 @@ int main(int argc, char **argv)
 		ON_GPUS(4, a_host_node_out_of_reach_is_not_the_nearest),
 		ON_GPUS(1, a_gpu_with_only_a_coarse_pool_gives_other_memory_by_flags),
 		ON_GPUS(4, a_virtual_mapping_of_another_library_is_not_read_by_the_cpu),
+		ON_GPUS(4, an_apu_stages_the_large_copy_that_another_gpu_pins),
 		ON_GPUS(4, only_linked_devices_are_peers),
 		ON_GPUS(4, contexts_stack_and_stand_for_devices),
 		ON_GPUS(4, a_list_of_visible_devices_orders_and_hides_them),

@@ -141,12 +141,12 @@ static bool examine_visibility(void)
 
 static void examine_device(const struct femur_device *device)
 {
-	if (!femur_builtins_fit(device)) {
-		add_finding(ERROR, "device",
-			    "Femur has no copy and fill kernels for device %d, a %s",
+	if (!femur_has_builtins(device)) {
+		add_finding(WARNING, "device",
+			    "Femur has no kernels of its own for device %d, a %s: small copies and "
+			    "fills are slow, and streams cannot wait for values",
 			    device->ordinal, device->info.target);
 		add_advice("build Femur with a clang that knows this GPU: ./configure GPU_CC=PATH");
-		return;
 	}
 	add_finding(OK, "device", "%d is %s, a %s", device->ordinal, device->info.name,
 		    device->info.target);
