@@ -18,6 +18,8 @@ lib_femur_libfemur_softgpu_so_SOURCES = \
 	src/softgpu/driver/buffer.h \
 	src/softgpu/driver/event.c \
 	src/softgpu/driver/event.h \
+	src/softgpu/driver/files.c \
+	src/softgpu/driver/folders.c \
 	src/softgpu/driver/gem.c \
 	src/softgpu/driver/gem.h \
 	src/softgpu/driver/include/drm/drm.h \
@@ -27,6 +29,8 @@ lib_femur_libfemur_softgpu_so_SOURCES = \
 	src/softgpu/driver/libc.c \
 	src/softgpu/driver/memory.c \
 	src/softgpu/driver/memory.h \
+	src/softgpu/driver/pci.c \
+	src/softgpu/driver/pci.h \
 	src/softgpu/driver/range.h \
 	src/softgpu/driver/render.c \
 	src/softgpu/driver/render.h \
@@ -38,6 +42,8 @@ lib_femur_libfemur_softgpu_so_SOURCES = \
 	src/softgpu/driver/svm.h \
 	src/softgpu/driver/sysfs.c \
 	src/softgpu/driver/sysfs.h \
+	src/softgpu/driver/tree.c \
+	src/softgpu/driver/tree.h \
 	src/softgpu/driver/vm.c \
 	src/softgpu/driver/vm.h \
 	src/softgpu/driver/vram.c \

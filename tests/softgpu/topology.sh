@@ -46,3 +46,16 @@ refused "FEMUR_SOFT_NO_EXEC: 'yes' is neither 0 nor 1" FEMUR_SOFT_NO_EXEC=yes
 
 # A program that never opens the GPU is not affected, even by a bad request.
 [ "$(preloaded FEMUR_SOFT=nonsense ls "$SRCDIR/src" 2>&1)" = "$(ls "$SRCDIR/src")" ] || fail "ls was disturbed"
+
+# Ordinary tools see the driver's files.
+export FEMUR_SOFT=gfx90a,gfx1100
+nodes=/sys/class/kfd/kfd/topology/nodes
+preloaded test -c /dev/kfd -a -w /dev/dri/renderD129 -a ! -e /dev/dri/renderD130
+[ "$(preloaded ls $nodes | xargs)" = '0 1 2' ] || fail "$nodes is not listed"
+[ "$(preloaded realpath $nodes/1)" = /sys/devices/virtual/kfd/kfd/topology/nodes/1 ] ||
+	fail "$nodes is no link"
+succeeds preloaded grep -r -e ^domain -e ^max_bandwidth $nodes/2
+says out '/2/properties:domain [1-9]'
+says out '/2/io_links/0/properties:max_bandwidth [1-9]'
+succeeds preloaded cat /sys/class/drm/card1/device/vendor
+says out '^0x1002$'

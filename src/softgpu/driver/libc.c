@@ -1,5 +1,5 @@
 /*
- * The libc calls through which ROCr finds and drives the kernel driver. Every process under the
+ * The libc calls through which ROCr drives the kernel driver. Every process under the
  * preload passes through here, so a call that is not ours costs a comparison or two and no set-up.
  */
 
@@ -7,8 +7,6 @@
 #undef _FORTIFY_SOURCE
 #undef _FILE_OFFSET_BITS
 
-#include <dirent.h>
-#include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <semaphore.h>
@@ -26,63 +24,6 @@
 #include "softgpu/strict/strict.h"
 #include "storage.h"
 #include "svm.h"
-#include "sysfs.h"
-
-/* The definition of a function that ours interposes, usually libc's. */
-#define NEXT(name) \
-	({ \
-		static __typeof__(name) *_Atomic next; \
-		if (!next) \
-			next = (__typeof__(name) *)dlsym(RTLD_NEXT, #name); \
-		(__typeof__(name) *)next; \
-	})
-
-/* On 64-bit Linux the large-file variant of a function is the function itself. */
-#define ALSO_AS(alias_name, name) \
-	EXPORT __typeof__(alias_name) alias_name __attribute__((alias(#name)))
-
-typedef int opener(const char *path);
-
-static opener *find_opener(const char *path)
-{
-	if (!path)
-		return NULL;
-	if (strcmp(path, KFD_PATH) == 0)
-		return kfd_open;
-	if (render_owns(path))
-		return render_open;
-	return sysfs_owns(path) ? sysfs_open : NULL;
-}
-
-EXPORT int open(const char *path, int flags, ...)
-{
-	opener *ours = find_opener(path);
-	mode_t mode = 0;
-
-	if (ours)
-		return ours(path);
-	if ((flags & O_CREAT) || (flags & O_TMPFILE) == O_TMPFILE) {
-		va_list arguments;
-
-		va_start(arguments, flags);
-		mode = va_arg(arguments, mode_t);
-		va_end(arguments);
-	}
-	return NEXT(open)(path, flags, mode);
-}
-ALSO_AS(open64, open);
-
-EXPORT FILE *fopen(const char *path, const char *mode)
-{
-	opener *ours = find_opener(path);
-	int fd;
-
-	if (!ours)
-		return NEXT(fopen)(path, mode);
-	fd = ours(path);
-	return fd < 0 ? NULL : fdopen(fd, mode);
-}
-ALSO_AS(fopen64, fopen);
 
 EXPORT int ioctl(int fd, unsigned long request, ...)
 {
@@ -97,6 +38,8 @@ EXPORT int ioctl(int fd, unsigned long request, ...)
 		error = kfd_ioctl(request, argument);
 	else if (gem_owns(fd, request))
 		error = gem_ioctl(argument);
+	else if (render_owns(fd, request))
+		error = render_ioctl(fd, request, argument);
 	else
 		return NEXT(ioctl)(fd, request, argument);
 	if (!error)
@@ -130,49 +73,6 @@ EXPORT int munmap(void *address, size_t size)
 	if (machine.check && check_keeps_addresses((u64)address, size))
 		return 0;
 	return NEXT(munmap)(address, size);
-}
-
-/*
- * The directory of topology nodes that this thread is reading. The stream is a real one for another
- * directory, and only serves as a unique handle.
- */
-static _Thread_local struct {
-	DIR *stream;
-	unsigned int position;
-	struct dirent entry;
-} nodes;
-
-EXPORT DIR *opendir(const char *path)
-{
-	if (strcmp(path, SYSFS_NODES) != 0)
-		return NEXT(opendir)(path);
-	nodes.position = 0;
-	nodes.stream = NEXT(opendir)("/");
-	return nodes.stream;
-}
-
-EXPORT struct dirent *readdir(DIR *stream)
-{
-	if (stream != nodes.stream)
-		return NEXT(readdir)(stream);
-	if (nodes.position == sysfs_node_count())
-		return NULL;
-	nodes.entry.d_type = DT_DIR;
-	snprintf(nodes.entry.d_name, sizeof(nodes.entry.d_name), "%u", nodes.position++);
-	nodes.entry.d_ino = nodes.position;
-	return &nodes.entry;
-}
-
-EXPORT struct dirent64 *readdir64(DIR *stream)
-{
-	return (struct dirent64 *)readdir(stream);
-}
-
-EXPORT int closedir(DIR *stream)
-{
-	if (stream == nodes.stream)
-		nodes.stream = NULL;
-	return NEXT(closedir)(stream);
 }
 
 /* rocminfo 5.2 gives up unless this command prints something. */

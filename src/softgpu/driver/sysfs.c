@@ -4,19 +4,16 @@
  */
 #include "sysfs.h"
 
-#include <errno.h>
 #include <inttypes.h>
+#include <pthread.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
+#include <sys/sysmacros.h>
 #include <unistd.h>
 
-#include "render.h"
-#include "softgpu/machine.h"
+#include "kfd.h"
+#include "pci.h"
 #include "softgpu/wave/gws.h"
-
-#define MODULE_STATE "/sys/module/amdgpu/initstate"
 
 enum {
 	HEAP_SYSTEM = 0,
@@ -42,10 +39,9 @@ enum {
 	/* Without it, ROCr 6.4 and 7.2 leave the driver open at shutdown, and cannot restart. */
 	CAPABILITY_DEBUG_FIRMWARE = 1 << 29,
 };
-enum {
-	VENDOR_AMD = 0x1002
-};
 
+/* Linux gives KFD whichever major number is free. */
+#define KFD_DEVICE_MAJOR 240
 #define FIRST_SIMD_ID 0x80001000u
 #define HIVE_ID 0xfe30000000000000u
 
@@ -56,11 +52,10 @@ struct text {
 	char bytes[2048];
 };
 
-/* With no name, the line holds the value alone. */
 static void put(struct text *text, const char *name, u64 value)
 {
 	text->length += snprintf(text->bytes + text->length, sizeof(text->bytes) - text->length,
-				 "%s%s%" PRIu64 "\n", name, *name ? " " : "", value);
+				 "%s %" PRIu64 "\n", name, value);
 }
 
 /* Returns NULL for the host's node. */
@@ -123,20 +118,21 @@ static void describe_gpu(struct text *text, const struct gpu *gpu)
 	put(text, "gfx_target_version", profile->target_version);
 	put(text, "vendor_id", VENDOR_AMD);
 	put(text, "device_id", profile->device_id);
-	put(text, "location_id", (gpu->index + 1) << 8);
+	put(text, "location_id", pci_bus(gpu) << 8);
+	put(text, "domain", PCI_DOMAIN);
 	put(text, "drm_render_minor", RENDER_FIRST_MINOR + gpu->index);
 	put(text, "hive_id", has_peers ? HIVE_ID + profile->family : 0);
 	put(text, "num_sdma_engines", profile->sdma_engines);
 	put(text, "num_sdma_xgmi_engines", gpu->xgmi ? profile->sdma_xgmi_engines : 0);
 	put(text, "num_sdma_queues_per_engine", profile->sdma_queues);
 	put(text, "num_cp_queues", 24);
-	put(text, "max_engine_clk_fcompute", 1700);
+	put(text, "max_engine_clk_fcompute", ENGINE_MHZ);
 	put(text, "fw_version", profile->firmware_version);
 	put(text, "capability",
 	    CAPABILITY_AQL_DOORBELLS | CAPABILITY_SVM | CAPABILITY_DEBUG_FIRMWARE |
 		    (softgpu_is_cdna(profile) ? CAPABILITY_SRAM_ECC : 0));
 	put(text, "sdma_fw_version", 8);
-	put(text, "unique_id", HIVE_ID + gpu->id);
+	put(text, "unique_id", pci_unique_id(gpu));
 	put(text, "num_xcc", profile->xccs);
 }
 
@@ -149,7 +145,7 @@ static void describe_memory(struct text *text, const struct gpu *gpu)
 	put(text, "size_in_bytes",
 	    gpu ? gpu->profile->vram_bytes : (u64)sysconf(_SC_PHYS_PAGES) * getpagesize());
 	put(text, "width", gpu ? 4096 : 64);
-	put(text, "mem_clk_max", 1600);
+	put(text, "mem_clk_max", MEMORY_MHZ);
 }
 
 static void describe_cache(struct text *text, unsigned int index)
@@ -174,6 +170,7 @@ static void describe_link(struct text *text, unsigned int from, unsigned int ind
 	put(text, "node_from", from);
 	put(text, "node_to", to);
 	put(text, "weight", between_gpus ? 15 : 20);
+	put(text, "min_bandwidth", between_gpus ? 50000 : 312);
 	put(text, "max_bandwidth", between_gpus ? 50000 : 32000);
 	put(text, "flags",
 	    LINK_ENABLED |
@@ -181,93 +178,84 @@ static void describe_link(struct text *text, unsigned int from, unsigned int ind
 									      : LINK_NO_ATOMICS));
 }
 
-/* If the path begins "folder/N/" with N below count, stores N and returns the rest. */
-static const char *enter(const char *path, const char *folder, unsigned int count,
-			 unsigned int *index)
+/* Writes the text as the folder's properties, and empties it. */
+static void add_properties(struct tree_entry *folder, struct text *text)
 {
-	size_t length = strlen(folder);
-	unsigned long number;
-	char *end;
-
-	if (strncmp(path, folder, length) != 0 || path[length] != '/')
-		return NULL;
-	number = strtoul(path + length + 1, &end, 10);
-	*index = number;
-	return number < count && *end == '/' ? end + 1 : NULL;
+	tree_file(folder, "properties", "%s", text->bytes);
+	text->length = 0;
 }
 
-static bool is_properties_of(const char *path, const char *folder, unsigned int count,
-			     unsigned int *index)
+static void add_node(struct tree_entry *topology, unsigned int number)
 {
-	const char *rest = enter(path, folder, count, index);
+	struct tree_entry *node = tree_folder(topology, "nodes/%u", number);
+	const struct gpu *gpu = gpu_of(number);
+	struct text text = { 0 };
 
-	return rest && strcmp(rest, "properties") == 0;
-}
-
-static void describe_node(struct text *text, unsigned int node, const char *path)
-{
-	const struct gpu *gpu = gpu_of(node);
-	unsigned int index;
-
-	if (strcmp(path, "gpu_id") == 0)
-		put(text, "", gpu ? gpu->id : 0);
-	else if (strcmp(path, "properties") == 0)
-		gpu ? describe_gpu(text, gpu) : describe_host(text);
-	else if (is_properties_of(path, "mem_banks", 1, &index))
-		describe_memory(text, gpu);
-	else if (gpu && is_properties_of(path, "caches", ARRAY_SIZE(cache_kib), &index))
-		describe_cache(text, index);
-	else if (is_properties_of(path, "io_links", link_count(gpu), &index))
-		describe_link(text, node, index);
-}
-
-/* Leaves the text empty if there is no such file. */
-static void describe(struct text *text, const char *path)
-{
-	unsigned int node;
-	const char *rest;
-
-	if (strcmp(path, MODULE_STATE) == 0) {
-		text->length = stpcpy(text->bytes, "live\n") - text->bytes;
-		return;
+	tree_file(node, "gpu_id", "%u\n", gpu ? gpu->id : 0);
+	tree_file(node, "name", "%s\n", gpu ? gpu->profile->name : "");
+	gpu ? describe_gpu(&text, gpu) : describe_host(&text);
+	add_properties(node, &text);
+	describe_memory(&text, gpu);
+	add_properties(tree_folder(node, "mem_banks/0"), &text);
+	for (unsigned int i = 0; gpu && i < ARRAY_SIZE(cache_kib); i++) {
+		describe_cache(&text, i);
+		add_properties(tree_folder(node, "caches/%u", i), &text);
 	}
-	path += strlen(SYSFS_TOPOLOGY);
-	rest = enter(path, "nodes", sysfs_node_count(), &node);
-	if (rest)
-		describe_node(text, node, rest);
-	else if (strcmp(path, "generation_id") == 0)
-		put(text, "", 1);
-	else if (strcmp(path, "system_properties") == 0)
-		put(text, "platform_id", 0);
+	tree_folder(node, "io_links");
+	tree_folder(node, "p2p_links");
+	for (unsigned int i = 0; i < link_count(gpu); i++) {
+		describe_link(&text, number, i);
+		add_properties(tree_folder(node, "io_links/%u", i), &text);
+	}
+}
+
+static void add_files(void)
+{
+	if (!machine_configure())
+		return;
+
+	struct tree_entry *kfd = tree_folder(NULL, "sys/devices/virtual/kfd/kfd");
+	struct tree_entry *topology = tree_folder(kfd, "topology"),
+			  *device = tree_folder(NULL, KFD_PATH);
+
+	device->type = S_IFCHR;
+	device->number = makedev(KFD_DEVICE_MAJOR, 0);
+	tree_link(NULL, "sys/class/kfd/kfd", kfd);
+	tree_folder(kfd, "proc");
+	tree_file(NULL, "sys/module/amdgpu/initstate", "live\n");
+	tree_file(topology, "generation_id", "1\n");
+	tree_file(topology, "system_properties", "platform_id 0\n");
+	for (unsigned int node = 0; node <= machine.gpu_count; node++)
+		add_node(topology, node);
+	for (unsigned int i = 0; i < machine.gpu_count; i++)
+		pci_add_files(&machine.gpus[i]);
 }
 
 bool sysfs_owns(const char *path)
 {
-	return strncmp(path, SYSFS_TOPOLOGY, strlen(SYSFS_TOPOLOGY)) == 0 ||
-	       strcmp(path, MODULE_STATE) == 0;
-}
+	/* One that ends in a colon is the start of a name. */
+	static const char *const roots[] = {
+		KFD_PATH,
+		"/dev/dri",
+		"/sys/class/kfd",
+		"/sys/class/drm",
+		"/sys/class/pci_bus/" PCI_DOMAIN_TEXT ":",
+		"/sys/bus/pci/devices/" PCI_DOMAIN_TEXT ":",
+		"/sys/dev/char/226:",
+		"/sys/devices/pci" PCI_DOMAIN_TEXT ":",
+		"/sys/devices/virtual/kfd",
+		"/sys/module/amdgpu",
+	};
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
 
-int sysfs_open(const char *path)
-{
-	struct text text = { 0 };
-	int fd;
+	if (strncmp(path, "/sys/", 5) != 0 && strncmp(path, "/dev/", 5) != 0)
+		return false;
+	for (size_t i = 0; i < ARRAY_SIZE(roots); i++) {
+		const size_t length = strlen(roots[i]);
 
-	if (machine_configure())
-		describe(&text, path);
-	if (!text.length) {
-		errno = ENOENT;
-		return -1;
+		if (strncmp(path, roots[i], length) == 0 &&
+		    (path[length - 1] == ':' || path[length] == '/' || !path[length]))
+			return !pthread_once(&once, add_files);
 	}
-	/* C++ streams read through the descriptor, so a stream in memory would not do. */
-	fd = memfd_create("femur-sysfs", MFD_CLOEXEC);
-	if (fd >= 0 && pwrite(fd, text.bytes, text.length, 0) < 0) {
-		close(fd);
-		return -1;
-	}
-	return fd;
-}
-
-unsigned int sysfs_node_count(void)
-{
-	return machine_configure() ? machine.gpu_count + 1 : 0;
+	return false;
 }

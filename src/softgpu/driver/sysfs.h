@@ -1,15 +1,13 @@
-/* The driver's files under /sys, whose contents are generated when they are opened. */
+/* The driver's files under /sys and /dev. They are made when a process first asks for one. */
 #ifndef SOFTGPU_DRIVER_SYSFS_H
 #define SOFTGPU_DRIVER_SYSFS_H
 
-#include <stdbool.h>
+#include "tree.h"
 
-#define SYSFS_TOPOLOGY "/sys/devices/virtual/kfd/kfd/topology/"
-#define SYSFS_NODES SYSFS_TOPOLOGY "nodes"
-
+/*
+ * Tells whether an absolute path is the software GPU's, even if it has no such file. That hides the
+ * files of real GPUs. If so, tree_find can look it up.
+ */
 bool sysfs_owns(const char *path);
-/* Returns a file descriptor, or -1 with errno set. */
-int sysfs_open(const char *path);
-unsigned int sysfs_node_count(void);
 
 #endif
