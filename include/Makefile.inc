@@ -14,6 +14,7 @@ hipapiinclude_HEADERS = \
 	include/hip/api/device.h \
 	include/hip/api/error.h \
 	include/hip/api/event.h \
+	include/hip/api/execution_context.h \
 	include/hip/api/functions.h \
 	include/hip/api/graph.h \
 	include/hip/api/graph_nodes.h \

@@ -12,14 +12,16 @@ struct rows {
 	size_t started;
 };
 
-/* ROCr takes no run that leaves its mapping. This finds the mapping at `offset`, and cuts `size`. */
+/* ROCr takes no run that leaves its mapping. This finds the mapping at `offset`, and cuts `size`.
+ */
 static struct femur_pitched run_at(const struct femur_pitched *end, size_t offset, size_t *size)
 {
 	struct femur_pitched run = { end->start + offset, .allocation = end->allocation };
 
 	if (end->overhang) {
 		run.allocation = femur_map_find(run.start) ?: end->allocation;
-		*size = MIN(*size, (size_t)(run.allocation->base + run.allocation->size - run.start));
+		*size = MIN(*size,
+			    (size_t)(run.allocation->base + run.allocation->size - run.start));
 	}
 	return run;
 }

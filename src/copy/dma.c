@@ -18,7 +18,8 @@ bool femur_copy_suits_dma(const struct femur_copy *copy, const struct femur_devi
 	const size_t least =
 		with_host ? femur_settings.dma_from_bytes : femur_settings.peer_dma_from_bytes;
 
-	if ((copy->extent.width < least && femur_has_builtins(device)) || !femur_copy_fits_dma(copy))
+	if ((copy->extent.width < least && femur_has_builtins(device)) ||
+	    !femur_copy_fits_dma(copy))
 		return false;
 
 	struct femur_device *receiver = femur_pitched_gpu(&copy->to);

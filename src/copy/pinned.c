@@ -106,7 +106,8 @@ static bool is_mapped_file(const char *host)
 	if (pagemap < 0)
 		return false;
 	(void)*(const volatile char *)host;
-	if (pread(pagemap, &entry, sizeof(entry), (uintptr_t)host / FEMUR_PAGE_BYTES * sizeof(entry)) < 0)
+	if (pread(pagemap, &entry, sizeof(entry),
+		  (uintptr_t)host / FEMUR_PAGE_BYTES * sizeof(entry)) < 0)
 		entry = 0;
 	close(pagemap);
 	return entry >> PAGEMAP_FILE_BIT & 1;

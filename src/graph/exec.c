@@ -140,6 +140,7 @@ enum femur_status femur_exec_create(struct femur_graph *graph, bool frees_on_lau
 	}
 	plan->frees_on_launch = frees_on_launch;
 	exec->lock.rank = FEMUR_RANK_EXECUTABLE_GRAPH;
+	exec->serial = femur_graphs_serial();
 	exec->graph_serial = graph->serial;
 	exec->plan = plan;
 	femur_handle_publish(&exec->handle);

@@ -10,7 +10,7 @@
 struct femur_exec {
 	struct femur_handle handle;
 	struct femur_mutex lock;
-	uint64_t graph_serial;
+	uint64_t serial, graph_serial;
 	uint64_t flags; /* The entry layer's. */
 	struct femur_plan *plan;
 };

@@ -2,12 +2,14 @@
 HIP_SOURCE_FILES = \
 	src/hip/abi.h \
 	src/hip/attributes.c \
+	src/hip/batch_runs.h \
 	src/hip/compiler.h \
 	src/hip/device.c \
 	src/hip/entry.h \
 	src/hip/error.c \
 	src/hip/error.h \
 	src/hip/event.c \
+	src/hip/execution_context.c \
 	src/hip/exports.c \
 	src/hip/host_function.c \
 	src/hip/host_helpers.c \
@@ -15,6 +17,8 @@ HIP_SOURCE_FILES = \
 	src/hip/peer.c \
 	src/hip/properties.c \
 	src/hip/properties.h \
+	src/hip/resource.c \
+	src/hip/resource.h \
 	src/hip/settings.c \
 	src/hip/settings.h \
 	src/hip/stream.c \

@@ -46,6 +46,7 @@ class Table:
     functions: dict[str, Function] = field(default_factory=dict)
     answers: dict[str, str] = field(default_factory=dict)
     families: list[str] = field(default_factory=list)
+    side_nodes: dict[str, str] = field(default_factory=dict)
     dispatch: dict[tuple[str, str], list[str]] = field(default_factory=dict)
 
     def of(self, abi: str) -> list[Row]:
@@ -114,6 +115,8 @@ def read_table(path: str) -> Table:
                     continue
                 if words[0] == "answer":
                     table.answers[words[1]] = " ".join(words[2:])
+                elif words[0] == "node":
+                    table.side_nodes[words[1]] = words[2]
                 elif words[0] == "dispatch":
                     for abi in words[2]:
                         table.dispatch.setdefault((words[1], abi), []).extend(words[3:])
@@ -149,15 +152,19 @@ def header(table: Table, _abi: str) -> Iterator[str]:
 
 
 def version_script(table: Table, abi: str) -> Iterator[str]:
-    """As in AMD's libraries, each version node inherits from the one before."""
+    """As in AMD's libraries, each numbered version node inherits from the one before."""
     nodes = {row.node for row in table.of(abi)}
-    ending = "local:\n\t*;\n};"
+    numbered = sorted(
+        nodes - table.side_nodes.keys(),
+        key=lambda name: [int(part) for part in name[4:].split(".")],
+    )
+    parents = {**dict(zip(numbered, ["", *numbered])), **table.side_nodes}
     yield f"/* {ORIGIN} */"
-    for node in sorted(nodes, key=lambda name: [int(part) for part in name[4:].split(".")]):
-        yield f"\n{node} {{\nglobal:"
-        yield from (f"\t{row.symbol};" for row in table.of(abi) if row.node == node)
-        yield ending
-        ending = f"}} {node};"
+    for node, parent in parents.items():
+        if node in nodes:
+            yield f"\n{node} {{\nglobal:"
+            yield from (f"\t{row.symbol};" for row in table.of(abi) if row.node == node)
+            yield f"}} {parent};" if parent else "local:\n\t*;\n};"
 
 
 def exports(table: Table, abi: str) -> Iterator[str]:

@@ -3,6 +3,7 @@
 
 #include "hip/memory/access.h"
 #include "hip/properties.h"
+#include "memory/share.h"
 
 /* `p` is the device's hipDeviceProp_t, and `info` its description in the core. */
 #define ATTRIBUTES(X) \
@@ -94,7 +95,14 @@
 	X(PciChipId, info->chip_id) \
 	X(PhysicalMultiProcessorCount, info->compute_units / femur_cus_per_multiprocessor(info)) \
 	X(VirtualMemoryManagementSupported, hip_has_virtual_memory()) \
-	X(WallClockRate, info->wall_clock_hz / 1000)
+	X(WallClockRate, info->wall_clock_hz / 1000) \
+	X(DmaBufSupported, femur_can_export_dmabuf()) \
+	X(GPUDirectRDMAWithHipVMMSupported, false) \
+	X(HandleTypeFabricSupported, false) \
+	X(HostAllocDmaBufSupported, false) \
+	X(GPUDirectRDMASupported, p->gpuDirectRDMASupported) \
+	X(GPUDirectRDMAFlushWritesOptions, hipFlushGPUDirectRDMAWritesOptionHost) \
+	X(GPUDirectRDMAWritesOrdering, p->gpuDirectRDMAWritesOrdering)
 
 static inline hipError_t get_number(int *value, uint64_t number)
 {
@@ -125,7 +133,7 @@ static inline hipError_t get_attribute(int *value, hipDeviceAttribute_t attribut
 #define X(name, number) \
 	case hipDeviceAttribute##name: \
 		return get_number(value, number);
-		ATTRIBUTES(X)
+		ATTRIBUTES(X) /* NOLINT(bugprone-branch-clone) */
 #undef X
 	case hipDeviceAttributeHdpMemFlushCntl:
 		return get_pointer(value, p->hdpMemFlushCntl);

@@ -152,7 +152,8 @@ static hipError_t find_bus_id(int *ordinal, const char *text)
 
 	if (!ordinal || !text || !split_bus_id(text, address, separators))
 		return hipErrorInvalidValue;
-	/* The domain or the function may be left out, and is then 0. */
+	/* The domain may be left out, and then matches any. So may the function, which is then 0.
+	 */
 	if (!strcmp(separators, ":."))
 		address = numbers;
 	else if (strcmp(separators, "::.") != 0 && strcmp(separators, "::") != 0)
@@ -160,8 +161,9 @@ static hipError_t find_bus_id(int *ordinal, const char *text)
 	for (int i = 0; i < femur_machine.device_count; i++) {
 		const struct femur_device_info *info = &femur_device_at(i)->info;
 
-		if (address[0] == info->pci_domain && address[1] == info->pci_bus &&
-		    address[2] == info->pci_device && address[3] == info->pci_function)
+		if ((address == numbers || address[0] == info->pci_domain) &&
+		    address[1] == info->pci_bus && address[2] == info->pci_device &&
+		    address[3] == info->pci_function)
 			return STORE_OUT(ordinal, i);
 	}
 	return hipErrorInvalidValue;

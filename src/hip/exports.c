@@ -117,6 +117,13 @@ hipError_t hipGetProcAddress(const char *symbol, void **function, int version, u
 	return REPORT(get_proc_address(symbol, function, version, flags, (int *)status));
 }
 
+hipError_t hipGetProcAddress_spt(const char *symbol, void **function, int version, uint64_t flags,
+				 hipDriverProcAddressQueryResult *status)
+{
+	return hipGetProcAddress(symbol, function, version,
+				 flags ? flags : hipEnablePerThreadDefaultStream, status);
+}
+
 hipError_t hipGetDriverEntryPoint(const char *symbol, void **function, unsigned long long flags,
 				  hipDriverEntryPointQueryResult *status)
 {

@@ -3,6 +3,7 @@
 
 #include "hip/entry.h"
 #include "memory/memory.h"
+#include "memory/share.h"
 
 static bool is_pair(int ordinal, int peer)
 {
@@ -93,4 +94,15 @@ static hipError_t get_link(int ordinal, int peer, uint32_t *type, uint32_t *hops
 hipError_t hipExtGetLinkTypeAndHopCount(int device1, int device2, uint32_t *type, uint32_t *hops)
 {
 	return WITH_GPU(get_link(device1, device2, type, hops));
+}
+
+hipError_t hipDeviceFlushGPUDirectRDMAWrites(enum hipFlushGPUDirectRDMAWritesTarget target,
+					     enum hipFlushGPUDirectRDMAWritesScope scope)
+{
+	const bool valid = target == hipFlushGPUDirectRDMAWritesTargetCurrentDevice &&
+			   (scope == hipFlushGPUDirectRDMAWritesToOwner ||
+			    scope == hipFlushGPUDirectRDMAWritesToAllDevices);
+
+	return WITH_GPU(valid ? (femur_flush_remote_writes(hip_device()), hipSuccess)
+			      : hipErrorInvalidValue);
 }

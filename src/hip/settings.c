@@ -38,6 +38,19 @@ hipError_t hipSetDeviceFlags(unsigned int flags)
 	return WITH_GPU(hip_set_device_flags(hip_device(), flags));
 }
 
+static hipError_t initialize(struct femur_device *device, unsigned int device_flags,
+			     unsigned int flags)
+{
+	if (flags == hipInitDeviceFlagsAreValid)
+		return hip_set_device_flags(device, device_flags);
+	return flags ? hipErrorInvalidValue : hipSuccess;
+}
+
+hipError_t hipInitDevice(int device, unsigned int device_flags, unsigned int flags)
+{
+	return WITH_DEVICE(device, initialize(femur_device_at(device), device_flags, flags));
+}
+
 static hipError_t get_limit(size_t *value, enum hipLimit_t limit)
 {
 	const struct femur_device *device = hip_device();

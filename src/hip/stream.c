@@ -1,5 +1,6 @@
 /* Creating, describing and waiting for streams. */
 #include "hip/entry.h"
+#include "runtime/execution_context.h"
 
 /* HIP counts priorities from -1, the highest, to 1. */
 #define HIP_PRIORITY(priority) ((int)(priority)-FEMUR_PRIORITY_NORMAL)
@@ -20,18 +21,36 @@ hipError_t hipDeviceGetStreamPriorityRange(int *least, int *greatest)
 	return WITH_GPU(get_priority_range(least, greatest));
 }
 
-static hipError_t create(hipStream_t *handle, unsigned int flags, int priority)
+static hipError_t create_in(hipStream_t *handle, const struct femur_partition *partition,
+			    struct femur_execution_context *context, unsigned int flags,
+			    int priority)
 {
 	struct femur_stream *stream;
 
 	if (!handle || flags > hipStreamNonBlocking)
 		return hipErrorInvalidValue;
 
-	enum femur_status status = femur_stream_create(
-		hip_device(), flags ? FEMUR_STREAM_INDEPENDENT : FEMUR_STREAM_BLOCKING,
+	enum femur_status status = femur_create_stream(
+		partition, context, flags ? FEMUR_STREAM_INDEPENDENT : FEMUR_STREAM_BLOCKING,
 		FEMUR_PRIORITY_NORMAL + MIN(MAX(priority, GREATEST), LEAST), &stream);
 
 	return status ? hip_translate(status) : STORE_OUT(handle, (hipStream_t)stream);
+}
+
+hipError_t hipExecutionCtxStreamCreate(hipStream_t *stream, hipExecutionCtx_t handle,
+				       unsigned int flags, int priority)
+{
+	struct femur_execution_context *context =
+		femur_handles_find(&femur_execution_contexts, handle);
+
+	return WITH_GPU(context ? create_in(stream, &context->partition, context, flags, priority)
+				: hipErrorInvalidValue);
+}
+
+static hipError_t create(hipStream_t *handle, unsigned int flags, int priority)
+{
+	return create_in(handle, &(struct femur_partition){ .device = hip_device() }, NULL, flags,
+			 priority);
 }
 
 hipError_t hipStreamCreate(hipStream_t *stream)
@@ -51,8 +70,7 @@ hipError_t hipStreamCreateWithPriority(hipStream_t *stream, unsigned int flags, 
 
 static hipError_t create_masked(hipStream_t *handle, uint32_t words, const uint32_t *wanted)
 {
-	uint32_t mask[FEMUR_CU_MASK_WORDS] = { 0 };
-	struct femur_stream *stream;
+	struct femur_partition partition = { .device = hip_device() };
 
 	if (!handle)
 		return hipErrorInvalidHandle;
@@ -60,11 +78,8 @@ static hipError_t create_masked(hipStream_t *handle, uint32_t words, const uint3
 		return hipErrorInvalidValue;
 	for (uint32_t bit = 0; bit / 32 < words && bit < femur_device_mask_bits(hip_device());
 	     bit++)
-		mask[bit / 32] |= wanted[bit / 32] & 1u << bit % 32;
-
-	enum femur_status status = femur_stream_create_masked(hip_device(), mask, &stream);
-
-	return status ? hip_translate(status) : STORE_OUT(handle, (hipStream_t)stream);
+		partition.mask[bit / 32] |= wanted[bit / 32] & 1u << bit % 32;
+	return create_in(handle, &partition, NULL, hipStreamDefault, 0);
 }
 
 hipError_t hipExtStreamCreateWithCUMask(hipStream_t *stream, uint32_t words, const uint32_t *mask)

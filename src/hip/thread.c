@@ -1,4 +1,5 @@
 #include "hip/thread.h"
+#include "runtime/execution_context.h"
 
 #include "runtime/submit.h"
 

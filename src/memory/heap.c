@@ -218,9 +218,9 @@ struct femur_heap_block *femur_heap_grow(struct femur_heap *heap, size_t size)
 				    ? least
 				    : MIN(chunk_bytes_for(heap, room), allowed);
 
-	if ((best == least || femur_memory_create(heap->device, FEMUR_MEMORY_DEVICE,
-						  FEMUR_OWNER_POOL, best, &chunk)) &&
-	    femur_memory_create(heap->device, FEMUR_MEMORY_DEVICE, FEMUR_OWNER_POOL, least, &chunk))
+	if ((best == least ||
+	     femur_memory_create(heap->device, heap->kind, FEMUR_OWNER_POOL, best, &chunk)) &&
+	    femur_memory_create(heap->device, heap->kind, FEMUR_OWNER_POOL, least, &chunk))
 		return NULL;
 	heap->last_growth = room;
 	chunk->flags = use_for(size);
@@ -254,6 +254,7 @@ enum femur_status femur_heap_take(struct femur_heap_block *block, size_t size,
 	block->allocation = (struct femur_allocation){ .base = base,
 						       .size = size,
 						       .device = heap->device,
+						       .kind = heap->kind,
 						       .owner = owner,
 						       .mapped = chunk->mapped,
 						       .whole = chunk };

@@ -7,6 +7,7 @@
 #include "device/machine.h"
 #include "memory/memory.h"
 #include "memory/virtual.h"
+#include "queue/fence.h"
 #include "tool/tool.h"
 #include "util/process.h"
 #include "util/vector.h"
@@ -320,6 +321,11 @@ static enum femur_status refuse_offset(const void *start, uint64_t offset)
 		start, offset);
 }
 
+bool femur_can_export_dmabuf(void)
+{
+	return femur_hsa.amd_portable_export_dmabuf;
+}
+
 enum femur_status femur_memory_export(const void *start, size_t size, bool over_pcie,
 				      int *out_descriptor)
 {
@@ -327,7 +333,7 @@ enum femur_status femur_memory_export(const void *start, size_t size, bool over_
 	uint64_t offset;
 	int descriptor;
 
-	if (!femur_hsa.amd_portable_export_dmabuf)
+	if (!femur_can_export_dmabuf())
 		return femur_fail(FEMUR_UNSUPPORTED, "this ROCr cannot export a dma-buf");
 	if (!allocation ||
 	    size > (size_t)(allocation->base + allocation->size - (const char *)start))
@@ -351,4 +357,19 @@ enum femur_status femur_memory_export(const void *start, size_t size, bool over_
 	}
 	*out_descriptor = descriptor;
 	return FEMUR_OK;
+}
+
+/*
+ * Writes over PCIe may rest in the host data path (HDP), which a write to its register flushes.
+ * Reading the register back waits for that write. A GPU with no such path has no register.
+ */
+void femur_flush_remote_writes(const struct femur_device *device)
+{
+	volatile uint32_t *flush = device->info.hdp_flush[0];
+
+	if (flush) {
+		*flush = 1;
+		(void)*flush;
+	}
+	femur_note_foreign_writes();
 }

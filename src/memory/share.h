@@ -55,6 +55,11 @@ FEMUR_API enum femur_status femur_external_open(struct femur_external *external,
 						size_t size, void **out_pointer);
 FEMUR_API enum femur_status femur_external_destroy(struct femur_external *external);
 
+/* Makes what other PCIe devices have written to the device's memory visible to its later kernels.
+ */
+FEMUR_API void femur_flush_remote_writes(const struct femur_device *device);
+
+FEMUR_API bool femur_can_export_dmabuf(void);
 /* A dma-buf of the block of device memory that holds the range. */
 FEMUR_API enum femur_status femur_memory_export(const void *start, size_t size, bool over_pcie,
 						int *out_descriptor);

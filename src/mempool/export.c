@@ -59,7 +59,7 @@ enum femur_status femur_pool_import(int descriptor, struct femur_pool **out_pool
 				  descriptor);
 
 	enum femur_status status =
-		femur_pool_create(device_of(&label, label.owner), SIZE_MAX, false, out_pool);
+		femur_pool_create(device_of(&label, label.owner), SIZE_MAX, false, false, out_pool);
 
 	for (unsigned i = 0; i < FEMUR_MAX_DEVICES && !status; i++) {
 		if (label.readers >> i & 1 && device_of(&label, i))

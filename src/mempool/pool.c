@@ -44,13 +44,16 @@ static void note_trim_due(struct femur_pool_state *state)
 static void start(struct femur_pool *pool, size_t limit)
 {
 	femur_heap_start(&pool->state->heap, pool->device, limit);
+	if (pool->managed)
+		pool->state->heap.kind = FEMUR_MEMORY_MANAGED;
 	for (int i = 0; i <= FEMUR_POOL_THRESHOLD; i++)
 		pool->state->settings[i] = i != FEMUR_POOL_THRESHOLD;
 	pool->readers = pool->writers = femur_device_mask(pool->device);
 }
 
 static struct femur_pool *create_locked(struct femur_mempool_state *pools,
-					struct femur_device *device, size_t limit, bool exportable)
+					struct femur_device *device, size_t limit, bool exportable,
+					bool managed)
 {
 	struct femur_pool_state *state = calloc(1, sizeof(*state));
 	struct femur_pool *pool = state ? femur_handles_allocate(&femur_stream_pools) : NULL;
@@ -61,6 +64,7 @@ static struct femur_pool *create_locked(struct femur_mempool_state *pools,
 	}
 	pool->device = device;
 	pool->exportable = exportable;
+	pool->managed = managed;
 	pool->state = state;
 	start(pool, limit);
 	LIST_INSERT_HEAD(&pools->states, state, link);
@@ -69,38 +73,39 @@ static struct femur_pool *create_locked(struct femur_mempool_state *pools,
 }
 
 enum femur_status femur_pool_create(struct femur_device *device, size_t limit, bool exportable,
-				    struct femur_pool **out_pool)
+				    bool managed, struct femur_pool **out_pool)
 {
 	struct femur_mempool_state *pools = lock_pools(device);
 
-	*out_pool = create_locked(pools, device, limit, exportable);
+	*out_pool = create_locked(pools, device, limit, exportable, managed);
 	unlock(pools);
 	return *out_pool ? FEMUR_OK : FEMUR_NO_MEMORY;
 }
 
-struct femur_pool *femur_pool_default(struct femur_device *device)
+struct femur_pool *femur_pool_default(struct femur_device *device, bool managed)
 {
 	struct femur_mempool_state *pools = device->mempool;
 
-	if (!pools->default_pool) {
+	if (!pools->default_pool[managed]) {
 		lock_pools(device);
-		if (!pools->default_pool)
-			pools->default_pool = create_locked(pools, device, SIZE_MAX, false);
+		if (!pools->default_pool[managed])
+			pools->default_pool[managed] =
+				create_locked(pools, device, SIZE_MAX, false, managed);
 		unlock(pools);
 	}
-	return pools->default_pool;
+	return pools->default_pool[managed];
 }
 
-struct femur_pool *femur_pool_current(struct femur_device *device)
+struct femur_pool *femur_pool_current(struct femur_device *device, bool managed)
 {
-	struct femur_pool *pool = device->mempool->current;
+	struct femur_pool *pool = device->mempool->current[managed];
 
-	return pool ? pool : femur_pool_default(device);
+	return pool ? pool : femur_pool_default(device, managed);
 }
 
 void femur_pool_make_current(struct femur_pool *pool)
 {
-	pool->device->mempool->current = pool;
+	pool->device->mempool->current[pool->managed] = pool;
 }
 
 /* Shrinks a pool towards that size, and returns whether it released anything. It may free the
@@ -182,13 +187,13 @@ enum femur_status femur_pool_destroy(struct femur_pool *pool)
 {
 	struct femur_mempool_state *pools = pool->device->mempool;
 
-	if (pool == pools->default_pool)
+	if (pool == pools->default_pool[pool->managed])
 		return femur_fail(FEMUR_BAD_VALUE, "a default pool cannot be destroyed");
 	if (!femur_handle_revoke(&pool->handle))
 		return FEMUR_BAD_VALUE;
 	lock_pools(pool->device);
-	if (pools->current == pool)
-		pools->current = NULL;
+	if (pools->current[pool->managed] == pool)
+		pools->current[pool->managed] = NULL;
 	pool->state->destroyed = true;
 	pool->state->settings[FEMUR_POOL_THRESHOLD] = 0;
 	if (!femur_shutting_down())
@@ -206,13 +211,15 @@ void femur_pools_reset(struct femur_device *device)
 	for (struct femur_pool_state *state = LIST_FIRST(&pools->states); state;
 	     state = LIST_NEXT(state, link))
 		femur_heap_clear(&state->heap);
-	if (pools->default_pool)
-		start(pools->default_pool, SIZE_MAX);
-	pools->current = NULL;
+	for (size_t i = 0; i < COUNT_OF(pools->current); i++) {
+		if (pools->default_pool[i])
+			start(pools->default_pool[i], SIZE_MAX);
+		pools->current[i] = NULL;
+	}
 	unlock(pools);
 	femur_pools_release_idle(device);
 	while ((pool = femur_handles_next(&femur_stream_pools, pool))) {
-		if (pool->device == device && pool != pools->default_pool)
+		if (pool->device == device && pool != pools->default_pool[pool->managed])
 			femur_pool_destroy(pool);
 	}
 }

@@ -21,7 +21,7 @@ enum femur_pool_value {
 struct femur_pool {
 	struct femur_handle handle;
 	struct femur_device *device;
-	bool exportable;
+	bool exportable, managed;
 	_Atomic uint64_t readers, writers; /* Masks of devices, as the program has set them. */
 	struct femur_pool_state *state;	   /* It outlives the pool while it has allocations. */
 };
@@ -31,13 +31,14 @@ extern FEMUR_API struct femur_handles femur_stream_pools;
 extern FEMUR_API _Atomic uint64_t femur_pools_to_trim;
 
 FEMUR_API enum femur_status femur_pool_create(struct femur_device *device, size_t limit,
-					      bool exportable, struct femur_pool **out_pool);
+					      bool exportable, bool managed,
+					      struct femur_pool **out_pool);
 /* Allocations from it stay valid. A default pool cannot be destroyed. */
 FEMUR_API enum femur_status femur_pool_destroy(struct femur_pool *pool);
 
-/* Both give NULL if memory ran out. */
-FEMUR_API struct femur_pool *femur_pool_default(struct femur_device *device);
-FEMUR_API struct femur_pool *femur_pool_current(struct femur_device *device);
+/* A device has one of each for its own memory, and for managed memory. NULL if memory ran out. */
+FEMUR_API struct femur_pool *femur_pool_default(struct femur_device *device, bool managed);
+FEMUR_API struct femur_pool *femur_pool_current(struct femur_device *device, bool managed);
 FEMUR_API void femur_pool_make_current(struct femur_pool *pool);
 
 /* With `wasteful`, it may take a little of a large chunk, which then cannot be released. */

@@ -25,7 +25,8 @@ struct femur_mempool_state {
 	struct femur_mutex lock;
 	/* All pools, and those of them that may have memory to release when the host has waited. */
 	LIST_HEAD(, femur_pool_state) states, trim_due;
-	struct femur_pool *_Atomic default_pool, *_Atomic current;
+	/* These are indexed by whether the pool is of managed memory. */
+	struct femur_pool *_Atomic default_pool[2], *_Atomic current[2];
 
 	/* The lock in graph_memory.c guards the rest. */
 	struct femur_usage graph_used;	   /* What launches of graphs have left allocated. */

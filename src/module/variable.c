@@ -90,12 +90,13 @@ static struct femur_allocation *find_managed(const struct femur_module *module, 
 enum femur_status femur_module_variable(struct femur_module *module, const char *name,
 					struct femur_allocation **out_variable)
 {
+	struct femur_module *first = module->library ?: module;
 	uint32_t size;
 	char *base;
 
-	femur_mutex_lock(&module->lock);
-	*out_variable = module->object->managed.count ? find_managed(module, name) : NULL;
-	femur_mutex_unlock(&module->lock);
+	femur_mutex_lock(&first->lock);
+	*out_variable = first->object->managed.count ? find_managed(first, name) : NULL;
+	femur_mutex_unlock(&first->lock);
 	if (*out_variable)
 		return FEMUR_OK;
 

@@ -19,18 +19,24 @@ enum femur_status femur_sync_points_finish(femur_sync_points *points, enum femur
 	return status;
 }
 
-enum femur_status femur_device_finish(struct femur_device *device, bool block)
+bool femur_device_tails(struct femur_device *device, femur_sync_points *points)
 {
 	const struct femur_queue_state *state = device->queue;
-	enum femur_status status = femur_device_fault(device);
-	femur_sync_points points = { 0 };
 	bool complete = true;
 
 	for (unsigned i = 0; i < state->count && complete; i++)
 		complete =
 			state->queues[i]->queue.traits.background ||
-			femur_sync_points_add(&points, femur_queue_tail(&state->queues[i]->queue));
-	if (!complete || (state->deferred_count && !femur_deferred_queue_tails(device, &points)))
+			femur_sync_points_add(points, femur_queue_tail(&state->queues[i]->queue));
+	return complete && (!state->deferred_count || femur_deferred_queue_tails(device, points));
+}
+
+enum femur_status femur_device_finish(struct femur_device *device, bool block)
+{
+	enum femur_status status = femur_device_fault(device);
+	femur_sync_points points = { 0 };
+
+	if (!femur_device_tails(device, &points))
 		status = status ?: FEMUR_NO_MEMORY;
 	if (points.count)
 		status = femur_sync_points_finish(&points, status, block);

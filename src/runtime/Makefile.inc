@@ -1,6 +1,8 @@
 src_libcore_a_SOURCES += \
 	src/runtime/call.c \
 	src/runtime/call.h \
+	src/runtime/execution_context.c \
+	src/runtime/execution_context.h \
 	src/runtime/fault.c \
 	src/runtime/fault.h \
 	src/runtime/loader.c \

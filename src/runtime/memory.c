@@ -74,6 +74,8 @@ enum femur_status femur_allocate_async(struct femur_pool *pool, struct femur_str
 		return FEMUR_NO_MEMORY;
 	if (likely(!femur_capture_affects(stream)))
 		return take_from_pool(pool, stream, size, out_pointer);
+	if (pool->managed)
+		return femur_fail(FEMUR_UNSUPPORTED, "a graph cannot allocate managed memory");
 
 	const uint64_t peers = pool->readers & ~femur_device_mask(device);
 	struct femur_graph_allocation *allocation =

@@ -76,13 +76,6 @@ enum femur_status femur_synchronize_device(struct femur_device *device)
 		       ?: femur_pools_after(femur_device_finish(device, true), true);
 }
 
-enum femur_status femur_destroy_stream(struct femur_stream *stream)
-{
-	if (stream->capture)
-		femur_capture_forget_stream(stream);
-	return femur_stream_destroy(stream);
-}
-
 enum femur_status femur_destroy_event(struct femur_event *event)
 {
 	if (femur_any_capture())

@@ -47,8 +47,7 @@ FEMUR_API enum femur_status femur_synchronize_stream(struct femur_stream *stream
 FEMUR_API enum femur_status femur_synchronize_event(struct femur_event *event, bool block);
 FEMUR_API enum femur_status femur_synchronize_device(struct femur_device *device);
 
-/* Each takes the object out of any capture first. */
-FEMUR_API enum femur_status femur_destroy_stream(struct femur_stream *stream);
+/* Takes the event out of any capture first. */
 FEMUR_API enum femur_status femur_destroy_event(struct femur_event *event);
 
 #endif

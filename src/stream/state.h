@@ -25,6 +25,7 @@ struct femur_stream {
 	atomic_bool waits_asleep;
 	_Atomic uint8_t wait_policy; /* Only the entry layer reads this. */
 	uint64_t id;		     /* It is unique in the process. */
+	uint64_t context_id;	     /* The execution context that it was created in, or 0. */
 	enum femur_stream_kind kind;
 	enum femur_priority priority;
 	LIST_ENTRY(femur_stream) active_link;  /* le_prev is NULL while it is not in that list. */

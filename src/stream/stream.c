@@ -88,19 +88,15 @@ struct femur_queue_traits femur_stream_traits(const struct femur_stream *stream)
 		     : (struct femur_queue_traits){ .priority = stream->priority };
 }
 
-enum femur_status femur_stream_create_masked(struct femur_device *device,
-					     const uint32_t mask[FEMUR_CU_MASK_WORDS],
-					     struct femur_stream **out_stream)
+enum femur_status femur_stream_create_on(struct femur_device *device, enum femur_stream_kind kind,
+					 const struct femur_queue_traits *traits,
+					 struct femur_stream **out_stream)
 {
-	struct femur_queue_traits traits = { .priority = FEMUR_PRIORITY_NORMAL };
-
-	memcpy(traits.mask, mask, sizeof(traits.mask));
-
-	enum femur_status status = femur_stream_create_with_traits(device, &traits, out_stream);
+	enum femur_status status = femur_stream_create_with_traits(device, traits, out_stream);
 
 	if (status)
 		return status;
-	(*out_stream)->kind = FEMUR_STREAM_BLOCKING;
+	(*out_stream)->kind = kind;
 	publish(*out_stream);
 	return FEMUR_OK;
 }
@@ -325,7 +321,7 @@ enum femur_status femur_stream_finish(struct femur_stream *stream, bool block)
 /* A blocking stream's next work would also follow the null stream, which its own tail may not. */
 enum femur_status femur_stream_drain(struct femur_stream *stream)
 {
-	struct femur_fence *fence;
+	struct femur_fence *fence = NULL;
 
 	if (stream->kind != FEMUR_STREAM_BLOCKING)
 		return femur_stream_finish(stream, true);

@@ -23,10 +23,10 @@ FEMUR_API enum femur_status femur_stream_create(struct femur_device *device,
 						enum femur_stream_kind kind,
 						enum femur_priority priority,
 						struct femur_stream **out_stream);
-/* Creates a blocking stream whose kernels run only on the multiprocessors of the mask. */
-FEMUR_API enum femur_status femur_stream_create_masked(struct femur_device *device,
-						       const uint32_t mask[FEMUR_CU_MASK_WORDS],
-						       struct femur_stream **out_stream);
+/* The same for a stream that runs on queues with these traits. */
+enum femur_status femur_stream_create_on(struct femur_device *device, enum femur_stream_kind kind,
+					 const struct femur_queue_traits *traits,
+					 struct femur_stream **out_stream);
 /* Creates a stream that the program never gets. It is no valid handle, and it outlives a reset. */
 FEMUR_API enum femur_status femur_stream_create_private(struct femur_device *device,
 							enum femur_stream_kind kind,

@@ -13,8 +13,9 @@
 
 #define LEVEL_OF_TOPICS 3
 
-static FILE *log_file; /* It is NULL if the log is off. */
-static unsigned topics;
+static FILE *log_file; /* It is opened before the log is first turned on. */
+static _Atomic bool is_on;
+static _Atomic unsigned topics;
 static _Thread_local unsigned reasons_given;
 
 /* As in AMD's runtime, each process has a file of its own. */
@@ -36,14 +37,29 @@ static FILE *open_log(void)
 	return file ?: stderr;
 }
 
+static void open_log_once(void)
+{
+	log_file = open_log();
+}
+
+static void set_switch(size_t level, unsigned mask)
+{
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
+
+	if (level)
+		pthread_once(&once, open_log_once);
+	topics = level >= LEVEL_OF_TOPICS ? mask : 0;
+	is_on = level;
+}
+
 static void read_log_switch(void)
 {
 	const long level = femur_env_number("AMD_LOG_LEVEL", 0, INT32_MAX, 0);
+	const bool on = femur_env_flag("FEMUR_LOG", false);
 
-	if (level >= LEVEL_OF_TOPICS)
-		topics = femur_env_number("AMD_LOG_MASK", -1, UINT32_MAX, -1);
-	if (femur_env_flag("FEMUR_LOG", false) || level)
-		log_file = open_log();
+	set_switch(level ?: on, level >= LEVEL_OF_TOPICS
+					? femur_env_number("AMD_LOG_MASK", -1, UINT32_MAX, -1)
+					: 0);
 }
 
 /* Prints with one write, so that the lines of threads and of MPI ranks stay whole. */
@@ -61,7 +77,14 @@ bool femur_logging(void)
 	static pthread_once_t once = PTHREAD_ONCE_INIT;
 
 	pthread_once(&once, read_log_switch);
-	return log_file;
+	return is_on;
+}
+
+/* The variables are read first, so that they do not override this later. */
+void femur_log_set(size_t level, unsigned mask)
+{
+	femur_logging();
+	set_switch(level, mask);
 }
 
 bool femur_logs(enum femur_log_topic topic)

@@ -3,6 +3,7 @@
 #define FEMUR_UTIL_STATUS_H
 
 #include <stdbool.h>
+#include <stddef.h>
 
 #include "util/compiler.h"
 
@@ -50,6 +51,8 @@ enum femur_log_topic {
 };
 
 FEMUR_API bool femur_logging(void);
+/* Replaces the values of AMD_LOG_LEVEL and AMD_LOG_MASK. A level of 0 turns the log off. */
+FEMUR_API void femur_log_set(size_t level, unsigned mask);
 FEMUR_API bool femur_logs(enum femur_log_topic topic);
 /* Counts this thread's calls of femur_log_reason and femur_warn. */
 FEMUR_API unsigned femur_reasons_given(void);

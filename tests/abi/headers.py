@@ -8,7 +8,7 @@ Each side is compiled, and what the compiler saw becomes a dictionary of facts, 
     hipPos.y                          at 8: long unsigned int
     hipFree()                         enum hipError_t (void *)
 
-With ABI 7 both sides must have the same facts. With 5 and 6, ours may have more.
+Ours may have more facts, since they also cover later releases.
 """
 
 import ctypes
@@ -242,7 +242,7 @@ def main(abi, library, include, differences):
     our_texts, their_texts = error_texts(femur, ctypes.CDLL(library), theirs)
     ours |= our_texts
     theirs |= their_texts
-    names = ours.keys() | theirs.keys() if abi == "7" else theirs.keys()
+    names = theirs.keys()
     for sample in "hipFree()", "hipPos.y", "hipError_t.hipSuccess", "hipStreamPerThread":
         assert sample in names, f"{sample} was not found, so facts of its kind are not compared"
 

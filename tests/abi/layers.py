@@ -64,8 +64,8 @@ def check_calls(archive):
     for number, words in enumerate(map(str.split, listing.stdout.splitlines())):
         if len(words) == 1:
             member = f"{words[0]}{number}"
-        # For hipGetProcAddress, exports.c takes the address of every entry point, its own too.
-        elif len(words) == 2 and "exports" not in member:
+        # For hipGetProcAddress and the dispatch table, these files refer to every entry point.
+        elif len(words) == 2 and not re.search("exports|hip7_a-(dispatch|wrappers)", member):
             wanted[member].add(words[1])
         elif len(words) == 3:
             owners[words[2]] = member

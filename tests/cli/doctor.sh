@@ -59,7 +59,7 @@ program() {
 }
 
 program 'a "b' libamdhip64.so.6 hip_4.2 hipMalloc hipFree hipProfilerStart hipNovelty
-finds 1 'error +imports +a "b imports hipNovelty, which .* lacks' runtime=system doctor "$work/a \"b"
+finds 1 'error +imports +a "b imports hipNovelty@hip_4.2, which .* lacks' runtime=system doctor "$work/a \"b"
 says out '^ok +abi +it needs libamdhip64.so.6, which Femur has'
 says out '^warning +imports .* hipProfilerStart, which fails'
 says out '^ok +imports .* 2 functions'
@@ -67,6 +67,9 @@ exits 1 doctor "$work/a \"b" --json
 answers '[f["message"][:10] for f in it["findings"] if f["severity"] == "error"]' "['a \"b impor']"
 answers 'all((f["severity"] == "ok") == (f["advice"] is None) for f in it["findings"])' True
 
+program current libamdhip64.so.7 hip_7.18 hipGraphGetId hipMalloc
+finds 1 'error +imports +current imports hipMalloc@hip_7.18, which .* lacks' runtime=system doctor "$work/current"
+says out '^ok +imports .* 1 functions'
 program old libamdhip64.so.4 hip_4.2 hipMalloc
 PATH=$work:$PATH finds 1 'error +abi +it needs libamdhip64.so.4' 'ROCm 5, 6 or 7' doctor old
 program openmp libomptarget.so.19.1 VERS1.0 __tgt_target_kernel __tgt_novelty

@@ -1,5 +1,5 @@
 HIP_TESTS = tests/hip/cases.sh tests/hip/counts.sh tests/hip/differential.sh \
-	tests/hip/examples.sh tests/hip/overlap.sh tests/hip/process.sh tests/hip/rocrand.sh \
+	tests/hip/after_7_2.sh tests/hip/examples.sh tests/hip/overlap.sh tests/hip/process.sh tests/hip/rocrand.sh \
 	tests/hip/settings.sh tests/hip/visibility.sh
 TESTS += $(HIP_TESTS)
 EXTRA_DIST += $(HIP_TESTS) tests/hip/harness.h tests/hip/differential.hip \
@@ -54,6 +54,10 @@ check_PROGRAMS += tests/hip/clients tests/hip/newest
 tests_hip_newest_CFLAGS = $(TEST_CFLAGS) -I$(srcdir)/include
 tests_hip_newest_LDFLAGS = -Wl,-rpath-link,lib/femur
 tests_hip_newest_LDADD = lib/femur/libamdhip64.so.7
+check_PROGRAMS += tests/hip/after_7_2
+tests_hip_after_7_2_CFLAGS = $(tests_hip_newest_CFLAGS)
+tests_hip_after_7_2_LDFLAGS = $(tests_hip_newest_LDFLAGS)
+tests_hip_after_7_2_LDADD = $(tests_hip_newest_LDADD)
 tests_hip_clients_CFLAGS = $(tests_hip_newest_CFLAGS)
 tests_hip_clients_LDFLAGS = $(tests_hip_newest_LDFLAGS)
 tests_hip_clients_LDADD = $(tests_hip_newest_LDADD)

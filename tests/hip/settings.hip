@@ -20,7 +20,7 @@ __global__ void wait_for(int *gate)
 static size_t number(const char *variable)
 {
 	EXPECT(getenv(variable));
-	return strtoul(getenv(variable), nullptr, 0);
+	return strtoul(getenv(variable) ?: "", nullptr, 0);
 }
 
 static char *device_memory(size_t size)
@@ -139,8 +139,8 @@ CASE(when_named, upload_of_a_mapped_file)
 	const int file = fileno(tmpfile());
 
 	EQUAL(ftruncate(file, size), 0);
-	OK(hipMemcpy(device_memory(size), mmap(nullptr, size, PROT_READ, MAP_PRIVATE, file, 0), size,
-		     hipMemcpyHostToDevice));
+	OK(hipMemcpy(device_memory(size), mmap(nullptr, size, PROT_READ, MAP_PRIVATE, file, 0),
+		     size, hipMemcpyHostToDevice));
 }
 
 CASE(when_named, print_the_mapping_of_managed_memory)

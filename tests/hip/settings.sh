@@ -76,9 +76,9 @@ says record '^sdma.*type=copy_linear bytes=1048576$' 2
 
 # By default a large copy is pinned, unless its pages are a file's.
 under pageable_upload BYTES=9000000
-says record '^sdma.*type=copy bytes=2097152$' 0
+says record '^sdma.*type=copy_linear bytes=2097152$' 0
 under upload_of_a_mapped_file BYTES=9000000
-says record '^sdma.*type=copy bytes=2097152$' 4
+says record '^sdma.*type=copy_linear bytes=2097152$' 4
 
 if [ -d /sys/kernel/mm/transparent_hugepage ]; then
 	under print_the_mapping_of_managed_memory BYTES=5000000

@@ -12,7 +12,7 @@ mapfile -t uuids < <(grep -o 'GPU-[0-9a-f]*' "$work/out")
 # shows RUNTIME BUSES SETTING...
 shows() {
 	succeeds soft --runtime="$1" env "${@:3}" tests/hip/process-O2 list_devices
-	[ "$(sed 's/0000:0\(.\):00.0 /\1/g' "$work/out")" = "$2end" ] ||
+	[ "$(sed 's/00fe:0\(.\):00.0 /\1/g' "$work/out")" = "$2end" ] ||
 		fail "${*:3} on $1 gives $(cat "$work/out"), not buses $2"
 }
 

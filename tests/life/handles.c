@@ -30,6 +30,7 @@ struct handles {
 	hipMipmappedArray_t mipmap;
 	hipMemPool_t pool;
 	hipTextureObject_t texture;
+	hipExecutionCtx_t context;
 };
 
 #define KIND(type, field) \
@@ -47,7 +48,8 @@ static const struct {
 	KIND(hipLibrary_t, library),	   KIND(hipKernel_t, kernel),
 	KIND(hipArray_t, array),	   KIND(hipArray_const_t, array),
 	KIND(hipMipmappedArray_t, mipmap), KIND(hipMipmappedArray_const_t, mipmap),
-	KIND(hipMemPool_t, pool),	   KIND(hipTextureObject_t, texture),
+	KIND(hipExecutionCtx_t, context),  KIND(hipMemPool_t, pool),
+	KIND(hipTextureObject_t, texture),
 };
 
 enum wrong {
@@ -74,6 +76,12 @@ static void make(struct handles *out)
 	const hipMemPoolProps pool = { .allocType = hipMemAllocationTypePinned,
 				       .location.type = hipMemLocationTypeDevice };
 
+	hipDevResourceDesc_t descriptor;
+	hipDevResource units;
+
+	MAKE(hipDeviceGetDevResource(0, &units, hipDevResourceTypeSm));
+	MAKE(hipDevResourceGenerateDesc(&descriptor, &units, 1));
+	MAKE(hipGreenCtxCreate(&out->context, descriptor, 0, 0));
 	MAKE(hipStreamCreate(&out->stream));
 	MAKE(hipEventCreate(&out->event));
 	MAKE(hipGraphCreate(&out->graph, 0));
@@ -100,7 +108,7 @@ static void destroy(const struct handles *all)
 	     hipGraphDestroy(all->graph) || hipUserObjectRelease(all->object, 1) ||
 	     hipModuleUnload(all->module) || hipLibraryUnload(all->library) ||
 	     hipFreeArray(all->array) || hipFreeMipmappedArray(all->mipmap) ||
-	     hipMemPoolDestroy(all->pool));
+	     hipMemPoolDestroy(all->pool) || hipExecutionCtxDestroy(all->context));
 }
 
 static char *handle_at(const struct handles *all, size_t offset)

@@ -70,6 +70,11 @@ typedef enum hipResourceType {
 	hipResourceTypePitch2D = 3,
 } hipResourceType;
 
+typedef struct hipArrayMemoryRequirements {
+	size_t alignment;
+	size_t size;
+} hipArrayMemoryRequirements;
+
 FEMUR_HIP_END
 
 #endif

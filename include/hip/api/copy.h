@@ -93,6 +93,13 @@ typedef struct hipMemcpy3DPeerParms {
 typedef enum hipMemcpyFlags {
 	hipMemcpyFlagDefault = 0,
 	hipMemcpyFlagPreferOverlapWithCompute = 0x1,
+	hipMemcpyFlagExtPreferCE = 0x100,
+	hipMemcpyFlagExtOpSwap = 0x200, /* The two ends exchange their contents. */
+	hipMemcpyFlagExtOpIndirectSrc = 0x400,
+	hipMemcpyFlagExtOpIndirectDst = 0x800,
+	hipMemcpyFlagExtPreferComputeEngine = 0x1000,
+	hipMemcpyFlagExtPreferLinear = 0x2000,
+	hipMemcpyFlagExtPreferBroadcast = 0x4000,
 } hipMemcpyFlags;
 
 /* When a copy of a batch may read its source. */
@@ -110,6 +117,29 @@ typedef struct hipMemcpyAttributes {
 	hipMemLocation dstLocHint;
 	unsigned int flags; /* of hipMemcpyFlags */
 } hipMemcpyAttributes;
+
+typedef struct hipExtMemcpyAttributes {
+	hipMemcpySrcAccessOrder srcAccessOrder;
+	hipMemLocation srcLocHint;
+	hipMemLocation dstLocHint;
+	unsigned int flags; /* of hipMemcpyFlags */
+	uint32_t reserved[8];
+} hipExtMemcpyAttributes;
+
+/* AMD reserves these two for future use. One that is all zeros asks for nothing. */
+typedef struct hipExtMemcpyWait {
+	void *addr;
+	uint64_t value, mask;
+	uint32_t compareOp, reserved0;
+	uint64_t reserved[4];
+} hipExtMemcpyWait;
+
+typedef struct hipExtMemcpySignal {
+	void *addr;
+	uint64_t data;
+	uint32_t signalOp, reserved0;
+	uint64_t reserved[5];
+} hipExtMemcpySignal;
 
 typedef struct hipOffset3D {
 	size_t x;

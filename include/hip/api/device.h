@@ -57,6 +57,17 @@ enum hipFlushGPUDirectRDMAWritesOptions {
 	hipFlushGPUDirectRDMAWritesOptionMemOps = 2,
 };
 
+enum hipFlushGPUDirectRDMAWritesTarget {
+	hipFlushGPUDirectRDMAWritesTargetCurrentDevice = 0,
+};
+
+enum hipFlushGPUDirectRDMAWritesScope {
+	hipFlushGPUDirectRDMAWritesToOwner = 100,
+	hipFlushGPUDirectRDMAWritesToAllDevices = 200,
+};
+
+#define hipInitDeviceFlagsAreValid 0x1
+
 enum hipGPUDirectRDMAWritesOrdering {
 	hipGPUDirectRDMAWritesOrderingNone = 0,
 	hipGPUDirectRDMAWritesOrderingOwner = 100,
@@ -329,6 +340,13 @@ typedef enum hipDeviceAttribute_t {
 	hipDeviceAttributeHostRegisterSupported = 90,
 	hipDeviceAttributeMemoryPoolSupportedHandleTypes = 91,
 	hipDeviceAttributeHostNumaId = 92,
+	hipDeviceAttributeDmaBufSupported = 93,
+	hipDeviceAttributeGPUDirectRDMAWithHipVMMSupported = 94,
+	hipDeviceAttributeHandleTypeFabricSupported = 95,
+	hipDeviceAttributeHostAllocDmaBufSupported = 96,
+	hipDeviceAttributeGPUDirectRDMASupported = 97,
+	hipDeviceAttributeGPUDirectRDMAFlushWritesOptions = 98,
+	hipDeviceAttributeGPUDirectRDMAWritesOrdering = 99,
 	hipDeviceAttributeCudaCompatibleEnd = 9999,
 	hipDeviceAttributeAmdSpecificBegin = 10000,
 	hipDeviceAttributeClockInstructionRate = 10000,

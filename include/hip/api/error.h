@@ -94,10 +94,15 @@ FEMUR_HIP_BEGIN
 	X(hipErrorInvalidChannelDescriptor, 911, \
 	  "invalid resource description of texture passed to the api") \
 	X(hipErrorInvalidTexture, 912, "invalid texture object passed to the api") \
+	X(hipErrorInvalidResourceType, 914, "resource type is not valid for the operation") \
+	X(hipErrorInvalidResourceConfiguration, 915, \
+	  "resource configuration is not valid for the operation") \
+	X(hipErrorStreamDetached, 916, "the stream is detached") \
 	X(hipErrorUnknown, 999, "unknown error") \
 	X(hipErrorRuntimeMemory, 1052, "runtime memory call returned error") \
 	X(hipErrorRuntimeOther, 1053, "runtime call other than memory returned error") \
-	X(hipErrorTbd, 1054, "unknown error")
+	X(hipErrorInvalidClusterSize, 1054, "invalid cluster size") \
+	X(hipErrorTbd, 1055, "unknown error")
 
 #define FEMUR_HIP_ENUMERATOR(name, value, text) name = value,
 typedef enum hipError_t {

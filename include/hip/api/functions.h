@@ -7,6 +7,7 @@
 #include "device.h"
 #include "error.h"
 #include "event.h"
+#include "execution_context.h"
 #include "graph.h"
 #include "graph_nodes.h"
 #include "interop.h"

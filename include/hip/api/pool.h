@@ -9,6 +9,7 @@ FEMUR_HIP_BEGIN
 typedef enum hipMemAllocationType {
 	hipMemAllocationTypeInvalid = 0,
 	hipMemAllocationTypePinned = 1,
+	hipMemAllocationTypeManaged = 2,
 	hipMemAllocationTypeUncached = 0x40000000,
 	hipMemAllocationTypeMax = 0x7fffffff,
 } hipMemAllocationType;

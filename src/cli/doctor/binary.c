@@ -38,14 +38,15 @@ void examine_imports(Elf *elf, const char *name, const json_t *runtimes)
 	int built = 0;
 
 	json_object_foreach (imports, symbol, from) {
-		const char *library = json_string_value(from);
+		const char *library = json_string_value(json_array_get(from, 0));
+		const json_t *version = json_array_get(from, 1);
 		const json_t *exports = json_object_get(runtimes, library);
 
 		if (!exports)
 			continue;
-		if (!json_object_get(exports, symbol)) {
-			add_finding(ERROR, "imports", "%s imports %s, which Femur's %s lacks", name,
-				    symbol, library);
+		if (!json_equal(json_object_get(exports, symbol), version)) {
+			add_finding(ERROR, "imports", "%s imports %s@%s, which Femur's %s lacks",
+				    name, symbol, json_string_value(version), library);
 			add_advice(
 				"build it with a ROCm or clang that Femur covers, or use --runtime=system");
 		} else if (is_stub(library, symbol)) {

@@ -10,8 +10,27 @@ struct femur_bytes elf_file_section(Elf *elf, const char *name)
 	return data ? (struct femur_bytes){ data->d_buf, data->d_size } : (struct femur_bytes){ 0 };
 }
 
-/* Returns the name of the library that must provide the symbol version with this index, or NULL. */
-static const char *library_of(Elf *elf, unsigned index)
+/* Returns the name of the version with this index that the file defines, or NULL. */
+static const char *defined_version(Elf *elf, unsigned index)
+{
+	GElf_Shdr header;
+	Elf_Data *definitions = elf_file_find(elf, ".gnu.version_d", &header);
+	GElf_Verdef version = { .vd_next = 1 };
+	GElf_Verdaux name;
+
+	for (size_t at = 0; definitions && version.vd_next && at < INT32_MAX &&
+			    gelf_getverdef(definitions, at, &version);
+	     at += version.vd_next) {
+		if (version.vd_ndx == index &&
+		    gelf_getverdaux(definitions, at + version.vd_aux, &name))
+			return elf_strptr(elf, header.sh_link, name.vda_name);
+	}
+	return NULL;
+}
+
+/* Returns the library that must provide the version with this index and the version's name, or
+ * NULL. */
+static json_t *needed_version(Elf *elf, unsigned index)
 {
 	GElf_Shdr header;
 	Elf_Data *needs = elf_file_find(elf, ".gnu.version_r", &header);
@@ -26,7 +45,9 @@ static const char *library_of(Elf *elf, unsigned index)
 		     version.vna_next && next < INT32_MAX && gelf_getvernaux(needs, next, &version);
 		     next += version.vna_next) {
 			if (version.vna_other == index)
-				return elf_strptr(elf, header.sh_link, need.vn_file);
+				return json_pack("[ss]",
+						 elf_strptr(elf, header.sh_link, need.vn_file),
+						 elf_strptr(elf, header.sh_link, version.vna_name));
 		}
 	}
 	return NULL;
@@ -44,15 +65,14 @@ static json_t *list_symbols(Elf *elf, bool defined)
 		const char *name = elf_strptr(elf, header.sh_link, symbol.st_name);
 		GElf_Versym version;
 
-		if (defined != (symbol.st_shndx != SHN_UNDEF))
+		if (defined != (symbol.st_shndx != SHN_UNDEF) ||
+		    !gelf_getversym(versions, i, &version))
 			continue;
+		version &= VERSION_INDEX_MASK;
 		if (defined)
-			json_object_set_new(list, name, json_true());
-		else if (GELF_ST_BIND(symbol.st_info) != STB_WEAK &&
-			 gelf_getversym(versions, i, &version))
-			json_object_set_new(
-				list, name,
-				json_string(library_of(elf, version & VERSION_INDEX_MASK)));
+			json_object_set_new(list, name, json_string(defined_version(elf, version)));
+		else if (GELF_ST_BIND(symbol.st_info) != STB_WEAK)
+			json_object_set_new(list, name, needed_version(elf, version));
 	}
 	return list;
 }

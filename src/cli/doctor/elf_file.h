@@ -10,11 +10,9 @@
 /* Returns the bytes of a section. Their `data` is NULL if there is no such section. */
 struct femur_bytes elf_file_section(Elf *elf, const char *name);
 
-/* Returns an object whose keys are the dynamic symbols that the file defines. */
+/* Returns an object that maps each versioned symbol that the file defines to its version. */
 json_t *elf_file_exports(Elf *elf);
-/*
- * Returns an object that maps each versioned symbol that the file needs to the name of its library.
- */
+/* Returns an object that maps each versioned symbol that the file needs to [library, version]. */
 json_t *elf_file_imports(Elf *elf);
 
 #endif

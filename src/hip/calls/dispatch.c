@@ -17,7 +17,7 @@ static struct table compiler = { "hip_compiler",    0,	  RUNTIME_SLOT, RUNTIME_S
 static struct table runtime = { "hip", RUNTIME_SLOT, OWN_SLOT, SLOTS, PTHREAD_ONCE_INIT, false };
 
 static struct femur_mutex lock;
-static bool is_traced;
+static atomic_bool is_traced;
 
 static void first_call(void);
 
@@ -131,8 +131,13 @@ __attribute__((naked)) static void first_call(void)
 
 void hip_dispatch_set_traced(bool traced)
 {
-	femur_mutex_lock(&lock);
 	is_traced = traced;
+	hip_dispatch_refresh();
+}
+
+void hip_dispatch_refresh(void)
+{
+	femur_mutex_lock(&lock);
 	if (compiler.filled)
 		fill(&compiler);
 	if (runtime.filled)

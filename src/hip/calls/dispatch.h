@@ -13,5 +13,8 @@
  * launch, which Femur's own tools leave out.
  */
 void hip_dispatch_set_traced(bool traced);
+/* Call this after a tool has subscribed or left, so that the slots suit the tools that there are.
+ */
+void hip_dispatch_refresh(void);
 
 #endif

@@ -250,4 +250,6 @@ void hip_log_subscribe(void)
 
 	if (femur_logging())
 		femur_tool_subscribe(&tool);
+	else
+		femur_tool_unsubscribe(&tool);
 }

@@ -4,7 +4,7 @@
 
 #include "hip/entry.h"
 
-/* Subscribes the tool, if FEMUR_LOG is set. */
+/* Subscribes the tool, if the log is on, and otherwise unsubscribes it. */
 void hip_log_subscribe(void);
 
 #endif

@@ -1,20 +1,50 @@
 /* Batches of copies. All of a batch is checked before any of it starts. */
-#include <stdlib.h>
-
+#include "hip/batch_runs.h"
 #include "hip/copy/submit.h"
 #include "image/array.h"
+#include "runtime/memory.h"
 
-/* Describes one copy of a batch as a box, and tells when it may read its source. */
-typedef hipError_t member_function(const void *batch, size_t index, struct hip_box *out_box,
-				   hipMemcpySrcAccessOrder *out_order);
+#define INDIRECT_FLAGS (hipMemcpyFlagExtOpIndirectSrc | hipMemcpyFlagExtOpIndirectDst)
+#define SWAP_STEP_BYTES MIB(16)
+
+struct member {
+	struct hip_box box;
+	hipMemcpySrcAccessOrder order; /* When it may read its source. */
+	bool swaps;		       /* Only a linear one can. */
+};
+
+typedef hipError_t member_function(const void *batch, size_t index, struct member *out_member);
+
+/* Exchanges two ranges piece by piece, through a buffer that lives in the stream's order. */
+static hipError_t swap(char *first, char *second, size_t size, struct hip_copy_mode mode)
+{
+	struct femur_stream *stream = hip_stream(mode.stream);
+	struct femur_pool *pool = femur_pool_default(stream->device, false);
+	void *buffer;
+	hipError_t error = pool ? hip_translate(femur_allocate_async(
+					  pool, stream, MIN(size, SWAP_STEP_BYTES), &buffer))
+				: hipErrorOutOfMemory;
+
+	if (error)
+		return error;
+	for (size_t at = 0; at < size && !error; at += SWAP_STEP_BYTES) {
+		const size_t step = MIN(size - at, SWAP_STEP_BYTES);
+
+		error = hip_copy_linear(buffer, first + at, step, hipMemcpyDefault, mode)
+				?: hip_copy_linear(first + at, second + at, step, hipMemcpyDefault, mode)
+				?: hip_copy_linear(second + at, buffer, step, hipMemcpyDefault, mode);
+	}
+	return hip_translate(femur_free_async(buffer, stream)) ?: error;
+}
 
 static hipError_t take_member(member_function *member, const void *batch, size_t index,
 			      hipStream_t stream, bool submit)
 {
 	struct hip_copy_mode mode = ASYNC(stream);
-	hipMemcpySrcAccessOrder order;
-	struct hip_box box;
-	hipError_t error = member(batch, index, &box, &order);
+	struct member taken = { .order = hipMemcpySrcAccessOrderStream };
+	hipError_t error = member(batch, index, &taken);
+	const hipMemcpySrcAccessOrder order = taken.order;
+	const struct hip_box box = taken.box;
 
 	if (error)
 		return error;
@@ -26,6 +56,8 @@ static hipError_t take_member(member_function *member, const void *batch, size_t
 	if (order == hipMemcpySrcAccessOrderDuringApiCall &&
 	    (box.from.array || femur_find_with_foreign(box.from.memory.ptr)))
 		mode.completion = FEMUR_SYNCHRONOUS;
+	if (taken.swaps && box.extent.width)
+		return swap(box.to.memory.ptr, box.from.memory.ptr, box.extent.width, mode);
 	return hip_copy_box(&box, mode);
 }
 
@@ -54,60 +86,87 @@ static hipError_t copy_batch(member_function *member, const void *batch, size_t 
 struct linear_batch {
 	void **to, **from;
 	const size_t *sizes;
-	const hipMemcpyAttributes *attributes;
-	const size_t *starts;
-	size_t attribute_count;
+	/* The extended attributes start as the plain ones do, so only their size differs. */
+	const char *attributes;
+	size_t attribute_bytes;
+	struct hip_runs runs;
 };
 
-static int compare_start(const void *index, const void *start)
-{
-	const size_t *range = start;
-
-	return *(const size_t *)index < range[0] ? -1 : *(const size_t *)index >= range[1];
-}
-
-static hipError_t linear_member(const void *data, size_t index, struct hip_box *out_box,
-				hipMemcpySrcAccessOrder *out_order)
+static hipError_t linear_member(const void *data, size_t index, struct member *out_member)
 {
 	const struct linear_batch *batch = data;
+	hipMemcpyAttributes attributes;
 
-	*out_box = (struct hip_box){ hip_pointer_end(batch->to[index], 0, hipMemcpyDefault, false),
-				     hip_pointer_end(batch->from[index], 0, hipMemcpyDefault, true),
-				     { batch->sizes[index], 1, 1 } };
-	*out_order = hipMemcpySrcAccessOrderStream;
-	if (!batch->attribute_count)
+	out_member->box =
+		(struct hip_box){ hip_pointer_end(batch->to[index], 0, hipMemcpyDefault, false),
+				  hip_pointer_end(batch->from[index], 0, hipMemcpyDefault, true),
+				  { batch->sizes[index], 1, 1 } };
+	if (!batch->runs.count)
 		return hipSuccess;
-
-	/* The last attributes apply from their start to the end of the batch. */
-	const size_t last = batch->attribute_count - 1;
-	const size_t *start = bsearch(&index, batch->starts, last, sizeof(*start), compare_start);
-
-	*out_order =
-		batch->attributes[start ? (size_t)(start - batch->starts) : last].srcAccessOrder;
-	return hipSuccess;
+	memcpy(&attributes,
+	       batch->attributes + hip_run_of(batch->runs, index) * batch->attribute_bytes,
+	       sizeof(attributes));
+	out_member->order = attributes.srcAccessOrder;
+	out_member->swaps = attributes.flags & hipMemcpyFlagExtOpSwap;
+	return attributes.flags & INDIRECT_FLAGS
+		       ? femur_fail_and_warn(hipErrorNotSupported,
+					     "indirect copies are not supported")
+		       : hipSuccess;
 }
 
-static bool is_valid(const struct linear_batch *batch, size_t count)
+static hipError_t copy_linear_batch(const struct linear_batch *batch, size_t count, size_t *failed,
+				    hipStream_t stream)
 {
-	if (!batch->to || !batch->from || !batch->sizes ||
-	    (batch->attribute_count && (!batch->attributes || !batch->starts)))
-		return false;
-	for (size_t i = 0; i < batch->attribute_count; i++) {
-		if (batch->starts[i] >= count ||
-		    (i ? batch->starts[i] <= batch->starts[i - 1] : batch->starts[i] != 0))
-			return false;
-	}
-	return true;
+	const bool valid =
+		batch->to && batch->from && batch->sizes &&
+		(!batch->runs.count || (batch->attributes && hip_runs_cover(batch->runs, count)));
+
+	return copy_batch(linear_member, valid ? batch : NULL, count, failed, stream);
 }
 
 hipError_t hipMemcpyBatchAsync(void **dsts, void **srcs, size_t *sizes, size_t count,
 			       hipMemcpyAttributes *attrs, size_t *attr_starts, size_t num_attrs,
 			       size_t *failed, hipStream_t stream)
 {
-	const struct linear_batch batch = { dsts, srcs, sizes, attrs, attr_starts, num_attrs };
+	const struct linear_batch batch = { dsts,	    srcs,
+					    sizes,	    (const char *)attrs,
+					    sizeof(*attrs), { attr_starts, num_attrs } };
 
-	return WITH_GPU(copy_batch(linear_member, is_valid(&batch, count) ? &batch : NULL, count,
-				   failed, stream));
+	return WITH_GPU(copy_linear_batch(&batch, count, failed, stream));
+}
+
+/* AMD's runtime has these three only on GPUs whose DMA engines do them. */
+static hipError_t check_extensions(const size_t *sizes, const size_t *dst_sizes,
+				   const hipExtMemcpyWait *waits, const hipExtMemcpySignal *signals,
+				   size_t count)
+{
+	for (size_t i = 0; sizes && i < count; i++) {
+		const char *feature = waits && waits[i].compareOp	      ? "a wait"
+				      : signals && signals[i].signalOp	      ? "a signal"
+				      : dst_sizes && dst_sizes[i] != sizes[i] ? "two sizes"
+									      : NULL;
+
+		if (feature)
+			return femur_fail_and_warn(hipErrorNotSupported,
+						   "a copy with %s is not supported", feature);
+		if ((waits && waits[i].addr) || (signals && signals[i].addr))
+			return femur_fail(hipErrorInvalidValue,
+					  "copy %zu has an address without a use", i);
+	}
+	return hipSuccess;
+}
+
+hipError_t hipExtMemcpyBatchAsync(void **dsts, void **srcs, size_t *sizes, size_t *dst_sizes,
+				  hipExtMemcpyWait *waits, hipExtMemcpySignal *signals,
+				  size_t count, hipExtMemcpyAttributes *attrs, size_t *attr_starts,
+				  size_t num_attrs, hipStream_t stream)
+{
+	const struct linear_batch batch = { dsts,	    srcs,
+					    sizes,	    (const char *)attrs,
+					    sizeof(*attrs), { attr_starts, num_attrs } };
+
+	return WITH_GPU(check_extensions(sizes, dst_sizes, waits, signals, count)
+				?: copy_linear_batch(&batch, count, NULL, stream));
 }
 
 /* Returns the size of an operand's elements, or 0 unless it is an array. */
@@ -138,8 +197,7 @@ static struct hip_end end_of(const hipMemcpy3DOperand *operand, size_t unit)
 	return end;
 }
 
-static hipError_t box_member(const void *batch, size_t index, struct hip_box *out_box,
-			     hipMemcpySrcAccessOrder *out_order)
+static hipError_t box_member(const void *batch, size_t index, struct member *out_member)
 {
 	const hipMemcpy3DBatchOp *op = (const hipMemcpy3DBatchOp *)batch + index;
 	const size_t to = unit_of(&op->dst), from = unit_of(&op->src);
@@ -147,9 +205,10 @@ static hipError_t box_member(const void *batch, size_t index, struct hip_box *ou
 
 	if (from && from != unit)
 		return femur_fail(hipErrorInvalidValue, "the arrays' elements differ in size");
-	*out_box = (struct hip_box){ end_of(&op->dst, unit), end_of(&op->src, unit), op->extent };
-	out_box->extent.width = femur_bytes_of(op->extent.width, unit);
-	*out_order = op->srcAccessOrder;
+	out_member->box =
+		(struct hip_box){ end_of(&op->dst, unit), end_of(&op->src, unit), op->extent };
+	out_member->box.extent.width = femur_bytes_of(op->extent.width, unit);
+	out_member->order = op->srcAccessOrder;
 	return hipSuccess;
 }
 

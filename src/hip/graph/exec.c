@@ -73,6 +73,13 @@ hipError_t hipGraphInstantiateWithParams(hipGraphExec_t *exec, hipGraph_t graph,
 	return WITH_GPU(params ? instantiate_with(exec, graph, params) : hipErrorInvalidValue);
 }
 
+hipError_t hipGraphExecGetId(hipGraphExec_t handle, unsigned int *id)
+{
+	struct femur_exec *exec;
+
+	return WITH_EXEC(handle, STORE_OUT(id, exec->serial));
+}
+
 hipError_t hipGraphExecGetFlags(hipGraphExec_t handle, unsigned long long *flags)
 {
 	struct femur_exec *exec;

@@ -253,3 +253,25 @@ hipError_t hipGraphChildGraphNodeGetGraph(hipGraphNode_t node, hipGraph_t *graph
 {
 	return WITH_GPU(LOCKED(get_child(hip_node(node), graph)));
 }
+
+hipError_t hipGraphGetId(hipGraph_t graph, unsigned int *id)
+{
+	return WITH_GPU(LOCKED(hip_graph(graph) ? STORE_OUT(id, hip_graph(graph)->serial)
+						: hipErrorInvalidValue));
+}
+
+hipError_t hipGraphNodeGetLocalId(hipGraphNode_t node, unsigned int *id)
+{
+	return WITH_GPU(
+		LOCKED(hip_node(node) ? STORE_OUT(id, hip_node(node)->id) : hipErrorInvalidValue));
+}
+
+static hipError_t get_tools_id(const struct femur_node *node, unsigned long long *id)
+{
+	return node ? STORE_OUT(id, node->graph->serial << 32 | node->id) : hipErrorInvalidValue;
+}
+
+hipError_t hipGraphNodeGetToolsId(hipGraphNode_t node, unsigned long long *id)
+{
+	return WITH_GPU(LOCKED(get_tools_id(hip_node(node), id)));
+}

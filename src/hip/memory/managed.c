@@ -2,6 +2,7 @@
 #include "memory/managed.h"
 
 #include "copy/prefetch.h"
+#include "hip/batch_runs.h"
 #include "hip/entry.h"
 
 _Static_assert(hipCpuDeviceId == FEMUR_LOCATION_HOST && hipInvalidDeviceId == FEMUR_LOCATION_NONE,
@@ -109,6 +110,92 @@ hipError_t hipMemPrefetchAsync_v2(const void *ptr, size_t count, hipMemLocation 
 	return WITH_GPU(is_location(location) && !flags
 				? prefetch(ptr, count, location_id(location), hip_stream(stream))
 				: hipErrorInvalidValue);
+}
+
+struct range_batch {
+	void **starts;
+	const size_t *sizes;
+	size_t count;
+	bool discards, prefetches;
+	const hipMemLocation *locations;
+	struct hip_runs runs;
+};
+
+static bool is_valid(const struct range_batch *batch, const struct femur_device *device)
+{
+	if (!batch->starts || !batch->sizes || !batch->count ||
+	    (batch->prefetches &&
+	     (!batch->locations || !hip_runs_cover(batch->runs, batch->count))))
+		return false;
+	for (size_t i = 0; i < batch->runs.count; i++) {
+		if (!is_location(batch->locations[i]) ||
+		    !is_location_id(location_id(batch->locations[i])))
+			return femur_fail(false, "location %zu does not exist", i);
+	}
+	for (size_t i = 0; i < batch->count; i++) {
+		const struct femur_allocation *allocation = femur_map_find(batch->starts[i]);
+
+		if (!is_range(batch->starts[i], batch->sizes[i]) ||
+		    !(allocation ? allocation->kind == FEMUR_MEMORY_MANAGED
+				 : device->info.svm_by_default))
+			return femur_fail(false, "range %zu is not managed memory", i);
+	}
+	return true;
+}
+
+/* All of a batch is checked before any of it starts. As in CUDA, it needs a stream of its own. */
+static hipError_t run_batch(struct range_batch batch, unsigned long long flags, hipStream_t handle)
+{
+	struct femur_stream *stream = handle ? hip_stream(handle) : NULL;
+
+	if (!stream || flags || !is_valid(&batch, stream->device))
+		return hipErrorInvalidValue;
+
+	enum femur_status status = femur_capture_allow_direct_work(stream);
+
+	for (size_t i = 0; batch.discards && i < batch.count && !status; i++)
+		status = femur_stream_discard(stream, batch.starts[i], batch.sizes[i]);
+	for (size_t i = 0; batch.prefetches && i < batch.count && !status; i++)
+		status = femur_stream_prefetch(
+			stream, batch.starts[i], batch.sizes[i],
+			location_id(batch.locations[hip_run_of(batch.runs, i)]));
+	return hip_translate(status);
+}
+
+hipError_t hipMemPrefetchBatchAsync(void **ptrs, size_t *sizes, size_t count,
+				    hipMemLocation *locations, size_t *location_starts,
+				    size_t num_locations, unsigned long long flags,
+				    hipStream_t stream)
+{
+	const struct range_batch batch = { ptrs,      sizes,
+					   count,     .prefetches = true,
+					   locations, { location_starts, num_locations } };
+
+	return WITH_GPU(run_batch(batch, flags, stream));
+}
+
+hipError_t hipMemDiscardBatchAsync(void **ptrs, size_t *sizes, size_t count,
+				   unsigned long long flags, hipStream_t stream)
+{
+	const struct range_batch batch = { ptrs, sizes, count, .discards = true };
+
+	return WITH_GPU(run_batch(batch, flags, stream));
+}
+
+hipError_t hipMemDiscardAndPrefetchBatchAsync(void **ptrs, size_t *sizes, size_t count,
+					      hipMemLocation *locations, size_t *location_starts,
+					      size_t num_locations, unsigned long long flags,
+					      hipStream_t stream)
+{
+	const struct range_batch batch = { ptrs,
+					   sizes,
+					   count,
+					   .discards = true,
+					   .prefetches = true,
+					   locations,
+					   { location_starts, num_locations } };
+
+	return WITH_GPU(run_batch(batch, flags, stream));
 }
 
 static hipError_t get_devices(int *list, size_t capacity, uint64_t devices)

@@ -23,7 +23,7 @@ static hipError_t allocate(void **pointer, size_t size, struct femur_pool *pool,
 	if (!size)
 		return hipSuccess;
 	if (!pool)
-		pool = femur_pool_current(stream->device);
+		pool = femur_pool_current(stream->device, false);
 	return pool ? hip_translate(femur_allocate_async(pool, stream, size, pointer))
 		    : hipErrorOutOfMemory;
 }
@@ -47,18 +47,21 @@ static hipError_t get_pool(hipMemPool_t *handle, struct femur_pool *pool)
 
 hipError_t hipDeviceGetDefaultMemPool(hipMemPool_t *pool, int device)
 {
-	return WITH_DEVICE(device, get_pool(pool, femur_pool_default(femur_device_at(device))));
+	return WITH_DEVICE(device,
+			   get_pool(pool, femur_pool_default(femur_device_at(device), false)));
 }
 
 hipError_t hipDeviceGetMemPool(hipMemPool_t *pool, int device)
 {
 	return WITH_GPU(femur_device_at(device)
-				? get_pool(pool, femur_pool_current(femur_device_at(device)))
+				? get_pool(pool, femur_pool_current(femur_device_at(device), false))
 				: hipErrorInvalidValue);
 }
 
 static hipError_t make_current(struct femur_pool *pool, const struct femur_device *device)
 {
+	if (pool->managed)
+		return femur_fail(hipErrorInvalidValue, "the pool is of managed memory");
 	if (pool->device != device)
 		return device ? hipErrorInvalidDevice : hipErrorInvalidValue;
 	femur_pool_make_current(pool);
@@ -72,14 +75,63 @@ hipError_t hipDeviceSetMemPool(int device, hipMemPool_t handle)
 	return WITH_POOL(handle, make_current(pool, femur_device_at(device)));
 }
 
+/* Returns NULL unless there can be a pool of that type at that location. */
+static struct femur_device *device_for(const hipMemLocation *location, hipMemAllocationType type)
+{
+	return location && (type == hipMemAllocationTypePinned ||
+			    type == hipMemAllocationTypeManaged)
+		       ? hip_device_at(*location)
+		       : NULL;
+}
+
+static hipError_t look_up(hipMemPool_t *handle, const hipMemLocation *location,
+			  hipMemAllocationType type,
+			  struct femur_pool *(*find)(struct femur_device *, bool))
+{
+	struct femur_device *device = device_for(location, type);
+
+	return device ? get_pool(handle, find(device, type == hipMemAllocationTypeManaged))
+		      : hipErrorInvalidValue;
+}
+
+hipError_t hipMemGetDefaultMemPool(hipMemPool_t *pool, hipMemLocation *location,
+				   hipMemAllocationType type)
+{
+	return WITH_GPU(look_up(pool, location, type, femur_pool_default));
+}
+
+hipError_t hipMemGetMemPool(hipMemPool_t *pool, hipMemLocation *location, hipMemAllocationType type)
+{
+	return WITH_GPU(look_up(pool, location, type, femur_pool_current));
+}
+
+hipError_t hipMemSetMemPool(hipMemLocation *location, hipMemAllocationType type,
+			    hipMemPool_t handle)
+{
+	struct femur_pool *pool;
+
+	return WITH_POOL(handle,
+			 pool->device == device_for(location, type) &&
+					 pool->managed == (type == hipMemAllocationTypeManaged)
+				 ? (femur_pool_make_current(pool), hipSuccess)
+				 : hipErrorInvalidValue);
+}
+
 static hipError_t create(struct femur_pool **pool, const hipMemPoolProps *props)
 {
-	if (!pool || !props || props->allocType != hipMemAllocationTypePinned ||
-	    !hip_device_at(props->location))
+	struct femur_device *device = props ? device_for(&props->location, props->allocType) : NULL;
+
+	if (!pool || !device)
 		return hipErrorInvalidValue;
+
+	const bool managed = props->allocType == hipMemAllocationTypeManaged;
+
+	if (managed && props->handleTypes)
+		return femur_fail(hipErrorInvalidValue,
+				  "a pool of managed memory cannot be shared");
 	return hip_translate(femur_pool_create(
-		hip_device_at(props->location), props->maxSize ? props->maxSize : SIZE_MAX,
-		props->handleTypes == hipMemHandleTypePosixFileDescriptor, pool));
+		device, props->maxSize ? props->maxSize : SIZE_MAX,
+		props->handleTypes == hipMemHandleTypePosixFileDescriptor, managed, pool));
 }
 
 hipError_t hipMemPoolCreate(hipMemPool_t *pool, const hipMemPoolProps *props)

@@ -8,6 +8,7 @@ HIP_SOURCE_FILES += \
 	src/hip/module/launch.h \
 	src/hip/module/library.c \
 	src/hip/module/module.c \
+	src/hip/module/module.h \
 	src/hip/module/multi_device.c \
 	src/hip/module/occupancy.c \
 	src/hip/module/register.c \

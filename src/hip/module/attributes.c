@@ -63,13 +63,23 @@ hipError_t hipFuncGetAttribute(int *value, hipFunction_attribute attribute, hipF
 	return WITH_GPU(get_one(value, attribute, femur_handles_find(&femur_kernels, function)));
 }
 
-static hipError_t set_one(const void *function, hipFuncAttribute attribute, int value)
+/* Sets the variable `kernel` to what the handle is on the device, and then evaluates `result`. */
+#define WITH_KERNEL_ON(handle, device, result) \
+	WITH_DEVICE(device, \
+		    hip_loaded_kernel((hipFunction_t)(handle), femur_device_at(device), &kernel) \
+			    ?: (result))
+
+hipError_t hipKernelGetAttribute(int *value, hipFunction_attribute attribute, hipKernel_t handle,
+				 hipDevice_t device)
 {
 	struct femur_kernel *kernel;
-	hipError_t error = hip_find_kernel(function, hip_device(), &kernel);
 
-	if (error)
-		return error;
+	return WITH_KERNEL_ON(handle, device, get_one(value, attribute, kernel));
+}
+
+/* The two attributes that can be set have the same values in both of HIP's enums. */
+static hipError_t set_one(struct femur_kernel *kernel, unsigned attribute, int value)
+{
 	if (attribute == hipFuncAttributeMaxDynamicSharedMemorySize &&
 	    (uint32_t)value <= femur_kernel_max_dynamic_lds(kernel))
 		kernel->max_shared_bytes = value;
@@ -84,7 +94,24 @@ static hipError_t set_one(const void *function, hipFuncAttribute attribute, int 
 
 hipError_t hipFuncSetAttribute(const void *function, hipFuncAttribute attribute, int value)
 {
-	return WITH_GPU(set_one(function, attribute, value));
+	struct femur_kernel *kernel;
+
+	return WITH_GPU(hip_find_kernel(function, hip_device(), &kernel)
+				?: set_one(kernel, attribute, value));
+}
+
+hipError_t hipKernelSetAttribute(hipFunction_attribute attribute, int value, hipKernel_t handle,
+				 hipDevice_t device)
+{
+	struct femur_kernel *kernel;
+
+	return WITH_KERNEL_ON(handle, device, set_one(kernel, attribute, value));
+}
+
+hipError_t hipKernelSetAttributeForDevice(hipKernel_t kernel, hipFuncAttribute attribute, int value,
+					  int device)
+{
+	return hipKernelSetAttribute((hipFunction_attribute)attribute, value, kernel, device);
 }
 
 /*
@@ -102,6 +129,13 @@ static hipError_t accept_hint(const void *function, unsigned hint, unsigned last
 hipError_t hipFuncSetCacheConfig(const void *function, hipFuncCache_t config)
 {
 	return WITH_GPU(accept_hint(function, config, hipFuncCachePreferEqual));
+}
+
+hipError_t hipKernelSetCacheConfig(hipKernel_t kernel, hipFuncCache_t config, hipDevice_t device)
+{
+	return WITH_DEVICE(device, femur_handles_find(&femur_kernels, kernel)
+					   ? accept_hint(kernel, config, hipFuncCachePreferEqual)
+					   : hipErrorInvalidHandle);
 }
 
 hipError_t hipFuncSetSharedMemConfig(const void *function, hipSharedMemConfig config)

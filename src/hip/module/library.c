@@ -1,5 +1,6 @@
 /* Libraries: modules whose kernels run on any device. A kernel's handle is also a function's. */
-#include "hip/entry.h"
+#include "hip/module/function.h"
+#include "hip/module/module.h"
 #include "runtime/loader.h"
 
 static struct femur_module *find(hipLibrary_t handle)
@@ -45,7 +46,38 @@ hipError_t hipLibraryLoadFromFile(hipLibrary_t *library, const char *path,
 
 hipError_t hipLibraryUnload(hipLibrary_t library)
 {
-	return find(library) ? hipModuleUnload((hipModule_t)library) : REPORT(hipErrorInvalidValue);
+	return WITH_GPU(find(library) ? hip_unload_module(find(library)) : hipErrorInvalidValue);
+}
+
+static hipError_t find_module(struct femur_module **module, struct femur_module *library)
+{
+	if (!module || !library)
+		return module ? hipErrorInvalidHandle : hipErrorInvalidValue;
+	return hip_translate(femur_library_module(library, hip_device(), module));
+}
+
+hipError_t hipLibraryGetModule(hipModule_t *module, hipLibrary_t library)
+{
+	return AS_DRIVER_CALL(find_module((struct femur_module **)module, find(library)));
+}
+
+static hipError_t get_variable(void **address, size_t *size, struct femur_module *library,
+			       const char *name, bool only_managed)
+{
+	struct femur_module *module;
+
+	return find_module(&module, library)
+		       ?: hip_get_variable(address, size, module, name, only_managed);
+}
+
+hipError_t hipLibraryGetGlobal(void **ptr, size_t *size, hipLibrary_t library, const char *name)
+{
+	return AS_DRIVER_CALL(get_variable(ptr, size, find(library), name, false));
+}
+
+hipError_t hipLibraryGetManaged(void **ptr, size_t *size, hipLibrary_t library, const char *name)
+{
+	return AS_DRIVER_CALL(get_variable(ptr, size, find(library), name, true));
 }
 
 static hipError_t get_kernel(hipKernel_t *handle, struct femur_module *library, const char *name)
@@ -102,6 +134,33 @@ static hipError_t get_library(hipLibrary_t *handle, const struct femur_kernel *k
 hipError_t hipKernelGetLibrary(hipLibrary_t *library, hipKernel_t kernel)
 {
 	return WITH_GPU(get_library(library, femur_handles_find(&femur_kernels, kernel)));
+}
+
+hipError_t hipKernelGetFunction(hipFunction_t *function, hipKernel_t kernel)
+{
+	struct femur_kernel *found;
+
+	return WITH_GPU(function && kernel
+				? hip_loaded_kernel((hipFunction_t)kernel, hip_device(), &found)
+					  ?: STORE_OUT(function, (hipFunction_t)found)
+				: hipErrorInvalidValue);
+}
+
+static hipError_t get_parameter(const struct femur_kernel *kernel, size_t index, size_t *offset,
+				size_t *size)
+{
+	if (!kernel || !offset || index >= kernel->argument_count)
+		return hipErrorInvalidValue;
+	*offset = kernel->steps[index].to;
+	if (size)
+		*size = kernel->steps[index].size;
+	return hipSuccess;
+}
+
+hipError_t hipKernelGetParamInfo(hipKernel_t kernel, size_t index, size_t *offset, size_t *size)
+{
+	return WITH_GPU(
+		get_parameter(femur_handles_find(&femur_kernels, kernel), index, offset, size));
 }
 
 hipError_t hipKernelGetName(const char **name, hipKernel_t kernel)

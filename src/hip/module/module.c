@@ -1,5 +1,6 @@
 /* Code objects that the program loads itself. */
-#include "hip/entry.h"
+#include "hip/module/module.h"
+
 #include "hip/legacy/texture_reference.h"
 #include "runtime/registry.h"
 
@@ -39,14 +40,22 @@ hipError_t hipModuleLoadDataEx(hipModule_t *module, const void *image, unsigned 
 	return hipModuleLoadData(module, image);
 }
 
+hipError_t hip_unload_module(struct femur_module *module)
+{
+	if (femur_shutting_down())
+		return hipSuccess;
+	for (struct femur_module *part = module; part; part = part->next_sibling)
+		hip_forget_references(part);
+	return hip_translate(femur_module_unload(module));
+}
+
 static hipError_t unload(hipModule_t handle)
 {
 	if (!find(handle))
 		return handle ? hipErrorNotFound : hipErrorInvalidHandle;
-	if (femur_shutting_down())
-		return hipSuccess;
-	hip_forget_references(find(handle));
-	return hip_translate(femur_module_unload(find(handle)));
+	if (find(handle)->library)
+		return femur_fail(hipErrorIllegalState, "the module belongs to a library");
+	return hip_unload_module(find(handle));
 }
 
 hipError_t hipModuleUnload(hipModule_t module)
@@ -84,8 +93,26 @@ hipError_t hipModuleGetFunctionCount(unsigned int *count, hipModule_t module)
 	return WITH_GPU(count_functions(count, find(module)));
 }
 
-static hipError_t get_global(void **address, size_t *size, struct femur_module *module,
-			     const char *name)
+static hipError_t list_functions(hipFunction_t *functions, size_t count,
+				 struct femur_module *module)
+{
+	enum femur_status status = FEMUR_OK;
+
+	if (!functions || !module)
+		return functions ? hipErrorInvalidHandle : hipErrorInvalidValue;
+	for (size_t i = 0; !status && i < MIN(count, femur_module_kernel_count(module)); i++)
+		status = femur_module_kernel_at(module, i, (struct femur_kernel **)&functions[i]);
+	return hip_translate(status);
+}
+
+hipError_t hipModuleEnumerateFunctions(hipFunction_t *functions, unsigned int num_functions,
+				       hipModule_t module)
+{
+	return WITH_GPU(list_functions(functions, num_functions, find(module)));
+}
+
+hipError_t hip_get_variable(void **address, size_t *size, struct femur_module *module,
+			    const char *name, bool only_managed)
 {
 	struct femur_allocation *variable;
 
@@ -96,6 +123,8 @@ static hipError_t get_global(void **address, size_t *size, struct femur_module *
 
 	enum femur_status status = femur_module_variable(module, name, &variable);
 
+	if (!status && only_managed && variable->kind != FEMUR_MEMORY_MANAGED)
+		status = femur_fail(FEMUR_NO_SYMBOL, "the variable %s is not managed", name);
 	if (!status && address)
 		*address = variable->base;
 	if (!status && size)
@@ -106,5 +135,5 @@ static hipError_t get_global(void **address, size_t *size, struct femur_module *
 hipError_t hipModuleGetGlobal(hipDeviceptr_t *ptr, size_t *size, hipModule_t module,
 			      const char *name)
 {
-	return AS_DRIVER_CALL(get_global(ptr, size, find(module), name));
+	return AS_DRIVER_CALL(hip_get_variable(ptr, size, find(module), name, false));
 }

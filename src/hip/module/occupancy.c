@@ -98,6 +98,32 @@ hipError_t hipModuleOccupancyMaxPotentialBlockSizeWithFlags(int *grid_size, int 
 		suggest(grid_size, block_size, function, true, shared_size, block_limit, flags));
 }
 
+/* Femur launches no clusters, so this is AMD's answer for a GPU that lacks them. */
+static hipError_t refuse_clusters(int *result, const void *function,
+				  const hipLaunchConfig_t *config)
+{
+	struct femur_kernel *kernel;
+
+	if (!result || !config)
+		return hipErrorInvalidValue;
+	*result = 0;
+	return find(function, false, 0, &kernel)
+		       ?: femur_fail(hipErrorInvalidClusterSize, "device %d launches no clusters",
+				     kernel->device->ordinal);
+}
+
+hipError_t hipOccupancyMaxPotentialClusterSize(int *size, const void *function,
+					       const hipLaunchConfig_t *config)
+{
+	return WITH_GPU(refuse_clusters(size, function, config));
+}
+
+hipError_t hipOccupancyMaxActiveClusters(int *count, const void *function,
+					 const hipLaunchConfig_t *config)
+{
+	return WITH_GPU(refuse_clusters(count, function, config));
+}
+
 static hipError_t get_available_shared(size_t *bytes, const void *function, int blocks, int threads)
 {
 	struct femur_kernel *kernel;

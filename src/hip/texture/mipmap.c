@@ -82,6 +82,28 @@ hipError_t hipFreeMipmappedArray(hipMipmappedArray_t mipmap)
 	return WITH_GPU(destroy(mipmap));
 }
 
+static hipError_t get_requirements(hipArrayMemoryRequirements *requirements,
+				   const struct femur_mipmap *mipmap)
+{
+	hipArrayMemoryRequirements sum = { .alignment = FEMUR_IMAGE_ALIGNMENT };
+
+	if (!mipmap)
+		return hipErrorInvalidHandle;
+	for (unsigned i = 0; i < mipmap->count; i++) {
+		const struct femur_image *image = &mipmap->levels[i]->image;
+
+		sum.size +=
+			ROUND_UP(image->layout.slice_pitch * image->elements.depth, sum.alignment);
+	}
+	return STORE_OUT(requirements, sum);
+}
+
+hipError_t hipMipmappedArrayGetMemoryRequirements(hipArrayMemoryRequirements *requirements,
+						  hipMipmappedArray_t mipmap, hipDevice_t device)
+{
+	return WITH_DEVICE(device, get_requirements(requirements, femur_mipmap_find(mipmap)));
+}
+
 static hipError_t get_level(hipArray_t *array, const struct femur_mipmap *mipmap, unsigned level)
 {
 	if (!mipmap)

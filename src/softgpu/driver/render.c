@@ -61,7 +61,7 @@ bool render_owns(int fd, unsigned long request)
 static void give_text(char *out, __kernel_size_t *length, const char *text)
 {
 	if (out)
-		memcpy(out, text, MIN(*length, strlen(text)));
+		memcpy(out, text, strnlen(text, *length));
 	*length = strlen(text);
 }
 
