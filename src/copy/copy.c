@@ -1,4 +1,5 @@
-/* A new route is a value of enum route, a condition in choose_route, and a case in run_route. */
+/* Chooses a copy's route and runs it. docs/internals/architecture.md says what a new route needs.
+ */
 #include "copy/copy.h"
 
 #include "copy/dma.h"
@@ -134,14 +135,15 @@ enum femur_status femur_copy_lower(const struct femur_copy *copy, struct femur_d
 	return femur_copy_make_launch(&checked, NULL, device, out_launch);
 }
 
-static FEMUR_COLD enum femur_status run_for_tools(enum route route, const struct femur_copy *copy,
-						  struct femur_stream *stream, bool waits)
+struct femur_tool_work femur_copy_for_tools(const struct femur_stream *stream,
+					    const struct femur_copy *copy)
 {
 	static const char *const names[2][2] = { { "device to device", "device to host" },
 						 { "host to device", "host to host" } };
 	const bool from_host = femur_pitched_on_host(&copy->from);
 	const bool to_host = femur_pitched_on_host(&copy->to);
-	const struct femur_tool_work work = {
+
+	return (struct femur_tool_work){
 		FEMUR_TOOL_COPY,
 		*FEMUR_TOOL_STREAM(stream),
 		names[from_host][to_host],
@@ -151,6 +153,12 @@ static FEMUR_COLD enum femur_status run_for_tools(enum route route, const struct
 		.pageable = !copy->from.allocation || !copy->to.allocation,
 		.pitched = !femur_extent_linear(copy->extent),
 	};
+}
+
+static FEMUR_COLD enum femur_status run_for_tools(enum route route, const struct femur_copy *copy,
+						  struct femur_stream *stream, bool waits)
+{
+	const struct femur_tool_work work = femur_copy_for_tools(stream, copy);
 	struct femur_fence *start = femur_timing_begin(stream, &work);
 	enum femur_status status = run_route(route, copy, stream, waits);
 

@@ -28,7 +28,10 @@ static inline bool femur_completion_waits(enum femur_completion completion,
 		(femur_pitched_gpu(end) != device || end->allocation->synchronous));
 }
 
-/* Describes and locates one run of bytes. `from_host` is the program's word for the source. */
+/*
+ * Describes and locates one run of bytes. `from_host` says that the program declared the source to
+ * be host memory.
+ */
 static inline struct femur_copy femur_linear_copy(void *to, const void *from, size_t size,
 						  bool from_host)
 {
@@ -50,6 +53,8 @@ FEMUR_API enum femur_status femur_copy_run(struct femur_stream *stream,
 FEMUR_API enum femur_status femur_copy_run_between(struct femur_stream *stream,
 						   const struct femur_copy *copy,
 						   struct femur_stream *const others[2]);
+struct femur_tool_work femur_copy_for_tools(const struct femur_stream *stream,
+					    const struct femur_copy *copy);
 /* For graphs: makes the launch if the route is one kernel, and otherwise leaves its kernel NULL. */
 enum femur_status femur_copy_lower(const struct femur_copy *copy, struct femur_device *device,
 				   struct femur_builtin_launch *out_launch);

@@ -78,6 +78,13 @@ static inline enum femur_status run(struct femur_stream *stream, const struct fe
 	return status || !waits ? status : femur_stream_finish(stream, true);
 }
 
+struct femur_tool_work femur_fill_for_tools(const struct femur_stream *stream,
+					    const struct femur_fill *fill)
+{
+	return (struct femur_tool_work){ FEMUR_TOOL_FILL, *FEMUR_TOOL_STREAM(stream), "fill",
+					 .bytes = femur_extent_bytes(fill->extent) };
+}
+
 enum femur_status femur_fill_run(struct femur_stream *stream, const struct femur_fill *fill,
 				 enum femur_completion completion)
 {
@@ -86,8 +93,7 @@ enum femur_status femur_fill_run(struct femur_stream *stream, const struct femur
 	if (!femur_any_tool())
 		return run(stream, fill, completion);
 
-	const struct femur_tool_work work = { FEMUR_TOOL_FILL, *FEMUR_TOOL_STREAM(stream), "fill",
-					      .bytes = femur_extent_bytes(fill->extent) };
+	const struct femur_tool_work work = femur_fill_for_tools(stream, fill);
 	struct femur_fence *start = femur_timing_begin(stream, &work);
 
 	return femur_timing_end(stream, &work, start, run(stream, fill, completion));

@@ -16,6 +16,8 @@ FEMUR_API enum femur_status femur_fill_check(const struct femur_fill *fill);
 FEMUR_API enum femur_status femur_fill_run(struct femur_stream *stream,
 					   const struct femur_fill *fill,
 					   enum femur_completion completion);
+struct femur_tool_work femur_fill_for_tools(const struct femur_stream *stream,
+					    const struct femur_fill *fill);
 enum femur_status femur_fill_lower(const struct femur_fill *fill, struct femur_device *device,
 				   struct femur_builtin_launch *out_launch);
 

@@ -115,7 +115,7 @@ static FEMUR_NOINLINE enum femur_status launch_in_full(const struct femur_copy *
 enum femur_status femur_copy_by_kernel(const struct femur_copy *copy, const uint32_t *pattern,
 				       struct femur_stream *stream, bool carries_fence)
 {
-	/* An earlier copy may have left the line in the cache, for its other bytes. */
+	/* An earlier copy may have cached a line of the source, so this kernel must acquire. */
 	if (copy->from.allocation && !pattern && femur_source_changes_unseen(copy))
 		femur_note_foreign_writes();
 	if (copy->from.allocation && !carries_fence && femur_extent_linear(copy->extent) &&

@@ -16,7 +16,7 @@ enum femur_node_kind {
 	FEMUR_NODE_FILL = FEMUR_OPERATION_FILL,
 	FEMUR_NODE_HOST_FUNCTION = FEMUR_OPERATION_HOST_FUNCTION,
 	FEMUR_NODE_VALUES = FEMUR_OPERATION_VALUES,
-	FEMUR_NODE_EMPTY,
+	FEMUR_NODE_EMPTY = FEMUR_OPERATION_KINDS,
 	FEMUR_NODE_CHILD,
 	FEMUR_NODE_RECORD,
 	FEMUR_NODE_AWAIT,
@@ -36,7 +36,7 @@ struct femur_node_memory {
 struct femur_node_work {
 	unsigned references;
 	enum femur_node_kind kind;
-	/* A launch's kernel descriptor. It shows if the kernel's struct now stands for another. */
+	/* The kernel's descriptor at creation. If that changes, the kernel has been unloaded. */
 	uint64_t descriptor;
 	struct femur_device *device; /* Where it has to run, or NULL for the launch's stream. */
 	union {

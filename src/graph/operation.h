@@ -14,13 +14,17 @@ enum femur_operation_kind {
 	FEMUR_OPERATION_VALUES,
 };
 
+#define FEMUR_OPERATION_KINDS (FEMUR_OPERATION_VALUES + 1)
+
 struct femur_operation {
 	enum femur_operation_kind kind;
 	enum femur_completion completion; /* Only a copy or a fill can be synchronous. */
-	/* How the program put it, if a getter cannot work that out. A node keeps a copy of this. */
+	/* The caller's own parameters, which a node keeps for the functions that read them back. */
 	const void *api_params;
 	unsigned api_params_bytes;
-	unsigned variant; /* The entry layer's. Unless it is 0, an update cannot change it. */
+	/* For a HIP copy, its hipMemcpyKind plus 1. An update cannot change a value other than 0.
+	 */
+	unsigned variant;
 	union {
 		struct femur_launch launch;
 		struct femur_copy copy;

@@ -41,7 +41,10 @@ static enum femur_status lower(const struct femur_exec_node *node, struct femur_
 	return status;
 }
 
-/* A step's room only grows, so one that alternates between two kernels soon stops moving others. */
+/*
+ * A step's room for arguments never shrinks, so one that alternates between two kernels soon stops
+ * forcing a new layout.
+ */
 static enum femur_status lay_out_segment(struct femur_packet_set *set,
 					 const struct femur_plan *plan,
 					 const struct femur_segment *segment, uint32_t *packets,
@@ -214,12 +217,13 @@ enum femur_status femur_packet_set_obtain(struct femur_plan *plan, struct femur_
 static FEMUR_COLD void tell_tools(const struct femur_node_work *work,
 				  const struct femur_stream *stream, const void *arguments)
 {
-	struct femur_tool_work told = { work->kind == FEMUR_NODE_COPY ? FEMUR_TOOL_COPY
-								      : FEMUR_TOOL_FILL,
-					*FEMUR_TOOL_STREAM(stream), .name = "node" };
+	const struct femur_operation *operation = &work->operation;
+	const struct femur_tool_work told =
+		work->kind == FEMUR_NODE_COPY ? femur_copy_for_tools(stream, &operation->copy)
+		: work->kind == FEMUR_NODE_FILL
+			? femur_fill_for_tools(stream, &operation->fill)
+			: femur_launch_for_tools(stream, &operation->launch);
 
-	if (work->kind == FEMUR_NODE_LAUNCH)
-		told = femur_launch_for_tools(stream, &work->operation.launch);
 	FEMUR_NOTIFY(submit_begin, &told);
 	FEMUR_NOTIFY(dispatch, arguments);
 	FEMUR_NOTIFY(submit_end);

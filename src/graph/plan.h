@@ -28,7 +28,9 @@ struct femur_plan {
 	struct femur_schedule schedule;
 	struct femur_packet_set *packet_sets;
 	struct femur_sync_point last_launch; /* Each launch follows the one before it. */
-	/* For each lane, a private stream once one is needed. They suit launches on such a stream.
+	/*
+	 * Each lane has a private stream once it needs one. They are made anew when the launching
+	 * stream has another device or other traits.
 	 */
 	struct femur_stream **branch_streams;
 	struct femur_queue_traits branch_traits;

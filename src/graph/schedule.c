@@ -29,9 +29,9 @@ struct scheduler {
 	struct femur_schedule *schedule;
 	struct femur_device *home; /* The device of lane 0. */
 	uint32_t end;
-	bool waits_for_host; /* Some node may block its queue, and then does not count against the
-				limit. */
-	uint32_t width;	     /* The length of a clock. */
+	/* Some node may block its queue, so there may be more lanes than a device has queues. */
+	bool waits_for_host;
+	uint32_t width; /* The length of a clock. */
 	uint32_t *clocks;
 	struct placement *placements;
 	struct lane lanes[FEMUR_MAX_LANES + FEMUR_MAX_DEVICES];
@@ -187,8 +187,7 @@ static uint32_t choose_lane(const struct scheduler *scheduler, uint32_t number,
 	return !count || (least >> 33 && may_add) ? schedule->lanes.count : best;
 }
 
-/* The latest of the nodes on other lanes that this one needs, and `known` does not come after; or
- * 0. */
+/* Returns the latest dependency on another lane that the clock `known` does not cover, or 0. */
 static uint32_t next_wait(const struct scheduler *scheduler, uint32_t number, const uint32_t *known)
 {
 	const uint32_t *needs = clock_of(scheduler, number);
@@ -323,7 +322,7 @@ static bool cut_segments(struct scheduler *scheduler)
 	return true;
 }
 
-/* So far, the end of each segment is the number of its steps. */
+/* On entry, each segment's `end_step` is a count of steps. This turns it into an index. */
 static bool list_steps(const struct scheduler *scheduler)
 {
 	struct femur_schedule *schedule = scheduler->schedule;

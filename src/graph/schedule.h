@@ -31,8 +31,7 @@ struct femur_schedule {
 	struct femur_step *steps;
 	uint32_t step_count;
 	FEMUR_VECTOR(uint32_t) waits; /* Each is the index of a segment. */
-	/* The nodes that allocate and free, without a free that the same memory's allocation
-	 * follows. */
+	/* The nodes that allocate and free. A free is left out if a later node takes its memory. */
 	FEMUR_VECTOR(struct femur_memory_step) memory_steps;
 	uint32_t *memory_clocks;
 	/* The device of each lane. It is NULL if no node of the graph needs a particular one. */

@@ -68,7 +68,7 @@ enum femur_status femur_dispatch(struct femur_stream *stream, const struct femur
 							       : 0,
 					   FEMUR_KERNARG_STEP);
 	const size_t bytes = data_bytes + femur_launch_padded_bytes(kernel);
-	/* Tools get the copy or the fill that a built-in kernel performs, and not the kernel. */
+	/* A built-in kernel is not timed, because the copy or the fill that it performs is. */
 	const bool timed = unlikely(femur_tools.need_times) && !kernel->builtin;
 	hsa_kernel_dispatch_packet_t packet;
 	struct femur_fence *fence = NULL;

@@ -236,7 +236,7 @@ enum femur_status femur_dma_start_after(const struct femur_dma_copy *copy,
 					struct femur_fence **out_done)
 {
 	struct femur_fence *done;
-	enum femur_status status = femur_fence_poll(after);
+	enum femur_status status = after ? femur_fence_poll(after) : FEMUR_OK;
 
 	if (!status)
 		after = NULL;

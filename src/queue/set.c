@@ -167,7 +167,7 @@ static enum femur_status choose(struct femur_device *device,
 	/* If the driver has no more queues to give, sharing a blocked one has to do. */
 	if (!survey.open_count) {
 		*out_queue = busy_on ? busy_on->hardware : survey.blocked;
-		return *out_queue ? FEMUR_OK : status;
+		return *out_queue ? FEMUR_OK : status ?: FEMUR_NO_MEMORY;
 	}
 	*out_queue = least_loaded(&survey, patient);
 	/* Moving unfinished work's successor to another busy queue would make it wait for both. */

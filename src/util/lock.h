@@ -19,10 +19,10 @@ enum femur_lock_rank {
 	FEMUR_RANK_LEAF,
 	FEMUR_RANK_QUEUE, /* Two may be held: see stream/binding.c and queue/deferred.c. */
 	FEMUR_RANK_PEER_MAPPING,
-	FEMUR_RANK_ADDRESS_RANGES, /* Pinned pages, imported memory and virtual mappings. */
+	FEMUR_RANK_ADDRESS_RANGES, /* Heaps, pinned pages, imported memory and virtual mappings. */
 	FEMUR_RANK_QUEUE_SET,
 	FEMUR_RANK_STREAM_ORDER,
-	FEMUR_RANK_CACHE, /* Heaps, pools, graph memory, staging buffers and timed work. */
+	FEMUR_RANK_CACHE, /* Pools, graph memory, staging buffers and timed work. */
 	FEMUR_RANK_MODULE,
 	FEMUR_RANK_SETUP, /* Textures, built-in kernels and hostcall buffers. */
 	FEMUR_RANK_LAUNCH_SEQUENCE,
