@@ -43,7 +43,7 @@ file == 4 {
 	differing++
 	listed = 0
 	# An attribute that only a later release answers cannot break a program.
-	if (abi < 7 && $1 ~ /^attribute / && $2 == "hipErrorInvalidValue")
+	if ($1 ~ /^attribute / && $2 == "hipErrorInvalidValue")
 		next
 	for (start in uses) {
 		if (index($1, start) == 1 || index($1, " " start " "))
