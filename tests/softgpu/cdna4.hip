@@ -147,6 +147,35 @@ CASE(everywhere, lds_has_160_kib)
 		EQUAL(out[i], (160 << 8) - 1 - 100 * i);
 }
 
+__global__ void sum_through_the_stack(u32 *sum)
+{
+	volatile u32 words[500];
+
+	for (u32 i = 0; i < 500; i++)
+		words[i] = i;
+	for (u32 i = 0; i < 500; i++)
+		atomicAdd(sum, words[(i + threadIdx.x) % 500]);
+}
+
+/* ROCr refuses the limit unless the firmware can give scratch memory back. */
+CASE(everywhere, scratch_is_taken_back_between_running_kernels)
+{
+	u32 *sum = pinned<u32>();
+	size_t usual;
+
+	OK(hipDeviceGetLimit(&usual, hipExtLimitScratchCurrent));
+	for (size_t limit : { (size_t)4096, usual, (size_t)4096, usual }) {
+		for (int i = 0; i < 5; i++)
+			sum_through_the_stack<<<2, 64>>>(sum);
+		while (!*(volatile u32 *)sum)
+			continue;
+		OK(hipDeviceSetLimit(hipExtLimitScratchCurrent, limit));
+		finish();
+		EQUAL(*sum, 5 * 2 * 64 * (499 * 500 / 2));
+		*sum = 0;
+	}
+}
+
 int main(int argc, char **argv)
 {
 	run_cases_and_exit(argc, argv);

@@ -28,6 +28,10 @@ lists 1 FEMUR_SOFT=
 lists 2 'FEMUR_SOFT= GFX90A , gfx90A, '
 lists 8 FEMUR_SOFT=$eight
 
+# An MI210 has 104 compute units.
+lists 1 FEMUR_SOFT=gfx90a:all-cus
+grep -Eq 'Compute Unit: +104 ' <<<"$listing" || fail "not 104 compute units in:"$'\n'"$listing"
+
 # refused CAUSE VARIABLE=VALUE
 refused() {
 	local output

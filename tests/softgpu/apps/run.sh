@@ -57,21 +57,26 @@ build_device_libraries() {
 		fail "$(tail "$work/err")"
 }
 
-# Each program has thousands of cases, most of which skip a given GPU or are too large to interpret.
-sample_rocwmma() {
-	soft --soft="$arch" python3 -B "$SRCDIR/tests/softgpu/apps/rocwmma.py" "${ROCWMMA_CASES:-6}" "$@"
+# rocwmma_test PROGRAM OPTION...: a case that the GPU cannot run says SKIPPED, and is not counted.
+rocwmma_test() {
+	local count
+
+	runs "$@"
+	count=$(grep -c ' PASSED$' "$work/out") || true
+	echo "${1##*/}: $count"
+	passed=$((passed + count))
 }
 
-# The programs are built once, with code for all the GPUs that can compile them.
+# The programs are built once, with code for all of RUNTIME_GPUS that can compile them.
 test_runtime() {
-	local program with_images=gfx90a all=gfx90a name status=0 cases=(tests/life/life-O2
+	local program with_images='' all='' name status=0 cases=(tests/life/life-O2
 		tests/hip/{streams,overlap,random_overlap,defaults}-O2 tests/copy/copies-O2
 		tests/memory/{allocations,pools,virtual}-O2 tests/graph/{capture,nodes,model}-O2
 		tests/module/{launches,cooperative,lifetime,kernels}-O2 tests/strict/ordering-O2)
 
-	for name in ${RUNTIME_GPUS:-gfx942 gfx950 gfx1030 gfx1100 gfx1151 gfx1201}; do
-		all+=" --offload-arch=$name"
-		[[ $name = gfx9* ]] || with_images+=" --offload-arch=$name"
+	for name in ${RUNTIME_GPUS:-gfx90a gfx942 gfx950 gfx1030 gfx1100 gfx1151 gfx1201}; do
+		all+=${all:+,}$name
+		[[ $name = gfx9[45]* ]] || with_images+=${with_images:+,}$name
 	done
 	cd "$BUILDDIR"
 	rm -f bench/kernel.co
@@ -141,8 +146,15 @@ hipblaslt)
 	soft --soft="$arch" "$work/hipblaslt"
 	;;
 rocwmma)
-	sample_rocwmma $rocwmma/{cross_lane_ops,transforms,load_store_matrix_sync}_test \
-		$rocwmma/gemm_PGR{0_LB0_MP0_SB_NC,1_LB2_MP0_MB_CP_WG}-validate
+	passed=0
+	for program in "$rocwmma"/*{_test,-validate}; do
+		# This one has 6,000 cases even in its smallest set.
+		[[ $program != *coop_sync* || ${ROCWMMA_SET-} ]] || continue
+		rocwmma_test "$program" --emulation "${ROCWMMA_SET:-smoke}"
+	done
+	rocwmma_test $rocwmma/cross_lane_ops_test --gtest_filter='*Swizzle*'
+	echo "$passed cases passed"
+	[ $passed != 0 ]
 	;;
 triton)
 	TRITON_CACHE_DIR=$work soft --soft="$arch" "$TRITON_PYTHON" -B \
@@ -158,6 +170,8 @@ siblings)
 	test_siblings
 	;;
 check)
+	hip_build "$work/faults" "$arch" tests/check/faults.hip -gline-tables-only
+	bash "$SRCDIR/tests/check/faults.sh" "$work/faults"
 	build_library_tests
 	has_no_fault "$work/libraries" rocprim_algorithms
 	[ "$arch" = gfx950 ] || has_no_fault "$work/libraries" rocrand rocsparse
