@@ -25,7 +25,7 @@ TESTS = tests/harness.sh
 BUILT_SOURCES =
 CLEANFILES = $(BUILT_SOURCES) $(check_DATA)
 EXTRA_DIST = CHANGELOG.md CONTRIBUTING.md LICENSE README.md docs scripts .clang-format .clang-tidy tests/common.sh \
-	tests/harness.h tests/harness.sh tests/thread.supp
+	tests/harness.h tests/hip/gpu.h tests/harness.sh tests/thread.supp
 
 TEST_EXTENSIONS = .sh
 SH_LOG_COMPILER = bash
@@ -76,7 +76,7 @@ include tests/strict/Makefile.inc
 include tests/check/Makefile.inc
 include tests/docs/Makefile.inc
 
-$(HIP_CASES): $(HIP_HARNESS)
+$(HIP_CASES): $(HIP_HARNESS) tests/hip/gpu.h
 
 # What an instrumented build takes from a plain one: see check_instrumented in scripts/common.sh.
 LENT_FILES = $(check_DATA) $(BUILTIN_IMAGES) $(SELFTEST_IMAGES) lib/femur/libfemur-redirect.so \

@@ -28,13 +28,13 @@ static bool suits_payload(const struct femur_copy *copy)
 	       (extent.depth == 1 || copy->from.slice_pitch == extent.width * extent.height);
 }
 
-/* Pinning in place is the faster way for a large upload, but has to wait for the stream. */
+/* A large upload is faster if the host leads it, but it then has to wait for the stream. */
 static enum route route_for_upload(const struct femur_copy *copy, struct femur_stream *stream,
 				   bool waits)
 {
 	if (suits_payload(copy) && femur_has_builtins(stream->device))
 		return ROUTE_PAYLOAD;
-	if (!femur_copy_suits_pinning(copy, stream->device))
+	if (!femur_copy_is_pinnable(copy, stream->device))
 		return ROUTE_STAGED;
 	return waits || copy->extent.width > FEMUR_STAGING_BYTES_PER_STREAM ||
 			       !femur_stream_finish(stream, false)

@@ -2,6 +2,9 @@
 
 #include <string.h>
 
+/* SQ_IMG_RSRC_WORD3.TYPE. */
+#define TYPE_SHIFT 28
+#define TYPE_3D 10u
 #define GFX12_ROW_ALIGNMENT 128
 
 bool femur_device_has_images(const struct femur_device *device)
@@ -148,12 +151,18 @@ enum femur_status femur_image_describe(const struct femur_image *image, bool nor
 	if (status)
 		return status;
 
+	/*
+	 * ROCr 7 finds no linear layout for a 3D image on gfx11 (ImageManagerGfx11 asks for
+	 * view3dAs2dArray). The descriptor of a layered image differs only in its type.
+	 */
+	const bool as_layers = image->geometry == FEMUR_IMAGE_3D && image->device->info.major == 11;
+	const int geometry = as_layers ? FEMUR_IMAGE_2D_LAYERED : image->geometry;
 	const hsa_ext_image_descriptor_t descriptor = {
-		.geometry = geometries[image->geometry],
+		.geometry = geometries[geometry],
 		.width = image->elements.width,
 		.height = image->elements.height,
-		.depth = image->geometry == FEMUR_IMAGE_3D ? image->elements.depth : 0,
-		.array_size = is_layered(image) ? image->elements.depth : 0,
+		.depth = geometry == FEMUR_IMAGE_3D ? image->elements.depth : 0,
+		.array_size = is_layered(image) || as_layers ? image->elements.depth : 0,
 		.format = hsa_format(image->format, normalized, srgb),
 	};
 	hsa_ext_image_t handle;
@@ -165,6 +174,8 @@ enum femur_status femur_image_describe(const struct femur_image *image, bool nor
 		return FEMUR_BAD_VALUE;
 	/* ROCr's handle is the address of the descriptor, which stays valid when copied. */
 	memcpy(out_words, (const void *)handle.handle, FEMUR_IMAGE_WORDS * sizeof(*out_words));
+	if (as_layers)
+		out_words[3] = (out_words[3] & ~(~0u << TYPE_SHIFT)) | TYPE_3D << TYPE_SHIFT;
 	/* ROCr counts NUM_RECORDS in bytes, but from gfx9 on an indexed fetch counts elements. */
 	if (image->geometry == FEMUR_IMAGE_BUFFER)
 		out_words[2] = image->elements.width;

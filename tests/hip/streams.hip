@@ -10,7 +10,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "harness.h"
+#include "gpu.h"
 
 using namespace std::chrono_literals;
 
@@ -609,15 +609,26 @@ CASE(on_femur, an_unknown_condition_is_refused)
 	GIVES(hipErrorInvalidValue, hipStreamWaitValue32(nullptr, shared<int>(), 0, 4));
 }
 
-/* Bits 8 to 11 of HW_ID are the compute unit. */
+/*
+ * A bit of a mask is an XCC's only compute unit (XCC_ID), a pair of them (HW_ID1, from bit 10), or
+ * one (HW_ID, from bit 8).
+ */
 __global__ void note_unit(unsigned int *units)
 {
-	atomicOr(units, 1u << __builtin_amdgcn_s_getreg(4 | 8 << 6 | 3 << 11));
+#if defined(__gfx942__) || defined(__gfx950__)
+	constexpr int place = 20;
+#elif defined(__GFX10__) || defined(__GFX11__) || defined(__GFX12__)
+	constexpr int place = 23 | 10 << 6;
+#else
+	constexpr int place = 4 | 8 << 6;
+#endif
+
+	atomicOr(units, 1u << __builtin_amdgcn_s_getreg(place | 3 << 11));
 }
 
 CASE(everywhere, a_mask_confines_a_stream_to_its_compute_units)
 {
-	for (uint32_t mask = 1; mask < 256; mask += 19) {
+	for (uint32_t mask = 1; mask < (gpu_is("gfx9") ? 256 : 16); mask += mask < 16 ? 3 : 19) {
 		unsigned int *units = shared<unsigned int>();
 		const uint32_t wanted = mask | 1 << 20;
 		uint32_t found[2] = {};

@@ -1,7 +1,7 @@
 /* Grids whose blocks wait for each other, on one device and on two. */
 #include <unistd.h>
 
-#include "../hip/harness.h"
+#include "../hip/gpu.h"
 
 #include <hip/hip_cooperative_groups.h>
 
@@ -107,7 +107,8 @@ CASE(on_femur, a_grid_that_could_not_all_run_at_once_is_refused)
 	GIVES(hipErrorCooperativeLaunchTooLarge,
 	      launch_rotation(nullptr, 1, dim3(1, resident_blocks(64, 40000), 2), 64, nullptr,
 			      40000));
-	GIVES(hipErrorCooperativeLaunchTooLarge, launch_rotation(nullptr, 1, 1, 1, nullptr, 65537));
+	GIVES(hipErrorCooperativeLaunchTooLarge,
+	      launch_rotation(nullptr, 1, 1, 1, nullptr, lds_per_block() + 1));
 	GIVES(hipErrorCooperativeLaunchTooLarge,
 	      launch_rotation(nullptr, 1, dim3(1 << 16, 1 << 16, 1), 1, nullptr));
 	GIVES(hipErrorInvalidConfiguration,

@@ -3,7 +3,7 @@
 
 #include <dlfcn.h>
 
-#include "../hip/harness.h"
+#include "../hip/gpu.h"
 
 struct alignas(256) wide {
 	int values[300];
@@ -108,7 +108,7 @@ CASE(on_femur, a_bad_shape_is_refused_and_nothing_runs)
 	GIVES(hipErrorInvalidConfiguration, hipGetLastError());
 	store_width<<<1, dim3(32, 32, 2)>>>(out);
 	GIVES(hipErrorInvalidConfiguration, hipGetLastError());
-	reverse<<<1, 1, 65536>>>(nullptr, 0);
+	reverse<<<1, 1, lds_per_block()>>>(nullptr, 0);
 	GIVES(hipErrorInvalidValue, hipGetLastError());
 	GIVES(hipErrorInvalidDeviceFunction, hipLaunchKernel(out, 1, 1, nullptr, 0, nullptr));
 	OK(hipDeviceSynchronize());

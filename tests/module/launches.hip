@@ -1,5 +1,5 @@
 /* Other ways to launch a program's kernels, what it can ask about them, and its variables. */
-#include "../hip/harness.h"
+#include "../hip/gpu.h"
 
 #include <hip/hip_ext.h>
 
@@ -130,7 +130,7 @@ CASE(everywhere, attributes_are_those_of_the_source)
 
 	OK(hipFuncGetAttributes(&attributes, ADDRESS(bounded)));
 	EXPECT(attributes.maxThreadsPerBlock == 128 && attributes.sharedSizeBytes == 8192);
-	EXPECT(attributes.maxDynamicSharedSizeBytes == 65536 - 8192);
+	EXPECT(attributes.maxDynamicSharedSizeBytes == lds_per_block() - 8192);
 	OK(hipFuncGetAttributes(&attributes, ADDRESS(hungry)));
 	EXPECT(attributes.numRegs == 160 && attributes.localSizeBytes == 0);
 	EXPECT(!strcmp(hipKernelNameRefByPtr(ADDRESS(add), nullptr), "add"));
@@ -144,7 +144,7 @@ CASE(on_femur, hints_are_checked_and_read_back)
 	const hipFuncAttribute share = hipFuncAttributePreferredSharedMemoryCarveout;
 	hipFuncAttributes attributes;
 
-	GIVES(hipErrorInvalidValue, hipFuncSetAttribute(ADDRESS(add), most, 65537));
+	GIVES(hipErrorInvalidValue, hipFuncSetAttribute(ADDRESS(add), most, lds_per_block() + 1));
 	GIVES(hipErrorInvalidValue, hipFuncSetAttribute(ADDRESS(add), most, -1));
 	GIVES(hipErrorInvalidValue, hipFuncSetAttribute(ADDRESS(add), share, 101));
 	OK(hipFuncSetAttribute(ADDRESS(add), most, 1000));
@@ -170,27 +170,36 @@ template <typename Kernel> static int blocks(Kernel kernel, int threads, size_t 
 	return count;
 }
 
-/* A gfx90a's compute unit has 64 KiB of LDS, and 4 SIMDs of 8 waves and 512 registers. */
+/*
+ * CDNA's compute unit has 4 SIMDs of 8 waves and 512 registers, and gfx950 gives out LDS in blocks
+ * of 1,280 bytes. RDNA's pair of compute units has 4 SIMDs of 16 waves, of 32 lanes.
+ */
 CASE(everywhere, occupancy_is_limited_by_waves_and_by_shared_memory)
 {
-	EXPECT(blocks(add, 64) == 32 && blocks(add, 65) == 16 && blocks(add, 1024) == 2);
-	EXPECT(blocks(bounded, 64) == 8 && blocks(bounded, 64, 12288) == 3);
-	EXPECT(blocks(bounded, 64, 60000) == 0);
+	EXPECT(blocks(add, 64) == 32 && blocks(add, 1024) == 2);
+	EQUAL(blocks(add, 65), gpu_is("gfx9") ? 16 : 21);
+	EQUAL(blocks(bounded, 64, 60000), gpu_is("gfx950") ? 2 : 0);
+	if (gpu_is("gfx950"))
+		EXPECT(blocks(bounded, 64) == 18 && blocks(bounded, 64, 12288) == 8);
+	else if (gpu_is("gfx9"))
+		EXPECT(blocks(bounded, 64) == 8 && blocks(bounded, 64, 12288) == 3);
 }
 
 CASE(on_femur, occupancy_is_limited_by_registers_and_by_launch_bounds)
 {
 	int grid, block;
 
-	EXPECT(blocks(hungry, 64) == 12 && blocks(hungry, 256) == 3);
 	EXPECT(blocks(add, 1025) == 0 && blocks(bounded, 129) == 0);
 	GIVES(hipErrorInvalidValue,
 	      hipOccupancyMaxActiveBlocksPerMultiprocessor(nullptr, add, 64, 0));
 	GIVES(hipErrorInvalidValue, hipOccupancyMaxActiveBlocksPerMultiprocessor(&grid, add, 0, 0));
+	if (!gpu_is("gfx9"))
+		return;
+	EXPECT(blocks(hungry, 64) == 12 && blocks(hungry, 256) == 3);
 	OK(hipOccupancyMaxPotentialBlockSize(&grid, &block, add, 0, 0));
 	EXPECT(block == 1024 && grid == 8 * 2);
 	OK(hipOccupancyMaxPotentialBlockSize(&grid, &block, bounded, 0, 0));
-	EXPECT(block == 128 && grid == 8 * 8);
+	EXPECT(block == 128 && grid == 8 * (gpu_is("gfx950") ? 16 : 8));
 	OK(hipOccupancyMaxPotentialBlockSize(&grid, &block, hungry, 0, 200));
 	EXPECT(block == 192 && grid == 8 * 4);
 }

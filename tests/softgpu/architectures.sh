@@ -38,6 +38,12 @@ for arch in "${others[@]}"; do
 	agrees ./mixed
 done
 
+# ROCr 7 cannot describe a linear 3D image on gfx11 by itself.
+if [ "$abi" = 7 ]; then
+	hip_build textures gfx1151 tests/copy/textures.hip
+	soft ./textures a_kernel_finds_what_was_copied_into_an_array_of_each_shape
+fi
+
 # The code may be in a library, and compressed; the program may be found through the PATH.
 flags=(-shared -fPIC)
 [ "$abi" = 5 ] || flags+=(--offload-compress)

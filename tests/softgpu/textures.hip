@@ -266,6 +266,12 @@ using words4 = u32 __attribute__((ext_vector_type(4)));
 using words8 = u32 __attribute__((ext_vector_type(8)));
 using reals4 = float __attribute__((ext_vector_type(4)));
 
+#ifdef __GFX12__
+#define NO_OFFSET "null"
+#else
+#define NO_OFFSET "0"
+#endif
+
 /* HIP itself stores nothing but raw bits. Returns what the components become in a buffer. */
 u64 stored_as(u32 data_format, u32 number_format, words4 components)
 {
@@ -274,7 +280,7 @@ u64 stored_as(u32 data_format, u32 number_format, words4 components)
 			  07654 | number_format << 12 | data_format << 15 };
 
 	for_items(1, [=] __device__(u32) {
-		asm volatile("buffer_store_format_xyzw %0, off, %1, 0" ::"v"(components),
+		asm volatile("buffer_store_format_xyzw %0, off, %1, " NO_OFFSET ::"v"(components),
 			     "s"(buffer)
 			     : "memory");
 	});

@@ -6,6 +6,7 @@
 #include <fstream>
 #include <thread>
 
+#include "../hip/gpu.h"
 #include "../memory/support.h"
 
 static __global__ void store_when_told(volatile int *gate, int *to, int value)
@@ -496,7 +497,10 @@ CASE(on_femur, a_kernel_acquires_the_descriptor_of_a_new_texture)
 	hipTextureObject_t texture;
 
 	resource.res.linear = { on_device(), hipCreateChannelDesc<int>(), words * sizeof(int) };
-	EXPECT(!makes_the_next_kernel_acquire(101, [](hipStream_t) {}));
+	/* On gfx12 every kernel acquires, and gfx942 and gfx950 have no textures. */
+	EQUAL(makes_the_next_kernel_acquire(101, [](hipStream_t) {}), gpu_is("gfx12"));
+	if (gpu_is("gfx942") || gpu_is("gfx950"))
+		return;
 	EXPECT(makes_the_next_kernel_acquire(102, [&](hipStream_t) {
 		OK(hipCreateTextureObject(&texture, &resource, &sampling, nullptr));
 	}));

@@ -65,7 +65,8 @@ void gemm(rocblas_handle handle, rocblas_datatype type, rocblas_datatype sum_typ
 		for (int l = 0; l < k; l++)
 			sum += (int)a[flip_a ? i * k + l : l * m + i] *
 			       (int)b[flip_b ? l * n + j : j * k + l];
-		if ((double)got[cell] == 2 * sum - (int)c[cell])
+		/* RDNA 3's matrix instructions add even small integers with a slight error. */
+		if (std::fabs((double)got[cell] - (2 * sum - (int)c[cell])) < 1e-3)
 			continue;
 		fprintf(stderr,
 			"GEMM of type %d, %d x %d x %d, transposed %d: %g at %d, %d, not %d\n",

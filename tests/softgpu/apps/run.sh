@@ -92,7 +92,8 @@ test_runtime() {
 		echo "$program: $(cat "$work/out" "$work/err" | grep -c '^case ') cases"
 	done
 	FEMUR_SOFT=$arch FEMUR_SOFT_STRICT='' BENCH_SOFT=1 succeeds "$SRCDIR/bench/run" counts
-	awk -v other_gpu=1 -f "$SRCDIR/tests/hip/counts.awk" "$SRCDIR/tests/hip/counts.txt" "$work/out"
+	awk -v other_gpu=1 -v apu="$([ "$arch" != gfx1151 ] || echo 1)" \
+		-f "$SRCDIR/tests/hip/counts.awk" "$SRCDIR/tests/hip/counts.txt" "$work/out"
 	return $status
 }
 
@@ -150,6 +151,8 @@ rocwmma)
 	for program in "$rocwmma"/*{_test,-validate}; do
 		# This one has 6,000 cases even in its smallest set.
 		[[ $program != *coop_sync* || ${ROCWMMA_SET-} ]] || continue
+		# The reference of these is rocBLAS, which Debian does not build for gfx950.
+		[[ $program != */gemm* || $arch != gfx950 ]] || continue
 		rocwmma_test "$program" --emulation "${ROCWMMA_SET:-smoke}"
 	done
 	rocwmma_test $rocwmma/cross_lane_ops_test --gtest_filter='*Swizzle*'
