@@ -9,6 +9,7 @@
 #include "util/compiler.h"
 
 #define MOST_ROWS 10
+#define LONG_NAME 60
 /* A line of the program is pointed out once it has been wasteful this often. */
 #define LEAST_WASTES 10
 #define MOST_SITE_FRAMES 8
@@ -142,6 +143,19 @@ static int longest_first(const void *left, const void *right)
 	return (a->nanoseconds < b->nanoseconds) - (a->nanoseconds > b->nanoseconds);
 }
 
+/* A long name is shown without its parameters. The timeline has it whole. */
+static int shown_length(const char *name)
+{
+	const int length = (int)strlen(name);
+
+	for (int end = length, depth = 0; length > LONG_NAME && end--;) {
+		depth += (name[end] == ')') - (name[end] == '(');
+		if (!depth)
+			return name[end] == '(' && end ? end : length;
+	}
+	return length;
+}
+
 static void print_top(FILE *out, const struct map *totals, const char *counted, const char *what)
 {
 	struct total **rows = (struct total **)map_sorted(totals, longest_first);
@@ -155,9 +169,9 @@ static void print_top(FILE *out, const struct map *totals, const char *counted, 
 	for (size_t i = 0; i < MIN(totals->count, MOST_ROWS); i++) {
 		const double time = (double)rows[i]->nanoseconds;
 
-		fprintf(out, "%5.1f%% %12.3f %9" PRIu64 " %12.1f  %s\n", 100 * time / MAX(sum, 1),
+		fprintf(out, "%5.1f%% %12.3f %9" PRIu64 " %12.1f  %.*s\n", 100 * time / MAX(sum, 1),
 			time / 1e6, rows[i]->count, time / 1e3 / (double)rows[i]->count,
-			rows[i]->name);
+			shown_length(rows[i]->name), rows[i]->name);
 	}
 	if (totals->count > MOST_ROWS)
 		fprintf(out, "%42s  and %zu more\n", "", totals->count - MOST_ROWS);

@@ -39,6 +39,11 @@ struct range {
 static FILE *file;
 static uint64_t origin;
 static int error;
+struct stream {
+	struct key key; /* The process and the track. */
+	uint64_t end;	/* When its latest work ended. */
+};
+
 static struct map named_streams, counters, allocations, ranges;
 
 static void check(bool succeeded)
@@ -74,7 +79,7 @@ static void emit_name(const struct event *event, json_int_t track, const char *w
 	     json_pack("{s{so}}", "args", "name", json_text(name)));
 }
 
-static json_int_t track_of_stream(const struct event *event)
+static struct stream *stream_of(const struct event *event)
 {
 	const struct femur_record *record = event->record;
 	const json_int_t track = FIRST_STREAM_THREAD + (json_int_t)record->work.stream;
@@ -82,12 +87,11 @@ static json_int_t track_of_stream(const struct event *event)
 	char name[64];
 
 	if (!map_find(&named_streams, key)) {
-		map_get(&named_streams, key, sizeof(key));
 		snprintf(name, sizeof(name), "device %d, stream %" PRIu64, record->work.device,
 			 record->work.stream);
 		emit_name(event, track, "thread_name", name);
 	}
-	return track;
+	return map_get(&named_streams, key, sizeof(struct stream));
 }
 
 static const char *error_name(int code)
@@ -137,9 +141,23 @@ static json_t *global_id(const struct event *event, uint64_t id)
 /* A viewer draws an arrow from the span with flow_out to each with flow_in and the same bind_id. */
 static void add_span(const struct event *event, const char *category)
 {
-	const struct femur_record *record = event->record;
+	struct femur_record *record = &(struct femur_record){ 0 };
+	struct event shown = *event;
+
+	*record = *event->record;
+	shown.record = record;
+
 	const bool is_work = record->kind >= FEMUR_RECORD_KERNEL;
 	const uint64_t correlation = is_work ? record->work.correlation : record->call.correlation;
+	struct stream *stream = is_work ? stream_of(event) : NULL;
+
+	/* ROCr's conversion of the GPU's clock jitters, and a viewer would nest spans that overlap.
+	 */
+	if (stream && record->end >= stream->end && !record->work.unfinished) {
+		record->begin = MAX(record->begin, stream->end);
+		stream->end = record->end;
+	}
+
 	json_t *fields = json_pack("{ss sf so}", "cat", category, "dur",
 				   (double)(record->end - MIN(record->begin, record->end)) / 1e3,
 				   "args", details_of(record));
@@ -149,8 +167,8 @@ static void add_span(const struct event *event, const char *category)
 		json_object_update_new(fields, json_pack("{so sb}", "bind_id",
 							 global_id(event, correlation),
 							 is_work ? "flow_in" : "flow_out", true));
-	emit(event, is_work ? track_of_stream(event) : record->thread, "X", json_text(event->text),
-	     fields);
+	emit(&shown, stream ? (json_int_t)stream->key.minor : record->thread, "X",
+	     json_text(event->text), fields);
 }
 
 static void add_annotation(const struct event *event)
