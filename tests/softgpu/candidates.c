@@ -74,12 +74,19 @@ static u32 sparse_bits(int thinning)
 	return bits;
 }
 
-/* Whether LLVM 19 would crash on it, or show what the hardware does not do. */
+/* Whether LLVM 19 or 22 would crash on it, or show what the hardware does not do. */
 static bool trips_llvm(const struct inst *inst, const u32 *words, int try)
 {
-	/* LLVM 21 takes these for gfx9's v_fma_mix, which RDNA 4 has elsewhere. */
+	/* LLVM 22 takes these for gfx9's v_fma_mix, which RDNA 4 has elsewhere. */
+	if (family == FAMILY_RDNA4 && words[0] >> 18 == 0xd3a00000 >> 18)
+		return true;
+	/* It crashes on some of RDNA 4's samples for graphics. */
 	if (!inst->name)
-		return family == FAMILY_RDNA4 && words[0] >> 18 == 0xd3a00000 >> 18;
+		return family == FAMILY_RDNA4 && words[0] >> 26 == 0x39;
+	/* A literal that is cut off, as it is here if the instruction cannot run. */
+	if (inst->id == OP_COUNT ? (u8)words[0] == 0xff || field(words[0], 15, 8) == 0xff
+				 : family == FAMILY_CDNA4 && inst->unsupported)
+		return true;
 	/* A constant where an accumulation register or a matrix belongs. */
 	if (has(inst, FROM_AGPR) && inst->src[0].kind != OPERAND_VGPR)
 		return true;

@@ -225,7 +225,8 @@ static void expect_vector(struct line *line, const struct inst *inst)
 		expect_source(line, &inst->src[i], inst->encoding != ENC_VOP3P || (traits & MIXED));
 	if (inst->opcode->kind == KIND_MATRIX && !is_rdna(family)) {
 		expect_field(line, "cbsz:", inst->cbsz, 0);
-		expect_field(line, "abid:", inst->abid, 0);
+		/* In a scaled product, ABID is 1 and is not shown. */
+		expect_field(line, "abid:", inst->abid, strstr(line->text, "v_mfma_scale") != NULL);
 		if (!strstr(line->text, "neg:") && !(traits & INDEXED))
 			expect_field(line, "blgp:", inst->blgp, 0);
 	}
@@ -429,12 +430,13 @@ static bool is_nameless(const char *text)
 	       skip(&text, "s_wakeup_barrier");
 }
 
-/* LLVM 19 lacks these, and the versions differ in some that are not implemented. */
+/* LLVM 19 or 22 lacks these, and the versions differ in some that are not implemented. */
 static bool may_be_missing(const struct mnemonic *mnemonic)
 {
 	return mnemonic->id == OP_COUNT || mnemonic->id == OP_v_swap_b16 ||
 	       mnemonic->id == OP_s_alloc_vgpr || mnemonic->id == OP_ds_bpermute_fi_b32 ||
-	       strstr(mnemonic->name, "dual_dot2acc");
+	       strstr(mnemonic->name, "dual_dot2acc") ||
+	       (family == FAMILY_CDNA4 && mnemonic->id == OP_buffer_wbinvl1);
 }
 
 static struct tally *tally_of(const struct inst *inst)

@@ -9,9 +9,10 @@ agrees() {
 	"$programs/candidates" "$1" | { disassemble "$@" 2>/dev/null || true; } | "$programs/decoder" "$1"
 }
 
-if command -v llvm-mc-21 >/dev/null; then
-	agrees gfx950 21
-	agrees gfx1201 21 -mattr=+real-true16
+# LLVM 21 knows gfx950 too, but crashes on many words that are no instruction.
+if command -v llvm-mc-22 >/dev/null; then
+	agrees gfx950 22
+	agrees gfx1201 22 -mattr=+real-true16
 else
 	need_commands llvm-mc-19
 	left_out "gfx950, which LLVM 19 does not know"

@@ -113,7 +113,7 @@ void decode_operand(struct decoder *decoder, struct operand *operand, u32 code)
 	} else {
 		inst->unsupported = "that kind of operand";
 	}
-	if (operand->kind == OPERAND_CONSTANT && code != SRC_LITERAL &&
-	    repeats_constants(decoder, operand))
+	if ((code <= SRC_MINUS_16 || code >= SRC_HALF) && code != SRC_LITERAL &&
+	    operand->kind == OPERAND_CONSTANT && repeats_constants(decoder, operand))
 		operand->constant = (u16)operand->constant * 0x10001u;
 }
