@@ -18,8 +18,8 @@
 #define RDNA3_5 RDNA(3_5, "gfx11-generic", 150, 29, 6), .integrated = true
 #define RDNA4 RDNA(4, "gfx12-generic", 152, 3250, 6), MORE_REGISTERS
 #define MORE_REGISTERS .registers_per_simd = 1536 * 32
-#define RDNA2_APU(libdrm_family) \
-	RDNA2, .integrated = true, .family_id = libdrm_family, .sdma_queues = 2
+/* These keep libdrm's family of the other RDNA 2 GPUs, because ROCr's addrlib asserts on theirs. */
+#define RDNA2_APU RDNA2, .integrated = true, .sdma_queues = 2
 
 #define GPU(name_, version, id, cus, engines, ...) \
 	{ \
@@ -45,10 +45,10 @@ const struct softgpu_profile softgpu_profiles[] = {
 	GPU(gfx950,   90500, 0x75a0, 256, 32, CDNA4, .firmware_version = 36),
 	GPU(gfx1031, 100301, 0x73df,  40,  2, RDNA2, .sdma_engines = 2),
 	GPU(gfx1032, 100302, 0x73ff,  32,  2, RDNA2, .sdma_engines = 2),
-	GPU(gfx1033, 100303, 0x163f,   8,  1, RDNA2_APU(144), .sdma_engines = 1),
+	GPU(gfx1033, 100303, 0x163f,   8,  1, RDNA2_APU, .sdma_engines = 1),
 	GPU(gfx1034, 100304, 0x743f,  16,  1, RDNA2, .sdma_engines = 1),
-	GPU(gfx1035, 100305, 0x1681,  12,  1, RDNA2_APU(146), .sdma_engines = 1),
-	GPU(gfx1036, 100306, 0x164e,   2,  1, RDNA2_APU(149), .sdma_engines = 1, .arrays_per_engine = 1),
+	GPU(gfx1035, 100305, 0x1681,  12,  1, RDNA2_APU, .sdma_engines = 1),
+	GPU(gfx1036, 100306, 0x164e,   2,  1, RDNA2_APU, .sdma_engines = 1, .arrays_per_engine = 1),
 	GPU(gfx1101, 110001, 0x747e,  60,  3, RDNA3, .sdma_engines = 2, MORE_REGISTERS),
 	GPU(gfx1102, 110002, 0x7480,  32,  2, RDNA3, .sdma_engines = 2),
 	GPU(gfx1103, 110003, 0x15bf,  12,  1, RDNA3, .sdma_engines = 1, .integrated = true, .family_id = 148),

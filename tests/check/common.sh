@@ -40,6 +40,7 @@ judge_all() {
 	need_built "$2"
 	names=$(soft "$2" --list)
 	for name in $names; do
+		[ "$name" != "${LEFT_OUT-}" ] || continue
 		(judge "$1" "$2" "$name") || status=1
 	done
 	return $status

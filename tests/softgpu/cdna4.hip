@@ -157,6 +157,7 @@ __global__ void sum_through_the_stack(u32 *sum)
 		atomicAdd(sum, words[(i + threadIdx.x) % 500]);
 }
 
+#if HIP_VERSION_MAJOR >= 7
 /* ROCr refuses the limit unless the firmware can give scratch memory back. */
 CASE(everywhere, scratch_is_taken_back_between_running_kernels)
 {
@@ -175,6 +176,7 @@ CASE(everywhere, scratch_is_taken_back_between_running_kernels)
 		*sum = 0;
 	}
 }
+#endif
 
 int main(int argc, char **argv)
 {

@@ -334,7 +334,8 @@ static void decode_scaled_mfma(struct decoder *decoder)
 	decoder->inst++;
 	if (field(decoder->words[0], 31, 23) != field(decoder->words[-2], 31, 23) ||
 	    !decode_opcode(decoder, ENC_VOP3P, field(decoder->words[0], 22, 16)) ||
-	    !strstr(inst[1].name, "f8f6f4")) {
+	    (inst[1].id != OP_v_mfma_f32_16x16x128_f8f6f4 &&
+	     inst[1].id != OP_v_mfma_f32_32x32x64_f8f6f4)) {
 		inst->unsupported = "no product after it";
 		decoder->inst--;
 		return;

@@ -146,7 +146,7 @@ INLINE void finish_rdna_step(f32 *sums, struct rdna_step *step, const struct rdn
 				  unit = binade_of(total, HALF_MIN) * 0x1p-10;
 			const f64 rounded = nearbyint(in_units(total, unit)) * unit;
 
-			step->total[j] = (fabs(rounded) > 65504) & (fabs(rounded) < INFINITY)
+			step->total[j] = ((fabs(rounded) > 65504) & (fabs(rounded) < INFINITY))
 						 ? copysign(overflow, total)
 						 : rounded;
 		}

@@ -174,6 +174,8 @@ siblings)
 	;;
 check)
 	hip_build "$work/faults" "$arch" tests/check/faults.hip -gline-tables-only
+	# On the others, a grid's barrier spins on memory, which is never called a deadlock.
+	[[ $arch = gfx90a || $arch = gfx1030 ]] || export LEFT_OUT=grid_lacks_block
 	bash "$SRCDIR/tests/check/faults.sh" "$work/faults"
 	build_library_tests
 	has_no_fault "$work/libraries" rocprim_algorithms
