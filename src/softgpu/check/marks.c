@@ -64,12 +64,14 @@ void marks_move(const struct transfer *transfer, u64 lanes, u16 *marks, u64 star
 	const u32 bytes = inst->opcode->bytes, part = MIN(bytes, sizeof(u32));
 	const bool stores = has(inst, STORES), atomic = inst->opcode->kind == KIND_ATOMIC;
 	const bool defines = atomic && overwrites(inst);
+	struct shadow *shadow = transfer->wave->shadow;
 	/*
 	 * On RDNA, a load of half a register keeps the other half, so the result counts as defined.
+	 * But the runtime's copy kernel moves its last bytes through a low half.
 	 */
-	const bool gives = returns_data(inst) &&
-			   !(has(inst, LOW_HALF | HIGH_HALF) && is_rdna(transfer->wave->family));
-	struct shadow *shadow = transfer->wave->shadow;
+	const bool copies = shadow->group_shadow->work->kind != FEMUR_TOOL_KERNEL;
+	const bool gives = returns_data(inst) && !(has(inst, (copies ? 0 : LOW_HALF) | HIGH_HALF) &&
+						   is_rdna(transfer->wave->family));
 	u16 fresh = MARK_UNWRITTEN;
 
 	FOR_LANES_IN (lane, lanes) {
