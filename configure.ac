@@ -88,6 +88,13 @@ AS_IF([test -d $bitcode], [OMP_CFLAGS="$OMP_CFLAGS --rocm-device-lib-path=$bitco
 AS_IF([test -n "$OMP_CC"], [OMP_LIBDIR=$($OMP_CC -print-resource-dir)/../..])
 AC_SUBST([OMP_LIBDIR])
 AM_CONDITIONAL([HAVE_OMP_CC], [test -f "$OMP_LIBDIR/libomptarget.so"])
+AC_MSG_CHECKING([whether gcc offloads to AMD GPUs, for the benchmarks only])
+printf '#if __GNUC__ >= 14\nint main(void) {\n#pragma omp target\n;\n}\n#endif\n' >conftest.c
+AS_IF([gcc -fopenmp -foffload=amdgcn-amdhsa conftest.c -o conftest 2>&AS_MESSAGE_LOG_FD &&
+	grep -q _init_array.kd conftest], [gcc_offloads=yes], [gcc_offloads=no])
+rm -f conftest.c conftest
+AC_MSG_RESULT([$gcc_offloads])
+AM_CONDITIONAL([HAVE_GCC_OFFLOAD], [test $gcc_offloads = yes])
 AC_CHECK_LIB([rocrand], [rocrand_create_generator], [have_rocrand=yes])
 AM_CONDITIONAL([HAVE_ROCRAND], [test "$have_rocrand" = yes])
 PKG_CHECK_MODULES([MPI], [ompi-c], [have_mpi=yes], [have_mpi=no])

@@ -64,6 +64,7 @@ GOALS = {
     "OpenMP: Empty": Goal(3),
     "OpenMP: Resident": Goal(),
     "OpenMP": Goal(5),
+    "GCC": Goal(5),
     "llama.cpp: time": Goal(2),
     "llama.cpp": Goal(3),
 }
@@ -189,6 +190,8 @@ def label(row: str) -> str:
 def peer_name(result: Result) -> str:
     if result.row.startswith("OpenMP"):
         return f"LLVM, ROCr {result.release}"
+    if result.row.startswith("GCC"):
+        return f"GCC, ROCr {result.release}"
     return f"AMD {result.release}"
 
 

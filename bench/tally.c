@@ -156,6 +156,24 @@ hsa_status_t hsa_amd_memory_async_copy(void *to, hsa_agent_t to_agent, const voi
 	return status;
 }
 
+/*
+ * GCC's plugin copies with this call, in which ROCr's work cannot be told from its wait. All of it
+ * counts as a wait, which favours that plugin.
+ */
+static hsa_status_t copy_uncharged(void *to, const void *from, size_t size)
+{
+	static __typeof__(hsa_memory_copy) *real;
+
+	if (!real)
+		real = from_rocr("hsa_memory_copy");
+
+	const uint64_t start = __builtin_ia32_rdtsc();
+	const hsa_status_t status = real(to, from, size);
+
+	waited_ticks += __builtin_ia32_rdtsc() - start;
+	return status;
+}
+
 static void store(hsa_signal_t signal, hsa_signal_value_t value)
 {
 	const bool doorbell = ((const amd_signal_t *)signal.handle)->kind < 0;
@@ -199,12 +217,14 @@ void hsa_signal_store_relaxed(hsa_signal_t signal, hsa_signal_value_t value)
 	store(signal, value);
 }
 
-/* LLVM's runtime finds ROCr's functions with this. */
+/* LLVM's runtime and GCC's plugin find ROCr's functions with this. */
 void *dlsym(void *library, const char *name)
 {
 	if (!strcmp(name, "hsa_signal_store_screlease") ||
-	    !strcmp(name, "hsa_signal_store_relaxed"))
+	    !strcmp(name, "hsa_signal_store_release") || !strcmp(name, "hsa_signal_store_relaxed"))
 		return store;
+	if (!strcmp(name, "hsa_memory_copy"))
+		return copy_uncharged;
 	if (!strcmp(name, "hsa_amd_memory_async_copy"))
 		return hsa_amd_memory_async_copy;
 	return real_dlsym(library, name);

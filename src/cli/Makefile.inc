@@ -24,7 +24,7 @@ dist_man1_MANS = src/cli/femur.1
 
 femurexec_PROGRAMS += lib/femur/libfemur-redirect.so
 lib_femur_libfemur_redirect_so_SOURCES = src/cli/library_search.c src/cli/library_search.h \
-	src/cli/redirect.c src/cli/rocr_choice.c src/cli/rocr_choice.h
+	src/cli/other_runtime.c src/cli/redirect.c src/cli/rocr_choice.c src/cli/rocr_choice.h
 lib_femur_libfemur_redirect_so_LDFLAGS = $(LINK_SHARED)
 
 femurexec_PROGRAMS += lib/femur/libfemur-fallback.so

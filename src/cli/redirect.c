@@ -1,6 +1,6 @@
 /*
  * An audit library (rtld-audit(7)) that hands the dynamic loader Femur's libamdhip64 or
- * libomptarget whenever it looks for one. Unlike a search path, this also covers an RPATH and a
+ * libomptarget, or its plugin for libgomp, whenever it looks for one. Unlike a search path, this also covers an RPATH and a
  * dlopen with a full path. Unlike a preload, it needs no guess at the ABI, and loads no runtime
  * into processes that use no GPU.
  */
@@ -20,6 +20,7 @@
 #define EXPORT __attribute__((visibility("default")))
 #define HIP "libamdhip64.so"
 #define OPENMP "libomptarget.so"
+#define GCC_PLUGIN "libgomp-plugin-gcn.so.1"
 #define CORE "libfemur.so.0"
 #define NEWEST_ABI '7'
 
@@ -93,15 +94,42 @@ EXPORT unsigned int la_version(unsigned int version)
 }
 
 /*
- * Returns the path of Femur's library of that name. If there is none, it warns and returns `path`.
+ * Returns the path of Femur's library of that name, or `path` if there is none. If that library then
+ * uses a GPU, other_runtime.c says so.
  */
-static char *swap(const char *path, const char *name, unsigned int step)
+static char *swap(const char *path, const char *name)
 {
-	char *own = own_library(name);
+	return own_library(name) ?: (char *)path;
+}
 
-	if (!own && step == LA_SER_ORIG)
-		fprintf(stderr, "femur: Femur has no %s; the system's is used\n", name);
-	return own ? own : (char *)path;
+static bool is_libgomp(const struct link_map *object)
+{
+	return !fnmatch("libgomp[.-]*", basename(object->l_name), 0);
+}
+
+/*
+ * libgomp refuses a plugin of another version, and ours has that of GCC 14, which also brought the
+ * symbol version GOMP_5.1.2. The requester is another library if that one wraps dlopen.
+ */
+static bool libgomp_fits_plugin(const struct link_map *requester)
+{
+	const struct link_map *object = requester;
+	uintptr_t strings = 0;
+	size_t size = 0;
+
+	while (!is_libgomp(requester) && object->l_prev)
+		object = object->l_prev;
+	while (object && !is_libgomp(object))
+		object = object->l_next;
+	if (!object)
+		return false;
+	for (const ElfW(Dyn) *entry = object->l_ld; entry->d_tag != DT_NULL; entry++) {
+		strings = entry->d_tag == DT_STRTAB ? entry->d_un.d_ptr : strings;
+		size = entry->d_tag == DT_STRSZ ? entry->d_un.d_val : size;
+	}
+	/* The loader relocates the section only if it is writable. */
+	strings += strings < object->l_addr ? object->l_addr : 0;
+	return strings && memmem((void *)strings, size, "GOMP_5.1.2", sizeof("GOMP_5.1.2"));
 }
 
 static bool is_roctx(const char *name)
@@ -126,12 +154,13 @@ EXPORT char *la_objsearch(const char *path, uintptr_t *cookie, unsigned int step
 	 * A library that is substituted during a search keeps the $ORIGIN of the original, and so
 	 * would not find Femur's core beside itself. The core is therefore redirected too.
 	 */
-	if (!strcmp(path, CORE) || !strncmp(name, OPENMP ".", strlen(OPENMP ".")))
-		return swap(path, name, step);
+	if (!strcmp(path, CORE) || !strncmp(name, OPENMP ".", strlen(OPENMP ".")) ||
+	    (!strcmp(name, GCC_PLUGIN) && libgomp_fits_plugin(requester)))
+		return swap(path, name);
 	if (is_roctx(name) && getenv(FEMUR_TRACE_VARIABLE))
-		return swap(path, "libfemur-roctx.so", step);
+		return swap(path, "libfemur-roctx.so");
 	if (!abi)
 		return (char *)path;
 	versioned[strlen(HIP ".")] = loaded_abi = abi;
-	return swap(path, versioned, step);
+	return swap(path, versioned);
 }

@@ -186,6 +186,9 @@ enum femur_status femur_copy_run(struct femur_stream *stream, const struct femur
 			   femur_completion_waits(completion, &copy->from, stream->device);
 	const enum route route = choose_route(&checked, stream, completion, waits);
 
+	if (completion == FEMUR_ASYNCHRONOUS_BEFORE_FENCE && route == ROUTE_PAYLOAD &&
+	    !femur_any_tool())
+		return femur_copy_by_kernel(&checked, NULL, stream, true);
 	return (femur_any_tool() ? run_for_tools : run_route)(route, &checked, stream, waits);
 }
 

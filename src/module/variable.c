@@ -18,7 +18,7 @@ struct femur_variable {
 	struct femur_variable *next;
 };
 
-static enum femur_status locate(const struct femur_module *module, const char *name,
+enum femur_status femur_module_locate(const struct femur_module *module, const char *name,
 				char **out_base, uint32_t *out_size)
 {
 	hsa_executable_symbol_t symbol;
@@ -31,6 +31,14 @@ static enum femur_status locate(const struct femur_module *module, const char *n
 	if (!status)
 		status = FEMUR_HSA(executable_symbol_get_info, symbol,
 				   HSA_EXECUTABLE_SYMBOL_INFO_VARIABLE_SIZE, out_size);
+	return status;
+}
+
+static enum femur_status locate(const struct femur_module *module, const char *name,
+				char **out_base, uint32_t *out_size)
+{
+	const enum femur_status status = femur_module_locate(module, name, out_base, out_size);
+
 	if (!status && !*out_size)
 		return femur_fail(FEMUR_NO_SYMBOL, "the variable %s has no bytes", name);
 	return status;

@@ -5,6 +5,9 @@
 #include "memory/map.h"
 #include "module/loaded.h"
 
+/* Gives the address and the size of a data symbol. A mere label has the size 0. */
+FEMUR_API enum femur_status femur_module_locate(const struct femur_module *module, const char *name,
+						char **out_base, uint32_t *out_size);
 FEMUR_API enum femur_status femur_module_variable(struct femur_module *module, const char *name,
 						  struct femur_allocation **out_variable);
 /* As femur_module_variable, for a variable with no symbol, whose address came from device code. */

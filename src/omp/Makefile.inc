@@ -5,4 +5,5 @@ OMP_COMMON_SOURCES = \
 	src/omp/streams.c \
 	src/omp/streams.h
 
+include src/omp/gcc/Makefile.inc
 include src/omp/llvm/Makefile.inc

@@ -1,5 +1,9 @@
 #include "omp/properties.h"
 
+#include <string.h>
+
+#include "memory/map.h"
+
 enum property {
 	TARGETSYNC = -9,
 	DEVICE_CONTEXT,
@@ -11,6 +15,22 @@ enum property {
 	RUNTIME_NAME,
 	RUNTIME_ID,
 };
+
+const char *offload_unique_name(const struct femur_device *gpu)
+{
+	return strcmp(gpu->info.uuid, "GPU-XX") ? gpu->info.uuid : gpu->info.pci_address;
+}
+
+bool offload_can_access(const struct femur_device *gpu, const void *pointer, size_t size)
+{
+	struct femur_allocation *allocation = femur_map_find(pointer);
+
+	if (!allocation)
+		return gpu->info.svm_by_default;
+	return femur_allocation_whole(allocation)->mapped & femur_device_mask(gpu) &&
+	       (!allocation->gpu_shift || gpu->info.svm_by_default) &&
+	       size <= (size_t)(allocation->base + allocation->size - (const char *)pointer);
+}
 
 static struct offload_property integer(const char *name, const char *type, int value)
 {

@@ -1,6 +1,7 @@
 /*
- * The properties of an interop object. The foreign runtime is HIP, whose handles are the core's own
- * objects: the targetsync is a hipStream_t, the device a hipDevice_t and its context a hipCtx_t.
+ * What OpenMP's routines tell about a device, and about an interop object. The foreign runtime is
+ * HIP, whose handles are the core's own objects: the targetsync is a hipStream_t, the device a
+ * hipDevice_t and its context a hipCtx_t.
  */
 #ifndef FEMUR_OMP_PROPERTIES_H
 #define FEMUR_OMP_PROPERTIES_H
@@ -10,6 +11,13 @@
 /* These values are from OpenMP's "Additional Definitions". */
 #define OFFLOAD_RUNTIME_HIP 5
 #define OFFLOAD_VENDOR_AMD 1
+
+#define OFFLOAD_NEEDS_XNACK "unified_shared_memory, which needs a GPU that runs with HSA_XNACK=1"
+
+/* Returns the GPU's UUID, or its PCI address if it has none. */
+const char *offload_unique_name(const struct femur_device *gpu);
+/* Whether kernels on the GPU can use that range of addresses. */
+bool offload_can_access(const struct femur_device *gpu, const void *pointer, size_t size);
 
 /* This is omp_interop_rc_t. */
 enum property_result {

@@ -38,3 +38,19 @@ enum femur_status offload_stream_claim(struct offload_streams *streams, struct f
 	*out_claim = (struct offload_claim){ *place, bit };
 	return status;
 }
+
+enum femur_status offload_stream_serve(struct femur_stream *stream, bool (*serve)(void *data),
+				       void *data)
+{
+	struct femur_backoff backoff = femur_device_backoff(stream->device);
+
+	for (;;) {
+		const enum femur_status status = femur_stream_finish(stream, false);
+
+		if (serve(data))
+			backoff = femur_device_backoff(stream->device);
+		if (status != FEMUR_NOT_READY)
+			return status;
+		femur_backoff_pause(&backoff);
+	}
+}

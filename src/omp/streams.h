@@ -25,4 +25,11 @@ static inline void offload_stream_release(struct offload_streams *streams, uint6
 	streams->in_use &= ~bit;
 }
 
+/*
+ * Waits for the stream, whose kernel may make requests of the host. `serve` acts on those that have
+ * arrived and returns whether there were any. It is also called once after the kernel's end.
+ */
+enum femur_status offload_stream_serve(struct femur_stream *stream, bool (*serve)(void *data),
+				       void *data);
+
 #endif

@@ -5,6 +5,6 @@
 #include "util/status.h"
 
 /* Starts a detached thread, on which none of the program's signal handlers will run. */
-enum femur_status femur_thread_start(const char *name, void *(*run)(void *), void *data);
+FEMUR_API enum femur_status femur_thread_start(const char *name, void *(*run)(void *), void *data);
 
 #endif

@@ -1,7 +1,17 @@
-TESTS += tests/omp/openmp.sh tests/omp/compilers.sh tests/omp/tools.sh
-EXTRA_DIST += tests/omp/openmp.sh tests/omp/data.c tests/omp/plugin.c \
-	tests/omp/regions.cc tests/omp/services.c tests/omp/tools.sh tests/omp/tool.c \
-	tests/omp/observed.c tests/omp/objects.cc tests/omp/arrays.f90 tests/omp/no_library.c tests/omp/compilers.sh
+TESTS += tests/omp/openmp.sh tests/omp/llvm.sh tests/omp/gcc.sh tests/omp/libgomp.sh \
+	tests/omp/tools.sh
+EXTRA_DIST += tests/omp/arrays.f90 tests/omp/data.c tests/omp/gcc.c tests/omp/gcc.sh \
+	tests/omp/libgomp.c tests/omp/libgomp.sh tests/omp/libgomp_kernels.c tests/omp/llvm.sh \
+	tests/omp/no_library.c tests/omp/objects.cc tests/omp/observed.c tests/omp/openacc.c \
+	tests/omp/openmp.sh tests/omp/plugin.c tests/omp/regions.cc tests/omp/services.c \
+	tests/omp/tool.c tests/omp/tools.sh tests/omp/unified.c tests/omp/with_hip.c
+
+check_DATA += tests/omp/libgomp tests/omp/libgomp_kernels.co
+tests/omp/libgomp: tests/omp/libgomp.c tests/harness.h
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && gcc $(TEST_CFLAGS) -fopenmp -foffload=disable -o $@ $<
+tests/omp/libgomp_kernels.co: tests/omp/libgomp_kernels.c
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(GPU_CC) --target=amdgcn-amd-amdhsa -mcpu=gfx90a -O2 \
+		-mcode-object-version=4 -nogpulib -nostdlib -ffreestanding -o $@ $<
 
 if HAVE_OMP_CC
 check_DATA += tests/omp/data tests/omp/foreign tests/omp/plugin.so tests/omp/regions \

@@ -1,6 +1,6 @@
 /*
  * Just enough of LLVM's device library for regions that one thread runs. Debian ships that library
- * for only some compilers, and compilers.sh links the others' programs with this instead.
+ * for only some compilers, and llvm.sh links the others' programs with this instead.
  */
 #include <stddef.h>
 #include <stdint.h>

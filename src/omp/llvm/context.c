@@ -13,7 +13,7 @@ struct offload_context offload_context_claim(struct offload_device *device,
 
 	offload_check(where, offload_stream_claim(&device->streams, device->gpu, &claim),
 		      "creating a stream");
-	return (struct offload_context){ device, where, claim.stream, claim.bit };
+	return (struct offload_context){ device, where, claim.stream, .stream_bit = claim.bit };
 }
 
 void offload_context_end(struct offload_context *context)
@@ -62,7 +62,7 @@ void offload_data_upload(const struct offload_context *context, void *to, const 
 			 size_t size)
 {
 	copy(context, ACTIVITY_UPLOAD, to, from, size,
-	     femur_map_find(from) ? FEMUR_SYNCHRONOUS : FEMUR_ASYNCHRONOUS);
+	     femur_map_find(from) ? FEMUR_SYNCHRONOUS : context->fence_follows ? FEMUR_ASYNCHRONOUS_BEFORE_FENCE : FEMUR_ASYNCHRONOUS);
 }
 
 void offload_data_download(const struct offload_context *context, void *to, const void *from,

@@ -11,6 +11,18 @@ struct offload_context {
 	const struct source_location *where;
 	struct femur_stream *stream;
 	uint64_t stream_bit;
+	bool has_read_ahead; /* The stream's buffer for results has been filled. */
+	bool fence_follows;  /* The next upload is the last before a fence. */
+};
+
+/* Copies that follow a region's kernel at once. */
+struct offload_results {
+	size_t count;
+	struct {
+		void *to;
+		const void *from;
+		size_t size;
+	} copies[8];
 };
 
 /* Claims a stream. Contexts that exist at the same time get different streams. */

@@ -14,6 +14,8 @@ struct offload_device {
 	_Atomic uint64_t binaries_seen;
 	unsigned default_heaps; /* How many of its images have got a heap of the default size. */
 	struct offload_streams streams;
+	/* Each stream's pinned buffer for results, once it has needed one: see mapping.h. */
+	char *result_buffers[OFFLOAD_STREAMS];
 	struct mapping_table table;
 	char uid[2 * FEMUR_UUID_BYTES];
 };

@@ -7,6 +7,7 @@
 #include "omp/llvm/libomp.h"
 #include "omp/llvm/observers.h"
 #include "omp/llvm/report.h"
+#include "omp/properties.h"
 #include "runtime/start.h"
 
 static struct offload_device devices[FEMUR_MAX_DEVICES];
@@ -21,7 +22,7 @@ static bool can_run_program(const struct femur_device *gpu, bool warn)
 	else if (offload_requirements() & REQUIRES_REVERSE_OFFLOAD)
 		missing = "reverse_offload, which Femur does not have";
 	else if (offload_settings.unified_memory && !gpu->info.svm_by_default)
-		missing = "unified_shared_memory, which needs a GPU that runs with HSA_XNACK=1";
+		missing = OFFLOAD_NEEDS_XNACK;
 	if (missing && warn)
 		femur_warn("the program requires %s", missing);
 	return !missing && offload_has_code_for(gpu, warn);
@@ -40,14 +41,11 @@ static bool suits_zero_copy(const struct femur_device_info *info)
 
 static void init_device(struct offload_device *device, struct femur_device *gpu)
 {
-	const bool has_uuid = strcmp(gpu->info.uuid, "GPU-XX") != 0;
-
 	device->gpu = gpu;
 	device->number = device - devices;
 	device->zero_copy = suits_zero_copy(&gpu->info);
 	device->table.lock = (struct femur_mutex)FEMUR_LOCK(OPENMP_DEVICE);
-	snprintf(device->uid, sizeof(device->uid), "amdgpu-%s",
-		 has_uuid ? gpu->info.uuid : gpu->info.pci_address);
+	snprintf(device->uid, sizeof(device->uid), "amdgpu-%s", offload_unique_name(gpu));
 }
 
 /* A GPU that cannot run the program gets no number, unless the numbers must agree with HIP's. */

@@ -35,9 +35,10 @@ bool offload_image_read(struct offload_context *context, const struct offload_im
 
 /*
  * Launches one of the image's kernels and waits, serving the kernel's calls to the host meanwhile.
+ * The copies follow the kernel, and are complete on return too.
  */
 void offload_image_run(struct offload_context *context, const struct offload_image *image,
-		       struct femur_launch *launch);
+		       struct femur_launch *launch, const struct offload_results *results);
 
 /* Copies the runtime's own data to the device. A failure ends the program. */
 void offload_upload(struct offload_context *context, void *to, const void *from, size_t size);

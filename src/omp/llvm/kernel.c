@@ -249,12 +249,13 @@ static void check_arguments(const struct source_location *where,
 
 static void launch(struct offload_context *context, struct temporaries *taken,
 		   const struct offload_kernel *kernel, const struct kernel_arguments *arguments,
-		   uintptr_t *parameters)
+		   const offload_items *items, uintptr_t *parameters)
 {
 	const size_t first = !versions[arguments->version - OLDEST_VERSION].environment_last;
 	const size_t count =
 		first + write_parameters(context, taken, arguments, parameters + first);
 	struct offload_activity activity;
+	struct offload_results results;
 	struct femur_launch launch = {
 		.kernel = kernel->kernel,
 		.shared_bytes = MAX(arguments->dynamic_shared_bytes, offload_settings.shared_bytes),
@@ -276,7 +277,9 @@ static void launch(struct offload_context *context, struct temporaries *taken,
 		     launch.threads[0], offload_mode_name(kernel->environment.mode));
 	ACTIVITY_BEGIN(activity, ACTIVITY_KERNEL, context->device, .stream = context->stream,
 		       .requested_teams = arguments->teams[0], .granted_teams = launch.blocks[0]);
-	offload_image_run(context, kernel->image, &launch);
+	results.count = 0;
+	offload_read_ahead(context, items, &results);
+	offload_image_run(context, kernel->image, &launch, &results);
 	ACTIVITY_END(activity);
 }
 
@@ -296,7 +299,7 @@ void offload_kernel_run(struct offload_context *context, const struct offload_ke
 		offload_terminate(context->where, "out of memory while preparing a kernel");
 	offload_items_read(context->where, &arguments->clauses, arguments->count, &items);
 	offload_map(context, &items);
-	launch(context, &taken, kernel, arguments, parameters);
+	launch(context, &taken, kernel, arguments, &items, parameters);
 	offload_unmap(context, &items);
 
 	for (size_t i = 0; i < taken.copies.count; i++)

@@ -7,11 +7,15 @@
 
 #include <string.h>
 
+#include "memory/memory.h"
+#include "omp/llvm/observers.h"
 #include "omp/llvm/report.h"
 #include "tool/tool.h"
 
 /* No member of a struct needs more alignment than this, and the device's copy has to keep it. */
 #define MEMBER_ALIGNMENT 16
+#define RESULT_BUFFER_BYTES KIB(64)
+#define RESULT_ALIGNMENT 64
 
 struct step {
 	enum {
@@ -97,7 +101,11 @@ static void perform_step(const struct offload_context *context, const struct ste
 		offload_data_upload(context, device, host, step->amount);
 		break;
 	case COPY_OUT:
-		offload_data_download(context, host, device, step->amount);
+		if (context->has_read_ahead && step->mapping->read_ahead)
+			memcpy(host, step->mapping->read_ahead + (step->host - step->mapping->begin),
+			       step->amount);
+		else
+			offload_data_download(context, host, device, step->amount);
 		break;
 	case SET_DEVICE_POINTER:
 		offload_data_upload(context, device, &step->amount, sizeof(step->amount));
@@ -134,8 +142,11 @@ static void end(struct construct *construct)
 	if (steps) {
 		table->busy_constructs++;
 		femur_mutex_unlock(&table->lock);
-		for (const struct step *step = steps; step < last; step++)
+		for (const struct step *step = steps; step < last; step++) {
+			context->fence_follows = step + 1 == last;
 			perform_step(context, step);
+		}
+		context->fence_follows = false;
 		offload_check(context->where, femur_stream_fence(context->stream, &last_upload),
 			      "copying mapped data");
 		femur_mutex_lock(&table->lock);
@@ -307,6 +318,7 @@ static void map_item(struct construct *construct, const struct item *item, bool 
 
 	if (mapping && mapping->counted_by != construct->id && mapping->references != PERMANENT) {
 		mapping->counted_by = construct->id;
+		mapping->read_ahead = NULL;
 		++*counter_for(mapping, item);
 	}
 	if (mapping && item->type & MAP_TO &&
@@ -344,6 +356,56 @@ void offload_map(struct offload_context *context, const offload_items *items)
 			attach_item(&construct, &items->items[i]);
 	}
 	end(&construct);
+}
+
+/* Returns NULL if the stream is shared, or memory ran out. */
+static char *result_buffer(const struct offload_context *context)
+{
+	struct offload_device *device = context->device;
+	struct femur_allocation *memory;
+
+	if (!context->stream_bit)
+		return NULL;
+
+	char **buffer = &device->result_buffers[__builtin_ctzll(context->stream_bit)];
+
+	if (!*buffer && !femur_memory_allocate(device->gpu, FEMUR_MEMORY_HOST, FEMUR_OWNER_RUNTIME,
+					       RESULT_BUFFER_BYTES, &memory))
+		*buffer = memory->base;
+	return *buffer;
+}
+
+/* Tools are to see each copy where the specification has it, so with one there is no reading ahead. */
+void offload_read_ahead(struct offload_context *context, const offload_items *items,
+			struct offload_results *out_results)
+{
+	struct mapping_table *table = &context->device->table;
+	size_t used = 0;
+	char *buffer;
+
+	if (!items->count || femur_any_tool() || offload_observed ||
+	    !(buffer = result_buffer(context)))
+		return;
+	femur_mutex_lock(&table->lock);
+	for (size_t i = 0; i < items->count && out_results->count < COUNT_OF(out_results->copies);
+	     i++) {
+		const struct item *item = &items->items[i];
+		struct mapping *mapping = item->type & MAP_FROM && item->size
+						  ? offload_table_find(table, item->begin, item->size)
+						  : NULL;
+		const size_t size = mapping ? mapping->end - mapping->begin : 0;
+
+		if (!mapping || mapping->references != 1 || mapping->hold_references ||
+		    mapping->counted_by != mapping->created_by || mapping->read_ahead ||
+		    mapping_is_in_place(mapping) || size > RESULT_BUFFER_BYTES - used)
+			continue;
+		mapping->read_ahead = buffer + used;
+		out_results->copies[out_results->count++] =
+			(__typeof__(*out_results->copies)){ buffer + used, mapping->device, size };
+		used += ROUND_UP(size, RESULT_ALIGNMENT);
+	}
+	femur_mutex_unlock(&table->lock);
+	context->has_read_ahead = used;
 }
 
 static bool is_unreferenced(const struct mapping *mapping)

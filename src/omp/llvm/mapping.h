@@ -8,6 +8,13 @@
 /* When these two return, host memory has been read or written, but the stream may still be busy. */
 void offload_map(struct offload_context *context, const offload_items *items);
 void offload_update(struct offload_context *context, const offload_items *items);
+/*
+ * For a region whose kernel has yet to end, lists copies of the small mappings that offload_unmap
+ * is going to bring back. If the caller makes them behind the kernel, one wait covers both. A
+ * mapping that another construct takes up meanwhile is handled as if it had not been copied.
+ */
+void offload_read_ahead(struct offload_context *context, const offload_items *items,
+			struct offload_results *out_results);
 /* The stream must be idle, and is again on return. */
 void offload_unmap(struct offload_context *context, const offload_items *items);
 

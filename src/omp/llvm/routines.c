@@ -8,6 +8,7 @@
 #include "omp/llvm/mapping.h"
 #include "omp/llvm/observers.h"
 #include "omp/llvm/report.h"
+#include "omp/properties.h"
 #include "runtime/memory.h"
 #include "tool/tool.h"
 
@@ -138,13 +139,8 @@ int omp_target_is_present(const void *pointer, int number)
 int omp_target_is_accessible(const void *pointer, size_t size, int number)
 {
 	const struct offload_device *device = offload_device_at(number);
-	struct femur_allocation *allocation = device ? femur_map_find(pointer) : NULL;
 
-	if (!allocation)
-		return device ? device->gpu->info.svm_by_default : offload_is_host(number);
-	return femur_allocation_whole(allocation)->mapped >> device->gpu->ordinal & 1 &&
-	       !allocation->gpu_shift &&
-	       size <= (size_t)(allocation->base + allocation->size - (const char *)pointer);
+	return device ? offload_can_access(device->gpu, pointer, size) : offload_is_host(number);
 }
 
 int omp_target_associate_ptr(const void *host, const void *storage, size_t size, size_t offset,

@@ -6,6 +6,7 @@
 #include "hostcall/printf.h"
 #include "memory/memory.h"
 #include "omp/llvm/report.h"
+#include "omp/streams.h"
 #include "util/vector.h"
 
 /* A wave that finds no port free tries again, so there need not be one for each. */
@@ -324,8 +325,9 @@ static void serve_call(struct call *call, uint32_t number)
 }
 
 /* Returns whether there was anything to do. */
-static bool serve_ports(struct offload_rpc *rpc)
+static bool serve_ports(void *data)
 {
+	struct offload_rpc *rpc = data;
 	const struct offload_rpc_client *shared = &rpc->shared;
 	const uint32_t lanes = rpc->gpu->info.wave_size;
 	bool served = false;
@@ -350,18 +352,7 @@ static bool serve_ports(struct offload_rpc *rpc)
 
 enum femur_status offload_rpc_serve(struct offload_rpc *rpc, struct femur_stream *stream)
 {
-	struct femur_backoff backoff = femur_device_backoff(rpc->gpu);
-
-	for (;;) {
-		/* A kernel need not wait for its last call, so the ports are read after its end. */
-		enum femur_status status = femur_stream_finish(stream, false);
-
-		if (serve_ports(rpc))
-			backoff = femur_device_backoff(rpc->gpu);
-		if (status != FEMUR_NOT_READY)
-			return status;
-		femur_backoff_pause(&backoff);
-	}
+	return offload_stream_serve(stream, serve_ports, rpc);
 }
 
 enum femur_status offload_rpc_create(struct femur_device *gpu, bool short_opcodes,

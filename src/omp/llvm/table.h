@@ -21,6 +21,8 @@ struct mapping {
 	bool associated;
 	uint8_t padding;		 /* Its block starts this far before `device`. */
 	struct femur_fence *last_upload; /* It follows the last copy to the device. */
+	/* The one region that uses the mapping is copying it here, behind its kernel; or NULL. */
+	const char *read_ahead;
 	const char *name;
 };
 
