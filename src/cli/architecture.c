@@ -4,6 +4,7 @@
 #include <zstd.h>
 
 #include "cli/files.h"
+#include "module/processor.h"
 #include "softgpu/profile.h"
 #include "util/compiler.h"
 
@@ -48,12 +49,36 @@ static unsigned int targets_in(const char *data, size_t size)
 	return found;
 }
 
+/* Returns the same for GCC's code, which is an ELF file for HSA among the program's data. */
+static unsigned int targets_from_gcc(Elf *elf)
+{
+	static const char magic[] = {
+		0x7f, 'E', 'L', 'F', ELFCLASS64, ELFDATA2LSB, EV_CURRENT, 64
+	};
+	GElf_Shdr section;
+	const Elf_Data *data = elf_file_find(elf, ".gnu.offload_funcs", &section)
+				       ? elf_file_find(elf, ".data", &section)
+				       : NULL;
+	const char *code = data && data->d_buf && data->d_size > sizeof(Elf64_Ehdr)
+				   ? memmem(data->d_buf, data->d_size - sizeof(Elf64_Ehdr), magic,
+					    sizeof(magic))
+				   : NULL;
+	Elf64_Ehdr header = { 0 };
+
+	if (code)
+		memcpy(&header, code, sizeof(header));
+
+	const char *name = femur_processor_name(header.e_flags);
+
+	return name ? targets_in(name, strlen(name)) : 0;
+}
+
 /* Returns the same for a file, and says whether it is a program that the dynamic loader starts. */
 static unsigned int targets_of(const char *path, bool *out_dynamic)
 {
 	static const char *const sections[] = { ".hip_fatbin", ".llvm.offloading" };
 	Elf *elf = elf_file_open(path);
-	unsigned int found = 0;
+	unsigned int found = elf ? targets_from_gcc(elf) : 0;
 	GElf_Shdr header;
 
 	for (size_t i = 0; elf && i < COUNT_OF(sections); i++) {

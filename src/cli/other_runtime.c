@@ -13,8 +13,6 @@
 #include <string.h>
 #include <unistd.h>
 
-
-
 #define EXPORT __attribute__((visibility("default")))
 
 #define QUEUE_PARAMETERS \
@@ -45,13 +43,14 @@ static int create_queue_and_tell(QUEUE_PARAMETERS)
 {
 	static atomic_flag told = ATOMIC_FLAG_INIT;
 	Dl_info caller;
-	const char *name =
-		dladdr(__builtin_return_address(0), &caller) ? basename(caller.dli_fname) : "a library";
+	const char *name = dladdr(__builtin_return_address(0), &caller) ? basename(caller.dli_fname)
+									: "a library";
 
 	if (!atomic_flag_test_and_set(&told))
-		dprintf(STDERR_FILENO, "femur: the GPU work of %s does not run on Femur: %s\n", name,
-			reason_for(name));
-	return create_queue(agent, size, type, callback, data, private_bytes, group_bytes, out_queue);
+		dprintf(STDERR_FILENO, "femur: the GPU work of %s does not run on Femur: %s\n",
+			name, reason_for(name));
+	return create_queue(agent, size, type, callback, data, private_bytes, group_bytes,
+			    out_queue);
 }
 
 static bool is_named(const struct link_map *object, const char *prefix)

@@ -1,8 +1,8 @@
 /*
  * An audit library (rtld-audit(7)) that hands the dynamic loader Femur's libamdhip64 or
- * libomptarget, or its plugin for libgomp, whenever it looks for one. Unlike a search path, this also covers an RPATH and a
- * dlopen with a full path. Unlike a preload, it needs no guess at the ABI, and loads no runtime
- * into processes that use no GPU.
+ * libomptarget, or its plugin for libgomp, whenever it looks for one. Unlike a search path, this
+ * also covers an RPATH and a dlopen with a full path. Unlike a preload, it needs no guess at the
+ * ABI, and loads no runtime into processes that use no GPU.
  */
 #include <ctype.h>
 #include <dlfcn.h>
@@ -94,8 +94,8 @@ EXPORT unsigned int la_version(unsigned int version)
 }
 
 /*
- * Returns the path of Femur's library of that name, or `path` if there is none. If that library then
- * uses a GPU, other_runtime.c says so.
+ * Returns the path of Femur's library of that name, or `path` if there is none. If that library
+ * then uses a GPU, other_runtime.c says so.
  */
 static char *swap(const char *path, const char *name)
 {

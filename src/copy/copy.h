@@ -10,7 +10,8 @@
 enum femur_completion {
 	/* On return, pageable memory has been read or written. The rest may still be running. */
 	FEMUR_ASYNCHRONOUS,
-	/* The same, for a caller who is about to ask for a fence, which a small upload then carries. */
+	/* The same, for a caller who is about to ask for a fence, which a small upload then
+	 * carries. */
 	FEMUR_ASYNCHRONOUS_BEFORE_FENCE,
 	/* As the first, and work that touches pinned host memory is complete too. */
 	FEMUR_HOST_SYNCHRONOUS,

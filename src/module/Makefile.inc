@@ -26,6 +26,7 @@ src_libcore_a_SOURCES += \
 	src/module/module.h \
 	src/module/occupancy.c \
 	src/module/occupancy.h \
+	src/module/processor.h \
 	src/module/state.h \
 	src/module/target.c \
 	src/module/target.h \

@@ -11,7 +11,7 @@
 enum femur_status femur_blocking_freeze(struct femur_device *device, hsa_executable_t executable,
 					hsa_status_t *out_result);
 /* Neither `to` nor `from` may point into the stack, because the copy can outlive the call. */
-FEMUR_API enum femur_status femur_blocking_copy(struct femur_device *device, void *to, const void *from,
-				      size_t size);
+FEMUR_API enum femur_status femur_blocking_copy(struct femur_device *device, void *to,
+						const void *from, size_t size);
 
 #endif

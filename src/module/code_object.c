@@ -1,7 +1,10 @@
 #include "module/code_object.h"
 
 #include <gelf.h>
+#include <stdio.h>
 #include <string.h>
+
+#include "module/processor.h"
 
 /* These values are from LLVM's AMDGPUUsage, "ELF Code Object". */
 #define OSABI_AMDGPU_HSA 64
@@ -131,6 +134,7 @@ static enum femur_status read_elf(struct reader *reader)
 
 	int version = reader->object->version = VERSION_OF_ABI(header->e_ident[EI_ABIVERSION]);
 
+	reader->object->processor = femur_processor_name(header->e_flags);
 	if (version < OLDEST_VERSION || version > NEWEST_VERSION)
 		return femur_fail_and_warn(FEMUR_BAD_IMAGE,
 					   "a code object has version %d; known are %d to %d",
@@ -198,7 +202,8 @@ bool femur_code_object_target(struct femur_bytes code, char out_target[FEMUR_TAR
 
 	bool readable = !femur_code_object_read(code, &object);
 
-	memcpy(out_target, object.metadata.target, FEMUR_TARGET_BYTES);
+	snprintf(out_target, FEMUR_TARGET_BYTES, "%s",
+		 *object.metadata.target ? object.metadata.target : object.processor ?: "");
 	femur_code_object_finish(&object);
 	return readable;
 }

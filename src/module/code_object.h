@@ -14,6 +14,7 @@
 struct femur_code_object {
 	size_t size; /* The size follows from the ELF headers. */
 	int version;
+	const char *processor; /* That of the ELF header, or NULL. */
 	size_t constant_bytes;
 	FEMUR_VECTOR(char *) managed; /* The names of its __managed__ variables. */
 	struct femur_metadata metadata;

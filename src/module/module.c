@@ -39,7 +39,7 @@ static enum femur_status load_failure(const struct femur_module *module, hsa_sta
 	if (status == HSA_STATUS_ERROR_OUT_OF_RESOURCES)
 		return femur_hsa_failed(status, "loading a code object");
 	if (status == HSA_STATUS_ERROR_INCOMPATIBLE_ARGUMENTS)
-		return femur_no_binary(module->device, "another GPU");
+		return femur_no_binary(module->device, module->object->processor ?: "another GPU");
 	return femur_fail_and_warn(
 		FEMUR_BAD_IMAGE, "ROCr refuses a version %d code object%s: %s",
 		module->object->version,
@@ -127,7 +127,8 @@ static enum femur_status load(struct femur_module *module, struct femur_bytes co
 	if (!outlives_module && !keep_copy(module, bundle, &code))
 		return FEMUR_NO_MEMORY;
 	femur_log("device %d: loading %zu bytes of version %d code for %s", device->ordinal,
-		  module->object->size, module->object->version, target);
+		  module->object->size, module->object->version,
+		  *target ? target : module->object->processor ?: "an unnamed GPU");
 	if (femur_settings.dump_code)
 		dump(code.data, module->object->size);
 	status = femur_device_fault(device);

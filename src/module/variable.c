@@ -19,7 +19,7 @@ struct femur_variable {
 };
 
 enum femur_status femur_module_locate(const struct femur_module *module, const char *name,
-				char **out_base, uint32_t *out_size)
+				      char **out_base, uint32_t *out_size)
 {
 	hsa_executable_symbol_t symbol;
 	enum femur_status status =

@@ -48,6 +48,8 @@ lib_femur_libfemur_softgpu_so_SOURCES = \
 	src/softgpu/driver/vm.h \
 	src/softgpu/driver/vram.c \
 	src/softgpu/driver/vram.h \
+	src/softgpu/driver/xnack.c \
+	src/softgpu/driver/xnack.h \
 	src/softgpu/queue/aql.c \
 	src/softgpu/queue/aql.h \
 	src/softgpu/queue/diagnose.c \

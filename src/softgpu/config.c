@@ -21,6 +21,7 @@ struct parser {
 	const char *next;
 	char *error;
 	size_t error_size;
+	bool xnack_on, xnack_off;
 };
 
 static const char *profile_name(size_t index)
@@ -84,15 +85,15 @@ static int take_generic_target(struct parser *parser)
 }
 
 /*
- * A target ID, as rocminfo prints it, has settings that cannot be chosen here. This takes one of
- * them, and returns 1 if it is true of the GPU, -1 if it is not, and 0 if there is none.
+ * Takes one of the settings of a target ID, as rocminfo prints it. Returns 1 if the GPU can have
+ * it, -1 if it cannot, and 0 if there is none.
  */
 static int take_target_setting(struct parser *parser, const struct softgpu_profile *profile)
 {
-	const bool ecc = softgpu_is_cdna(profile);
-	const char *untrue[] = { "xnack+", ecc ? "sramecc-" : "sramecc+" };
+	const bool cdna = softgpu_is_cdna(profile);
+	const char *untrue[] = { cdna ? "sramecc-" : "sramecc+", cdna ? NULL : "xnack+" };
 
-	for (size_t i = 0; i < sizeof(untrue) / sizeof(*untrue); i++) {
+	for (size_t i = 0; i < sizeof(untrue) / sizeof(*untrue) && untrue[i]; i++) {
 		if (take(parser, untrue[i])) {
 			snprintf(parser->error, parser->error_size,
 				 "the software %s cannot be %s; leave that out", profile->name,
@@ -100,7 +101,11 @@ static int take_target_setting(struct parser *parser, const struct softgpu_profi
 			return -1;
 		}
 	}
-	return take(parser, "xnack-") || take(parser, ecc ? "sramecc+" : "sramecc-");
+	if (take(parser, "xnack+"))
+		return parser->xnack_on = true;
+	if (take(parser, "xnack-"))
+		return parser->xnack_off = true;
+	return take(parser, cdna ? "sramecc+" : "sramecc-");
 }
 
 static bool parse_features(struct parser *parser, const struct softgpu_profile *profile,
@@ -140,7 +145,7 @@ bool softgpu_config_parse(const char *list, struct softgpu_config *out, char *er
 	const struct choices architectures = { "architecture", softgpu_profile_count,
 					       profile_name };
 	struct parser parser = { skip_spaces(list && *list ? list : profile_name(0)), error,
-				 error_size };
+				 error_size, false, false };
 
 	*out = (struct softgpu_config){ 0 };
 	do {
@@ -166,6 +171,12 @@ bool softgpu_config_parse(const char *list, struct softgpu_config *out, char *er
 		out->gpus[gpu] = &softgpu_profiles[index];
 		if (!parse_features(&parser, out->gpus[gpu], &out->features[gpu]))
 			return false;
+		parser.xnack_off |= !softgpu_is_cdna(out->gpus[gpu]);
+		out->xnack = parser.xnack_on;
+		if (parser.xnack_on && parser.xnack_off) {
+			snprintf(error, error_size, "xnack+ must hold for all GPUs or for none");
+			return false;
+		}
 		if (*parser.next && !take(&parser, ",")) {
 			snprintf(error, error_size, "a comma or a colon is missing before '%s'",
 				 parser.next);

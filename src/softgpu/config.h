@@ -47,6 +47,8 @@ enum softgpu_feature {
 
 struct softgpu_config {
 	unsigned int gpu_count;
+	/* A GPU's target ID says xnack+, which is a mode of the whole process. */
+	bool xnack;
 	const struct softgpu_profile *gpus[SOFTGPU_MAX_GPUS];
 	unsigned int features[SOFTGPU_MAX_GPUS];
 };

@@ -81,6 +81,7 @@ static void read_environment(void)
 	machine.check = getenv(FEMUR_CHECK_VARIABLE);
 	for (unsigned int i = 0; i < config.gpu_count; i++)
 		machine.gpus[i] = describe(&config, i);
+	machine.xnack_by_default = config.xnack;
 	machine.gpu_count = config.gpu_count;
 }
 

@@ -36,6 +36,8 @@ struct gpu {
 struct machine {
 	unsigned int gpu_count;
 	struct gpu gpus[SOFTGPU_MAX_GPUS];
+	/* Whether XNACK is on for a process that does not choose. */
+	bool xnack_by_default;
 	bool no_exec;
 	bool strict;
 	u32 seed;

@@ -56,6 +56,8 @@ const struct softgpu_profile softgpu_profiles[] = {
 	GPU(gfx1152, 110502, 0x1114,   8,  1, RDNA3_5, .sdma_engines = 1),
 	GPU(gfx1153, 110503, 0x1902,   4,  1, RDNA3_5, .sdma_engines = 1),
 	GPU(gfx1200, 120000, 0x7590,  32,  2, RDNA4, .sdma_engines = 2),
+	GPU(mi300a,   90402, 0x74a0, 228, 24, CDNA3, .firmware_version = 138, .xccs = 6, .sdma_xgmi_engines = 10,
+	    .integrated = true, .coherent_host = true),
 };
 /* clang-format on */
 

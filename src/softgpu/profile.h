@@ -47,6 +47,8 @@ struct softgpu_profile {
 	uint32_t sdma_queues;
 	/* True for an APU, which is in one package with the host and shares its memory chips. */
 	bool integrated;
+	/* True if the host reaches the GPU's memory coherently, over XGMI. */
+	bool coherent_host;
 	uint64_t vram_bytes;
 };
 

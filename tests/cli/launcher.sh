@@ -81,10 +81,12 @@ for target in gfx90a:sramecc+:xnack- amdgcn-amd-amdhsa--gfx90a:sramecc+:xnack- \
 	says out 'Target +gfx90a:sramecc\+:xnack-$'
 done
 says out 'small BAR'
-for target in gfx90a:xnack+ gfx90a:sramecc- gfx1030:sramecc+; do
+for target in gfx1030:xnack+ gfx90a:sramecc- gfx1030:sramecc+; do
 	exits 125 "$femur" info --soft=$target
 	says err "the software ${target%:*} cannot be ${target#*:}"
 done
+exits 125 "$femur" info --soft=gfx90a:xnack+,gfx1030
+says err 'xnack\+ must hold for all GPUs or for none'
 exits 125 "$femur" info --soft='gfx90a:xnack- gfx90a'
 says err "a comma or a colon is missing before 'gfx90a'"
 

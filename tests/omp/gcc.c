@@ -59,7 +59,7 @@ CASE(everywhere, the_heap_outlasts_a_region)
 #define DEFINE(n) \
 	static int times_##n(int x) \
 	{ \
-		return omp_is_initial_device() ? -1 : (n) * x; \
+		return omp_is_initial_device() ? -1 : (n)*x; \
 	}
 #define POINT(n) times_##n,
 #pragma omp begin declare target indirect
@@ -183,7 +183,7 @@ CASE(when_named, printing)
 /* GCC miscompiles a region that it knows not to return, so these two have a condition. */
 CASE(when_named, exiting)
 {
-#pragma omp target nowait
+#pragma omp target nowait thread_limit(1)
 	if (counter)
 		exit(42);
 #pragma omp taskwait
@@ -191,7 +191,7 @@ CASE(when_named, exiting)
 
 CASE(when_named, aborting)
 {
-#pragma omp target
+#pragma omp target thread_limit(1)
 	if (counter)
 		abort();
 }

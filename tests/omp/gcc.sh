@@ -59,6 +59,15 @@ for release in ${GCC_RELEASES:-14 15 16}; do
 			examples/mixed_kernel.o -lamdhip64
 		runs_on_femur
 	fi
+	build gcc -fopenmp -DREQUIRES "$sources/unified.c"
+	HSA_XNACK=1 runs --peer
+	# The launcher and the doctor find the code's target, and another GPU is told why it is refused.
+	build gcc -fopenmp "$sources/gcc.c" -foffload-options=-march=gfx1030
+	FEMUR_SOFT='' succeeds soft "$work/program" variables_live_on_the_device_between_regions
+	exits 1 launch doctor --soft "$work/program"
+	says out '^ok +(abi .* takes Femur.s plugin|code +program has code for gfx1030)$' 2
+	exits 1 soft "$work/program"
+	says err 'the binary has code for gfx1030, but device 0 needs gfx90a'
 	tested=$((tested + 1))
 done
 [ $tested != 0 ] || skip "no GCC that offloads to AMD GPUs is installed"

@@ -25,7 +25,7 @@ void GOACC_parallel_keyed(int flags, const void *region, size_t count, void **ad
 
 /* Only their addresses matter. */
 static const char regions[3], *const describe = regions, *const print = regions + 1,
-			      *const end = regions + 2;
+				     *const end = regions + 2;
 static int variable;
 
 static void register_image(void)
@@ -48,8 +48,8 @@ static void register_image(void)
 	} image = { 0, &code, 4, kernels, 0, 1 };
 	static const void *const functions[] = { regions, regions + 1, regions + 2 };
 	static const void *const variables[] = { &variable, (void *)sizeof(variable) };
-	static const void *const table[] = { functions, functions + 3, variables, variables + 2,
-					     NULL,	NULL };
+	static const void *const table[] = { functions,	    functions + 3, variables,
+					     variables + 2, NULL,	   NULL };
 	FILE *file = fopen("tests/omp/libgomp_kernels.co", "r");
 
 	EXPECT(file);
@@ -69,7 +69,8 @@ CASE(everywhere, an_openacc_queue_runs_a_kernel_and_copies_its_results)
 {
 	int facts[6] = { 0 };
 
-	GOACC_parallel_keyed(-1, describe, MAPPING(facts), ACC_DIMENSIONS(3), 4, 3, ACC_ASYNC(1), 0);
+	GOACC_parallel_keyed(-1, describe, MAPPING(facts), ACC_DIMENSIONS(3), 4, 3, ACC_ASYNC(1),
+			     0);
 	acc_wait_async(1, 2);
 	acc_wait(2);
 	EXPECT(acc_async_test(1) && facts[0] == 4 && facts[1] == 3 && !facts[2]);
@@ -82,7 +83,8 @@ CASE(everywhere, a_kernel_gets_its_grid_its_memory_and_its_constructed_variable)
 {
 	int facts[6] = { 0 };
 
-	GOMP_target_ext(1, describe, MAPPING(facts), 0, NULL, (void *[]){ TEAMS(3), THREADS(2), NULL });
+	GOMP_target_ext(1, describe, MAPPING(facts), 0, NULL,
+			(void *[]){ TEAMS(3), THREADS(2), NULL });
 	EXPECT(!memcmp(facts, (int[]){ 3, 2, 64 << 10, 32 << 10, 100 << 20, 77 }, sizeof(facts)));
 }
 
@@ -100,7 +102,8 @@ static void run_alone(const char *region, int value)
 {
 	int values[1] = { value };
 
-	GOMP_target_ext(0, region, MAPPING(values), 0, NULL, (void *[]){ TEAMS(1), THREADS(1), NULL });
+	GOMP_target_ext(0, region, MAPPING(values), 0, NULL,
+			(void *[]){ TEAMS(1), THREADS(1), NULL });
 }
 
 CASE(when_named, printing)

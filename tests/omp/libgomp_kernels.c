@@ -29,7 +29,8 @@ struct arguments {
 #define ARGUMENTS ((const struct arguments *)__builtin_amdgcn_kernarg_segment_ptr())
 
 static int variable;
-EXPORTED const void *table[] __asm__(".offload_var_table") = { &variable, (void *)sizeof(variable) };
+EXPORTED const void *table[] __asm__(".offload_var_table") = { &variable,
+							       (void *)sizeof(variable) };
 
 KERNEL void _init_array(void *unused)
 {

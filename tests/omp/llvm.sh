@@ -34,6 +34,8 @@ test_c_and_cxx() {
 	succeeds "clang-$release" "${flags[@]}" -fopenmp-version=51 -gline-tables-only \
 		"$sources/data.c" -o "$work/data"
 	runs "$work/data"
+	succeeds "clang-$release" "${flags[@]}" -DREQUIRES "$sources/unified.c" -o "$work/unified"
+	HSA_XNACK=1 runs "$work/unified"
 	[ "$release" -lt 22 ] || runs "$work/data" stride_in_one_dimension stride_in_a_member
 }
 
@@ -48,7 +50,7 @@ test_fortran() {
 	says out 'agrees with the CPU'
 }
 
-for release in {19..24}; do
+for release in ${LLVM_RELEASES:-19 20 21 22 23 24}; do
 	command -v "clang-$release" >/dev/null || continue
 	libraries=$("clang-$release" -print-resource-dir)/../..
 	[ -e "$libraries/libomptarget.so" ] || continue

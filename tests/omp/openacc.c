@@ -57,7 +57,8 @@ static void note(acc_prof_info *profile, acc_event_info *event, acc_api_info *ap
 	if (event->event_type == acc_ev_alloc)
 		EXPECT(event->data_event.bytes && event->data_event.device_ptr);
 	if (event->event_type == acc_ev_enqueue_launch_start) {
-		EXPECT(event->launch_event.num_gangs == 5 && event->launch_event.vector_length == 64);
+		EXPECT(event->launch_event.num_gangs == 5 &&
+		       event->launch_event.vector_length == 64);
 		EXPECT(strstr(event->launch_event.kernel_name, "a_tool_hears"));
 		event->launch_event.tool_info = events;
 	}
@@ -68,8 +69,8 @@ static void note(acc_prof_info *profile, acc_event_info *event, acc_api_info *ap
 
 CASE(everywhere, a_tool_hears_of_allocations_and_launches)
 {
-	const char wanted[] = { acc_ev_alloc, acc_ev_enqueue_launch_start, acc_ev_enqueue_launch_end,
-				acc_ev_free, 0 };
+	const char wanted[] = { acc_ev_alloc, acc_ev_enqueue_launch_start,
+				acc_ev_enqueue_launch_end, acc_ev_free, 0 };
 	int value = 0;
 
 	acc_init(acc_device_radeon);

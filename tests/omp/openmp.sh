@@ -32,6 +32,18 @@ for example in examples/solver examples/mixed; do
 	says out 'agrees with the CPU'
 done
 
+HIP_VISIBLE_DEVICES=1,0 soft tests/omp/with_hip
+
+# A libomptarget that Femur does not have is named once, when it starts to use a GPU.
+if with_peers; then
+	cp "$OMP_LIBDIR/libomptarget.so" "$work/libomptarget.so.99.1"
+	sed 's/libomptarget\.so\.[0-9]*\.1/libomptarget.so.99.1/' examples/solver >"$work/solver"
+	chmod +x "$work/solver"
+	FEMUR_SOFT_STRICT='' LD_LIBRARY_PATH=$work:$OMP_LIBDIR succeeds soft "$work/solver"
+	says err '^femur'
+	says err 'the GPU work of libomptarget.so.99.1 does not run on Femur: .* LLVM 19 to 24$'
+fi
+
 # Preloaded, it comes before libomp, and so has to answer in libomp's place.
 soname=$(readelf -d $regions | grep -o 'libomptarget[.a-z0-9]*')
 LD_PRELOAD="$sanitizer $own/softgpu/libfemur-softgpu.so $own/$soname" $regions an_interop_object_describes_hip

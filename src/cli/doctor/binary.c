@@ -145,7 +145,8 @@ void examine_gpu_code(Elf *elf, const char *path, const char *name)
 {
 	const struct femur_bytes marker = elf_file_section(elf, ".rocm_kpack_ref");
 	const struct femur_bytes hip = elf_file_section(elf, ".hip_fatbin");
-	const struct femur_bytes openmp = elf_file_section(elf, ".llvm.offloading");
+	const struct femur_bytes openmp = elf_file_section(
+		elf, elf_file_section(elf, GCC_REGIONS).size ? ".data" : ".llvm.offloading");
 	char list[1024] = "";
 	const char *target;
 	json_t *version;
@@ -166,6 +167,13 @@ void examine_gpu_code(Elf *elf, const char *path, const char *name)
 	free(expanded);
 	if (openmp.data)
 		note_wrapped_code(openmp, targets);
+	/* GCC may have built the regions only for other kinds of device, or only for the host. */
+	if (!json_object_size(targets) && !hip.data && elf_file_section(elf, GCC_REGIONS).size) {
+		add_finding(WARNING, "code", "%s has GCC's regions, but no code for an AMD GPU",
+			    name);
+		add_advice("rebuild it with -foffload=amdgcn-amdhsa");
+		return json_decref(targets);
+	}
 	json_object_foreach (targets, target, version)
 		snprintf(list + strlen(list), sizeof(list) - strlen(list), " %s", target);
 	if (*list)

@@ -50,12 +50,27 @@ static void examine_runtime(const char *library, const char *own_folder, json_t 
 	if (!elf) {
 		add_finding(ERROR, "abi", "it needs %s, and Femur has no such version", library);
 		add_advice(starts_with(library, HIP_LIBRARY) ? "rebuild it with ROCm 5, 6 or 7"
-							     : "rebuild it with clang 19 or 21");
+							     : "rebuild it with LLVM 19 to 24");
 		return;
 	}
 	add_finding(OK, "abi", "it needs %s, which Femur has", library);
 	json_object_set_new(runtimes, library, elf_file_exports(elf));
 	elf_end(elf);
+}
+
+/* Returns whether this libgomp takes Femur's plugin. Many programs use it only for the host. */
+static bool examine_libgomp(const char *path)
+{
+	Elf *elf = elf_file_open(path);
+	json_t *exports = elf ? elf_file_exports(elf) : NULL;
+	const bool recent = json_object_get(exports, "GOMP_target_map_indirect_ptr");
+
+	add_finding(OK, "abi", "it needs a libgomp that %s",
+		    recent ? "takes Femur's plugin"
+			   : "is older than GCC 14, so regions of GCC's would not run on Femur");
+	json_decref(exports);
+	elf_end(elf);
+	return recent;
 }
 
 static json_t *examine_libraries(json_t *libraries, const char *own_folder)
@@ -72,6 +87,8 @@ static json_t *examine_libraries(json_t *libraries, const char *own_folder)
 		} else if (json_is_null(file)) {
 			add_finding(ERROR, "libraries", "it needs %s, which is not found", library);
 			add_advice("install it, or add its folder to LD_LIBRARY_PATH");
+		} else if (starts_with(library, GCC_LIBRARY)) {
+			count += examine_libgomp(json_string_value(file));
 		} else if (starts_with(library, "libhsa-runtime64.so")) {
 			examine_programs_rocr(json_string_value(file));
 		}

@@ -12,8 +12,8 @@ void gcc_console_destroy(struct gcc_console *console);
 /* Acts on the entries that have arrived, and returns whether there were any. */
 bool gcc_console_serve(void *console);
 /*
- * The kernel has ended. This acts on its last entries, and prepares the console for the next kernel.
- * If the kernel called exit or abort, so does this.
+ * The kernel has ended. This acts on its last entries, and prepares the console for the next
+ * kernel. If the kernel called exit or abort, so does this.
  */
 void gcc_console_finish(struct gcc_console *console);
 

@@ -34,7 +34,8 @@ static struct gcc_launch with_settings(struct gcc_launch launch)
 }
 
 /* The device library runs the teams that do not fit one after the other. */
-static struct gcc_launch describe_region(const struct gcc_kernel *kernel, void *data, void **clauses)
+static struct gcc_launch describe_region(const struct gcc_kernel *kernel, void *data,
+					 void **clauses)
 {
 	const struct femur_device_info *info = &kernel->device->gpu->info;
 	const bool gfx900 = info->major == 9 && !info->minor && !info->stepping;
@@ -97,9 +98,9 @@ static struct gcc_launch describe_construct(const struct gcc_kernel *kernel, voi
 {
 	const uint32_t units = kernel->device->gpu->info.compute_units;
 	const uint32_t gangs = dimension(kernel, dimensions, ACC_GANGS);
-	const uint32_t workers =
-		dimension(kernel, dimensions, ACC_WORKERS)
-			?: gangs ? MAX(units * WORKERS_PER_COMPUTE_UNIT / gangs, 1) : DEFAULT_WORKERS;
+	const uint32_t workers = dimension(kernel, dimensions, ACC_WORKERS)
+					 ?: gangs ? MAX(units * WORKERS_PER_COMPUTE_UNIT / gangs, 1)
+						  : DEFAULT_WORKERS;
 
 	return with_settings((struct gcc_launch){
 		kernel, "acc compute", data,

@@ -65,10 +65,11 @@ static enum femur_status load_kernels(struct gcc_image *image)
 
 	for (unsigned i = 0; i < image->description->kernel_count && !status; i++) {
 		const struct gcc_kernel_description *description = &image->description->kernels[i];
-		struct gcc_kernel *kernel =
-			!strcmp(description->name, "_init_array")   ? &image->constructors
-			: !strcmp(description->name, "_fini_array") ? &image->destructors
-								    : &image->regions[image->region_count++];
+		struct gcc_kernel *kernel = !strcmp(description->name, "_init_array")
+						    ? &image->constructors
+					    : !strcmp(description->name, "_fini_array")
+						    ? &image->destructors
+						    : &image->regions[image->region_count++];
 
 		*kernel = (struct gcc_kernel){ NULL, description, image->device, image->heap, 0 };
 		status = gcc_kernel_load(kernel, image->module);
@@ -93,7 +94,8 @@ static enum femur_status read_table(const struct gcc_image *image, const char *n
 static enum femur_status list_variables(const struct gcc_image *image, struct address_range *out)
 {
 	const unsigned count = image->description->variable_count;
-	enum femur_status status = read_table(image, ".offload_var_table", out, count * sizeof(*out));
+	enum femur_status status =
+		read_table(image, ".offload_var_table", out, count * sizeof(*out));
 	struct femur_allocation *range;
 
 	for (unsigned i = 0; i < count && !status; i++) {
@@ -123,8 +125,8 @@ static enum femur_status link_indirect_functions(struct gcc_image *image, const 
 	const bool hashed =
 		!femur_module_variable(image->module, "__gomp_indirect_addr_hmap", &pointer);
 	uint64_t *on_device = calloc(count, sizeof(*on_device));
-	enum femur_status status = on_device ? read_table(image, ".offload_ind_func_table", on_device,
-							  count * sizeof(*on_device))
+	enum femur_status status = on_device ? read_table(image, ".offload_ind_func_table",
+							  on_device, count * sizeof(*on_device))
 					     : FEMUR_NO_MEMORY;
 	void *table = NULL;
 	size_t bytes = 0;
@@ -183,8 +185,9 @@ int GOMP_OFFLOAD_load_image(int device, unsigned version,
 
 	struct gcc_image *image =
 		calloc(1, sizeof(*image) + description->kernel_count * sizeof(*image->regions));
-	struct address_range *table = calloc(
-		(size_t)description->kernel_count + description->variable_count + 1, sizeof(*table));
+	struct address_range *table =
+		calloc((size_t)description->kernel_count + description->variable_count + 1,
+		       sizeof(*table));
 	enum femur_status status = image && table ? FEMUR_OK : FEMUR_NO_MEMORY;
 
 	if (!status) {
@@ -197,7 +200,10 @@ int GOMP_OFFLOAD_load_image(int device, unsigned version,
 	if (!status && out_reverse_functions)
 		status = list_reverse_functions(image, out_reverse_functions);
 	if (status) {
-		gcc_succeeded(status, "loading device code");
+		if (status == FEMUR_NO_BINARY)
+			femur_warn("GCC's option for that is -foffload-options=-march=");
+		else
+			gcc_succeeded(status, "loading device code");
 		if (image)
 			destroy(image);
 		free(table);

@@ -46,7 +46,8 @@ static void *make_hash_table(const uint64_t *on_host, const uint64_t *on_device,
 		size_index++;
 
 	const size_t size = prime_below((size_t)8 << size_index);
-	struct hash_table *table = calloc(1, *out_bytes = sizeof(*table) + size * sizeof(struct pair));
+	struct hash_table *table =
+		calloc(1, *out_bytes = sizeof(*table) + size * sizeof(struct pair));
 
 	if (!table)
 		return NULL;

@@ -82,7 +82,8 @@ static struct gcc_workspace *take_workspace(struct gcc_device *device, size_t by
 
 	if (unlikely(!workspace)) {
 		workspace = calloc(1, sizeof(*workspace));
-		gcc_check(workspace ? gcc_console_create(gpu, &workspace->console) : FEMUR_NO_MEMORY,
+		gcc_check(workspace ? gcc_console_create(gpu, &workspace->console)
+				    : FEMUR_NO_MEMORY,
 			  "creating a kernel's console");
 	}
 	if (likely(workspace->memory && workspace->memory->size >= bytes))
@@ -125,7 +126,8 @@ static enum femur_status launch_and_serve(const struct gcc_launch *launch,
 	if (status)
 		return status;
 	status = femur_stream_launch(claim.stream, &work)
-			 ?: offload_stream_serve(claim.stream, gcc_console_serve, arguments->console);
+			 ?: offload_stream_serve(claim.stream, gcc_console_serve,
+						 arguments->console);
 	offload_stream_release(&device->streams, claim.bit);
 	return status;
 }

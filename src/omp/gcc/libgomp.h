@@ -19,8 +19,8 @@ extern struct gcc_libgomp {
 bool gcc_libgomp_find(const void *caller);
 
 /*
- * Returns whether the status is FEMUR_OK, and otherwise prints why not. After a GPU fault it aborts,
- * so that a debugger has the stack. `what` is the subject of "... failed".
+ * Returns whether the status is FEMUR_OK, and otherwise prints why not. After a GPU fault it
+ * aborts, so that a debugger has the stack. `what` is the subject of "... failed".
  */
 bool gcc_succeeded(enum femur_status status, const char *what);
 /* The same for calls that have no way to return an error. It ends the program as libgomp would. */

@@ -33,7 +33,8 @@ void *GOMP_OFFLOAD_alloc(int device, size_t size)
 
 	if (gcc_allocate(&gcc_devices[device], size, &block))
 		return NULL;
-	FEMUR_NOTIFY(memory_allocate, block, size, FEMUR_TOOL_MAPPED_MEMORY, "libgomp's data", device);
+	FEMUR_NOTIFY(memory_allocate, block, size, FEMUR_TOOL_MAPPED_MEMORY, "libgomp's data",
+		     device);
 	gcc_profile_memory(ACC_ALLOCATED, block, size);
 	return block;
 }
@@ -136,7 +137,9 @@ ALIAS(openacc_async_dev2host, openacc_async_dev2dev);
 
 bool GOMP_OFFLOAD_memset(int device, void *to, int value, size_t size)
 {
-	const struct femur_fill fill = { { to, size, size, NULL, 0 }, { size, 1, 1 }, value & 0xff, 1 };
+	const struct femur_fill fill = {
+		{ to, size, size, NULL, 0 }, { size, 1, 1 }, value & 0xff, 1
+	};
 
 	return gcc_succeeded(transfer(&gcc_devices[device], NULL, &fill), "a fill");
 }

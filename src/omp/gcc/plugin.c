@@ -34,7 +34,8 @@ enum property {
 	DRIVER,
 };
 
-/* This is libgomp's first call. It refuses the plugin, and says so, unless the version is its own. */
+/* This is libgomp's first call. It refuses the plugin, and says so, unless the version is its own.
+ */
 unsigned GOMP_OFFLOAD_version(void)
 {
 	return gcc_libgomp_find(__builtin_return_address(0)) ? LIBGOMP_VERSION : 0;
@@ -109,7 +110,8 @@ bool GOMP_OFFLOAD_init_device(int device)
 	       (gcc_devices[device].nowait_regions = gcc_queue_create(MOST_NOWAIT_REGIONS));
 }
 
-/* acc_shutdown has unloaded the images by now. At exit they stay, and only their destructors run. */
+/* acc_shutdown has unloaded the images by now. At exit they stay, and only their destructors run.
+ */
 bool GOMP_OFFLOAD_fini_device(int number)
 {
 	struct gcc_device *device = &gcc_devices[number];

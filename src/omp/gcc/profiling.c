@@ -8,7 +8,8 @@
 /* This is the start of GCC's struct goacc_thread (libgomp/oacc-int.h). */
 struct acc_thread {
 	const void *unused[4];
-	/* These point to an acc_prof_info and an acc_api_info, each of which starts with this field. */
+	/* These point to an acc_prof_info and an acc_api_info, each of which starts with this
+	 * field. */
 	int *event_type, *device_api;
 };
 

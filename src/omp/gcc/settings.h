@@ -1,4 +1,5 @@
-/* The environment variables of GCC's plugin. They are constant once the devices have been counted. */
+/* The environment variables of GCC's plugin. They are constant once the devices have been counted.
+ */
 #ifndef FEMUR_OMP_GCC_SETTINGS_H
 #define FEMUR_OMP_GCC_SETTINGS_H
 

@@ -62,7 +62,9 @@ void offload_data_upload(const struct offload_context *context, void *to, const 
 			 size_t size)
 {
 	copy(context, ACTIVITY_UPLOAD, to, from, size,
-	     femur_map_find(from) ? FEMUR_SYNCHRONOUS : context->fence_follows ? FEMUR_ASYNCHRONOUS_BEFORE_FENCE : FEMUR_ASYNCHRONOUS);
+	     femur_map_find(from)     ? FEMUR_SYNCHRONOUS
+	     : context->fence_follows ? FEMUR_ASYNCHRONOUS_BEFORE_FENCE
+				      : FEMUR_ASYNCHRONOUS);
 }
 
 void offload_data_download(const struct offload_context *context, void *to, const void *from,

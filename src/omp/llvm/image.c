@@ -244,10 +244,11 @@ void offload_image_run(struct offload_context *context, const struct offload_ima
 
 	/* A synchronous copy carries the fence, but would not serve the kernel while it waits. */
 	for (size_t i = 0; i < results->count && !status; i++)
-		status = femur_stream_copy(context->stream, results->copies[i].to,
-					   results->copies[i].from, results->copies[i].size,
-					   i + 1 < results->count || image->rpc ? FEMUR_ASYNCHRONOUS
-										: FEMUR_SYNCHRONOUS);
+		status =
+			femur_stream_copy(context->stream, results->copies[i].to,
+					  results->copies[i].from, results->copies[i].size,
+					  i + 1 < results->count || image->rpc ? FEMUR_ASYNCHRONOUS
+									       : FEMUR_SYNCHRONOUS);
 	if (!status)
 		status = image->rpc ? offload_rpc_serve(image->rpc, context->stream)
 				    : femur_stream_finish(context->stream, true);
@@ -264,7 +265,8 @@ static void run_if_present(struct offload_context *context, const struct offload
 	if (!femur_module_kernel(image->module, name, &kernel))
 		offload_image_run(
 			context, image,
-			&(struct femur_launch){ kernel, { 1, 1, 1 }, { 1, 1, 1 }, .data = "" }, &(struct offload_results){ 0 });
+			&(struct femur_launch){ kernel, { 1, 1, 1 }, { 1, 1, 1 }, .data = "" },
+			&(struct offload_results){ 0 });
 }
 
 struct offload_image *offload_image_load(struct offload_context *context, struct femur_bytes code,

@@ -102,7 +102,8 @@ static void perform_step(const struct offload_context *context, const struct ste
 		break;
 	case COPY_OUT:
 		if (context->has_read_ahead && step->mapping->read_ahead)
-			memcpy(host, step->mapping->read_ahead + (step->host - step->mapping->begin),
+			memcpy(host,
+			       step->mapping->read_ahead + (step->host - step->mapping->begin),
 			       step->amount);
 		else
 			offload_data_download(context, host, device, step->amount);
@@ -375,7 +376,8 @@ static char *result_buffer(const struct offload_context *context)
 	return *buffer;
 }
 
-/* Tools are to see each copy where the specification has it, so with one there is no reading ahead. */
+/* Tools are to see each copy where the specification has it, so with one there is no reading ahead.
+ */
 void offload_read_ahead(struct offload_context *context, const offload_items *items,
 			struct offload_results *out_results)
 {
@@ -390,9 +392,10 @@ void offload_read_ahead(struct offload_context *context, const offload_items *it
 	for (size_t i = 0; i < items->count && out_results->count < COUNT_OF(out_results->copies);
 	     i++) {
 		const struct item *item = &items->items[i];
-		struct mapping *mapping = item->type & MAP_FROM && item->size
-						  ? offload_table_find(table, item->begin, item->size)
-						  : NULL;
+		struct mapping *mapping =
+			item->type & MAP_FROM && item->size
+				? offload_table_find(table, item->begin, item->size)
+				: NULL;
 		const size_t size = mapping ? mapping->end - mapping->begin : 0;
 
 		if (!mapping || mapping->references != 1 || mapping->hold_references ||

@@ -19,6 +19,7 @@
 #include "softgpu/strict/strict.h"
 #include "svm.h"
 #include "vram.h"
+#include "xnack.h"
 
 /*
  * ROCr 6 needs 1.14 to let several threads sleep on a signal, 1.15 for virtual memory and 1.16 for
@@ -152,15 +153,6 @@ static int get_tile_config(struct kfd_ioctl_get_tile_config_args *args)
 	return 0;
 }
 
-/* A negative mode is a query. A fault is never retried, so XNACK stays off. */
-static int set_xnack_mode(struct kfd_ioctl_set_xnack_mode_args *args)
-{
-	if (args->xnack_enabled > 0)
-		return EPERM;
-	args->xnack_enabled = 0;
-	return 0;
-}
-
 static int runtime_enable(struct runtime_enable_args *args)
 {
 	event_enable_exceptions(flag(args->mode_mask, 0));
@@ -218,7 +210,7 @@ int kfd_ioctl(unsigned long request, void *argument)
 	case REQUEST(GET_TILE_CONFIG):
 		return get_tile_config(argument);
 	case REQUEST(SET_XNACK_MODE):
-		return set_xnack_mode(argument);
+		return xnack_set_mode(argument);
 	case REQUEST_RUNTIME_ENABLE:
 		return runtime_enable(argument);
 	case REQUEST(ALLOC_MEMORY_OF_GPU):

@@ -1,4 +1,4 @@
-/* Pages never migrate: a location is only recorded. Faults are not retried, as without XNACK. */
+/* Pages never migrate: a location is only recorded. */
 #include "svm.h"
 
 #include <errno.h>
@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "buffer.h"
+#include "xnack.h"
 
 #define ATTRIBUTE(name) KFD_IOCTL_SVM_ATTR_##name
 #define NOWHERE KFD_IOCTL_SVM_LOCATION_UNDEFINED
@@ -25,12 +26,17 @@ struct span {
 	struct attributes attributes;
 };
 
-static const struct attributes defaults = {
-	.preferred = NOWHERE,
-	.prefetched = NOWHERE,
-	.flags = KFD_IOCTL_SVM_FLAG_HOST_ACCESS | KFD_IOCTL_SVM_FLAG_COHERENT,
-	.granularity = 9,
-};
+/* With XNACK, every GPU has access to a new range. */
+static struct attributes defaults(void)
+{
+	return (struct attributes){
+		.preferred = NOWHERE,
+		.prefetched = NOWHERE,
+		.flags = KFD_IOCTL_SVM_FLAG_HOST_ACCESS | KFD_IOCTL_SVM_FLAG_COHERENT,
+		.granularity = 9,
+		.accessible = xnack_is_on() ? (1u << machine.gpu_count) - 1 : 0,
+	};
+}
 
 /*
  * The spans are sorted by address. An allocator may call munmap, which takes the lock, so nothing
@@ -163,7 +169,7 @@ static int set(const struct kfd_ioctl_svm_args *args)
 	for (index = search(at); at < end; index += !merge(index)) {
 		u64 next = index < count ? MIN(spans[index].start, end) : end;
 
-		if (at < next && !insert(index, (struct span){ at, next, defaults }))
+		if (at < next && !insert(index, (struct span){ at, next, defaults() }))
 			return ENOMEM;
 		for (u32 i = 0; i < args->nattr; i++)
 			apply(&spans[index].attributes, args->attrs[i]);
@@ -200,7 +206,7 @@ static int get(struct kfd_ioctl_svm_args *args)
 	u64 end = args->start_addr + args->size;
 	u32 index = search(args->start_addr);
 	struct attributes all =
-		index < count && spans[index].start < end ? spans[index].attributes : defaults;
+		index < count && spans[index].start < end ? spans[index].attributes : defaults();
 	u32 any_flags = all.flags;
 
 	for (; index < count && spans[index].start < end; index++) {
@@ -263,6 +269,17 @@ bool svm_find(const struct gpu *gpu, u64 address, struct range *out)
 		if (!(span->attributes.flags & KFD_IOCTL_SVM_FLAG_GPU_RO))
 			out->allowed |= ACCESS_WRITE;
 	}
+	pthread_mutex_unlock(&lock);
+	return found;
+}
+
+bool svm_has_attributes(u64 address)
+{
+	pthread_mutex_lock(&lock);
+
+	const u32 index = search(address);
+	const bool found = index < count && spans[index].start <= address;
+
 	pthread_mutex_unlock(&lock);
 	return found;
 }

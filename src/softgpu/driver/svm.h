@@ -13,6 +13,8 @@ int svm_run(struct kfd_ioctl_svm_args *args);
 /* Finds the range around an address. Returns false if the GPU has no access to it. */
 bool svm_find(const struct gpu *gpu, u64 address, struct range *out);
 
+bool svm_has_attributes(u64 address);
+
 /* Drops the attributes of pages that were unmapped or replaced. Returns whether any had some. */
 bool svm_forget(u64 start, u64 size);
 /* Drops all ranges without taking the lock, which in a forked child may never be released. */

@@ -36,6 +36,7 @@ enum {
 	CAPABILITY_AQL_DOORBELLS = 2 << 12,
 	CAPABILITY_SRAM_ECC = 1 << 26,
 	CAPABILITY_SVM = 1 << 27,
+	CAPABILITY_COHERENT_HOST_ACCESS = 1 << 28,
 	/* Without it, ROCr 6.4 and 7.2 leave the driver open at shutdown, and cannot restart. */
 	CAPABILITY_DEBUG_FIRMWARE = 1 << 29,
 };
@@ -93,6 +94,8 @@ static void describe_host(struct text *text)
 	put(text, "mem_banks_count", 1);
 	put(text, "io_links_count", link_count(NULL));
 	put(text, "max_engine_clk_ccompute", 2000);
+	if (machine.gpus[0].profile->coherent_host)
+		put(text, "hive_id", HIVE_ID + machine.gpus[0].profile->family);
 }
 
 static void describe_gpu(struct text *text, const struct gpu *gpu)
@@ -121,7 +124,7 @@ static void describe_gpu(struct text *text, const struct gpu *gpu)
 	put(text, "location_id", pci_bus(gpu) << 8);
 	put(text, "domain", PCI_DOMAIN);
 	put(text, "drm_render_minor", RENDER_FIRST_MINOR + gpu->index);
-	put(text, "hive_id", has_peers ? HIVE_ID + profile->family : 0);
+	put(text, "hive_id", has_peers || profile->coherent_host ? HIVE_ID + profile->family : 0);
 	put(text, "num_sdma_engines", profile->sdma_engines);
 	put(text, "num_sdma_xgmi_engines", gpu->xgmi ? profile->sdma_xgmi_engines : 0);
 	put(text, "num_sdma_queues_per_engine", profile->sdma_queues);
@@ -130,7 +133,8 @@ static void describe_gpu(struct text *text, const struct gpu *gpu)
 	put(text, "fw_version", profile->firmware_version);
 	put(text, "capability",
 	    CAPABILITY_AQL_DOORBELLS | CAPABILITY_SVM | CAPABILITY_DEBUG_FIRMWARE |
-		    (softgpu_is_cdna(profile) ? CAPABILITY_SRAM_ECC : 0));
+		    (softgpu_is_cdna(profile) ? CAPABILITY_SRAM_ECC : 0) |
+		    (profile->coherent_host ? CAPABILITY_COHERENT_HOST_ACCESS : 0));
 	put(text, "sdma_fw_version", 8);
 	put(text, "unique_id", pci_unique_id(gpu));
 	put(text, "num_xcc", profile->xccs);
@@ -166,7 +170,9 @@ static void describe_link(struct text *text, unsigned int from, unsigned int ind
 	while (links_below(gpu_of(from), to + 1) <= index)
 		to++;
 	between_gpus = from && to;
-	put(text, "type", between_gpus ? LINK_XGMI : LINK_PCIE);
+	put(text, "type",
+	    between_gpus || machine.gpus[from + to - 1].profile->coherent_host ? LINK_XGMI
+									       : LINK_PCIE);
 	put(text, "node_from", from);
 	put(text, "node_to", to);
 	put(text, "weight", between_gpus ? 15 : 20);

@@ -10,6 +10,7 @@
 #include "buffer.h"
 #include "softgpu/single_copy.h"
 #include "svm.h"
+#include "xnack.h"
 
 /* Guards the trees, and additions to the list of TLBs. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -188,6 +189,13 @@ static bool still_exists(struct range *range, u64 address)
 	return buffer_host_range_exists(range->start + range->to_host, range->size);
 }
 
+/* The driver maps no page on demand that belongs to a buffer, or to a range without access. */
+static bool find_on_demand(u64 address, enum access access, struct range *out)
+{
+	return xnack_is_on() && !vm_overlaps_buffer(address, 1) && !svm_has_attributes(address) &&
+	       xnack_find(address, access, out);
+}
+
 const struct range *vm_walk(struct tlb *tlb, u64 address, enum access access)
 {
 	struct range found, *range;
@@ -195,6 +203,7 @@ const struct range *vm_walk(struct tlb *tlb, u64 address, enum access access)
 			svm_find(tlb->gpu, address, &found)) &&
 		       still_exists(&found, address);
 
+	present = present || find_on_demand(address, access, &found);
 	if (!present || !(found.allowed & access)) {
 		tlb->fault = (struct fault){ address, access, present };
 		return NULL;
