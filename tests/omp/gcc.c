@@ -7,7 +7,8 @@
 
 #pragma omp requires reverse_offload
 
-int counter = 3, linked[4] = { 1, 2, 3, 4 };
+int counter = 3;
+char linked[4] = { 1, 2, 3, 4 }; /* It is smaller than the device's pointer to it. */
 #pragma omp declare target enter(counter) link(linked)
 
 CASE(everywhere, variables_live_on_the_device_between_regions)

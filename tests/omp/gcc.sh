@@ -38,6 +38,16 @@ test_endings() {
 	says err 'error: the device faulted in fault._omp_fn'
 }
 
+# The launcher and the doctor find the code's target, and another GPU is told why it is refused.
+test_another_target() {
+	build gcc -fopenmp "$sources/gcc.c" -foffload-options=-march=gfx10-3-generic
+	FEMUR_SOFT='' succeeds soft "$work/program" variables_live_on_the_device_between_regions
+	exits 1 launch doctor --soft "$work/program"
+	says out '^ok +(abi .* takes Femur.s plugin|code +program has code for gfx10-3-generic)$' 2
+	exits 1 soft "$work/program"
+	says err 'the binary has code for gfx10-3-generic, but device 0 needs gfx90a'
+}
+
 for release in ${GCC_RELEASES:-14 15 16}; do
 	command -v "x86_64-linux-gnu-accel-amdgcn-amdhsa-gcc-$release" >/dev/null || continue
 	echo "GCC $release"
@@ -61,13 +71,7 @@ for release in ${GCC_RELEASES:-14 15 16}; do
 	fi
 	build gcc -fopenmp -DREQUIRES "$sources/unified.c"
 	HSA_XNACK=1 runs --peer
-	# The launcher and the doctor find the code's target, and another GPU is told why it is refused.
-	build gcc -fopenmp "$sources/gcc.c" -foffload-options=-march=gfx1030
-	FEMUR_SOFT='' succeeds soft "$work/program" variables_live_on_the_device_between_regions
-	exits 1 launch doctor --soft "$work/program"
-	says out '^ok +(abi .* takes Femur.s plugin|code +program has code for gfx1030)$' 2
-	exits 1 soft "$work/program"
-	says err 'the binary has code for gfx1030, but device 0 needs gfx90a'
+	[ "$release" -lt 16 ] || test_another_target
 	tested=$((tested + 1))
 done
 [ $tested != 0 ] || skip "no GCC that offloads to AMD GPUs is installed"

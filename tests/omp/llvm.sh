@@ -36,7 +36,7 @@ test_c_and_cxx() {
 	runs "$work/data"
 	succeeds "clang-$release" "${flags[@]}" -DREQUIRES "$sources/unified.c" -o "$work/unified"
 	HSA_XNACK=1 runs "$work/unified"
-	[ "$release" -lt 22 ] || runs "$work/data" stride_in_one_dimension stride_in_a_member
+	[ "$release" -lt 22 ] || succeeds soft "$work/data" stride_in_one_dimension stride_in_a_member
 }
 
 test_fortran() {

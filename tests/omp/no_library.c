@@ -33,6 +33,17 @@ int32_t __kmpc_target_init(void *kernel_environment, void *launch_environment)
 	return is_other_thread() ? 0 : -1;
 }
 
+uint32_t __kmpc_get_hardware_thread_id_in_block(void)
+{
+	return is_other_thread();
+}
+
+/* The optimizer puts these around what only one thread may do, and here there is no other. */
+void __kmpc_barrier_simple_spmd(void *where, int32_t thread)
+{
+	(void)where, (void)thread;
+}
+
 void __kmpc_target_deinit(void)
 {
 }

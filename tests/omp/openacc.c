@@ -73,7 +73,6 @@ CASE(everywhere, a_tool_hears_of_allocations_and_launches)
 				acc_ev_enqueue_launch_end, acc_ev_free, 0 };
 	int value = 0;
 
-	acc_init(acc_device_radeon);
 	for (const char *event = wanted; *event; event++)
 		acc_prof_register(*event, note, acc_reg);
 #pragma acc parallel num_gangs(5) copyout(value)
@@ -96,6 +95,7 @@ CASE(everywhere, a_device_starts_again_after_a_shutdown)
 		EXPECT(!strcmp(acc_get_property_string(0, acc_device_radeon, acc_property_vendor),
 			       "AMD"));
 		acc_shutdown(acc_device_radeon);
+		acc_init(acc_device_radeon);
 	}
 }
 

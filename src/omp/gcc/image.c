@@ -10,8 +10,8 @@
 #include "omp/gcc/settings.h"
 #include "runtime/loader.h"
 
-/* The top bit of a variable's size marks a variable of a link clause. */
-#define SIZE_MASK (UINT64_MAX >> 1)
+/* This bit of a variable's size says that the device has only a pointer to it. */
+#define LINKED (UINT64_C(1) << 63)
 
 struct gcc_image {
 	const struct gcc_image_description *description;
@@ -99,9 +99,11 @@ static enum femur_status list_variables(const struct gcc_image *image, struct ad
 	struct femur_allocation *range;
 
 	for (unsigned i = 0; i < count && !status; i++) {
-		if (out[i].end & SIZE_MASK)
-			status = femur_module_range(image->module, (char *)out[i].start,
-						    out[i].end & SIZE_MASK, &range);
+		const size_t size = out[i].end & LINKED ? sizeof(void *) : out[i].end;
+
+		if (size)
+			status = femur_module_range(image->module, (char *)out[i].start, size,
+						    &range);
 		out[i].end += out[i].start;
 	}
 	return status;
