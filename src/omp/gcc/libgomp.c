@@ -31,9 +31,3 @@ bool gcc_succeeded(enum femur_status status, const char *what)
 		return femur_fail_and_warn(false, "error: %s failed for lack of memory", what);
 	return femur_fail_and_warn(false, "error: %s failed; FEMUR_LOG=1 shows why", what);
 }
-
-void gcc_check(enum femur_status status, const char *what)
-{
-	if (!gcc_succeeded(status, what))
-		exit(EXIT_FAILURE);
-}

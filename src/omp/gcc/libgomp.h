@@ -3,6 +3,7 @@
 #define FEMUR_OMP_GCC_LIBGOMP_H
 
 #include <stdint.h>
+#include <stdlib.h>
 
 #include "util/status.h"
 
@@ -23,7 +24,14 @@ bool gcc_libgomp_find(const void *caller);
  * aborts, so that a debugger has the stack. `what` is the subject of "... failed".
  */
 bool gcc_succeeded(enum femur_status status, const char *what);
+
 /* The same for calls that have no way to return an error. It ends the program as libgomp would. */
-void gcc_check(enum femur_status status, const char *what);
+static inline void gcc_check(enum femur_status status, const char *what)
+{
+	if (unlikely(status)) {
+		gcc_succeeded(status, what);
+		exit(EXIT_FAILURE);
+	}
+}
 
 #endif

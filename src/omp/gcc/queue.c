@@ -75,10 +75,7 @@ void gcc_queue_add(struct gcc_queue *queue, void (*function)(void *data), void *
 {
 	struct job *job = malloc(sizeof(*job) + size);
 
-	if (!job || !queue) {
-		free(job);
-		return gcc_check(FEMUR_NO_MEMORY, "queueing asynchronous work");
-	}
+	gcc_check(job && queue ? FEMUR_OK : FEMUR_NO_MEMORY, "queueing asynchronous work");
 	job->function = function;
 	job->data = size ? memcpy(job->copy, data, size) : data;
 	pthread_mutex_lock(&queue->lock);
@@ -162,5 +159,6 @@ bool GOMP_OFFLOAD_openacc_async_serialize(struct gcc_queue *leader, struct gcc_q
 	sem_init(reached, 0, 0);
 	gcc_queue_add(leader, NULL, reached, 0);
 	gcc_queue_add(follower, await_and_free, reached, 0);
+	/* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): the follower's job frees the semaphore. */
 	return true;
 }

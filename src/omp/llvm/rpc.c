@@ -98,6 +98,8 @@ static void receive(struct call *call)
 	call->received = true;
 }
 
+/* NOLINTBEGIN(clang-analyzer-unix.Malloc): it does not know that a call's lanes stay the same. */
+
 /* A text arrives one buffer at a time. The first has its length and its first bytes. */
 static void receive_texts(struct call *call, struct text *texts)
 {
@@ -238,6 +240,8 @@ static void serve_printf(struct call *call, FILE *stream, bool packed)
 	}
 	send(call);
 }
+
+/* NOLINTEND(clang-analyzer-unix.Malloc) */
 
 static void serve_host_call(struct call *call)
 {
