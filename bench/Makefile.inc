@@ -19,7 +19,7 @@ COUNTING_FILES += bench/openmp
 endif
 BENCH_FILES = $(COUNTING_FILES) bench/floor bench/overlap-O2 bench/startup bench/tokens.so
 if HAVE_GCC_OFFLOAD
-BENCH_FILES += bench/gcc
+BENCH_FILES += bench/gcc-openmp bench/gcc-openacc
 endif
 CLEANFILES += $(BENCH_FILES) bench/figures.tsv bench/all.tsv
 EXTRA_DIST += bench/all bench/run bench/count.awk bench/report.py bench/hip.hip bench/kernel.hip \
@@ -35,8 +35,8 @@ bench/kernel.co: bench/kernel.hip
 bench/openmp: bench/openmp.c bench/measure.h bench/tally.h
 	$(OMP_BUILD) -o $@ $<
 
-bench/gcc: bench/openmp.c bench/measure.h bench/tally.h
-	$(AM_V_GEN)$(MKDIR_P) $(@D) && gcc -O2 -fopenmp -fopenacc -foffload=amdgcn-amdhsa \
+bench/gcc-openmp bench/gcc-openacc: bench/gcc-%: bench/openmp.c bench/measure.h bench/tally.h
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && gcc -O2 -f$* -foffload=amdgcn-amdhsa \
 		-foffload-options=-march=$(HIP_ARCH) -o $@ $<
 
 .PHONY: bench bench-files bench-round

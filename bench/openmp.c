@@ -1,4 +1,4 @@
-/* The rows of an OpenMP offload runtime. With no argument, it only runs a first region. */
+/* The rows of OpenMP, or of OpenACC. With no argument, OpenMP only runs a first region. */
 #include "measure.h"
 
 #ifdef __clang__
@@ -7,6 +7,23 @@
 #define ROW(name) "GCC: " name
 #endif
 
+#ifdef _OPENACC
+static int values[1024];
+
+static void loop(void)
+{
+#pragma acc parallel loop present(values)
+	for (int i = 0; i < 1024; i++)
+		values[i] += i;
+}
+
+int main(void)
+{
+#pragma acc data copy(values)
+	MEASURE(ROW("OpenACC loop"), 100, loop(), (void)0);
+	return EXIT_SUCCESS;
+}
+#else
 static void empty_region(void)
 {
 #pragma omp target
@@ -22,24 +39,8 @@ static void region_with_page(void)
 	page[0]++;
 }
 
-#ifdef _OPENACC
-static int values[1024];
-
-static void openacc_loop(void)
-{
-#pragma acc parallel loop present(values)
-	for (int i = 0; i < 1024; i++)
-		values[i] += i;
-}
-#endif
-
 int main(int argc, char **argv)
 {
-	/* libgomp's OpenACC refuses a device that its OpenMP has started, so it comes first. */
-#ifdef _OPENACC
-#pragma acc data copy(values)
-	MEASURE(ROW("OpenACC loop"), 100, openacc_loop(), (void)0);
-#endif
 	empty_region();
 	if (argc == 1) {
 		print_arrival();
@@ -49,3 +50,4 @@ int main(int argc, char **argv)
 	MEASURE(ROW("Region that maps 4 KiB"), 100, region_with_page(), (void)0);
 	return EXIT_SUCCESS;
 }
+#endif
