@@ -12,6 +12,9 @@
 /* The upper byte is the logarithm of the alignment. */
 #define MAP_TOFROM 0x203
 #define NOWAIT 1
+/* `describe` gives the teams, threads, sizes of arena, stack and heap, the variable, and its LDS.
+ */
+#define FACTS 7
 #define TEAMS(count) (void *)((count) << 16 | 1 << 8)
 #define THREADS(count) (void *)((count) << 16 | 2 << 8)
 #define ACC_ASYNC(queue) (2u << 28 | (queue))
@@ -67,7 +70,7 @@ static void register_image(void)
 /* This comes first, because libgomp's OpenACC refuses a device that its OpenMP has started. */
 CASE(everywhere, an_openacc_queue_runs_a_kernel_and_copies_its_results)
 {
-	int facts[6] = { 0 };
+	int facts[FACTS] = { 0 };
 
 	GOACC_parallel_keyed(-1, describe, MAPPING(facts), ACC_DIMENSIONS(3), 4, 3, ACC_ASYNC(1),
 			     0);
@@ -78,24 +81,33 @@ CASE(everywhere, an_openacc_queue_runs_a_kernel_and_copies_its_results)
 	EQUAL(facts[0], 77);
 }
 
-/* The kernel gives the teams, the threads, the sizes of arena, stack and heap, and the variable. */
 CASE(everywhere, a_kernel_gets_its_grid_its_memory_and_its_constructed_variable)
 {
-	int facts[6] = { 0 };
+	int facts[FACTS] = { 0 };
 
 	GOMP_target_ext(1, describe, MAPPING(facts), 0, NULL,
 			(void *[]){ TEAMS(3), THREADS(2), NULL });
-	EXPECT(!memcmp(facts, (int[]){ 3, 2, 64 << 10, 32 << 10, 100 << 20, 77 }, sizeof(facts)));
+	EXPECT(!memcmp(facts, (int[]){ 3, 2, 64 << 10, 32 << 10, 100 << 20, 77, 64 << 10 },
+		       sizeof(facts)));
 }
 
 CASE(everywhere, a_nowait_region_ends_by_the_taskwait)
 {
-	int facts[6] = { 0 };
+	int facts[FACTS] = { 0 };
 
 	GOMP_target_ext(0, describe, MAPPING(facts), NOWAIT, NULL,
 			(void *[]){ TEAMS(1), THREADS(99), NULL });
 #pragma omp taskwait
 	EXPECT(facts[0] == 1 && facts[1] == 16);
+}
+
+CASE(when_named, describing)
+{
+	int facts[FACTS];
+
+	GOMP_target_ext(0, describe, MAPPING(facts), 0, NULL, (void *[]){ NULL });
+	for (int i = 0; i < FACTS; i++)
+		printf("%d%c", facts[i], i + 1 < FACTS ? ' ' : '\n');
 }
 
 static void run_alone(const char *region, int value)

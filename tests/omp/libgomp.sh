@@ -26,6 +26,10 @@ exits 134 soft $program aborting
 says err 'error: device code called abort'
 GCN_DEBUG=1 GCN_NUM_TEAMS=7 GCN_NUM_WORKERS=5 exits 42 soft $program exiting
 says err '^femur: device 0: launching end with 7 teams of 5 threads$'
+GCN_NUM_GANGS=2 GCN_NUM_THREADS=3 GCN_TEAM_ARENA_SIZE=4000 GCN_STACK_SIZE=5000 GCN_HEAP_SIZE=6000 \
+	GOMP_GCN_LOWLAT_POOL=7000 GCN_SUPPORT_CPU_DEVICES=1 succeeds soft $program describing
+says out '^2 3 4000 5000 6000 77 7000$'
+says err '^femur: GCN_SUPPORT_CPU_DEVICES is not supported'
 GCN_STACK_SIZE=2000000000 GCN_NUM_TEAMS=1000 exits 1 soft $program exiting
 says err "error: allocating the stacks of a kernel's threads failed for lack of memory"
 HIP_VISIBLE_DEVICES=-1 GCN_SUPPRESS_HOST_FALLBACK=1 HSA_RUNTIME_LIB=x exits 1 soft $program counting_devices

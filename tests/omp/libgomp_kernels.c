@@ -49,6 +49,7 @@ KERNEL void describe(int **data)
 	facts[3] = ARGUMENTS->stack_bytes;
 	facts[4] = *ARGUMENTS->heap;
 	facts[5] = variable;
+	facts[6] = packet[7];
 	ARGUMENTS->stacks[teams * threads * ARGUMENTS->stack_bytes - 1] = 1;
 }
 
