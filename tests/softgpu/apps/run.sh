@@ -178,7 +178,14 @@ check)
 	[[ $arch = gfx90a || $arch = gfx1030 ]] || export LEFT_OUT=grid_lacks_block
 	bash "$SRCDIR/tests/check/faults.sh" "$work/faults"
 	build_library_tests
-	has_no_fault "$work/libraries" rocprim_algorithms
+	if [[ $arch = gfx1151 || $arch = gfx1201 ]]; then
+		# On these, rocPRIM 4.2's radix sort has all waves store unwanted keys in one word of LDS.
+		exits 66 launch check --soft="$arch" "$work/libraries" rocprim_algorithms
+		says err '^femur: 1 fault found$'
+		says err '^  with no barrier between, it was written at .*/device_radix_sort.hpp'
+	else
+		has_no_fault "$work/libraries" rocprim_algorithms
+	fi
 	[ "$arch" = gfx950 ] || has_no_fault "$work/libraries" rocrand rocsparse
 	if ! command -v llama-bench >/dev/null; then
 		left_out "the libraries that Debian does not build for $arch"
