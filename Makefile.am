@@ -54,6 +54,7 @@ PKGCONFIG_GENERATE = $(AM_V_GEN)sed -e 's|@libdir[@]|$(libdir)|' \
 
 include include/Makefile.inc
 include src/Makefile.inc
+include packaging/Makefile.inc
 include examples/Makefile.inc
 include bench/Makefile.inc
 include bench/softgpu/Makefile.inc
@@ -91,7 +92,7 @@ print-tests:
 line-coverage:
 	@$(srcdir)/scripts/line-coverage
 clean-local:
-	rm -rf instrumented
+	rm -rf instrumented portable
 
 install-exec-hook:
 	cd '$(DESTDIR)$(femurexecdir)' && for pair in $(INSTALLED_LINKS); do \

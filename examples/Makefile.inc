@@ -1,6 +1,7 @@
 EXTRA_DIST += examples/check.h examples/matmul.hip examples/reduce.hip examples/stencil.hip \
 	examples/module.c examples/module_kernels.hip examples/solver.c examples/mixed.c \
 	examples/mixed_kernel.hip examples/heat.f90
+EXTRA_DIST += examples/cmake/CMakeLists.txt examples/triton/torch.py
 
 HIP_EXAMPLES = examples/matmul examples/reduce examples/stencil examples/module
 EXAMPLES = $(HIP_EXAMPLES:=-O2) examples/module-O2.co

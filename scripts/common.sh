@@ -80,6 +80,16 @@ build_in() {
 	quietly make.log make -j"$(nproc)" "${@:2}"
 }
 
+# make_binary_archives FOLDER: puts the tarball and the wheel of `make dist-binary` there.
+make_binary_archives() {
+	need_build_packages
+	need python3-venv libbz2-dev liblzma-dev
+	build_in "$srcdir/build" examples
+	rm -f femur-*.whl femur-*.tar.xz
+	quietly dist-binary.log make -j"$(nproc)" dist-binary
+	cp femur-*.whl femur-*.tar.xz "$1"
+}
+
 # check_instrumented NAME FLAGS LEFT_OUT BORROWED...
 # From a plain build folder, builds with those compiler flags in instrumented/NAME, and there runs the
 # tests that do not match the pattern LEFT_OUT; of those in $TESTS, if that is set. The test programs

@@ -70,6 +70,8 @@ answers 'all((f["severity"] == "ok") == (f["advice"] is None) for f in it["findi
 program current libamdhip64.so.7 hip_7.18 hipGraphGetId hipMalloc
 finds 1 'error +imports +current imports hipMalloc@hip_7.18, which .* lacks' runtime=system doctor "$work/current"
 says out '^ok +imports .* 1 functions'
+program plain libamdhip64.so hip_4.2 hipNovelty
+finds 1 'error +imports +plain imports hipNovelty@' runtime=system doctor "$work/plain"
 program old libamdhip64.so.4 hip_4.2 hipMalloc
 PATH=$work:$PATH finds 1 'error +abi +it needs libamdhip64.so.4' 'ROCm 5, 6 or 7' doctor old
 program openmp libomptarget.so.19.1 VERS1.0 __tgt_target_kernel __tgt_novelty

@@ -31,6 +31,19 @@ static bool is_stub(const char *library, const char *symbol)
 	return abi < COUNT_OF(statuses) && !strstr(statuses[abi], row);
 }
 
+/* PyTorch's libraries name HIP without its version. They get the one that the process has. */
+static const char *runtime_for(const char *library, const json_t *runtimes)
+{
+	const char *name;
+	json_t *exports;
+
+	json_object_foreach ((json_t *)runtimes, name, exports) {
+		if (library && !strcmp(library, HIP_LIBRARY) && strstr(name, HIP_LIBRARY))
+			return name;
+	}
+	return library;
+}
+
 void examine_imports(Elf *elf, const char *name, const json_t *runtimes)
 {
 	json_t *imports = elf_file_imports(elf), *from;
@@ -38,7 +51,8 @@ void examine_imports(Elf *elf, const char *name, const json_t *runtimes)
 	int built = 0;
 
 	json_object_foreach (imports, symbol, from) {
-		const char *library = json_string_value(json_array_get(from, 0));
+		const char *library =
+			runtime_for(json_string_value(json_array_get(from, 0)), runtimes);
 		const json_t *version = json_array_get(from, 1);
 		const json_t *exports = json_object_get(runtimes, library);
 

@@ -73,6 +73,19 @@ static bool examine_libgomp(const char *path)
 	return recent;
 }
 
+/* HIP's name without a version is a link to the file that has one. */
+static const char *versioned_name(const char *library, const char *file, char path[PATH_MAX])
+{
+	if (strcmp(library, HIP_LIBRARY) != 0 || !file || !realpath(file, path))
+		return library;
+
+	char *name = basename(path);
+
+	if (starts_with(name, HIP_LIBRARY "."))
+		name[sizeof(HIP_LIBRARY) + strcspn(name + sizeof(HIP_LIBRARY), ".")] = '\0';
+	return name;
+}
+
 static json_t *examine_libraries(json_t *libraries, const char *own_folder)
 {
 	json_t *runtimes = json_object(), *file;
@@ -81,7 +94,10 @@ static json_t *examine_libraries(json_t *libraries, const char *own_folder)
 
 	json_object_foreach (libraries, library, file) {
 		if (is_runtime(library)) {
-			examine_runtime(library, own_folder, runtimes);
+			char name[PATH_MAX];
+
+			examine_runtime(versioned_name(library, json_string_value(file), name),
+					own_folder, runtimes);
 			hip_count += starts_with(library, HIP_LIBRARY);
 			count++;
 		} else if (json_is_null(file)) {

@@ -162,6 +162,10 @@ rocwmma)
 triton)
 	TRITON_CACHE_DIR=$work soft --soft="$arch" "$TRITON_PYTHON" -B \
 		"$SRCDIR/tests/softgpu/apps/triton_kernels.py" "$arch"
+	bash "$SRCDIR/tests/apps/run.sh" triton-launcher "$arch"
+	;;
+rccl | tools)
+	bash "$SRCDIR/tests/apps/run.sh" "$part" "$arch"
 	;;
 runtime)
 	test_runtime
