@@ -157,20 +157,47 @@ hsa_status_t hsa_amd_memory_async_copy(void *to, hsa_agent_t to_agent, const voi
 }
 
 /*
- * GCC's plugin copies with this call, in which ROCr's work cannot be told from its wait. All of it
- * counts as a wait, which favours that plugin.
+ * GCC's plugin copies with hsa_memory_copy, in which ROCr's work cannot be told from its wait. So
+ * this takes the same steps through ROCr's public functions (ROCr, Runtime::CopyMemory).
  */
-static hsa_status_t copy_uncharged(void *to, const void *from, size_t size)
+static hsa_status_t copy_in_steps(void *to, const void *from, size_t size)
 {
-	static __typeof__(hsa_memory_copy) *real;
+#define FIND(name) \
+	static __typeof__(hsa_##name) *name; \
+	name = name ?: from_rocr("hsa_" #name)
+	FIND(memory_copy);
+	FIND(amd_pointer_info);
+	FIND(amd_memory_lock);
+	FIND(amd_memory_unlock);
+	FIND(signal_create);
+#undef FIND
+	static _Thread_local hsa_signal_t done;
+	void *ends[2] = { to, (void *)from };
+	hsa_amd_pointer_info_t known[2] = { { sizeof(*known) }, { sizeof(*known) } };
 
-	if (!real)
-		real = from_rocr("hsa_memory_copy");
+	for (int i = 0; i < 2; i++)
+		amd_pointer_info(ends[i], &known[i], NULL, NULL, NULL);
 
-	const uint64_t start = __builtin_ia32_rdtsc();
-	const hsa_status_t status = real(to, from, size);
+	const int host = known[1].type == HSA_EXT_POINTER_TYPE_UNKNOWN;
+	void *const pageable = ends[host];
+	hsa_agent_t gpu = known[!host].agentOwner;
 
-	waited_ticks += __builtin_ia32_rdtsc() - start;
+	if (known[host].type != HSA_EXT_POINTER_TYPE_UNKNOWN ||
+	    known[!host].type != HSA_EXT_POINTER_TYPE_HSA ||
+	    (!done.handle && signal_create(0, 0, NULL, &done)) ||
+	    amd_memory_lock(pageable, size, &gpu, 1, &ends[host]))
+		return memory_copy(to, from, size);
+
+	volatile int64_t *pending = &((amd_signal_t *)done.handle)->value;
+
+	*pending = 1;
+
+	const hsa_status_t status =
+		hsa_amd_memory_async_copy(ends[0], gpu, ends[1], gpu, size, 0, NULL, done);
+
+	while (!status && *pending > 0)
+		sched_yield();
+	amd_memory_unlock(pageable);
 	return status;
 }
 
@@ -224,7 +251,7 @@ void *dlsym(void *library, const char *name)
 	    !strcmp(name, "hsa_signal_store_release") || !strcmp(name, "hsa_signal_store_relaxed"))
 		return store;
 	if (!strcmp(name, "hsa_memory_copy"))
-		return copy_uncharged;
+		return copy_in_steps;
 	if (!strcmp(name, "hsa_amd_memory_async_copy"))
 		return hsa_amd_memory_async_copy;
 	return real_dlsym(library, name);

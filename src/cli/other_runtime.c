@@ -39,16 +39,22 @@ static const char *reason_for(const char *library)
 	return "it is no runtime that Femur takes the place of";
 }
 
+/* A tool may wrap the function, and then passes on the calls of Femur's core too. */
+static bool may_be_femurs(const Dl_info *caller)
+{
+	return !strncmp(basename(caller->dli_fname), "libfemur", strlen("libfemur")) ||
+	       (caller->dli_sname && !strcmp(caller->dli_sname, "hsa_queue_create"));
+}
+
 static int create_queue_and_tell(QUEUE_PARAMETERS)
 {
 	static atomic_flag told = ATOMIC_FLAG_INIT;
 	Dl_info caller;
-	const char *name = dladdr(__builtin_return_address(0), &caller) ? basename(caller.dli_fname)
-									: "a library";
 
-	if (!atomic_flag_test_and_set(&told))
+	if (dladdr(__builtin_return_address(0), &caller) && !may_be_femurs(&caller) &&
+	    !atomic_flag_test_and_set(&told))
 		dprintf(STDERR_FILENO, "femur: the GPU work of %s does not run on Femur: %s\n",
-			name, reason_for(name));
+			basename(caller.dli_fname), reason_for(basename(caller.dli_fname)));
 	return create_queue(agent, size, type, callback, data, private_bytes, group_bytes,
 			    out_queue);
 }

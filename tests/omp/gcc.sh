@@ -58,13 +58,14 @@ for release in ${GCC_RELEASES:-14 15 16}; do
 	runs --peer
 	build g++ -fopenmp "$sources/objects.cc"
 	runs --peer
-	build gfortran -fopenmp "$sources/arrays.f90"
-	runs
 	build gfortran -fopenmp "$SRCDIR/examples/heat.f90"
 	runs
 	build gcc -fopenmp -D__HIP_PLATFORM_AMD__ "$sources/with_hip.c" -lamdhip64
 	FEMUR_SOFT=gfx90a,gfx1030,gfx90a HIP_VISIBLE_DEVICES=2,0 runs_on_femur
+	# GCC 14 can neither map allocatable components, nor make an interop object.
 	if [ "$release" -ge 15 ]; then
+		build gfortran -fopenmp "$sources/arrays.f90"
+		runs
 		build gcc -fopenmp -D__HIP_PLATFORM_AMD__ "$SRCDIR/examples/mixed.c" \
 			examples/mixed_kernel.o -lamdhip64
 		runs_on_femur

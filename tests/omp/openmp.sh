@@ -44,6 +44,19 @@ if with_peers; then
 	says err 'the GPU work of libomptarget.so.99.1 does not run on Femur: .* LLVM 19 to 24$'
 fi
 
+# A tool that only wraps ROCr's function is no other runtime.
+gcc -shared -fPIC -D_GNU_SOURCE -x c - -o "$work/wrapper.so" <<'EOF'
+#include <dlfcn.h>
+long hsa_queue_create(long a, long b, long c, long d, long e, long f, long g, long h)
+{
+	void *rocr = dlopen("libhsa-runtime64.so.1", RTLD_LAZY);
+
+	return ((__typeof__(hsa_queue_create) *)dlsym(rocr, __func__))(a, b, c, d, e, f, g, h);
+}
+EOF
+LD_PRELOAD=$work/wrapper.so succeeds soft examples/solver
+says err '^femur' 0
+
 # Preloaded, it comes before libomp, and so has to answer in libomp's place.
 soname=$(readelf -d $regions | grep -o 'libomptarget[.a-z0-9]*')
 LD_PRELOAD="$sanitizer $own/softgpu/libfemur-softgpu.so $own/$soname" $regions an_interop_object_describes_hip
