@@ -164,7 +164,7 @@ static hsa_status_t copy_in_steps(void *to, const void *from, size_t size)
 {
 #define FIND(name) \
 	static __typeof__(hsa_##name) *name; \
-	name = name ?: from_rocr("hsa_" #name)
+	name = name ?: (__typeof__(name))from_rocr("hsa_" #name)
 	FIND(memory_copy);
 	FIND(amd_pointer_info);
 	FIND(amd_memory_lock);
