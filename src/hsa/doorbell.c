@@ -38,6 +38,14 @@ static bool tool_may_watch(void)
 	return found;
 }
 
+bool femur_hsa_is_intercepted(const hsa_queue_t *queue)
+{
+	const amd_signal_t *signal = (const amd_signal_t *)queue->doorbell_signal.handle;
+
+	return signal->kind != AMD_SIGNAL_KIND_DOORBELL &&
+	       signal->kind != AMD_SIGNAL_KIND_LEGACY_DOORBELL;
+}
+
 /*
  * This follows AqlQueue::StoreRelaxed in ROCr's amd_aql_queue.cpp. The signal of an intercepted
  * queue is of another kind, as is the doorbell of a GPU before gfx9.

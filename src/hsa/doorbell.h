@@ -1,6 +1,8 @@
-/* Finds out whether Femur may ring a queue's doorbell itself, without a call into ROCr. */
+/* What is behind a queue's doorbell: the GPU, which Femur may ring without ROCr, or a profiler. */
 #ifndef FEMUR_HSA_DOORBELL_H
 #define FEMUR_HSA_DOORBELL_H
+
+#include <stdbool.h>
 
 #include <hsa/hsa.h>
 
@@ -14,5 +16,8 @@ struct femur_hsa_doorbell {
  * queue that a profiler intercepts, and a driver whose doorbell is a call.
  */
 struct femur_hsa_doorbell femur_hsa_direct_doorbell(hsa_queue_t *queue);
+
+/* Whether the ring is a profiler's, from which ROCr copies the packets to the GPU's. */
+bool femur_hsa_is_intercepted(const hsa_queue_t *queue);
 
 #endif

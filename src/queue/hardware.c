@@ -7,6 +7,12 @@
 #include "queue/queue.h"
 
 /*
+ * ROCr 7.2 corrupts its heap if an intercepted queue has a long run of packets to pass on that
+ * wraps around the ring. clr never submits more than this many at once.
+ */
+#define INTERCEPTED_PACKETS 256
+
+/*
  * The read index says that a slot is free, never that its packet is complete. One slot always stays
  * empty, as in clr, and one more is kept for a fence.
  */
@@ -16,7 +22,7 @@ bool femur_hardware_queue_has_slots(struct femur_hardware_queue *hardware, uint6
 
 	if (queue->written + count > queue->writable)
 		queue->writable = femur_hsa.queue_load_read_index_scacquire(hardware->hsa) +
-				  queue->ring_mask - 1;
+				  hardware->capacity - 2;
 	return queue->written + count <= queue->writable;
 }
 
@@ -25,7 +31,7 @@ bool femur_hardware_queue_has_recovered(struct femur_hardware_queue *hardware)
 	femur_queue_retire(&hardware->queue);
 	return hardware->chunk_ends[(hardware->chunk + 1) % FEMUR_KERNARG_CHUNKS] <=
 		       hardware->queue.completed &&
-	       femur_hardware_queue_has_slots(hardware, hardware->queue.ring_mask / 2);
+	       femur_hardware_queue_has_slots(hardware, (hardware->capacity - 1) / 2);
 }
 
 /*
@@ -157,6 +163,8 @@ static enum femur_status create_ring(struct femur_hardware_queue *hardware)
 	if (status)
 		return status;
 	hardware->hsa = hsa;
+	hardware->capacity =
+		femur_hsa_is_intercepted(hsa) ? MIN(hsa->size, INTERCEPTED_PACKETS) : hsa->size;
 	/* On WSL2, a doorbell is a call into the driver. */
 	if (!femur_settings.safe && !femur_driver_is_wsl())
 		hardware->direct = femur_hsa_direct_doorbell(hsa);

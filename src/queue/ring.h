@@ -78,6 +78,8 @@ struct femur_hardware_queue {
 	struct femur_queue queue;
 	hsa_queue_t *hsa;
 	struct femur_hsa_doorbell direct;
+	uint32_t
+		capacity; /* The ring's size, or fewer slots if only those may be in use at once. */
 
 	char *kernarg;
 	unsigned chunk;

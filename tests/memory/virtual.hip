@@ -268,16 +268,19 @@ CASE(on_femur, memory_that_was_exported_is_freed_with_its_last_reference)
 
 CASE(on_femur, a_dma_buf_starts_where_the_range_does_or_is_refused)
 {
-	int descriptor = -1;
+	int descriptor = -1, large_bar;
 	char *memory;
 
 	OK(hipMalloc(&memory, chunk));
 	GIVES(hipErrorInvalidValue,
 	      hipMemGetHandleForAddressRange(&descriptor, memory + page, page,
 					     hipMemRangeHandleTypeDmaBufFd, 0));
-	OK(hipMemGetHandleForAddressRange(&descriptor, memory, page, hipMemRangeHandleTypeDmaBufFd,
-					  hipMemRangeFlagDmaBufMappingTypePcie));
-	EQUAL(close(descriptor), 0);
+	OK(hipDeviceGetAttribute(&large_bar, hipDeviceAttributeIsLargeBar, 0));
+	GIVES(large_bar ? hipSuccess : hipErrorNotSupported,
+	      hipMemGetHandleForAddressRange(&descriptor, memory, page,
+					     hipMemRangeHandleTypeDmaBufFd,
+					     hipMemRangeFlagDmaBufMappingTypePcie));
+	EXPECT(!large_bar || !close(descriptor));
 	OK(hipFree(memory));
 }
 

@@ -1,5 +1,6 @@
 /* The mock's signals and queues. It fails the test when a ring or a signal is reused too early. */
 #include <hsa/amd_hsa_queue.h>
+#include <hsa/amd_hsa_signal.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -252,6 +253,8 @@ hsa_status_t mock_queue_create(hsa_agent_t agent, uint32_t size, hsa_queue_type3
 	MOCK_ENTER();
 	assert_true(mock.queues < MAX_QUEUES);
 	queue->doorbell.doorbell_of = queue;
+	/* A real signal starts with its kind. */
+	queue->doorbell.value = AMD_SIGNAL_KIND_LEGACY_DOORBELL;
 	queue->records = room(size * sizeof(*queue->records));
 	queue->amd.hsa_queue = (hsa_queue_t){
 		.base_address = memset(room(size * 64), 0xee, size * 64),
