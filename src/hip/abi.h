@@ -76,4 +76,12 @@
 #define ABI_MEMORY_TYPE_UNIFIED (HIP_ABI >= 6 ? hipMemoryTypeUnified : 3)
 #define ABI_MEMORY_TYPE_MANAGED (HIP_ABI >= 6 ? hipMemoryTypeManaged : 4)
 
+/* What ABI 6 calls HIP_MEMSET_NODE_PARAMS. */
+struct hip_driver_memset_params {
+	void *dst;
+	size_t pitch;
+	unsigned int value, elementSize;
+	size_t width, height;
+};
+
 #endif

@@ -173,12 +173,14 @@ def exports(table: Table, abi: str) -> Iterator[str]:
     yield from (f"ENTRY({row.symbol}, {row.status})" for row in table.of(abi))
 
 
-def traced_members(pairs: list[tuple[str, str]]) -> str:
+def traced_members(function: str, pairs: list[tuple[str, str]], abi: str) -> str:
     """In AMD's struct of a call's arguments, room for what a pointer points to follows it."""
     members = []
     for type_name, name in pairs:
         members.append(declare(type_name, name))
-        if type_name.endswith("*") and type_name not in ("void *", "const void *"):
+        if abi == "6" and function.startswith("hipDrv") and "hipMemsetParams" in type_name:
+            members.append(f"struct hip_driver_memset_params {name}_value")
+        elif type_name.endswith("*") and type_name not in ("void *", "const void *"):
             members.append(f"__typeof__(*({type_name})0) {name}_value")
     return "".join(f"{member}; " for member in members or ["char none"])
 
@@ -195,7 +197,7 @@ def wrapper(name: str, function: Function, slot: int, abi: str) -> Iterator[str]
     arguments = " ".join(f"ARGUMENT({type_name}, {each})" for type_name, each in pairs)
     yield (
         f"CALL({name}, {slot}, {function.trace_ids.get(abi, 0)}, ({declarations}), ({names}), "
-        f'"{text}", {traced_members(pairs)}, {arguments})'
+        f'"{text}", {traced_members(name, pairs, abi)}, {arguments})'
     )
     if function.calls:
         if name.endswith("_spt"):

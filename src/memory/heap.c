@@ -186,17 +186,18 @@ struct femur_heap_block *femur_heap_find(struct femur_heap *heap,
  * A heap that is still small takes the least that it can. A larger one takes more than one step,
  * because ROCr would keep such chunks after their release, where other processes cannot have them.
  * It takes the smallest chunk of which blocks of this size leave 1/8 over, since a chunk of many
- * unlike blocks is seldom released. If it last grew for the same size, they may leave only 1/128.
+ * unlike blocks is seldom released. If it last grew for the same size, they may leave only 1/512,
+ * and it grows faster.
  */
 static size_t chunk_bytes_for(const struct femur_heap *heap, size_t room)
 {
-	const size_t share = room == heap->last_growth && room < FEMUR_HEAP_LONE_BYTES ? 128 : 8;
+	const bool repeated = room == heap->last_growth && room < FEMUR_HEAP_LONE_BYTES;
+	const size_t share = repeated ? 512 : 8, most = heap->reserved / (repeated ? 4 : 8);
 	size_t bytes = ROUND_UP(room, FEMUR_HEAP_STEP);
 
 	if (heap->reserved < FEMUR_HEAP_LONE_BYTES)
 		return bytes;
-	while (bytes == FEMUR_HEAP_STEP ||
-	       (bytes % room > bytes / share && bytes < heap->reserved / 8))
+	while (bytes == FEMUR_HEAP_STEP || (bytes % room > bytes / share && bytes < most))
 		bytes = MAX(bytes + FEMUR_HEAP_STEP,
 			    ROUND_UP((bytes / room + 1) * room, FEMUR_HEAP_STEP));
 	return bytes;
@@ -214,14 +215,16 @@ struct femur_heap_block *femur_heap_grow(struct femur_heap *heap, size_t size)
 	const size_t least =
 		MIN(femur_tools.need_separate_allocations ? room : ROUND_UP(room, FEMUR_HEAP_STEP),
 		    allowed);
-	const size_t best = femur_tools.need_separate_allocations
-				    ? least
-				    : MIN(chunk_bytes_for(heap, room), allowed);
+	size_t bytes = femur_tools.need_separate_allocations
+			       ? least
+			       : MIN(chunk_bytes_for(heap, room), allowed);
 
-	if ((best == least ||
-	     femur_memory_create(heap->device, heap->kind, FEMUR_OWNER_POOL, best, &chunk)) &&
-	    femur_memory_create(heap->device, heap->kind, FEMUR_OWNER_POOL, least, &chunk))
-		return NULL;
+	/* On a device that is nearly full, the largest chunk that fits still wastes the least. */
+	while (femur_memory_create(heap->device, heap->kind, FEMUR_OWNER_POOL, bytes, &chunk)) {
+		if (bytes == least)
+			return NULL;
+		bytes = MAX(least, ROUND_UP(bytes / 2 / room * room, FEMUR_HEAP_STEP));
+	}
 	heap->last_growth = room;
 	chunk->flags = use_for(size);
 	chunk->serial = femur_map_new_serial();

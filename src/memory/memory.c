@@ -66,12 +66,12 @@ bool femur_memory_trim(const struct femur_device *device)
 
 /*
  * A block of ROCr's own suits IPC and the finding of faults best. But ROCr can waste half of the
- * memory, so once such blocks come to 1% of the device, the heap takes over.
+ * memory, so once such blocks come to 0.25% of the device, the heap takes over.
  */
 static bool suits_heap(const struct femur_device *device, enum femur_memory_kind kind, size_t size)
 {
 	return femur_memory_loose_bytes(kind, size) && !femur_tools.need_separate_allocations &&
-	       device->memory->loosely_packed > device->info.memory_bytes / 100;
+	       device->memory->loosely_packed > device->info.memory_bytes / 400;
 }
 
 static enum femur_status allocate_block(struct femur_device *device, enum femur_memory_kind kind,

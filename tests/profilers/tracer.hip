@@ -63,6 +63,8 @@ static std::map<uint64_t, call> calls;
 static uint64_t latest_end_ns;
 static bool leaves_inside_a_call;
 
+#define FIND(type, name) find<type>(#name)
+
 template <typename T> T *find(const char *name)
 {
 	return reinterpret_cast<T *>(dlsym(RTLD_DEFAULT, name));
@@ -70,7 +72,7 @@ template <typename T> T *find(const char *name)
 
 static void attach(int (*tracer)(uint32_t, uint32_t, void *))
 {
-	find<void(decltype(tracer))>("hipRegisterTracerCallback")(tracer);
+	FIND(void(decltype(tracer)), hipRegisterTracerCallback)(tracer);
 }
 
 /* roctracer takes its own times from this clock. */
@@ -109,7 +111,7 @@ static void on_work(uint32_t operation, const activity &work)
 	const std::lock_guard<std::mutex> guard(lock);
 	const auto found = calls.find(work.correlation);
 	const uint64_t slack_ns = 5000000;
-	std::string text = find<const char *(unsigned)>("hipGetCmdName")(work.command);
+	std::string text = FIND(const char *(unsigned), hipGetCmdName)(work.command);
 
 	if (found == calls.end())
 		return;

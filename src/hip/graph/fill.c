@@ -35,12 +35,7 @@ hipError_t hipGraphMemsetNodeGetParams(hipGraphNode_t node, hipMemsetParams *par
 }
 
 #if ABI_HAS_DRIVER_MEMSET_PARAMS
-typedef struct {
-	void *dst;
-	size_t pitch;
-	unsigned int value, elementSize;
-	size_t width, height;
-} driver_fill;
+typedef struct hip_driver_memset_params driver_fill;
 #else
 typedef hipMemsetParams driver_fill;
 #endif
