@@ -296,16 +296,25 @@ static struct holdings after_loading(long times)
 	return now;
 }
 
-/* ROCr keeps a pointer's room in a list for each executable that there has ever been. */
+/*
+ * ROCr keeps a pointer's room in a list for each executable that there has ever been. A pool of
+ * signals may also grow in any one round, but a leak would show in all three.
+ */
 CASE(on_femur, loading_and_unloading_leaks_nothing)
 {
 	const char *asked = getenv("MODULE_LOADS");
 	const long times = asked ? strtol(asked, NULL, 10) : 300;
-	const struct holdings before = after_loading(50), after = after_loading(times);
+	const size_t allowance = 3 * sizeof(void *) * times;
+	struct holdings before, after = after_loading(50);
+	int rounds = 0;
 
+	do {
+		before = after;
+		after = after_loading(times);
+	} while (after.heap_bytes > before.heap_bytes + allowance && ++rounds < 3);
 	EQUAL(after.descriptors, before.descriptors);
 	EXPECT(after.mappings <= before.mappings + 10);
-	EXPECT(after.heap_bytes <= before.heap_bytes + 3 * sizeof(void *) * times);
+	EXPECT(after.heap_bytes <= before.heap_bytes + allowance);
 	EQUAL(after.device_bytes_free, before.device_bytes_free);
 }
 

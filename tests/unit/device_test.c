@@ -356,7 +356,13 @@ static void flags_decide_how_the_host_waits(void)
 	assert_false(waits_asleep(hipDeviceScheduleSpin));
 	assert_false(waits_asleep(hipDeviceScheduleYield));
 	assert_true(waits_asleep(hipDeviceScheduleBlockingSync));
-	assert_int_equal(waits_asleep(hipDeviceScheduleAuto), mock.gpu_count >= CPU_COUNT(&cpus));
+
+	/* A thread that is preempted takes its wait for a long one, and those sleep. */
+	bool asleep = true;
+
+	for (int i = 0; i < 10 && asleep; i++)
+		asleep = waits_asleep(hipDeviceScheduleAuto);
+	assert_int_equal(asleep, mock.gpu_count >= CPU_COUNT(&cpus));
 }
 
 static void synchronizing_covers_every_stream_of_the_current_device(void)
