@@ -50,7 +50,7 @@ bench-round:
 	@$(BENCH_RUN) $(PARTS)
 
 bench: bench-files
-	@$(BENCH_RUN) times tokens times tokens times tokens counts >bench/figures.tsv
+	@$(BENCH_RUN) times tokens times tokens times tokens sweep counts >bench/figures.tsv
 	@python3 $(srcdir)/bench/report.py bench/figures.tsv
 	@$(MAKE) -s bench-softgpu
 	@$(MAKE) -s bench-check

@@ -260,6 +260,55 @@ static void measure_large_copies()
 	CHECK(hipFree(device));
 }
 
+/* Each copy is waited for. A copy in two dimensions is a square, whose rows lie twice as far apart.
+ */
+static void measure_sweep()
+{
+	const size_t most = 1 << 30;
+	std::vector<char> pageable(most, 1);
+	char *device, *pinned, *peer = nullptr;
+	int count;
+
+	CHECK(hipGetDeviceCount(&count));
+	if (count > 1) {
+		CHECK(hipDeviceEnablePeerAccess(1, 0));
+		CHECK(hipSetDevice(1));
+		CHECK(hipMalloc(&peer, most));
+		CHECK(hipSetDevice(0));
+	}
+	CHECK(hipMalloc(&device, 2 * most));
+	CHECK(hipHostMalloc(&pinned, most));
+
+	const struct {
+		const char *name;
+		char *to, *from;
+		bool square;
+	} kinds[] = { { "pageable to device", device, pageable.data() },
+		      { "device to pageable", pageable.data(), device },
+		      { "pinned to device", device, pinned },
+		      { "device to pinned", pinned, device },
+		      { "to a peer", peer, device },
+		      { "2D, pinned to device", device, pinned, true } };
+
+	for (const auto &kind : kinds) {
+		for (size_t side = 1; kind.to && side * side <= most; side *= 2) {
+			const size_t size = side * side;
+			const std::string row =
+				"Sweep: " + std::string(kind.name) + ": " + std::to_string(size);
+			const auto copy = [&] {
+				CHECK(kind.square ? hipMemcpy2DAsync(kind.to, 2 * side, kind.from,
+								     side, side, side,
+								     hipMemcpyDefault, stream)
+						  : hipMemcpyAsync(kind.to, kind.from, size,
+								   hipMemcpyDefault, stream));
+				CHECK(hipStreamSynchronize(stream));
+			};
+
+			MEASURE(row.c_str(), size > 1 << 16 ? 1 : 8, copy(), (void)0);
+		}
+	}
+}
+
 static void measure_streams()
 {
 	MEASURE("Stream create and destroy", 32, CHECK(hipStreamDestroy(new_stream())), (void)0);
@@ -307,7 +356,8 @@ int main(int argc, char **argv)
 		{ "threads", measure_beside_thread }, { "two-gpus", measure_two_gpus },
 		{ "graphs", measure_graphs },	      { "events", measure_events },
 		{ "memory", measure_memory },	      { "large-copies", measure_large_copies },
-		{ "streams", measure_streams },	      { "crowd", measure_in_crowd },
+		{ "sweep", measure_sweep },	      { "streams", measure_streams },
+		{ "crowd", measure_in_crowd },
 	};
 
 	groups.at(argv[2])();

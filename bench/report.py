@@ -10,6 +10,7 @@ from xml.sax.saxutils import escape
 
 PLAIN_LAUNCH = "Launch by <<<>>>, created stream"
 ONE_THREAD = "Two GPUs: launch, copy and allocate, one thread"
+SWEEP = "Sweep: "
 COUNTS = [
     "packets",
     "signals",
@@ -278,22 +279,25 @@ def count_table(figures: Figures, aligned: bool) -> str:
     )
 
 
+def svg_start(width: int, height: int, title: str) -> list[str]:
+    return [
+        (
+            f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" '
+            'font-family="sans-serif" font-size="13">'
+        ),
+        '<rect width="100%" height="100%" fill="white"/>',
+        f'<text x="10" y="20" font-weight="bold">{title}</text>',
+    ]
+
+
 def chart(results: list[Result]) -> str:
     """A bar for each row that is a time, on a logarithmic scale."""
     bars = [result for result in results if result.quantity != "bytes"]
     left, decade, top, pitch = 400, 130, 50, 20
     bottom = top + pitch * len(bars)
-    parts = [
-        (
-            f'<svg xmlns="http://www.w3.org/2000/svg" width="{left + 4 * decade}" '
-            f'height="{bottom + 10}" font-family="sans-serif" font-size="13">'
-        ),
-        '<rect width="100%" height="100%" fill="white"/>',
-        (
-            '<text x="10" y="20" font-weight="bold">Host cost of the fastest peer, '
-            "as a multiple of Femur's</text>"
-        ),
-    ]
+    parts = svg_start(
+        left + 4 * decade, bottom + 10, "Host cost of the fastest peer, as a multiple of Femur's"
+    )
     for power in range(4):
         x = left + power * decade
         parts += [
@@ -311,6 +315,64 @@ def chart(results: list[Result]) -> str:
     return "\n".join(parts) + "\n</svg>\n"
 
 
+def sweep(figures: Figures) -> dict[str, dict[int, float]]:
+    """For each kind of copy and each size, the ratio to the peer that is fastest at that size."""
+    ratios: dict[str, dict[int, float]] = {}
+    peers = [key for key in figures if key.row.startswith(SWEEP) and key[1::2] == ("peer", "cpu")]
+    for key in sorted(peers, key=lambda key: -figures[key].median):
+        _, kind, size = key.row.split(": ")
+        own = figures[key._replace(column="Femur")]
+        ratios.setdefault(kind, {})[int(size)] = figures[key].median / own.median
+    return {kind: dict(sorted(sizes.items())) for kind, sizes in sorted(ratios.items())}
+
+
+def size_name(size: int) -> str:
+    power = (size.bit_length() - 1) // 10
+    return f"{size >> 10 * power} {['B', 'KiB', 'MiB', 'GiB'][power]}"
+
+
+def sweep_table(ratios: dict[str, dict[int, float]], aligned: bool) -> str:
+    rows = [
+        [
+            kind[0].upper() + kind[1:],
+            f"{times(min(sizes.values()))} to {times(max(sizes.values()))}",
+            ", ".join(size_name(size) for size, ratio in sizes.items() if round(ratio, 1) < 1)
+            or "None",
+        ]
+        for kind, sizes in ratios.items()
+    ]
+    return (
+        table(["Copy", "Ratios", "Sizes at which Femur is slower"], rows, aligned) if rows else ""
+    )
+
+
+def sweep_chart(ratios: dict[str, dict[int, float]]) -> str:
+    """A line for each kind of copy. Both scales are logarithmic."""
+    colours = ["#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00"]
+
+    def x(size: int) -> int:
+        return 60 + round(20 * math.log2(size))
+
+    def y(ratio: float) -> int:
+        return 270 - round(30 * math.log2(min(max(ratio, 0.25), 128)))
+
+    parts = svg_start(860, 370, "Host cost of a copy on the fastest peer, as a multiple of Femur's")
+    for ratio in (0.25, 0.5, 1, 2, 4, 8, 16, 32, 64, 128):
+        parts += [
+            f'<path d="M60 {y(ratio)}H660" stroke="{"#000" if ratio == 1 else "#ddd"}"/>',
+            f'<text x="50" y="{y(ratio) + 4}" text-anchor="end">{ratio:g}</text>',
+        ]
+    for size in (1 << power for power in range(0, 31, 10)):
+        parts.append(f'<text x="{x(size)}" y="355" text-anchor="middle">{size_name(size)}</text>')
+    for index, (kind, sizes) in enumerate(ratios.items()):
+        points = " ".join(f"{x(size)},{y(ratio)}" for size, ratio in sizes.items())
+        parts += [
+            f'<polyline points="{points}" fill="none" stroke="{colours[index]}" stroke-width="2"/>',
+            f'<text x="690" y="{70 + 20 * index}" fill="{colours[index]}">{kind}</text>',
+        ]
+    return "\n".join(parts) + "\n</svg>\n"
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("figures", type=Path)
@@ -321,10 +383,11 @@ def main() -> None:
     rows = dict.fromkeys(
         key.row for key in figures if key.column == "Femur" and key.quantity not in COUNTS
     )
-    results = [judge(figures, row) for row in rows]
+    results = [judge(figures, row) for row in rows if not row.startswith(SWEEP)]
+    ratios = sweep(figures)
     sys.stdout.write(
         f"{cost_table(figures, results, True)}\n{goal_table(results, True)}\n"
-        f"{count_table(figures, True)}"
+        f"{sweep_table(ratios, True)}\n{count_table(figures, True)}"
     )
     if not options.page:
         return
@@ -332,12 +395,14 @@ def main() -> None:
     for name, part in (
         ("costs", f"{cost_table(figures, results, False)}\n{options.machine}\n"),
         ("goals", goal_table(results, False)),
+        ("copies", sweep_table(ratios, False)),
         ("counts", count_table(figures, False)),
     ):
         start, end = re.split(f"(?s)<!-- {name} -->.*<!-- end of {name} -->", text)
         text = f"{start}<!-- {name} -->\n\n{part}\n<!-- end of {name} -->{end}"
     options.page.write_text(text)
     options.page.with_suffix(".svg").write_text(chart(results))
+    options.page.with_name("copies.svg").write_text(sweep_chart(ratios))
 
 
 if __name__ == "__main__":

@@ -25,6 +25,7 @@ enum {
 	SPINS = 2000,
 	/* Work may be waiting for something that the runtime has yet to do. */
 	MOST_YIELDS = 20000,
+	MOST_YIELDS_FOR_COPY = 2000000,
 };
 
 static _Thread_local __attribute__((tls_model("initial-exec"))) bool counting, stalled;
@@ -72,7 +73,7 @@ static void await(const volatile uint64_t *read_index, uint64_t index, hsa_signa
 {
 	const amd_signal_t *signal = (const amd_signal_t *)completion.handle;
 
-	for (int step = 0; step < SPINS + MOST_YIELDS &&
+	for (int step = 0; step < SPINS + (read_index ? MOST_YIELDS : MOST_YIELDS_FOR_COPY) &&
 			   ((read_index && *read_index <= index) || (signal && signal->value > 0));
 	     step++) {
 		if (step > SPINS)
@@ -137,24 +138,43 @@ static void ring_and_wait(hsa_signal_t doorbell, hsa_signal_value_t index)
 	waited_ticks += __builtin_ia32_rdtsc() - start;
 }
 
-hsa_status_t hsa_amd_memory_async_copy(void *to, hsa_agent_t to_agent, const void *from,
-				       hsa_agent_t from_agent, size_t size, uint32_t count,
-				       const hsa_signal_t *after, hsa_signal_t completion)
+static hsa_status_t await_copy(hsa_status_t status, hsa_signal_t completion)
 {
-	static __typeof__(hsa_amd_memory_async_copy) *real;
-
-	if (!real)
-		real = from_rocr(__func__);
-
-	const hsa_status_t status =
-		real(to, to_agent, from, from_agent, size, count, after, completion);
 	const uint64_t start = __builtin_ia32_rdtsc();
 
-	if (!tally_counts())
+	if (!status && !tally_counts())
 		await(NULL, 0, completion);
 	waited_ticks += __builtin_ia32_rdtsc() - start;
 	return status;
 }
+
+#define WAIT_AFTER(name, parameters, ...) \
+	hsa_status_t name parameters \
+	{ \
+		static __typeof__(name) *real; \
+\
+		if (!real) \
+			real = from_rocr(#name); \
+		return await_copy(real(__VA_ARGS__), completion); \
+	}
+
+WAIT_AFTER(hsa_amd_memory_async_copy,
+	   (void *to, hsa_agent_t to_agent, const void *from, hsa_agent_t from_agent, size_t size,
+	    uint32_t count, const hsa_signal_t *after, hsa_signal_t completion),
+	   to, to_agent, from, from_agent, size, count, after, completion)
+WAIT_AFTER(hsa_amd_memory_async_copy_rect,
+	   (const hsa_pitched_ptr_t *to, const hsa_dim3_t *to_offset, const hsa_pitched_ptr_t *from,
+	    const hsa_dim3_t *from_offset, const hsa_dim3_t *range, hsa_agent_t agent,
+	    hsa_amd_copy_direction_t direction, uint32_t count, const hsa_signal_t *after,
+	    hsa_signal_t completion),
+	   to, to_offset, from, from_offset, range, agent, direction, count, after, completion)
+#if HSA_AMD_INTERFACE_VERSION_MINOR >= 2
+WAIT_AFTER(hsa_amd_memory_async_copy_on_engine,
+	   (void *to, hsa_agent_t to_agent, const void *from, hsa_agent_t from_agent, size_t size,
+	    uint32_t count, const hsa_signal_t *after, hsa_signal_t completion,
+	    hsa_amd_sdma_engine_id_t engine, bool force),
+	   to, to_agent, from, from_agent, size, count, after, completion, engine, force)
+#endif
 
 /*
  * GCC's plugin copies with hsa_memory_copy, in which ROCr's work cannot be told from its wait. So

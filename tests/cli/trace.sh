@@ -20,7 +20,8 @@ read_trace() {
 odd=$work/$'a "b\\\n\xff'
 sed 's/replace_this_name/"\\\t\xff\x01 %s\/,}]ends_/g' "$program" >"$odd"
 chmod +x "$odd"
-succeeds trace "$odd"
+# A sanitizer's symbolizer hangs on that name.
+ASAN_OPTIONS=${ASAN_OPTIONS-}:detect_leaks=0 succeeds trace "$odd"
 says err '^femur: traced [0-9]+ HIP calls, 0 OpenMP constructs, 1007 kernels, 7 copies and 5 fills$'
 says err '% +[0-9.]+ +1000 +[0-9.]+  void scale<int>\(int\*, int\)$'
 read_trace

@@ -105,7 +105,7 @@ CASE(on_femur, a_free_waits_for_every_gpu_that_can_reach_the_memory)
 		[](int **memory) { return hipMallocManaged(memory, page); },
 		[](int **memory) { return hipMalloc(memory, page); },
 	};
-	int *ended = shared<int>(), *memory;
+	int *ended = shared<int>(), *memory = nullptr;
 
 	OK(hipSetDevice(1));
 	OK(hipDeviceEnablePeerAccess(0, 0));

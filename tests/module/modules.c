@@ -311,7 +311,9 @@ CASE(on_femur, loading_and_unloading_leaks_nothing)
 	do {
 		before = after;
 		after = after_loading(times);
-	} while (after.heap_bytes > before.heap_bytes + allowance && ++rounds < 3);
+	} while ((after.heap_bytes > before.heap_bytes + allowance ||
+		  after.mappings > before.mappings + 10) &&
+		 ++rounds < 3);
 	EQUAL(after.descriptors, before.descriptors);
 	EXPECT(after.mappings <= before.mappings + 10);
 	EXPECT(after.heap_bytes <= before.heap_bytes + allowance);

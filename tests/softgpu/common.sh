@@ -15,7 +15,7 @@ disassemble() {
 
 # preloaded [VARIABLE=VALUE...] COMMAND...: on the software GPU, without the launcher. Ends a hang.
 preloaded() {
-	timeout 100 env LD_PRELOAD="$BUILDDIR/lib/femur/libfemur-softgpu.so" "$@"
+	timeout 100 env LD_PRELOAD="${sanitizer:+$sanitizer }$BUILDDIR/lib/femur/libfemur-softgpu.so" "$@"
 }
 
 # hip_build OUTPUT ARCH SOURCE [FLAG...]: the source can test for TARGET_gfx1100 and the like.
