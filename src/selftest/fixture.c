@@ -7,6 +7,7 @@
 #include <string.h>
 #include <time.h>
 
+#include "device/machine.h"
 #include "selftest/image.h"
 
 #define LEAST_ROUNDS 4
@@ -43,10 +44,14 @@ double fixture_seconds(void)
 
 void fixture_start(struct fixture *fixture, int device)
 {
+	static struct femur_bytes images[FEMUR_MAX_DEVICES];
+
 	*fixture = (struct fixture){ .device = device };
 	CALL(hipSetDevice(device));
 	CALL(hipGetDeviceProperties(&fixture->properties, device));
-	fixture->image = selftest_image(fixture->properties.gcnArchName);
+	if (!images[device].data)
+		images[device] = selftest_image(fixture->properties.gcnArchName);
+	fixture->image = images[device];
 	if (!fixture->image.data)
 		fixture_fail("Femur was built by a clang that does not know %s",
 			     fixture->properties.gcnArchName);

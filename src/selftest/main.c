@@ -68,7 +68,6 @@ static int run_on_each_device(const struct check *check)
 		else
 			fixture_finish(&fixture);
 		skipped += skip_reason != NULL;
-		free((void *)fixture.image.data);
 	}
 	return skipped == count ? EXIT_SKIPPED : EXIT_SUCCESS;
 }
