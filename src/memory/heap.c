@@ -65,10 +65,11 @@ static void add_to_lists(struct femur_heap_block *block, struct femur_heap_block
 {
 	struct femur_heap *heap = block->heap;
 	struct femur_queue *queue = block->last_use.point.queue;
+	const unsigned bin = bin_of(block->room);
 
-	LIST_INSERT_HEAD(
-		&heap->bins[!!queue][!!block->allocation.whole->flags][bin_of(block->room)], block,
-		in_bin);
+	LIST_INSERT_HEAD(&heap->bins[!!queue][!!block->allocation.whole->flags][bin], block,
+			 in_bin);
+	heap->filled_bins[bin / 64] |= UINT64_C(1) << bin % 64;
 	block->list = queue		      ? pending_on(heap, queue)
 		      : is_whole_chunk(block) ? &heap->idle_chunks
 					      : NULL;
@@ -152,6 +153,26 @@ static bool suits(const struct femur_heap_block *block, const struct femur_heap_
 	       (request->accepts && request->accepts(&block->last_use, request->data));
 }
 
+/* Returns the first bin from this one on that has a block of any kind, or FEMUR_HEAP_BINS. */
+static unsigned next_filled_bin(struct femur_heap *heap, unsigned bin)
+{
+	while (bin < FEMUR_HEAP_BINS) {
+		const uint64_t bits = heap->filled_bins[bin / 64] >> bin % 64;
+
+		if (!bits) {
+			bin = ROUND_UP(bin + 1, 64);
+			continue;
+		}
+		bin += __builtin_ctzll(bits);
+		for (int kind = 0; kind < 4; kind++) {
+			if (!LIST_EMPTY(&heap->bins[kind / 2][kind % 2][bin]))
+				return bin;
+		}
+		heap->filled_bins[bin / 64] &= ~(UINT64_C(1) << bin % 64);
+	}
+	return FEMUR_HEAP_BINS;
+}
+
 /* Of the first bin that has any, this takes the block that fits best. */
 struct femur_heap_block *femur_heap_find(struct femur_heap *heap,
 					 const struct femur_heap_request *request)
@@ -163,7 +184,8 @@ struct femur_heap_block *femur_heap_find(struct femur_heap *heap,
 	const bool large = use_for(request->size);
 	struct femur_heap_block *best = NULL;
 
-	for (unsigned bin = bin_of(room); !best && bin <= bin_of(heap->reserved); bin++) {
+	for (unsigned bin = bin_of(room);
+	     !best && (bin = next_filled_bin(heap, bin)) < FEMUR_HEAP_BINS; bin++) {
 		for (int pending = !!request->accepts; pending >= 0; pending--) {
 			struct femur_heap_block *block =
 				LIST_FIRST(&heap->bins[pending][large][bin]);

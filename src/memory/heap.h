@@ -60,6 +60,8 @@ struct femur_heap {
 	struct femur_heap_list idle_chunks;
 	/* Indexed by whether a block is pending, and whether its chunk is for large blocks. */
 	LIST_HEAD(, femur_heap_block) bins[2][2][FEMUR_HEAP_BINS];
+	/* A bin that has a block has its bit set. A search clears those of empty bins. */
+	uint64_t filled_bins[DIVIDE_UP(FEMUR_HEAP_BINS, 64)];
 };
 
 /* What a block is wanted for. */
