@@ -333,6 +333,14 @@ static void cache_and_bank_settings_are_checked_and_have_no_effect(void)
 	assert_gives(banks, hipSharedMemBankSizeFourByte, hipDeviceGetSharedMemConfig(&banks));
 }
 
+static bool keeps_cpu;
+
+/* On a busy machine, a thread that really yields would make each short wait a long one. */
+int sched_yield(void)
+{
+	return keeps_cpu ? 0 : (int)syscall(SYS_sched_yield);
+}
+
 static bool waits_asleep(unsigned int schedule)
 {
 	mock.sleeps = 0;
@@ -340,7 +348,9 @@ static bool waits_asleep(unsigned int schedule)
 	assert_ok(hipSetDeviceFlags(schedule | hipDeviceMapHost | hipDeviceLmemResizeToMax));
 	assert_gives(flags, schedule, hipGetDeviceFlags(&flags));
 	assert_ok(launch_marked(NULL, 1));
+	keeps_cpu = true;
 	assert_ok(hipDeviceSynchronize());
+	keeps_cpu = false;
 	return mock.sleeps;
 }
 
