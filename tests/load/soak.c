@@ -69,6 +69,9 @@ static uint64_t argument_ring_wraps(void)
 /* Compares the peaks of the run's two halves. */
 static int count_growing(long counts[ROUNDS][HOLDINGS])
 {
+	const char *seed_of_gpu = getenv("FEMUR_SOFT_STRICT");
+	/* A strict software GPU keeps megabytes of its own records on the process's heap. */
+	const long strict_kib = seed_of_gpu && *seed_of_gpu ? 4096 : 0;
 	int growing = 0;
 
 	for (int i = 0; i < HOLDINGS; i++) {
@@ -82,7 +85,7 @@ static int count_growing(long counts[ROUNDS][HOLDINGS])
 		/* A sanitizer's own records grow with the run. */
 		if (i == RESIDENT_KIB && getenv("SANITIZER_LIBRARY"))
 			continue;
-		if (peaks[1] > peaks[0] + holdings[i].slack) {
+		if (peaks[1] > peaks[0] + holdings[i].slack + (i == HEAP_KIB ? strict_kib : 0)) {
 			printf("%s grew from %ld to %ld\n", holdings[i].name, peaks[0], peaks[1]);
 			growing++;
 		}
