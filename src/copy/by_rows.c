@@ -12,7 +12,9 @@ struct rows {
 	size_t started;
 };
 
-/* ROCr takes no run that leaves its mapping. This finds the mapping at `offset`, and cuts `size`.
+/*
+ * One DMA copy must stay within one virtual mapping. This finds the mapping at `offset`, and
+ * shortens `size` to end there.
  */
 static struct femur_pitched run_at(const struct femur_pitched *end, size_t offset, size_t *size)
 {

@@ -1,5 +1,4 @@
-/* Chooses a copy's route and runs it. docs/internals/architecture.md says what a new route needs.
- */
+/* Chooses a copy's route and runs it. The architecture page says what a new route needs. */
 #include "copy/copy.h"
 
 #include "copy/dma.h"

@@ -10,10 +10,9 @@
 enum femur_completion {
 	/* On return, pageable memory has been read or written. The rest may still be running. */
 	FEMUR_ASYNCHRONOUS,
-	/* The same, for a caller who is about to ask for a fence, which a small upload then
-	 * carries. */
+	/* The same, but a small upload carries a fence, because the caller is about to wait. */
 	FEMUR_ASYNCHRONOUS_BEFORE_FENCE,
-	/* As the first, and work that touches pinned host memory is complete too. */
+	/* As FEMUR_ASYNCHRONOUS, and work that touches pinned host memory is complete too. */
 	FEMUR_HOST_SYNCHRONOUS,
 	FEMUR_SYNCHRONOUS,
 	/* Even pageable memory is read or written only when the work's turn comes, as in a graph.

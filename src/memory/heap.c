@@ -207,9 +207,9 @@ struct femur_heap_block *femur_heap_find(struct femur_heap *heap,
 /*
  * A heap that is still small takes the least that it can. A larger one takes more than one step,
  * because ROCr would keep such chunks after their release, where other processes cannot have them.
- * It takes the smallest chunk of which blocks of this size leave 1/8 over, since a chunk of many
- * unlike blocks is seldom released. If it last grew for the same size, they may leave only 1/512,
- * and it grows faster.
+ * It takes the smallest chunk in which blocks of this size waste at most 1/8, since a large chunk
+ * with blocks of many sizes is seldom released. If the heap last grew for the same size, the waste
+ * must be at most 1/512, and the chunk may be twice as large.
  */
 static size_t chunk_bytes_for(const struct femur_heap *heap, size_t room)
 {

@@ -48,8 +48,8 @@ struct femur_heap_pending {
 
 struct femur_heap {
 	struct femur_device *device;
-	enum femur_memory_kind
-		kind; /* It is device memory, unless the owner changes this at the start. */
+	/* This is device memory, unless the heap's owner changes it before the first allocation. */
+	enum femur_memory_kind kind;
 	size_t limit;
 	uint64_t peers; /* The devices that the heap grants access. */
 	size_t used, used_peak, reserved, reserved_peak;
