@@ -88,6 +88,12 @@ struct hooks {
 	void (*end_dispatch)(struct dispatch *dispatch);
 	bool (*begin_copy)(struct tlb *tlb, u64 to, u64 from, u64 size);
 	void (*end_copy)(void);
+
+	/* For debug/. The first replaces code_run, which then runs one instruction at a time. */
+	u32 (*run_wave)(struct interpreter *interpreter, struct wave *wave);
+	/* The checker calls these when a report names a thread, and once it has sent the report. */
+	void (*report_thread)(u64 pc, const u32 block[3], const u32 thread[3]);
+	void (*report_sent)(void);
 };
 
 /* It does not change once the driver is open. */

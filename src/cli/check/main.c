@@ -21,7 +21,7 @@ enum {
 	POLL_INTERVAL_NS = 50 * 1000 * 1000
 };
 
-static int reports;
+static int reports, progress;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
 /* Caller holds the lock. */
@@ -36,6 +36,9 @@ static void print_new_reports(void)
 		return;
 	done += (off_t)print_reports(bytes + done, size - done);
 	munmap(bytes, size);
+	if (pwrite(progress, &(struct wire_progress){ done, print_fault_count() },
+		   sizeof(struct wire_progress), 0) < 0)
+		perror("femur: cannot tell a debugger of the reports");
 }
 
 static void *poll_reports(void *unused)
@@ -70,11 +73,13 @@ static void start_polling(void)
  */
 static bool prepare(const char *folder, bool leaks)
 {
-	char path[PATH_MAX + sizeof(WIRE_REPORTS)];
+	char path[PATH_MAX + sizeof(WIRE_PROGRESS)];
 
+	snprintf(path, sizeof(path), "%s/" WIRE_PROGRESS, folder);
+	progress = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
 	snprintf(path, sizeof(path), "%s/" WIRE_REPORTS, folder);
 	reports = open(path, O_RDONLY | O_CREAT | O_CLOEXEC, 0600);
-	return reports >= 0 && !setenv(FEMUR_CHECK_VARIABLE, folder, 1) &&
+	return reports >= 0 && progress >= 0 && !setenv(FEMUR_CHECK_VARIABLE, folder, 1) &&
 	       !setenv("HSA_DISABLE_FRAGMENT_ALLOCATOR", "1", 1) &&
 	       !setenv("HSA_SVM_GUARD_PAGES", "64", 1) && !unsetenv(SOFTGPU_ENV_STRICT) &&
 	       !unsetenv(SOFTGPU_ENV_NO_EXEC) &&

@@ -158,7 +158,8 @@ static void append_to(const char *path, const void *data, size_t size)
 	close(file);
 }
 
-static void add_gpu_address(enum wire_field field, u64 address)
+/* Caller holds the lock. */
+static const struct code *find_code(u64 address)
 {
 	struct code *code = codes;
 
@@ -170,6 +171,26 @@ static void add_gpu_address(enum wire_field field, u64 address)
 			host_abort("out of host memory");
 		append_to(code->copy, code->image, code->image_size);
 	}
+	return code;
+}
+
+char *report_find_code(u64 address, u64 *out_delta)
+{
+	const struct code *code;
+	char *path;
+
+	pthread_mutex_lock(&lock);
+	code = find_code(address);
+	path = code ? strdup(code->copy) : NULL;
+	*out_delta = code ? code->delta : 0;
+	pthread_mutex_unlock(&lock);
+	return path;
+}
+
+static void add_gpu_address(enum wire_field field, u64 address)
+{
+	const struct code *code = find_code(address);
+
 	fprintf(out, "%c%" PRIx64 " %s%c", field, address - (code ? code->delta : 0),
 		code ? code->copy : "", 0);
 }
@@ -218,6 +239,8 @@ void report_location(const struct location *location)
 		report_text(", in %s", location->name);
 		return;
 	}
+	if (hooks.report_thread)
+		hooks.report_thread(location->pc, block, thread);
 	report_pc(location->pc);
 	report_text(", in ");
 	report_kernel(location->kernel);
@@ -241,12 +264,16 @@ void report_end(void)
 {
 	send();
 	pthread_mutex_unlock(&lock);
+	if (hooks.report_sent)
+		hooks.report_sent();
 }
 
 void report_end_program(void)
 {
 	report_text("\n  the program cannot go on");
 	send();
+	if (hooks.report_sent)
+		hooks.report_sent();
 	if (!ftrylockfile(stdout))
 		fflush(stdout);
 	_exit(EXIT_FAILURE);

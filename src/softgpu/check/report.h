@@ -30,6 +30,11 @@ void stack_trace_take(struct stack_trace *trace);
 
 void report_load_code(u64 executable);
 void report_unload_code(u64 executable);
+/*
+ * For the debugger: returns the path of a copy of the code object that holds the address, and what
+ * the loader has added to its addresses. Returns NULL if there is none. The caller frees the path.
+ */
+char *report_find_code(u64 address, u64 *out_delta);
 
 /*
  * Starts a report, which report_end must finish. If this kind of fault has already been reported at

@@ -8,6 +8,15 @@
 
 #define WIRE_REPORTS "reports"
 
+/*
+ * The command keeps this in the file WIRE_PROGRESS, so that a debugger stops only once a report has
+ * been shown, and not at all for one that is left out.
+ */
+#define WIRE_PROGRESS "progress"
+struct wire_progress {
+	unsigned long long bytes_read, faults;
+};
+
 enum wire_field {
 	/*
 	 * The first field names the kind of fault. Reports of one kind at the same place count as

@@ -92,7 +92,7 @@ static void start_first(void)
 	simd_detect();
 
 	limit = sched_getaffinity(0, sizeof(cores), &cores) == 0 ? CPU_COUNT(&cores) : CPU_SETSIZE;
-	if (machine.strict)
+	if (machine.strict || hooks.run_wave)
 		limit = 1;
 	worker_wake();
 }

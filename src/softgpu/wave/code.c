@@ -168,7 +168,7 @@ static void prepare(struct inst *inst, const struct checker_hooks *checker)
 static void link_following(struct entry *entry, struct entry *following)
 {
 	entry->following = following;
-	entry->ends_run = following != entry + 1;
+	entry->ends_run = following != entry + 1 || hooks.run_wave;
 }
 
 static struct entry *make_entries(struct code_cache *cache, struct wave *wave)
@@ -183,7 +183,7 @@ static struct entry *make_entries(struct code_cache *cache, struct wave *wave)
 		if (!count)
 			return NULL;
 		end += steps[0].size;
-	} while (++weight <= MAX_SKIPPED && steps[0].id == OP_s_nop);
+	} while (++weight <= MAX_SKIPPED && steps[0].id == OP_s_nop && !hooks.run_wave);
 
 	chunk = chunk_with_room(cache, count);
 	for (u32 i = 0; i < count; i++) {

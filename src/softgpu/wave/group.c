@@ -97,7 +97,8 @@ static u32 run_round(struct group *group, struct interpreter *interpreter, u64 *
 		if (wave->state != WAVE_AT_BARRIER && wave->state != WAVE_ENDED) {
 			wave->state = WAVE_RUNNING;
 			wave->tlb = &interpreter->tlb;
-			*spent += code_run(&interpreter->code, wave, QUANTUM);
+			*spent += hooks.run_wave ? hooks.run_wave(interpreter, wave)
+						 : code_run(&interpreter->code, wave, QUANTUM);
 		}
 		states |= 1u << wave->state;
 	}
