@@ -5,8 +5,11 @@
 #include "util/poller.h"
 
 #define FIRST_RING_PACKETS 8
-/* This many packets go to the hardware queue together or not at all. A sequence has fewer. */
-#define BATCH_PACKETS 64
+/*
+ * This many packets go to the hardware queue together or not at all. A sequence has fewer, and the
+ * smallest ring has room for more.
+ */
+#define BATCH_PACKETS 32
 /* How far the host may run ahead. AMD's runtime stops at 16,384 packets or 1 to 4 MiB of arguments.
  */
 #define MAX_WAITING_PACKETS 65536

@@ -111,6 +111,7 @@ says record 'type=dispatch.* (acquire|release)=(none|agent) ' 0
 for packets in 64 20000; do
 	ROC_AQL_QUEUE_SIZE=$packets soft --soft=gfx90a,gfx90a tests/hip/random_overlap-O2
 done
+ROC_AQL_QUEUE_SIZE=64 soft tests/graph/capture-O2 a_graph_can_be_longer_than_a_queue
 
 under print_memory FEMUR_LOG=1
 says err ': loading [0-9]+ bytes' 0
