@@ -11,6 +11,29 @@
  * wraps around the ring. clr never submits more than this many at once.
  */
 #define INTERCEPTED_PACKETS 256
+/* A profiler adds packets of its own, so ours fill at most one part in this many of the real ring.
+ */
+#define INTERCEPTED_SHARE 4
+
+/*
+ * The read index of an intercepted queue says only that ROCr has tried to pass a packet on, and
+ * ROCr 5.2 fails an assertion if the real ring was full (intercept_queue.cpp). Only fences show
+ * that the real ring has room, so such a queue gets one in each stretch of packets. Returns the
+ * position before which packets fit there.
+ */
+static uint64_t end_of_real_ring(struct femur_hardware_queue *hardware)
+{
+	struct femur_queue *queue = &hardware->queue;
+
+	femur_queue_retire(queue);
+
+	const uint64_t fenced =
+		queue->first_pending ? queue->last_pending->point.position : queue->completed;
+
+	if (queue->written - fenced >= hardware->capacity / 4)
+		femur_queue_append_fence(queue, NULL);
+	return queue->completed + MAX(hardware->hsa->size / INTERCEPTED_SHARE, hardware->capacity);
+}
 
 /*
  * The read index says that a slot is free, never that its packet is complete. One slot always stays
@@ -20,9 +43,13 @@ bool femur_hardware_queue_has_slots(struct femur_hardware_queue *hardware, uint6
 {
 	struct femur_queue *queue = &hardware->queue;
 
-	if (queue->written + count > queue->writable)
-		queue->writable = femur_hsa.queue_load_read_index_scacquire(hardware->hsa) +
-				  hardware->capacity - 2;
+	if (queue->written + count > queue->writable) {
+		const uint64_t real_end =
+			hardware->intercepted ? end_of_real_ring(hardware) : UINT64_MAX;
+		const uint64_t read = femur_hsa.queue_load_read_index_scacquire(hardware->hsa);
+
+		queue->writable = MIN(read + hardware->capacity, real_end) - 2;
+	}
 	return queue->written + count <= queue->writable;
 }
 
@@ -163,8 +190,9 @@ static enum femur_status create_ring(struct femur_hardware_queue *hardware)
 	if (status)
 		return status;
 	hardware->hsa = hsa;
+	hardware->intercepted = femur_hsa_is_intercepted(hsa);
 	hardware->capacity =
-		femur_hsa_is_intercepted(hsa) ? MIN(hsa->size, INTERCEPTED_PACKETS) : hsa->size;
+		hardware->intercepted ? MIN(hsa->size, INTERCEPTED_PACKETS) : hsa->size;
 	/* On WSL2, a doorbell is a call into the driver. */
 	if (!femur_settings.safe && !femur_driver_is_wsl())
 		hardware->direct = femur_hsa_direct_doorbell(hsa);

@@ -78,8 +78,9 @@ struct femur_hardware_queue {
 	struct femur_queue queue;
 	hsa_queue_t *hsa;
 	struct femur_hsa_doorbell direct;
-	uint32_t
-		capacity; /* The ring's size, or fewer slots if only those may be in use at once. */
+	/* The ring's size, or fewer slots if only those may be in use at once. */
+	uint32_t capacity;
+	bool intercepted;
 
 	char *kernarg;
 	unsigned chunk;

@@ -3,13 +3,7 @@
 # shellcheck source=tests/common.sh
 . "$SRCDIR/tests/common.sh"
 
-find_amd
-programs=(tests/hip/random_overlap-O2 tests/graph/nodes-O2)
-if [ "$abi" = 5 ]; then
-	left_out "full rings, on which the intercepted queue of ROCr 5.2 fails an assertion of its own"
-else
-	programs+=(tests/graph/capture-O2 tests/hip/streams-O2 tests/module/kernels-O2)
-fi
+programs=(tests/hip/{random_overlap,streams}-O2 tests/graph/{nodes,capture}-O2 tests/module/kernels-O2)
 need_built examples/matmul-O2 tests/profilers/intercept.so "${programs[@]}"
 
 # Femur rings a doorbell itself only where nobody could be waiting for the call into ROCr.

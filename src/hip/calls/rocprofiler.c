@@ -1,10 +1,10 @@
 #include "hip/calls/rocprofiler.h"
 
 #include <dlfcn.h>
-#include <stdlib.h>
 
 #include "hip/entry.h"
 #include "hip/properties.h"
+#include "hsa/profiler.h"
 
 #define REGISTER_LIBRARY "librocprofiler-register.so.0"
 /* From rocprofiler_register_error_code_t. */
@@ -24,15 +24,6 @@ static uint32_t version(void)
 	return ABI_VERSION / 10000000 * 10000 + ABI_VERSION / 100000 % 100 * 100;
 }
 
-static bool has_profiler(void)
-{
-	return dlsym(RTLD_DEFAULT, "rocprofiler_configure") ||
-	       dlsym(RTLD_DEFAULT, "rocprofiler_set_api_table") ||
-	       secure_getenv("ROCP_TOOL_LIBRARIES") ||
-	       secure_getenv("ROCPROFILER_REGISTER_LIBRARY") ||
-	       secure_getenv("ROCPROFILER_REGISTER_FORCE_LOAD");
-}
-
 /*
  * AMD's ROCr links the library. Where it is loaded, it gets the tables even with no profiler, since
  * it passes them on to one that attaches later.
@@ -43,7 +34,7 @@ void hip_rocprofiler_register(const char *name, void *table)
 	register_function *function = dlsym(RTLD_DEFAULT, "rocprofiler_register_library_api_table");
 	uint64_t id;
 
-	if (!function && has_profiler()) {
+	if (!function && femur_has_rocprofiler()) {
 		void *library = dlopen(REGISTER_LIBRARY, RTLD_LAZY);
 
 		if (library)
