@@ -127,6 +127,7 @@ enum femur_status femur_graph_allocation_free(const void *base, struct femur_str
 	else
 		status = femur_memory_wait(allocation->memory);
 	if (!status) {
+		FEMUR_NOTIFY(memory_free, base, stream ? FEMUR_TOOL_STREAM(stream) : NULL);
 		femur_graph_memory_release(
 			allocation->memory,
 			fence ? (struct femur_last_use){ fence->point, stream->id }

@@ -32,6 +32,15 @@ static enum femur_status run_work(struct femur_stream *stream, const struct femu
 		return femur_event_record(work->event, stream);
 	case FEMUR_NODE_AWAIT:
 		return femur_stream_await_event(stream, work->event);
+	/* These two are on a lane only if a tool needs separate branches. */
+	case FEMUR_NODE_ALLOCATE:
+		FEMUR_NOTIFY(memory_reuse, work->memory.allocation->memory->base,
+			     FEMUR_TOOL_STREAM(stream));
+		return FEMUR_OK;
+	case FEMUR_NODE_FREE:
+		FEMUR_NOTIFY(memory_free, work->memory.allocation->memory->base,
+			     FEMUR_TOOL_STREAM(stream));
+		return FEMUR_OK;
 	default:
 		return femur_operation_run(stream, &work->operation);
 	}

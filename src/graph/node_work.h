@@ -73,7 +73,7 @@ static inline bool femur_node_work_is_memory(const struct femur_node_work *work)
 static inline bool femur_node_work_is_idle(const struct femur_node_work *work)
 {
 	return work->kind == FEMUR_NODE_EMPTY || work->kind == FEMUR_NODE_CHILD ||
-	       femur_node_work_is_memory(work);
+	       (femur_node_work_is_memory(work) && !femur_tools.need_separate_branches);
 }
 
 /* Returns FEMUR_BAD_HANDLE if the work's kernel or event is gone. */

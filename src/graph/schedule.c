@@ -112,6 +112,8 @@ static bool can_overlap(const struct femur_node_work *work)
 {
 	const struct femur_launch *launch = &work->operation.launch;
 
+	if (femur_tools.need_separate_branches)
+		return false;
 	if (work->kind != FEMUR_NODE_LAUNCH)
 		return work->kind == FEMUR_NODE_FILL && !femur_tools.need_times;
 	return femur_launch_is_one_packet(launch) && !launch->kernel->private_bytes &&
@@ -178,9 +180,10 @@ static uint32_t choose_lane(const struct scheduler *scheduler, uint32_t number,
 		}
 	}
 
-	const uint32_t limit = scheduler->waits_for_host || !device
-				       ? FEMUR_MAX_LANES
-				       : femur_settings.queues_per_priority;
+	const uint32_t limit =
+		scheduler->waits_for_host || !device || femur_tools.need_separate_branches
+			? FEMUR_MAX_LANES
+			: femur_settings.queues_per_priority;
 	const bool may_add = count < limit &&
 			     schedule->lanes.count + femur_machine.device_count <= scheduler->width;
 

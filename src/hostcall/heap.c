@@ -4,6 +4,7 @@
 #include "hostcall/state.h"
 #include "memory/memory.h"
 #include "mempool/reclaim.h"
+#include "tool/tool.h"
 
 #define BOOKKEEPING_BYTES KIB(128)
 #define SLAB_BYTES MIB(2)
@@ -68,8 +69,10 @@ void *femur_kernel_heap_take(struct femur_device *device, size_t size)
 	state->heap_bytes += listed ? size : 0;
 	state->slabs += listed && size == SLAB_BYTES;
 	femur_mutex_unlock(&state->lock);
-	if (listed)
+	if (listed) {
+		FEMUR_NOTIFY(memory_map, block->base, size, FEMUR_TOOL_KERNEL_HEAP);
 		return block->base;
+	}
 	femur_memory_discard(block->base, FEMUR_OWNER_RUNTIME);
 	return NULL;
 }

@@ -128,6 +128,8 @@ void femur_memory_destroy(struct femur_allocation *allocation)
 	/* femur_memory_map_all_for may have listed it before it left the address map. */
 	femur_mutex_lock(&mapping_lock);
 	femur_mutex_unlock(&mapping_lock);
+	if (unlikely(femur_tools.need_separate_allocations))
+		femur_tool_count_block(false);
 	if (!femur_allocation_on_host(allocation))
 		allocation->device->memory->used_bytes -=
 			ROUND_UP(allocation->size, FEMUR_PAGE_BYTES);
@@ -255,6 +257,8 @@ enum femur_status femur_memory_create_like(const struct femur_allocation *model,
 		return femur_fail(status, "device %d: cannot allocate %zu bytes", device->ordinal,
 				  size);
 	}
+	if (unlikely(femur_tools.need_separate_allocations))
+		femur_tool_count_block(true);
 	device->memory->loosely_packed +=
 		femur_memory_loose_bytes(model->kind, ROUND_UP(size, FEMUR_PAGE_BYTES));
 	*out_allocation = allocation;

@@ -6,6 +6,7 @@
 
 #include "device/machine.h"
 #include "memory/memory.h"
+#include "tool/tool.h"
 
 struct pin {
 	struct femur_allocation host;
@@ -86,6 +87,8 @@ static enum femur_status publish(struct pin *pin, char *gpu_base)
 	if (status) {
 		destroy(pin);
 		show_what_fits();
+	} else {
+		FEMUR_NOTIFY(memory_map, gpu_base, pin->host.size, FEMUR_TOOL_REGISTERED_MEMORY);
 	}
 	femur_mutex_unlock(&lock);
 	return status;

@@ -6,6 +6,7 @@
 #include "memory/managed.h"
 #include "memory/memory.h"
 #include "memory/state.h"
+#include "tool/tool.h"
 
 struct mapping {
 	struct femur_allocation allocation;
@@ -224,6 +225,8 @@ enum femur_status femur_virtual_map(void *start, size_t size, struct femur_physi
 	femur_mutex_unlock(&lock);
 	if (status)
 		free(mapping);
+	else
+		FEMUR_NOTIFY(memory_map, start, size, FEMUR_TOOL_VIRTUAL_MEMORY);
 	return status;
 }
 

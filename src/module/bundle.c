@@ -7,6 +7,7 @@
 #include <zstd.h>
 
 #include "module/target.h"
+#include "tool/tool.h"
 
 #define BUNDLE_MAGIC "__CLANG_OFFLOAD_BUNDLE__"
 #define COMPRESSED_MAGIC "CCOB"
@@ -48,6 +49,8 @@ static enum femur_status truncated(void)
 
 enum femur_status femur_no_binary(const struct femur_device *device, const char *targets)
 {
+	femur_tool_refuse_code("the program has code for %s, and none for the GPU, a %s", targets,
+			       device->info.target);
 	return femur_fail_and_warn(FEMUR_NO_BINARY,
 				   "the binary has code for %s, but device %d needs %s; "
 				   "rebuild with --offload-arch=%.*s",

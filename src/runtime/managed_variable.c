@@ -7,6 +7,7 @@
 #include "device/machine.h"
 #include "memory/managed.h"
 #include "memory/memory.h"
+#include "tool/tool.h"
 
 struct femur_managed_variable {
 	void **pointer, *home;
@@ -31,9 +32,11 @@ static enum femur_status obtain_pages(struct femur_managed_variable *variable)
 		femur_memory_allocate(femur_device_at(0), FEMUR_MEMORY_MANAGED, FEMUR_OWNER_RUNTIME,
 				      variable->size, &variable->memory);
 
-	if (!status)
-		variable->pages = variable->memory->base;
-	return status;
+	if (status)
+		return status;
+	variable->pages = variable->memory->base;
+	FEMUR_NOTIFY(memory_map, variable->pages, variable->size, FEMUR_TOOL_MANAGED_VARIABLE);
+	return FEMUR_OK;
 }
 
 enum femur_status femur_managed_variable_create(void **pointer, void *home, size_t size,
@@ -88,6 +91,9 @@ void femur_managed_variables_open(void)
 		if (femur_managed_adopt(each->pages, each->size, &each->memory))
 			femur_warn("the driver refuses the %zu bytes of a managed variable",
 				   each->size);
+		else
+			FEMUR_NOTIFY(memory_map, each->pages, each->size,
+				     FEMUR_TOOL_MANAGED_VARIABLE);
 	}
 	femur_mutex_unlock(&lock);
 }

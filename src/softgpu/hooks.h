@@ -54,10 +54,10 @@ struct strict_hooks {
 struct checker_hooks {
 	/*
 	 * Returns the handler to run in place of inst->unchecked. If it returns a fast path, that
-	 * calls none of the hooks below.
+	 * calls none of the hooks below. The wave is the first to reach the instruction, at `pc`.
 	 */
-	void (*(*choose_handler)(const struct inst *inst))(struct wave *wave,
-							   const struct inst *inst);
+	void (*(*choose_handler)(struct inst *inst, const struct wave *wave,
+				 u64 pc))(struct wave *wave, const struct inst *inst);
 	/* Runs before each instruction of a wave that holds undefined values. */
 	void (*track_undefined)(struct wave *wave, const struct inst *inst);
 	/* Returns the lanes whose access is to be made. */

@@ -37,6 +37,7 @@ struct femur_tool_call {
 	uint32_t id;	    /* The number that AMD's tracers have for the function, or 0. */
 	int device;	    /* Only a construct sets this. */
 	int result;	    /* The function's error code, once it has returned. */
+	const char *error;  /* The code's name, if the function itself has failed. */
 	uint64_t begin_ns;  /* Like every time here, it is by CLOCK_MONOTONIC. */
 };
 
@@ -45,9 +46,21 @@ enum femur_tool_memory {
 	FEMUR_TOOL_POOL_MEMORY,
 	FEMUR_TOOL_GRAPH_MEMORY,
 	FEMUR_TOOL_MAPPED_MEMORY, /* The device's copy of a variable that OpenMP maps. */
+	FEMUR_TOOL_VIRTUAL_MEMORY,
+	FEMUR_TOOL_KERNEL_HEAP, /* A block that `malloc` in a kernel has asked the host for. */
+	FEMUR_TOOL_VARIABLE, /* No event has this kind, since code objects list their variables. */
+	/* The kinds from here on are in the host's memory. */
 	FEMUR_TOOL_PINNED_MEMORY,
 	FEMUR_TOOL_MANAGED_MEMORY,
+	FEMUR_TOOL_REGISTERED_MEMORY,
+	FEMUR_TOOL_MANAGED_VARIABLE,
 };
+
+/*
+ * Each separate allocation costs up to two of the 65,530 mappings that Linux allows a process by
+ * default. So once this many exist, the runtime packs allocations as it usually does.
+ */
+#define FEMUR_TOOL_MOST_SEPARATE 24000
 
 struct femur_tool_stream {
 	uint64_t id;
@@ -91,6 +104,8 @@ enum femur_tool_annotation {
 struct femur_tool {
 	/* Each allocation must have pages of its own, and must not be reused from a cache. */
 	bool needs_separate_allocations;
+	/* Two nodes of a graph may share a stream only if one depends on the other. */
+	bool needs_separate_branches;
 
 	/* The runtime's calls to its own entry points are not reported. */
 	void (*call_begin)(const struct femur_tool_call *call);
@@ -100,6 +115,8 @@ struct femur_tool {
 	/* The argument is the handle of an hsa_executable_t. */
 	void (*code_load)(uint64_t executable);
 	void (*code_unload)(uint64_t executable);
+	/* Some of the program's code cannot run on the GPU, for that reason. */
+	void (*code_refused)(const char *reason);
 
 	/*
 	 * `name` may be NULL. The next two events also occur for memory that this one never
@@ -107,6 +124,12 @@ struct femur_tool {
 	 */
 	void (*memory_allocate)(const void *base, size_t size, enum femur_tool_memory kind,
 				const char *name, int device);
+	/* GPUs can now reach memory that is no allocation of the program's, at this address. */
+	void (*memory_map)(const void *base, size_t size, enum femur_tool_memory kind);
+	/* A graph's node allocates this memory again, in the order of the stream. */
+	void (*memory_reuse)(const void *base, const struct femur_tool_stream *stream);
+	/* From now on, allocations are not separate: see FEMUR_TOOL_MOST_SEPARATE. */
+	void (*memory_packed)(void);
 	/* Another process may write the allocation from now on. */
 	void (*memory_export)(const void *base);
 	/* The allocation is freed in the order of the stream or, if that is NULL, now. */

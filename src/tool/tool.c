@@ -1,6 +1,8 @@
 #include "tool/tool.h"
 
 #include <dlfcn.h>
+#include <stdarg.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "tool/trace.h"
@@ -12,6 +14,7 @@ struct femur_tools femur_tools;
 /* Readers take no lock, so no tool ever moves in the list. This one fills the gaps. */
 static const struct femur_tool gap;
 static struct femur_mutex lock;
+static atomic_bool too_many_blocks;
 
 static size_t place_of(const struct femur_tool *tool)
 {
@@ -24,14 +27,38 @@ static size_t place_of(const struct femur_tool *tool)
 
 static void update_needs(void)
 {
-	bool times = false, separate_allocations = false;
+	bool times = false, separate_allocations = false, separate_branches = false;
 
 	for (size_t i = 0; femur_tools.list[i]; i++) {
 		times |= !!femur_tools.list[i]->complete;
 		separate_allocations |= femur_tools.list[i]->needs_separate_allocations;
+		separate_branches |= femur_tools.list[i]->needs_separate_branches;
 	}
 	femur_tools.need_times = times;
-	femur_tools.need_separate_allocations = separate_allocations;
+	femur_tools.need_separate_allocations = separate_allocations && !too_many_blocks;
+	femur_tools.need_separate_branches = separate_branches;
+}
+
+void femur_tool_count_block(bool made)
+{
+	static atomic_int blocks;
+
+	if ((blocks += made ? 1 : -1) <= FEMUR_TOOL_MOST_SEPARATE)
+		return;
+	FEMUR_NOTIFY(memory_packed);
+	too_many_blocks = true;
+	femur_tools.need_separate_allocations = false;
+}
+
+void femur_tool_refuse_code(const char *format, ...)
+{
+	char reason[1024];
+	va_list arguments;
+
+	va_start(arguments, format);
+	vsnprintf(reason, sizeof(reason), format, arguments);
+	va_end(arguments);
+	FEMUR_NOTIFY(code_refused, reason);
 }
 
 void femur_tool_subscribe(const struct femur_tool *tool)

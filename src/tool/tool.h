@@ -11,11 +11,8 @@
 
 struct femur_tools {
 	const struct femur_tool *_Atomic list[FEMUR_MAX_TOOLS + 1]; /* It ends with NULL. */
-	/*
-	 * The first is true if any tool has `complete`, and the second if any has
-	 * `needs_separate_allocations`.
-	 */
-	atomic_bool need_times, need_separate_allocations;
+	/* The first is true if any tool has `complete`. The others stand for the tools' needs. */
+	atomic_bool need_times, need_separate_allocations, need_separate_branches;
 };
 
 extern FEMUR_API struct femur_tools femur_tools;
@@ -24,6 +21,12 @@ extern FEMUR_API struct femur_tools femur_tools;
 FEMUR_API void femur_tool_subscribe(const struct femur_tool *tool);
 /* The tool may still get events that other threads are reporting, so it must stay in memory. */
 FEMUR_API void femur_tool_unsubscribe(const struct femur_tool *tool);
+
+/* Counts a block of memory that is made or destroyed while allocations need to be separate. */
+void femur_tool_count_block(bool made);
+/* Tells the tools why some of the program's code cannot run on the GPU. */
+FEMUR_API void femur_tool_refuse_code(const char *format, ...)
+	__attribute__((format(printf, 1, 2)));
 
 static inline bool femur_any_tool(void)
 {

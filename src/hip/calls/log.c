@@ -175,13 +175,12 @@ static void append_suspicion(struct text *text, const struct parameter *paramete
 		       kind_of_node((const struct femur_node *)bits));
 }
 
-static _Thread_local unsigned reasons_before, failures_before;
+static _Thread_local unsigned reasons_before;
 
 static void begin(const struct femur_tool_call *call)
 {
 	hip_thread.logged = call->parameters;
 	reasons_before = femur_reasons_given();
-	failures_before = hip_thread.failures;
 }
 
 /* Logs a call. For one that failed without giving a reason, it points out suspect arguments. */
@@ -189,8 +188,7 @@ static void end(const struct femur_tool_call *call)
 {
 	const struct femur_tool_argument *argument = call->arguments;
 	struct text values = { "" }, suspicions = { "" };
-	/* hipGetLastError returns an error without having failed. */
-	const bool failed = call->result && hip_thread.failures != failures_before;
+	const bool failed = call->error;
 
 	hip_thread.logged = false;
 	if (!failed && (!call->parameters || !femur_logs(FEMUR_LOG_CALLS)))

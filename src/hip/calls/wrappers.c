@@ -6,9 +6,13 @@
 /* __builtin_classify_type gives this for a pointer. */
 #define POINTER_CLASS 5
 
-static FEMUR_NOINLINE hipError_t end(struct femur_tool_call *call, hipError_t result)
+/* A function such as hipGetLastError returns an error without having failed. */
+static FEMUR_NOINLINE hipError_t end(struct femur_tool_call *call, unsigned failures_before,
+				     hipError_t result)
 {
 	call->result = result;
+	if (result && hip_thread.failures != failures_before)
+		call->error = hipGetErrorName(result);
 	femur_call_end(call);
 	return result;
 }
@@ -27,9 +31,10 @@ static FEMUR_NOINLINE hipError_t end(struct femur_tool_call *call, hipError_t re
 						__builtin_return_address(0), \
 						id, \
 						.result = 0 }; \
+		const unsigned failures_before = hip_thread.failures; \
 \
 		femur_call_begin(&call); \
-		return end(&call, name names); \
+		return end(&call, failures_before, name names); \
 	}
 /* These are the functions that only pass their arguments on: see `calls` in api.txt. */
 #define FORWARD(name, declarations, value) \

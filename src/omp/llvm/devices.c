@@ -9,6 +9,7 @@
 #include "omp/llvm/report.h"
 #include "omp/properties.h"
 #include "runtime/start.h"
+#include "tool/tool.h"
 
 static struct offload_device devices[FEMUR_MAX_DEVICES];
 
@@ -23,8 +24,10 @@ static bool can_run_program(const struct femur_device *gpu, bool warn)
 		missing = "reverse_offload, which Femur does not have";
 	else if (offload_settings.unified_memory && !gpu->info.svm_by_default)
 		missing = OFFLOAD_NEEDS_XNACK;
-	if (missing && warn)
+	if (missing && warn) {
 		femur_warn("the program requires %s", missing);
+		femur_tool_refuse_code("the program requires %s", missing);
+	}
 	return !missing && offload_has_code_for(gpu, warn);
 }
 

@@ -80,8 +80,9 @@ static void step_fence(struct wave *wave, const struct inst *inst)
 	inst->unchecked(wave, inst);
 }
 
-static inst_handler *choose_handler(const struct inst *inst)
+static inst_handler *choose_handler(struct inst *inst, const struct wave *wave, u64 pc)
 {
+	(void)wave, (void)pc;
 	switch (inst->id) {
 	case OP_buffer_wbl2:
 	case OP_buffer_invl2:

@@ -33,7 +33,6 @@ struct entry {
 	/* The number of instructions that end with this entry, and its index in the chunk. */
 	u32 weight;
 	u32 index;
-	u8 padding[64];
 };
 _Static_assert(sizeof(struct entry) / 64 % 2, "an even stride would leave cache sets unused");
 
@@ -154,15 +153,24 @@ static u32 decode_at(struct wave *wave, u64 pc, struct inst steps[static MAX_MIC
 	return inst_split(steps, count);
 }
 
-static void prepare(struct inst *inst, const struct checker_hooks *checker)
+static void prepare(struct inst *inst, const struct wave *wave, u64 end)
 {
+	const struct checker_hooks *checker = wave->tlb->checker;
+
 	inst->run = choose_handler(inst);
 	if (inst->unsupported)
 		inst->run = run_unimplemented;
 	if (checker && inst->run != run_unimplemented) {
 		inst->unchecked = inst->run;
-		inst->run = checker->choose_handler(inst);
+		inst->run = checker->choose_handler(inst, wave, end - inst->size);
 	}
+}
+
+/* A wait is a no-op, except to the checker. */
+static bool can_be_skipped(const struct inst *inst, const struct wave *wave)
+{
+	return inst->id == OP_s_nop &&
+	       !(wave->tlb->checker && !strncmp(inst->name, "s_wait", strlen("s_wait")));
 }
 
 static void link_following(struct entry *entry, struct entry *following)
@@ -183,7 +191,7 @@ static struct entry *make_entries(struct code_cache *cache, struct wave *wave)
 		if (!count)
 			return NULL;
 		end += steps[0].size;
-	} while (++weight <= MAX_SKIPPED && steps[0].id == OP_s_nop && !hooks.run_wave);
+	} while (++weight <= MAX_SKIPPED && can_be_skipped(&steps[0], wave) && !hooks.run_wave);
 
 	chunk = chunk_with_room(cache, count);
 	for (u32 i = 0; i < count; i++) {
@@ -197,7 +205,7 @@ static struct entry *make_entries(struct code_cache *cache, struct wave *wave)
 					 .index = chunk->used++ };
 		entry->total = chunk->total += entry->weight;
 		link_following(entry, last ? NULL : entry + 1);
-		prepare(&entry->inst, wave->tlb->checker);
+		prepare(&entry->inst, wave, end);
 	}
 	return &chunk->entries[chunk->used - count];
 }

@@ -25,6 +25,7 @@ static void set_scope(struct decoder *decoder, bool first, bool second)
 
 	inst->returns = first && inst->opcode->kind == KIND_ATOMIC;
 	inst->system_wide = first && second;
+	inst->group_wide = first;
 	if (is_cdna3_or_4(decoder->family))
 		inst->coherent = second;
 	else
@@ -42,6 +43,7 @@ static void set_rdna4_scope(struct inst *inst, u32 word)
 	inst->returns = flag(word, 20) && inst->opcode->kind == KIND_ATOMIC;
 	inst->coherent = field(word, 19, 18) >= SCOPE_DEVICE;
 	inst->system_wide = field(word, 19, 18) == SCOPE_SYSTEM;
+	inst->group_wide = field(word, 19, 18);
 }
 
 void decode_smem(struct decoder *decoder)

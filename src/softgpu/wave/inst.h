@@ -285,6 +285,15 @@ struct dpp_pattern {
 	bool wraps;
 };
 
+/* What the checker works out about an instruction as it is decoded. check/notes.h explains it. */
+struct inst_notes {
+	inst_handler *check;
+	u32 masks[5];
+	u16 registers[5];
+	u8 limits[4];
+	u16 traits;
+};
+
 /* The fields that the fast path of a vector instruction reads come first. */
 struct inst {
 	inst_handler *run;
@@ -343,6 +352,8 @@ struct inst {
 			/* Bypasses the caches before L2; on gfx942, system scope. */
 			bool coherent;
 			bool system_wide;
+			/* Has at least the scope of the workgroup, where the family says so. */
+			bool group_wide;
 			/* Whether an atomic gives the old value. */
 			bool returns;
 			bool indexed;
@@ -372,6 +383,7 @@ struct inst {
 	inst_handler *slow_path;
 	/* If the checker has replaced `run`, the original handler. */
 	inst_handler *unchecked;
+	struct inst_notes notes;
 };
 
 enum {
