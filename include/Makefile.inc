@@ -24,6 +24,7 @@ hipapiinclude_HEADERS = \
 	include/hip/api/module.h \
 	include/hip/api/per_thread.h \
 	include/hip/api/pool.h \
+	include/hip/api/profiler.h \
 	include/hip/api/stream.h \
 	include/hip/api/templates.h \
 	include/hip/api/texture.h \

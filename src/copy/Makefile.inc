@@ -9,6 +9,8 @@ src_libcore_a_SOURCES += \
 	src/copy/fill.h \
 	src/copy/host_led.c \
 	src/copy/host_led.h \
+	src/copy/indirect.c \
+	src/copy/indirect.h \
 	src/copy/kernel.c \
 	src/copy/kernel.h \
 	src/copy/pinned.c \

@@ -82,7 +82,8 @@ struct femur_tool_work femur_fill_for_tools(const struct femur_stream *stream,
 					    const struct femur_fill *fill)
 {
 	return (struct femur_tool_work){ FEMUR_TOOL_FILL, *FEMUR_TOOL_STREAM(stream), "fill",
-					 .bytes = femur_extent_bytes(fill->extent) };
+					 .bytes = femur_extent_bytes(fill->extent),
+					 .to = fill->to.start };
 }
 
 enum femur_status femur_fill_run(struct femur_stream *stream, const struct femur_fill *fill,

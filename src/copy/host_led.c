@@ -14,6 +14,14 @@ struct job {
 	bool fills;
 };
 
+void femur_copy_note_user(const struct femur_copy *copy, const struct femur_device *device)
+{
+	if (copy->to.allocation)
+		copy->to.allocation->users |= femur_device_mask(device);
+	if (copy->from.allocation)
+		copy->from.allocation->users |= femur_device_mask(device);
+}
+
 enum femur_status femur_copy_now(const struct femur_copy *copy, const uint32_t *pattern,
 				 struct femur_device *device)
 {
@@ -54,11 +62,7 @@ enum femur_status femur_copy_in_host_function(const struct femur_copy *copy,
 
 	if (!job)
 		return FEMUR_NO_MEMORY;
-	/* Freeing either end must wait for this stream, though its device may not reach them. */
-	if (copy->to.allocation)
-		copy->to.allocation->users |= femur_device_mask(stream->device);
-	if (copy->from.allocation)
-		copy->from.allocation->users |= femur_device_mask(stream->device);
+	femur_copy_note_user(copy, stream->device);
 	*job = (struct job){ *copy, stream->device, pattern ? *pattern : 0, pattern };
 
 	enum femur_status status = femur_stream_add_host_function(

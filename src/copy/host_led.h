@@ -5,7 +5,10 @@
 #include "copy/pitched.h"
 #include "stream/stream.h"
 
-/* For both, `pattern` is as in kernel.h. */
+/* Makes freeing either end wait for the device, though that may not reach them. */
+void femur_copy_note_user(const struct femur_copy *copy, const struct femur_device *device);
+
+/* For these two, `pattern` is as in kernel.h. */
 
 /* Starts at once, and is complete on return. Any staging buffers are near `device`. */
 enum femur_status femur_copy_now(const struct femur_copy *copy, const uint32_t *pattern,

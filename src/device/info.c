@@ -42,6 +42,7 @@ static const struct query optional[] = {
 	{ HSA_AMD_AGENT_INFO_SVM_DIRECT_HOST_ACCESS, INFO(svm_host_access) },
 	{ HSA_AMD_AGENT_INFO_DRIVER_NODE_ID, INFO(driver_node) },
 	{ FEMUR_HSA_AGENT_TIMESTAMP_FREQUENCY, INFO(wall_clock_hz) },
+	{ FEMUR_HSA_AGENT_LUID, INFO(luid) },
 	{ FEMUR_HSA_AGENT_NUM_XCC, INFO(xccs) },
 	{ FEMUR_HSA_AGENT_SCRATCH_LIMIT_MAX, INFO(max_scratch_bytes) },
 };

@@ -32,6 +32,7 @@ struct femur_device_info {
 	uint32_t simds_per_cu, waves_per_cu;
 	uint32_t cache_bytes[4];
 	uint32_t clock_mhz, memory_clock_mhz, memory_bus_bits;
+	uint64_t luid; /* Under WSL, Windows's identifier of the adapter. Elsewhere it is 0. */
 	uint64_t wall_clock_hz;
 	uint64_t max_scratch_bytes; /* This is 0 where ROCr has no adjustable limit. */
 	size_t memory_bytes;

@@ -29,6 +29,14 @@ static void warn_of_unsupported(void)
 			femur_warn("%s=%d is not supported, because %s", switches[i].name,
 				   !switches[i].usual, switches[i].reason);
 	}
+
+	const char *profile = getenv("GPU_CLR_PROFILE_OUTPUT");
+
+	if (profile && *profile)
+		femur_warn(
+			"GPU_CLR_PROFILE_OUTPUT=%s is not supported, because `femur trace` writes "
+			"such a timeline",
+			profile);
 }
 
 static void read_cu_mask(uint32_t *mask)

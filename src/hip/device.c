@@ -94,6 +94,22 @@ hipError_t hipDeviceGetUuid(hipUUID *uuid, hipDevice_t device)
 	return WITH_DEVICE(device, STORE_OUT(uuid, hip_uuid(femur_device_at(device))));
 }
 
+static hipError_t get_luid(char *luid, unsigned int *node_mask, const struct femur_device *device)
+{
+	if (!luid || !node_mask)
+		return hipErrorInvalidValue;
+	if (!device->info.luid)
+		return femur_fail(hipErrorNotSupported, "device %d is no adapter of Windows",
+				  device->ordinal);
+	memcpy(luid, &device->info.luid, sizeof(device->info.luid));
+	return STORE_OUT(node_mask, 1);
+}
+
+hipError_t hipDeviceGetLuid(char *luid, unsigned int *node_mask, hipDevice_t device)
+{
+	return WITH_DEVICE(device, get_luid(luid, node_mask, femur_device_at(device)));
+}
+
 hipError_t hipDeviceTotalMem(size_t *size, hipDevice_t device)
 {
 	return WITH_DEVICE(device, STORE_OUT(size, femur_device_at(device)->info.memory_bytes));

@@ -49,6 +49,17 @@ static inline struct femur_stream *hip_stream(hipStream_t handle)
 	return femur_handles_find(&femur_streams, handle);
 }
 
+/* Whether the stream takes work, waits and captures. `if_dead` is the error if it is NULL. */
+static inline hipError_t hip_check_stream(const struct femur_stream *stream, hipError_t if_dead)
+{
+	return unlikely(!stream)	    ? if_dead
+	       : unlikely(stream->detached) ? hipErrorStreamDetached
+					    : hipSuccess;
+}
+
+/* Evaluates `result` if the stream passes that check, with the error that most functions give. */
+#define ON_STREAM(stream, result) (hip_check_stream(stream, hipErrorContextIsDestroyed) ?: (result))
+
 /*
  * In code built with -fgpu-default-stream=per-thread, a null handle means the thread's own stream.
  */

@@ -103,8 +103,8 @@ static hipError_t record(struct femur_event *event, struct femur_stream *stream,
 		return hipErrorInvalidHandle;
 	if (flags > hipEventRecordExternal)
 		return hipErrorInvalidValue;
-	return stream ? hip_translate(femur_submit_event(stream, event, FEMUR_NODE_RECORD, flags))
-		      : hipErrorContextIsDestroyed;
+	return ON_STREAM(
+		stream, hip_translate(femur_submit_event(stream, event, FEMUR_NODE_RECORD, flags)));
 }
 
 hipError_t hipEventRecord(hipEvent_t event, hipStream_t stream)
@@ -139,8 +139,11 @@ hipError_t hipEventSynchronize(hipEvent_t event)
 
 static hipError_t await(struct femur_stream *stream, struct femur_event *event, unsigned int flags)
 {
-	if (!event || !stream)
-		return hipErrorInvalidHandle;
+	const hipError_t error =
+		event ? hip_check_stream(stream, hipErrorInvalidHandle) : hipErrorInvalidHandle;
+
+	if (error)
+		return error;
 	return flags > hipEventWaitExternal
 		       ? hipErrorInvalidValue
 		       : hip_translate(femur_submit_event(stream, event, FEMUR_NODE_AWAIT, flags));

@@ -10,7 +10,7 @@ static hipError_t call(struct femur_stream *stream, hipHostFn_t function, void *
 
 	if (!function)
 		return hipErrorInvalidValue;
-	return stream ? hip_submit(stream, &operation) : hipErrorContextIsDestroyed;
+	return ON_STREAM(stream, hip_submit(stream, &operation));
 }
 
 hipError_t hipLaunchHostFunc(hipStream_t stream, hipHostFn_t function, void *user_data)
@@ -41,11 +41,9 @@ static hipError_t add_callback(hipStream_t handle, hipStreamCallback_t function,
 
 	if (!function || flags)
 		return hipErrorInvalidValue;
-	if (!stream)
-		return hipErrorContextIsDestroyed;
 
 	/* A callback runs only once, so it cannot be captured into a graph. */
-	hipError_t error = hip_check_direct_work(stream);
+	hipError_t error = ON_STREAM(stream, hip_check_direct_work(stream));
 
 	if (error)
 		return error;

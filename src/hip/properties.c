@@ -75,6 +75,7 @@ static void describe(hipDeviceProp_t *p, const struct femur_device *device)
 
 	*p = (hipDeviceProp_t){
 		.uuid = hip_uuid(device),
+		.luidDeviceNodeMask = info->luid != 0,
 		.major = info->major,
 		.minor = info->minor,
 		.asicRevision = info->asic_revision,
@@ -139,6 +140,7 @@ static void describe(hipDeviceProp_t *p, const struct femur_device *device)
 			  .hasThreadFenceSystem = 1,
 			  .has3dGrid = 1 },
 	};
+	memcpy(p->luid, &info->luid, sizeof(p->luid));
 	snprintf(p->name, sizeof(p->name), "%s", info->name);
 	snprintf(p->gcnArchName, sizeof(p->gcnArchName), "%s", info->target);
 	add_features(p, info);

@@ -124,8 +124,7 @@ hipError_t hipStreamDestroy(hipStream_t stream)
 
 static hipError_t finish(struct femur_stream *stream, bool block)
 {
-	return stream ? hip_translate(femur_synchronize_stream(stream, block))
-		      : hipErrorContextIsDestroyed;
+	return ON_STREAM(stream, hip_translate(femur_synchronize_stream(stream, block)));
 }
 
 hipError_t hipStreamQuery(hipStream_t stream)

@@ -47,7 +47,7 @@ static hipError_t submit(hipStream_t handle, const struct femur_value *items, si
 						   .values = { items, count } };
 	struct femur_stream *stream = hip_stream(handle);
 
-	return stream ? hip_submit(stream, &operation) : hipErrorContextIsDestroyed;
+	return ON_STREAM(stream, hip_submit(stream, &operation));
 }
 
 static hipError_t submit_one(hipStream_t stream, bool waits, bool wide, void *address,

@@ -8,6 +8,8 @@ src_libcore_a_SOURCES += \
 	src/launch/dispatch.h \
 	src/launch/fast.c \
 	src/launch/fast.h \
+	src/launch/host_value.c \
+	src/launch/host_value.h \
 	src/launch/launch.c \
 	src/launch/launch.h \
 	src/launch/multi_device.c \

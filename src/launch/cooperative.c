@@ -5,7 +5,10 @@
 #include "launch/state.h"
 #include "queue/deferred.h"
 
-/* On other GPUs, the device library counts the blocks in memory (clr, rocsettings.cpp). */
+/*
+ * On other GPUs, the device library counts the blocks in memory (clr, rocsettings.cpp). Every clang
+ * that can build Femur knows all of these GPUs, so the built-in kernel for the barrier exists.
+ */
 static bool has_global_barrier(const struct femur_device_info *info)
 {
 	return info->major < 11 && !femur_is_cdna3_or_4(info);

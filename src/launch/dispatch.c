@@ -9,7 +9,8 @@ struct femur_tool_work femur_launch_for_tools(const struct femur_stream *stream,
 					      const struct femur_launch *launch)
 {
 	struct femur_tool_work work = { FEMUR_TOOL_KERNEL, *FEMUR_TOOL_STREAM(stream),
-					launch->kernel->name, .bytes = launch->shared_bytes };
+					launch->kernel->name, .bytes = launch->shared_bytes,
+					.kernel = launch->kernel };
 
 	for (int i = 0; i < FEMUR_GRID_DIMENSIONS; i++) {
 		work.blocks[i] = launch->blocks[i] + (launch->remainder[i] != 0);

@@ -1,8 +1,10 @@
 #include "launch/value.h"
 
 #include "launch/dispatch.h"
+#include "launch/host_value.h"
 #include "launch/watcher.h"
 #include "memory/memory.h"
+#include "module/builtin.h"
 
 enum femur_status femur_value_check(const struct femur_value *value)
 {
@@ -71,20 +73,23 @@ static enum femur_status run(struct femur_stream *stream, struct femur_value val
 	if (!allocation || !femur_memory_reach(allocation, stream->device))
 		return femur_fail(FEMUR_BAD_VALUE, "device %d cannot reach %p",
 				  stream->device->ordinal, value.address);
+
+	struct femur_watch word = { .address = (uintptr_t)value.address,
+				    .value = value.value,
+				    .mask = value.mask,
+				    .action = value.action,
+				    .is_64 = value.wide };
+
+	if (!femur_has_builtins(stream->device))
+		return femur_stream_value_by_host(stream, word, allocation);
+	word.address += allocation->gpu_shift;
 	value.address = (char *)value.address + allocation->gpu_shift;
 	if (value.action == FEMUR_VALUE_WRITE)
 		return write_word(stream, value);
 
 	enum femur_status status = await_word(stream, value);
 
-	if (status != FEMUR_NOT_READY)
-		return status;
-	return femur_stream_await_watch(stream,
-					(struct femur_watch){ .address = (uintptr_t)value.address,
-							      .value = value.value,
-							      .mask = value.mask,
-							      .action = value.action,
-							      .is_64 = value.wide });
+	return status == FEMUR_NOT_READY ? femur_stream_await_watch(stream, word) : status;
 }
 
 enum femur_status femur_stream_values(struct femur_stream *stream,

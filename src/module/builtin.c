@@ -36,7 +36,7 @@ static enum femur_status load(struct femur_device *device)
 		return femur_fail_and_warn(
 			FEMUR_UNSUPPORTED,
 			"Femur was built by a clang that does not know %s, so it "
-			"lacks the kernels for stream values and cooperative launches on device %d",
+			"lacks its own kernels on device %d",
 			device->info.target, device->ordinal);
 
 	struct femur_bytes code = femur_embedded_expand(image);

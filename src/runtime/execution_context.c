@@ -80,12 +80,30 @@ struct femur_execution_context *femur_context_primary(struct femur_device *devic
 	return context;
 }
 
+/* Walks the context's streams that have a handle. The caller holds the lock. */
+static struct femur_stream *next_stream(const struct femur_execution_context *context,
+					struct femur_stream *stream)
+{
+	while ((stream = femur_handles_next(&femur_streams, stream))) {
+		if (is_primary(context) ? stream->device == context->partition.device
+					: stream->context_id == context->id)
+			break;
+	}
+	return stream;
+}
+
 enum femur_status femur_context_destroy(struct femur_execution_context *context)
 {
 	femur_mutex_lock(&lock);
 
 	const bool destroys = !is_primary(context) && femur_handle_revoke(&context->handle);
 
+	for (struct femur_stream *stream = NULL;
+	     destroys && (stream = next_stream(context, stream));) {
+		stream->detached = true;
+		/* Asking invalidates a capture. */
+		femur_capture_allow_direct_work(stream);
+	}
 	femur_mutex_unlock(&lock);
 	if (!destroys)
 		return femur_fail(FEMUR_BAD_VALUE, "a primary context cannot be destroyed");
@@ -162,18 +180,6 @@ enum femur_status femur_destroy_stream(struct femur_stream *stream)
 	status = status ?: femur_stream_destroy(stream);
 	femur_mutex_unlock(&lock);
 	return status;
-}
-
-/* Walks the context's streams that have a handle. The caller holds the lock. */
-static struct femur_stream *next_stream(const struct femur_execution_context *context,
-					struct femur_stream *stream)
-{
-	while ((stream = femur_handles_next(&femur_streams, stream))) {
-		if (is_primary(context) ? stream->device == context->partition.device
-					: stream->context_id == context->id)
-			break;
-	}
-	return stream;
 }
 
 static enum femur_status check_captures(const struct femur_execution_context *context)

@@ -31,7 +31,8 @@ extern FEMUR_API struct femur_handles femur_execution_contexts;
 FEMUR_API struct femur_execution_context *
 femur_context_create(const struct femur_partition *partition);
 FEMUR_API struct femur_execution_context *femur_context_primary(struct femur_device *device);
-/* Its streams stay, with their compute units. A primary context cannot be destroyed. */
+/* Its streams are detached, and their captures invalidated. A primary context cannot be destroyed.
+ */
 FEMUR_API enum femur_status femur_context_destroy(struct femur_execution_context *context);
 
 /* Creates one of the program's streams. `context` may be NULL, for the primary one. */

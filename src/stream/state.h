@@ -20,6 +20,8 @@ struct femur_stream {
 	_Atomic uint64_t generation; /* The stream owns the queue while that has this generation. */
 	/* The stream is bound, and its order with the null stream needs no further packet. */
 	atomic_bool ready;
+	atomic_bool
+		detached; /* Its execution context is destroyed, so the program may not use it. */
 	bool private;
 	bool runs_branch; /* It is private, but tools can follow its order: see graph/launch.c. */
 	atomic_bool waits_asleep;

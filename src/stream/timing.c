@@ -136,6 +136,7 @@ void femur_timing_add(const struct femur_tool_work *work, struct femur_fence *st
 	*pending = (struct pending){ *work, start, end, NULL };
 	pending->work.name = memcpy(pending->name, work->name, name_bytes);
 	pending->work.correlation = femur_correlation();
+	FEMUR_NOTIFY(will_complete, &pending->work);
 
 	femur_mutex_lock(&lock);
 	*last = pending;

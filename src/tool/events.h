@@ -73,7 +73,7 @@ enum femur_tool_work_kind {
 	FEMUR_TOOL_KERNEL,
 	FEMUR_TOOL_COPY,
 	FEMUR_TOOL_FILL,
-	/* A stream records an event or waits for one. Only `complete` reports this. */
+	/* A stream records an event or waits for one. It has no `submit_begin`. */
 	FEMUR_TOOL_BARRIER,
 };
 
@@ -83,6 +83,8 @@ struct femur_tool_work {
 	const char *name; /* The kernel's symbol, or the direction of a copy. */
 	uint64_t bytes;	  /* The bytes that are moved, or a kernel's dynamic shared memory. */
 	uint32_t blocks[3], threads[3];
+	const void *kernel; /* Its struct femur_kernel, which may be gone after the submission. */
+	const void *to, *from; /* The ends of a copy. A fill has only the first. */
 	/* These describe a copy. It is pageable if either of its ends is. */
 	bool from_host, to_host, pageable, pitched;
 	uint64_t correlation; /* In `complete`, this identifies the call that submitted the work. */
@@ -144,6 +146,8 @@ struct femur_tool {
 	/* These occur during a submission, just before the GPU gets a kernel or a DMA copy. */
 	void (*dispatch)(const void *arguments);
 	void (*dma_copy)(const void *to, const void *from, size_t size);
+	/* The work has been submitted, and `complete` will get this same pointer. */
+	void (*will_complete)(const struct femur_tool_work *work);
 	/*
 	 * The GPU ran the work in this interval, or `finished` is false and it never ended. Any
 	 * thread may report it. The times cost a signal for each kernel, and two for each copy.

@@ -68,7 +68,7 @@ CASE(on_femur, a_library_has_globals_on_each_device_and_one_copy_of_managed_vari
 CASE(on_femur, a_kernel_tells_its_parameters_and_keeps_attributes_for_each_device)
 {
 	const hipFunction_attribute dynamic = HIP_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES;
-	const hipLaunchConfig_t config = { { 1, 1, 1 }, { 64, 1, 1 } };
+	hipLaunchConfig_t config = { { 1, 1, 1 }, { 64, 1, 1 } };
 	hipKernel_t add, tiled;
 	size_t offset, size;
 	int value;
@@ -96,6 +96,11 @@ CASE(on_femur, a_kernel_tells_its_parameters_and_keeps_attributes_for_each_devic
 	GIVES(hipErrorInvalidValue, hipKernelSetCacheConfig(tiled, 4, 1));
 	GIVES(hipErrorInvalidClusterSize,
 	      hipOccupancyMaxPotentialClusterSize(&value, add, &config));
+	GIVES(hipErrorInvalidClusterSize, hipOccupancyMaxActiveClusters(&value, add, &config));
+	config.dynamicSmemBytes = 1 << 20;
+	value = 1;
+	OK(hipOccupancyMaxPotentialClusterSize(&value, add, &config));
+	EQUAL(value, 0);
 	GIVES(hipErrorInvalidClusterSize, hipOccupancyMaxActiveClusters(&value, add, &config));
 }
 
@@ -204,15 +209,78 @@ CASE(on_femur, a_batch_copies_and_swaps)
 
 	OK(hipExtMemcpyBatchAsync(to, from, sizes, sizes, waits, NULL, 2, attributes, starts, 2,
 				  stream));
-	attributes[1].flags = hipMemcpyFlagExtOpIndirectSrc;
-	GIVES(hipErrorNotSupported, hipExtMemcpyBatchAsync(from, to, sizes, NULL, NULL, NULL, 2,
-							   attributes, starts, 2, stream));
+	for (size_t size = 0; size <= 8; size += 8)
+		GIVES(hipErrorInvalidValue,
+		      hipExtMemcpyBatchAsync(from, to, sizes, (size_t[]){ 0, size }, NULL, NULL, 2,
+					     attributes, starts, 2, stream));
+	for (int i = 0; i < 4; i++) {
+		attributes[1].flags =
+			(unsigned[]){ 0x8, hipMemcpyFlagExtOpSwap | hipMemcpyFlagExtOpIndirectSrc,
+				      hipMemcpyFlagExtPreferCE |
+					      hipMemcpyFlagExtPreferComputeEngine,
+				      hipMemcpyFlagExtPreferBroadcast | hipMemcpyFlagExtOpSwap }[i];
+		GIVES(hipErrorInvalidValue,
+		      hipExtMemcpyBatchAsync(from, to, sizes, NULL, NULL, NULL, 2, attributes,
+					     starts, 2, stream));
+	}
 	waits[1] = (hipExtMemcpyWait){ words, .compareOp = 3 };
 	GIVES(hipErrorNotSupported,
 	      hipExtMemcpyBatchAsync(from, to, sizes, NULL, waits, NULL, 2, NULL, NULL, 0, stream));
 	OK(hipMemcpyAsync(values, words, sizeof(values), hipMemcpyDefault, stream));
 	OK(hipStreamSynchronize(stream));
 	EXPECT(!memcmp(values, (int[]){ 2, 2, 4, 3 }, sizeof(values)));
+}
+
+CASE(on_femur, a_swap_with_two_sizes_copies_the_rest)
+{
+	hipExtMemcpyAttributes swap = { hipMemcpySrcAccessOrderStream,
+					.flags = hipMemcpyFlagExtOpSwap };
+	char *bytes, text[] = "abcdWXYZ";
+
+	OK(hipMalloc((void **)&bytes, 8));
+	OK(hipMemcpy(bytes, text, 8, hipMemcpyDefault));
+	OK(hipExtMemcpyBatchAsync(&(void *){ bytes + 4 }, (void **)&bytes, &(size_t){ 3 },
+				  &(size_t){ 1 }, NULL, NULL, 1, &swap, &(size_t){ 0 }, 1, NULL));
+	OK(hipMemcpy(text, bytes, 8, hipMemcpyDefault));
+	EXPECT(!strcmp(text, "WbcdabcZ"));
+}
+
+CASE(on_femur, an_indirect_copy_reads_its_addresses_when_its_turn_comes)
+{
+	hipMemcpyAttributes attributes[] = {
+		{ hipMemcpySrcAccessOrderStream, .flags = hipMemcpyFlagExtOpIndirectSrc },
+		{ hipMemcpySrcAccessOrderStream, .flags = hipMemcpyFlagExtOpIndirectDst },
+		{ hipMemcpySrcAccessOrderStream,
+		  .flags = hipMemcpyFlagExtOpIndirectSrc | hipMemcpyFlagExtOpIndirectDst },
+	};
+	int *words, **on_host, **on_device, values[16] = { [12] = 5, 6, 7, 8 };
+	size_t sizes[] = { 16, 12, 8 }, starts[] = { 0, 1, 2 }, failed;
+	hipStream_t stream = new_stream();
+	atomic_int open = 0;
+
+	OK(hipMalloc((void **)&words, sizeof(values)));
+	OK(hipMalloc((void **)&on_device, sizeof(int *)));
+	OK(hipHostMalloc((void **)&on_host, 3 * sizeof(int *), 0));
+	OK(hipMemcpyAsync(words, values, sizeof(values), hipMemcpyDefault, stream));
+	OK(hipLaunchHostFunc(stream, wait_for_flag, &open));
+	OK(hipMemcpyAsync(on_device, on_host, sizeof(int *), hipMemcpyHostToDevice, stream));
+
+	void *to[] = { words, on_host + 1, on_host + 2 },
+	     *from[] = { on_device, words + 13, on_device };
+
+	OK(hipMemcpyBatchAsync(to, from, sizes, 3, attributes, starts, 3, NULL, stream));
+	for (int i = 0; i < 3; i++)
+		on_host[i] = words + (i ? 4 * i : 12);
+	open = 1;
+	OK(hipMemcpyAsync(values, words, sizeof(values), hipMemcpyDefault, stream));
+	OK(hipStreamSynchronize(stream));
+	EXPECT(!memcmp(values, (int[]){ 5, 6, 7, 8, 6, 7, 8, 0, 5, 6, 0, 0, 5, 6, 7, 8 },
+		       sizeof(values)));
+
+	from[2] = (char *)on_device + 1;
+	GIVES(hipErrorInvalidValue,
+	      hipMemcpyBatchAsync(to, from, sizes, 3, attributes, starts, 3, &failed, stream));
+	EQUAL(failed, 2);
 }
 
 CASE(on_femur, a_device_has_a_current_pool_for_each_type_of_memory)
@@ -389,6 +457,56 @@ CASE(on_femur, a_context_waits_for_its_own_streams_and_no_others)
 	OK(hipStreamDestroy(kept));
 }
 
+CASE(on_femur, the_streams_of_a_destroyed_context_are_detached)
+{
+	hipDevResource all = units_of_device(0);
+	hipExecutionCtx_t context = context_on(&all, 1);
+	hipStream_t stream = stream_in(context), capturing = stream_in(context);
+	hipStream_t foreign = stream_in(context_on(&all, 1));
+	hipEvent_t event = new_event();
+	hipStreamCaptureStatus status;
+	hipFunction_t function;
+	hipKernel_t kernel;
+	atomic_int late = 0;
+	hipGraph_t graph;
+	int priority;
+	void *memory;
+
+	load_library(&kernel, "add");
+	OK(hipKernelGetFunction(&function, kernel));
+	OK(hipMallocManaged(&memory, PAGE, hipMemAttachGlobal));
+
+	void *arguments[] = { &(char){ 1 }, &memory };
+
+	OK(hipModuleLaunchKernel(function, 1, 1, 1, 1, 1, 1, 0, stream, arguments, NULL));
+	OK(hipLaunchHostFunc(stream, open_late, &late));
+	OK(hipStreamBeginCapture(capturing, hipStreamCaptureModeRelaxed));
+	OK(hipExecutionCtxDestroy(context));
+	OK(hipStreamIsCapturing(capturing, &status));
+	EQUAL(status, hipStreamCaptureStatusInvalidated);
+	GIVES(hipErrorStreamDetached, hipStreamEndCapture(capturing, &graph));
+	OK(hipStreamDestroy(capturing));
+
+	GIVES(hipErrorStreamDetached,
+	      hipModuleLaunchKernel(function, 1, 1, 1, 1, 1, 1, 0, stream, arguments, NULL));
+	GIVES(hipErrorStreamDetached, hipStreamQuery(stream));
+	GIVES(hipErrorStreamDetached, hipEventRecord(event, stream));
+	GIVES(hipErrorStreamDetached, hipStreamWaitEvent(stream, event, 0));
+	GIVES(hipErrorStreamDetached, hipLaunchHostFunc(stream, open_late, &late));
+	GIVES(hipErrorStreamDetached,
+	      hipMemcpyAsync(memory, &priority, 4, hipMemcpyDefault, stream));
+	GIVES(hipErrorStreamDetached, hipMemsetAsync(memory, 0, 4, stream));
+	GIVES(hipErrorStreamDetached, hipStreamWriteValue32(stream, memory, 0, 0));
+	GIVES(hipErrorStreamDetached, hipMemPrefetchAsync(memory, PAGE, 0, stream));
+	GIVES(hipErrorStreamDetached, hipMallocAsync(&memory, PAGE, stream));
+	GIVES(hipErrorStreamDetached, hipStreamBeginCapture(stream, hipStreamCaptureModeRelaxed));
+	OK(hipStreamGetPriority(stream, &priority));
+	OK(hipStreamSynchronize(foreign));
+	OK(hipDeviceSynchronize());
+	EXPECT(late && priority == -1);
+	OK(hipStreamDestroy(stream));
+}
+
 static void expect_streams_to_wait(hipExecutionCtx_t context,
 				   hipStream_t (*create)(hipExecutionCtx_t))
 {
@@ -503,6 +621,119 @@ CASE(on_femur, the_per_thread_lookup_prefers_per_thread_forms)
 	EQUAL(found, hipStreamQuery_spt);
 	OK(hipGetProcAddress_spt("hipStreamQuery", &found, 700, hipEnableLegacyStream, NULL));
 	EQUAL(found, hipStreamQuery);
+}
+
+CASE(on_femur, a_device_of_linux_has_no_luid)
+{
+	unsigned mask = 77;
+	char luid[8];
+
+	GIVES(hipErrorNotSupported, hipDeviceGetLuid(luid, &mask, 0));
+	GIVES(hipErrorInvalidValue, hipDeviceGetLuid(NULL, &mask, 0));
+	GIVES(hipErrorInvalidDevice, hipDeviceGetLuid(luid, &mask, 2));
+	EQUAL(mask, 77);
+}
+
+static const hipApiRecordExt *record_of(size_t number, const char *function)
+{
+	const hipApiRecordExt *const *chunks;
+	size_t chunk_count, size, count;
+
+	OK(hipProfilerGetRecordsExt(&chunks, &chunk_count, &size, &count));
+	EXPECT(number < count && number / size < chunk_count);
+
+	const hipApiRecordExt *record = &chunks[number / size][number % size];
+
+	EXPECT(!strcmp(record->api_name, function) && record->chunk_id == number);
+	EXPECT(record->start_ns && record->start_ns <= record->end_ns);
+	return record;
+}
+
+CASE(on_femur, the_built_in_profiler_records_calls_with_their_work)
+{
+	hipStream_t stream = new_stream();
+	uint64_t first, end;
+	hipFunction_t function;
+	hipGraphExec_t exec;
+	hipKernel_t kernel;
+	hipGraph_t graph;
+	int *total, value = 3;
+	void *arguments[] = { &(char){ 9 }, &total };
+	const hipLibrary_t library = load_library(&kernel, "add");
+
+	OK(hipKernelGetFunction(&function, kernel));
+	OK(hipProfilerEnableExt(&first, 0));
+	OK(hipProfilerEnableExt(NULL, 0));
+	OK(hipMalloc((void **)&total, 12));
+	OK(hipProfilerDisableExt(NULL));
+	OK(hipMemcpyAsync(total, &value, 4, hipMemcpyDefault, stream));
+	OK(hipStreamBeginCapture(stream, hipStreamCaptureModeRelaxed));
+	OK(hipMemsetAsync(total + 1, 0, 8, stream));
+	OK(hipModuleLaunchKernel(function, 1, 2, 3, 4, 5, 6, 0, stream, arguments, NULL));
+	OK(hipStreamEndCapture(stream, &graph));
+	OK(hipGraphInstantiate(&exec, graph, NULL, NULL, 0));
+	OK(hipGraphLaunch(exec, stream));
+	OK(hipProfilerDisableExt(&end));
+	OK(hipGraphExecDestroy(exec));
+	OK(hipGraphDestroy(graph));
+	OK(hipLibraryUnload(library));
+	EQUAL(end, first + 8);
+	OK(hipProfilerDisableExt(&end));
+	EQUAL(end, first + 8);
+
+	const hipApiRecordExt *record = record_of(first, "hipMalloc");
+
+	EXPECT(record->memory1 == total && record->size == 12 && !record->has_gpu_activity);
+	record = record_of(first + 1, "hipMemcpyAsync");
+	EXPECT(record->stream == stream && record->memory2 == &value && record->size == 4);
+	EXPECT(record->gpu.op == HIP_OP_COPY_EXT &&
+	       record->gpu.copy_kind == HIP_COPY_KIND_H2D_EXT && record->gpu.dst == total &&
+	       !record->gpu.is_graph);
+	EXPECT(!record_of(first + 4, "hipModuleLaunchKernel")->has_gpu_activity);
+
+	record = record_of(first + 7, "hipGraphLaunch");
+	EXPECT(record->memory1 == exec && record->gpu.gpu_op_count == 2);
+	EXPECT(record->gpu.copy_kind == HIP_COPY_KIND_FILL_EXT && record->gpu.bytes == 8);
+
+	const hipGpuActivityExt *work = record->gpu.next;
+
+	EXPECT(work->op == HIP_OP_DISPATCH_EXT && work->is_graph && !work->next);
+	EXPECT(!strcmp(work->kernel_name, "add") && work->grid_z == 3 && work->block_y == 5);
+	EXPECT(work->kernel_args_size == 17 &&
+	       !memcmp(work->kernel_args, "\1\0\0\0\11\10\0\0\0", 9) &&
+	       !memcmp(work->kernel_args + 9, &total, sizeof(total)));
+	EXPECT(record->gpu.begin_ns && record->gpu.end_ns <= work->begin_ns &&
+	       work->begin_ns < work->end_ns);
+}
+
+static void take_chunk(const hipApiRecordExt *records, uint32_t count, uint32_t first, void *taken)
+{
+	EQUAL(first, *(size_t *)taken);
+	for (uint32_t i = 0; i < count; i++)
+		EXPECT(records[i].chunk_id == first + i &&
+		       (!records[i].has_gpu_activity || records[i].gpu.end_ns));
+	printf("%zu records\n", *(size_t *)taken += count);
+}
+
+CASE(when_named, a_callback_gets_each_chunk_once_its_work_has_ended)
+{
+	static size_t taken;
+	hipStream_t stream = new_stream();
+	atomic_int open = 0;
+	void *memory;
+	int device;
+
+	OK(hipMalloc(&memory, 4));
+	OK(hipProfilerRegisterChunkCallbackExt(take_chunk, &taken));
+	OK(hipProfilerEnableExt(NULL, 0));
+	OK(hipLaunchHostFunc(stream, wait_for_flag, &open));
+	OK(hipMemsetAsync(memory, 0, 4, stream));
+	for (int i = 0; i < 25000; i++)
+		OK(hipGetDevice(&device));
+	EQUAL(taken, 0);
+	open = 1;
+	OK(hipProfilerDisableExt(NULL));
+	EXPECT(taken >= 20000 && taken < 25002);
 }
 
 CASE(when_named, the_log_is_turned_on_and_off)

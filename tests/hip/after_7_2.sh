@@ -9,6 +9,9 @@ soft --soft=gfx90a,gfx90a $program
 soft --soft=gfx1030 $program resources_count_both_units_of_a_workgroup_processor
 ROC_GLOBAL_CU_MASK=0xd4 soft $program resources_keep_to_the_global_mask
 
+succeeds soft $program a_callback_gets_each_chunk_once_its_work_has_ended
+says out '^25002 records$'
+
 succeeds soft $program the_log_is_turned_on_and_off
 says err 'hipSetDevice\(device=0\) returns hipSuccess'
 says err 'hipSetDevice\(device=9.\)'

@@ -121,7 +121,8 @@ says err ': loading [0-9]+ bytes' 2
 (cd "$work" && under some_of_everything GPU_DUMP_CODE_OBJECT=1)
 grep -q count_from "$work"/_code_object000?.o
 
-for setting in HIP_FORCE_SPIRV_CODEOBJECT=1 HIP_SKIP_ABORT_ON_GPU_ERROR=0 HSA_LOCAL_MEMORY_ENABLE=0 REMOTE_ALLOC=1; do
+for setting in HIP_FORCE_SPIRV_CODEOBJECT=1 HIP_SKIP_ABORT_ON_GPU_ERROR=0 HSA_LOCAL_MEMORY_ENABLE=0 REMOTE_ALLOC=1 \
+	GPU_CLR_PROFILE_OUTPUT=profile.json; do
 	under some_of_everything "$setting"
 	says err "^femur: $setting is not supported, because "
 done

@@ -12,7 +12,7 @@ if !OLD_HIPCC
 ALSO_FOR_MI300A = --offload-arch=gfx942
 endif
 HIP_CASES += tests/memory/pageable-O2
-tests/memory/pageable-O2: HIPFLAGS += $(ALSO_FOR_MI300A)
+tests/memory/pageable-O2 tests/module/cooperative-O2: HIPFLAGS += $(ALSO_FOR_MI300A)
 
 check_DATA += tests/omp/libgomp tests/omp/libgomp_kernels.co
 tests/omp/libgomp: tests/omp/libgomp.c tests/harness.h

@@ -211,6 +211,8 @@ static void properties_agree_in_both_layouts_and_with_the_single_queries(void)
 		hipDeviceProp_tR0000 old;
 		hipDeviceProp_t now;
 		hipUUID uuid;
+		unsigned node_mask;
+		uint64_t luid;
 
 		assert_ok(hipGetDeviceProperties(&now, device));
 		assert_ok(hipGetDevicePropertiesR0000(&old, device));
@@ -221,6 +223,10 @@ static void properties_agree_in_both_layouts_and_with_the_single_queries(void)
 		assert_string_equal(old.gcnArchName, gpu->isa);
 		assert_memory_equal(&uuid, gpu->uuid + 4, strlen(gpu->uuid + 4));
 		assert_memory_equal(&uuid, &now.uuid, sizeof(uuid));
+		assert_ok(hipDeviceGetLuid((char *)&luid, &node_mask, device));
+		assert_true(luid == gpu->location + 1 && node_mask &&
+			    node_mask == now.luidDeviceNodeMask);
+		assert_memory_equal(&luid, now.luid, sizeof(luid));
 		assert_gives(size, gpu->memory_bytes, hipDeviceTotalMem(&size, device));
 		assert_int_equal(old.totalGlobalMem, size);
 		assert_int_equal(old.warpSize, gpu->wave_size);

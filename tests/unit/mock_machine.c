@@ -169,6 +169,8 @@ static hsa_status_t newer_gpu_info(const struct mock_gpu *gpu, int attribute, vo
 	switch (mock.old_rocr ? 0 : attribute) {
 	case FEMUR_HSA_AGENT_TIMESTAMP_FREQUENCY:
 		ANSWER(uint64_t, 100000000);
+	case FEMUR_HSA_AGENT_LUID:
+		ANSWER(uint64_t, gpu->location + 1);
 	case FEMUR_HSA_AGENT_NUM_XCC:
 		ANSWER(uint32_t, gpu->xccs);
 	case FEMUR_HSA_AGENT_MEMORY_PROPERTIES:

@@ -15,6 +15,7 @@
 #include "memory.h"
 #include "module.h"
 #include "pool.h"
+#include "profiler.h"
 #include "stream.h"
 #include "texture.h"
 #include "virtual.h"

@@ -143,8 +143,8 @@ static void examine_device(const struct femur_device *device)
 {
 	if (!femur_has_builtins(device)) {
 		add_finding(WARNING, "device",
-			    "Femur has no kernels of its own for device %d, a %s: small copies and "
-			    "fills are slow, and streams cannot wait for values",
+			    "Femur has no kernels of its own for device %d, a %s: small copies, "
+			    "fills, and waits for values are slow",
 			    device->ordinal, device->info.target);
 		add_advice("build Femur with a clang that knows this GPU: ./configure GPU_CC=PATH");
 	}

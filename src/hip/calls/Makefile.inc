@@ -4,6 +4,7 @@ HIP_SOURCE_FILES += \
 	src/hip/calls/log.c \
 	src/hip/calls/log.h \
 	src/hip/calls/log_switch.c \
+	src/hip/calls/profiler.c \
 	src/hip/calls/rocprofiler.c \
 	src/hip/calls/rocprofiler.h \
 	src/hip/calls/roctracer.c \

@@ -1,16 +1,25 @@
 /* Batches of copies. All of a batch is checked before any of it starts. */
+#include "copy/indirect.h"
 #include "hip/batch_runs.h"
 #include "hip/copy/submit.h"
 #include "image/array.h"
 #include "runtime/memory.h"
 
 #define INDIRECT_FLAGS (hipMemcpyFlagExtOpIndirectSrc | hipMemcpyFlagExtOpIndirectDst)
+#define OPERATION_FLAGS (INDIRECT_FLAGS | hipMemcpyFlagExtOpSwap)
+#define KNOWN_FLAGS \
+	(OPERATION_FLAGS | hipMemcpyFlagPreferOverlapWithCompute | hipMemcpyFlagExtPreferCE | \
+	 hipMemcpyFlagExtPreferComputeEngine | hipMemcpyFlagExtPreferLinear | \
+	 hipMemcpyFlagExtPreferBroadcast)
 #define SWAP_STEP_BYTES MIB(16)
 
 struct member {
 	struct hip_box box;
 	hipMemcpySrcAccessOrder order; /* When it may read its source. */
-	bool swaps;		       /* Only a linear one can. */
+	/* Only a linear one has these. The ends exchange the first bytes, and the rest is copied.
+	 */
+	size_t swapped_bytes;
+	unsigned indirect_flags;
 };
 
 typedef hipError_t member_function(const void *batch, size_t index, struct member *out_member);
@@ -37,6 +46,30 @@ static hipError_t swap(char *first, char *second, size_t size, struct hip_copy_m
 	return hip_translate(femur_free_async(buffer, stream)) ?: error;
 }
 
+/* A graph has no node for this. */
+static hipError_t take_indirect(const struct member *member, struct femur_stream *stream,
+				bool submit)
+{
+	const struct femur_indirect_copy copy = {
+		member->box.to.memory.ptr,
+		member->box.from.memory.ptr,
+		member->indirect_flags & hipMemcpyFlagExtOpIndirectDst,
+		member->indirect_flags & hipMemcpyFlagExtOpIndirectSrc,
+		member->box.extent.width,
+	};
+
+	if (!submit)
+		return hip_check_direct_work(stream)
+			       ?: hip_translate(femur_indirect_copy_check(&copy));
+
+	const unsigned serialize =
+		femur_settings.serialize_copies |
+		(member->order == hipMemcpySrcAccessOrderDuringApiCall ? FEMUR_WAIT_AFTER : 0);
+
+	return hip_translate(
+		FEMUR_SERIALIZED(stream, serialize, femur_indirect_copy_run(stream, &copy)));
+}
+
 static hipError_t take_member(member_function *member, const void *batch, size_t index,
 			      hipStream_t stream, bool submit)
 {
@@ -50,15 +83,23 @@ static hipError_t take_member(member_function *member, const void *batch, size_t
 		return error;
 	if (order < hipMemcpySrcAccessOrderStream || order > hipMemcpySrcAccessOrderAny)
 		return femur_fail(hipErrorInvalidValue, "%d is no order of access", (int)order);
+	if (taken.indirect_flags && box.extent.width)
+		return take_indirect(&taken, hip_stream(stream), submit);
 	if (!submit)
 		return hip_describe_ends(&box, &(hipMemcpy3DParms){ 0 }, &(struct femur_copy){ 0 });
 	/* Pageable memory is read during the call anyway. */
 	if (order == hipMemcpySrcAccessOrderDuringApiCall &&
 	    (box.from.array || femur_find_with_foreign(box.from.memory.ptr)))
 		mode.completion = FEMUR_SYNCHRONOUS;
-	if (taken.swaps && box.extent.width)
-		return swap(box.to.memory.ptr, box.from.memory.ptr, box.extent.width, mode);
-	return hip_copy_box(&box, mode);
+	if (!taken.swapped_bytes)
+		return hip_copy_box(&box, mode);
+
+	char *const to = box.to.memory.ptr, *const from = box.from.memory.ptr;
+	const size_t head = taken.swapped_bytes;
+
+	return swap(to, from, head, mode)
+		       ?: hip_copy_linear(to + head, from + head, box.extent.width - head,
+					  hipMemcpyDefault, mode);
 }
 
 static hipError_t copy_batch(member_function *member, const void *batch, size_t count,
@@ -66,21 +107,19 @@ static hipError_t copy_batch(member_function *member, const void *batch, size_t 
 {
 	if (failed)
 		*failed = SIZE_MAX;
-	if (!batch || !count)
-		return hipErrorInvalidValue;
-	if (!hip_stream(stream))
-		return hipErrorContextIsDestroyed;
-	for (int pass = 0; pass < 2; pass++) {
-		for (size_t i = 0; i < count; i++) {
-			hipError_t error = take_member(member, batch, i, stream, pass);
 
+	hipError_t error =
+		batch && count ? hip_check_stream(hip_stream(stream), hipErrorContextIsDestroyed)
+			       : hipErrorInvalidValue;
+
+	for (int pass = 0; pass < 2 && !error; pass++) {
+		for (size_t i = 0; i < count && !error; i++) {
+			error = take_member(member, batch, i, stream, pass);
 			if (error && failed)
 				*failed = i;
-			if (error)
-				return error;
 		}
 	}
-	return hipSuccess;
+	return error;
 }
 
 struct linear_batch {
@@ -90,6 +129,7 @@ struct linear_batch {
 	const char *attributes;
 	size_t attribute_bytes;
 	struct hip_runs runs;
+	const size_t *swapped_sizes; /* Without these, a swap exchanges all its bytes. */
 };
 
 static hipError_t linear_member(const void *data, size_t index, struct member *out_member)
@@ -107,11 +147,17 @@ static hipError_t linear_member(const void *data, size_t index, struct member *o
 	       batch->attributes + hip_run_of(batch->runs, index) * batch->attribute_bytes,
 	       sizeof(attributes));
 	out_member->order = attributes.srcAccessOrder;
-	out_member->swaps = attributes.flags & hipMemcpyFlagExtOpSwap;
-	return attributes.flags & INDIRECT_FLAGS
-		       ? femur_fail_and_warn(hipErrorNotSupported,
-					     "indirect copies are not supported")
-		       : hipSuccess;
+	out_member->indirect_flags = attributes.flags & INDIRECT_FLAGS;
+	if (!(attributes.flags & hipMemcpyFlagExtOpSwap))
+		return hipSuccess;
+	if (out_member->indirect_flags)
+		return femur_fail(hipErrorInvalidValue, "a swap cannot be indirect");
+	out_member->swapped_bytes = (batch->swapped_sizes ?: batch->sizes)[index];
+	if (batch->swapped_sizes &&
+	    (!out_member->swapped_bytes || out_member->swapped_bytes > batch->sizes[index]))
+		return femur_fail(hipErrorInvalidValue, "a swap of %zu bytes cannot exchange %zu",
+				  batch->sizes[index], out_member->swapped_bytes);
+	return hipSuccess;
 }
 
 static hipError_t copy_linear_batch(const struct linear_batch *batch, size_t count, size_t *failed,
@@ -128,27 +174,47 @@ hipError_t hipMemcpyBatchAsync(void **dsts, void **srcs, size_t *sizes, size_t c
 			       hipMemcpyAttributes *attrs, size_t *attr_starts, size_t num_attrs,
 			       size_t *failed, hipStream_t stream)
 {
-	const struct linear_batch batch = { dsts,	    srcs,
-					    sizes,	    (const char *)attrs,
-					    sizeof(*attrs), { attr_starts, num_attrs } };
+	const struct linear_batch batch = {
+		dsts, srcs, sizes, (const char *)attrs, sizeof(*attrs), { attr_starts, num_attrs },
+		NULL
+	};
 
 	return WITH_GPU(copy_linear_batch(&batch, count, failed, stream));
 }
 
-/* AMD's runtime has these three only on GPUs whose DMA engines do them. */
-static hipError_t check_extensions(const size_t *sizes, const size_t *dst_sizes,
+/* Each pair has flags that contradict each other. */
+static bool are_valid(const hipExtMemcpyAttributes *attributes)
+{
+	static const unsigned conflicts[][2] = {
+		{ hipMemcpyFlagExtPreferComputeEngine, hipMemcpyFlagExtPreferCE | OPERATION_FLAGS },
+		{ hipMemcpyFlagExtPreferBroadcast, hipMemcpyFlagExtPreferLinear | OPERATION_FLAGS },
+	};
+	static const hipExtMemcpyAttributes zeros;
+	bool valid = !(attributes->flags & ~KNOWN_FLAGS) &&
+		     !memcmp(attributes->reserved, zeros.reserved, sizeof(zeros.reserved));
+
+	for (size_t i = 0; i < COUNT_OF(conflicts); i++)
+		valid &= !(attributes->flags & conflicts[i][0] &&
+			   attributes->flags & conflicts[i][1]);
+	return valid;
+}
+
+/* AMD's runtime reserves waits and signals, and refuses them too. */
+static hipError_t check_extensions(const hipExtMemcpyAttributes *attributes, size_t attribute_count,
 				   const hipExtMemcpyWait *waits, const hipExtMemcpySignal *signals,
 				   size_t count)
 {
-	for (size_t i = 0; sizes && i < count; i++) {
-		const char *feature = waits && waits[i].compareOp	      ? "a wait"
-				      : signals && signals[i].signalOp	      ? "a signal"
-				      : dst_sizes && dst_sizes[i] != sizes[i] ? "two sizes"
-									      : NULL;
-
-		if (feature)
-			return femur_fail_and_warn(hipErrorNotSupported,
-						   "a copy with %s is not supported", feature);
+	for (size_t i = 0; attributes && i < attribute_count; i++) {
+		if (!are_valid(&attributes[i]))
+			return femur_fail(hipErrorInvalidValue,
+					  "attributes %zu, with the flags %#x, are not valid", i,
+					  attributes[i].flags);
+	}
+	for (size_t i = 0; i < count; i++) {
+		if ((waits && waits[i].compareOp) || (signals && signals[i].signalOp))
+			return femur_fail_and_warn(
+				hipErrorNotSupported,
+				"a copy with a wait or a signal is not supported");
 		if ((waits && waits[i].addr) || (signals && signals[i].addr))
 			return femur_fail(hipErrorInvalidValue,
 					  "copy %zu has an address without a use", i);
@@ -163,9 +229,10 @@ hipError_t hipExtMemcpyBatchAsync(void **dsts, void **srcs, size_t *sizes, size_
 {
 	const struct linear_batch batch = { dsts,	    srcs,
 					    sizes,	    (const char *)attrs,
-					    sizeof(*attrs), { attr_starts, num_attrs } };
+					    sizeof(*attrs), { attr_starts, num_attrs },
+					    dst_sizes };
 
-	return WITH_GPU(check_extensions(sizes, dst_sizes, waits, signals, count)
+	return WITH_GPU(check_extensions(attrs, num_attrs, waits, signals, count)
 				?: copy_linear_batch(&batch, count, NULL, stream));
 }
 

@@ -25,7 +25,7 @@ static inline hipError_t hip_mode_stream(struct hip_copy_mode mode,
 					 struct femur_stream **out_stream)
 {
 	*out_stream = hip_stream(mode.stream);
-	return *out_stream ? hipSuccess : hipErrorContextIsDestroyed;
+	return hip_check_stream(*out_stream, hipErrorContextIsDestroyed);
 }
 
 /* Checks the devices of a peer copy, and adds them to a blocking mode. */

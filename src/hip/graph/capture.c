@@ -21,12 +21,11 @@ hipError_t hipThreadExchangeStreamCaptureMode(hipStreamCaptureMode *mode)
 static hipError_t begin(struct femur_stream *stream, hipStreamCaptureMode mode,
 			struct femur_graph *graph, const hipGraphNode_t *deps, size_t count)
 {
-	if (!stream)
-		return hipErrorContextIsDestroyed;
-	if (!is_capture_mode(mode))
-		return hipErrorInvalidValue;
-	return hip_translate(
-		femur_capture_begin(stream, (int)mode, graph, (void *const *)deps, count));
+	return ON_STREAM(stream,
+			 is_capture_mode(mode)
+				 ? hip_translate(femur_capture_begin(stream, (int)mode, graph,
+								     (void *const *)deps, count))
+				 : hipErrorInvalidValue);
 }
 
 hipError_t hipStreamBeginCapture(hipStream_t stream, hipStreamCaptureMode mode)
@@ -53,8 +52,7 @@ static hipError_t end(struct femur_stream *stream, hipGraph_t *handle)
 	if (!handle)
 		return hipErrorInvalidValue;
 
-	hipError_t error = stream ? hip_translate(femur_capture_end(stream, &graph))
-				  : hipErrorContextIsDestroyed;
+	hipError_t error = ON_STREAM(stream, hip_translate(femur_capture_end(stream, &graph)));
 
 	*handle = (hipGraph_t)graph;
 	return error;

@@ -101,7 +101,7 @@ hipError_t hipGraphExecDestroy(hipGraphExec_t exec)
 
 static hipError_t submit(struct femur_exec *exec, struct femur_stream *stream, bool runs)
 {
-	hipError_t error = stream ? hip_check_direct_work(stream) : hipErrorContextIsDestroyed;
+	hipError_t error = ON_STREAM(stream, hip_check_direct_work(stream));
 
 	if (error)
 		return error;

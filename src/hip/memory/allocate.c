@@ -153,9 +153,9 @@ hipError_t hipFree(void *ptr)
 
 static hipError_t release_in_order(void *pointer, struct femur_stream *stream)
 {
-	if (!stream)
-		return hipErrorInvalidHandle;
-	return pointer ? hip_translate(femur_free_async(pointer, stream)) : hipSuccess;
+	const hipError_t error = hip_check_stream(stream, hipErrorInvalidHandle);
+
+	return error || !pointer ? error : hip_translate(femur_free_async(pointer, stream));
 }
 
 hipError_t hipFreeAsync(void *ptr, hipStream_t stream)

@@ -83,8 +83,11 @@ static hipError_t prefetch(const void *start, size_t size, int location,
 {
 	if (!is_range(start, size))
 		return hipErrorInvalidValue;
-	if (!stream)
-		return hipErrorContextIsDestroyed;
+
+	const hipError_t error = hip_check_stream(stream, hipErrorContextIsDestroyed);
+
+	if (error)
+		return error;
 	if (!is_location_id(location))
 		return hipErrorInvalidDevice;
 	if (location != hipCpuDeviceId && !femur_map_find(start) &&
@@ -150,6 +153,8 @@ static hipError_t run_batch(struct range_batch batch, unsigned long long flags, 
 
 	if (!stream || flags || !is_valid(&batch, stream->device))
 		return hipErrorInvalidValue;
+	if (stream->detached)
+		return hipErrorStreamDetached;
 
 	enum femur_status status = femur_capture_allow_direct_work(stream);
 
@@ -281,11 +286,11 @@ static hipError_t attach(hipStream_t handle, const void *start, size_t size, uns
 {
 	const struct femur_allocation *allocation = femur_map_find(start);
 	const struct femur_stream *stream = hip_stream(handle);
+	const hipError_t error =
+		start ? hip_check_stream(stream, hipErrorContextIsDestroyed) : hipErrorInvalidValue;
 
-	if (!start)
-		return hipErrorInvalidValue;
-	if (!stream)
-		return hipErrorContextIsDestroyed;
+	if (error)
+		return error;
 	if (flags == hipMemAttachSingle ? stream->kind == FEMUR_STREAM_NULL
 					: flags != hipMemAttachGlobal && flags != hipMemAttachHost)
 		return hipErrorInvalidValue;

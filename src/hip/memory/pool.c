@@ -15,10 +15,11 @@ _Static_assert(hipMemPoolAttrReleaseThreshold - 1 == FEMUR_POOL_THRESHOLD &&
 static hipError_t allocate(void **pointer, size_t size, struct femur_pool *pool,
 			   struct femur_stream *stream)
 {
-	if (!pointer)
-		return hipErrorInvalidValue;
-	if (!stream)
-		return hipErrorInvalidHandle;
+	const hipError_t error =
+		pointer ? hip_check_stream(stream, hipErrorInvalidHandle) : hipErrorInvalidValue;
+
+	if (error)
+		return error;
 	*pointer = NULL;
 	if (!size)
 		return hipSuccess;

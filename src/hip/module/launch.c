@@ -8,7 +8,10 @@
 /* Returns the stream if the launch may try the fast path, and NULL otherwise. */
 static inline struct femur_stream *fast_path_stream(hipStream_t handle)
 {
-	return likely(femur_machine.ready && !femur_any_capture()) ? hip_stream(handle) : NULL;
+	struct femur_stream *stream =
+		likely(femur_machine.ready && !femur_any_capture()) ? hip_stream(handle) : NULL;
+
+	return likely(stream && !stream->detached) ? stream : NULL;
 }
 
 static FEMUR_NOINLINE hipError_t launch_slowly(const void *function, bool by_handle,

@@ -57,6 +57,8 @@ static inline hipError_t hip_resolve_launch(struct hip_launch *launch, bool by_h
 				  : launch->params.attributes.cooperative)
 			       ? hipErrorContextIsDestroyed
 			       : hipErrorInvalidValue;
+	if (unlikely(launch->stream->detached))
+		return hipErrorStreamDetached;
 
 	struct femur_device *device = launch->stream->device;
 	hipError_t error = by_handle ? hip_loaded_kernel((hipFunction_t)function, device, &kernel)

@@ -98,30 +98,37 @@ hipError_t hipModuleOccupancyMaxPotentialBlockSizeWithFlags(int *grid_size, int 
 		suggest(grid_size, block_size, function, true, shared_size, block_limit, flags));
 }
 
-/* Femur launches no clusters, so this is AMD's answer for a GPU that lacks them. */
+/*
+ * Femur launches no clusters, so this is AMD's answer for a GPU that lacks them (hip_platform.cpp).
+ * Asked for a size, that first gives 0 without an error if not even one block fits.
+ */
 static hipError_t refuse_clusters(int *result, const void *function,
-				  const hipLaunchConfig_t *config)
+				  const hipLaunchConfig_t *config, bool asks_size)
 {
 	struct femur_kernel *kernel;
 
 	if (!result || !config)
 		return hipErrorInvalidValue;
 	*result = 0;
-	return find(function, false, 0, &kernel)
-		       ?: femur_fail(hipErrorInvalidClusterSize, "device %d launches no clusters",
-				     kernel->device->ordinal);
+
+	const hipError_t error = find(function, false, 0, &kernel);
+
+	if (error || (asks_size && config->dynamicSmemBytes > femur_kernel_max_dynamic_lds(kernel)))
+		return error;
+	return femur_fail(hipErrorInvalidClusterSize, "device %d launches no clusters",
+			  kernel->device->ordinal);
 }
 
 hipError_t hipOccupancyMaxPotentialClusterSize(int *size, const void *function,
 					       const hipLaunchConfig_t *config)
 {
-	return WITH_GPU(refuse_clusters(size, function, config));
+	return WITH_GPU(refuse_clusters(size, function, config, true));
 }
 
 hipError_t hipOccupancyMaxActiveClusters(int *count, const void *function,
 					 const hipLaunchConfig_t *config)
 {
-	return WITH_GPU(refuse_clusters(count, function, config));
+	return WITH_GPU(refuse_clusters(count, function, config, false));
 }
 
 static hipError_t get_available_shared(size_t *bytes, const void *function, int blocks, int threads)
