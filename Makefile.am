@@ -75,6 +75,7 @@ include tests/abi/Makefile.inc
 include tests/softgpu/Makefile.inc
 include tests/strict/Makefile.inc
 include tests/check/Makefile.inc
+include tests/debug/Makefile.inc
 include tests/docs/Makefile.inc
 
 $(HIP_CASES): $(HIP_HARNESS) tests/hip/gpu.h

@@ -65,3 +65,4 @@ lib_femur_femur_doctor_DEPENDENCIES = $(HELPER_INPUTS)
 
 include src/cli/trace/Makefile.inc
 include src/cli/check/Makefile.inc
+include src/cli/debug/Makefile.inc

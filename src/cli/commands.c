@@ -19,7 +19,7 @@ static const struct command commands[] = {
 	{
 		.name = "check",
 		.helper = "femur-check",
-		.options = "ls",
+		.options = "lts",
 		.operands = PROGRAM_AND_ARGUMENTS,
 		.needs_soft = true,
 		.synopsis = " PROGRAM [ARG...]",
@@ -28,6 +28,19 @@ static const struct command commands[] = {
 			"It finds accesses out of bounds or after a free, reads of what nothing wrote, LDS\n"
 			"races, bad barriers and missing synchronization. Build with -g to get source\n"
 			"lines. The status is 66 after a fault, and otherwise the program's.\n",
+	},
+	{
+		.name = "debug",
+		.helper = "femur-debug",
+		.options = "gs",
+		.operands = PROGRAM_AND_ARGUMENTS,
+		.needs_soft = true,
+		.synopsis = " PROGRAM [ARG...]",
+		.summary = "Steps through a program's kernels in gdb, on the software GPU.",
+		.details =
+			"Build with -O0 -g. In gdb, set a breakpoint at a kernel or a line, and say run.\n"
+			"Each wave is a thread, and lane N puts a lane in focus. The GPU also stops at each\n"
+			"fault, and at each finding of femur check.\n",
 	},
 	{
 		.name = "trace",
@@ -95,6 +108,8 @@ const struct option long_options[] = {
 	{ "output", required_argument, NULL, 'o' },
 	{ "json", no_argument, NULL, 'j' },
 	{ "leaks", no_argument, NULL, 'l' },
+	{ "trap", no_argument, NULL, 't' },
+	{ "gdb", required_argument, NULL, 'g' },
 	{ "soft", optional_argument, NULL, 's' },
 	{ "strict", optional_argument, NULL, 'S' },
 	{ "no-exec", no_argument, NULL, 'n' },
@@ -109,6 +124,8 @@ static const char *const option_help[] = {
 	['o'] = "  -o, --output=FILE  where the timeline goes; by default, trace.json; - is stdout\n",
 	['j'] = "  --json             print JSON instead of text\n",
 	['l'] = "  --leaks            also report what is still allocated at exit\n",
+	['t'] = "  --trap             raise SIGTRAP at each finding: femur check --trap gdb PROGRAM\n",
+	['g'] = "  --gdb=COMMAND      the gdb to start, with any options; by default, gdb-multiarch\n",
 	['H'] = "  --hardware         never use the software GPU; without an AMD GPU, stop\n",
 	['s'] = ("  --soft[=LIST]      use the software GPU; LIST has an architecture for each GPU,\n"
 		 "                     such as gfx90a,gfx90a, perhaps with features: gfx1100:small-bar;\n"

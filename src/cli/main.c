@@ -1,4 +1,5 @@
 /* The femur command. It links no runtime itself, so that `femur run` adds little to a start. */
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -6,6 +7,7 @@
 #include "cli/environment.h"
 #include "cli/program.h"
 #include "softgpu/config.h"
+#include "softgpu/debug/wire.h"
 
 /* The steps below return this, or else the status to exit with. */
 #define GO_ON (-1)
@@ -15,7 +17,7 @@ struct request {
 	struct run_options options;
 	/* Each option as it was typed, indexed by its letter. */
 	const char *given[128];
-	const char *output;
+	const char *output, *gdb;
 	/*
 	 * The command line to execute. The first two entries are for a helper's path and its one
 	 * setting, and the operands follow.
@@ -61,6 +63,12 @@ static int take_option(struct request *request, int letter, const char *argument
 	case 'o':
 		request->output = optarg;
 		break;
+	case 'g':
+		if (!*optarg)
+			return refuse(request, "a value is missing after", argument);
+		request->gdb = optarg;
+		break;
+	case 't':
 	case 'H':
 	case 'j':
 	case 'l':
@@ -159,6 +167,19 @@ static int check(const struct request *request)
 	return GO_ON;
 }
 
+/* The debugger's helper takes gdb's command, and then a `femur check` that runs the program. */
+static int start_debugger(const struct request *request)
+{
+	char self[PATH_MAX];
+	const char *first[] = { own_file(request->command->helper), request->gdb,
+				realpath("/proc/self/exe", self), "check", "--" };
+
+	memmove(request->argv + ARRAY_SIZE(first), operands(request),
+		(request->operand_count + 1) * sizeof(char *));
+	memcpy(request->argv, first, sizeof(first));
+	return exec_program(request->argv);
+}
+
 static int start(struct request *request)
 {
 	const struct command *command = request->command;
@@ -171,6 +192,10 @@ static int start(struct request *request)
 		request->options.program = operands(request)[0];
 	if (!prepare_environment(&request->options))
 		return EXIT_USAGE;
+	if (request->given['t'] && setenv(DEBUG_TRAP_VARIABLE, "1", 1))
+		return EXIT_USAGE;
+	if (strchr(command->options, 'g'))
+		return start_debugger(request);
 	if (!command->helper)
 		return exec_program(operands(request));
 	request->argv[0] = own_file(command->helper);
@@ -184,7 +209,8 @@ static int start(struct request *request)
 int main(int argc, char **argv)
 {
 	struct request request = { .output = "trace.json",
-				   .argv = calloc(argc + 3, sizeof(*argv)) };
+				   .gdb = "gdb-multiarch",
+				   .argv = calloc(argc + 6, sizeof(*argv)) };
 	int status = request.argv ? parse_arguments(&request, argc, argv) : EXIT_USAGE;
 
 	if (status == GO_ON)

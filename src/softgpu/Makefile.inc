@@ -70,6 +70,7 @@ lib_femur_libfemur_softgpu_so_SOURCES = \
 	src/softgpu/queue/worker.c \
 	src/softgpu/queue/worker.h
 include src/softgpu/check/Makefile.inc
+include src/softgpu/debug/Makefile.inc
 include src/softgpu/strict/Makefile.inc
 include src/softgpu/wave/Makefile.inc
 lib_femur_libfemur_softgpu_so_CPPFLAGS = $(AM_CPPFLAGS) $(DRM_CFLAGS) \

@@ -11,6 +11,7 @@
 #include "memory.h"
 #include "share.h"
 #include "softgpu/check/check.h"
+#include "softgpu/debug/debug.h"
 #include "softgpu/host.h"
 #include "softgpu/machine.h"
 #include "softgpu/queue/table.h"
@@ -74,6 +75,7 @@ static void start_checker(void)
 	hooks.begin_copy = check_begin_copy;
 	hooks.end_copy = check_end_copy;
 	check_start();
+	debug_start();
 }
 
 static void start(void)

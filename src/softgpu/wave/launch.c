@@ -101,6 +101,11 @@ bool launch_has_scratch(const struct launch *launch)
 	       launch->scratch.waves >= launch->gpu->profile->xccs * waves_per_group(launch);
 }
 
+u64 launch_scratch_offset(const struct launch *launch, u32 slot, u32 wave_index)
+{
+	return (u64)(slot * waves_per_group(launch) + wave_index) * launch->scratch.bytes_per_wave;
+}
+
 u32 launch_occupancy(const struct launch *launch)
 {
 	const struct softgpu_profile *profile = launch->gpu->profile;
@@ -203,8 +208,7 @@ static void set_system_registers(const struct launch *launch, const struct place
 			  placement->wave_count;
 	if (!flag(wants, WANTS_SCRATCH_OFFSET))
 		return;
-	offset = (u64)(placement->slot * waves_per_group(launch) + index) *
-		 launch->scratch.bytes_per_wave;
+	offset = launch_scratch_offset(launch, placement->slot, index);
 	if (has_architected_scratch(launch))
 		store_pair(wave_flat_scratch(wave), launch->scratch.address + offset);
 	else

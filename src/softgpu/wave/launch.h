@@ -78,6 +78,9 @@ u32 launch_lds_size(const struct launch *launch);
 /* Whether the scratch memory is enough for at least one group on each XCC. */
 bool launch_has_scratch(const struct launch *launch);
 
+/* Where the stacks of a wave begin in the scratch memory. */
+u64 launch_scratch_offset(const struct launch *launch, u32 slot, u32 wave_index);
+
 /* How many groups can be resident at once. */
 u32 launch_occupancy(const struct launch *launch);
 
