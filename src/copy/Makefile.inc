@@ -1,4 +1,6 @@
 src_libcore_a_SOURCES += \
+	src/copy/bar.c \
+	src/copy/bar.h \
 	src/copy/by_rows.c \
 	src/copy/by_rows.h \
 	src/copy/copy.c \

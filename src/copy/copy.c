@@ -90,6 +90,8 @@ static enum femur_status run_route(enum route route, const struct femur_copy *co
 		return femur_copy_by_dma(copy, stream);
 	case ROUTE_STAGED:
 		status = femur_copy_staged(copy, stream->device, stream);
+		/* A download has waited for its last piece, and so for the stream. */
+		waits &= copy->to.allocation != NULL;
 		break;
 	case ROUTE_AFTER_DRAIN:
 		return femur_stream_drain(stream) ?: femur_copy_now(copy, NULL, stream->device);

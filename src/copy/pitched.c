@@ -121,6 +121,9 @@ static struct femur_extent largest_piece(struct femur_extent whole, size_t limit
 
 size_t femur_copy_piece_count(const struct femur_copy *copy, size_t limit)
 {
+	if (femur_extent_bytes(copy->extent) <= limit)
+		return 1;
+
 	struct femur_extent whole = copy->extent, step = largest_piece(whole, limit);
 
 	return DIVIDE_UP(whole.width, step.width) * DIVIDE_UP(whole.height, step.height) *
@@ -129,6 +132,9 @@ size_t femur_copy_piece_count(const struct femur_copy *copy, size_t limit)
 
 struct femur_copy femur_copy_piece(const struct femur_copy *copy, size_t limit, size_t index)
 {
+	if (femur_extent_bytes(copy->extent) <= limit)
+		return *copy;
+
 	struct femur_extent whole = copy->extent, step = largest_piece(whole, limit);
 	size_t across = DIVIDE_UP(whole.width, step.width);
 	size_t down = DIVIDE_UP(whole.height, step.height);

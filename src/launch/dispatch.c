@@ -98,16 +98,16 @@ enum femur_status femur_dispatch(struct femur_stream *stream, const struct femur
 	}
 	/* A fence stands for all packets before it, which it can only with the barrier bit. */
 	packet.header |= carries_fence << HSA_PACKET_HEADER_BARRIER;
-	status = femur_queue_dispatch(queue, &packet, carries_fence ? &fence : NULL);
+	status = femur_queue_dispatch(queue, &packet, carries_fence,
+				      timed || out_fence ? &fence : NULL);
 	if (kernel->needs_hostcall && !launch->no_hostcalls)
 		femur_queue_expect_hostcalls(queue);
 	if (out_fence)
-		*out_fence = femur_fence_retain(fence);
-	fence = timed ? femur_fence_retain(fence) : NULL;
+		*out_fence = timed ? femur_fence_retain(fence) : fence;
 	femur_stream_end(stream, queue);
 	if (observed)
 		FEMUR_NOTIFY(submit_end);
-	if (fence)
+	if (timed && fence)
 		femur_timing_add(&work, NULL, fence);
 	return status;
 }

@@ -18,9 +18,10 @@ struct femur_launch_extras {
  * `extras` may be NULL, and must be for a launch with a payload. Unless `out_fence` is NULL, the
  * kernel carries a fence, and the caller gets a reference to that.
  */
-enum femur_status femur_dispatch(struct femur_stream *stream, const struct femur_launch *launch,
-				 const struct femur_launch_extras *extras,
-				 struct femur_fence **out_fence);
+FEMUR_API enum femur_status femur_dispatch(struct femur_stream *stream,
+					   const struct femur_launch *launch,
+					   const struct femur_launch_extras *extras,
+					   struct femur_fence **out_fence);
 
 /* Describes a launch to tools. */
 struct femur_tool_work femur_launch_for_tools(const struct femur_stream *stream,

@@ -1,16 +1,15 @@
 #include "omp/streams.h"
 
-/*
- * Takes the lowest free bit, so that few streams exist and the first ones share no hardware queue.
+/* Takes the first free one, so that few streams exist and the first ones share no hardware queue.
  */
-static uint64_t claim_bit(struct offload_streams *streams)
+static unsigned claim_index(struct offload_streams *streams)
 {
-	uint64_t used = streams->in_use;
+	unsigned index = 0;
 
-	while (used != UINT64_MAX &&
-	       !atomic_compare_exchange_weak(&streams->in_use, &used, used | (used + 1)))
-		continue;
-	return ~used & (used + 1);
+	while (index != OFFLOAD_SHARED_STREAM &&
+	       (streams->in_use[index] || atomic_exchange(&streams->in_use[index], true)))
+		index++;
+	return index;
 }
 
 static FEMUR_COLD enum femur_status create(struct femur_device *gpu,
@@ -28,29 +27,30 @@ static FEMUR_COLD enum femur_status create(struct femur_device *gpu,
 enum femur_status offload_stream_claim(struct offload_streams *streams, struct femur_device *gpu,
 				       struct offload_claim *out_claim)
 {
-	const uint64_t bit = claim_bit(streams);
-	struct femur_stream *_Atomic *place =
-		&streams->all[bit ? __builtin_ctzll(bit) : OFFLOAD_STREAMS - 1];
+	const unsigned index = claim_index(streams);
+	struct femur_stream *_Atomic *place = &streams->all[index];
 	const enum femur_status status = likely(*place) ? FEMUR_OK : create(gpu, place);
 
 	if (status)
-		offload_stream_release(streams, bit);
-	*out_claim = (struct offload_claim){ *place, bit };
+		offload_stream_release(streams, index);
+	*out_claim = (struct offload_claim){ *place, index };
 	return status;
 }
 
-enum femur_status offload_stream_serve(struct femur_stream *stream, bool (*serve)(void *data),
-				       void *data)
+enum femur_status offload_stream_serve(struct femur_stream *stream, struct femur_fence *end,
+				       bool (*serve)(void *data), void *data)
 {
-	struct femur_backoff backoff = femur_device_backoff(stream->device);
+	struct femur_backoff backoff = { 0 };
+	enum femur_status status;
 
-	for (;;) {
-		const enum femur_status status = femur_stream_finish(stream, false);
-
-		if (serve(data))
+	while ((status = femur_fence_poll(end)) == FEMUR_NOT_READY) {
+		if (serve(data) || !backoff.polls)
 			backoff = femur_device_backoff(stream->device);
-		if (status != FEMUR_NOT_READY)
-			return status;
 		femur_backoff_pause(&backoff);
 	}
+	femur_fence_release(end);
+	if (!status)
+		FEMUR_NOTIFY(stream_finished, FEMUR_TOOL_STREAM(stream));
+	serve(data);
+	return status;
 }

@@ -5,31 +5,35 @@
 #include "stream/stream.h"
 
 #define OFFLOAD_STREAMS 64
+/* Constructs share this one while all the others are in use. */
+#define OFFLOAD_SHARED_STREAM (OFFLOAD_STREAMS - 1)
 
 /* This starts as all zeros. */
 struct offload_streams {
-	_Atomic uint64_t in_use;
+	atomic_bool in_use[OFFLOAD_SHARED_STREAM];
 	struct femur_stream *_Atomic all[OFFLOAD_STREAMS];
 };
 
 struct offload_claim {
 	struct femur_stream *stream;
-	uint64_t bit; /* Its bit in `in_use`, or 0 if so many are in use that it shares a stream. */
+	unsigned index;
 };
 
 enum femur_status offload_stream_claim(struct offload_streams *streams, struct femur_device *gpu,
 				       struct offload_claim *out_claim);
 
-static inline void offload_stream_release(struct offload_streams *streams, uint64_t bit)
+static inline void offload_stream_release(struct offload_streams *streams, unsigned index)
 {
-	streams->in_use &= ~bit;
+	if (index != OFFLOAD_SHARED_STREAM)
+		atomic_store_explicit(&streams->in_use[index], false, memory_order_release);
 }
 
 /*
- * Waits for the stream, whose kernel may make requests of the host. `serve` acts on those that have
- * arrived and returns whether there were any. It is also called once after the kernel's end.
+ * Waits for the fence that ends the stream's work, and releases it. A kernel may make requests of
+ * the host meanwhile. `serve` acts on those that have arrived and returns whether there were any.
+ * It is also called once after the kernel's end.
  */
-enum femur_status offload_stream_serve(struct femur_stream *stream, bool (*serve)(void *data),
-				       void *data);
+enum femur_status offload_stream_serve(struct femur_stream *stream, struct femur_fence *end,
+				       bool (*serve)(void *data), void *data);
 
 #endif

@@ -206,10 +206,7 @@ static bool drain_batch(struct femur_deferred_queue *deferred, size_t count)
 	return fits;
 }
 
-/*
- * Passes on the packets that can go now, and returns true if none is left. It retires none of this
- * queue's fences, because the thread that has just appended one has yet to take its reference.
- */
+/* Passes on the packets that can go now, and returns true if none is left. */
 static bool drain(struct femur_deferred_queue *deferred)
 {
 	struct femur_queue *queue = &deferred->queue;

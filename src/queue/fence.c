@@ -15,6 +15,31 @@
 
 _Atomic uint64_t femur_foreign_write_epoch = 1;
 
+static void init(struct femur_fence *fence)
+{
+	/* femur_event_known_complete may still be reading `seen`. */
+	atomic_store_explicit(&fence->seen, false, memory_order_relaxed);
+	atomic_init(&fence->references, 1);
+	atomic_init(&fence->host_dependent, false);
+	fence->point.queue = NULL;
+	fence->prerequisite = fence->next = NULL;
+}
+
+/* A signal's handle is the address of its value's cache line (amd_hsa_signal.h). */
+static void prefetch_signal(const struct femur_fence *fence)
+{
+	femur_prefetch_to_write((const char *)fence->signal.handle);
+}
+
+void femur_fence_renew(struct femur_fence *fence)
+{
+	if (fence->next)
+		prefetch_signal(fence->next);
+	/* Nobody waits on the signal, so the driver need not be told. */
+	femur_hsa.signal_silent_store_relaxed(fence->signal, 1);
+	init(fence);
+}
+
 enum femur_status femur_fence_create(struct femur_device *device, struct femur_fence **out_fence)
 {
 	struct femur_queue_state *state = device->queue;
@@ -25,14 +50,14 @@ enum femur_status femur_fence_create(struct femur_device *device, struct femur_f
 
 	if (fence)
 		state->free_fences = fence->next;
-	/* A signal's handle is the address of its value's cache line (amd_hsa_signal.h). */
+	/* Another thread may take the next fence as soon as the lock is free. */
 	if (state->free_fences)
-		femur_prefetch_to_write((const char *)state->free_fences->signal.handle);
+		prefetch_signal(state->free_fences);
 	femur_spin_unlock(&state->fences_lock);
 
 	if (fence) {
-		/* Nobody waits on the signal, so the driver need not be told. */
-		femur_hsa.signal_silent_store_relaxed(fence->signal, 1);
+		fence->next = NULL;
+		femur_fence_renew(fence);
 	} else {
 		fence = malloc(sizeof(*fence));
 
@@ -45,13 +70,8 @@ enum femur_status femur_fence_create(struct femur_device *device, struct femur_f
 			return status;
 		}
 		fence->device = device;
+		init(fence);
 	}
-	/* femur_event_known_complete may still be reading `seen`. */
-	atomic_store_explicit(&fence->seen, false, memory_order_relaxed);
-	atomic_init(&fence->references, 1);
-	atomic_init(&fence->host_dependent, false);
-	fence->point.queue = NULL;
-	fence->prerequisite = fence->next = NULL;
 	*out_fence = fence;
 	return FEMUR_OK;
 }

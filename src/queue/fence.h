@@ -43,6 +43,8 @@ static inline void femur_note_foreign_writes(void)
 }
 
 enum femur_status femur_fence_create(struct femur_device *device, struct femur_fence **out_fence);
+/* Starts another use of a fence of a queue, whose only reference the caller holds. */
+void femur_fence_renew(struct femur_fence *fence);
 /* Creates a fence that the host signals, with femur_fence_signal, whenever it gets to that. */
 enum femur_status femur_fence_create_for_host(struct femur_device *device,
 					      struct femur_fence **out_fence);

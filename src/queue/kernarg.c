@@ -10,17 +10,23 @@
 #define SMALL_BLOCK_BYTES KIB(2)
 #define SLAB_BYTES KIB(256)
 
-/*
- * Kernels start sooner with their arguments in VRAM, and launches cost more. Like clr
- * (rocsettings.cpp) we choose that on gfx94x, and allow it where a read-back is known to suffice.
- */
-bool femur_kernarg_in_vram(const struct femur_device *device)
+/* On these GPUs, clr knows a read-back to suffice (rocsettings.cpp). */
+bool femur_bar_is_writable(const struct femur_device *device)
 {
 	const struct femur_device_info *info = &device->info;
 
 	return !femur_settings.safe && info->large_bar &&
-	       (femur_is_gfx90a(info) || femur_is_cdna3_or_4(info)) &&
-	       femur_env_flag("HIP_FORCE_DEV_KERNARG", femur_is_cdna3_or_4(info));
+	       (femur_is_gfx90a(info) || femur_is_cdna3_or_4(info));
+}
+
+/*
+ * Kernels start sooner with their arguments in VRAM, and launches cost more. Like clr
+ * (rocsettings.cpp) we choose that on gfx94x.
+ */
+bool femur_kernarg_in_vram(const struct femur_device *device)
+{
+	return femur_bar_is_writable(device) &&
+	       femur_env_flag("HIP_FORCE_DEV_KERNARG", femur_is_cdna3_or_4(&device->info));
 }
 
 /*
@@ -103,10 +109,15 @@ void femur_kernarg_blocks_destroy(const struct femur_device *device,
  * Writes through the BAR are combined by the CPU and posted by PCIe. A read of the last byte, after
  * all others have left the CPU, returns only once they have landed (clr, rocsettings.cpp).
  */
-void femur_kernarg_flush(volatile char *last_byte)
+void femur_bar_flush(volatile char *last_byte, char value)
 {
 	__builtin_ia32_sfence();
-	*last_byte = 0;
+	*last_byte = value;
 	__builtin_ia32_mfence();
 	(void)*last_byte;
+}
+
+void femur_kernarg_flush(volatile char *last_byte)
+{
+	femur_bar_flush(last_byte, 0);
 }

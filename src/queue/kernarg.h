@@ -9,6 +9,11 @@
 /* A queue takes its blocks from chunks of this size. */
 #define FEMUR_KERNARG_CHUNK_BYTES KIB(256)
 
+/* Whether the host may write the GPU's memory itself, and then flush that with femur_bar_flush. */
+bool femur_bar_is_writable(const struct femur_device *device);
+/* Makes sure that the host's writes have arrived in VRAM. It stores `value` in the last of them. */
+void femur_bar_flush(volatile char *last_byte, char value);
+
 bool femur_kernarg_in_vram(const struct femur_device *device);
 enum femur_status femur_kernarg_allocate(const struct femur_device *device, size_t bytes,
 					 char **out_block);

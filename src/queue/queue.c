@@ -15,6 +15,7 @@
 #define WAITS_PER_FENCE 64
 /* Reading a signal that the GPU has written misses the cache, and several such misses overlap. */
 #define FENCES_PER_RETIRING 16
+#define MAX_SPARE_FENCES (2 * FENCES_PER_RETIRING)
 
 /*
  * Agent scope is the least between two kernels (AMDGPUUsage). On gfx12 each kernel acquires at
@@ -116,6 +117,29 @@ char *femur_queue_take_kernarg(struct femur_queue *queue, size_t bytes)
 	return femur_ring_take_kernarg(queue, bytes);
 }
 
+/* There can be any number of deferred queues, so those keep none. */
+static void drop_fence(struct femur_queue *queue, struct femur_fence *fence)
+{
+	if (queue->deferred || queue->spare_count == MAX_SPARE_FENCES ||
+	    atomic_load_explicit(&fence->references, memory_order_acquire) > 1)
+		return femur_fence_release(fence);
+	fence->next = queue->spare_fences;
+	queue->spare_fences = fence;
+	queue->spare_count++;
+}
+
+static enum femur_status take_fence(struct femur_queue *queue, struct femur_fence **out_fence)
+{
+	struct femur_fence *fence = *out_fence = queue->spare_fences;
+
+	if (!fence)
+		return femur_fence_create(queue->device, out_fence);
+	queue->spare_fences = fence->next;
+	queue->spare_count--;
+	femur_fence_renew(fence);
+	return FEMUR_OK;
+}
+
 void femur_queue_retire(struct femur_queue *queue)
 {
 	queue->fences_since_retiring = 0;
@@ -123,7 +147,7 @@ void femur_queue_retire(struct femur_queue *queue)
 		struct femur_fence *fence = queue->first_pending;
 
 		queue->first_pending = fence->next;
-		femur_fence_release(fence);
+		drop_fence(queue, fence);
 	}
 	while (queue->first_awaited && queue->first_awaited->position <= queue->completed) {
 		struct femur_fence_ref *ref = queue->first_awaited;
@@ -134,8 +158,12 @@ void femur_queue_retire(struct femur_queue *queue)
 	}
 }
 
-/* Makes a fence for the next packet, which must release at system scope and carry the signal. */
-static enum femur_status attach_fence(struct femur_queue *queue, hsa_signal_t *out_signal)
+/*
+ * Makes a fence for the next packet, which must release at system scope and carry the signal.
+ * `out_fence` may be NULL, or gets a reference.
+ */
+static enum femur_status attach_fence(struct femur_queue *queue, hsa_signal_t *out_signal,
+				      struct femur_fence **out_fence)
 {
 	struct femur_fence *fence;
 
@@ -144,10 +172,14 @@ static enum femur_status attach_fence(struct femur_queue *queue, hsa_signal_t *o
 	    (queue->first_pending && queue->last_pending->point.position <= queue->completed))
 		femur_queue_retire(queue);
 
-	enum femur_status status = femur_fence_create(queue->device, &fence);
+	enum femur_status status = take_fence(queue, &fence);
 
 	if (status)
 		return status;
+	if (out_fence) {
+		atomic_init(&fence->references, 2);
+		*out_fence = fence;
+	}
 	fence->point = (struct femur_sync_point){ queue, queue->written + 1 };
 	fence->completed = &queue->completed;
 	atomic_init(&fence->host_dependent, femur_queue_may_be_blocked(queue));
@@ -193,18 +225,15 @@ static bool should_carry_fence(const struct femur_queue *queue, uint64_t positio
 }
 
 enum femur_status femur_queue_dispatch(struct femur_queue *queue,
-				       hsa_kernel_dispatch_packet_t *packet,
+				       hsa_kernel_dispatch_packet_t *packet, bool carries_fence,
 				       struct femur_fence **out_fence)
 {
-	bool carries_fence = out_fence || should_carry_fence(queue, queue->written, packet);
+	if (carries_fence || should_carry_fence(queue, queue->written, packet)) {
+		enum femur_status status =
+			attach_fence(queue, &packet->completion_signal, out_fence);
 
-	if (carries_fence) {
-		enum femur_status status = attach_fence(queue, &packet->completion_signal);
-
-		if (status && out_fence)
+		if (status && carries_fence)
 			return status;
-		if (out_fence)
-			*out_fence = queue->last_pending;
 		if (queue->written >= MAX(queue->next_carrier, queue->all_carry_until))
 			queue->next_carrier = UINT64_MAX;
 		carries_fence = !status;
@@ -241,7 +270,8 @@ void femur_queue_dispatch_batch(struct femur_queue *queue,
 
 	if (wants_fence)
 		queue->next_carrier = last;
-	if (should_carry_fence(queue, last, &packets[count - 1]) && !attach_fence(queue, &signal))
+	if (should_carry_fence(queue, last, &packets[count - 1]) &&
+	    !attach_fence(queue, &signal, NULL))
 		queue->last_pending->point.position = last + 1;
 	if (last >= MAX(queue->next_carrier, queue->all_carry_until))
 		queue->next_carrier = UINT64_MAX;
@@ -260,12 +290,13 @@ void femur_queue_dispatch_batch(struct femur_queue *queue,
 
 /* A deferred queue finds its waits in the list, so the reference is listed before the packet. */
 static enum femur_status append_barrier(struct femur_queue *queue, struct femur_fence_ref *awaited,
-					bool carries_fence)
+					bool carries_fence, struct femur_fence **out_fence)
 {
 	const bool acquires = femur_settings.safe || (carries_fence && queue->unacquired_writes);
 	hsa_barrier_and_packet_t packet = { 0 };
 	enum femur_status status =
-		carries_fence ? attach_fence(queue, &packet.completion_signal) : FEMUR_OK;
+		carries_fence ? attach_fence(queue, &packet.completion_signal, out_fence)
+			      : FEMUR_OK;
 
 	if (status)
 		return status;
@@ -286,11 +317,7 @@ static enum femur_status append_barrier(struct femur_queue *queue, struct femur_
 enum femur_status femur_queue_append_fence(struct femur_queue *queue,
 					   struct femur_fence **out_fence)
 {
-	enum femur_status status = append_barrier(queue, NULL, true);
-
-	if (!status && out_fence)
-		*out_fence = femur_fence_retain(queue->last_pending);
-	return status;
+	return append_barrier(queue, NULL, true, out_fence);
 }
 
 enum femur_status femur_queue_append_wait(struct femur_queue *queue, struct femur_fence *fence,
@@ -305,7 +332,7 @@ enum femur_status femur_queue_append_wait(struct femur_queue *queue, struct femu
 		femur_queue_expect_foreign_writes(queue);
 
 	enum femur_status status = append_barrier(
-		queue, ref, carries_fence || ++queue->waits_since_fence >= WAITS_PER_FENCE);
+		queue, ref, carries_fence || ++queue->waits_since_fence >= WAITS_PER_FENCE, NULL);
 
 	if (status)
 		free(ref);

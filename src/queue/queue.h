@@ -71,10 +71,9 @@ char *femur_queue_take_kernarg(struct femur_queue *queue, size_t bytes);
  * chooses the barrier bit of the header, and the queue chooses the fence scopes.
  */
 
-/* Unless `out_fence` is NULL, the packet carries a fence, which is valid until the queue is
- * unlocked. */
+/* If the packet carries a fence, `out_fence` may get a reference to it. Otherwise it is NULL. */
 enum femur_status femur_queue_dispatch(struct femur_queue *queue,
-				       hsa_kernel_dispatch_packet_t *packet,
+				       hsa_kernel_dispatch_packet_t *packet, bool carries_fence,
 				       struct femur_fence **out_fence);
 /*
  * Submits from 1 to femur_queue_room packets, with one doorbell. Their headers come from

@@ -59,6 +59,9 @@ struct femur_queue {
 
 	_Atomic uint64_t completed; /* The position of the last fence that the host has seen. */
 	struct femur_fence *first_pending, *last_pending;
+	/* Fences that only this queue refers to. Using them again takes no atomic instruction. */
+	struct femur_fence *spare_fences;
+	unsigned spare_count;
 	struct femur_fence_ref *first_awaited, *last_awaited; /* What its packets wait for. */
 	unsigned waits_since_fence, fences_since_retiring;
 	/* The position after the last request for a fence, and the packets between the last two. */

@@ -139,6 +139,12 @@ static enum femur_status join(struct femur_stream *stream,
 	return context ? await_all(stream, &context->work->awaited) : FEMUR_OK;
 }
 
+/* Until the process has had a context, nothing walks its streams and none has to be joined. */
+static bool any_context(void)
+{
+	return femur_execution_contexts.used_bytes;
+}
+
 enum femur_status femur_create_stream(const struct femur_partition *partition,
 				      struct femur_execution_context *context,
 				      enum femur_stream_kind kind, enum femur_priority priority,
@@ -147,6 +153,8 @@ enum femur_status femur_create_stream(const struct femur_partition *partition,
 	struct femur_queue_traits traits = { .priority = priority };
 
 	memcpy(traits.mask, partition->mask, sizeof(traits.mask));
+	if (!any_context())
+		return femur_stream_create_on(partition->device, kind, &traits, out_stream);
 	femur_mutex_lock(&lock);
 
 	enum femur_status status =
@@ -163,6 +171,19 @@ enum femur_status femur_create_stream(const struct femur_partition *partition,
 	return status;
 }
 
+/* A walk that found the stream before it was withdrawn still holds the lock. */
+static enum femur_status destroy_plain_stream(struct femur_stream *stream)
+{
+	if (!femur_stream_withdraw(stream))
+		return FEMUR_BAD_HANDLE;
+	if (any_context()) {
+		femur_mutex_lock(&lock);
+		femur_mutex_unlock(&lock);
+	}
+	femur_stream_free(stream);
+	return FEMUR_OK;
+}
+
 enum femur_status femur_destroy_stream(struct femur_stream *stream)
 {
 	struct femur_execution_context *context = NULL;
@@ -170,9 +191,10 @@ enum femur_status femur_destroy_stream(struct femur_stream *stream)
 
 	if (stream->capture)
 		femur_capture_forget_stream(stream);
+	if (!stream->context_id)
+		return destroy_plain_stream(stream);
 	femur_mutex_lock(&lock);
-	while (stream->context_id &&
-	       (context = femur_handles_next(&femur_execution_contexts, context))) {
+	while ((context = femur_handles_next(&femur_execution_contexts, context))) {
 		if (context->id == stream->context_id)
 			status = remember(&context->work->of_destroyed_streams,
 					  femur_stream_tail(stream));

@@ -135,13 +135,23 @@ static void destroy(struct femur_stream *stream)
 	femur_handles_free(&femur_streams, stream);
 }
 
-enum femur_status femur_stream_destroy(struct femur_stream *stream)
+bool femur_stream_withdraw(struct femur_stream *stream)
 {
-	if (!stream->private && !femur_handle_revoke(&stream->handle))
-		return FEMUR_BAD_HANDLE;
+	return stream->private || femur_handle_revoke(&stream->handle);
+}
+
+void femur_stream_free(struct femur_stream *stream)
+{
 	if (stream->cooperative)
 		destroy(stream->cooperative);
 	destroy(stream);
+}
+
+enum femur_status femur_stream_destroy(struct femur_stream *stream)
+{
+	if (!femur_stream_withdraw(stream))
+		return FEMUR_BAD_HANDLE;
+	femur_stream_free(stream);
 	return FEMUR_OK;
 }
 
@@ -257,6 +267,19 @@ bool femur_stream_follows(struct femur_stream *stream, struct femur_sync_point p
 }
 
 /* A fence needs no queue of the stream's own, since one that it has lost ends its work with one. */
+static enum femur_status fence_at_tail(struct femur_stream *stream, struct femur_fence **out_fence)
+{
+	enum femur_status status = femur_device_fault(stream->device);
+	struct femur_queue *queue = status ? NULL : lock_queue(stream);
+
+	*out_fence = NULL;
+	if (queue) {
+		status = femur_queue_fence_at(queue, stream->tail, out_fence);
+		femur_queue_unlock(queue);
+	}
+	return status;
+}
+
 enum femur_status femur_stream_fence(struct femur_stream *stream, struct femur_fence **out_fence)
 {
 	struct femur_queue *queue;
@@ -268,8 +291,7 @@ enum femur_status femur_stream_fence(struct femur_stream *stream, struct femur_f
 			return status;
 		femur_queue_unlock(queue);
 	}
-	return femur_device_fault(stream->device)
-		       ?: femur_sync_point_fence(femur_stream_tail(stream), out_fence);
+	return fence_at_tail(stream, out_fence);
 }
 
 enum femur_status femur_stream_timed_fence(struct femur_stream *stream,
@@ -308,7 +330,7 @@ enum femur_status femur_stream_finish(struct femur_stream *stream, bool block)
 		return status;
 	if (stream->kind == FEMUR_STREAM_NULL && !stream->ready) {
 		status = finish_all_blocking(stream->device, block);
-	} else if (!(status = femur_sync_point_fence(femur_stream_tail(stream), &fence))) {
+	} else if (!(status = fence_at_tail(stream, &fence))) {
 		if (block && stream->waits_asleep)
 			femur_fence_wait(fence, true);
 		status = femur_fence_finish(fence, block);

@@ -45,6 +45,10 @@ enum femur_status femur_stream_cooperative(struct femur_stream *stream,
 					   struct femur_stream **out_stream);
 /* Does not wait. What was submitted still runs, and keeps its order with the null stream. */
 FEMUR_API enum femur_status femur_stream_destroy(struct femur_stream *stream);
+/* These are its two steps. The first makes the handle invalid, or returns false if it was already.
+ */
+bool femur_stream_withdraw(struct femur_stream *stream);
+void femur_stream_free(struct femur_stream *stream);
 
 /* Describes a stream to tools. */
 #define FEMUR_TOOL_STREAM(stream) \

@@ -159,6 +159,43 @@ CASE(everywhere, a_box_of_an_array_goes_to_the_device_and_back)
 	omp_target_free(block, 1);
 }
 
+/* The specification promises nothing here. A checker or HSA_USE_SVM=0 makes it a fault. */
+CASE(everywhere, a_pointer_that_was_never_attached_reaches_the_hosts_copy)
+{
+	struct {
+		int *values;
+	} holder = { calloc(1 << 20, 1) };
+	const int device = omp_get_default_device();
+	int found = 0;
+
+	holder.values[9] = 5;
+	omp_target_memcpy(omp_target_alloc(64, device), holder.values, 64, 0, 0, device,
+			  omp_get_initial_device());
+#pragma omp target map(to : holder) map(from : found)
+	found = holder.values[9];
+	EQUAL(found, 5);
+}
+
+CASE(when_named, managed_memory_is_shared_with_the_host)
+{
+#if __GNUC__ >= 16
+	/* libgomp's allocator finds no device until something else has looked for one. */
+	const int device = omp_get_default_device();
+	int *values = omp_alloc(4096 * sizeof(int), ompx_gnu_managed_mem_alloc);
+
+	EXPECT(values && omp_target_is_accessible(values, sizeof(int), device));
+	for (int round = 1; round <= 2; round++) {
+		values[0] = round;
+#pragma omp target is_device_ptr(values)
+		values[4095] = omp_is_initial_device() ? 0 : 10 * values[0];
+		EQUAL(values[4095], 10 * round);
+	}
+	omp_free(values, ompx_gnu_managed_mem_alloc);
+#else
+	EXPECT(!"this compiler has managed memory");
+#endif
+}
+
 CASE(on_femur, a_forked_child_can_exit)
 {
 	int status = 0;

@@ -54,6 +54,7 @@ for release in ${GCC_RELEASES:-14 15 16}; do
 	build gcc -fopenmp "$sources/gcc.c"
 	runs --peer
 	test_endings
+	[ "$release" -lt 16 ] || succeeds soft "$work/program" managed_memory_is_shared_with_the_host
 	build gcc -fopenacc "$sources/openacc.c"
 	runs --peer
 	build g++ -fopenmp "$sources/objects.cc"

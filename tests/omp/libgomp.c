@@ -101,6 +101,17 @@ CASE(everywhere, a_nowait_region_ends_by_the_taskwait)
 	EXPECT(facts[0] == 1 && facts[1] == 16);
 }
 
+CASE(everywhere, each_new_upload_to_the_same_place_is_seen)
+{
+	for (int round = 0; round < 3; round++) {
+		int facts[FACTS + 1] = { [FACTS] = 100 + round };
+
+		GOMP_target_ext(0, describe, MAPPING(facts), 0, NULL,
+				(void *[]){ TEAMS(1), THREADS(1), NULL });
+		EQUAL(facts[FACTS], 100 + round);
+	}
+}
+
 CASE(when_named, describing)
 {
 	int facts[FACTS];

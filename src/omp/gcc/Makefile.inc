@@ -24,7 +24,9 @@ lib_femur_libgomp_plugin_gcn_so_1_SOURCES = \
 	src/omp/gcc/queue.c \
 	src/omp/gcc/queue.h \
 	src/omp/gcc/settings.c \
-	src/omp/gcc/settings.h
+	src/omp/gcc/settings.h \
+	src/omp/gcc/strays.c \
+	src/omp/gcc/strays.h
 lib_femur_libgomp_plugin_gcn_so_1_LDFLAGS = $(LINK_SHARED) $(LINK_BESIDE_CORE) \
 	-Wl,-soname,libgomp-plugin-gcn.so.1
 lib_femur_libgomp_plugin_gcn_so_1_LDADD = $(CORE)

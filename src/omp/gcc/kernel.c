@@ -4,7 +4,8 @@
 #include <string.h>
 
 #include "copy/pitched.h"
-#include "launch/launch.h"
+#include "launch/check.h"
+#include "launch/dispatch.h"
 #include "mempool/reclaim.h"
 #include "module/occupancy.h"
 #include "omp/gcc/console.h"
@@ -17,6 +18,7 @@
 struct gcc_workspace {
 	struct gcc_console *console;
 	struct femur_allocation *memory; /* The teams' arenas, and then the threads' stacks. */
+	atomic_bool busy;
 	struct gcc_workspace *next;
 };
 
@@ -40,24 +42,19 @@ enum femur_status gcc_kernel_load(struct gcc_kernel *kernel, struct femur_module
 	return FEMUR_OK;
 }
 
+/* The list only grows, so it needs no lock. */
 static struct gcc_workspace *take_idle(struct gcc_device *device)
 {
-	femur_spin_lock(&device->lock);
+	struct gcc_workspace *workspace = device->workspaces;
 
-	struct gcc_workspace *workspace = device->idle_workspaces;
-
-	if (workspace)
-		device->idle_workspaces = workspace->next;
-	femur_spin_unlock(&device->lock);
+	while (workspace && (workspace->busy || atomic_exchange(&workspace->busy, true)))
+		workspace = workspace->next;
 	return workspace;
 }
 
-static void make_idle(struct gcc_device *device, struct gcc_workspace *workspace)
+static void make_idle(struct gcc_workspace *workspace)
 {
-	femur_spin_lock(&device->lock);
-	workspace->next = device->idle_workspaces;
-	device->idle_workspaces = workspace;
-	femur_spin_unlock(&device->lock);
+	atomic_store_explicit(&workspace->busy, false, memory_order_release);
 }
 
 static void free_memory(struct gcc_workspace *workspace)
@@ -69,23 +66,36 @@ static void free_memory(struct gcc_workspace *workspace)
 
 void gcc_workspaces_free(struct gcc_device *device)
 {
-	for (struct gcc_workspace *workspace; (workspace = take_idle(device)); free(workspace)) {
-		free_memory(workspace);
-		gcc_console_destroy(workspace->console);
+	for (struct gcc_workspace *each = device->workspaces; each; each = each->next) {
+		if (atomic_exchange(&each->busy, true))
+			continue;
+		free_memory(each);
+		if (each->console)
+			gcc_console_destroy(each->console);
+		each->console = NULL;
+		make_idle(each);
 	}
+}
+
+static FEMUR_COLD struct gcc_workspace *add_workspace(struct gcc_device *device)
+{
+	struct gcc_workspace *workspace = malloc(sizeof(*workspace));
+
+	gcc_check(workspace ? FEMUR_OK : FEMUR_NO_MEMORY, "launching a kernel");
+	*workspace = (struct gcc_workspace){ .busy = true, .next = device->workspaces };
+	while (!atomic_compare_exchange_weak(&device->workspaces, &workspace->next, workspace))
+		continue;
+	return workspace;
 }
 
 static struct gcc_workspace *take_workspace(struct gcc_device *device, size_t bytes)
 {
-	struct gcc_workspace *workspace = take_idle(device);
+	struct gcc_workspace *workspace = take_idle(device) ?: add_workspace(device);
 	struct femur_device *gpu = device->gpu;
 
-	if (unlikely(!workspace)) {
-		workspace = calloc(1, sizeof(*workspace));
-		gcc_check(workspace ? gcc_console_create(gpu, &workspace->console)
-				    : FEMUR_NO_MEMORY,
+	if (unlikely(!workspace->console))
+		gcc_check(gcc_console_create(gpu, &workspace->console),
 			  "creating a kernel's console");
-	}
 	if (likely(workspace->memory && workspace->memory->size >= bytes))
 		return workspace;
 	free_memory(workspace);
@@ -118,17 +128,17 @@ static enum femur_status launch_and_serve(const struct gcc_launch *launch,
 		.shared_bytes = choose_pool_bytes(launch->kernel->kernel, launch->teams),
 		.data = arguments,
 		.data_bytes = sizeof(*arguments),
-		.carries_fence = true,
 	};
+	struct femur_fence *end;
 	struct offload_claim claim;
 	enum femur_status status = offload_stream_claim(&device->streams, device->gpu, &claim);
 
 	if (status)
 		return status;
-	status = femur_stream_launch(claim.stream, &work)
-			 ?: offload_stream_serve(claim.stream, gcc_console_serve,
+	status = femur_launch_check(&work) ?: femur_dispatch(claim.stream, &work, NULL, &end)
+			 ?: offload_stream_serve(claim.stream, end, gcc_console_serve,
 						 arguments->console);
-	offload_stream_release(&device->streams, claim.bit);
+	offload_stream_release(&device->streams, claim.index);
 	return status;
 }
 
@@ -170,5 +180,5 @@ void gcc_kernel_run(const struct gcc_launch *launch)
 	if (reported)
 		femur_call_end(&call);
 	gcc_console_finish(workspace->console);
-	make_idle(device, workspace);
+	make_idle(workspace);
 }

@@ -1,5 +1,6 @@
 #include "omp/gcc/memory.h"
 
+#include "copy/bar.h"
 #include "copy/fill.h"
 #include "mempool/reclaim.h"
 #include "module/blocking_call.h"
@@ -7,15 +8,23 @@
 #include "omp/gcc/libgomp.h"
 #include "omp/gcc/profiling.h"
 #include "omp/gcc/queue.h"
+#include "omp/gcc/strays.h"
 #include "omp/properties.h"
 #include "runtime/memory.h"
 #include "runtime/start.h"
+
+enum direction {
+	ANY_DIRECTION,
+	UPLOAD,
+	DOWNLOAD,
+};
 
 struct queued_copy {
 	int device;
 	void *to;
 	const void *from;
 	size_t size;
+	enum direction direction;
 };
 
 enum femur_status gcc_allocate(struct gcc_device *device, size_t size, char **out_block)
@@ -75,7 +84,7 @@ int GOMP_OFFLOAD_is_accessible_ptr(int device, const void *pointer, size_t size)
  * hand the memory to HIP or MPI next.
  */
 static enum femur_status transfer(struct gcc_device *device, struct femur_copy *copy,
-				  const struct femur_fill *fill)
+				  enum direction direction, const struct femur_fill *fill)
 {
 	struct offload_claim claim;
 	enum femur_status status =
@@ -84,56 +93,69 @@ static enum femur_status transfer(struct gcc_device *device, struct femur_copy *
 	if (status)
 		return status;
 	if (copy) {
-		femur_pitched_locate(&copy->to, false);
-		femur_pitched_locate(&copy->from, false);
+		femur_pitched_locate(&copy->to, direction == DOWNLOAD);
+		femur_pitched_locate(&copy->from, direction == UPLOAD);
 	}
 	status = copy ? femur_copy_run(claim.stream, copy, FEMUR_SYNCHRONOUS)
 		      : femur_fill_run(claim.stream, fill, FEMUR_SYNCHRONOUS);
-	offload_stream_release(&device->streams, claim.bit);
+	offload_stream_release(&device->streams, claim.index);
 	return status;
 }
 
 /* A kernel that waits for a reverse offload may leave no room for one that copies, so ROCr does. */
-enum femur_status gcc_copy(struct gcc_device *device, void *to, const void *from, size_t size)
+static enum femur_status copy_run(struct gcc_device *device, void *to, const void *from,
+				  size_t size, enum direction direction)
 {
+	const enum femur_status status = femur_start();
+
+	if (status || !size)
+		return status;
 	if (unlikely(gcc_in_reverse_offload))
-		return size ? femur_blocking_copy(device->gpu, to, from, size) : FEMUR_OK;
+		return femur_blocking_copy(device->gpu, to, from, size);
+	if (direction == UPLOAD) {
+		gcc_note_upload(device, from, size);
+		if (femur_upload_through_bar(device->gpu, to, from, size, NULL))
+			return FEMUR_OK;
+	}
 	return transfer(device,
 			&(struct femur_copy){ { to, size, size, NULL, 0 },
 					      { (char *)from, size, size, NULL, 0 },
 					      { size, 1, 1 } },
-			NULL);
+			direction, NULL);
 }
 
-bool GOMP_OFFLOAD_dev2dev(COPY_PARAMETERS)
+enum femur_status gcc_copy(struct gcc_device *device, void *to, const void *from, size_t size)
 {
-	return gcc_succeeded(gcc_copy(&gcc_devices[device], to, from, size), "a copy");
+	return copy_run(device, to, from, size, ANY_DIRECTION);
 }
 
 static void run_queued_copy(void *data)
 {
 	const struct queued_copy *copy = data;
 
-	gcc_check(gcc_copy(&gcc_devices[copy->device], copy->to, copy->from, copy->size), "a copy");
+	gcc_check(copy_run(&gcc_devices[copy->device], copy->to, copy->from, copy->size,
+			   copy->direction),
+		  "a copy");
 }
 
-bool GOMP_OFFLOAD_openacc_async_dev2dev(COPY_PARAMETERS, struct gcc_queue *queue)
-{
-	struct queued_copy copy = { device, to, from, size };
+#define COPY(name, direction) \
+	bool GOMP_OFFLOAD_##name(COPY_PARAMETERS) \
+	{ \
+		return gcc_succeeded(copy_run(&gcc_devices[device], to, from, size, direction), \
+				     "a copy"); \
+	} \
+\
+	bool GOMP_OFFLOAD_openacc_async_##name(COPY_PARAMETERS, struct gcc_queue *queue) \
+	{ \
+		struct queued_copy copy = { device, to, from, size, direction }; \
+\
+		gcc_queue_add(queue, run_queued_copy, &copy, sizeof(copy)); \
+		return true; \
+	}
 
-	gcc_queue_add(queue, run_queued_copy, &copy, sizeof(copy));
-	return true;
-}
-
-/* The core finds the direction of a copy by itself. */
-#define ALIAS(name, original) \
-	__typeof__(GOMP_OFFLOAD_##original) GOMP_OFFLOAD_##name \
-		__attribute__((alias("GOMP_OFFLOAD_" #original)))
-
-ALIAS(host2dev, dev2dev);
-ALIAS(dev2host, dev2dev);
-ALIAS(openacc_async_host2dev, openacc_async_dev2dev);
-ALIAS(openacc_async_dev2host, openacc_async_dev2dev);
+COPY(dev2dev, ANY_DIRECTION)
+COPY(host2dev, UPLOAD)
+COPY(dev2host, DOWNLOAD)
 
 bool GOMP_OFFLOAD_memset(int device, void *to, int value, size_t size)
 {
@@ -141,7 +163,7 @@ bool GOMP_OFFLOAD_memset(int device, void *to, int value, size_t size)
 		{ to, size, size, NULL, 0 }, { size, 1, 1 }, value & 0xff, 1
 	};
 
-	return gcc_succeeded(transfer(&gcc_devices[device], NULL, &fill), "a fill");
+	return gcc_succeeded(transfer(&gcc_devices[device], NULL, ANY_DIRECTION, &fill), "a fill");
 }
 
 static struct femur_pitched box_at(const char *array, size_t x, size_t y, size_t z, size_t pitch,
@@ -162,7 +184,7 @@ int GOMP_OFFLOAD_memcpy3d(int to_device, int from_device, size_t width, size_t h
 
 	return gcc_succeeded(
 		transfer(&gcc_devices[to_device == HOST_DEVICE ? from_device : to_device], &copy,
-			 NULL),
+			 ANY_DIRECTION, NULL),
 		"a copy");
 }
 

@@ -74,8 +74,10 @@ int GOMP_OFFLOAD_get_num_devices(unsigned requirements)
 			requirements & ~KNOWN_REQUIREMENTS);
 	if (requirements & NEED_HOST_MEMORY && !femur_device_at(0)->info.svm_by_default)
 		return femur_fail_and_warn(-1, "the program requires " OFFLOAD_NEEDS_XNACK);
-	for (int i = 0; i < femur_machine.device_count; i++)
+	for (int i = 0; i < femur_machine.device_count; i++) {
 		gcc_devices[i].gpu = femur_device_at(i);
+		gcc_devices[i].sources.lock.rank = FEMUR_RANK_OPENMP_DEVICE;
+	}
 	return femur_machine.device_count;
 }
 

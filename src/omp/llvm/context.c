@@ -1,5 +1,6 @@
 #include "omp/llvm/context.h"
 
+#include "copy/bar.h"
 #include "copy/copy.h"
 #include "memory/memory.h"
 #include "mempool/reclaim.h"
@@ -13,12 +14,12 @@ struct offload_context offload_context_claim(struct offload_device *device,
 
 	offload_check(where, offload_stream_claim(&device->streams, device->gpu, &claim),
 		      "creating a stream");
-	return (struct offload_context){ device, where, claim.stream, .stream_bit = claim.bit };
+	return (struct offload_context){ device, where, claim.stream, .stream_index = claim.index };
 }
 
 void offload_context_end(struct offload_context *context)
 {
-	offload_stream_release(&context->device->streams, context->stream_bit);
+	offload_stream_release(&context->device->streams, context->stream_index);
 }
 
 enum femur_status offload_data_allocate(const struct offload_context *context, const void *host,
@@ -51,9 +52,11 @@ static void copy(const struct offload_context *context, enum activity_kind kind,
 
 	ACTIVITY_BEGIN(activity, kind, context->device, .stream = context->stream, .from = from,
 		       .to = to, .bytes = size);
-	offload_check(context->where,
-		      femur_stream_copy(context->stream, to, from, size, completion),
-		      "copying mapped data");
+	if (kind != ACTIVITY_UPLOAD ||
+	    !femur_upload_through_bar(context->device->gpu, to, from, size, context->stream))
+		offload_check(context->where,
+			      femur_stream_copy(context->stream, to, from, size, completion),
+			      "copying mapped data");
 	ACTIVITY_END(activity);
 }
 

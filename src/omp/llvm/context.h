@@ -10,7 +10,7 @@ struct offload_context {
 	struct offload_device *device;
 	const struct source_location *where;
 	struct femur_stream *stream;
-	uint64_t stream_bit;
+	unsigned stream_index;
 	bool has_read_ahead; /* The stream's buffer for results has been filled. */
 	bool fence_follows;  /* The next upload is the last before a fence. */
 };

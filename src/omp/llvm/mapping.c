@@ -365,10 +365,10 @@ static char *result_buffer(const struct offload_context *context)
 	struct offload_device *device = context->device;
 	struct femur_allocation *memory;
 
-	if (!context->stream_bit)
+	if (context->stream_index == OFFLOAD_SHARED_STREAM)
 		return NULL;
 
-	char **buffer = &device->result_buffers[__builtin_ctzll(context->stream_bit)];
+	char **buffer = &device->result_buffers[context->stream_index];
 
 	if (!*buffer && !femur_memory_allocate(device->gpu, FEMUR_MEMORY_HOST, FEMUR_OWNER_RUNTIME,
 					       RESULT_BUFFER_BYTES, &memory))

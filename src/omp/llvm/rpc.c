@@ -356,7 +356,10 @@ static bool serve_ports(void *data)
 
 enum femur_status offload_rpc_serve(struct offload_rpc *rpc, struct femur_stream *stream)
 {
-	return offload_stream_serve(stream, serve_ports, rpc);
+	struct femur_fence *end;
+
+	return femur_stream_fence(stream, &end)
+		       ?: offload_stream_serve(stream, end, serve_ports, rpc);
 }
 
 enum femur_status offload_rpc_create(struct femur_device *gpu, bool short_opcodes,
