@@ -41,8 +41,8 @@ enum femur_status femur_copy_now(const struct femur_copy *copy, const uint32_t *
 		return femur_copy_staged(copy, device, NULL);
 	if (copy->to.allocation && copy->from.allocation)
 		return !femur_copy_suits_dma(copy, device) ? femur_copy_by_kernel_now(copy, NULL, device) : femur_copy_start_dma(copy, &done) ?: femur_fence_finish(done, true);
-	return femur_copy_suits_pinning(copy, device) ? femur_copy_pinned(*copy, device)
-						      : femur_copy_staged(copy, device, NULL);
+	return femur_copy_is_pinnable(copy, device) ? femur_copy_pinned(*copy, device)
+						    : femur_copy_staged(copy, device, NULL);
 }
 
 static void run_job(void *data)

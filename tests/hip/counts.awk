@@ -52,13 +52,6 @@ END {
 			if (numbers[i] != "-" && (own(kinds[i]) - numbers[i]) ^ 2 > 0.1)
 				complain(own(kinds[i]) " " kinds[i] ", not " numbers[i])
 		}
-		# An APU stages a large copy in small pieces, where the peer pins it.
-		if (apu && row ~ /pageable/ && peer("DMA commands") > 0) {
-			compare("packets")
-			compare("system fences")
-			compare("agent fences")
-			continue
-		}
 		at_most("commands", own("packets") + own("DMA commands"),
 			peer("packets") + peer("DMA commands"))
 		if (own("driver calls") > 0)

@@ -1,5 +1,6 @@
 /* The device API, as HIP 7 documents it, on machines of 0, 1 and 4 unlike GPUs. */
 #include <linux/mempolicy.h>
+#include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -624,18 +625,24 @@ static void a_virtual_mapping_of_another_library_is_not_read_by_the_cpu(void)
 }
 
 /* A pinned copy is one piece, and a staged one has pieces of 2 MiB. */
-static void an_apu_stages_the_large_copy_that_another_gpu_pins(void)
+static void an_apu_too_pins_a_large_copy_unless_it_is_of_a_file(void)
 {
 	static char source[8 << 20];
-	void *memory;
+	const int file = memfd_create("weights", 0);
+	void *memory, *mapped;
 
+	assert_int_equal(ftruncate(file, sizeof(source)), 0);
+	mapped = mmap(NULL, sizeof(source), PROT_READ, MAP_SHARED, file, 0);
 	memset(source, 1, sizeof(source));
 	for (int device = 0; device <= 2; device += 2) {
 		assert_int_equal(hipSetDevice(device), hipSuccess);
 		assert_int_equal(hipMalloc(&memory, sizeof(source)), hipSuccess);
 		mock.dma_copies = 0;
-		assert_gives(mock.dma_copies, mock_gpus[device].apu ? 4 : 1,
+		assert_gives(mock.dma_copies, 1,
 			     hipMemcpy(memory, source, sizeof(source), hipMemcpyHostToDevice));
+		mock.dma_copies = 0;
+		assert_gives(mock.dma_copies, access("/proc/self/pagemap", R_OK) ? 1 : 4,
+			     hipMemcpy(memory, mapped, sizeof(source), hipMemcpyHostToDevice));
 	}
 }
 
@@ -666,7 +673,7 @@ int main(int argc, char **argv)
 		ON_GPUS(4, a_host_node_out_of_reach_is_not_the_nearest),
 		ON_GPUS(1, a_gpu_with_only_a_coarse_pool_gives_other_memory_by_flags),
 		ON_GPUS(4, a_virtual_mapping_of_another_library_is_not_read_by_the_cpu),
-		ON_GPUS(4, an_apu_stages_the_large_copy_that_another_gpu_pins),
+		ON_GPUS(4, an_apu_too_pins_a_large_copy_unless_it_is_of_a_file),
 		ON_GPUS(4, only_linked_devices_are_peers),
 		ON_GPUS(4, contexts_stack_and_stand_for_devices),
 		ON_GPUS(4, a_list_of_visible_devices_orders_and_hides_them),

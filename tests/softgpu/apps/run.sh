@@ -92,8 +92,7 @@ test_runtime() {
 		echo "$program: $(cat "$work/out" "$work/err" | grep -c '^case ') cases"
 	done
 	FEMUR_SOFT=$arch FEMUR_SOFT_STRICT='' BENCH_SOFT=1 succeeds "$SRCDIR/bench/run" counts
-	awk -v other_gpu=1 -v apu="$([ "$arch" != gfx1151 ] || echo 1)" \
-		-f "$SRCDIR/tests/hip/counts.awk" "$SRCDIR/tests/hip/counts.txt" "$work/out"
+	awk -v other_gpu=1 -f "$SRCDIR/tests/hip/counts.awk" "$SRCDIR/tests/hip/counts.txt" "$work/out"
 	return $status
 }
 
