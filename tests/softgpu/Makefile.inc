@@ -41,6 +41,7 @@ EXTRA_DIST += $(softgpu_test_scripts) $(softgpu_test_headers) \
 	tests/softgpu/modes.hip \
 	tests/softgpu/random_kernels.py \
 	tests/softgpu/random_runner.c \
+	tests/softgpu/rays.hip \
 	tests/softgpu/rdna.hip \
 	tests/softgpu/semantics.hip \
 	tests/softgpu/textures.hip

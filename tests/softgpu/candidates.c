@@ -57,6 +57,15 @@ static const u32 hints[][2] = {
 	{ 0xc00000, 0 },
 	{ 0x4000, 0x04020100 },
 	{ 0x24000, 0x7c0000 },
+	/* Ray tracing, with and without several names and A16. */
+	{ 0x9f01, 0x10409 },
+	{ 0x9f07, 0x10409 },
+	{ 0x9f05, 0x40010409 },
+	{ 0x8f80, 0x10409 },
+	{ 0x8f81, 0x10409 },
+	{ 0x18f81, 0x10409 },
+	{ 0x3c00010, 0x11000804 },
+	{ 0x3c00050, 0x804 },
 };
 
 /* First sources that bring another word: SDWA, DPP, DPP8 and a literal. Then a register. */

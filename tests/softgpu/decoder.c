@@ -6,6 +6,7 @@
 #include <ctype.h>
 
 #include "listing.h"
+#include "softgpu/wave/bvh.h"
 #include "softgpu/wave/fp_small.h"
 #include "softgpu/wave/opcodes.h"
 
@@ -327,9 +328,10 @@ static void expect_vector_memory(struct line *line, const struct inst *inst)
 	int address = VGPR_BASE + inst->src[0].reg;
 
 	if (inst->space == SPACE_BUFFER) {
-		if (!inst->to_lds)
+		if (!inst->to_lds && inst->id != OP_buffer_store_lds_dword)
 			expect_register(line, VGPR_BASE + inst->dst);
-		expect_unless_off(line, inst->indexed || inst->offset_in_vgpr, address);
+		if (inst->id != OP_buffer_store_lds_dword)
+			expect_unless_off(line, inst->indexed || inst->offset_in_vgpr, address);
 		expect_register(line, inst->base);
 		expect_source(line, &inst->scalar_offset, false);
 		expect_flag(line, " offen", inst->offset_in_vgpr);
@@ -347,6 +349,26 @@ static void expect_vector_memory(struct line *line, const struct inst *inst)
 	expect_field(line, "offset:", inst->offset, 0);
 	if (inst->encoding != ENC_MTBUF)
 		expect_scope(line, inst);
+}
+
+/* Each name of a register or of a range is for the operands that follow those before it. */
+static void expect_ray(struct line *line, const struct inst *inst)
+{
+	const bool has_list =
+		(expect_register(line, VGPR_BASE + inst->dst), skip(&line->next, ", ["));
+	u32 index = 0;
+
+	do {
+		const char *text = take_operand(line),
+			   *colon = memchr(text, ':', line->next - text);
+		const int first = parse_register(text);
+		const int last = colon ? VGPR_BASE + (int)strtol(colon + 1, NULL, 10) : first;
+
+		for (int reg = first; reg <= last && index < ARRAY_SIZE(inst->coordinates); reg++)
+			line->agrees &= reg == VGPR_BASE + inst->coordinates[index++];
+	} while (has_list && skip(&(const char *){ line->next }, ", v"));
+	expect_register(line, inst->base);
+	expect_flag(line, " a16", inst->src[0].type == TYPE_f16x2);
 }
 
 static void expect_image(struct line *line, const struct inst *inst)
@@ -392,6 +414,8 @@ static void expect_operands(struct line *line, const struct inst *inst)
 		return;
 	if (inst->encoding == ENC_DS)
 		expect_lds(line, inst);
+	else if (strstr(inst->name, "intersect_ray"))
+		expect_ray(line, inst);
 	else if (inst->encoding == ENC_MIMG)
 		expect_image(line, inst);
 	else if (inst->encoding >= ENC_VMEM && inst->opcode->kind != KIND_SCALAR)
@@ -426,8 +450,7 @@ static bool is_nameless(const char *text)
 {
 	return skip(&text, "v_illegal") || skip(&text, "v_interp") ||
 	       skip(&text, "image_sample_") || skip(&text, "image_gather4") ||
-	       skip(&text, "image_bvh") || skip(&text, "s_singleuse_vdst") ||
-	       skip(&text, "s_wakeup_barrier");
+	       skip(&text, "s_singleuse_vdst") || skip(&text, "s_wakeup_barrier");
 }
 
 /* LLVM 19 or 22 lacks these, and the versions differ in some that are not implemented. */
@@ -436,6 +459,9 @@ static bool may_be_missing(const struct mnemonic *mnemonic)
 	return mnemonic->id == OP_COUNT || mnemonic->id == OP_v_swap_b16 ||
 	       mnemonic->id == OP_s_alloc_vgpr || mnemonic->id == OP_ds_bpermute_fi_b32 ||
 	       strstr(mnemonic->name, "dual_dot2acc") ||
+	       bvh_is_wide(&(struct inst){ .id = mnemonic->id }) ||
+	       (family == FAMILY_RDNA4 && strstr(mnemonic->name, "bvh_stack")) ||
+	       (family != FAMILY_CDNA2 && mnemonic->id == OP_buffer_store_lds_dword) ||
 	       (family == FAMILY_CDNA4 && mnemonic->id == OP_buffer_wbinvl1);
 }
 

@@ -24,12 +24,12 @@ passes() {
 
 # passes_as_rdna ARCH
 passes_as_rdna() {
-	for name in rdna semantics kernels; do
+	for name in rdna rays semantics kernels; do
 		passes "$1" 32 $name
 	done
 	passes "$1" 32 textures filters_and_address_modes formats_convert layers_are_apart \
 		pitched_memory_is_row_by_row surfaces_are_read_and_written images_tell_their_size \
-		borders_have_three_colours image_atomics_change_their_texels
+		borders_have_three_colours image_atomics_change_their_texels packed_texels_keep_their_bits
 	[ "$1" != gfx1030 ] || return 0
 	passes "$1" 32 matrices
 	passes "$1" 64 matrices
@@ -62,4 +62,5 @@ else
 	passes gfx950 64 matrices
 	passes gfx1201 32 rdna
 	passes gfx1201 32 matrices
+	passes gfx1201 32 rays
 fi

@@ -153,6 +153,15 @@ CASE(everywhere, buffers)
 		     100) "s_mov_b32 m0, 16\ns_nop 0\nbuffer_load_dword %2, s[20:23], 8 offen lds" WAIT
 			  "ds_read_b32 %0, %2 offset:16",
 	      lane < 23 ? word(lane + 2) : 0);
+	/* The format is one signed short, and the store's records are one dword for each lane. */
+	LANES(BUFFER(0,
+		     512) "s_mov_b32 s23, 0x15004\ns_mov_b32 m0, 16\ns_nop 0\nbuffer_load_format_x %2, s[20:23], 0 offen lds" WAIT
+			  "ds_read_b32 %0, %2 offset:16",
+	      (i16)word(lane));
+	LANES(BUFFER(4,
+		     512) "s_mov_b32 s23, 0x800000\ns_mov_b32 m0, 16\ns_nop 0\nbuffer_store_lds_dword s[20:23], 0 offset:8 lds" WAIT
+			  "global_load_dword %0, %2, %3 offset:8",
+	      word(lane + 6));
 	LANES("s_mov_b32 m0, 8\ns_nop 0\nds_write_addtid_b32 %1 offset:4\nds_read_b32 %0, %2 offset:12",
 	      100 + lane);
 	LANES("s_mov_b32 m0, 8\ns_nop 0\nds_read_addtid_b32 %0 offset:4", word(lane + 3));

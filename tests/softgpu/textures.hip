@@ -361,6 +361,46 @@ CASE(everywhere, image_atomics_change_their_texels)
 	EXPECT(texels[0] == 7 && texels[1] == 205);
 }
 
+#ifdef __GFX9__
+#define IN_ONE_DIMENSION " unorm\ns_waitcnt 0\n"
+#else
+#define IN_ONE_DIMENSION " dim:SQ_RSRC_IMG_1D\ns_waitcnt 0\n"
+#endif
+
+CASE(everywhere, packed_texels_keep_their_bits)
+{
+	const uchar2 narrow[2] = { { 1, 2 }, { 3, 0x84 } };
+	ushort4 wide[2] = { { 1, 2, 3, 4 }, { 5, 6, 7, 8 } };
+	hipArray *array = array_of(wide, { 2, 0, 0 });
+	u64 *found = pinned<u64>(3);
+	words8 narrow_image, wide_image;
+
+	OK(hipMemcpy(&narrow_image, texture_of(resource_of(array_of(narrow, { 2, 0, 0 }))),
+		     sizeof(words8), hipMemcpyDefault));
+	OK(hipMemcpy(&wide_image, texture_of(resource_of(array)), sizeof(words8),
+		     hipMemcpyDefault));
+	for_items(1, [=] __device__(u32) {
+		u32 plain, extended;
+		u64 pair;
+
+		asm volatile("image_load_pck %0, %3, %5 dmask:0x1" IN_ONE_DIMENSION
+			     "image_load_pck_sgn %1, %3, %5 dmask:0x1" IN_ONE_DIMENSION
+			     "image_load_pck %2, %3, %6 dmask:0x3" IN_ONE_DIMENSION
+			     "image_store_pck %2, %4, %6 dmask:0x3" IN_ONE_DIMENSION
+			     : "=&v"(plain), "=&v"(extended), "=&v"(pair)
+			     : "v"(1), "v"(0), "s"(narrow_image), "s"(wide_image)
+			     : "memory");
+		found[0] = plain;
+		found[1] = extended;
+		found[2] = pair;
+	});
+	EQUAL(found[0], 0x8403);
+	EQUAL(found[1], 0xffff8403);
+	EQUAL(found[2], 0x0008000700060005);
+	OK(hipMemcpy2DFromArray(wide, 16, array, 0, 0, 16, 1, hipMemcpyDeviceToHost));
+	EXPECT(wide[0].x == 5 && wide[0].w == 8);
+}
+
 /* OpenGL 4.6, table 8.19, "Selection of cube map images". */
 CASE(everywhere, directions_meet_the_cube)
 {

@@ -60,7 +60,7 @@ static void step_special(struct wave *wave, const struct inst *inst)
 		break;
 	default:
 		group_shadow->active = true;
-		if (inst->opcode->kind == KIND_MEMORY)
+		if (inst->encoding >= ENC_VMEM && inst->to_lds)
 			lds_define(wave, inst);
 	}
 	inst->unchecked(wave, inst);

@@ -59,7 +59,7 @@ void lds_define(const struct wave *wave, const struct inst *inst)
 	FOR_LANES_IN (lane, wave_exec(wave)) {
 		const u32 cell = lds_destination(wave, inst, lane) / 4;
 
-		for (u32 i = 0; i * sizeof(u32) < inst->opcode->bytes; i++)
+		for (u32 i = 0; i * sizeof(u32) < MAX(inst->opcode->bytes, 1u); i++)
 			wave->shadow->group_shadow->marks[(cell + i) % LDS_DWORDS] = MARK_DEFINED;
 	}
 }

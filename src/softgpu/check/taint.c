@@ -345,6 +345,14 @@ static void step_across_lanes(struct wave *wave, const struct inst *inst)
 	case OP_v_permlanex16_var_b32:
 	case OP_v_permlane64_b32:
 		return follow_shuffle(wave, inst, 0);
+	case OP_image_bvh_dual_intersect_ray:
+	case OP_image_bvh8_intersect_ray:
+		return define_registers(wave, inst->dst, 10, exec);
+	case OP_ds_bvh_stack_rtn_b32:
+	case OP_ds_bvh_stack_push8_pop1_rtn_b32:
+	case OP_ds_bvh_stack_push8_pop2_rtn_b64:
+		return define_registers(wave, inst->dst,
+					1 + (inst->id == OP_ds_bvh_stack_push8_pop2_rtn_b64), exec);
 	case OP_image_gather4_lz:
 	case OP_v_mqsad_u32_u8:
 		return define_registers(wave, inst->dst, 4, exec);

@@ -1,4 +1,9 @@
 lib_femur_libfemur_softgpu_so_SOURCES += \
+	src/softgpu/wave/bvh.c \
+	src/softgpu/wave/bvh.h \
+	src/softgpu/wave/bvh_node.c \
+	src/softgpu/wave/bvh_node.h \
+	src/softgpu/wave/bvh_stack.c \
 	src/softgpu/wave/code.c \
 	src/softgpu/wave/code.h \
 	src/softgpu/wave/codes/memory.def \
@@ -49,6 +54,8 @@ lib_femur_libfemur_softgpu_so_SOURCES += \
 	src/softgpu/wave/move.h \
 	src/softgpu/wave/opcodes.c \
 	src/softgpu/wave/opcodes.h \
+	src/softgpu/wave/ray.c \
+	src/softgpu/wave/ray.h \
 	src/softgpu/wave/resource.h \
 	src/softgpu/wave/scalar.c \
 	src/softgpu/wave/simd.c \

@@ -1,5 +1,6 @@
 #include "crosslane.h"
 
+#include "bvh.h"
 #include "gws.h"
 #include "image.h"
 #include "integer.h"

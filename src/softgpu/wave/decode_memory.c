@@ -1,6 +1,7 @@
 /* The encodings of the memory instructions. */
 #include <string.h>
 
+#include "bvh.h"
 #include "decoder.h"
 #include "opcodes.h"
 
@@ -185,8 +186,9 @@ static bool decode_buffer_opcode(struct decoder *decoder, enum encoding encoding
 	if (!decode_opcode(decoder, encoding, number))
 		return false;
 	/* The formatted opcodes come in fours, for one component and up. From 8, they are d16. */
-	inst->components = has(inst, HIGH_HALF) ? 1 : (2 << number % 4) - 1;
-	if (inst->opcode->kind == KIND_WAVE && number >= 8)
+	inst->components = has(inst, HIGH_HALF | TO_LDS) ? 1 : (2 << number % 4) - 1;
+	if (inst->opcode->kind == KIND_WAVE && number >= 8 && !has(inst, TO_LDS) &&
+	    inst->id != OP_buffer_store_lds_dword)
 		inst->src[1].type = TYPE_f16x2;
 	inst->scalar_offset.type = TYPE_u32;
 	return true;
@@ -210,7 +212,12 @@ static void decode_buffer(struct decoder *decoder, enum encoding encoding, u32 n
 	inst->base = 4 * field(second, 20, 16);
 	inst->format = field(first, 25, 19);
 	decode_operand(decoder, &inst->scalar_offset, field(second, 31, 24));
-	if (inst->to_lds && (inst->opcode->kind != KIND_MEMORY || !has(inst, LOADS)))
+	/* In this one store, the bit stands for the other direction. */
+	if (inst->id == OP_buffer_store_lds_dword)
+		inst->to_lds = false;
+	if (inst->to_lds &&
+	    (!has(inst, LOADS) || (inst->opcode->kind != KIND_MEMORY &&
+				   (inst->components != 1 || inst->src[1].type == TYPE_f16x2))))
 		inst->unsupported = "lds";
 	if (is_rdna(decoder->family) && flag(second, is_rdna3(decoder) ? 21 : 23))
 		inst->unsupported = "tfe";
@@ -282,6 +289,34 @@ static void set_coordinates(struct inst *inst, u32 shape, const u8 *names, u32 c
 		inst->unsupported = "several samples";
 }
 
+static bool traces_rays(const struct inst *inst)
+{
+	return inst->id >= OP_image_bvh_intersect_ray && inst->id <= OP_image_bvh8_intersect_ray;
+}
+
+/*
+ * A ray's operands are a pointer, an extent, an origin, a direction, and its inverse or the nodes.
+ * From RDNA 3 on, each of those has a name, if there are several names. RDNA 2 names each register.
+ */
+static void set_ray_operands(struct decoder *decoder, const u8 *names, u32 count, bool a16)
+{
+	struct inst *inst = decoder->inst;
+	const u8 sizes[] = { inst->id == OP_image_bvh_intersect_ray ? 1 : 2,
+			     bvh_is_wide(inst) ? 2 : 1, 3, 3, ARRAY_SIZE(inst->coordinates) };
+	const bool grouped = count > 1 && decoder->family != FAMILY_RDNA2;
+
+	for (u32 i = 0, name = 0, place = 0; i < ARRAY_SIZE(inst->coordinates); i++) {
+		inst->coordinates[i] = names[name] + place++;
+		if (name + 1 < count && place == (grouped ? sizes[name] : 1)) {
+			name++;
+			place = 0;
+		}
+	}
+	inst->interleaved = a16 && grouped;
+	inst->src[0].type = a16 ? TYPE_f16x2 : TYPE_none;
+	inst->unsupported = a16 && bvh_is_wide(inst) ? "a16" : NULL;
+}
+
 static void decode_rdna_image(struct decoder *decoder)
 {
 	u32 first = decoder->words[0];
@@ -290,8 +325,13 @@ static void decode_rdna_image(struct decoder *decoder)
 
 	memcpy(names + 1, &decoder->words[2], more_words * sizeof(u32));
 	decoder->inst->size += more_words * sizeof(u32);
-	set_coordinates(decoder->inst, is_rdna3(decoder) ? field(first, 4, 2) : field(first, 5, 3),
-			names, 1 + 4 * more_words);
+	if (traces_rays(decoder->inst))
+		set_ray_operands(decoder, names, 1 + 4 * more_words,
+				 is_rdna3(decoder) ? flag(first, 16) : flag(decoder->words[1], 30));
+	else
+		set_coordinates(decoder->inst,
+				is_rdna3(decoder) ? field(first, 4, 2) : field(first, 5, 3), names,
+				1 + 4 * more_words);
 }
 
 /* VSAMPLE differs from VIMAGE by a sampler in the place of a fifth register's name. */
@@ -318,6 +358,8 @@ void decode_vimage(struct decoder *decoder)
 	if (flag(first, 4) || flag(first, 6) ||
 	    (samples ? flag(first, 3) || flag(second, 8) : flag(second, 23)))
 		inst->unsupported = "a16, r128, tfe or lwe";
+	if (traces_rays(inst))
+		set_ray_operands(decoder, names, ARRAY_SIZE(names), flag(first, 6));
 }
 
 void decode_mimg(struct decoder *decoder)
@@ -339,11 +381,11 @@ void decode_mimg(struct decoder *decoder)
 	inst->returns = strstr(inst->name, "atomic") && flag(first, rdna3 ? 14 : 13);
 	for (u32 i = 0; i < ARRAY_SIZE(inst->coordinates); i++)
 		inst->coordinates[i] = field(second, 7, 0) + i;
-	if (is_rdna(decoder->family))
-		decode_rdna_image(decoder);
 	if (rdna3 ? flag(first, 17) : flag(second, 31))
 		inst->src[1].type = TYPE_f16x2;
 	if (flag(first, 15) || (is_rdna(decoder->family) && flag(first, 16)) ||
 	    (rdna3 ? field(second, 22, 21) : flag(first, 17) || flag(second, 30)))
 		inst->unsupported = "a16, r128, tfe or lwe";
+	if (is_rdna(decoder->family))
+		decode_rdna_image(decoder);
 }

@@ -202,14 +202,20 @@ static void load_or_store(struct wave *wave, const struct inst *inst, u32 lane,
 	u32 components[COMPONENTS];
 
 	if (access_of(inst) == ACCESS_READ) {
-		texel_unpack(format, texel, components);
-		write_components(wave, inst, lane, components, texel_is_integer(format));
+		if (has(inst, RAW))
+			texel_load_packed(format, texel, has(inst, EXTENDS_SIGN), components);
+		else
+			texel_unpack(format, texel, components);
+		if (inst->to_lds)
+			put_in_lds(wave, lds_destination(wave, inst, lane), components[0]);
+		else
+			write_components(wave, inst, lane, components, texel_is_integer(format));
 	} else if (texel) {
 		for (u32 i = 0, index = 0; i < COMPONENTS; i++)
 			components[i] = flag(inst->components, i)
 						? read_component(wave, inst, lane, index++, format)
 						: 0;
-		texel_pack(format, components, texel);
+		(has(inst, RAW) ? texel_store_packed : texel_pack)(format, components, texel);
 	}
 }
 

@@ -149,6 +149,9 @@ enum trait {
 
 	/* Matrix: the third source says where the elements of a sparse matrix belong. */
 	INDEXED = 1ull << 41,
+
+	/* Image: the texel's bits are moved as they are in memory. */
+	RAW = 1ull << 42,
 };
 
 /* One for each row in isa/. */
@@ -370,8 +373,10 @@ struct inst {
 			u8 sampler;
 			bool layered;
 			bool unnormalized;
-			/* The registers of an image's coordinates. */
-			u8 coordinates[4];
+			/* With A16, each part of a ray's direction is followed by its inverse. */
+			bool interleaved;
+			/* The registers of an image's coordinates, or of a ray's operands. */
+			u8 coordinates[12];
 			struct operand scalar_offset;
 		};
 	};

@@ -5,6 +5,7 @@
 #include <stdatomic.h>
 
 #include "fast_memory.h"
+#include "opcodes.h"
 #include "resource.h"
 #include "softgpu/single_copy.h"
 #include "transfer.h"
@@ -557,14 +558,28 @@ static void run_to_lds(struct wave *wave, const struct inst *inst)
 {
 	handler_of_space(inst)(wave, inst);
 	FOR_LANES_IN (lane, wave_exec(wave)) {
-		for (u32 i = 0; i * sizeof(u32) < inst->opcode->bytes; i++) {
-			const u64 address = lds_destination(wave, inst, lane) + i * sizeof(u32);
-
-			if (address + sizeof(u32) <= wave->lds_size)
-				memcpy(wave->lds + address, &wave->v[REG_TEMP + i][lane],
-				       sizeof(u32));
-		}
+		for (u32 i = 0; i * sizeof(u32) < inst->opcode->bytes; i++)
+			put_in_lds(wave, lds_destination(wave, inst, lane) + i * sizeof(u32),
+				   wave->v[REG_TEMP + i][lane]);
 	}
+}
+
+/* The data comes from where a load into LDS would put it. */
+void store_from_lds(struct wave *wave, const struct inst *inst)
+{
+	struct inst store = *inst;
+
+	store.id = OP_store_dword;
+	store.opcode = &opcodes[store.id];
+	store.src[1].reg = REG_TEMP;
+	FOR_LANES_IN (lane, wave_exec(wave)) {
+		const u64 address = lds_destination(wave, inst, lane);
+
+		wave->v[REG_TEMP][lane] = 0;
+		if (address + sizeof(u32) <= wave->lds_size)
+			memcpy(&wave->v[REG_TEMP][lane], wave->lds + address, sizeof(u32));
+	}
+	BEST(run_buffer)(wave, &store);
 }
 
 /* Unless EXEC is 0, every lane takes part. On RDNA 4, only the first 32 have addresses. */

@@ -162,6 +162,23 @@ void texel_unpack(const struct format *format, const void *texel, u32 components
 	}
 }
 
+void texel_load_packed(const struct format *format, const void *texel, bool is_signed,
+		       u32 dwords[COMPONENTS])
+{
+	const u32 size = texel_size(format);
+
+	memset(dwords, 0, COMPONENTS * sizeof(u32));
+	if (texel)
+		single_copy_load(dwords, texel, size);
+	if (texel && is_signed && size < sizeof(u32))
+		dwords[0] = signed_field(dwords[0], 8 * size - 1, 0);
+}
+
+void texel_store_packed(const struct format *format, const u32 dwords[COMPONENTS], void *texel)
+{
+	single_copy_store(texel, dwords, texel_size(format));
+}
+
 /* A channel takes the first component that a load would fill from it. */
 void texel_pack(const struct format *format, const u32 components[COMPONENTS], void *texel)
 {

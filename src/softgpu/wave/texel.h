@@ -42,4 +42,9 @@ void texel_of_border(const struct format *format, enum border border, u32 compon
 void texel_unpack(const struct format *format, const void *texel, u32 components[COMPONENTS]);
 void texel_pack(const struct format *format, const u32 components[COMPONENTS], void *texel);
 
+/* These two move a texel's bits as they are, in dwords. One of 8 or 16 bits is extended. */
+void texel_load_packed(const struct format *format, const void *texel, bool is_signed,
+		       u32 dwords[COMPONENTS]);
+void texel_store_packed(const struct format *format, const u32 dwords[COMPONENTS], void *texel);
+
 #endif

@@ -29,6 +29,13 @@ INLINE u32 lds_destination(const struct wave *wave, const struct inst *inst, u32
 	       lane * (inst->opcode->bytes > 4 ? 16 : 4);
 }
 
+/* Beyond the group's allocation, the write is lost. */
+INLINE void put_in_lds(struct wave *wave, u64 address, u32 value)
+{
+	if (address + sizeof(value) <= wave->lds_size)
+		memcpy(wave->lds + address, &value, sizeof(value));
+}
+
 /* Does the load, store or atomic for some lanes. Adding to_host to an address gives a pointer. */
 void transfer_run(const struct transfer *transfer, u64 lanes, u64 to_host);
 

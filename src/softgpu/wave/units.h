@@ -9,6 +9,8 @@ inst_handler *crosslane_handler(const struct inst *inst);
 inst_handler *matrix_handler(const struct inst *inst);
 /* All conversions have the same one. */
 inst_handler convert_elements;
+/* buffer_store_lds_dword */
+inst_handler store_from_lds;
 
 /* These two also prepare the instruction for its handler, and may set inst->unsupported. */
 inst_handler *vector_handler(struct inst *inst);
