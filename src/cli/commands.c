@@ -19,15 +19,16 @@ static const struct command commands[] = {
 	{
 		.name = "check",
 		.helper = "femur-check",
-		.options = "lts",
+		.options = "lujots",
 		.operands = PROGRAM_AND_ARGUMENTS,
 		.needs_soft = true,
 		.synopsis = " PROGRAM [ARG...]",
 		.summary = "Runs a program on the software GPU, and reports its faults.",
 		.details =
-			"It finds accesses out of bounds or after a free, reads of what nothing wrote, LDS\n"
-			"races, bad barriers and missing synchronization. Build with -g to get source\n"
-			"lines. The status is 66 after a fault, and otherwise the program's.\n",
+			"It finds accesses out of bounds or after a free, reads of what nothing wrote, races,\n"
+			"bad barriers, missing fences and waits, and failing calls. Build with -g to get\n"
+			"source lines. The status is 66 after a fault, 125 if a part of the program could\n"
+			"not be checked, and otherwise the program's.\n",
 	},
 	{
 		.name = "debug",
@@ -108,6 +109,7 @@ const struct option long_options[] = {
 	{ "output", required_argument, NULL, 'o' },
 	{ "json", no_argument, NULL, 'j' },
 	{ "leaks", no_argument, NULL, 'l' },
+	{ "suppressions", required_argument, NULL, 'u' },
 	{ "trap", no_argument, NULL, 't' },
 	{ "gdb", required_argument, NULL, 'g' },
 	{ "soft", optional_argument, NULL, 's' },
@@ -121,9 +123,12 @@ const struct option long_options[] = {
 };
 
 static const char *const option_help[] = {
-	['o'] = "  -o, --output=FILE  where the timeline goes; by default, trace.json; - is stdout\n",
+	['o'] = ("  -o, --output=FILE  where the timeline or the report goes; - is stdout; by default,\n"
+		 "                     a timeline goes to trace.json and a report to stderr\n"),
 	['j'] = "  --json             print JSON instead of text\n",
 	['l'] = "  --leaks            also report what is still allocated at exit\n",
+	['u'] = ("  --suppressions=FILE\n"
+		 "                     leave out the faults that match a line KIND: PATTERN of the file\n"),
 	['t'] = "  --trap             raise SIGTRAP at each finding: femur check --trap gdb PROGRAM\n",
 	['g'] = "  --gdb=COMMAND      the gdb to start, with any options; by default, gdb-multiarch\n",
 	['H'] = "  --hardware         never use the software GPU; without an AMD GPU, stop\n",

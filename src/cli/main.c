@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "cli/check/options.h"
 #include "cli/commands.h"
 #include "cli/environment.h"
 #include "cli/program.h"
@@ -17,7 +18,7 @@ struct request {
 	struct run_options options;
 	/* Each option as it was typed, indexed by its letter. */
 	const char *given[128];
-	const char *output, *gdb;
+	const char *output, *gdb, *suppressions;
 	/*
 	 * The command line to execute. The first two entries are for a helper's path and its one
 	 * setting, and the operands follow.
@@ -62,6 +63,9 @@ static int take_option(struct request *request, int letter, const char *argument
 		break;
 	case 'o':
 		request->output = optarg;
+		break;
+	case 'u':
+		request->suppressions = optarg;
 		break;
 	case 'g':
 		if (!*optarg)
@@ -180,6 +184,21 @@ static int start_debugger(const struct request *request)
 	return exec_program(request->argv);
 }
 
+static bool set_or_unset(const char *name, const char *value)
+{
+	return !(value ? setenv(name, value, 1) : unsetenv(name));
+}
+
+static int start_checker(const struct request *request)
+{
+	if (!set_or_unset(CHECK_JSON_VARIABLE, request->given['j']) ||
+	    !set_or_unset(CHECK_OUTPUT_VARIABLE, request->given['o'] ? request->output : NULL) ||
+	    !set_or_unset(CHECK_SUPPRESSIONS_VARIABLE, request->suppressions))
+		return EXIT_USAGE;
+	request->argv[1] = (char *)(request->given['l'] ? "leaks" : "faults");
+	return exec_program(request->argv);
+}
+
 static int start(struct request *request)
 {
 	const struct command *command = request->command;
@@ -199,8 +218,9 @@ static int start(struct request *request)
 	if (!command->helper)
 		return exec_program(operands(request));
 	request->argv[0] = own_file(command->helper);
+	if (strchr(command->options, 'l'))
+		return start_checker(request);
 	request->argv[1] = (char *)(strchr(command->options, 'o') ? request->output
-				    : request->given['l']	  ? "leaks"
 				    : request->given['j']	  ? "json"
 								  : "text");
 	return exec_program(request->argv);

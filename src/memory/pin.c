@@ -75,6 +75,8 @@ static enum femur_status publish(struct pin *pin, char *gpu_base)
 	pin->alias.cpu_shift = pin->host.base - gpu_base;
 	pin->host.gpu_shift = -pin->alias.cpu_shift;
 	femur_mutex_lock(&lock);
+	/* This comes first, since a range that makes way for this one looks freed to tools. */
+	FEMUR_NOTIFY(memory_map, gpu_base, pin->host.size, FEMUR_TOOL_REGISTERED_MEMORY);
 
 	enum femur_status status = admit(&pin->host);
 
@@ -87,8 +89,7 @@ static enum femur_status publish(struct pin *pin, char *gpu_base)
 	if (status) {
 		destroy(pin);
 		show_what_fits();
-	} else {
-		FEMUR_NOTIFY(memory_map, gpu_base, pin->host.size, FEMUR_TOOL_REGISTERED_MEMORY);
+		FEMUR_NOTIFY(memory_free, gpu_base, NULL);
 	}
 	femur_mutex_unlock(&lock);
 	return status;

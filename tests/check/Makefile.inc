@@ -1,11 +1,13 @@
-CHECK_TESTS = tests/check/command.sh tests/check/faults.sh tests/check/openmp.sh tests/check/sound.sh
+CHECK_TESTS = tests/check/command.sh tests/check/faults.sh tests/check/openmp.sh \
+	tests/check/races.sh tests/check/sound.sh
 TESTS += $(CHECK_TESTS)
-EXTRA_DIST += $(CHECK_TESTS) tests/check/common.sh tests/check/faults.hip tests/check/openmp.c
+EXTRA_DIST += $(CHECK_TESTS) tests/check/common.sh tests/check/faults.hip tests/check/helpers.h \
+	tests/check/openmp.c tests/check/races.hip
 
 if HAVE_HIPCC
-check_DATA += tests/check/faults
+check_DATA += tests/check/faults tests/check/races
 endif
-tests/check/faults: tests/check/faults.hip $(HIP_HARNESS)
+tests/check/faults tests/check/races: %: %.hip tests/check/helpers.h $(HIP_HARNESS)
 	$(HIP_BUILD) -O2 -gline-tables-only -o $@ $<
 
 if HAVE_OMP_CC

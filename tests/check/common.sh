@@ -9,7 +9,7 @@ check() {
 # clean [OPTION...] PROGRAM [ARG...]: it passes, with no report.
 clean() {
 	succeeds check "$@"
-	says err '^femur: 0 faults found$'
+	says err '^femur: 0 faults found in '
 }
 
 # judge SOURCE PROGRAM CASE: the case has the faults that the source marks for it, and no others.

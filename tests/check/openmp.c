@@ -76,6 +76,79 @@ CASE(when_named, leak_none_in_sound_regions)
 	EXPECT(sum == N);
 }
 
+/* A loop of one thread, so that each region has one line that can race. */
+static void two_regions(bool depends, int second_start)
+{
+	__attribute__((unused)) char tokens[2];
+
+#pragma omp target data map(tofrom : a)
+	{
+		for (int k = 0; k < 2; k++) {
+			const int start = k ? second_start : 0;
+
+#pragma omp target nowait depend(inout : tokens[depends ? 0 : k]) firstprivate(start) map(alloc : a)
+			a[start] = 1; // nowait_unordered: missing synchronization
+		}
+#pragma omp taskwait
+	}
+}
+
+CASE(when_named, nowait_unordered)
+{
+	two_regions(false, 0);
+}
+
+CASE(when_named, nowait_with_dependence)
+{
+	two_regions(true, 0);
+}
+
+CASE(when_named, nowait_apart)
+{
+	two_regions(false, N);
+}
+
+static void free_after_region(bool waits)
+{
+	float *memory = omp_target_alloc(N * sizeof(float), 0);
+
+#pragma omp target nowait is_device_ptr(memory)
+	memory[1] = 1; // nowait_freed: use after free
+	if (waits) {
+#pragma omp taskwait
+	}
+	omp_target_free(memory, 0);
+#pragma omp taskwait
+}
+
+CASE(when_named, nowait_freed)
+{
+	free_after_region(false);
+}
+
+CASE(when_named, nowait_awaited)
+{
+	free_after_region(true);
+}
+
+CASE(when_named, nowait_with_shared_input)
+{
+	for (int k = 0; k < 4; k++) {
+#pragma omp target nowait map(to : a [0:N]) map(from : b [k * 10:10])
+		for (int i = 0; i < 10; i++)
+			b[k * 10 + i] = a[i] + 1;
+	}
+#pragma omp taskwait
+	EXPECT(b[39] == 1);
+}
+
+CASE(when_named, teams_share_element)
+{
+#pragma omp target teams distribute num_teams(4) map(from : a [0:N])
+	for (int i = 0; i < 4; i++)
+		a[0] = (float)i + 1; // teams_share_element: global race
+}
+
 int main(int argc, char **argv)
 {
 	return run_cases(argc, argv);

@@ -7,8 +7,9 @@
 session trap <<'EOF'
 run
 continue
+continue
 EOF
-shows 'received signal SIGABRT' "$(at trap)" 'stopped a kernel' 'exited'
+shows 'received signal SIGABRT' "$(at trap)" 'stopped a kernel' 'failed call' 'exited'
 
 session spin <<'EOF'
 tbreak spin

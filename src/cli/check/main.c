@@ -11,17 +11,19 @@
 
 #include "cli/child.h"
 #include "cli/program.h"
-#include "print.h"
-#include "softgpu/check/wire.h"
+#include "options.h"
 #include "softgpu/config.h"
+#include "suppressions.h"
 #include "tool/events.h"
+#include "util/compiler.h"
+#include "verdict.h"
 
 enum {
-	EXIT_FAULTS = 66,
 	POLL_INTERVAL_NS = 50 * 1000 * 1000
 };
 
 static int reports, progress;
+static const struct wire_totals *totals;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
 /* Caller holds the lock. */
@@ -34,9 +36,9 @@ static void print_new_reports(void)
 
 	if (bytes == MAP_FAILED)
 		return;
-	done += (off_t)print_reports(bytes + done, size - done);
+	done += (off_t)verdict_take_reports(bytes + done, size - done);
 	munmap(bytes, size);
-	if (pwrite(progress, &(struct wire_progress){ done, print_fault_count() },
+	if (pwrite(progress, &(struct wire_progress){ done, verdict_fault_count() },
 		   sizeof(struct wire_progress), 0) < 0)
 		perror("femur: cannot tell a debugger of the reports");
 }
@@ -67,6 +69,41 @@ static void start_polling(void)
 	pthread_sigmask(SIG_SETMASK, &before, NULL);
 }
 
+static bool create_totals(const char *folder)
+{
+	char path[PATH_MAX + sizeof(WIRE_TOTALS)];
+	int file;
+
+	snprintf(path, sizeof(path), "%s/" WIRE_TOTALS, folder);
+	file = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+	if (file < 0)
+		return false;
+	errno = posix_fallocate(file, 0, sizeof(*totals));
+	totals = errno ? MAP_FAILED : mmap(NULL, sizeof(*totals), PROT_READ, MAP_SHARED, file, 0);
+	close(file);
+	return totals != MAP_FAILED;
+}
+
+/*
+ * A framework that cuts its tensors from large blocks would hide their bounds and lifetimes. A
+ * setting of the user's own is left as it is.
+ */
+static bool turn_off_caching_allocators(void)
+{
+	static const char *const settings[][2] = {
+		{ "PYTORCH_NO_HIP_MEMORY_CACHING", "1" },
+		{ "PYTORCH_NO_CUDA_MEMORY_CACHING", "1" },
+		{ "XLA_PYTHON_CLIENT_ALLOCATOR", "platform" },
+		{ "TF_GPU_ALLOCATOR", "cuda_malloc" },
+	};
+
+	for (size_t i = 0; i < COUNT_OF(settings); i++) {
+		if (setenv(settings[i][0], settings[i][1], 0))
+			return false;
+	}
+	return true;
+}
+
 /*
  * Creates the file of reports and sets the checker's variables. The two HSA_ variables make ROCr
  * give each allocation pages of its own, with 256 KiB unmapped around them.
@@ -79,7 +116,8 @@ static bool prepare(const char *folder, bool leaks)
 	progress = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
 	snprintf(path, sizeof(path), "%s/" WIRE_REPORTS, folder);
 	reports = open(path, O_RDONLY | O_CREAT | O_CLOEXEC, 0600);
-	return reports >= 0 && progress >= 0 && !setenv(FEMUR_CHECK_VARIABLE, folder, 1) &&
+	return reports >= 0 && progress >= 0 && create_totals(folder) &&
+	       turn_off_caching_allocators() && !setenv(FEMUR_CHECK_VARIABLE, folder, 1) &&
 	       !setenv("HSA_DISABLE_FRAGMENT_ALLOCATOR", "1", 1) &&
 	       !setenv("HSA_SVM_GUARD_PAGES", "64", 1) && !unsetenv(SOFTGPU_ENV_STRICT) &&
 	       !unsetenv(SOFTGPU_ENV_NO_EXEC) &&
@@ -93,30 +131,44 @@ static int remove_file(const char *path, const struct stat *file_info, int type,
 	return remove(path);
 }
 
+/* The program does not get the variables. */
+static bool take_options(void)
+{
+	const char *suppressions = getenv(CHECK_SUPPRESSIONS_VARIABLE);
+
+	return (!suppressions || suppressions_read(suppressions)) &&
+	       verdict_open(getenv(CHECK_JSON_VARIABLE), getenv(CHECK_OUTPUT_VARIABLE)) &&
+	       !unsetenv(CHECK_SUPPRESSIONS_VARIABLE) && !unsetenv(CHECK_JSON_VARIABLE) &&
+	       !unsetenv(CHECK_OUTPUT_VARIABLE);
+}
+
 /* The first argument is "leaks" if leaks are to be reported. The program's command line follows. */
 int main(int argc, char **argv)
 {
 	char name[PATH_MAX], folder[PATH_MAX];
 	int status = 0, error;
-	size_t faults;
+	bool made;
+	struct stat file_info;
 
-	if (argc < 3)
+	if (argc < 3 || !take_options())
 		return EXIT_USAGE;
 	snprintf(name, sizeof(name), "%s/femur-check-XXXXXX", temporary_folder());
-	if (!mkdtemp(name) || !realpath(name, folder) ||
-	    !prepare(folder, !strcmp(argv[1], "leaks"))) {
+	made = mkdtemp(name);
+	if (!made || !realpath(name, folder) || !prepare(folder, !strcmp(argv[1], "leaks"))) {
 		fprintf(stderr, "femur: cannot keep reports in \"%s\": %s\n", name,
 			strerror(errno));
+		if (made)
+			nftw(name, remove_file, 1, FTW_DEPTH | FTW_PHYS);
 		return EXIT_USAGE;
 	}
 	start_polling();
 	error = child_run(argv + 2, NULL, &status);
 	pthread_mutex_lock(&lock);
 	print_new_reports();
+	if (fstat(reports, &file_info) || !file_info.st_nlink)
+		verdict_add_gap("the file of reports has been removed", folder);
 	nftw(folder, remove_file, 1, FTW_DEPTH | FTW_PHYS);
 	if (error)
 		return cannot_run(argv[2], error);
-	faults = print_fault_count();
-	fprintf(stderr, "femur: %zu fault%s found\n", faults, faults == 1 ? "" : "s");
-	return faults ? EXIT_FAULTS : child_exit_like(status);
+	return verdict_close(totals) ?: child_exit_like(status);
 }

@@ -1,22 +1,36 @@
 lib_femur_libfemur_softgpu_so_SOURCES += \
 	src/softgpu/check/barrier.c \
+	src/softgpu/check/cell.h \
 	src/softgpu/check/check.c \
 	src/softgpu/check/check.h \
 	src/softgpu/check/global.c \
-	src/softgpu/check/guard.c \
-	src/softgpu/check/guard.h \
+	src/softgpu/check/host_access.c \
+	src/softgpu/check/host_access.h \
+	src/softgpu/check/lanes.c \
 	src/softgpu/check/lds.c \
 	src/softgpu/check/marks.c \
+	src/softgpu/check/notes.c \
+	src/softgpu/check/notes.h \
 	src/softgpu/check/origin.c \
 	src/softgpu/check/origin.h \
+	src/softgpu/check/race.c \
 	src/softgpu/check/region.c \
 	src/softgpu/check/region.h \
 	src/softgpu/check/report.c \
 	src/softgpu/check/report.h \
+	src/softgpu/check/runtime.c \
+	src/softgpu/check/segfault.c \
+	src/softgpu/check/segfault.h \
 	src/softgpu/check/shadow.h \
+	src/softgpu/check/slab.c \
 	src/softgpu/check/stack.c \
 	src/softgpu/check/taint.c \
 	src/softgpu/check/taint_scalar.c \
+	src/softgpu/check/totals.c \
+	src/softgpu/check/totals.h \
+	src/softgpu/check/variables.c \
+	src/softgpu/check/variables.h \
+	src/softgpu/check/waits.c \
 	src/softgpu/check/wire.h \
 	src/softgpu/check/work.c \
 	src/softgpu/check/work.h

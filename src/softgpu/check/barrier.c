@@ -11,26 +11,33 @@ static const char kind[] = "barrier";
 /* Guards the counts of grid barriers in every dispatch_shadow. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
-static void report_other_barrier(const struct wave *wave, const struct inst *inst, u32 lane,
-				 const char *problem, u64 other_pc)
+static void report_other_barrier(const struct location *location, const char *problem, u64 other_pc)
 {
-	const struct location location = shadow_location(wave, inst, lane);
-
-	if (!report_begin(kind, &location))
+	if (!report_begin(kind, location))
 		return;
 	report_text("%s", problem);
-	report_location(&location);
+	report_location(location);
 	report_text("\n  the other barrier is at ");
 	report_pc(other_pc);
 	report_end();
 }
 
+/*
+ * The hardware has one barrier, whichever instruction waits at it, and assembly code makes use of
+ * that. So different instructions are a fault only if some waves then pass fewer barriers.
+ */
 static void release_if_all_arrived(struct group_shadow *group_shadow)
 {
 	if (!group_shadow->waves_waiting ||
 	    group_shadow->waves_waiting + group_shadow->waves_ended <
 		    group_shadow->group->wave_count)
 		return;
+	if (group_shadow->mismatch.other_pc &&
+	    group_shadow->waves_ended > group_shadow->mismatch.waves_ended)
+		report_other_barrier(&group_shadow->mismatch.location,
+				     "threads of one block wait at different barriers",
+				     group_shadow->mismatch.other_pc);
+	race_pass_barrier(group_shadow);
 	group_shadow->waves_waiting = 0;
 	group_shadow->barrier_pc = 0;
 	lds_begin_phase(group_shadow);
@@ -45,16 +52,22 @@ void barrier_arrive(struct wave *wave, const struct inst *inst)
 	 * OpenMP regions are not checked, because their main thread and workers meet at different
 	 * barriers.
 	 */
-	const bool checked = exec && !group_shadow->work->on_private_stream;
+	const bool checked = exec && !group_shadow->work->construct_begin;
 
-	if (checked && shadow->barrier_pc && exec & ~shadow->barrier_lanes)
-		report_other_barrier(wave, inst, __builtin_ctzll(exec & ~shadow->barrier_lanes),
+	if (checked && shadow->barrier_pc && exec & ~shadow->barrier_lanes) {
+		const struct location location =
+			shadow_location(wave, inst, __builtin_ctzll(exec & ~shadow->barrier_lanes));
+
+		report_other_barrier(&location,
 				     "a thread comes to a barrier, and has missed the one before",
 				     shadow->barrier_pc);
-	else if (checked && group_shadow->barrier_pc && group_shadow->barrier_pc != pc)
-		report_other_barrier(wave, inst, __builtin_ctzll(exec),
-				     "threads of one block wait at different barriers",
-				     group_shadow->barrier_pc);
+	} else if (checked && group_shadow->barrier_pc && group_shadow->barrier_pc != pc &&
+		   !group_shadow->mismatch.other_pc) {
+		group_shadow->mismatch.location =
+			shadow_location(wave, inst, __builtin_ctzll(exec));
+		group_shadow->mismatch.other_pc = group_shadow->barrier_pc;
+		group_shadow->mismatch.waves_ended = group_shadow->waves_ended;
+	}
 	if (exec) {
 		group_shadow->barrier_pc = shadow->barrier_pc = pc;
 		shadow->barrier_lanes = exec;
@@ -88,6 +101,7 @@ void barrier_arrive_in_grid(struct wave *wave, const struct inst *inst)
 	group_shadow->active = true;
 	if (wave->awaits_gws || !wave_exec(wave))
 		return;
+	race_arrive_in_grid(group_shadow);
 	pthread_mutex_lock(&lock);
 	if (++group_shadow->grid_barriers > dispatch_shadow->most_reached) {
 		dispatch_shadow->most_reached = group_shadow->grid_barriers;

@@ -1,13 +1,19 @@
-/* The checker's entry points for the runtime, the scheduler and the interpreter. */
+/* The checker's entry points for the scheduler and the interpreter. */
 #include "check.h"
 
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "guard.h"
+#include "host_access.h"
+#include "segfault.h"
 #include "shadow.h"
-#include "softgpu/driver/interpose.h"
 #include "softgpu/host.h"
+#include "totals.h"
+
+/* ROCr's own kernels, with which it copies, have their code right after a header of this size. */
+enum {
+	ROCR_KERNEL_HEADER = 256
+};
 
 /*
  * The process that has opened the GPU. A forked child inherits the allocations, and must not report
@@ -22,15 +28,19 @@ struct location shadow_location(const struct wave *wave, const struct inst *inst
 	const struct placement at = launch_place(launch, group_shadow->group->index, 0);
 	const u32 thread = wave->shadow->index * wave->width + lane;
 
+	const char *access = inst && inst->opcode->bytes ? access_name(inst) : NULL;
+
 	if (group_shadow->work->kind != FEMUR_TOOL_KERNEL)
 		return (struct location){ .name = work_name(group_shadow->work),
-					  .trace = &group_shadow->work->trace };
+					  .trace = &group_shadow->work->trace,
+					  .access = access };
 	return (struct location){
 		.kernel = launch->packet.kernel_object,
 		.pc = wave->pc - (inst ? inst->size : 0),
 		.block = { at.id[0], at.id[1], at.id[2] },
 		.thread = { thread % at.size[0], thread / at.size[0] % at.size[1],
 			    thread / at.size[0] / at.size[1] },
+		.access = access,
 	};
 }
 
@@ -53,44 +63,35 @@ static void step_special(struct wave *wave, const struct inst *inst)
 		break;
 	case OP_ds_gws_barrier:
 		barrier_arrive_in_grid(wave, inst);
-		break;
+		inst->unchecked(wave, inst);
+		if (!wave->awaits_gws)
+			race_leave_grid_barrier(group_shadow);
+		return;
 	case OP_s_sleep:
 	case OP_s_sleep_var:
-		group_shadow->exempt_phase = group_shadow->phase;
+		race_exempt_phase(group_shadow);
 		break;
 	default:
 		group_shadow->active = true;
 		if (inst->encoding >= ENC_VMEM && inst->to_lds)
 			lds_define(wave, inst);
+		else if (inst->opcode->kind == KIND_WAVE)
+			host_forget_accesses();
 	}
 	inst->unchecked(wave, inst);
 }
 
-/*
- * Runs a fence, and notes that the kernel may synchronize by itself. RDNA's invalidation of L0 does
- * not count, since every __syncthreads has one and it orders nothing beyond the workgroup.
- */
 static void step_fence(struct wave *wave, const struct inst *inst)
 {
-	struct work *work = wave->shadow->group_shadow->work;
-
-	if (!work->synchronizes &&
-	    (wave->family == FAMILY_RDNA4 ? inst->coherent : !strstr(inst->name, "gl0")))
-		work->synchronizes = true;
+	race_fence(wave->shadow->group_shadow);
 	inst->unchecked(wave, inst);
 }
 
-static inst_handler *choose_handler(struct inst *inst, const struct wave *wave, u64 pc)
+static inst_handler *choose_check(const struct inst *inst)
 {
-	(void)wave, (void)pc;
+	if (inst->notes.traits & (NOTE_WAITS | NOTE_FENCES))
+		return inst->notes.traits & NOTE_WAITS ? waits_wait : step_fence;
 	switch (inst->id) {
-	case OP_buffer_wbl2:
-	case OP_buffer_invl2:
-	case OP_buffer_wbinvl1:
-	case OP_buffer_wbl2_in_scope:
-	case OP_buffer_inv:
-	case OP_wbinv:
-		return step_fence;
 	case OP_s_barrier:
 	case OP_s_barrier_signal:
 	case OP_s_barrier_signal_isfirst:
@@ -114,9 +115,39 @@ static inst_handler *choose_handler(struct inst *inst, const struct wave *wave, 
 	}
 }
 
+static void step_with_operands(struct wave *wave, const struct inst *inst)
+{
+	waits_check(wave, inst);
+	inst->notes.check(wave, inst);
+}
+
+static void step_counted(struct wave *wave, const struct inst *inst)
+{
+	waits_check(wave, inst);
+	waits_issue(wave, inst);
+	inst->notes.check(wave, inst);
+	if (inst->encoding != ENC_DS)
+		race_finish(wave->shadow->group_shadow);
+}
+
+static inst_handler *choose_handler(struct inst *inst, const struct wave *wave, u64 pc)
+{
+	notes_take(inst, wave, pc);
+	inst->notes.check = choose_check(inst);
+	if (inst->encoding == ENC_SMEM || inst->encoding >= ENC_DS)
+		return step_counted;
+	for (size_t i = 0; i < ARRAY_SIZE(inst->notes.masks); i++) {
+		if (inst->notes.masks[i])
+			return step_with_operands;
+	}
+	return inst->notes.check;
+}
+
+/* Waits and cache operations have no operands, whatever their encoding suggests. */
 static void track_undefined(struct wave *wave, const struct inst *inst)
 {
-	if (inst->run != step_fence)
+	if (inst->id != OP_s_nop &&
+	    (inst->opcode->kind != KIND_SCALAR || inst->encoding < ENC_VMEM))
 		taint_step(wave, inst);
 }
 
@@ -127,6 +158,15 @@ static const struct checker_hooks instruction_hooks = { .choose_handler = choose
 							.check_lds = lds_check,
 							.check_scratch = stack_check };
 
+static void report_other_runtime(void)
+{
+	if (!report_begin(WIRE_NOT_CHECKED, &(struct location){ 0 }))
+		return;
+	report_text("kernels were launched through a runtime that is not Femur's,\n"
+		    "  so their allocations and their order are unknown");
+	report_end();
+}
+
 void check_begin_dispatch(struct dispatch *dispatch)
 {
 	struct work *work = work_of_dispatch((u64)dispatch->launch.packet.kernarg_address);
@@ -135,12 +175,17 @@ void check_begin_dispatch(struct dispatch *dispatch)
 	dispatch->dispatch_shadow->work = work;
 	dispatch->dispatch_shadow->fewest_passed = UINT32_MAX;
 	work->kernel = dispatch->launch.packet.kernel_object;
-	guard_unprotect();
+	race_begin_dispatch(dispatch->dispatch_shadow);
+	if (work->id && work->kind == FEMUR_TOOL_KERNEL)
+		totals_count_kernel();
+	if (!work->id && dispatch->launch.kernel.entry_offset != ROCR_KERNEL_HEADER)
+		report_other_runtime();
+	host_begin_gpu_work();
 }
 
 void check_end_dispatch(struct dispatch *dispatch)
 {
-	guard_reprotect(dispatch->dispatch_shadow->work, true);
+	host_end_gpu_work(dispatch->dispatch_shadow->work, true);
 	free(dispatch->dispatch_shadow);
 }
 
@@ -157,6 +202,7 @@ static void begin_wave(struct group_shadow *group_shadow, u32 index)
 	shadow->barrier_pc = 0;
 	shadow->group_shadow = group_shadow;
 	shadow->index = index;
+	waits_begin_wave(&shadow->scoreboard);
 }
 
 void check_enter_group(struct dispatch *dispatch, struct group *group,
@@ -175,84 +221,15 @@ void check_enter_group(struct dispatch *dispatch, struct group *group,
 	group_shadow->group = group;
 	group_shadow->dispatch_shadow = dispatch->dispatch_shadow;
 	group_shadow->work = dispatch->dispatch_shadow->work;
-	group_shadow->last_compared = group_shadow->grid_barriers = group_shadow->waves_waiting =
-		group_shadow->waves_ended = 0;
-	group_shadow->barrier_pc = 0;
+	group_shadow->grid_barriers = group_shadow->waves_waiting = group_shadow->waves_ended = 0;
+	group_shadow->barrier_pc = group_shadow->mismatch.other_pc = 0;
 	group_shadow->active = true;
+	race_begin_group(group_shadow);
 	lds_begin_group(group_shadow);
 	wave_count = launch_place(group->launch, group->index, 0).wave_count;
 	for (u32 i = 0; i < wave_count; i++)
 		begin_wave(group_shadow, i);
 }
-
-static void allocate(const void *base, size_t size, enum femur_tool_memory kind, const char *name,
-		     int device)
-{
-	struct region *region = region_allocate(base, size, kind, name);
-
-	(void)device;
-	if (region_on_host(region))
-		guard_prepare(region);
-}
-
-static void release(const void *base, const struct femur_tool_stream *stream)
-{
-	struct region *region = region_free(base, stream);
-
-	if (region && region_on_host(region))
-		guard_forget(region);
-}
-
-static void end_work(void)
-{
-	const struct work *work = work_end();
-
-	if (work)
-		guard_wait_for_work(work);
-}
-
-static void await(const struct femur_tool_stream *stream, const void *point)
-{
-	work_await(stream, point);
-	if (!stream)
-		guard_after_host_wait();
-}
-
-static void finish_stream(const struct femur_tool_stream *stream)
-{
-	work_finish_stream(stream);
-	guard_after_host_wait();
-}
-
-static void finish_device(int device)
-{
-	work_finish_device(device);
-	guard_after_host_wait();
-}
-
-static void lose_order(void)
-{
-	work_lose_order();
-	guard_after_host_wait();
-}
-
-EXPORT const struct femur_tool femur_softgpu_checker = {
-	.needs_separate_allocations = true,
-	.code_load = report_load_code,
-	.code_unload = report_unload_code,
-	.memory_allocate = allocate,
-	.memory_export = region_share,
-	.memory_free = release,
-	.submit_begin = work_begin,
-	.submit_end = end_work,
-	.dispatch = work_add_dispatch,
-	.dma_copy = work_add_transfer,
-	.stream_record = work_record,
-	.stream_await = await,
-	.stream_finished = finish_stream,
-	.device_finished = finish_device,
-	.order_unknown = lose_order,
-};
 
 bool check_keeps_addresses(u64 start, u64 size)
 {
@@ -261,16 +238,19 @@ bool check_keeps_addresses(u64 start, u64 size)
 
 void check_start(void)
 {
-	/* The first stack trace loads the unwinder, which must not happen in a signal handler. */
-	stack_trace_take(&(struct stack_trace){ 0 });
 	owner = getpid();
-	guard_start();
+	totals_open();
+	host_access_start();
+	segfault_start();
 }
 
-static void report_leaks(int status, void *unused)
+static void report_at_exit(int status, void *unused)
 {
 	(void)status, (void)unused;
-	if (owner == getpid())
+	if (owner != getpid())
+		return;
+	host_finish();
+	if (getenv(FEMUR_CHECK_LEAKS_VARIABLE))
 		region_report_leaks();
 }
 
@@ -278,8 +258,8 @@ static void report_leaks(int status, void *unused)
  * A function that is registered this early runs after the destructors of the program and its
  * libraries.
  */
-__attribute__((constructor)) static void register_leak_report(void)
+__attribute__((constructor)) static void register_exit_report(void)
 {
-	if (getenv(FEMUR_CHECK_LEAKS_VARIABLE))
-		on_exit(report_leaks, NULL);
+	if (getenv(FEMUR_CHECK_VARIABLE))
+		on_exit(report_at_exit, NULL);
 }

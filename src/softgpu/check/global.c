@@ -5,49 +5,29 @@
 #include <inttypes.h>
 
 #include "check.h"
-#include "guard.h"
+#include "host_access.h"
 #include "shadow.h"
 #include "softgpu/wave/vreg.h"
-
-/* The access that one instruction or one DMA copy makes to one region. */
-struct checked_access {
-	struct region *region;
-	struct work *work;
-	/* An atomic counts as a read, since two of them do not race. */
-	bool writes;
-	const char *name;
-	u64 bytes;
-	/* This is NULL for a copy engine's access. */
-	struct wave *wave;
-	const struct inst *inst;
-	u32 lane;
-	u32 *last_compared;
-	/* The address that `lane` accesses. */
-	u64 address;
-};
-
-static const char to_host[] = "reaches the host";
 
 static struct location location_of(const struct checked_access *checked)
 {
 	if (checked->wave)
 		return shadow_location(checked->wave, checked->inst, checked->lane);
-	return (struct location){ .name = "a copy", .trace = &checked->work->trace };
+	return (struct location){ .name = "a copy",
+				  .trace = &checked->work->trace,
+				  .access = checked->name };
 }
 
-static __attribute__((cold)) void report_access(const struct checked_access *checked,
-						const char *kind, u64 address,
-						const struct work *conflicting, const char *verb)
+void global_report(const struct checked_access *checked, const char *kind, u64 address,
+		   const struct work *conflicting, const char *verb)
 {
 	const struct location location = location_of(checked);
 
 	if (!report_begin(kind, &location))
 		return;
 	report_access_size(checked->name, checked->bytes);
-	if (conflicting) {
-		report_text(" on ");
+	if (conflicting)
 		work_report_stream(checked->work);
-	}
 	report_location(&location);
 	if (conflicting)
 		work_report(conflicting, verb);
@@ -55,134 +35,67 @@ static __attribute__((cold)) void report_access(const struct checked_access *che
 	report_end();
 }
 
-/* Checks that the GPU can reach the address. If it cannot, this reports that and returns false. */
-static bool check_reachable(struct checked_access *checked, struct tlb *tlb, u64 address,
-			    enum access access)
+static void report_fault(const struct checked_access *checked, const char *kind)
 {
-	const struct region *region = checked->region;
-	const struct work *work = checked->work;
-	const char *kind = "invalid access";
-
-	if (!(region && region->unmapped) && vm_find(tlb, address, access)) {
-		/*
-		 * Memory that is freed in a stream's order is still valid for work that comes
-		 * before the free.
-		 */
-		if (region && region->freed && work_unordered(work->id, &region->freed_after))
-			report_access(checked, "use after free", address, NULL, NULL);
-		return true;
-	}
-	if (region && region->freed)
-		kind = "use after free";
-	else if (!region && (checked->region = region_near(address)))
-		kind = "out of bounds";
-	report_access(checked, kind, address, NULL, NULL);
-	return false;
+	global_report(checked, kind, checked->address, NULL, NULL);
 }
 
 /*
- * Lanes with consecutive addresses are stamped together, so this works out which of them hit the
- * address.
+ * Finds the region and the range of the address. If the GPU cannot reach it, this reports that and
+ * returns false.
  */
-static void report_race(struct checked_access checked, u64 address, const struct work *conflicting,
-			const char *verb)
+static bool locate(struct checked_access *checked, struct tlb *tlb, enum access access)
 {
-	if (checked.wave && address > checked.address)
-		checked.lane += (address - checked.address) / checked.bytes;
-	report_access(&checked, "missing synchronization", address, conflicting, verb);
-}
+	struct region *region = region_find(checked->address);
+	const bool gone = region && region->unmapped;
 
-/* Reports a race if the work in the stamp is not ordered with this access. */
-static __attribute__((noinline)) void check_conflict(const struct checked_access *checked, u64 cell,
-						     u32 stamp, const char *verb)
-{
-	const struct work *work = checked->work;
-	const struct work *conflicting = work_unordered(stamp >> STAMP_SHIFT, &work->clock);
-
-	/*
-	 * Both directions are tested, since threads may submit work in another order than that of
-	 * its ids.
-	 */
-	if (conflicting && work_unordered(work->id, &conflicting->clock))
-		report_race(*checked, checked->region->start + cell * 4 + __builtin_ctz(stamp),
-			    conflicting, verb);
-	*checked->last_compared = stamp >> STAMP_SHIFT;
-}
-
-/* A quick test of whether the stamp belongs to other work that may be unordered with this work. */
-INLINE bool may_conflict(u32 stamp, u32 id, u32 ordered_up_to, u32 last_compared)
-{
-	u32 other = stamp >> STAMP_SHIFT;
-
-	return (other > ordered_up_to) & (other != id) & (other != last_compared);
-}
-
-INLINE void stamp_cell(const struct checked_access *checked, u64 cell, u32 bytes, u32 id,
-		       u32 ordered_up_to)
-{
-	u32 *writer = &checked->region->writers[cell], *reader = &checked->region->readers[cell];
-	u32 *own = checked->writes ? writer : reader, stamp = id << STAMP_SHIFT | bytes;
-
-	/* This work has already stamped these bytes. */
-	if ((*own | bytes) == *own && *own >> STAMP_SHIFT == id)
-		return;
-	if (may_conflict(*writer, id, ordered_up_to, *checked->last_compared) && *writer & bytes)
-		check_conflict(checked, cell, *writer, "written");
-	if (checked->writes && may_conflict(*reader, id, ordered_up_to, *checked->last_compared) &&
-	    *reader & bytes)
-		check_conflict(checked, cell, *reader, "read");
-	*own = *own >> STAMP_SHIFT == id ? *own | bytes : stamp;
-}
-
-/* Stamps a run of whole dwords at once. If one may conflict, it stamps none and returns false. */
-INLINE bool stamp_quickly(const struct checked_access *checked, u64 first, u64 count, u32 id,
-			  u32 ordered_up_to)
-{
-	u32 *writers = checked->region->writers + first,
-	    *readers = checked->region->readers + first;
-	u32 *own = checked->writes ? writers : readers, stamp = id << STAMP_SHIFT | STAMP_BYTES;
-	const u32 *second = checked->writes ? readers : writers,
-		  last_compared = *checked->last_compared;
-	u32 conflicts = 0, differs = 0;
-
-#pragma omp simd reduction(| : conflicts, differs)
-	for (u64 i = 0; i < count; i++) {
-		conflicts |= may_conflict(writers[i], id, ordered_up_to, last_compared) |
-			     may_conflict(second[i], id, ordered_up_to, last_compared);
-		differs |= own[i] ^ stamp;
-	}
-	if (conflicts)
+	checked->region = region;
+	checked->range = gone && !region_borrows_pages(region)
+				 ? NULL
+				 : vm_find(tlb, checked->address, access);
+	if (!checked->range) {
+		if (!region)
+			checked->region = region_near(checked->address);
+		report_fault(checked, region && region->freed	   ? "use after free"
+				      : !region && checked->region ? "out of bounds"
+								   : "invalid access");
 		return false;
-	for (u64 i = 0; i < count && differs; i++)
-		own[i] = stamp;
+	}
+	/*
+	 * ROCr may leave pages open to the GPU after they are unregistered. Anything that it maps
+	 * there anew is a buffer, and the runtime pins pages for a copy without telling us.
+	 */
+	if (gone && region->only_registration && checked->work->kind == FEMUR_TOOL_KERNEL &&
+	    checked->address - region->allocation.base < region->allocation.size &&
+	    !vm_overlaps_buffer(checked->address, 1))
+		report_fault(checked, "use after free");
+	if (gone)
+		checked->region = NULL;
+	/* Memory that is freed in a stream's order is still valid for work that comes before. */
+	else if (region && region->freed && work_unordered(checked->work->id, &region->freed_after))
+		report_fault(checked, "use after free");
+	else if (region && region->users)
+		region->users->after[checked->work->stream % CLOCK_STREAMS] = checked->work->id;
 	return true;
 }
 
-INLINE void stamp_bytes(const struct checked_access *checked, u64 address, u64 size, u32 id)
+/* Returns whether the region's cells are to be checked, having prepared for that. */
+static bool begin_stamps(struct checked_access *checked)
 {
-	const u64 offset = address - checked->region->start;
-	const u32 ordered_up_to = checked->work->ordered_up_to;
-
-	if (region_on_host(checked->region))
-		guard_note_access(checked->region, address, size, id, checked->writes);
-	if (size >= 32 && (offset | size) % 4 == 0 &&
-	    stamp_quickly(checked, offset / 4, size / 4, id, ordered_up_to))
-		return;
-	for (u64 cell = offset / 4; cell <= (offset + size - 1) / 4; cell++)
-		stamp_cell(checked, cell,
-			   (offset | size) % 4 ? bytes_in_dword(cell, offset, size) : STAMP_BYTES,
-			   id, ordered_up_to);
+	if (!checked->work->id || !checked->region || !checked->region->writers)
+		return false;
+	race_begin(checked);
+	return true;
 }
 
-/* Returns the work's id, or 0 if its order is not checked. */
-INLINE u32 id_of(const struct work *work)
+/* A kernel that uses flags may wait for the host to write managed memory. */
+INLINE u16 *marks_of(const struct checked_access *checked)
 {
-	return work->synchronizes ? 0 : work->id;
-}
+	const struct region *region = checked->region;
 
-INLINE u16 *marks_of(const struct region *region)
-{
-	return region && !region->shared ? region->marks : NULL;
+	return region && !region->shared && !(region_on_host(region) && checked->work->uses_flags)
+		       ? region->marks
+		       : NULL;
 }
 
 /*
@@ -221,15 +134,20 @@ INLINE u64 lanes_continued(const struct transfer *transfer, u32 bytes)
 /* Stamps the accesses of lanes that lie within the region, and moves their marks. */
 INLINE void record_lanes(struct checked_access *checked, const struct transfer *transfer, u64 lanes)
 {
-	const struct region *region = checked->region;
-	const u32 id = id_of(checked->work), bytes = checked->bytes;
+	struct region *region = checked->region;
+	const bool stamps = begin_stamps(checked);
+	const u32 bytes = checked->bytes;
 	const u64 *address = transfer->address;
 	const u64 continued = lanes_continued(transfer, bytes) & lanes >> 1;
-	u16 *marks = marks_of(region);
+	u16 *marks = marks_of(checked);
 	bool plain = has(transfer->inst, LOADS) || !(lanes & shadow_stored(transfer));
 	u64 last = 0;
 	u32 last_count = 0;
 
+	if (stamps && checked->writes && !transfer->consecutive)
+		race_compare_lanes(checked, lanes);
+	else if (!stamps)
+		race_check_unknown(checked);
 	for (u64 left = lanes; left;) {
 		const u32 lane = __builtin_ctzll(left);
 		const u32 count = 1 + __builtin_ctzll(~(continued >> lane));
@@ -240,14 +158,16 @@ INLINE void record_lanes(struct checked_access *checked, const struct transfer *
 		last_count = count;
 		checked->address = last = address[lane];
 		checked->lane = lane;
-		if (id)
-			stamp_bytes(checked, last, (u64)count * bytes, id);
+		if (region->watch)
+			host_note_access(region, last, (u64)count * bytes, checked->work);
+		if (stamps)
+			race_check(checked, (u64)count * bytes);
 		if (marks && plain)
-			plain = define_or_test(marks, last - region->start, (u64)count * bytes,
-					       checked->writes);
+			plain = define_or_test(marks, last - region->origin, (u64)count * bytes,
+					       has(transfer->inst, STORES));
 	}
 	if (marks && !plain)
-		marks_move(transfer, lanes, marks, region->start, region);
+		marks_move(transfer, lanes, marks, region->origin, region);
 }
 CLONE_FOR_SIMD(record_lanes,
 	       (struct checked_access * checked, const struct transfer *transfer, u64 lanes),
@@ -262,7 +182,7 @@ static void check_store_to_host(const struct transfer *transfer, u64 lanes)
 
 		if (undefined_lanes && mark_is_computed(mark))
 			taint_use(transfer->wave, transfer->inst, __builtin_ctzll(undefined_lanes),
-				  mark, to_host);
+				  mark, REACHES_HOST);
 	}
 }
 
@@ -281,40 +201,90 @@ CLONE_ALL(u64, return, lanes_within, (const struct transfer *transfer, u64 start
 	  (transfer, start, end))
 
 /*
+ * Returns whether a correct program may make this access, though it does not lie wholly within the
+ * region. Mappings of virtual memory may adjoin, and a compiler may widen a load of a variable.
+ */
+static bool may_overhang(const struct checked_access *checked)
+{
+	const struct allocation *allocation = &checked->region->allocation;
+	const u64 address = checked->address;
+
+	if (address >= allocation->base + allocation->size ||
+	    address + checked->bytes <= allocation->base)
+		return false;
+	return allocation->kind == FEMUR_TOOL_VIRTUAL_MEMORY ||
+	       (allocation->kind == FEMUR_TOOL_VARIABLE && !checked->writes) ||
+	       (address % sizeof(u32) == 0 && may_be_widened(checked->inst));
+}
+
+/* Variables have no room between them, so this looks for lanes that run on from one into the next.
+ */
+static u64 lanes_running_out(const struct checked_access *checked, u64 inside, u64 lanes)
+{
+	const struct allocation *allocation = &checked->region->allocation;
+	const u64 *address = checked->transfer->address, end = allocation->base + allocation->size;
+
+	FOR_LANES_IN (lane, inside << 1 & lanes & ~inside) {
+		if (address[lane] == end && address[lane - 1] + checked->bytes == end)
+			return 1ull << lane;
+	}
+	return 0;
+}
+
+/* Checks the lanes that lie in the region of the first, and returns them like the next function. */
+static u64 check_in_region(struct checked_access *checked, u64 lanes)
+{
+	const struct transfer *transfer = checked->transfer;
+	struct region *region = checked->region;
+	const struct allocation *allocation = &region->allocation;
+	const u64 inside = lanes & BEST(lanes_within)(transfer, allocation->base,
+						      allocation->base + allocation->size);
+	u64 beyond;
+
+	if (!flag(inside, checked->lane)) {
+		if (region->watch)
+			host_forget_accesses();
+		if (may_overhang(checked))
+			return 1ull << checked->lane;
+		report_fault(checked, "out of bounds");
+		beyond = BEST(lanes_within)(transfer, region->start, region->end) & ~inside;
+		return flag(beyond, checked->lane) ? beyond & lanes : 0;
+	}
+	if (allocation->kind == FEMUR_TOOL_KERNEL_HEAP)
+		slab_check(transfer, inside, region, checked->range->to_host);
+	BEST(record_lanes)(checked, transfer, inside);
+	if (allocation->kind == FEMUR_TOOL_VARIABLE &&
+	    (beyond = lanes_running_out(checked, inside, lanes))) {
+		checked->lane = __builtin_ctzll(beyond);
+		checked->address = transfer->address[checked->lane];
+		report_fault(checked, "out of bounds");
+	}
+	return inside;
+}
+
+/*
  * Checks the lanes that lie in the same allocation or mapping as the first, and returns them.
  * Returns 0 if the first lane's access must be skipped.
  */
-static u64 check_lanes_in_region(struct checked_access *checked, const struct transfer *transfer,
-				 u64 lanes)
+static u64 check_from_first(struct checked_access *checked, u64 lanes)
 {
-	const enum access access = has(transfer->inst, LOADS) ? ACCESS_READ : ACCESS_WRITE;
-	const u64 address = transfer->address[checked->lane];
-	struct region *region = checked->region = region_find(address);
+	const struct transfer *transfer = checked->transfer;
 	const struct range *range;
-	u64 handled, out_of_bounds;
+	u64 handled;
 
-	if (!check_reachable(checked, transfer->wave->tlb, address, access))
+	checked->address = transfer->address[checked->lane];
+	if (!locate(checked, checked->wave->tlb, checked->writes ? ACCESS_WRITE : ACCESS_READ))
 		return 0;
-	range = vm_find(transfer->wave->tlb, address, access);
-	if (!region) {
-		handled = BEST(lanes_within)(transfer, range->start, range->start + range->size);
-		handled = (handled & lanes) | 1ull << checked->lane;
-	} else {
-		const struct allocation *allocation = &region->allocation;
-
-		handled = lanes & BEST(lanes_within)(transfer, allocation->base,
-						     allocation->base + allocation->size);
-		if (!flag(handled, checked->lane)) {
-			report_access(checked, "out of bounds", address, NULL, NULL);
-			out_of_bounds =
-				BEST(lanes_within)(transfer, region->start, region->end) & ~handled;
-			return flag(out_of_bounds, checked->lane) ? out_of_bounds & lanes : 0;
-		}
-		BEST(record_lanes)(checked, transfer, handled);
-	}
-	if (access == ACCESS_WRITE && !range->home && shadow_stored(transfer))
-		check_store_to_host(transfer, handled);
-	return handled;
+	range = checked->range;
+	if (checked->writes && !range->home && lanes & shadow_stored(transfer))
+		check_store_to_host(transfer,
+				    lanes & BEST(lanes_within)(transfer, range->start,
+							       range->start + range->size));
+	if (checked->region)
+		return check_in_region(checked, lanes);
+	race_check_unknown(checked);
+	handled = BEST(lanes_within)(transfer, range->start, range->start + range->size);
+	return (handled & lanes) | 1ull << checked->lane;
 }
 
 u64 global_check(const struct transfer *transfer, u64 lanes)
@@ -322,24 +292,23 @@ u64 global_check(const struct transfer *transfer, u64 lanes)
 	const struct inst *inst = transfer->inst;
 	struct group_shadow *group_shadow = transfer->wave->shadow->group_shadow;
 	struct checked_access checked = { .work = group_shadow->work,
-					  .writes = has(inst, STORES),
+					  .writes = !has(inst, LOADS),
 					  .name = access_name(inst),
 					  .bytes = inst->opcode->bytes,
 					  .wave = transfer->wave,
 					  .inst = inst,
-					  .last_compared = &group_shadow->last_compared };
+					  .transfer = transfer };
 	u64 skipped = 0;
 
 	/* Such a stride means scratch memory, which stack.c has already checked. */
 	if (transfer->stride != sizeof(u32))
 		return lanes;
 	group_shadow->active = true;
-	if (inst->coherent && inst->opcode->kind != KIND_ATOMIC &&
-	    !group_shadow->work->synchronizes)
-		group_shadow->work->synchronizes = true;
+	if ((inst->notes.traits & (NOTE_POLLS | NOTE_FLAG)) == NOTE_POLLS)
+		race_exempt_phase(group_shadow);
 	for (u64 left = lanes; left;) {
 		u32 lane = checked.lane = __builtin_ctzll(left);
-		u64 handled = check_lanes_in_region(&checked, transfer, left);
+		u64 handled = check_from_first(&checked, left);
 
 		skipped |= (u64)!handled << lane;
 		left &= ~(handled | 1ull << lane);
@@ -351,19 +320,22 @@ u64 global_check(const struct transfer *transfer, u64 lanes)
 
 /*
  * Marks what a scalar load reads. A compiler widens such loads, so a dword past the end of the
- * allocation is only marked as undefined, and is reported if it is used.
+ * allocation is only marked as undefined, and is reported if it is used. It may merge the loads of
+ * two variables.
  */
 static void mark_scalars(const struct checked_access *checked, u64 address)
 {
 	const struct region *region = checked->region;
 	const u64 end = region->allocation.base + region->allocation.size;
-	const u16 *marks = marks_of(region);
+	const u16 *marks = marks_of(checked);
 	struct shadow *shadow = checked->wave->shadow;
 
+	if (region->allocation.kind == FEMUR_TOOL_VARIABLE)
+		return;
 	for (u32 i = 0; i < checked->bytes / 4; i++) {
 		u64 at = address + i * sizeof(u32);
 		u16 mark = at >= end ? MARK_UNWRITTEN
-			   : marks   ? marks[(at - region->start) / 4]
+			   : marks   ? marks[(at - region->origin) / 4]
 				     : MARK_DEFINED;
 
 		if (mark == MARK_UNWRITTEN && checked->work->kind == FEMUR_TOOL_KERNEL)
@@ -382,35 +354,37 @@ bool global_check_scalar(struct wave *wave, const struct inst *inst, u64 address
 {
 	struct group_shadow *group_shadow = wave->shadow->group_shadow;
 	const u64 exec = wave_exec(wave);
-	struct region *region = region_find(address);
-	struct checked_access checked = { region,
-					  group_shadow->work,
-					  false,
-					  "a read",
-					  bytes,
-					  wave,
-					  inst,
-					  exec ? __builtin_ctzll(exec) : 0,
-					  &group_shadow->last_compared,
-					  address };
+	struct checked_access checked = { .work = group_shadow->work,
+					  .name = access_name(inst),
+					  .bytes = bytes,
+					  .wave = wave,
+					  .inst = inst,
+					  .lane = __builtin_ctzll(exec ?: 1),
+					  .address = address };
+	struct region *region;
 	u64 end;
 
 	group_shadow->active = true;
 	/* A scalar load runs even when no lane is active, and its address may then be anything. */
-	if (!bytes || (!exec && vm_find(wave->tlb, address, ACCESS_READ)))
+	if (!bytes || (!exec && vm_find(wave->tlb, address, ACCESS_READ))) {
+		if ((region = region_find(address)) && !region->unmapped && region->watch)
+			host_forget_accesses();
 		return true;
-	if (!check_reachable(&checked, wave->tlb, address, ACCESS_READ))
+	}
+	if (!locate(&checked, wave->tlb, ACCESS_READ))
 		return false;
-	if (!region)
+	if (!(region = checked.region))
 		return true;
 	end = region->allocation.base + region->allocation.size;
 	if (address >= end || address + 4 <= region->allocation.base ||
-	    address + bytes > region->end) {
-		report_access(&checked, "out of bounds", address, NULL, NULL);
+	    (address + bytes > region->end && !region_borrows_pages(region))) {
+		report_fault(&checked, "out of bounds");
 		return address + bytes <= region->end;
 	}
-	if (id_of(group_shadow->work))
-		stamp_bytes(&checked, address, MIN(bytes, end - address), group_shadow->work->id);
+	if (region->watch)
+		host_note_access(region, address, MIN(bytes, end - address), checked.work);
+	if (begin_stamps(&checked))
+		race_check(&checked, MIN(bytes, end - address));
 	mark_scalars(&checked, address);
 	return true;
 }
@@ -418,14 +392,14 @@ bool global_check_scalar(struct wave *wave, const struct inst *inst, u64 address
 static void copy_marks(const struct checked_access *reader, const struct checked_access *writer,
 		       u64 to, u64 from, bool reaches_host)
 {
-	const u16 *sources = marks_of(reader->region);
-	u16 *targets = marks_of(writer->region);
+	const u16 *sources = marks_of(reader);
+	u16 *targets = marks_of(writer);
 	const u64 size = reader->bytes;
 
 	if (targets)
-		to -= writer->region->start;
+		to -= writer->region->origin;
 	if (sources)
-		from -= reader->region->start;
+		from -= reader->region->origin;
 	if (!sources || define_or_test((u16 *)sources, from, size, false)) {
 		if (targets)
 			define_or_test(targets, to, size, true);
@@ -437,14 +411,14 @@ static void copy_marks(const struct checked_access *reader, const struct checked
 		part = MIN(size - done, 4 - (to + done) % 4);
 		if (sources[(from + done + part - 1) / 4] == MARK_DEFINED)
 			mark = MARK_DEFINED;
-		if (targets) {
-			marks_store(&targets[(to + done) / 4], mark, part == 4);
-		} else if (reaches_host && mark_is_computed(mark)) {
+		if (reaches_host && mark_is_computed(mark)) {
 			const struct location location = location_of(reader);
 
-			origin_report(mark, to_host, &location);
-			return;
+			origin_report(mark, REACHES_HOST, &location);
+			reaches_host = false;
 		}
+		if (targets)
+			marks_store(&targets[(to + done) / 4], mark, part == 4);
 	}
 }
 
@@ -456,34 +430,41 @@ static _Thread_local bool copy_ends;
  * Checks the source or the destination of a copy. The runtime has already checked the bounds of the
  * allocations that it knows.
  */
-static bool check_copy_operand(struct checked_access *checked, struct tlb *tlb, u64 address)
+static bool check_copy_operand(struct checked_access *checked, struct tlb *tlb)
 {
-	if (!check_reachable(checked, tlb, address, checked->writes ? ACCESS_WRITE : ACCESS_READ))
+	const struct allocation *allocation;
+
+	if (!locate(checked, tlb, checked->writes ? ACCESS_WRITE : ACCESS_READ))
 		return false;
-	if (checked->region && address + checked->bytes > checked->region->end)
+	if (!checked->region)
+		return true;
+	allocation = &checked->region->allocation;
+	if (checked->address < allocation->base ||
+	    checked->address + checked->bytes > allocation->base + allocation->size)
 		checked->region = NULL;
-	if (checked->region && id_of(checked->work))
-		stamp_bytes(checked, address, checked->bytes, checked->work->id);
+	if (checked->region && checked->region->watch)
+		host_note_access(checked->region, checked->address, checked->bytes, checked->work);
+	if (begin_stamps(checked))
+		race_check(checked, checked->bytes);
 	return true;
 }
 
 bool check_begin_copy(struct tlb *tlb, u64 to, u64 from, u64 size)
 {
 	struct work *work = copying = work_of_transfer(to, from, size, &copy_ends);
-	u32 last_compared = 0;
-	struct checked_access reader = { region_find(from), work, false,
-					 "a read",	    size, .last_compared = &last_compared };
-	struct checked_access writer = { region_find(to), work, true,
-					 "a write",	  size, .last_compared = &last_compared };
+	struct checked_access reader = { NULL, work, false, "a read", size, .address = from };
+	struct checked_access writer = { NULL, work, true, "a write", size, .address = to };
+	bool valid;
 
-	guard_unprotect();
-	if (!check_copy_operand(&reader, tlb, from) || !check_copy_operand(&writer, tlb, to))
+	host_begin_gpu_work();
+	valid = check_copy_operand(&reader, tlb);
+	if (!check_copy_operand(&writer, tlb) || !valid)
 		return false;
-	copy_marks(&reader, &writer, to, from, !vm_find(tlb, to, ACCESS_WRITE)->home);
+	copy_marks(&reader, &writer, to, from, !writer.range->home);
 	return true;
 }
 
 void check_end_copy(void)
 {
-	guard_reprotect(copying, copy_ends);
+	host_end_gpu_work(copying, copy_ends);
 }

@@ -1,7 +1,7 @@
 /*
  * Checks accesses to LDS: their bounds, whether the data is defined, and races between waves. A
  * race is two accesses within one phase, which is the time between two barriers. The lanes of one
- * wave run in step, and so never race.
+ * wave run in step, and so race only within one instruction.
  */
 #include <inttypes.h>
 
@@ -11,12 +11,15 @@
 
 /*
  * A stamp describes the latest access to a dword. From the top bit down, it holds the phase, the
- * wave, whether the access was atomic, and a bit for each byte that was accessed.
+ * wave, whether several waves have stored the same value, whether the access was atomic, and a bit
+ * for each byte that was accessed.
  */
 enum {
+	STAMP_BYTES = ALL_BYTES,
 	STAMP_ATOMIC = 1 << 4,
-	WAVE_SHIFT = 5,
-	PHASE_SHIFT = 11,
+	STAMP_SAME_VALUE = 1 << 5,
+	WAVE_SHIFT = 6,
+	PHASE_SHIFT = 12,
 	LAST_PHASE = (1 << (32 - PHASE_SHIFT)) - 1,
 	/* This stands in the place of the wave when several waves have made the access. */
 	SEVERAL = 63 << WAVE_SHIFT
@@ -70,24 +73,14 @@ INLINE bool is_from_other_wave(u32 stamp, u32 own)
 	return (stamp ^ own) - (1 << WAVE_SHIFT) < (1 << PHASE_SHIFT) - (1 << WAVE_SHIFT);
 }
 
-static bool changes_nothing(const struct transfer *transfer, u32 lane)
-{
-	const struct wave *wave = transfer->wave;
-	u32 data[4];
-
-	for (u32 i = 0; i < ARRAY_SIZE(data); i++)
-		data[i] = wave->v[transfer->data + i][lane] >>
-			  (has(transfer->inst, HIGH_HALF) ? 16 : 0);
-	return !memcmp(data, wave->lds + transfer->address[lane], transfer->inst->opcode->bytes);
-}
-
 static __attribute__((noinline)) void report_race(const struct transfer *transfer, u32 lane,
 						  const struct lds_cell *other, const char *verb)
 {
 	const struct inst *inst = transfer->inst;
-	const struct location location = shadow_location(transfer->wave, inst, lane);
+	struct location location = shadow_location(transfer->wave, inst, lane);
 	const u32 first = field(other->stamp, PHASE_SHIFT - 1, WAVE_SHIFT) * transfer->wave->width;
 
+	location.access = NULL;
 	if (!report_begin("LDS race", &location))
 		return;
 	report_access_size(access_name(inst), inst->opcode->bytes);
@@ -119,7 +112,7 @@ INLINE void read_cell(const struct transfer *transfer, u32 lane, struct group_sh
 	const struct lds_cell *writer = &group_shadow->writers[cell];
 
 	if (__builtin_expect(is_from_other_wave(writer->stamp, own.stamp), false) &&
-	    writer->stamp & own.stamp & STAMP_BYTES)
+	    writer->stamp & own.stamp & STAMP_BYTES && !(writer->stamp & STAMP_SAME_VALUE))
 		report_race(transfer, lane, writer, "written");
 	stamp_reader(&group_shadow->readers[cell], own);
 }
@@ -186,8 +179,8 @@ INLINE void write_cell(const struct transfer *transfer, u32 lane, struct group_s
 	const bool read = is_from_other_wave(reader->stamp, own.stamp) && reader->stamp & bytes;
 
 	if (__builtin_expect(written || read, false)) {
-		if (!atomic && changes_nothing(transfer, lane)) {
-			writer->stamp = 0;
+		if (!atomic && lane_changes_nothing(transfer, lane, (u64)transfer->wave->lds)) {
+			writer->stamp |= STAMP_SAME_VALUE;
 			return;
 		}
 		if (written && !(atomic && writer->stamp & STAMP_ATOMIC))
@@ -281,8 +274,52 @@ static bool exchanges(const struct inst *inst)
 
 INLINE bool may_race(const struct group_shadow *group_shadow)
 {
-	return group_shadow->group->wave_count > 1 &&
-	       group_shadow->exempt_phase != group_shadow->phase;
+	return group_shadow->exempt_phase != group_shadow->phase;
+}
+
+/* Returns the address of this wave's own read of the lane's dword in this phase, or 0. */
+static u64 own_read(const struct transfer *transfer, u32 lane)
+{
+	const struct wave *wave = transfer->wave;
+	const struct lds_cell *reader =
+		&wave->shadow->group_shadow->readers[transfer->address[lane] / 4];
+
+	if ((reader->stamp ^ cell_of(wave, transfer->inst).stamp) >> WAVE_SHIFT)
+		return 0;
+	return wave->pc + (i32)(reader->pc - (u32)wave->pc);
+}
+
+/*
+ * Libraries have lanes store what they do not want in one spare place. So if lanes store different
+ * values, the winner is only marked as undefined.
+ */
+static void compare_lanes(const struct transfer *transfer, u64 lanes)
+{
+	const struct wave *wave = transfer->wave;
+	struct group_shadow *group_shadow = wave->shadow->group_shadow;
+	const u32 bytes = transfer->inst->opcode->bytes;
+	struct collisions collisions;
+	struct origin origin;
+	u32 first;
+	u16 mark;
+
+	if (!lanes_collide(transfer, lanes, &collisions))
+		return;
+	first = __builtin_ctzll(collisions.differing ?: collisions.repeating);
+	if (lanes_report_lost_update(transfer, first, own_read(transfer, first), (u64)wave->lds,
+				     NULL) ||
+	    !collisions.differing || bytes < sizeof(u32))
+		return;
+	origin = (struct origin){ COLLISION_IN_LDS, shadow_location(wave, transfer->inst, first),
+				  transfer->address[first], bytes,
+				  .limit = group_shadow->group->launch->packet.group_segment_size };
+	origin.reader.access = NULL;
+	mark = origin_mark(&origin) | MARK_COMPUTED;
+	FOR_LANES_IN (lane, collisions.differing) {
+		for (u32 i = 0; i < bytes / sizeof(u32); i++)
+			group_shadow->marks[transfer->address[lane] / 4 + i] = mark;
+	}
+	group_shadow->lds_defined = false;
 }
 
 INLINE void check_access(const struct transfer *transfer, u64 lanes)
@@ -294,16 +331,17 @@ INLINE void check_access(const struct transfer *transfer, u64 lanes)
 	const bool loads = has(inst, LOADS), clean = loads || !(lanes & shadow_stored(transfer));
 	const u64 *address = transfer->address;
 	/* A load may be wider than the data that is used, so only its start must be in bounds. */
-	const u32 limit =
-		loads ? MIN(size, MAX_LDS_SIZE + 1 - bytes) : size + 1 - MIN(bytes, size + 1);
+	const u32 limit = loads || (size % 4 && may_be_widened(inst))
+				  ? MIN(size, MAX_LDS_SIZE + 1 - bytes)
+				  : size + 1 - MIN(bytes, size + 1);
 	u64 outside = lanes & LANES_WHERE(lane, transfer->wave->width, (u32)address[lane] >= limit);
 	bool races, defined;
 
 	if (outside)
 		handle_overrun(transfer, outside, size);
 	lanes &= ~outside;
-	if (exchanges(inst))
-		group_shadow->exempt_phase = group_shadow->phase;
+	if (inst->notes.traits & NOTE_POLLS || exchanges(inst))
+		race_exempt_phase(group_shadow);
 	races = may_race(group_shadow);
 	group_shadow->active |= !loads;
 	if (!loads) {
@@ -325,6 +363,8 @@ INLINE void check_access(const struct transfer *transfer, u64 lanes)
 	}
 	if (!defined || !clean)
 		marks_move(transfer, lanes, group_shadow->marks, 0, NULL);
+	if (races && has(inst, STORES))
+		compare_lanes(transfer, lanes);
 }
 CLONE_FOR_SIMD(check_access, (const struct transfer *transfer, u64 lanes), (transfer, lanes))
 
@@ -360,5 +400,7 @@ CLONE_HANDLER(step_read)
 
 inst_handler *lds_choose_handler(const struct inst *inst)
 {
-	return has(inst, LOADS) && fast_path_applies(inst) ? BEST(step_read) : inst->slow_path;
+	return has(inst, LOADS) && fast_path_applies(inst) && !(inst->notes.traits & NOTE_POLLS)
+		       ? BEST(step_read)
+		       : inst->slow_path;
 }

@@ -92,6 +92,8 @@ void marks_move(const struct transfer *transfer, u64 lanes, u16 *marks, u64 star
 					fresh ? fresh : mark_of_unwritten(transfer, lane, region);
 			if (gives)
 				shadow_taint(transfer->wave, transfer->dst + i, 1ull << lane, mark);
+			if (atomic && !defines && region && region_on_host(region))
+				taint_use(transfer->wave, inst, lane, mark, REACHES_HOST);
 			if (atomic)
 				*first = defines ? MARK_DEFINED
 						 : (mark == MARK_DEFINED ? data : mark) |

@@ -3,6 +3,8 @@
 #include <inttypes.h>
 #include <pthread.h>
 
+#include "totals.h"
+
 enum {
 	MOST_ORIGINS = (UINT16_MAX + 1 - MARK_FIRST_ORIGIN) / 2,
 	BUCKETS = 1 << 16
@@ -33,6 +35,8 @@ u16 origin_mark(const struct origin *origin)
 	if (mark)
 		*origin_of(mark) = *origin;
 	pthread_mutex_unlock(&lock);
+	if (!mark)
+		totals_switch_off(CHECK_UNWRITTEN);
 	return mark ? mark : MARK_DEFINED;
 }
 
@@ -41,7 +45,7 @@ void origin_report(u16 mark, const char *use, const struct location *user)
 	static const char *const kinds[] = {
 		[UNWRITTEN_MEMORY] = "unwritten memory", [UNWRITTEN_LDS] = "unwritten LDS",
 		[BEYOND_ALLOCATION] = "out of bounds",	 [BEYOND_LDS] = "LDS overrun",
-		[BEYOND_STACK] = "stack overrun",
+		[BEYOND_STACK] = "stack overrun",	 [COLLISION_IN_LDS] = "LDS race",
 	};
 	struct origin origin;
 
@@ -52,8 +56,12 @@ void origin_report(u16 mark, const char *use, const struct location *user)
 	pthread_mutex_unlock(&lock);
 	if (!report_begin(kinds[origin.kind], &origin.reader))
 		return;
-	report_access_size("a read", origin.bytes);
-	report_text(", whose value %s", use);
+	report_access_size(origin.kind == COLLISION_IN_LDS ? "a write" : "a read", origin.bytes);
+	if (origin.kind == COLLISION_IN_LDS)
+		report_text(" by lanes with the same address and different values, one of which %s",
+			    use);
+	else
+		report_text(", whose value %s", use);
 	report_location(&origin.reader);
 	if (origin.kind == UNWRITTEN_MEMORY || origin.kind == BEYOND_ALLOCATION)
 		allocation_report(&origin.allocation, origin.address, origin.bytes);

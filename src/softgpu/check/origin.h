@@ -27,7 +27,11 @@ enum origin_kind {
 	BEYOND_ALLOCATION,
 	BEYOND_LDS,
 	BEYOND_STACK,
+	/* This one is a write, by lanes of which an unspecified one wins. */
+	COLLISION_IN_LDS,
 };
+
+#define REACHES_HOST "reaches the host"
 
 struct origin {
 	enum origin_kind kind;

@@ -7,8 +7,10 @@
 #include <string.h>
 #include <sys/mman.h>
 
+#include "softgpu/driver/interpose.h"
 #include "softgpu/driver/vm.h"
 #include "softgpu/host.h"
+#include "totals.h"
 
 enum {
 	/*
@@ -32,7 +34,6 @@ static struct region *quarantine[QUARANTINE];
 static size_t quarantined;
 /* Counts the changes to the list of regions. */
 static _Atomic u64 epoch = 1;
-static atomic_uint on_host;
 
 /*
  * Each thread's cache of recent lookups. A span is a region's pages, or the gap between two
@@ -113,92 +114,152 @@ struct region *region_near(u64 address)
 	return best;
 }
 
-bool region_any_on_host(void)
-{
-	return on_host;
-}
-
 static void unlist(size_t i)
 {
 	memmove(&regions[i], &regions[i + 1], (--count - i) * sizeof(struct region *));
 	epoch++;
 }
 
-static void drop_cells(struct region *region)
+static bool is_device_allocation(enum femur_tool_memory kind)
 {
-	free(region->marks);
-	free(region->writers);
-	free(region->readers);
-	free(region->pages);
+	return kind <= FEMUR_TOOL_MAPPED_MEMORY || kind == FEMUR_TOOL_KERNEL_HEAP;
+}
+
+/* The host could write device memory unseen through a large BAR, or on an APU. */
+static bool has_marks(u64 base, enum femur_tool_memory kind)
+{
+	const struct gpu *home;
+
+	if (!is_device_allocation(kind))
+		return kind == FEMUR_TOOL_MANAGED_MEMORY;
+	home = vm_home_of(base);
+	if (home && !home->large_bar)
+		return true;
+	totals_switch_off(CHECK_UNWRITTEN);
+	return false;
+}
+
+struct region *region_create(u64 base, u64 size, enum femur_tool_memory kind, const char *name,
+			     bool padded)
+{
+	struct region *region = host_allocate_small(sizeof(*region));
+	const u64 end = base + MAX(size, 1), dwords = DIV_ROUND_UP(end, 4) - base / 4;
+
+	region->allocation = (struct allocation){ .base = base, .size = size, .kind = kind };
+	snprintf(region->allocation.name, sizeof(region->allocation.name), "%s", name ? name : "");
+	if (kind != FEMUR_TOOL_VARIABLE)
+		stack_trace_take(&region->allocation.allocated);
+	region->start = padded && kind != FEMUR_TOOL_VARIABLE ? base - base % PAGE_SIZE : base;
+	region->end = padded ? DIV_ROUND_UP(end, PAGE_SIZE) * PAGE_SIZE : end;
+	region->origin = base - base % 4;
+	region->only_registration = padded && kind == FEMUR_TOOL_REGISTERED_MEMORY;
+	if (kind != FEMUR_TOOL_KERNEL_HEAP) {
+		region->writers = host_allocate_small(dwords * sizeof(u64));
+		region->readers = host_allocate_small(dwords * sizeof(u64));
+	}
+	if (has_marks(base, kind))
+		region->marks = host_allocate_small(dwords * sizeof(u16));
+	if (kind == FEMUR_TOOL_POOL_MEMORY || kind == FEMUR_TOOL_GRAPH_MEMORY)
+		region->users = host_allocate_small(sizeof(*region->users));
+	return region;
+}
+
+static u64 end_of(const struct region *region)
+{
+	return region->allocation.base + region->allocation.size;
 }
 
 /*
- * The caller holds the lock. An old region that overlaps the new one must have been unmapped
- * without our knowledge. It leaves the list but is not freed, since a worker may still be using it.
+ * Divides the padding between two regions that share a page. Returns false if their own bytes
+ * overlap.
  */
-static void insert(struct region *region)
+static bool share_page(struct region *one, struct region *other)
 {
-	size_t i = search(region->end - 1);
+	struct region *lower = one->allocation.base < other->allocation.base ? one : other;
+	struct region *upper = lower == one ? other : one;
 
-	while (i < count && regions[i]->end > region->start)
-		unlist(i);
+	if (end_of(lower) > upper->allocation.base)
+		return false;
+	lower->end = upper->start = upper->allocation.base;
+	return true;
+}
+
+/*
+ * An old region that has been unmapped without our knowledge leaves the list, but is not freed,
+ * since a worker may still be using it.
+ */
+void region_insert(struct region *region)
+{
+	static bool some_overlap;
+	bool overlaps = false;
+	size_t i;
+
+	pthread_mutex_lock(&lock);
+	/* The padding might hold memory that has no region. */
+	if (some_overlap && region->allocation.kind == FEMUR_TOOL_REGISTERED_MEMORY) {
+		region->start = region->allocation.base;
+		region->end = end_of(region);
+		region->only_registration = false;
+	}
+	for (i = search(region->end - 1); i < count && regions[i]->end > region->start;) {
+		const bool neighbor = !regions[i]->freed && region_borrows_pages(regions[i]) &&
+				      region_borrows_pages(region);
+
+		if (neighbor && share_page(regions[i], region)) {
+			i++;
+		} else {
+			overlaps |= neighbor;
+			unlist(i);
+		}
+	}
+	some_overlap |= overlaps;
 	if (count == capacity) {
 		capacity = MAX(2 * capacity, 64);
 		regions = reallocarray(regions, capacity, sizeof(struct region *));
 		if (!regions)
 			host_abort("out of host memory");
 	}
-	memmove(&regions[i + 1], &regions[i], (count++ - i) * sizeof(struct region *));
-	regions[i] = region;
+	if (!overlaps) {
+		i = search(region->start);
+		memmove(&regions[i + 1], &regions[i], (count++ - i) * sizeof(struct region *));
+		regions[i] = region;
+	}
 	epoch++;
-}
-
-struct region *region_allocate(const void *base, size_t size, enum femur_tool_memory kind,
-			       const char *name)
-{
-	struct region *region = host_allocate_small(sizeof(*region));
-	const struct gpu *home = vm_home_of((u64)base);
-	u64 dwords;
-
-	region->allocation = (struct allocation){ .base = (u64)base, .size = size, .kind = kind };
-	snprintf(region->allocation.name, sizeof(region->allocation.name), "%s", name ? name : "");
-	stack_trace_take(&region->allocation.allocated);
-	region->start = (u64)base / PAGE_SIZE * PAGE_SIZE;
-	region->end = DIV_ROUND_UP((u64)base + MAX(size, 1), PAGE_SIZE) * PAGE_SIZE;
-	dwords = (region->end - region->start) / sizeof(u32);
-	region->writers = host_allocate_small(dwords * sizeof(u32));
-	region->readers = host_allocate_small(dwords * sizeof(u32));
-	if (home && !home->large_bar)
-		region->marks = host_allocate_small(dwords * sizeof(u16));
-	on_host += region_on_host(region);
-	pthread_mutex_lock(&lock);
-	insert(region);
 	pthread_mutex_unlock(&lock);
-	return region;
 }
 
 void region_share(const void *base)
 {
 	struct region *region = region_find((u64)base);
 
-	if (region)
+	if (region) {
 		region->shared = true;
+		totals_switch_off(CHECK_UNWRITTEN);
+	}
 }
 
-struct region *region_free(const void *base, const struct femur_tool_stream *stream)
+void region_reuse(const void *base)
 {
 	struct region *region = region_find((u64)base);
 
-	if (!region || region->freed)
-		return NULL;
-	region->freed_after = work_clock(stream);
-	stack_trace_take(&region->freed_at);
-	region->freed = true;
-	on_host -= region_on_host(region);
-	return region;
+	if (region && !region->unmapped)
+		region->freed = false;
 }
 
-static void release(struct region *region)
+/* OpenMP frees a block by its start, which may lie some bytes before the mapped data. */
+struct region *region_live_at(const void *base)
+{
+	struct region *region = region_find((u64)base);
+
+	return region && !region->freed &&
+			       (!region_borrows_pages(region) ||
+				region->allocation.base == (u64)base)
+		       ? region
+		       : NULL;
+}
+
+/* Returns whether the region was on the list. */
+static bool take_off_list(const struct region *region)
 {
 	size_t i;
 	bool listed;
@@ -209,35 +270,114 @@ static void release(struct region *region)
 	if (listed)
 		unlist(i);
 	pthread_mutex_unlock(&lock);
-	if (listed)
-		munmap((void *)region->start, region->end - region->start);
-	vm_shoot_down_tlbs();
-	free(region);
+	return listed;
 }
 
-/* The pages have left every TLB by now, so no worker is using the region's arrays. */
-bool region_keeps_addresses(u64 start, u64 size)
+/* Frees the arrays of a region that no worker uses any more, and puts the rest into quarantine. */
+static void retire(struct region *region)
 {
-	struct region *region, *oldest;
+	struct region *oldest;
 
-	pthread_mutex_lock(&lock);
-	region = span_at(start).region;
-	pthread_mutex_unlock(&lock);
-	if (!region || region->start != start || !region->freed || region->unmapped ||
-	    mmap((void *)start, region->end - start, PROT_NONE,
-		 MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED, -1, 0) == MAP_FAILED)
-		return false;
-	region->unmapped = true;
-	drop_cells(region);
-	if (start + size > region->end)
-		munmap((void *)region->end, start + size - region->end);
-
+	free(region->marks);
+	free(region->writers);
+	free(region->readers);
+	free(region->users);
+	free(region->watch);
 	pthread_mutex_lock(&lock);
 	oldest = quarantine[quarantined % QUARANTINE];
 	quarantine[quarantined++ % QUARANTINE] = region;
 	pthread_mutex_unlock(&lock);
-	if (oldest)
-		release(oldest);
+	if (!oldest)
+		return;
+	if (take_off_list(oldest) && oldest->reserved_size)
+		NEXT(munmap)((void *)oldest->reserved_start, oldest->reserved_size);
+	vm_shoot_down_tlbs();
+	free(oldest);
+}
+
+static void unmap_and_retire(struct region *region)
+{
+	region->unmapped = true;
+	vm_shoot_down_tlbs();
+	retire(region);
+}
+
+/* Work that has run already cannot find the free, so the free looks for such work. */
+static void check_users(const struct region *region)
+{
+	const struct location location = { .name = "a free in a stream's order",
+					   .trace = &region->freed_at };
+
+	for (int i = 0; i < CLOCK_STREAMS; i++) {
+		const struct work *user =
+			work_unordered(region->users->after[i], &region->freed_after);
+
+		if (!user || !report_begin("use after free", &location))
+			continue;
+		report_text("memory is freed, and nothing orders the free after its use");
+		report_location(&location);
+		work_report(user, "used");
+		allocation_report(&region->allocation, region->allocation.base, 1);
+		report_end();
+	}
+}
+
+void region_free(struct region *region, const struct femur_tool_stream *stream)
+{
+	region->freed_after = work_clock(stream);
+	stack_trace_take(&region->freed_at);
+	region->freed = true;
+	if (stream && region->users)
+		check_users(region);
+	if (region_borrows_pages(region))
+		unmap_and_retire(region);
+}
+
+/* Returns the highest region that has a byte from `start` up to `end`, or NULL. */
+static struct region *highest_within(u64 start, u64 end)
+{
+	struct region *region;
+	size_t i;
+
+	pthread_mutex_lock(&lock);
+	i = search(end - 1);
+	region = start < end && i < count && regions[i]->end > start ? regions[i] : NULL;
+	pthread_mutex_unlock(&lock);
+	return region;
+}
+
+void region_free_range(u64 start, u64 size, bool forgets)
+{
+	u64 end = start + size;
+
+	for (struct region *region; (region = highest_within(start, end));) {
+		end = region->start;
+		if (!region->freed)
+			region_free(region, NULL);
+		if (forgets && take_off_list(region) && !region->unmapped)
+			unmap_and_retire(region);
+	}
+}
+
+/*
+ * The pages have left every TLB by now, so no worker is using the region's arrays. The addresses of
+ * virtual memory belong to the program's reservation.
+ */
+bool region_keeps_addresses(u64 start, u64 size)
+{
+	struct region *region = highest_within(start, start + size);
+
+	if (!region || !region->freed || region->reserved_size || region->in_place ||
+	    region->allocation.kind == FEMUR_TOOL_VIRTUAL_MEMORY || region->start < start ||
+	    mmap((void *)start, size, PROT_NONE,
+		 MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED, -1, 0) == MAP_FAILED)
+		return false;
+	region->reserved_start = start;
+	region->reserved_size = size;
+	if (!region->unmapped) {
+		region->unmapped = true;
+		retire(region);
+	}
 	return true;
 }
 
@@ -248,12 +388,21 @@ static void describe(const struct allocation *allocation)
 		[FEMUR_TOOL_POOL_MEMORY] = "pooled memory",
 		[FEMUR_TOOL_GRAPH_MEMORY] = "a graph's memory",
 		[FEMUR_TOOL_MAPPED_MEMORY] = "the mapping of ",
+		[FEMUR_TOOL_VIRTUAL_MEMORY] = "virtual memory",
+		[FEMUR_TOOL_KERNEL_HEAP] = "the kernels' heap",
+		[FEMUR_TOOL_VARIABLE] = "the variable ",
+		[FEMUR_TOOL_REGISTERED_MEMORY] = "registered memory",
+		[FEMUR_TOOL_MANAGED_VARIABLE] = "a managed variable",
 		[FEMUR_TOOL_PINNED_MEMORY] = "pinned memory",
 		[FEMUR_TOOL_MANAGED_MEMORY] = "managed memory",
 	};
 
-	report_text("%" PRIu64 " bytes of %s%s, allocated at ", allocation->size,
-		    kinds[allocation->kind], allocation->name);
+	report_text("%" PRIu64 " bytes of %s%s", allocation->size, kinds[allocation->kind],
+		    allocation->name);
+	if (allocation->kind == FEMUR_TOOL_KERNEL_HEAP || allocation->kind == FEMUR_TOOL_VARIABLE ||
+	    allocation->kind == FEMUR_TOOL_MANAGED_VARIABLE)
+		return;
+	report_text(", allocated at ");
 	report_stack_trace(&allocation->allocated);
 }
 
@@ -280,7 +429,9 @@ void region_report(const struct region *region, u64 address, u64 size)
 		return;
 	}
 	allocation_report(&region->allocation, address, size);
-	if (region->freed) {
+	if (region->freed && region->allocation.kind == FEMUR_TOOL_KERNEL_HEAP) {
+		report_text("\n  a kernel has freed it");
+	} else if (region->freed) {
 		report_text("\n  it was freed at ");
 		report_stack_trace(&region->freed_at);
 	}
@@ -293,6 +444,8 @@ void region_report_leaks(void)
 		const struct allocation *allocation = &regions[i]->allocation;
 
 		if (regions[i]->freed || allocation->kind == FEMUR_TOOL_GRAPH_MEMORY ||
+		    allocation->kind == FEMUR_TOOL_KERNEL_HEAP ||
+		    region_borrows_pages(regions[i]) ||
 		    !report_begin("leak", &(struct location){ .trace = &allocation->allocated }))
 			continue;
 		describe(allocation);

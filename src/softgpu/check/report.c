@@ -20,13 +20,11 @@
 #include "softgpu/host.h"
 #include "softgpu/machine.h"
 #include "softgpu/queue/diagnose.h"
-#include "wire.h"
+#include "totals.h"
 
-/* A code object that ROCr has loaded. */
 struct code {
-	u64 executable, base, size, delta;
-	const void *image;
-	u64 image_size;
+	u64 executable;
+	struct loaded_code loaded;
 	/*
 	 * The path of a copy of the image, which is written for the command once a report needs it.
 	 */
@@ -53,20 +51,20 @@ void stack_trace_take(struct stack_trace *trace)
 }
 
 static hsa_status_t add_code(hsa_executable_t executable, hsa_loaded_code_object_t object,
-			     void *unused)
+			     void *visit)
 {
 	struct code *code = host_allocate_small(sizeof(*code));
 
-	(void)unused;
 #define GET(what, to) \
 	loader.hsa_ven_amd_loader_loaded_code_object_get_info( \
-		object, HSA_VEN_AMD_LOADER_LOADED_CODE_OBJECT_INFO_##what, to)
-	GET(LOAD_BASE, &code->base);
-	GET(LOAD_SIZE, &code->size);
-	GET(LOAD_DELTA, &code->delta);
-	GET(CODE_OBJECT_STORAGE_MEMORY_BASE, &code->image);
-	GET(CODE_OBJECT_STORAGE_MEMORY_SIZE, &code->image_size);
+		object, HSA_VEN_AMD_LOADER_LOADED_CODE_OBJECT_INFO_##what, &code->loaded.to)
+	GET(LOAD_BASE, base);
+	GET(LOAD_SIZE, size);
+	GET(LOAD_DELTA, delta);
+	GET(CODE_OBJECT_STORAGE_MEMORY_BASE, image);
+	GET(CODE_OBJECT_STORAGE_MEMORY_SIZE, image_size);
 	code->executable = executable.handle;
+	((code_visitor *)visit)(&code->loaded);
 	pthread_mutex_lock(&lock);
 	code->next = codes;
 	codes = code;
@@ -81,28 +79,34 @@ static void find_loader(void)
 		host_abort("ROCr has no loader extension");
 }
 
-void report_load_code(u64 executable)
+void report_load_code(u64 executable, code_visitor *visit)
 {
 	static pthread_once_t once = PTHREAD_ONCE_INIT;
 
 	pthread_once(&once, find_loader);
 	loader.hsa_ven_amd_loader_executable_iterate_loaded_code_objects(
-		(hsa_executable_t){ executable }, add_code, NULL);
+		(hsa_executable_t){ executable }, add_code, visit);
 }
 
-void report_unload_code(u64 executable)
+static struct code *take_code(u64 executable)
 {
+	struct code **link = &codes, *code;
+
 	pthread_mutex_lock(&lock);
-	for (struct code **link = &codes, *code; (code = *link);) {
-		if (code->executable == executable) {
-			*link = code->next;
-			free(code->copy);
-			free(code);
-		} else {
-			link = &code->next;
-		}
-	}
+	while ((code = *link) && code->executable != executable)
+		link = &code->next;
+	if (code)
+		*link = code->next;
 	pthread_mutex_unlock(&lock);
+	return code;
+}
+
+void report_unload_code(u64 executable, code_visitor *visit)
+{
+	for (struct code *code; (code = take_code(executable)); free(code)) {
+		visit(&code->loaded);
+		free(code->copy);
+	}
 }
 
 static int compare(const void *a, const void *b)
@@ -112,7 +116,7 @@ static int compare(const void *a, const void *b)
 
 static bool is_new(const char *kind, const struct location *location)
 {
-	u64 key = (u64)kind * 0x9e3779b97f4a7c15 + location->pc;
+	u64 key = (u64)kind * 0x9e3779b97f4a7c15 + location->pc + ((u64)location->access << 24);
 
 	for (int i = 0; i < TRACE_FRAMES && location->trace; i++)
 		key = key * 0x100000001b3 + location->trace->frames[i];
@@ -121,6 +125,7 @@ static bool is_new(const char *kind, const struct location *location)
 
 bool report_begin(const char *kind, const struct location *location)
 {
+	totals_open();
 	pthread_mutex_lock(&lock);
 	if (!is_new(kind, location)) {
 		pthread_mutex_unlock(&lock);
@@ -130,6 +135,8 @@ bool report_begin(const char *kind, const struct location *location)
 	if (!out)
 		host_abort("out of host memory");
 	fprintf(out, "%c%s%c", strstr(kind, "race") ? WIRE_RACE : WIRE_KIND, kind, 0);
+	if (location->access)
+		fprintf(out, "%c%s%c", WIRE_ACCESS, location->access, 0);
 	return true;
 }
 
@@ -149,13 +156,16 @@ void report_access_size(const char *name, u64 bytes)
 	report_text("%s of %" PRIu64 " byte%s", name, bytes, bytes == 1 ? "" : "s");
 }
 
+/* A write that is cut short sets no error number, and then the disk is full. */
 static void append_to(const char *path, const void *data, size_t size)
 {
-	int file = open(path, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0600);
+	const int file = open(path, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0600);
+	const ssize_t written = file < 0 ? -1 : write(file, data, size);
 
-	if (file < 0 || write(file, data, size) != (ssize_t)size)
-		host_abort("cannot report a fault: %s: %s", path, strerror(errno));
-	close(file);
+	if (written != (ssize_t)size)
+		totals_lose_report(written < 0 ? errno : ENOSPC);
+	if (file >= 0)
+		close(file);
 }
 
 /* Caller holds the lock. */
@@ -163,13 +173,13 @@ static const struct code *find_code(u64 address)
 {
 	struct code *code = codes;
 
-	while (code && address - code->base >= code->size)
+	while (code && address - code->loaded.base >= code->loaded.size)
 		code = code->next;
 	if (code && !code->copy) {
 		if (asprintf(&code->copy, "%s/code-%d-%" PRIu64, machine.check, getpid(),
 			     host_now_ns()) < 0)
 			host_abort("out of host memory");
-		append_to(code->copy, code->image, code->image_size);
+		append_to(code->copy, code->loaded.image, code->loaded.image_size);
 	}
 	return code;
 }
@@ -182,7 +192,7 @@ char *report_find_code(u64 address, u64 *out_delta)
 	pthread_mutex_lock(&lock);
 	code = find_code(address);
 	path = code ? strdup(code->copy) : NULL;
-	*out_delta = code ? code->delta : 0;
+	*out_delta = code ? code->loaded.delta : 0;
 	pthread_mutex_unlock(&lock);
 	return path;
 }
@@ -191,7 +201,7 @@ static void add_gpu_address(enum wire_field field, u64 address)
 {
 	const struct code *code = find_code(address);
 
-	fprintf(out, "%c%" PRIx64 " %s%c", field, address - (code ? code->delta : 0),
+	fprintf(out, "%c%" PRIx64 " %s%c", field, address - (code ? code->loaded.delta : 0),
 		code ? code->copy : "", 0);
 }
 
@@ -244,7 +254,7 @@ void report_location(const struct location *location)
 	report_pc(location->pc);
 	report_text(", in ");
 	report_kernel(location->kernel);
-	report_text(", block (%u, %u, %u), thread (%u, %u, %u)", block[0], block[1], block[2],
+	report_text(WIRE_BLOCK "%u, %u, %u), thread (%u, %u, %u)", block[0], block[1], block[2],
 		    thread[0], thread[1], thread[2]);
 }
 

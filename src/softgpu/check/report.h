@@ -24,12 +24,24 @@ struct location {
 	u32 block[3], thread[3];
 	const char *name;
 	const struct stack_trace *trace;
+	/* "a read" or the like, if each kind of access is to have a report of its own. */
+	const char *access;
 };
+
+/* A code object that ROCr has loaded. Adding `delta` to an address in the image gives the GPU's. */
+struct loaded_code {
+	u64 base, size, delta;
+	const void *image;
+	u64 image_size;
+};
+
+typedef void code_visitor(const struct loaded_code *code);
 
 void stack_trace_take(struct stack_trace *trace);
 
-void report_load_code(u64 executable);
-void report_unload_code(u64 executable);
+/* Both call the visitor for each code object of the executable. */
+void report_load_code(u64 executable, code_visitor *visit);
+void report_unload_code(u64 executable, code_visitor *visit);
 /*
  * For the debugger: returns the path of a copy of the code object that holds the address, and what
  * the loader has added to its addresses. Returns NULL if there is none. The caller frees the path.

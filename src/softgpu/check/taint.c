@@ -20,6 +20,8 @@ enum flow {
 	FLOW_COMPUTES,
 	/* The same, but the bits are only moved, which does not count as computing with them. */
 	FLOW_MOVES,
+	/* It moves the bits like FLOW_MOVES, and is a multiplication or a division. */
+	FLOW_SCALES,
 	/* The result is undefined only if all sources are. */
 	FLOW_PACKS,
 	/* The result is undefined if the condition or the chosen source is. */
@@ -162,13 +164,14 @@ static enum flow flow_of(const struct inst *inst)
 	case OP_v_accvgpr_write_b32:
 	case OP_v_bfe_u32:
 	case OP_v_bfe_i32:
+		return FLOW_MOVES;
 	case OP_v_lshlrev_b16:
 	case OP_v_lshrrev_b16:
 	case OP_v_lshlrev_b32:
 	case OP_v_lshrrev_b32:
 	case OP_v_lshlrev_b64:
 	case OP_v_lshrrev_b64:
-		return FLOW_MOVES;
+		return shifts_whole_bytes(&inst->src[0]) ? FLOW_MOVES : FLOW_SCALES;
 	default:
 		return FLOW_COMPUTES;
 	}
@@ -225,7 +228,11 @@ static void combine(const struct wave *wave, const struct inst *inst, struct tai
 		result[0] = either(result[0], sources[i][0]);
 		result[1] = either(result[1], sources[i][1]);
 	}
-	if (flow == FLOW_MOVES && by_halves && inst->id != OP_v_mov_b64) {
+	if (flow == FLOW_SCALES) {
+		result[0] = computed(result[0]);
+		result[1] = computed(result[1]);
+	}
+	if (flow != FLOW_COMPUTES && by_halves && inst->id != OP_v_mov_b64) {
 		result[0].lanes = result[1].lanes &= result[0].lanes;
 	} else if (flow == FLOW_COMPUTES) {
 		result[1] = computed(either(result[0], result[1]));

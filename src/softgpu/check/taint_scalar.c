@@ -121,7 +121,8 @@ static void step_arithmetic(struct wave *wave, const struct inst *inst, struct v
 			    struct value b, struct value *result)
 {
 	const bool packs = inst->id >= OP_s_pack_ll_b32_b16 && inst->id <= OP_s_pack_hh_b32_b16;
-	const bool moves = inst->id >= OP_s_lshl_b32 && inst->id <= OP_s_lshr_b64;
+	const bool moves = inst->id >= OP_s_lshl_b32 && inst->id <= OP_s_lshr_b64 &&
+			   shifts_whole_bytes(&inst->src[1]);
 	const bool first = is_wholly_undefined(a), second = is_wholly_undefined(b);
 
 	if (packs ? first && second : first || second)

@@ -7,6 +7,7 @@
 
 #include "softgpu/config.h"
 #include "softgpu/host.h"
+#include "totals.h"
 
 enum {
 	/* Only this many pieces of work are remembered. Older work counts as ordered. */
@@ -27,10 +28,12 @@ struct pending_transfer {
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static struct work *history, unknown;
+static struct work *history, unknown = { .order_unknown = true };
 static u32 last_id;
 static atomic_bool order_lost;
 static struct clock host, latest, streams[CLOCK_STREAMS];
+/* The work that flags in memory may have ordered before any other. */
+static struct clock published;
 static struct device_clocks {
 	struct clock null, blocking, all;
 } devices[SOFTGPU_MAX_GPUS];
@@ -49,6 +52,13 @@ static struct pending_transfer *transfers;
 
 static _Thread_local struct work *current;
 static _Thread_local unsigned int depth;
+
+static u32 construct_events, open_constructs;
+/* The construct that this thread is running. `begin` is 0 if there is none. */
+static _Thread_local struct {
+	u32 begin, last_id, ordered_up_to;
+	bool updates;
+} construct;
 
 static void merge(struct clock *clock, const struct clock *other)
 {
@@ -85,18 +95,32 @@ static void place_in_order(struct work *work, const struct femur_tool_stream *st
 {
 	struct clock *clock = update_stream_clock(stream);
 
-	work->ordered_up_to = id;
 	latest.after[stream->id % CLOCK_STREAMS] = clock->after[stream->id % CLOCK_STREAMS] = id;
 	for (int i = 0; i < CLOCK_STREAMS; i++) {
 		if (clock->after[i] < latest.after[i])
 			work->ordered_up_to = MIN(work->ordered_up_to, clock->after[i]);
 	}
 	work->clock = *clock;
-	work->id = id;
 	publish(stream, clock);
 }
 
-void work_begin(const struct femur_tool_work *submitted)
+/*
+ * The runtime orders the copies that map and unmap data by its table of mappings, so only the rest
+ * of a construct's work can race.
+ */
+static void place_in_construct(struct work *work)
+{
+	if (construct.begin && (work->kind == FEMUR_TOOL_KERNEL || construct.updates)) {
+		work->construct_begin = construct.begin;
+		work->ordered_up_to = construct.ordered_up_to;
+		return;
+	}
+	work->order_unknown = true;
+	if (work->kind == FEMUR_TOOL_KERNEL)
+		totals_switch_off(CHECK_ORDER_OF_KERNEL);
+}
+
+void work_begin(const struct femur_tool_work *submitted, bool traces_kernel)
 {
 	const struct femur_tool_stream *stream = &submitted->stream;
 	const enum femur_tool_work_kind kind = submitted->kind;
@@ -106,18 +130,49 @@ void work_begin(const struct femur_tool_work *submitted)
 	pthread_mutex_lock(&lock);
 	if (!history)
 		history = host_allocate(HISTORY_LENGTH * sizeof(*history));
-	if (++last_id == LAST_ID)
-		order_lost = true;
+	if (last_id++ == LAST_ID) {
+		last_id = 1;
+		work_lose_order();
+	}
 	current = &history[last_id % HISTORY_LENGTH];
-	*current = (struct work){ .stream = stream->id,
+	*current = (struct work){ .ordered_up_to = last_id - 1,
+				  .stream = stream->id,
 				  .on_null_stream = stream->null,
 				  .on_private_stream = stream->private,
 				  .kind = kind };
-	if (!stream->private && !order_lost)
+	if (stream->private)
+		place_in_construct(current);
+	else if (!order_lost)
 		place_in_order(current, stream, last_id);
+	current->id = last_id;
 	pthread_mutex_unlock(&lock);
-	if (kind != FEMUR_TOOL_KERNEL)
+	if (kind != FEMUR_TOOL_KERNEL || traces_kernel)
 		stack_trace_take(&current->trace);
+}
+
+void work_begin_construct(bool updates)
+{
+	pthread_mutex_lock(&lock);
+	construct.begin = ++construct_events;
+	construct.last_id = last_id;
+	construct.ordered_up_to = open_constructs++ ? 0 : last_id;
+	construct.updates = updates;
+	pthread_mutex_unlock(&lock);
+}
+
+void work_end_construct(void)
+{
+	pthread_mutex_lock(&lock);
+	construct_events++;
+	for (u32 i = 0; i < MIN(last_id - construct.last_id, HISTORY_LENGTH); i++) {
+		struct work *work = &history[(last_id - i) % HISTORY_LENGTH];
+
+		if (work->construct_begin == construct.begin)
+			work->construct_end = construct_events;
+	}
+	open_constructs--;
+	construct.begin = 0;
+	pthread_mutex_unlock(&lock);
 }
 
 struct work *work_end(void)
@@ -259,6 +314,32 @@ void work_finish_device(int device)
 void work_lose_order(void)
 {
 	order_lost = true;
+	totals_switch_off(CHECK_ORDER);
+}
+
+void work_publish(const struct work *work)
+{
+	if (work->on_private_stream) {
+		((struct work *)work)->order_unknown = true;
+	} else if (published.after[work->stream % CLOCK_STREAMS] < work->id) {
+		pthread_mutex_lock(&lock);
+		merge(&published, &work->clock);
+		pthread_mutex_unlock(&lock);
+	}
+}
+
+/* The host may have set the flag because it has waited for other work. */
+void work_follow_outside(struct work *work)
+{
+	if (!work->order_unknown) {
+		work->order_unknown = true;
+		totals_switch_off(CHECK_ORDER_OF_KERNEL);
+	}
+	if (work->on_private_stream)
+		return;
+	pthread_mutex_lock(&lock);
+	merge(&published, &host);
+	pthread_mutex_unlock(&lock);
 }
 
 struct clock work_clock(const struct femur_tool_stream *stream)
@@ -271,14 +352,40 @@ struct clock work_clock(const struct femur_tool_stream *stream)
 	return clock;
 }
 
-const struct work *work_unordered(u32 id, const struct clock *clock)
+static const struct work *checkable(u32 id)
 {
 	const struct work *work = id ? &history[id % HISTORY_LENGTH] : NULL;
 
-	if (!work || work->id != id || order_lost || work->synchronizes ||
-	    clock->after[work->stream % CLOCK_STREAMS] >= id)
+	return work && work->id == id && !work->order_unknown ? work : NULL;
+}
+
+const struct work *work_unordered(u32 id, const struct clock *clock)
+{
+	const struct work *work = order_lost ? NULL : checkable(id);
+
+	if (!work || work->on_private_stream ||
+	    MAX(clock->after[work->stream % CLOCK_STREAMS],
+		published.after[work->stream % CLOCK_STREAMS]) >= id)
 		return NULL;
 	return work;
+}
+
+/*
+ * Two constructs that have run at the same time cannot depend on each other. For streams, both
+ * directions are tested, since threads may submit work in another order than that of its ids.
+ */
+const struct work *work_concurrent(u32 id, const struct work *work)
+{
+	const struct work *other;
+
+	if (!work->construct_begin) {
+		other = work_unordered(id, &work->clock);
+		return other && work_unordered(work->id, &other->clock) ? other : NULL;
+	}
+	other = work->order_unknown ? NULL : checkable(id);
+	if (!other || !other->construct_begin || other->construct_begin == work->construct_begin)
+		return NULL;
+	return !other->construct_end || other->construct_end > work->construct_begin ? other : NULL;
 }
 
 const char *work_name(const struct work *work)
@@ -288,15 +395,17 @@ const char *work_name(const struct work *work)
 
 void work_report_stream(const struct work *work)
 {
-	if (work->on_null_stream)
-		report_text("the null stream");
+	if (work->construct_begin)
+		report_text(" in a target construct");
+	else if (work->on_null_stream)
+		report_text(" on the null stream");
 	else
-		report_text("stream %" PRIu64, work->stream);
+		report_text(" on stream %" PRIu64, work->stream);
 }
 
 void work_report(const struct work *work, const char *verb)
 {
-	report_text("\n  it was %s on ", verb);
+	report_text("\n  it was %s", verb);
 	work_report_stream(work);
 	report_text(" by ");
 	if (work->kind == FEMUR_TOOL_KERNEL) {

@@ -17,7 +17,7 @@ runs() {
 
 has_no_fault() {
 	succeeds timeout $TEST_SECONDS "$BUILDDIR/bin/femur" check --soft="$arch" "$@"
-	says err '^femur: 0 faults found$'
+	says err '^femur: 0 faults found in '
 	echo "no fault in ${*##*/}"
 }
 
@@ -180,11 +180,13 @@ check)
 	# On the others, a grid's barrier spins on memory, which is never called a deadlock.
 	[[ $arch = gfx90a || $arch = gfx1030 ]] || export LEFT_OUT=grid_lacks_block
 	bash "$SRCDIR/tests/check/faults.sh" "$work/faults"
+	hip_build "$work/races" "$arch" tests/check/races.hip -gline-tables-only
+	bash "$SRCDIR/tests/check/races.sh" "$work/races"
 	build_library_tests
 	if [[ $arch = gfx1151 || $arch = gfx1201 ]]; then
 		# On these, rocPRIM 4.2's radix sort has all waves store unwanted keys in one word of LDS.
 		exits 66 launch check --soft="$arch" "$work/libraries" rocprim_algorithms
-		says err '^femur: 1 fault found$'
+		says err '^femur: 1 fault found in '
 		says err '^  with no barrier between, it was written at .*/device_radix_sort.hpp'
 	else
 		has_no_fault "$work/libraries" rocprim_algorithms
