@@ -51,5 +51,5 @@ fuzz offload omp/llvm/{binaries,libomp,report}.c module/{bundle,code_object,meta
 fuzz printf hostcall/printf_message.c "${printing[@]}"
 fuzz printf_buffer hostcall/printf_buffer.c util/backoff.c util/lock.c "${printing[@]}" "${partly[@]}"
 fuzz visibility device/visibility.c
-fuzz decoder softgpu/profile.c softgpu/wave/{decode,decoder,decode_memory,decode_vector,opcodes}.c
+fuzz decoder softgpu/profile.c softgpu/wave/{decode,decoder,decode_image,decode_memory,decode_vector,opcodes}.c
 [ -n "${fuzzed-}" ] || fail "FUZZ_TARGETS names no target: $FUZZ_TARGETS"

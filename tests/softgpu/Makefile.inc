@@ -48,7 +48,7 @@ EXTRA_DIST += $(softgpu_test_scripts) $(softgpu_test_headers) \
 
 check_PROGRAMS += tests/softgpu/candidates tests/softgpu/census tests/softgpu/decoder
 softgpu_decoder = tests/softgpu/listing.h src/softgpu/profile.c src/softgpu/wave/decode.c \
-	src/softgpu/wave/decoder.c \
+	src/softgpu/wave/decoder.c src/softgpu/wave/decode_image.c \
 	src/softgpu/wave/decode_memory.c src/softgpu/wave/decode_vector.c src/softgpu/wave/opcodes.c
 tests_softgpu_candidates_SOURCES = tests/softgpu/candidates.c $(softgpu_decoder)
 tests_softgpu_census_SOURCES = tests/softgpu/census.c $(softgpu_decoder)

@@ -89,9 +89,8 @@ static bool trips_llvm(const struct inst *inst, const u32 *words, int try)
 	/* LLVM 22 takes these for gfx9's v_fma_mix, which RDNA 4 has elsewhere. */
 	if (family == FAMILY_RDNA4 && words[0] >> 18 == 0xd3a00000 >> 18)
 		return true;
-	/* It crashes on some of RDNA 4's samples for graphics. */
 	if (!inst->name)
-		return family == FAMILY_RDNA4 && words[0] >> 26 == 0x39;
+		return false;
 	/* A literal that is cut off, as it is here if the instruction cannot run. */
 	if (inst->id == OP_COUNT ? (u8)words[0] == 0xff || field(words[0], 15, 8) == 0xff
 				 : family == FAMILY_CDNA4 && inst->unsupported)
@@ -114,6 +113,8 @@ static bool trips_llvm(const struct inst *inst, const u32 *words, int try)
 	/* NULL for a base address, and a real constant for a 16-bit integer. */
 	if (family >= FAMILY_RDNA3 && inst->base == REG_M0 &&
 	    (inst->encoding == ENC_SMEM || inst->encoding >= ENC_VMEM))
+		return true;
+	if (family >= FAMILY_RDNA3 && inst->encoding == ENC_MIMG && inst->sampler == REG_M0)
 		return true;
 	for (int i = 0; i < 3; i++) {
 		if ((inst->src[i].type == TYPE_u16 || inst->src[i].type == TYPE_i16) &&
@@ -157,6 +158,11 @@ static void print_candidate(const struct format *format, u32 opcode, int try)
 		words[1] = (words[1] & 0x1803ffff) | (try % 2 ? 0x20100 : 0);
 		words[2] = 0xd3ad0800 + (try % 2 << 16) + (words[2] & 0x83f0);
 		words[3] = 0x04020100 | (words[3] & 0x7801c0e0);
+	}
+	/* LLVM crashes on RDNA 4's samples if a descriptor is not in ordinary scalar registers. */
+	if (family == FAMILY_RDNA4 && start >> 26 == 0x39) {
+		words[1] &= ~(7u << 15 | 7u << 29);
+		words[2] *= try % 2 == 0;
 	}
 	inst_decode(inst, family, words);
 	if (!trips_llvm(inst, words, try))

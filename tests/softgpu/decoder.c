@@ -375,11 +375,11 @@ static void expect_image(struct line *line, const struct inst *inst)
 {
 	expect_register(line, VGPR_BASE + inst->dst);
 	if (skip(&line->next, ", [")) {
-		/* Gradients come first, and the last register named may stand for several. */
+		/* The last register named may stand for several. */
 		for (u32 i = 0; line->next[-1] != ']'; i++) {
 			const char *text = take_operand(line);
 
-			if (i < ARRAY_SIZE(inst->coordinates) && inst->id != OP_image_sample_d)
+			if (i < ARRAY_SIZE(inst->coordinates))
 				expect_register_in(line, text, VGPR_BASE + inst->coordinates[i]);
 		}
 	} else {
@@ -391,6 +391,8 @@ static void expect_image(struct line *line, const struct inst *inst)
 	expect_scope(line, inst);
 	expect_field(line, "dmask:", inst->components, 0);
 	expect_flag(line, " unorm", inst->unnormalized);
+	line->agrees &= (strstr(line->next, " a16") != NULL) == (inst->src[0].type == TYPE_f16x2);
+	expect_flag(line, " r128", inst->short_descriptor);
 	expect_flag(line, " d16", inst->src[1].type == TYPE_f16x2);
 	if (!strstr(line->text, "_CUBE"))
 		expect_flag(line, is_rdna(family) ? "_ARRAY" : " da", inst->layered);
@@ -449,7 +451,6 @@ static struct tally {
 static bool is_nameless(const char *text)
 {
 	return skip(&text, "v_illegal") || skip(&text, "v_interp") ||
-	       skip(&text, "image_sample_") || skip(&text, "image_gather4") ||
 	       skip(&text, "s_singleuse_vdst") || skip(&text, "s_wakeup_barrier");
 }
 

@@ -303,6 +303,9 @@ CASE(everywhere, stores_round_and_saturate)
 	EXPECT(stored_as(BYTES, SNORM, (words4)reals4{ -2, 0.25f, 2, NAN }) == 0x007f2081);
 	EXPECT(stored_as(BYTES, UINT, words4{ 1, 255, 256, ~0u }) == 0xffffff01);
 	EXPECT(stored_as(BYTES, SINT, words4{ 1, 200, -200u, -2u }) == 0xfe807f01);
+	/* Red has the lowest ten bits of this one, and alpha the top two. */
+	EXPECT(stored_as(9, UNORM, (words4)reals4{ 1, 0, 0.25f, 0.7f }) ==
+	       (2u << 30 | 256 << 20 | 1023));
 	EXPECT(stored_as(HALVES, FLOAT, (words4)reals4{ 1, -2, 0.5f, 0 }) == 0x3800c0003c00);
 }
 
@@ -400,6 +403,50 @@ CASE(everywhere, packed_texels_keep_their_bits)
 	OK(hipMemcpy2DFromArray(wide, 16, array, 0, 0, 16, 1, hipMemcpyDeviceToHost));
 	EXPECT(wide[0].x == 5 && wide[0].w == 8);
 }
+
+#if WAVE == 32
+
+/* These are LLVM's intrinsics, so it is the compiler that lays their addresses out. */
+#define SAMPLE(name, type, suffix, ...) \
+	__device__ type name(u32 components, __VA_ARGS__, words8 image, words4 sampler, \
+			     bool unnormalized, u32, \
+			     u32) __asm("llvm.amdgcn.image." suffix ".v8i32.v4i32")
+SAMPLE(with_offset, float, "sample.b.o.2d.f32.f32.f32", u32, float, float, float);
+SAMPLE(with_halves, float, "sample.d.o.2d.f32.f16.f16", u32, _Float16, _Float16, _Float16, _Float16,
+       _Float16, _Float16);
+SAMPLE(compared, float, "sample.c.d.cl.o.2d.f32.f32.f32", u32, float, float, float, float, float,
+       float, float, float);
+SAMPLE(gathered, reals4, "gather4.c.lz.2d.v4f32.f32", float, float, float);
+
+/* The sampler's descriptor follows the image's, after 12 words. */
+CASE(everywhere, samples_take_offsets_and_comparisons)
+{
+	const u32 greater = 4 << 12, right_and_up = 2 | 63 << 8;
+	float texels[4 * 4], *found = pinned<float>(8);
+	words4 sampler;
+	words8 image;
+
+	std::iota(texels, texels + 16, 0);
+
+	hipTextureObject_t texture = texture_of(resource_of(array_of(texels, { 4, 4, 0 })));
+
+	OK(hipMemcpy(&image, texture, sizeof(image), hipMemcpyDefault));
+	OK(hipMemcpy(&sampler, (u32 *)texture + 12, sizeof(sampler), hipMemcpyDefault));
+	sampler.x |= greater;
+	for_items(1, [=] __device__(u32) {
+		found[0] = with_offset(1, right_and_up, 9, 1.5, 2.5, image, sampler, true, 0, 0);
+		found[1] = with_halves(1, right_and_up, 9, 9, 9, 9, 0.5, 3.5, image, sampler, true,
+				       0, 0);
+		found[2] = compared(1, right_and_up, 7, 9, 9, 9, 9, 1.5, 2.5, 9, image, sampler,
+				    true, 0, 0);
+		found[3] = compared(1, right_and_up, 7.5, 9, 9, 9, 9, 1.5, 2.5, 9, image, sampler,
+				    true, 0, 0);
+		*(reals4 *)&found[4] = gathered(1, 9.5, 2, 2, image, sampler, true, 0, 0);
+	});
+	EXPECT(same_bits(found, (const float[]){ 7, 10, 0, 1, 1, 0, 1, 1 }, 8 * sizeof(float)));
+}
+
+#endif
 
 /* OpenGL 4.6, table 8.19, "Selection of cube map images". */
 CASE(everywhere, directions_meet_the_cube)

@@ -15,6 +15,7 @@ lib_femur_libfemur_softgpu_so_SOURCES += \
 	src/softgpu/wave/crosslane.h \
 	src/softgpu/wave/decode.c \
 	src/softgpu/wave/decode.h \
+	src/softgpu/wave/decode_image.c \
 	src/softgpu/wave/decode_memory.c \
 	src/softgpu/wave/decode_vector.c \
 	src/softgpu/wave/decoder.c \

@@ -1,20 +1,11 @@
-/* The encodings of the memory instructions. */
+/*
+ * The encodings of the memory instructions, but for images. TFE has no effect, since it reports on
+ * pages that are not resident, and KFD maps none as such.
+ */
 #include <string.h>
 
-#include "bvh.h"
 #include "decoder.h"
 #include "opcodes.h"
-
-static bool is_rdna3(const struct decoder *decoder)
-{
-	return decoder->family == FAMILY_RDNA3 || decoder->family == FAMILY_RDNA3_5;
-}
-
-/* On CDNA, a bit moves the data to the accumulation registers. */
-static u32 register_file(const struct decoder *decoder, bool bit)
-{
-	return bit && !is_rdna(decoder->family) ? FIRST_AGPR : 0;
-}
 
 /*
  * The first bit is GLC, or SC0 on gfx942. The second is SC1 there and DLC on gfx1030, which an
@@ -219,8 +210,6 @@ static void decode_buffer(struct decoder *decoder, enum encoding encoding, u32 n
 	    (!has(inst, LOADS) || (inst->opcode->kind != KIND_MEMORY &&
 				   (inst->components != 1 || inst->src[1].type == TYPE_f16x2))))
 		inst->unsupported = "lds";
-	if (is_rdna(decoder->family) && flag(second, is_rdna3(decoder) ? 21 : 23))
-		inst->unsupported = "tfe";
 }
 
 void decode_mubuf(struct decoder *decoder)
@@ -255,137 +244,4 @@ void decode_vbuffer(struct decoder *decoder)
 	inst->base = field(second, 15, 9);
 	inst->format = field(second, 29, 23);
 	decode_operand(decoder, &inst->scalar_offset, field(first, 6, 0));
-	if (flag(first, 22))
-		inst->unsupported = "tfe";
-}
-
-/* RDNA's DIM field. The shapes that follow these have several samples. */
-enum {
-	DIM_1D,
-	DIM_2D,
-	DIM_3D,
-	DIM_CUBE,
-	DIM_1D_ARRAY,
-	DIM_2D_ARRAY
-};
-
-/*
- * RDNA says what shape it expects, and can name the register of each coordinate. The last register
- * that is named holds the rest after it.
- */
-static void set_coordinates(struct inst *inst, u32 shape, const u8 *names, u32 count)
-{
-	/* Gradients come first, and without mipmaps they do not matter. */
-	u32 skipped =
-		inst->id == OP_image_sample_d ? 2 * (shape == DIM_CUBE ? 2 : shape % 4 + 1) : 0;
-
-	inst->layered = shape >= DIM_CUBE;
-	for (u32 i = 0; i < ARRAY_SIZE(inst->coordinates); i++) {
-		u32 named = MIN(skipped + i, count - 1);
-
-		inst->coordinates[i] = names[named] + skipped + i - named;
-	}
-	if (shape > DIM_2D_ARRAY)
-		inst->unsupported = "several samples";
-}
-
-static bool traces_rays(const struct inst *inst)
-{
-	return inst->id >= OP_image_bvh_intersect_ray && inst->id <= OP_image_bvh8_intersect_ray;
-}
-
-/*
- * A ray's operands are a pointer, an extent, an origin, a direction, and its inverse or the nodes.
- * From RDNA 3 on, each of those has a name, if there are several names. RDNA 2 names each register.
- */
-static void set_ray_operands(struct decoder *decoder, const u8 *names, u32 count, bool a16)
-{
-	struct inst *inst = decoder->inst;
-	const u8 sizes[] = { inst->id == OP_image_bvh_intersect_ray ? 1 : 2,
-			     bvh_is_wide(inst) ? 2 : 1, 3, 3, ARRAY_SIZE(inst->coordinates) };
-	const bool grouped = count > 1 && decoder->family != FAMILY_RDNA2;
-
-	for (u32 i = 0, name = 0, place = 0; i < ARRAY_SIZE(inst->coordinates); i++) {
-		inst->coordinates[i] = names[name] + place++;
-		if (name + 1 < count && place == (grouped ? sizes[name] : 1)) {
-			name++;
-			place = 0;
-		}
-	}
-	inst->interleaved = a16 && grouped;
-	inst->src[0].type = a16 ? TYPE_f16x2 : TYPE_none;
-	inst->unsupported = a16 && bvh_is_wide(inst) ? "a16" : NULL;
-}
-
-static void decode_rdna_image(struct decoder *decoder)
-{
-	u32 first = decoder->words[0];
-	u32 more_words = is_rdna3(decoder) ? flag(first, 0) : field(first, 2, 1);
-	u8 names[13] = { decoder->words[1] };
-
-	memcpy(names + 1, &decoder->words[2], more_words * sizeof(u32));
-	decoder->inst->size += more_words * sizeof(u32);
-	if (traces_rays(decoder->inst))
-		set_ray_operands(decoder, names, 1 + 4 * more_words,
-				 is_rdna3(decoder) ? flag(first, 16) : flag(decoder->words[1], 30));
-	else
-		set_coordinates(decoder->inst,
-				is_rdna3(decoder) ? field(first, 4, 2) : field(first, 5, 3), names,
-				1 + 4 * more_words);
-}
-
-/* VSAMPLE differs from VIMAGE by a sampler in the place of a fifth register's name. */
-void decode_vimage(struct decoder *decoder)
-{
-	const u32 first = decoder->words[0], second = decoder->words[1], third = decoder->words[2];
-	const u8 names[] = { third, third >> 8, third >> 16, third >> 24, second >> 24 };
-	const bool samples = flag(first, 29);
-	struct inst *inst = decoder->inst;
-
-	inst->size = 12;
-	if (!decode_opcode(decoder, ENC_MIMG, field(first, 21, 14)))
-		return;
-	inst->dst = field(second, 7, 0);
-	set_register(&inst->src[0], OPERAND_VGPR, names[0]);
-	inst->base = field(second, 15, 9);
-	inst->sampler = field(second, 29, 23);
-	inst->components = field(first, 25, 22);
-	inst->unnormalized = samples && flag(first, 13);
-	inst->returns = strstr(inst->name, "atomic") && flag(second, 20);
-	set_coordinates(inst, field(first, 2, 0), names, samples ? 4 : 5);
-	if (flag(first, 5))
-		inst->src[1].type = TYPE_f16x2;
-	if (flag(first, 4) || flag(first, 6) ||
-	    (samples ? flag(first, 3) || flag(second, 8) : flag(second, 23)))
-		inst->unsupported = "a16, r128, tfe or lwe";
-	if (traces_rays(inst))
-		set_ray_operands(decoder, names, ARRAY_SIZE(names), flag(first, 6));
-}
-
-void decode_mimg(struct decoder *decoder)
-{
-	u32 first = decoder->words[0], second = decoder->words[1];
-	bool rdna3 = is_rdna3(decoder);
-	u32 number = field(first, 24, 18) | (rdna3 ? flag(first, 25) : flag(first, 0)) << 7;
-	struct inst *inst = decoder->inst;
-
-	if (!decode_opcode(decoder, ENC_MIMG, number))
-		return;
-	inst->dst = register_file(decoder, flag(first, 16)) + field(second, 15, 8);
-	set_register(&inst->src[0], OPERAND_VGPR, field(second, 7, 0));
-	inst->base = 4 * field(second, 20, 16);
-	inst->sampler = 4 * (rdna3 ? field(second, 30, 26) : field(second, 25, 21));
-	inst->components = field(first, 11, 8);
-	inst->unnormalized = flag(first, rdna3 ? 7 : 12);
-	inst->layered = flag(first, 14);
-	inst->returns = strstr(inst->name, "atomic") && flag(first, rdna3 ? 14 : 13);
-	for (u32 i = 0; i < ARRAY_SIZE(inst->coordinates); i++)
-		inst->coordinates[i] = field(second, 7, 0) + i;
-	if (rdna3 ? flag(first, 17) : flag(second, 31))
-		inst->src[1].type = TYPE_f16x2;
-	if (flag(first, 15) || (is_rdna(decoder->family) && flag(first, 16)) ||
-	    (rdna3 ? field(second, 22, 21) : flag(first, 17) || flag(second, 30)))
-		inst->unsupported = "a16, r128, tfe or lwe";
-	if (is_rdna(decoder->family))
-		decode_rdna_image(decoder);
 }

@@ -41,6 +41,17 @@ INLINE void set_constant(struct operand *operand, u64 value)
 	operand->constant = value;
 }
 
+INLINE bool is_rdna3(const struct decoder *decoder)
+{
+	return decoder->family == FAMILY_RDNA3 || decoder->family == FAMILY_RDNA3_5;
+}
+
+/* On CDNA, a bit moves a memory instruction's data to the accumulation registers. */
+INLINE u32 register_file(const struct decoder *decoder, bool bit)
+{
+	return bit && !is_rdna(decoder->family) ? FIRST_AGPR : 0;
+}
+
 /* Looks up an opcode and sets the operand types. Returns false if the opcode cannot run. */
 bool decode_opcode(struct decoder *decoder, enum encoding encoding, u32 number);
 

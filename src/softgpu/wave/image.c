@@ -48,6 +48,11 @@ struct sampler {
 	bool linear;
 	bool normalized;
 	enum border border;
+	/* A comparison passes if its bit is set here: for less, for equal, and for greater. */
+	u32 passing;
+	/* What the lane in hand compares texels with, if the instruction does. */
+	bool compares;
+	f32 reference;
 };
 
 /* The two texels between which a point lies on one axis, and the weight of the second. */
@@ -94,10 +99,11 @@ static bool read_image(struct wave *wave, const struct inst *inst, struct image 
 					   [IMAGE_3D] = 3,
 					   [IMAGE_1D_ARRAY] = 1,
 					   [IMAGE_2D_ARRAY] = 2 };
-	const u32 *words = &wave->s[inst->base];
-	u32 type = field(words[3], 31, 28);
-	u32 first_layer = is_rdna(wave->family) ? field(words[4], 28, 16) : field(words[5], 12, 0);
+	u32 words[8] = { 0 }, type, first_layer;
 
+	memcpy(words, &wave->s[inst->base], sizeof(words) >> inst->short_descriptor);
+	type = field(words[3], 31, 28);
+	first_layer = is_rdna(wave->family) ? field(words[4], 28, 16) : field(words[5], 12, 0);
 	*image = (struct image){ 0 };
 	if (type < IMAGE_1D || !wave_exec(wave))
 		return true;
@@ -259,17 +265,31 @@ void formatted_access(struct wave *wave, const struct inst *inst)
 	}
 }
 
+/* With A16, a register holds two coordinates, which are floats if the instruction has a sampler. */
+static u32 read_coordinate(const struct wave *wave, const struct inst *inst, u32 lane, u32 index)
+{
+	const bool a16 = inst->src[0].type == TYPE_f16x2;
+	const u32 word = wave->v[inst->coordinates[inst->first_coordinate + (index >> a16)]][lane];
+	const u16 half = word >> 16 * (index % 2);
+
+	if (!a16)
+		return word;
+	return inst->id == OP_image_sample || inst->id == OP_image_gather4_lz
+		       ? bits_of_f32(from_half(half))
+		       : half;
+}
+
 /* The registers hold the coordinates, the layer if the instruction says so, and then the level. */
 static u32 read_place(const struct wave *wave, const struct inst *inst, const struct image *image,
 		      u32 lane, u32 place[AXES])
 {
-	const u8 *reg = inst->coordinates;
+	u32 index = 0;
 
 	for (u32 axis = 0; axis < image->dimensions; axis++)
-		place[axis] = wave->v[*reg++][lane];
+		place[axis] = read_coordinate(wave, inst, lane, index++);
 	if (inst->layered && image->dimensions < AXES)
-		place[2] = wave->v[*reg++][lane] * image->layered;
-	return inst->opcode->traits & MIP ? wave->v[*reg][lane] : 0;
+		place[2] = read_coordinate(wave, inst, lane, index++) * image->layered;
+	return has(inst, MIP) ? read_coordinate(wave, inst, lane, index) : 0;
 }
 
 void image_access(struct wave *wave, const struct inst *inst)
@@ -343,6 +363,8 @@ static bool read_sampler(struct wave *wave, const struct inst *inst, const struc
 	bool known = field(words[3], 31, 30) != BORDER_FROM_TABLE;
 
 	sampler->border = field(words[3], 31, 30);
+	sampler->passing = field(words[0], 14, 12);
+	sampler->compares = inst->compares;
 	sampler->linear = flag(words[2], 20) && !texel_is_integer(&image->format);
 	sampler->normalized = !inst->unnormalized && !flag(words[0], 15);
 	for (u32 axis = 0; axis < AXES; axis++) {
@@ -375,7 +397,7 @@ static u32 apply_address_mode(i64 place, i64 size, u32 mode)
 	}
 }
 
-static struct span span_at(f64 point, u32 size, const struct sampler *sampler, u32 axis)
+static struct span span_at(f64 point, i32 offset, u32 size, const struct sampler *sampler, u32 axis)
 {
 	const i64 unit = 1 << FRACTION_BITS;
 	f64 scaled = isnan(point) ? 0 : point * unit * (sampler->normalized ? size : 1);
@@ -387,7 +409,7 @@ static struct span span_at(f64 point, u32 size, const struct sampler *sampler, u
 		span.weight = (f32)(fixed & (unit - 1)) / unit;
 	}
 	for (int i = 0; i < 2; i++)
-		span.places[i] = apply_address_mode((fixed >> FRACTION_BITS) + i, size,
+		span.places[i] = apply_address_mode((fixed >> FRACTION_BITS) + offset + i, size,
 						    sampler->address_modes[axis]);
 	return span;
 }
@@ -401,6 +423,14 @@ static void fetch_texel(struct wave *wave, const struct image *image, const stru
 		texel_unpack(&image->format, texel, components);
 	else
 		texel_of_border(&image->format, sampler->border, components);
+	if (sampler->compares) {
+		const f32 reference = sampler->reference, depth = as_f32(components[0]);
+		const bool passes =
+			flag(sampler->passing, (reference >= depth) + (reference > depth));
+
+		for (u32 i = 0; i < COMPONENTS; i++)
+			components[i] = bits_of_f32(passes);
+	}
 }
 
 /* Filters linearly. A texel with all of the weight is copied bit for bit, even if it is a NaN. */
@@ -429,14 +459,19 @@ static void filter(struct wave *wave, const struct image *image, const struct sa
 		components[i] = bits_of_f32(sums[i]);
 }
 
+/* An offset has six bits for each axis, in a byte each. This also sets the sampler's reference. */
 static void locate(const struct wave *wave, const struct inst *inst, const struct image *image,
-		   const struct sampler *sampler, u32 lane, struct span spans[AXES])
+		   struct sampler *sampler, u32 lane, struct span spans[AXES])
 {
+	const u32 offsets = inst->has_offset ? wave->v[inst->coordinates[0]][lane] : 0;
 	u32 point[AXES] = { 0 };
 
+	sampler->reference = as_f32(wave->v[inst->coordinates[inst->compared]][lane]);
 	read_place(wave, inst, image, lane, point);
 	for (u32 axis = 0; axis < image->dimensions; axis++)
-		spans[axis] = span_at(as_f32(point[axis]), image->size[axis], sampler, axis);
+		spans[axis] =
+			span_at(as_f32(point[axis]), signed_field(offsets, 8 * axis + 5, 8 * axis),
+				image->size[axis], sampler, axis);
 	if (image->layered)
 		spans[2].places[0] = MIN(to_u32(rintf(as_f32(point[2]))), image->size[2] - 1);
 }

@@ -375,7 +375,17 @@ struct inst {
 			bool unnormalized;
 			/* With A16, each part of a ray's direction is followed by its inverse. */
 			bool interleaved;
-			/* The registers of an image's coordinates, or of a ray's operands. */
+			/* An image's descriptor has four words instead of eight. */
+			bool short_descriptor;
+			/* A sample's address starts with an offset, or has a value to compare with.
+			 */
+			bool has_offset;
+			bool compares;
+			/* Where that value and the first coordinate are among the registers below.
+			 */
+			u8 compared;
+			u8 first_coordinate;
+			/* The registers of an image's address, or of a ray's operands. */
 			u8 coordinates[12];
 			struct operand scalar_offset;
 		};

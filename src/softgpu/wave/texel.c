@@ -18,20 +18,46 @@ enum {
 	SELECT_FIRST_CHANNEL = 4
 };
 
-/* The data formats whose channels are all alike. */
+/* The data formats whose channels are all alike, and the three others that ROCr makes images of. */
 static const struct shape {
 	u8 channels;
-	u8 bytes;
+	/* The bits of each channel. Where they differ, the numbers can only be UNORM. */
+	u8 bits[COMPONENTS];
 	/*
 	 * Where its combined formats begin, on RDNA 2 and later (resource_nv.h, resource_gfx11.h).
 	 */
 	u8 first[2];
 } shapes[] = {
-	[1] = { 1, 1, { 1, 1 } },    [2] = { 1, 2, { 7, 7 } },	  [3] = { 2, 1, { 14, 14 } },
-	[4] = { 1, 4, { 20, 20 } },  [5] = { 2, 2, { 23, 23 } },  [10] = { 4, 1, { 56, 42 } },
-	[11] = { 2, 4, { 62, 48 } }, [12] = { 4, 2, { 65, 51 } }, [13] = { 3, 4, { 72, 58 } },
-	[14] = { 4, 4, { 75, 61 } },
+	[1] = { 1, { 8 }, { 1, 1 } },
+	[2] = { 1, { 16 }, { 7, 7 } },
+	[3] = { 2, { 8, 8 }, { 14, 14 } },
+	[4] = { 1, { 32 }, { 20, 20 } },
+	[5] = { 2, { 16, 16 }, { 23, 23 } },
+	[9] = { 4, { 10, 10, 10, 2 }, { 50, 36 } },
+	[10] = { 4, { 8, 8, 8, 8 }, { 56, 42 } },
+	[11] = { 2, { 32, 32 }, { 62, 48 } },
+	[12] = { 4, { 16, 16, 16, 16 }, { 65, 51 } },
+	[13] = { 3, { 32, 32, 32 }, { 72, 58 } },
+	[14] = { 4, { 32, 32, 32, 32 }, { 75, 61 } },
+	[16] = { 3, { 5, 6, 5 }, { 133, 68 } },
+	[17] = { 4, { 5, 5, 5, 1 }, { 134, 69 } },
 };
+
+/* Returns the bytes of each channel, or 0 if those are not whole. */
+static u32 channel_bytes(const struct shape *shape)
+{
+	return shape->bits[0] % 8 ? 0 : shape->bits[0] / 8;
+}
+
+/* The number of the channel's first bit in the texel. After the last, that is the texel's size. */
+static u32 first_bit(const struct shape *shape, size_t channel)
+{
+	u32 sum = 0;
+
+	while (channel--)
+		sum += shape->bits[channel];
+	return sum;
+}
 
 /* RDNA numbers the formats of one shape consecutively, in the order of their number formats. */
 struct format texel_format(enum softgpu_family family, u32 combined, u32 selects)
@@ -43,9 +69,12 @@ struct format texel_format(enum softgpu_family family, u32 combined, u32 selects
 	if (srgb < ARRAY_SIZE(srgb_shapes))
 		return (struct format){ srgb_shapes[srgb], NUMBER_SRGB, selects };
 	for (u32 data = 0; data < ARRAY_SIZE(shapes); data++) {
-		u32 bytes = shapes[data].bytes, step = combined - shapes[data].first[rdna3];
+		u32 bytes = channel_bytes(&shapes[data]),
+		    step = combined - shapes[data].first[rdna3];
 		u32 number = step + (bytes == 4 ? NUMBER_UINT : 0);
 
+		if (shapes[data].channels && !bytes && !step)
+			return (struct format){ data, NUMBER_UNORM, selects };
 		if (bytes && step <= NUMBER_FLOAT && number <= NUMBER_SINT + (u32)(bytes > 1))
 			return (struct format){ data, number > NUMBER_SINT ? NUMBER_FLOAT : number,
 						selects };
@@ -60,13 +89,14 @@ bool texel_is_integer(const struct format *format)
 
 u32 texel_size(const struct format *format)
 {
-	struct shape shape = shapes[format->data < ARRAY_SIZE(shapes) ? format->data : 0];
-	bool known = texel_is_integer(format) ||
-		     (format->number <= NUMBER_SNORM && shape.bytes < 4) ||
-		     (format->number == NUMBER_FLOAT && shape.bytes > 1) ||
-		     (format->number == NUMBER_SRGB && shape.bytes == 1);
+	const struct shape *shape = &shapes[format->data < ARRAY_SIZE(shapes) ? format->data : 0];
+	const u32 bytes = channel_bytes(shape);
+	bool known = (texel_is_integer(format) && bytes) ||
+		     (format->number <= (bytes ? NUMBER_SNORM : NUMBER_UNORM) && bytes < 4) ||
+		     (format->number == NUMBER_FLOAT && bytes > 1) ||
+		     (format->number == NUMBER_SRGB && bytes == 1);
 
-	return known ? shape.channels * shape.bytes : 0;
+	return known ? first_bit(shape, shape->channels) / 8 : 0;
 }
 
 static u32 select_of(const struct format *format, u32 component)
@@ -144,21 +174,21 @@ void texel_of_border(const struct format *format, enum border border, u32 compon
 
 void texel_unpack(const struct format *format, const void *texel, u32 components[COMPONENTS])
 {
-	const struct shape shape = shapes[format->data];
-	u32 one = texel_is_integer(format) ? 1 : bits_of_f32(1);
-	u8 copy[COMPONENTS * sizeof(u32)];
+	const struct shape *shape = &shapes[format->data];
+	u32 one = texel_is_integer(format) ? 1 : bits_of_f32(1), dwords[COMPONENTS];
 
-	if (texel)
-		single_copy_load(copy, texel, shape.channels * shape.bytes);
+	texel_load_packed(format, texel, false, dwords);
 	for (u32 i = 0; i < COMPONENTS; i++) {
-		u32 select = select_of(format, i), stored = 0;
+		u32 select = select_of(format, i), first;
 		size_t channel = select - SELECT_FIRST_CHANNEL;
 
 		components[i] = select == SELECT_ONE ? one : 0;
-		if (!texel || channel >= shape.channels)
+		if (!texel || channel >= shape->channels)
 			continue;
-		memcpy(&stored, copy + channel * shape.bytes, shape.bytes);
-		components[i] = widen(format->number, stored, 8 * shape.bytes, channel == 3);
+		first = first_bit(shape, channel);
+		components[i] = widen(format->number,
+				      dwords[first / 32] >> first % 32 & ones(shape->bits[channel]),
+				      shape->bits[channel], channel == 3);
 	}
 }
 
@@ -182,17 +212,18 @@ void texel_store_packed(const struct format *format, const u32 dwords[COMPONENTS
 /* A channel takes the first component that a load would fill from it. */
 void texel_pack(const struct format *format, const u32 components[COMPONENTS], void *texel)
 {
-	const struct shape shape = shapes[format->data];
-	u8 copy[COMPONENTS * sizeof(u32)] = { 0 };
+	const struct shape *shape = &shapes[format->data];
+	u32 dwords[COMPONENTS] = { 0 };
 
-	for (size_t channel = 0; channel < shape.channels; channel++) {
+	for (size_t channel = 0; channel < shape->channels; channel++) {
+		const u32 first = first_bit(shape, channel), bits = shape->bits[channel];
 		u32 stored = 0;
 
 		for (u32 i = COMPONENTS; i--;) {
 			if (select_of(format, i) == SELECT_FIRST_CHANNEL + channel)
-				stored = narrow(format->number, components[i], 8 * shape.bytes);
+				stored = narrow(format->number, components[i], bits);
 		}
-		memcpy(copy + channel * shape.bytes, &stored, shape.bytes);
+		dwords[first / 32] |= (stored & ones(bits)) << first % 32;
 	}
-	single_copy_store(texel, copy, shape.channels * shape.bytes);
+	texel_store_packed(format, dwords, texel);
 }
