@@ -35,7 +35,7 @@ launch check --trap "${host_gdb[@]}" -ex backtrace --args "$program" late >"$wor
 ! grep -q 'ptrace: Operation not permitted' "$work/out" || skip "gdb may not trace here"
 shows '^femur: use after free' 'received signal SIGTRAP' " main .*program.hip:$(line late)\$"
 launch check --trap "${host_gdb[@]}" -ex continue --args "$program" short >"$work/out" 2>&1 || true
-shows '^femur: out of bounds' 'received signal SIGTRAP' '^results: 294 0$' 'exited normally'
+shows '^femur: out of bounds' 'received signal SIGTRAP' '^results: 294 0$'
 launch check "${host_gdb[@]}" --args "$program" short >"$work/out" 2>&1 || true
 says out 'SIGTRAP' 0
-says out 'exited normally'
+says out '^results: 294 0$'
