@@ -33,7 +33,7 @@ static const struct command commands[] = {
 	{
 		.name = "debug",
 		.helper = "femur-debug",
-		.options = "gs",
+		.options = "gus",
 		.operands = PROGRAM_AND_ARGUMENTS,
 		.needs_soft = true,
 		.synopsis = " PROGRAM [ARG...]",

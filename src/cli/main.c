@@ -175,8 +175,13 @@ static int check(const struct request *request)
 static int start_debugger(const struct request *request)
 {
 	char self[PATH_MAX];
-	const char *first[] = { own_file(request->command->helper), request->gdb,
-				realpath("/proc/self/exe", self), "check", "--" };
+	const char *first[] = { own_file(request->command->helper),
+				request->gdb,
+				realpath("/proc/self/exe", self),
+				"check",
+				"--suppressions",
+				request->suppressions ?: "/dev/null",
+				"--" };
 
 	memmove(request->argv + ARRAY_SIZE(first), operands(request),
 		(request->operand_count + 1) * sizeof(char *));
@@ -230,7 +235,7 @@ int main(int argc, char **argv)
 {
 	struct request request = { .output = "trace.json",
 				   .gdb = "gdb-multiarch",
-				   .argv = calloc(argc + 6, sizeof(*argv)) };
+				   .argv = calloc(argc + 8, sizeof(*argv)) };
 	int status = request.argv ? parse_arguments(&request, argc, argv) : EXIT_USAGE;
 
 	if (status == GO_ON)

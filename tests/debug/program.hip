@@ -33,6 +33,18 @@ __global__ void spin(int *flag)
 		;
 }
 
+/* The first block waits for the second, after it has called the host. */
+__global__ void meet(int *flag)
+{
+	if (blockIdx.x) {
+		atomicAdd(flag, 1); // signal
+		return;
+	}
+	printf("waiting\n");	    // print
+	while (!atomicAdd(flag, 0)) // wait
+		;
+} // met
+
 __global__ void give_up(int *)
 {
 	__builtin_trap(); // trap
@@ -49,6 +61,8 @@ int main(int argc, char **argv)
 	(void)hipMemset(flag, 0, sizeof(int));
 	if (!strcmp(mode, "spin"))
 		spin<<<1, 1>>>(flag);
+	if (!strcmp(mode, "meet"))
+		meet<<<2, 1>>>(flag);
 	if (!strcmp(mode, "trap"))
 		give_up<<<1, 1>>>(flag);
 	mirror<<<2, 128>>>(values);

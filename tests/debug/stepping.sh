@@ -105,6 +105,18 @@ stops_prints_steps_and_finds_the_overrun
 steps_follow_the_lane_in_focus
 waves_are_threads 64
 
+# The other wave stands still while this one waits for the host, but not if it waits for good.
+session meet <<EOF
+break program.hip:$(line print)
+run
+next
+print *flag
+set scheduler-locking on
+advance program.hip:$(line met)
+print *flag
+EOF
+shows "$(at wait)" '= 0$' "$(at met)" '= 1$'
+
 # Without lines to go by, gdb must not move a breakpoint away from the kernel's start.
 session <<'EOF'
 tbreak mirror

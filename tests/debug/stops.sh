@@ -22,6 +22,10 @@ continue
 EOF
 shows "$(at spin)" 'received signal SIGINT' '^results: 294 0$' 'exited normally'
 
+echo 'out of bounds: mirror' >"$work/known"
+launch debug --suppressions="$work/known" --gdb='gdb-multiarch -nx -batch -ex run' "$program" short >"$work/out" 2>&1
+shows '^results: 294 0$' 'exited normally'
+
 session late <<'EOF'
 run
 continue

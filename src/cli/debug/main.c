@@ -18,7 +18,7 @@
 
 /* The arguments are gdb's command, and then this many words up to the program's name. */
 enum {
-	FIXED_WORDS = 4,
+	FIXED_WORDS = 6,
 	POLL_MS = 50
 };
 

@@ -10,15 +10,17 @@
 
 #include "finding.h"
 #include "softgpu/check/report.h"
+#include "softgpu/host.h"
 #include "stop.h"
 #include "thread.h"
 
+/* A wave yields after this many instructions, unless it runs alone. */
 enum {
-	/* A wave yields after this many instructions, unless it runs alone. */
-	QUANTUM = 2048,
-	/* A wave that has run alone for this many instructions may be spinning on another. */
-	MAX_ALONE = 1 << 24
+	QUANTUM = 2048
 };
+
+/* A wave that has run alone for this long may be spinning on another, or sleeping until it acts. */
+#define MAX_ALONE_NS (2ull * NS_PER_S)
 
 static struct debug_control *control;
 static struct hooks checker;
@@ -34,7 +36,7 @@ static struct {
 
 static u32 generation;
 static struct thread *alone;
-static u32 spent_alone;
+static u64 alone_until;
 /* The thread whose instruction is running, and the one that the checker's report is about. */
 static struct thread *running, *reported;
 
@@ -70,7 +72,7 @@ static void read_control(void)
 	if (generation != control->generation) {
 		generation = control->generation;
 		alone = thread_from(control->alone);
-		spent_alone = 0;
+		alone_until = host_now_ns() + MAX_ALONE_NS;
 	}
 	if (alone && (alone->id != control->alone || !thread_is_live(alone)))
 		alone = NULL;
@@ -78,7 +80,8 @@ static void read_control(void)
 
 static bool may_run(const struct thread *thread)
 {
-	return !alone || thread == alone || alone->waits || spent_alone >= MAX_ALONE ||
+	return !alone || thread == alone || alone->wave->awaits_gws ||
+	       host_now_ns() > alone_until ||
 	       (alone->wave->state == WAVE_AT_BARRIER && thread->group == alone->group);
 }
 
@@ -138,7 +141,6 @@ static void step(struct thread *thread, struct interpreter *interpreter)
 	/* A finding may have stopped the wave within the instruction. */
 	read_control();
 	thread->generation = generation;
-	spent_alone += thread == alone && spent_alone < MAX_ALONE;
 	stop_after(thread);
 	thread->running_at = 0;
 }
@@ -152,12 +154,11 @@ static u32 run_wave(struct interpreter *interpreter, struct wave *wave)
 		thread_group_start(entered.threads, entered.dispatch,
 				   atomic_fetch_add(&control->last_id, entered.group->wave_count) +
 					   1);
-	thread->waits = false;
 	while (wave->state == WAVE_RUNNING) {
 		read_control();
 		if (!may_run(thread)) {
 			wave->state = WAVE_ASLEEP;
-		} else if (spent >= QUANTUM && (thread != alone || spent_alone >= MAX_ALONE)) {
+		} else if (spent >= QUANTUM && (thread != alone || host_now_ns() > alone_until)) {
 			break;
 		} else if (!stop_before(thread)) {
 			step(thread, interpreter);

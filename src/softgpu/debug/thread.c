@@ -156,7 +156,6 @@ void thread_step(struct thread *thread, struct interpreter *interpreter)
 	}
 	if (!thread->spills)
 		thread->active = wave_exec(wave);
-	thread->waits = wave->state == WAVE_ASLEEP || wave->state == WAVE_AT_GWS;
 	thread->has_stopped = false;
 }
 

@@ -19,8 +19,6 @@ struct thread {
 	bool spills;
 	/* While an instruction runs, its address, and otherwise 0. */
 	u64 running_at;
-	/* True if its last instruction has left it waiting for something. */
-	bool waits;
 	/* True if it has stopped before its next instruction already. */
 	bool has_stopped;
 	/* The generation of the control block in which it last ran an instruction. */
