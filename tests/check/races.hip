@@ -256,6 +256,7 @@ RUN(lanes_share_lds_bins, bump_in_lds<false><<<1, 32>>>(blank(32), 4))
 RUN(lanes_have_own_lds_bins, bump_in_lds<false><<<1, 32>>>(blank(32), 32))
 RUN(lanes_share_lds_bins_atomically, bump_in_lds<true><<<1, 32>>>(blank(32), 4))
 RUN(lanes_overwrite_lds, int *out = blank(32); scatter_in_lds<<<1, 32>>>(out, 17); fetch(out, 32))
+RUN(waves_share_spare_slot, int *out = blank(256); scatter_in_lds<<<1, 256>>>(out, 16); fetch(out, 256))
 RUN(lanes_share_spare_slot, int *out = blank(32); scatter_in_lds<<<1, 32>>>(out, 16); fetch(out, 32))
 
 /* Flags and fences. The waiting block comes first, so that it does wait. */

@@ -341,7 +341,7 @@ static void mark_scalars(const struct checked_access *checked, u64 address)
 		if (mark == MARK_UNWRITTEN && checked->work->kind == FEMUR_TOOL_KERNEL)
 			mark = origin_mark(&(struct origin){
 				at >= end ? BEYOND_ALLOCATION : UNWRITTEN_MEMORY,
-				location_of(checked), at, 4, 0, region->allocation });
+				location_of(checked), at, 4, .allocation = region->allocation });
 		if (mark < MARK_FIRST_ORIGIN)
 			continue;
 		checked->wave->tainted = true;

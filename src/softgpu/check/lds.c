@@ -164,6 +164,13 @@ INLINE u32 *defer(const struct wave *wave, const struct inst *inst, u64 lanes)
 	return read->address;
 }
 
+INLINE void note_overwriting(struct group_shadow *group_shadow, u32 lane,
+			     const struct lds_cell *writer)
+{
+	group_shadow->overwriting |= 1ull << lane;
+	group_shadow->overwritten_pc = writer->pc;
+}
+
 /*
  * Checks and stamps a write to one dword. A write of the value that is already there is no race,
  * since waves often all store the same value to a flag.
@@ -183,7 +190,9 @@ INLINE void write_cell(const struct transfer *transfer, u32 lane, struct group_s
 			writer->stamp |= STAMP_SAME_VALUE;
 			return;
 		}
-		if (written && !(atomic && writer->stamp & STAMP_ATOMIC))
+		if (written && !read && !((own.stamp | writer->stamp) & STAMP_ATOMIC))
+			note_overwriting(group_shadow, lane, writer);
+		else if (written && !(atomic && writer->stamp & STAMP_ATOMIC))
 			report_race(transfer, lane, writer, "written");
 		else if (read)
 			report_race(transfer, lane, reader, "read");
@@ -290,36 +299,49 @@ static u64 own_read(const struct transfer *transfer, u32 lane)
 }
 
 /*
- * Libraries have lanes store what they do not want in one spare place. So if lanes store different
- * values, the winner is only marked as undefined.
+ * Libraries have threads store what they do not want in one spare place. So where stores of
+ * different values race, the winner is only marked, and is reported if somebody uses it.
  */
-static void compare_lanes(const struct transfer *transfer, u64 lanes)
+static void mark_winners(const struct transfer *transfer, u64 lanes, enum origin_kind kind)
 {
 	const struct wave *wave = transfer->wave;
 	struct group_shadow *group_shadow = wave->shadow->group_shadow;
-	const u32 bytes = transfer->inst->opcode->bytes;
-	struct collisions collisions;
-	struct origin origin;
-	u32 first;
+	const u32 bytes = transfer->inst->opcode->bytes, first = __builtin_ctzll(lanes);
+	struct origin origin = {
+		.kind = kind,
+		.reader = shadow_location(wave, transfer->inst, first),
+		.address = transfer->address[first],
+		.bytes = bytes,
+		.limit = group_shadow->group->launch->packet.group_segment_size,
+		.other_pc = wave->pc + (i32)(group_shadow->overwritten_pc - (u32)wave->pc),
+	};
 	u16 mark;
 
-	if (!lanes_collide(transfer, lanes, &collisions))
-		return;
-	first = __builtin_ctzll(collisions.differing ?: collisions.repeating);
-	if (lanes_report_lost_update(transfer, first, own_read(transfer, first), (u64)wave->lds,
-				     NULL) ||
-	    !collisions.differing || bytes < sizeof(u32))
-		return;
-	origin = (struct origin){ COLLISION_IN_LDS, shadow_location(wave, transfer->inst, first),
-				  transfer->address[first], bytes,
-				  .limit = group_shadow->group->launch->packet.group_segment_size };
 	origin.reader.access = NULL;
 	mark = origin_mark(&origin) | MARK_COMPUTED;
-	FOR_LANES_IN (lane, collisions.differing) {
-		for (u32 i = 0; i < bytes / sizeof(u32); i++)
+	FOR_LANES_IN (lane, lanes) {
+		for (u32 i = 0; i * sizeof(u32) < bytes; i++)
 			group_shadow->marks[transfer->address[lane] / 4 + i] = mark;
 	}
 	group_shadow->lds_defined = false;
+}
+
+static void compare_stores(const struct transfer *transfer, u64 lanes)
+{
+	struct group_shadow *group_shadow = transfer->wave->shadow->group_shadow;
+	struct collisions collisions;
+
+	if (lanes_collide(transfer, lanes, &collisions)) {
+		const u32 lane = __builtin_ctzll(collisions.differing ?: collisions.repeating);
+
+		if (!lanes_report_lost_update(transfer, lane, own_read(transfer, lane),
+					      (u64)transfer->wave->lds, NULL) &&
+		    collisions.differing && transfer->inst->opcode->bytes >= sizeof(u32))
+			mark_winners(transfer, collisions.differing, COLLISION_IN_LDS);
+	}
+	if (group_shadow->overwriting)
+		mark_winners(transfer, group_shadow->overwriting, RACE_IN_LDS);
+	group_shadow->overwriting = 0;
 }
 
 INLINE void check_access(const struct transfer *transfer, u64 lanes)
@@ -364,7 +386,7 @@ INLINE void check_access(const struct transfer *transfer, u64 lanes)
 	if (!defined || !clean)
 		marks_move(transfer, lanes, group_shadow->marks, 0, NULL);
 	if (races && has(inst, STORES))
-		compare_lanes(transfer, lanes);
+		compare_stores(transfer, lanes);
 }
 CLONE_FOR_SIMD(check_access, (const struct transfer *transfer, u64 lanes), (transfer, lanes))
 

@@ -87,6 +87,11 @@ void marks_move(const struct transfer *transfer, u64 lanes, u16 *marks, u64 star
 					marks_store(last, data, false);
 				continue;
 			}
+			if (!region && mark >= MARK_FIRST_ORIGIN &&
+			    origin_kind_of(mark) == RACE_IN_LDS) {
+				taint_use(transfer->wave, inst, lane, mark, NULL);
+				mark = *first = MARK_DEFINED;
+			}
 			if (mark == MARK_UNWRITTEN)
 				mark = fresh =
 					fresh ? fresh : mark_of_unwritten(transfer, lane, region);

@@ -333,7 +333,7 @@ static bool any_set(const bool *fed, struct registers registers)
 	return memchr(fed + registers.first, true, registers.count);
 }
 
-/* This follows the instructions in the order of their addresses, whatever branches lie among them.
+/* This follows the instructions in the order of their addresses, whatever conditional branches lie among them.
  */
 bool notes_load_feeds(const struct wave *wave, u64 load_pc, const struct inst *store)
 {
@@ -343,6 +343,8 @@ bool notes_load_feeds(const struct wave *wave, u64 load_pc, const struct inst *s
 	bool fed[ALL_REGISTERS] = { false };
 
 	for (int i = 0; i < MOST_IN_UPDATE && cursor.next < store_pc && advance(&cursor); i++) {
+		if (cursor.steps->id == OP_s_branch)
+			return false;
 		for (const struct inst *step = cursor.steps; step < cursor.steps + cursor.count;
 		     step++) {
 			const struct registers result = notes_result(step, wave->width);

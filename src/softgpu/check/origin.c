@@ -40,6 +40,25 @@ u16 origin_mark(const struct origin *origin)
 	return mark ? mark : MARK_DEFINED;
 }
 
+enum origin_kind origin_kind_of(u16 mark)
+{
+	return origin_of(mark)->kind;
+}
+
+static void report_race(const struct origin *origin, const struct location *reader)
+{
+	if (!report_begin("LDS race", &origin->reader))
+		return;
+	report_access_size("a write", origin->bytes);
+	report_text(" at offset %" PRIu64, origin->address);
+	report_location(&origin->reader);
+	report_text("\n  with no barrier between, another wave wrote another value at ");
+	report_pc(origin->other_pc);
+	report_text("\n  the winner is read");
+	report_location(reader);
+	report_end();
+}
+
 void origin_report(u16 mark, const char *use, const struct location *user)
 {
 	static const char *const kinds[] = {
@@ -54,6 +73,8 @@ void origin_report(u16 mark, const char *use, const struct location *user)
 	pthread_mutex_lock(&lock);
 	origin = *origin_of(mark);
 	pthread_mutex_unlock(&lock);
+	if (origin.kind == RACE_IN_LDS)
+		return report_race(&origin, user);
 	if (!report_begin(kinds[origin.kind], &origin.reader))
 		return;
 	report_access_size(origin.kind == COLLISION_IN_LDS ? "a write" : "a read", origin.bytes);

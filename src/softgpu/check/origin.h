@@ -29,6 +29,8 @@ enum origin_kind {
 	BEYOND_STACK,
 	/* This one is a write, by lanes of which an unspecified one wins. */
 	COLLISION_IN_LDS,
+	/* A write that races with another wave's. It is reported as soon as the value is read. */
+	RACE_IN_LDS,
 };
 
 #define REACHES_HOST "reaches the host"
@@ -39,6 +41,8 @@ struct origin {
 	u64 address, bytes;
 	/* The size of the LDS or the stack, for a read of one of those. */
 	u32 limit;
+	/* The address of the other write, for a race. */
+	u64 other_pc;
 	/* The allocation, for a read of global memory. */
 	struct allocation allocation;
 };
@@ -53,6 +57,7 @@ INLINE bool mark_is_computed(u16 mark)
  * describes its latest such read. Returns MARK_DEFINED if the table of origins is full.
  */
 u16 origin_mark(const struct origin *origin);
+enum origin_kind origin_kind_of(u16 mark);
 /* Reports the read that the mark stands for. `use` says how its value has come to matter. */
 void origin_report(u16 mark, const char *use, const struct location *user);
 

@@ -1,5 +1,6 @@
 #include "region.h"
 
+#include <fnmatch.h>
 #include <inttypes.h>
 #include <pthread.h>
 #include <stdio.h>
@@ -139,6 +140,17 @@ static bool has_marks(u64 base, enum femur_tool_memory kind)
 	return false;
 }
 
+/*
+ * Kernels manage their heap with locks of their own. Newlib's lock has a race on purpose, and each
+ * of GCC's OpenMP kernels rewrites libgomp's settings.
+ */
+static bool has_cells(enum femur_tool_memory kind, const char *name)
+{
+	if (kind == FEMUR_TOOL_VARIABLE)
+		return !fnmatch("!(__*|gomp_*)", name, FNM_EXTMATCH);
+	return kind != FEMUR_TOOL_KERNEL_HEAP;
+}
+
 struct region *region_create(u64 base, u64 size, enum femur_tool_memory kind, const char *name,
 			     bool padded)
 {
@@ -153,7 +165,7 @@ struct region *region_create(u64 base, u64 size, enum femur_tool_memory kind, co
 	region->end = padded ? DIV_ROUND_UP(end, PAGE_SIZE) * PAGE_SIZE : end;
 	region->origin = base - base % 4;
 	region->only_registration = padded && kind == FEMUR_TOOL_REGISTERED_MEMORY;
-	if (kind != FEMUR_TOOL_KERNEL_HEAP) {
+	if (has_cells(kind, name)) {
 		region->writers = host_allocate_small(dwords * sizeof(u64));
 		region->readers = host_allocate_small(dwords * sizeof(u64));
 	}

@@ -127,6 +127,9 @@ struct group_shadow {
 	 * Whether all of the LDS is known to be defined, and whether this phase has written to it.
 	 */
 	bool lds_defined, lds_written;
+	/* The lanes of the running store that race with another wave's, and one such other store. */
+	u64 overwriting;
+	u32 overwritten_pc;
 	/*
 	 * Most phases that read LDS do not write it. So reads are only logged here, and are stamped
 	 * into `readers` if the phase does write.

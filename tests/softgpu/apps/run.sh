@@ -183,19 +183,13 @@ check)
 	hip_build "$work/races" "$arch" tests/check/races.hip -gline-tables-only
 	bash "$SRCDIR/tests/check/races.sh" "$work/races"
 	build_library_tests
-	if [[ $arch = gfx1151 || $arch = gfx1201 ]]; then
-		# On these, rocPRIM 4.2's radix sort has all waves store unwanted keys in one word of LDS.
-		exits 66 launch check --soft="$arch" "$work/libraries" rocprim_algorithms
-		says err '^femur: 1 fault found in '
-		says err '^  with no barrier between, it was written at .*/device_radix_sort.hpp'
-	else
-		has_no_fault "$work/libraries" rocprim_algorithms
-	fi
+	has_no_fault "$work/libraries" rocprim_algorithms rocprim_scan_of_64_bits
 	[ "$arch" = gfx950 ] || has_no_fault "$work/libraries" rocrand rocsparse
 	if ! command -v llama-bench >/dev/null; then
 		left_out "the libraries that Debian does not build for $arch"
 		exit 0
 	fi
+	has_no_fault "$work/libraries" rocblas
 	model llama has_no_fault
 	# That has only a prompt. This generates tokens one by one, with graphs.
 	runs test-llama-archs -s 1 -a '^llama$' -o "$work"
