@@ -10,9 +10,10 @@
 #include "softgpu/host.h"
 #include "totals.h"
 
-/* ROCr's own kernels, with which it copies, have their code right after a header of this size. */
 enum {
-	ROCR_KERNEL_HEADER = 256
+	/* ROCr's own kernels, with which it copies, have their code after a header of this size. */
+	ROCR_KERNEL_HEADER = 256,
+	POLLS_PER_TURN = 8
 };
 
 /*
@@ -121,13 +122,31 @@ static void step_with_operands(struct wave *wave, const struct inst *inst)
 	inst->notes.check(wave, inst);
 }
 
+/*
+ * Checking a wave that spins on a flag is costly, and gains nothing. So such a wave gives way to
+ * the others, as if its loop had an s_sleep.
+ */
+static void yield_if_spinning(struct wave *wave)
+{
+	struct shadow *shadow = wave->shadow;
+	const struct group_shadow *group_shadow = shadow->group_shadow;
+	const u64 *flag = group_shadow->flag_run_count ? group_shadow->flag_runs[0].cells : NULL;
+
+	shadow->polls = flag && flag == shadow->polled ? shadow->polls + 1 : 0;
+	shadow->polled = flag;
+	if (shadow->polls % POLLS_PER_TURN == POLLS_PER_TURN - 1 && wave->state == WAVE_RUNNING)
+		wave->state = WAVE_ASLEEP;
+}
+
 static void step_counted(struct wave *wave, const struct inst *inst)
 {
 	waits_check(wave, inst);
 	waits_issue(wave, inst);
 	inst->notes.check(wave, inst);
-	if (inst->encoding != ENC_DS)
-		race_finish(wave->shadow->group_shadow);
+	if (inst->encoding == ENC_DS)
+		return;
+	yield_if_spinning(wave);
+	race_finish(wave->shadow->group_shadow);
 }
 
 static inst_handler *choose_handler(struct inst *inst, const struct wave *wave, u64 pc)

@@ -333,7 +333,8 @@ static bool any_set(const bool *fed, struct registers registers)
 	return memchr(fed + registers.first, true, registers.count);
 }
 
-/* This follows the instructions in the order of their addresses, whatever conditional branches lie among them.
+/* This follows the instructions in the order of their addresses, whatever conditional branches lie
+ * among them.
  */
 bool notes_load_feeds(const struct wave *wave, u64 load_pc, const struct inst *store)
 {

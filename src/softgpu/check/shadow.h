@@ -76,6 +76,9 @@ struct shadow {
 	u16 *stack;
 	/* A cache of the numbers of the wave's records in race.c, by the instruction's address. */
 	u64 records[32];
+	/* The flag that the wave's last access to global memory read, and how often in a row. */
+	const u64 *polled;
+	u32 polls;
 	struct scoreboard scoreboard;
 	/* This is all zeros until wave->tainted is set. */
 	struct undefined undefined;
@@ -127,7 +130,8 @@ struct group_shadow {
 	 * Whether all of the LDS is known to be defined, and whether this phase has written to it.
 	 */
 	bool lds_defined, lds_written;
-	/* The lanes of the running store that race with another wave's, and one such other store. */
+	/* The lanes of the running store that race with another wave's, and one such other store.
+	 */
 	u64 overwriting;
 	u32 overwritten_pc;
 	/*
