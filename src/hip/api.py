@@ -195,9 +195,12 @@ def wrapper(name: str, function: Function, slot: int, abi: str) -> Iterator[str]
     names = ", ".join(each for _, each in pairs)
     text = "".join(f"{type_name}\\0{each}\\0" for type_name, each in pairs)
     arguments = " ".join(f"ARGUMENT({type_name}, {each})" for type_name, each in pairs)
+    stores = "".join(f"kept.{each} = {each}; " for _, each in pairs)
+    loads = ", ".join(f"kept.{each}" for _, each in pairs)
     yield (
         f"CALL({name}, {slot}, {function.trace_ids.get(abi, 0)}, ({declarations}), ({names}), "
-        f'"{text}", {traced_members(name, pairs, abi)}, {arguments})'
+        f'"{text}", {traced_members(name, pairs, abi)}, {arguments}, '
+        f"{len(pairs)}, {stores}, ({loads}))"
     )
     if function.calls:
         if name.endswith("_spt"):
@@ -212,8 +215,8 @@ def calls(table: Table, abi: str) -> Iterator[str]:
     TRAMPOLINE(name, slot) is for each function that has a slot, and SYNONYM(name, symbol) for each
     other name of one. A built function that returns an error code also has
     CALL(name, slot, trace id, (declarations), (names), "type\\0name\\0"..., members of its struct
-    for tracers, ARGUMENT(type, name)...), and FORWARD(name, (declarations), value) if its body is
-    generated.
+    for tracers, ARGUMENT(type, name)..., their number, statements that store them in `kept`,
+    (the names within `kept`)), and FORWARD(name, (declarations), value) if its body is generated.
     """
     macros = ("LAYOUT", "TRAMPOLINE", "SYNONYM", "CALL", "FORWARD")
     synonyms = {row.symbol: table.functions[row.symbol].same_as for row in table.of(abi)}

@@ -9,7 +9,8 @@
 /* Records `result` as the thread's last error, and evaluates to it. Entry points return this. */
 #define REPORT(result) hip_report(result, __func__)
 /* As REPORT, but it starts the runtime first, and evaluates `result` only if there is a GPU. */
-#define WITH_GPU(result) REPORT(femur_start() ? hip_translate(femur_start()) : (result))
+#define WITH_GPU(result) \
+	REPORT(likely(femur_machine.ready) || hip_start() ? (result) : hip_start_failure())
 /*
  * As WITH_GPU, for the calls that load code and look names up in it. Programs try those to see
  * whether they work. CUDA has them in its driver API, so a failure does not become the last error.

@@ -1,5 +1,7 @@
 #include "hip/error.h"
 
+#include "runtime/start.h"
+
 hipError_t hip_translate_failure(enum femur_status status)
 {
 	switch (status) {
@@ -67,12 +69,25 @@ hipError_t hip_translate_failure(enum femur_status status)
 	return hipErrorUnknown;
 }
 
-void hip_record_failure(hipError_t error, const char *function)
+bool hip_start(void)
 {
+	return !femur_start();
+}
+
+hipError_t hip_start_failure(void)
+{
+	return hip_translate(femur_start());
+}
+
+hipError_t hip_record_failure(hipError_t error, const char *function)
+{
+	if (error == hipErrorNotReady)
+		return error;
 	hip_thread.last_error = error;
 	hip_thread.failures++;
 	if (!hip_thread.logged)
 		femur_log("%s returns %s", function, hipGetErrorName(error));
+	return error;
 }
 
 hipError_t hipPeekAtLastError(void)

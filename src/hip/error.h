@@ -4,8 +4,12 @@
 
 #include "hip/thread.h"
 
-FEMUR_COLD hipError_t hip_translate_failure(enum femur_status status);
-FEMUR_COLD void hip_record_failure(hipError_t error, const char *function);
+/* These are not marked as cold, which would split every entry point into two functions. */
+hipError_t hip_translate_failure(enum femur_status status);
+hipError_t hip_record_failure(hipError_t error, const char *function);
+/* These start the core out of line, and return whether that has succeeded or why it has not. */
+bool hip_start(void);
+hipError_t hip_start_failure(void);
 const char *hip_describe_error(hipError_t error);
 
 static inline hipError_t hip_translate(enum femur_status status)
@@ -25,9 +29,7 @@ static inline hipError_t hip_report(hipError_t error, const char *function)
 	hip_thread.last_result = error;
 	if (!ABI_KEEPS_LAST_ERROR)
 		hip_thread.last_error = hipSuccess;
-	if (unlikely(error != hipSuccess && error != hipErrorNotReady))
-		hip_record_failure(error, function);
-	return error;
+	return unlikely(error) ? hip_record_failure(error, function) : hipSuccess;
 }
 
 /* Stores a result through the program's pointer. It evaluates to an error if that is NULL. */

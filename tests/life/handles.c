@@ -154,7 +154,7 @@ static void fill(void *value, size_t size, bool is_pointer, const char *declarat
 #define ARGUMENT(type, name) \
 	__typeof__((void)0, (type){ 0 }) name; \
 	fill(&name, sizeof(name), __builtin_classify_type(name) == POINTER_CLASS, #type " " #name);
-#define CALL(name, slot, id, declarations, names, text, members, arguments) \
+#define CALL(name, slot, id, declarations, names, text, members, arguments, ...) \
 	static hipError_t try_##name(void) \
 	{ \
 		arguments return filled > victim ? name names : hipSuccess; \

@@ -23,18 +23,28 @@ static void first_call(void);
 
 __attribute__((used)) static void *slots[SLOTS] = { [0 ... SLOTS - 1] = first_call };
 
-/* A trampoline is assembly because in C, gcc would copy the arguments that lie on the stack. */
+/*
+ * A trampoline is assembly because in C, gcc would copy the arguments that lie on the stack. None
+ * touches the stack, so all share one record for unwinding.
+ */
+#define EXPORT(symbol) ".globl " symbol "\n.type " symbol ", @function\n"
+/* clang-format off */
+__asm__(".pushsection .text\n"
+	".cfi_startproc\n"
 #define TRAMPOLINE(name, slot) \
-	FEMUR_API void trampoline_##name(void) __asm__(#name); \
-	__attribute__((naked)) void trampoline_##name(void) \
-	{ \
-		__asm__("mov $" #slot ", %r11d\n" \
-			"jmp *slots + 8 * " #slot "(%rip)"); \
-	} \
+	EXPORT(#name) ".p2align 4\n" #name ":\n" \
+	"endbr64\n" \
+	"mov $" #slot ", %r11d\n" \
+	"jmp *slots + 8 * " #slot "(%rip)\n" \
+	".size " #name ", . - " #name "\n"
+#define SYNONYM(name, symbol) EXPORT(#symbol) ".set " #symbol ", " #name "\n"
+#include ABI_CALLS
+	".cfi_endproc\n"
+	".popsection");
+/* clang-format on */
+
+#define TRAMPOLINE(name, slot) \
 	__attribute__((visibility("hidden"))) void function_##name(void) __asm__("femur_" #name);
-#define SYNONYM(name, symbol) \
-	FEMUR_API __typeof__(trampoline_##name) synonym_of_##name __asm__(#symbol) \
-		__attribute__((alias(#name)));
 #include ABI_CALLS
 
 /* AMD's table has slots for a few functions that its library does not export. */
@@ -43,27 +53,30 @@ static hipError_t unexported(void)
 	return hipErrorNotSupported;
 }
 
-static void list_functions(void **functions)
+static void *function_at(size_t slot)
 {
-	for (size_t i = 0; i < SLOTS; i++)
-		functions[i] = unexported;
-#define TRAMPOLINE(name, slot) functions[slot] = function_##name;
+	switch (slot) {
+#define TRAMPOLINE(name, its_slot) \
+	case its_slot: \
+		return function_##name;
 #include ABI_CALLS
+	default:
+		return unexported;
+	}
 }
 
 /* The caller holds the lock. A slot that a profiler has taken over stays as it is. */
 static void fill(const struct table *table)
 {
 	const bool reports = is_traced || (table == &runtime && femur_any_tool());
-	void *functions[SLOTS], *wrappers[SLOTS] = { NULL };
+	const bool needs_wrappers = reports || slots[table->first_slot + 1] != first_call;
 
-	list_functions(functions);
-	if (reports || slots[table->first_slot + 1] != first_call)
-		hip_list_wrappers(wrappers);
 	for (size_t i = table->first_slot + 1; i < table->end; i++) {
-		if (slots[i] == first_call || slots[i] == functions[i] || slots[i] == wrappers[i])
-			__atomic_store_n(&slots[i],
-					 reports && wrappers[i] ? wrappers[i] : functions[i],
+		void *const function = function_at(i);
+		void *const wrapper = needs_wrappers ? hip_wrapper_at(i) : NULL;
+
+		if (slots[i] == first_call || slots[i] == function || slots[i] == wrapper)
+			__atomic_store_n(&slots[i], reports && wrapper ? wrapper : function,
 					 __ATOMIC_RELEASE);
 	}
 }

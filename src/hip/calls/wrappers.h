@@ -17,7 +17,7 @@
 #include ABI_CALLS
 
 /* AMD's tracers get a call's arguments as one of these, with room for what pointers point to. */
-#define CALL(name, slot, id, declarations, names, text, members, list) \
+#define CALL(name, slot, id, declarations, names, text, members, ...) \
 	struct { \
 		members \
 	} name##_arguments;
@@ -25,7 +25,7 @@ union hip_traced_arguments {
 #include ABI_CALLS
 };
 
-/* Stores each wrapper at its function's slot. */
-void hip_list_wrappers(void **wrappers);
+/* Returns NULL if the slot's function has no wrapper. */
+void *hip_wrapper_at(size_t slot);
 
 #endif
