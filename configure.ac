@@ -34,6 +34,11 @@ PKG_CHECK_MODULES([JANSSON], [jansson], [], [FEMUR_MISSING([Jansson (libjansson-
 PKG_CHECK_MODULES([DRM], [libdrm_amdgpu], [], [FEMUR_MISSING([libdrm's headers (libdrm-dev)])])
 PKG_CHECK_EXISTS([msgpack-c], [msgpack=msgpack-c], [msgpack=msgpack])
 PKG_CHECK_MODULES([MSGPACK], [$msgpack], [], [FEMUR_MISSING([msgpack-c (libmsgpack-dev)])])
+dnl Zydis has no pkg-config file.
+AC_CHECK_HEADER([Zydis/Encoder.h],
+	[AC_CHECK_LIB([Zydis], [ZydisEncoderEncodeInstruction], [ZYDIS_LIBS=-lZydis])])
+AS_IF([test -z "$ZYDIS_LIBS"], [FEMUR_MISSING([Zydis 4 (libzydis-dev)])])
+AC_SUBST([ZYDIS_LIBS])
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [have_cmocka=yes], [have_cmocka=no])
 # CMocka 2 deprecates assert_in_range, and CMocka 1 lacks its successors.
 CMOCKA_CFLAGS="$CMOCKA_CFLAGS -DCMOCKA_DISABLE_DEPRECATION_WARNINGS"

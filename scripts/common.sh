@@ -53,7 +53,7 @@ need_commands() {
 need_build_packages() {
 	need gcc make autoconf automake pkg-config libelf-dev libmsgpack-dev libzstd-dev zlib1g-dev \
 		libjansson-dev libdrm-dev libhsa-runtime-dev clang-19 lld-19 hipcc libamdhip64-dev g++ \
-		libomp-19-dev clang-tools-19 libdw-dev python3
+		libomp-19-dev clang-tools-19 libdw-dev libzydis-dev python3
 	need_commands make autoreconf pkg-config
 }
 
