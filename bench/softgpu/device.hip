@@ -1,4 +1,4 @@
-/* Three kernels as a textbook has them, to time the software GPU's execution. */
+/* Times the kernels of kernels.cl on the software GPU. */
 #include <dlfcn.h>
 
 #include <hip/hip_runtime.h>
@@ -6,83 +6,54 @@
 #include "../../examples/check.h"
 #include "problems.h"
 
-constexpr int GROUP = 256;
+#define kernel __global__
+#define __global
+#define local __shared__
+#define barrier(flags) __syncthreads()
+#define atomic_add atomicAdd
+#define ALONG(axis, name) (axis ? name.y : name.x)
+#define get_local_id(axis) ALONG(axis, threadIdx)
+#define get_group_id(axis) ALONG(axis, blockIdx)
+#define get_num_groups(axis) ALONG(axis, gridDim)
+#define get_global_id(axis) (get_group_id(axis) * ALONG(axis, blockDim) + get_local_id(axis))
+#include "kernels.cl"
 
-__global__ void triad(double *a, const double *b, const double *c)
+static uint64_t (*instructions)();
+
+template <class T>
+void measure(const char *name, void (*function)(T *, const T *, const T *, int), int size,
+	     unsigned int inputs, unsigned int results, dim3 threads)
 {
-	int i = blockIdx.x * blockDim.x + threadIdx.x;
+	const dim3 group = threads.y > 1 ? dim3(TILE, TILE) : dim3(GROUP);
+	const dim3 groups(threads.x / group.x, threads.y / group.y);
+	T *arrays[3], *on_host = new T[inputs + results];
 
-	a[i] = b[i] + 3 * c[i];
-}
-
-__global__ void multiply(float *product, const float *left, const float *right)
-{
-	__shared__ float left_tile[TILE][TILE], right_tile[TILE][TILE];
-	const int x = threadIdx.x, y = threadIdx.y;
-	const int row = blockIdx.y * TILE + y, column = blockIdx.x * TILE + x;
-	float sum = 0;
-
-	for (int k = 0; k < MATRIX_SIZE; k += TILE) {
-		left_tile[y][x] = left[row * MATRIX_SIZE + k + x];
-		right_tile[y][x] = right[(k + y) * MATRIX_SIZE + column];
-		__syncthreads();
-		for (int i = 0; i < TILE; i++)
-			sum += left_tile[y][i] * right_tile[i][x];
-		__syncthreads();
+	for (int i = 0; i < 2; i++) {
+		FILL(T, on_host, inputs, i)
+		CHECK(hipMalloc(&arrays[i], inputs * sizeof(T)));
+		CHECK(hipMemcpy(arrays[i], on_host, inputs * sizeof(T), hipMemcpyHostToDevice));
 	}
-	product[row * MATRIX_SIZE + column] = sum;
+	CHECK(hipMalloc(&arrays[2], results * sizeof(T)));
+	CHECK(hipMemset(arrays[2], 0, results * sizeof(T)));
+	CHECK(hipDeviceSynchronize());
+	ROW(name, (function<<<groups, group>>>(arrays[2], arrays[0], arrays[1], size));
+	    CHECK(hipDeviceSynchronize()),
+	    CHECK(hipMemcpy(on_host, arrays[2], results * sizeof(T), hipMemcpyDeviceToHost)), on_host,
+	    results, instructions());
+	for (T *array : arrays)
+		CHECK(hipFree(array));
+	delete[] on_host;
 }
-
-__global__ void attract(const body *all, body *out)
-{
-	const int i = blockIdx.x * blockDim.x + threadIdx.x;
-	const body own = all[i];
-	body pull = {};
-
-	for (int j = 0; j < BODIES; j++) {
-		float x = all[j].x - own.x, y = all[j].y - own.y, z = all[j].z - own.z;
-		float inverse = rsqrtf(x * x + y * y + z * z + SOFTENING);
-		float strength = all[j].mass * inverse * inverse * inverse;
-
-		pull.x += x * strength;
-		pull.y += y * strength;
-		pull.z += z * strength;
-	}
-	out[i] = pull;
-}
-
-template <class T> T *filled(unsigned int count)
-{
-	T *array;
-
-	CHECK(hipHostMalloc(&array, count * sizeof(T)));
-	FILL(array, count);
-	return array;
-}
-
-#define RUN(...) \
-	__VA_ARGS__; \
-	CHECK(hipDeviceSynchronize())
 
 int main()
 {
-	auto instructions = (uint64_t(*)())dlsym(RTLD_DEFAULT, "femur_softgpu_instructions");
-	constexpr int cells = MATRIX_SIZE * MATRIX_SIZE, tiles = MATRIX_SIZE / TILE;
-	double *a = filled<double>(TRIAD_LENGTH), *b = filled<double>(TRIAD_LENGTH),
-	       *c = filled<double>(TRIAD_LENGTH);
-	float *left = filled<float>(cells), *right = filled<float>(cells),
-	      *product = filled<float>(cells);
-	float *bodies = filled<float>(4 * BODIES), *pulls = filled<float>(4 * BODIES);
-
+	instructions = (uint64_t(*)())dlsym(RTLD_DEFAULT, "femur_softgpu_instructions");
 	if (!instructions) {
 		fprintf(stderr, "this measures the software GPU, which is not loaded\n");
 		return 1;
 	}
-	ROW("stream triad", RUN(triad<<<TRIAD_LENGTH / GROUP, GROUP>>>(a, b, c)), a, TRIAD_LENGTH,
-	    instructions());
-	ROW("tiled matrix multiply",
-	    RUN(multiply<<<dim3(tiles, tiles), dim3(TILE, TILE)>>>(product, left, right)), product,
-	    cells, instructions());
-	ROW("n-body", RUN(attract<<<BODIES / GROUP, GROUP>>>((body *)bodies, (body *)pulls)), pulls,
-	    4 * BODIES, instructions());
+#define MEASURE_PROBLEM(name, function, type, size, inputs, results, x, y) \
+	if (wanted(name)) \
+		measure<type>(name, function, size, inputs, results, dim3(x, y));
+	PROBLEMS(MEASURE_PROBLEM)
 }

@@ -1,80 +1,203 @@
-/* The algorithms of device.hip as one would write them for the host, with a thread on each core. */
+/* The algorithms of kernels.cl as one would write them for one core of the host. */
 #include "problems.h"
 
-static double a[TRIAD_LENGTH], b[TRIAD_LENGTH], c[TRIAD_LENGTH];
-static float left[MATRIX_SIZE * MATRIX_SIZE], right[MATRIX_SIZE * MATRIX_SIZE],
-	product[MATRIX_SIZE * MATRIX_SIZE];
-static float bodies[4 * BODIES], pulls[4 * BODIES];
+/* As for a kernel, the compiler does not know the size. */
+#define FUNCTION(name, type) \
+	__attribute__((noinline)) void name(type *restrict out, const type *restrict a, \
+					    const type *restrict b, int n)
 
-static void triad(void)
+FUNCTION(triad, double)
 {
-#pragma omp parallel for
-	for (int i = 0; i < TRIAD_LENGTH; i++)
-		a[i] = b[i] + 3 * c[i];
+	for (int i = 0; i < n; i++)
+		out[i] = a[i] + 3 * b[i];
 }
 
-static void multiply_tile(int top, int start)
+FUNCTION(blur, float)
 {
-	float sums[TILE][TILE] = { 0 }, left_tile[TILE][TILE], right_tile[TILE][TILE];
+	for (int y = RADIUS; y < n - RADIUS; y++) {
+		for (int x = RADIUS; x < n - RADIUS; x++) {
+			float sum = 0;
 
-	for (int k = 0; k < MATRIX_SIZE; k += TILE) {
-		for (int y = 0; y < TILE; y++) {
-			for (int x = 0; x < TILE; x++) {
-				left_tile[y][x] = left[(top + y) * MATRIX_SIZE + k + x];
-				right_tile[y][x] = right[(k + y) * MATRIX_SIZE + start + x];
+			for (int down = -RADIUS; down <= RADIUS; down++) {
+				for (int right = -RADIUS; right <= RADIUS; right++)
+					sum += a[(y + down) * n + x + right];
 			}
-		}
-		for (int y = 0; y < TILE; y++) {
-			for (int x = 0; x < TILE; x++) {
-				for (int i = 0; i < TILE; i++)
-					sums[y][x] += left_tile[y][i] * right_tile[i][x];
-			}
+			out[y * n + x] = sum * 0.04f;
 		}
 	}
-	for (int y = 0; y < TILE; y++) {
+}
+
+#define FOR_TILES(top, left, n) \
+	for (int top = 0; top < (n); top += TILE) \
+		for (int left = 0; left < (n); left += TILE)
+#define FOR_TILE(y, x) \
+	for (int y = 0; y < TILE; y++) \
 		for (int x = 0; x < TILE; x++)
-			product[(top + y) * MATRIX_SIZE + start + x] = sums[y][x];
+
+FUNCTION(transpose, float)
+{
+	FOR_TILES (top, left, n) {
+		float tile[TILE][TILE + 1];
+
+		FOR_TILE (y, x)
+			tile[y][x] = a[(top + y) * n + left + x];
+		FOR_TILE (y, x)
+			out[(left + y) * n + top + x] = tile[x][y];
 	}
 }
 
-static void multiply(void)
+FUNCTION(multiply, float)
 {
-#pragma omp parallel for
-	for (int top = 0; top < MATRIX_SIZE; top += TILE) {
-		for (int start = 0; start < MATRIX_SIZE; start += TILE)
-			multiply_tile(top, start);
+	FOR_TILES (top, start, n) {
+		float sums[TILE][TILE] = { 0 }, left[TILE][TILE], right[TILE][TILE];
+
+		for (int k = 0; k < n; k += TILE) {
+			FOR_TILE (y, x) {
+				left[y][x] = a[(top + y) * n + k + x];
+				right[y][x] = b[(k + y) * n + start + x];
+			}
+			FOR_TILE (y, x) {
+				for (int i = 0; i < TILE; i++)
+					sums[y][x] += left[y][i] * right[i][x];
+			}
+		}
+		FOR_TILE (y, x)
+			out[(top + y) * n + start + x] = sums[y][x];
 	}
 }
 
-static void attract(const struct body *all, struct body *out)
+FUNCTION(reduce, float)
 {
-#pragma omp parallel for
-	for (int i = 0; i < BODIES; i++) {
+	for (int first = 0; first < n; first += GROUP) {
+		float sums[GROUP];
+
+		for (int own = 0; own < GROUP; own++)
+			sums[own] = a[first + own] * b[first + own];
+		for (int step = GROUP / 2; step; step /= 2) {
+			for (int own = 0; own < step; own++)
+				sums[own] += sums[own + step];
+		}
+		out[first / GROUP] = sums[0];
+	}
+}
+
+FUNCTION(scan, float)
+{
+	for (int first = 0; first < n; first += GROUP) {
+		float before[GROUP], *sums = out + first;
+
+		memcpy(sums, a + first, sizeof(before));
+		for (int step = 1; step < GROUP; step *= 2) {
+			memcpy(before, sums, sizeof(before));
+			for (int own = step; own < GROUP; own++)
+				sums[own] += before[own - step];
+		}
+	}
+}
+
+FUNCTION(histogram, unsigned)
+{
+	const int part = n / HISTOGRAMS;
+
+	for (int first = 0; first < n; first += part, out += GROUP) {
+		memset(out, 0, GROUP * sizeof(*out));
+		for (int i = 0; i < part; i++)
+			out[a[first + i] % GROUP]++;
+	}
+}
+
+FUNCTION(hash, unsigned)
+{
+	for (int i = 0; i < n; i++) {
+		unsigned value = a[i];
+
+		for (int round = 0; round < HASH_ROUNDS; round++) {
+			value += round;
+			MIX(value);
+		}
+		out[i] = value;
+	}
+}
+
+FUNCTION(mandelbrot, unsigned)
+{
+	for (int row = 0; row < n; row++) {
+		for (int column = 0; column < n; column++) {
+			const float real = 3.0f * column / n - 2, imaginary = 3.0f * row / n - 1.5f;
+			float x = 0, y = 0;
+			unsigned count = 0;
+
+			for (; count < MAX_ITERATIONS && x * x + y * y < 4; count++) {
+				const float next = x * x - y * y + real;
+
+				y = 2 * x * y + imaginary;
+				x = next;
+			}
+			out[row * n + column] = count;
+		}
+	}
+}
+
+FUNCTION(attract, float)
+{
+	const struct body *all = (const struct body *)a;
+
+	for (int i = 0; i < n; i++) {
 		struct body pull = { 0 };
 
-		for (int j = 0; j < BODIES; j++) {
-			float x = all[j].x - all[i].x, y = all[j].y - all[i].y,
-			      z = all[j].z - all[i].z;
-			float inverse = 1 / sqrtf(x * x + y * y + z * z + SOFTENING);
-			float strength = all[j].mass * inverse * inverse * inverse;
+		for (int j = 0; j < n; j++) {
+			const float x = all[j].x - all[i].x, y = all[j].y - all[i].y, z = all[j].z - all[i].z;
+			const float inverse = 1 / sqrtf(x * x + y * y + z * z + SOFTENING);
+			const float strength = all[j].mass * inverse * inverse * inverse;
 
 			pull.x += x * strength;
 			pull.y += y * strength;
 			pull.z += z * strength;
 		}
-		out[i] = pull;
+		((struct body *)out)[i] = pull;
 	}
 }
 
+FUNCTION(gather, unsigned)
+{
+	for (int row = 0; row < n; row++) {
+		unsigned sum = 0;
+
+		for (int k = 0; k < ROW_LENGTH; k++) {
+			const unsigned element = a[k * n + row];
+
+			sum += (element >> 24) * b[element & (n - 1)];
+		}
+		out[row] = sum;
+	}
+}
+
+FUNCTION(price, float)
+{
+	for (int i = 0; i < n; i++) {
+		const float spot = 0.5f + a[i], years = b[i], spread = VOLATILITY * sqrtf(years);
+		const float d = (logf(spot) + (RATE + VOLATILITY * VOLATILITY / 2) * years) / spread;
+
+		out[i] = spot * NORMAL(d) - expf(-RATE * years) * NORMAL(d - spread);
+	}
+}
+
+#define MEASURE_PROBLEM(name, function, type, size, inputs, results, x, y) \
+	if (wanted(name)) { \
+		type *a = malloc((inputs) * sizeof(type)), *b = malloc((inputs) * sizeof(type)); \
+		type *out = calloc(results, sizeof(type)); \
+		volatile int n = size; \
+\
+		FILL(type, a, inputs, 0) \
+		FILL(type, b, inputs, 1) \
+		ROW(name, function(out, a, b, n), , out, results, 0); \
+		free(a); \
+		free(b); \
+		free(out); \
+	}
+
 int main(void)
 {
-	FILL(b, TRIAD_LENGTH);
-	FILL(c, TRIAD_LENGTH);
-	ROW("stream triad", triad(), a, TRIAD_LENGTH, 0);
-	FILL(left, MATRIX_SIZE * MATRIX_SIZE);
-	FILL(right, MATRIX_SIZE * MATRIX_SIZE);
-	ROW("tiled matrix multiply", multiply(), product, MATRIX_SIZE * MATRIX_SIZE, 0);
-	FILL(bodies, 4 * BODIES);
-	ROW("n-body", attract((struct body *)bodies, (struct body *)pulls), pulls, 4 * BODIES, 0);
+	PROBLEMS(MEASURE_PROBLEM)
 	return 0;
 }

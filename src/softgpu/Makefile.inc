@@ -79,7 +79,7 @@ lib_femur_libfemur_softgpu_so_CPPFLAGS = $(AM_CPPFLAGS) $(DRM_CFLAGS) \
 lib_femur_libfemur_softgpu_so_CFLAGS = $(AM_CFLAGS) -ffp-contract=off \
 	-fopenmp-simd -ftree-vectorize -funroll-loops -fno-math-errno -fno-trapping-math
 lib_femur_libfemur_softgpu_so_LDFLAGS = $(LINK_SHARED)
-lib_femur_libfemur_softgpu_so_LDADD = -lm
+lib_femur_libfemur_softgpu_so_LDADD = $(ZYDIS_LIBS) -lm
 EXTRA_DIST += src/softgpu/.clang-format src/softgpu/.clang-tidy docs/reference/softgpu.md
 
 # A folder that holds this library alone, so that the launcher can put it on the search path.

@@ -186,6 +186,19 @@ bool softgpu_config_parse(const char *list, struct softgpu_config *out, char *er
 	return true;
 }
 
+static const char *translation_name(size_t index)
+{
+	return (const char *[]){ "hot", "always", "never" }[index];
+}
+
+int softgpu_config_translation(const char *text, char *error, size_t error_size)
+{
+	static const struct choices choices = { "value", 3, translation_name };
+	struct parser parser = { text ? skip_spaces(text) : "", error, error_size, false, false };
+
+	return *parser.next ? choose(&parser, &choices) : 0;
+}
+
 bool softgpu_config_number(const char *text, uint32_t *out)
 {
 	unsigned long long number;

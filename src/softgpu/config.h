@@ -21,6 +21,8 @@
 #define SOFTGPU_ENV_MACHINE "FEMUR_SOFT_MACHINE"
 /* If 1, the program's kernels complete without executing. */
 #define SOFTGPU_ENV_NO_EXEC "FEMUR_SOFT_NO_EXEC"
+/* Which code is translated to x86: "hot", which is the default, "always" or "never". */
+#define SOFTGPU_ENV_TRANSLATE "FEMUR_SOFT_TRANSLATE"
 /* The seed of strict mode, which is off without one. */
 #define SOFTGPU_ENV_STRICT "FEMUR_SOFT_STRICT"
 /* The path of a log, to which each packet and each driver call appends one line. */
@@ -59,6 +61,9 @@ struct softgpu_config {
  */
 bool softgpu_config_parse(const char *list, struct softgpu_config *out, char *error,
 			  size_t error_size);
+
+/* Returns the index of a value of SOFTGPU_ENV_TRANSLATE in the order above, or -1 and an error. */
+int softgpu_config_translation(const char *text, char *error, size_t error_size);
 
 /* Parses a seed or a count. If that fails, SOFTGPU_NUMBER_RULE says what is wrong with it. */
 bool softgpu_config_number(const char *text, uint32_t *out);

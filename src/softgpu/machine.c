@@ -65,6 +65,7 @@ static void read_environment(void)
 	struct softgpu_config config;
 	char error[SOFTGPU_ERROR_BYTES];
 	bool refuses;
+	int translation;
 
 	if (!softgpu_config_parse(getenv(SOFTGPU_ENV_GPUS), &config, error, sizeof(error))) {
 		host_report("%s: %s", SOFTGPU_ENV_GPUS, error);
@@ -75,6 +76,12 @@ static void read_environment(void)
 		host_report("%s: '%s' is neither 0 nor 1", SOFTGPU_ENV_NO_EXEC, no_exec);
 		return;
 	}
+	translation = softgpu_config_translation(getenv(SOFTGPU_ENV_TRANSLATE), error, sizeof(error));
+	if (translation < 0) {
+		host_report("%s: %s", SOFTGPU_ENV_TRANSLATE, error);
+		return;
+	}
+	machine.translation = translation;
 	if (!read_number(SOFTGPU_ENV_STRICT, &machine.strict, &machine.seed) ||
 	    !read_number(SOFTGPU_ENV_REFUSE, &refuses, &machine.refused_request))
 		return;

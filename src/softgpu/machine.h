@@ -39,6 +39,11 @@ struct machine {
 	/* Whether XNACK is on for a process that does not choose. */
 	bool xnack_by_default;
 	bool no_exec;
+	enum {
+		TRANSLATE_HOT,
+		TRANSLATE_ALWAYS,
+		TRANSLATE_NEVER
+	} translation;
 	bool strict;
 	u32 seed;
 	/*

@@ -70,3 +70,12 @@ check_DATA += $(softgpu_hip_programs) tests/softgpu/random_runner
 $(softgpu_hip_programs): $(softgpu_test_headers) $(HIP_HARNESS)
 tests/softgpu/failures-O2: HIPFLAGS += $(HSA_LIBS)
 endif
+
+check_PROGRAMS += tests/softgpu/translation
+tests_softgpu_translation_SOURCES = tests/softgpu/translation.c
+tests_softgpu_translation_CPPFLAGS = $(lib_femur_libfemur_softgpu_so_CPPFLAGS)
+tests_softgpu_translation_CFLAGS = $(TEST_CFLAGS)
+wave_machine = $(filter src/softgpu/wave/% $(addprefix src/softgpu/%-,config.o hooks.o host.o \
+	machine.o profile.o),$(lib_femur_libfemur_softgpu_so_OBJECTS))
+tests_softgpu_translation_LDADD = $(wave_machine) $(lib_femur_libfemur_softgpu_so_LDADD)
+EXTRA_tests_softgpu_translation_DEPENDENCIES = lib/femur/libfemur-softgpu.so

@@ -18,6 +18,8 @@ lib_femur_libfemur_softgpu_so_SOURCES += \
 	src/softgpu/wave/decode_image.c \
 	src/softgpu/wave/decode_memory.c \
 	src/softgpu/wave/decode_vector.c \
+	src/softgpu/wave/decoded.c \
+	src/softgpu/wave/decoded.h \
 	src/softgpu/wave/decoder.c \
 	src/softgpu/wave/decoder.h \
 	src/softgpu/wave/dot.c \
@@ -76,3 +78,4 @@ lib_femur_libfemur_softgpu_so_SOURCES += \
 	src/softgpu/wave/wave.c \
 	src/softgpu/wave/wave.h \
 	src/softgpu/wave/x8.h
+include src/softgpu/wave/translate/Makefile.inc

@@ -1,20 +1,15 @@
-/* The cache of decoded instructions. Each worker has its own, so fetching takes no lock. */
+/* Runs a wave's code, with the interpreter while it is cold and translated once it is hot. */
 #ifndef SOFTGPU_WAVE_CODE_H
 #define SOFTGPU_WAVE_CODE_H
 
 #include "wave.h"
 
-enum {
-	CODE_BUCKETS = 1024
-};
-
-/* A zeroed cache is empty and ready for use. */
+/* Each worker has one. A zeroed cache is ready for code_refresh. */
 struct code_cache {
 	u64 epoch;
-	struct code_page *buckets[CODE_BUCKETS];
-	/* The newest first. */
-	struct code_chunk *chunks;
-	u32 chunk_count;
+	struct decoded_cache *decoded;
+	/* NULL until some code is hot. */
+	struct translator *translator;
 };
 
 /* Empties the cache if the instruction caches were invalidated, or if it has grown too large. */

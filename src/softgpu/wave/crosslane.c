@@ -333,12 +333,9 @@ INLINE void gather(struct wave *wave, const struct inst *inst, u32 data, const v
 	vreg_merge(wave->v[inst->dst], result, UINT32_MAX, wave_exec(wave), wave->width);
 }
 
-/* On RDNA 2 and 3, a lane can address only its own half of a wave64. */
 INLINE void address_lanes(const struct wave *wave, const struct inst *inst, vreg lanes)
 {
-	const u32 reach = is_rdna(wave->family) && wave->family != FAMILY_RDNA4 ? 31
-										: wave->width - 1,
-		  offset = inst->offset;
+	const u32 reach = bpermute_range(wave), offset = inst->offset;
 	const u32 *addresses = wave->v[inst->src[0].reg];
 
 	FOR_WAVE_LANES (lane, wave->width)

@@ -48,12 +48,12 @@ INLINE f32 flush_f32(f32 value)
 /* In the legacy (DX9) multiplication, zero times anything is zero. */
 INLINE f32 multiply_legacy(f32 a, f32 b)
 {
-	return ((a == 0) | (b == 0)) ? 0 : a * b;
+	return ((a == 0) | (b == 0)) ? 0 : product_f32(a, b);
 }
 
 INLINE f32 fma_legacy(f32 a, f32 b, f32 c)
 {
-	return ((a == 0) | (b == 0)) ? c + 0 : fmaf(a, b, c);
+	return ((a == 0) | (b == 0)) ? c + 0 : fused_f32(a, b, c);
 }
 
 /* Beyond these powers every f32 overflows or vanishes; within them the f64 product is exact. */

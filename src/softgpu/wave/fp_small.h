@@ -54,7 +54,7 @@ INLINE u32 to_half_toward_zero(f32 value)
 /* A fused multiply-add that rounds to odd, so that rounding the result to a half is correct. */
 INLINE f32 fma_for_half(f32 a, f32 b, f32 c)
 {
-	f32 product = a * b, sum = product + c;
+	f32 product = product_f32(a, b), sum = sum_f32(product, c);
 	f32 from_c = sum - product;
 	f32 lost = (product - (sum - from_c)) + (c - from_c);
 	u32 bits = bits_of_f32(sum);
@@ -69,7 +69,7 @@ INLINE f32 from_flushed_half(u32 half)
 
 INLINE f32 mad_for_half(f32 a, f32 b, f32 c)
 {
-	return from_flushed_half(to_half(a * b)) + c;
+	return sum_f32(from_flushed_half(to_half(product_f32(a, b))), c);
 }
 
 INLINE u32 add_halves(u32 a, u32 b)

@@ -32,6 +32,30 @@ INLINE FLOAT NAMED(pick)(bool condition, FLOAT chosen, FLOAT otherwise)
 }
 
 /*
+ * Of two NaNs, the host gives the first. A compiler may swap the operands of a sum or a product, so
+ * the three functions after this one make them equal, and give the same bits in any build.
+ */
+INLINE FLOAT NAMED(first_nan)(FLOAT a, FLOAT b)
+{
+	return NAMED(pick)(a != a, a, b);
+}
+
+INLINE FLOAT NAMED(sum)(FLOAT a, FLOAT b)
+{
+	return a + NAMED(first_nan)(a, b);
+}
+
+INLINE FLOAT NAMED(product)(FLOAT a, FLOAT b)
+{
+	return a * NAMED(first_nan)(a, b);
+}
+
+INLINE FLOAT NAMED(fused)(FLOAT a, FLOAT b, FLOAT c)
+{
+	return LIBM(fma)(a, NAMED(first_nan)(a, b), c);
+}
+
+/*
  * Returns the biased exponent: 0 for zeros and denormals, LARGEST_EXPONENT for infinities and NaNs.
  */
 INLINE i32 NAMED(exponent)(FLOAT value)
@@ -169,7 +193,7 @@ INLINE FLOAT NAMED(div_fmas)(FLOAT a, FLOAT b, FLOAT c, bool scaled)
 	const FLOAT down = NAMED(power_of_two)(-DIVISION_SCALE);
 	const FLOAT half_step = NAMED(power_of_two)(DIVISION_SCALE - BIAS - MANTISSA_BITS);
 	bool shrinks = scaled & (NAMED(exponent)(c) <= BIAS);
-	FLOAT sum = LIBM(fma)(a, b, c);
+	FLOAT sum = NAMED(fused)(a, b, c);
 	FLOAT lost = LIBM(fma)(a, b, c - sum);
 	FLOAT factor = NAMED(pick)(shrinks, down, NAMED(pick)(scaled, up, 1));
 	/*

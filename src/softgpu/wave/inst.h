@@ -225,6 +225,16 @@ enum sel {
 	SEL_NEXT_DWORD,
 };
 
+INLINE u32 sel_width(enum sel part)
+{
+	return part < SEL_WORD_0 ? 8 : 16;
+}
+
+INLINE u32 sel_shift(enum sel part)
+{
+	return part < SEL_WORD_0 ? 8 * part : 16 * (part - SEL_WORD_0);
+}
+
 /* What becomes of the rest of a register when a part is written (SDWA's DST_UNUSED). */
 enum dst_unused {
 	UNUSED_PAD,

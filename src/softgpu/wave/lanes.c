@@ -93,13 +93,6 @@ INLINE void stage(u64 *doubles, u32 *regs, bool loads)
 		encode(FLUSHED(traits, D, value)); \
 	})
 
-INLINE enum nan_rule wave_nan_rule(const struct wave *wave)
-{
-	return wave->family == FAMILY_RDNA4  ? NAN_LOSES_QUIETLY
-	       : flag(wave->mode, MODE_IEEE) ? SIGNALLING_NAN_WINS
-					     : NAN_LOSES;
-}
-
 #define PARAMETERS \
 	(u32 * dst, const u32 *a_regs, const u32 *b_regs, const u32 *c_regs, \
 	 const struct wave *wave, const struct inst *inst)
@@ -108,7 +101,7 @@ INLINE enum nan_rule wave_nan_rule(const struct wave *wave)
 	const u64 c_mask = TYPE_##C == TYPE_mask ? load_pair(c_regs) : 0, a_mask = 0, b_mask = 0; \
 	const u64 vcc_mask = load_pair(&wave->s[REG_VCC]); \
 	MAYBE_UNUSED u32 mode = wave->mode, signs = inst->signs, table = inst->truth_table; \
-	MAYBE_UNUSED enum nan_rule nans = wave_nan_rule(wave); \
+	MAYBE_UNUSED enum nan_rule nans = lanes_nan_rule(wave); \
 	MAYBE_UNUSED bool saturates = flag(mode, MODE_F16_OVERFLOW); \
 	const bool in_avx2_clone = IN_AVX2_CLONE; \
 	const u32 width = wave->width; \

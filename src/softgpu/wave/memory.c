@@ -38,6 +38,7 @@ INLINE void begin(struct transfer *transfer, struct wave *wave, const struct ins
 	transfer->data = inst->src[1].reg;
 	transfer->stride = sizeof(u32);
 	transfer->consecutive = false;
+	wave->polls += inst->coherent || inst->returns;
 	/* An atomic load must not overtake an earlier store, as the host would let it. */
 	if (inst->coherent)
 		atomic_thread_fence(memory_order_seq_cst);
@@ -378,13 +379,6 @@ static void access_swizzled_records(struct transfer *transfer, const struct reso
 	}
 }
 
-INLINE bool is_scratch(const struct wave *wave, const struct inst *inst,
-		       const struct resource *resource)
-{
-	return resource->swizzled == sizeof(u32) && resource->adds_lane &&
-	       resource->index_stride == wave->width && !inst->indexed;
-}
-
 INLINE void run_buffer(struct wave *wave, const struct inst *inst)
 {
 	const struct resource resource = resource_of(wave, inst);
@@ -396,7 +390,7 @@ INLINE void run_buffer(struct wave *wave, const struct inst *inst)
 		    inst->offset);
 	if (!resource.swizzled && !resource.adds_lane)
 		access_records(&transfer, &resource, inst->indexed ? wave->v[reg] : zeros);
-	else if (is_scratch(wave, inst, &resource))
+	else if (resource_is_scratch(wave, inst, &resource))
 		BEST(access_swizzled)(&transfer, wave_exec(wave), resource.base);
 	else
 		access_swizzled_records(&transfer, &resource, inst->indexed ? wave->v[reg] : zeros);
@@ -533,7 +527,7 @@ static void fast_buffer(struct wave *wave, const struct inst *inst)
 {
 	const struct resource resource = resource_of(wave, inst);
 
-	if (!is_scratch(wave, inst, &resource) || inst->offset % 4 ||
+	if (!resource_is_scratch(wave, inst, &resource) || inst->offset % 4 ||
 	    !fast_path_scratch(wave, inst, resource.base + swizzle(inst->offset, 0, wave->width)))
 		BEST(run_buffer)(wave, inst);
 }

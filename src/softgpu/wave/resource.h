@@ -49,6 +49,13 @@ INLINE struct resource resource_of(const struct wave *wave, const struct inst *i
 	return resource;
 }
 
+INLINE bool resource_is_scratch(const struct wave *wave, const struct inst *inst,
+				const struct resource *resource)
+{
+	return resource->swizzled == sizeof(u32) && resource->adds_lane &&
+	       resource->index_stride == wave->width && !inst->indexed;
+}
+
 /*
  * Returns how many bytes are in range from an index and an offset on (the ISA, "Range Checking").
  */

@@ -15,7 +15,7 @@ enum simd_level simd_level_of_clone(void)
 void simd_detect(void)
 {
 	if (!CPU_FEATURE_ACTIVE(AVX2) || !CPU_FEATURE_ACTIVE(FMA) || !CPU_FEATURE_ACTIVE(BMI1) ||
-	    !CPU_FEATURE_ACTIVE(BMI2))
+	    !CPU_FEATURE_ACTIVE(BMI2) || !CPU_FEATURE_ACTIVE(F16C))
 		return;
 	simd_level = SIMD_AVX2;
 	if (CPU_FEATURE_ACTIVE(AVX512F) && CPU_FEATURE_ACTIVE(AVX512BW) &&

@@ -27,6 +27,12 @@ HIDDEN extern enum simd_level simd_level;
 /* Returns simd_level. Within a clone the compiler knows the result, so testing it costs nothing. */
 __attribute__((const)) enum simd_level simd_level_of_clone(void);
 
+/* Returns the lanes of the host's vectors, or 0 if the translator has no code for them. */
+INLINE u32 simd_lanes(void)
+{
+	return 8 * simd_level;
+}
+
 #define IN_AVX2_CLONE (simd_level_of_clone() == SIMD_AVX2)
 #define IN_FAST_CLONE (simd_level_of_clone() != SIMD_BASELINE)
 
@@ -58,6 +64,7 @@ __attribute__((const)) enum simd_level simd_level_of_clone(void);
 
 #else
 
+#define simd_lanes() 0
 #define IN_AVX2_CLONE false
 #define IN_FAST_CLONE false
 #define CLONE_ALL(type, gives, name, parameters, arguments)

@@ -28,16 +28,6 @@ static struct format format_of(enum type type)
 	return (struct format){ 0x80000000, 0x7f800000, 0x3f800000 };
 }
 
-INLINE u32 sel_width(enum sel part)
-{
-	return part < SEL_WORD_0 ? 8 : 16;
-}
-
-INLINE u32 sel_shift(enum sel part)
-{
-	return part < SEL_WORD_0 ? 8 * part : 16 * (part - SEL_WORD_0);
-}
-
 /* OP_SEL picks halves even among the bytes and nibbles of a dot product's factors. */
 static bool has_halves(const struct inst *inst, const struct operand *operand)
 {
@@ -206,23 +196,13 @@ static void scale_result(u32 *regs, enum type type, u32 modifier, u32 width)
 	}
 }
 
-INLINE bool flushes(const struct wave *wave, const struct inst *inst, enum type type,
-		    bool is_result)
-{
-	u32 keeps = (type == TYPE_f32 ? MODE_DENORMALS_32 : MODE_DENORMALS_16_64) + is_result;
-
-	if (!type_is_float(type) || has(inst, FLOAT_DOT) || (has(inst, NO_FLUSH) && !is_result))
-		return false;
-	return !flag(wave->mode, keeps) || (type == TYPE_f16 && has(inst, FLUSHES));
-}
-
 /* Before RDNA 4, it is ignored in IEEE mode and where denormals are kept (the ISA, "Outputs"). */
 INLINE bool applies_omod(const struct wave *wave, const struct inst *inst, enum type type)
 {
 	if (!inst->omod || !type_is_float(type))
 		return false;
 	return wave->family == FAMILY_RDNA4 ||
-	       (flushes(wave, inst, type, true) && !flag(wave->mode, MODE_IEEE));
+	       (lanes_flush(wave, inst, type, true) && !flag(wave->mode, MODE_IEEE));
 }
 
 /* Computes the result in any floating-point mode. It may copy sources to `spare` to flush them. */
@@ -236,7 +216,7 @@ INLINE u64 compute_in_mode(const struct wave *wave, const struct inst *inst, u32
 	u64 bits;
 
 	for (int i = 0; i < 3; i++) {
-		if (!flushes(wave, inst, inst->src[i].type, false))
+		if (!lanes_flush(wave, inst, inst->src[i].type, false))
 			continue;
 		for (int half = 0; half <= inst->src[i].wide; half++)
 			vreg_copy(spare[i][half], sources[i] + half * LANES, wave->width);
@@ -255,7 +235,7 @@ INLINE u64 compute_in_mode(const struct wave *wave, const struct inst *inst, u32
 		fesetround(FE_TONEAREST);
 	if (applies_omod(wave, inst, type))
 		scale_result(result, type, inst->omod, wave->width);
-	if (flushes(wave, inst, type, true) || applies_omod(wave, inst, type))
+	if (lanes_flush(wave, inst, type, true) || applies_omod(wave, inst, type))
 		BEST(flush_denormals)(result, type, wave->width);
 	return bits;
 }

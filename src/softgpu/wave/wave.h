@@ -119,6 +119,8 @@ struct wave {
 	/* While the wave waits at a GWS barrier, the generation in which it arrived. */
 	u32 gws_generation;
 	bool awaits_gws;
+	/* Counts the accesses by which it may be waiting for others, until the scheduler resets it. */
+	u32 polls;
 	/* Hardware registers that a kernel can set and read, and that have no other effect here. */
 	u32 inert_registers[4];
 	u32 s[REG_NULL + MAX_OPERAND_REGS];
@@ -165,6 +167,21 @@ INLINE u64 wave_exec(const struct wave *wave)
 INLINE bool wave_all_active(const struct wave *wave)
 {
 	return !(~load_pair(&wave->s[REG_EXEC]) & wave->lanes);
+}
+
+/* Which of a wave's lanes are active. */
+enum activity {
+	ALL_ACTIVE,
+	SOME_ACTIVE,
+	NONE_ACTIVE,
+	ACTIVITY_COUNT
+};
+
+INLINE enum activity wave_activity(const struct wave *wave)
+{
+	const u64 exec = wave_exec(wave);
+
+	return exec == wave->lanes ? ALL_ACTIVE : exec ? SOME_ACTIVE : NONE_ACTIVE;
 }
 
 INLINE u64 wave_vcc(const struct wave *wave)
