@@ -1,7 +1,7 @@
 /*
- * Dispatches are scheduled round-robin. A group that uses up its time slice is parked and another
- * is admitted, up to the occupancy that the GPU advertises. So groups that wait for each other
- * finish even on one core.
+ * Dispatches are scheduled round-robin. A group that seems to be waiting, or that has run for long,
+ * is parked and another is admitted, up to the occupancy that the GPU advertises. So groups that wait
+ * for each other finish even on one core. The others run to their end, while their data is in cache.
  */
 #include "dispatch.h"
 
@@ -19,6 +19,7 @@
 enum {
 	SLICE = 16384,
 	WORTH_SHARING = 8192,
+	MAX_HEAD_START = 64 * SLICE,
 	/* A batch is at most 1/64 of the groups left, so that workers finish together. */
 	BATCH_SHARE = 64
 };
@@ -115,6 +116,14 @@ static void park(struct dispatch *dispatch, struct group *group)
 	dispatch->last_parked = group;
 }
 
+static void park_in_front(struct dispatch *dispatch, struct group *group)
+{
+	if (!dispatch->parked)
+		dispatch->last_parked = group;
+	group->next = dispatch->parked;
+	dispatch->parked = group;
+}
+
 static struct group *unpark(struct dispatch *dispatch)
 {
 	struct group *group = dispatch->parked;
@@ -198,8 +207,12 @@ static void take_back(struct dispatch *dispatch, struct group *group, enum group
 {
 	if (state == GROUP_STOPPED)
 		abandon(dispatch, &group->stop);
+	/* Strict mode is there to mix the groups up. */
+	group->head_start = state == GROUP_PREEMPTED && !dispatch->task ? (group->head_start + SLICE) % MAX_HEAD_START : 0;
 	if (state == GROUP_DONE || dispatch->stop.cause != STOP_NONE)
 		evict(dispatch, group);
+	else if (group->head_start)
+		park_in_front(dispatch, group);
 	else
 		park_batch(dispatch, group);
 }
@@ -231,7 +244,7 @@ static enum group_state run_batch(struct dispatch *dispatch, struct group *group
 		*out_cost += cost;
 		if (state != GROUP_DONE || !group->successors)
 			return state;
-		group_assign(group, group->launch, group->index + 1, group->slot);
+		group_assign_next(group);
 	}
 	return GROUP_PREEMPTED;
 }
@@ -244,7 +257,8 @@ static enum group_state run_groups(struct dispatch *dispatch, struct interpreter
 	u64 spent = 0;
 
 	do {
-		struct group *group = can_admit(dispatch) ? admit(dispatch) : unpark(dispatch);
+		const bool resumes = dispatch->parked && dispatch->parked->head_start;
+		struct group *group = can_admit(dispatch) && !resumes ? admit(dispatch) : unpark(dispatch);
 		const u64 first = group->index;
 		u64 cost;
 

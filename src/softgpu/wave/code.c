@@ -7,6 +7,7 @@ void code_refresh(struct code_cache *cache)
 {
 	const u64 epoch = vm_code_epoch();
 
+	cache->recent = NULL;
 	if (!cache->decoded)
 		cache->decoded = host_allocate_small(sizeof(*cache->decoded));
 	if (epoch == cache->epoch && !decoded_is_full(cache->decoded) &&
@@ -120,13 +121,11 @@ static bool is_hot(struct entry *entry)
 	return entry->heat == HOT;
 }
 
-u32 code_run(struct code_cache *cache, struct wave *wave, u32 limit)
+/* Returns what is left of the budget. The entry is NULL if it cannot be fetched. */
+static __attribute__((noinline)) i64 run_from(struct code_cache *cache, struct wave *wave, struct entry *entry, bool interprets_first, i64 budget)
 {
-	struct entry *entry = decoded_at(cache->decoded, wave, wave->pc);
-	i64 budget = limit;
-
-	while (entry) {
-		if (is_hot(entry) && may_translate(wave)) {
+	for (; entry; interprets_first = false) {
+		if (!interprets_first && is_hot(entry) && may_translate(wave)) {
 			if (!cache->translator)
 				cache->translator = translator_create();
 			entry = translator_run(cache->translator, cache->decoded, wave, entry, &budget);
@@ -134,10 +133,27 @@ u32 code_run(struct code_cache *cache, struct wave *wave, u32 limit)
 		if (entry)
 			entry = interpret(wave, entry, &budget);
 		if (wave->state != WAVE_RUNNING || (budget <= 0 && (!entry || entry->weight)))
-			return limit - budget;
-		entry = entry ? successor(cache->decoded, wave, entry)
-			      : decoded_at(cache->decoded, wave, wave->pc);
+			return budget;
+		entry = entry ? successor(cache->decoded, wave, entry) : decoded_at(cache->decoded, wave, wave->pc);
 	}
 	wave_fault(wave);
+	return budget;
+}
+
+/* Most waves run translated code from one barrier to the next, and for those little more is done. */
+u32 code_run(struct code_cache *cache, struct wave *wave, u32 limit)
+{
+	struct entry *entry = cache->recent;
+	i64 budget = limit;
+
+	if (!entry || entry->start != wave->pc)
+		entry = cache->recent = decoded_at(cache->decoded, wave, wave->pc);
+	if (!entry || !entry->site || flag(wave->mode, MODE_SKIPS_VECTORS))
+		return limit - run_from(cache, wave, entry, false, budget);
+	entry = translator_run(cache->translator, cache->decoded, wave, entry, &budget);
+	if (entry)
+		budget = run_from(cache, wave, entry, true, budget);
+	else if (wave->state == WAVE_RUNNING && budget > 0)
+		budget = run_from(cache, wave, decoded_at(cache->decoded, wave, wave->pc), false, budget);
 	return limit - budget;
 }

@@ -8,11 +8,16 @@
 struct code_cache {
 	u64 epoch;
 	struct decoded_cache *decoded;
+	/* Where the last wave began, which is mostly where the next one does. NULL if it is not known. */
+	struct entry *recent;
 	/* NULL until some code is hot. */
 	struct translator *translator;
 };
 
-/* Empties the cache if the instruction caches were invalidated, or if it has grown too large. */
+/*
+ * Must precede the waves of another group. Empties the cache if the instruction caches were
+ * invalidated, or if it has grown too large.
+ */
 void code_refresh(struct code_cache *cache);
 
 /*

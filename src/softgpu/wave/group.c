@@ -9,6 +9,11 @@ enum {
 	QUANTUM = 2048
 };
 
+/* A group seems to be waiting if it polls at least once in so many instructions. */
+enum {
+	POLL_DISTANCE = 256
+};
+
 /* Threads add to the total in steps of at least this size, so that they seldom contend for it. */
 enum {
 	COUNTING_STEP = 1 << 14
@@ -36,23 +41,36 @@ void group_assign(struct group *group, const struct launch *launch, u64 index, u
 	group->index = index;
 	group->slot = slot;
 	group->wave_count = 0;
-	group->backwards = false;
+	group->backwards = group->follows = false;
+	group->head_start = 0;
+}
+
+void group_assign_next(struct group *group)
+{
+	group_assign(group, group->launch, group->index + 1, group->slot);
+	group->follows = true;
 }
 
 /* Returns false if a wave has faulted. */
 static bool start_waves(struct group *group, struct interpreter *interpreter)
 {
-	struct placement placement = launch_place(group->launch, group->index, group->slot);
+	struct placement *placement = &group->placement;
+	const bool is_alike = group->follows && launch_place_next(group->launch, placement, group->index);
 
-	group->wave_count = placement.wave_count;
-	group->barrier = (struct barrier){ .members = placement.wave_count };
+	if (!group->follows)
+		*placement = launch_place(group->launch, group->index, group->slot);
+	group->wave_count = placement->wave_count;
+	group->barrier = (struct barrier){ .members = placement->wave_count };
 	for (u32 i = 0; i < group->wave_count; i++) {
-		group->waves[i].index = i;
+		if (is_alike) {
+			launch_wave_again(group->launch, placement, &group->waves[i], &group->starts[i]);
+			continue;
+		}
 		group->waves[i].barrier = &group->barrier;
 		group->waves[i].lds = group->lds;
 		group->waves[i].stop = &group->stop;
 		group->waves[i].tlb = &interpreter->tlb;
-		launch_wave(group->launch, &placement, i, &group->waves[i]);
+		launch_wave(group->launch, placement, i, &group->waves[i], &group->starts[i]);
 		if (group->waves[i].state == WAVE_STOPPED)
 			return false;
 	}
@@ -106,6 +124,17 @@ static u32 run_round(struct group *group, struct interpreter *interpreter, u64 *
 	return states;
 }
 
+static bool seems_to_wait(struct group *group, u64 spent)
+{
+	u64 polls = 0;
+
+	for (u32 i = 0; i < group->wave_count; i++) {
+		polls += group->waves[i].polls;
+		group->waves[i].polls = 0;
+	}
+	return polls * POLL_DISTANCE >= spent;
+}
+
 enum group_state group_run(struct group *group, struct interpreter *interpreter, u64 budget,
 			   u64 *spent)
 {
@@ -124,7 +153,7 @@ enum group_state group_run(struct group *group, struct interpreter *interpreter,
 			continue;
 		if (flag(states, WAVE_ASLEEP))
 			return GROUP_ASLEEP;
-		return flag(states, WAVE_AT_GWS) ? GROUP_PREEMPTED : GROUP_DONE;
+		return flag(states, WAVE_AT_GWS) ? GROUP_WAITING : GROUP_DONE;
 	}
-	return GROUP_PREEMPTED;
+	return seems_to_wait(group, *spent) ? GROUP_WAITING : GROUP_PREEMPTED;
 }

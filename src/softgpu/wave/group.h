@@ -27,8 +27,14 @@ struct group {
 	 * After each barrier the order of the waves is reversed, since the last is still in cache.
 	 */
 	bool backwards;
+	/* Whether the placement and the waves are still those of the grid's previous group. */
+	bool follows;
+	/* The scheduler counts here how long it has run while others could not. */
+	u64 head_start;
+	struct placement placement;
 	struct barrier barrier;
 	struct stop stop;
+	struct wave_start starts[MAX_GROUP_SIZE / 32];
 	_Alignas(64) u8 lds[MAX_LDS_SIZE];
 	struct wave waves[MAX_GROUP_SIZE / 32];
 };
@@ -36,6 +42,8 @@ struct group {
 enum group_state {
 	GROUP_DONE,
 	GROUP_PREEMPTED,
+	/* It has been preempted, and seems to be spinning until another group or the host acts. */
+	GROUP_WAITING,
 	/* Each wave that can run has asked to sleep. */
 	GROUP_ASLEEP,
 	/* The reason is in group->stop. */
@@ -43,6 +51,9 @@ enum group_state {
 };
 
 void group_assign(struct group *group, const struct launch *launch, u64 index, u32 slot);
+
+/* Gives a group that is done the grid's next index. */
+void group_assign_next(struct group *group);
 
 /* Runs the group for about `budget` instructions at most. The caller must have called vm_enter. */
 enum group_state group_run(struct group *group, struct interpreter *interpreter, u64 budget,

@@ -1,6 +1,8 @@
 /* Registers are set up as in AMDGPUUsage, "Initial Kernel Execution State". */
 #include "launch.h"
 
+#include "vreg.h"
+
 /* Bits of the descriptor's properties, in the order of the registers that they ask for. */
 enum {
 	WANTS_SCRATCH_DESCRIPTOR,
@@ -128,11 +130,59 @@ static u32 cu_for(const struct launch *launch, u64 group, u32 slot)
 	return cu;
 }
 
+/*
+ * HW_ID has the wave in its lowest bits, the SIMD from bit 4, the compute unit from bit 8 and the
+ * shader engine from bit 13. In RDNA's HW_ID1, the SIMD's two bits are from bit 8, a pair of
+ * compute units follows them, the array is in bit 16 and the engine from bit 18.
+ */
+static u32 hardware_id_of_cu(const struct gpu *gpu, u32 cu)
+{
+	const u32 xccs = gpu->profile->xccs;
+	const u32 engines = gpu->shader_engines / xccs, arrays = gpu->arrays_per_engine;
+	const u32 unit = is_rdna(gpu->profile->family) ? cu / 2 : cu / xccs, place = unit / engines;
+
+	if (is_rdna(gpu->profile->family))
+		return cu % 2 << 8 | place / arrays << 10 | place % arrays << 16 | unit % engines << 18;
+	return place << 8 | unit % engines << 13;
+}
+
+/* A compute unit has four SIMDs on CDNA, and two on RDNA. */
+static u32 hardware_id_of_wave(const struct wave *wave)
+{
+	const u32 index = wave->index;
+
+	return is_rdna(wave->family) ? index / 2 | index % 2 << 9 : index / 4 | index % 4 << 4;
+}
+
+static void choose_cu(const struct launch *launch, struct placement *placement, u64 group)
+{
+	placement->cu = cu_for(launch, group, placement->slot);
+	placement->xcc = placement->cu % launch->gpu->profile->xccs;
+	placement->hardware_id = hardware_id_of_cu(launch->gpu, placement->cu);
+}
+
+bool launch_place_next(const struct launch *launch, struct placement *placement, u64 group)
+{
+	const hsa_kernel_dispatch_packet_t *packet = &launch->packet;
+
+	if ((u64)(placement->id[0] + 2) * packet->workgroup_size_x > packet->grid_size_x) {
+		const struct placement before = *placement;
+
+		*placement = launch_place(launch, group, before.slot);
+		return memcmp(placement->size, before.size, sizeof(before.size)) == 0;
+	}
+	placement->id[0]++;
+	if (launch->gpu->profile->xccs > 1)
+		choose_cu(launch, placement, group);
+	return true;
+}
+
 struct placement launch_place(const struct launch *launch, u64 group, u32 slot)
 {
 	struct extent extent = extent_of(launch);
-	struct placement placement = { .slot = slot, .cu = cu_for(launch, group, slot) };
+	struct placement placement = { .slot = slot };
 
+	choose_cu(launch, &placement, group);
 	for (int axis = 0; axis < 3; axis++) {
 		u64 count = groups_along(&extent, axis);
 		u32 id = group % count;
@@ -175,20 +225,22 @@ static u32 *set_user_registers(const struct launch *launch, u32 *next)
 }
 
 /* AMDGPUUsage, "Preloaded Kernel Arguments". */
-static void preload_arguments(const struct launch *launch, struct wave *wave, u32 *next)
+static void preload_arguments(const struct launch *launch, struct wave *wave,
+			      struct wave_start *start, u32 *next)
 {
-	u32 count = field(launch->kernel.preload, 6, 0),
-	    first = field(launch->kernel.preload, 15, 7);
+	const u32 room = start->user_registers + ARRAY_SIZE(start->user_registers) - next;
+	const u32 count = MIN(field(launch->kernel.preload, 6, 0), room),
+		  first = field(launch->kernel.preload, 15, 7);
 
 	if (!count || is_rdna(family_of(launch)))
 		return;
-	wave->pc += PRELOAD_PROLOGUE;
+	start->pc += PRELOAD_PROLOGUE;
 	if (!vm_read(wave->tlb, (u64)launch->packet.kernarg_address + first * sizeof(u32), next,
 		     count * sizeof(u32)))
 		wave_fault(wave);
 }
 
-static void set_system_registers(const struct launch *launch, const struct placement *placement,
+INLINE void set_system_registers(const struct launch *launch, const struct placement *placement,
 				 u32 index, struct wave *wave)
 {
 	u32 wants = launch->kernel.rsrc2, *next = &wave->s[field(wants, 5, 1)];
@@ -218,7 +270,7 @@ static void set_system_registers(const struct launch *launch, const struct place
 /* Packs the x, y and z of each work-item's id into one register, with ten bits for each. */
 INLINE void set_item_ids(const u32 size[3], u32 first, u32 axes, vreg ids)
 {
-	u32 keep = (1u << 10 * MIN(axes, 3)) - 1;
+	u32 keep = (1u << 10 * axes) - 1;
 	u32 x, y, z;
 
 	if (size[1] * size[2] == 1) {
@@ -243,13 +295,9 @@ INLINE void set_item_ids(const u32 size[3], u32 first, u32 axes, vreg ids)
 CLONE_FOR_SIMD(set_item_ids, (const u32 size[3], u32 first, u32 axes, vreg ids),
 	       (size, first, axes, ids))
 
-/* RDNA 2 has a register for each of the three ids. */
-static void unpack_item_ids(u32 axes, vreg *ids)
+static u32 axes_of(const struct launch *launch)
 {
-	for (u32 axis = MIN(axes, 3); axis--;) {
-		FOR_ALL_LANES (lane)
-			ids[axis][lane] = ids[0][lane] >> 10 * axis & 0x3ff;
-	}
+	return MIN(field(launch->kernel.rsrc2, 12, 11) + 1, 3);
 }
 
 static u32 initial_mode(u32 rsrc1)
@@ -258,48 +306,63 @@ static u32 initial_mode(u32 rsrc1)
 	       flag(rsrc1, 23) << MODE_IEEE | flag(rsrc1, 26) << MODE_F16_OVERFLOW;
 }
 
-/*
- * HW_ID has the wave in its lowest bits, the SIMD from bit 4, the compute unit from bit 8 and the
- * shader engine from bit 13. In RDNA's HW_ID1, the SIMD's two bits are from bit 8, a pair of
- * compute units follows them, the array is in bit 16 and the engine from bit 18.
- */
-static u32 hardware_id(const struct gpu *gpu, u32 cu, u32 index)
+/* RDNA 2 has a register for each of the three ids. */
+INLINE void begin_wave(const struct launch *launch, const struct placement *placement,
+		       struct wave *wave, const struct wave_start *start)
 {
-	const u32 simds = gpu->profile->simds_per_cu, xccs = gpu->profile->xccs;
-	const u32 engines = gpu->shader_engines / xccs, arrays = gpu->arrays_per_engine;
-	const u32 unit = is_rdna(gpu->profile->family) ? cu / 2 : cu / xccs, place = unit / engines;
-
-	if (is_rdna(gpu->profile->family))
-		return index / simds | index % simds << 9 | cu % 2 << 8 | place / arrays << 10 |
-		       place % arrays << 16 | unit % engines << 18;
-	return index / simds | index % simds << 4 | place << 8 | unit % engines << 13;
+	wave->pc = start->pc;
+	wave->state = WAVE_RUNNING;
+	wave->scc = false;
+	wave->hardware_id = placement->hardware_id | hardware_id_of_wave(wave);
+	wave->xcc = placement->xcc;
+	memset(wave->inert_registers, 0, sizeof(wave->inert_registers));
+	wave->awaits_gws = false;
+	wave->polls = 0;
+	if (wave->mode != start->mode)
+		wave_set_mode(wave, start->mode);
+	store_pair(&wave->s[REG_EXEC], start->exec);
+	memcpy(wave->s, start->user_registers, sizeof(start->user_registers));
+	set_system_registers(launch, placement, wave->index, wave);
+	if (wave->family != FAMILY_RDNA2) {
+		vreg_copy(wave->v[0], start->item_ids, wave->width);
+		return;
+	}
+	for (u32 axis = 0; axis < axes_of(launch); axis++) {
+		FOR_WAVE_LANES (lane, wave->width)
+			wave->v[axis][lane] = start->item_ids[lane] >> 10 * axis & 0x3ff;
+	}
 }
+CLONE_FOR_SIMD(begin_wave,
+	       (const struct launch *launch, const struct placement *placement, struct wave *wave,
+		const struct wave_start *start),
+	       (launch, placement, wave, start))
 
 void launch_wave(const struct launch *launch, const struct placement *placement, u32 index,
-		 struct wave *wave)
+		 struct wave *wave, struct wave_start *start)
 {
 	const u32 *size = placement->size;
 	u32 width = launch_wave_size(launch), first = index * width;
 	u32 lanes = MIN(size[0] * size[1] * size[2] - first, width);
-	u32 axes = field(launch->kernel.rsrc2, 12, 11) + 1;
 
 	wave->family = family_of(launch);
+	wave->index = index;
 	wave->width = width;
 	wave->lanes = ALL_LANES >> (LANES - width);
-	wave->pc = launch->packet.kernel_object + launch->kernel.entry_offset;
 	wave->state = WAVE_RUNNING;
-	wave->scc = false;
-	wave->hardware_id = hardware_id(launch->gpu, placement->cu, index);
-	wave->xcc = placement->cu % launch->gpu->profile->xccs;
-	memset(wave->inert_registers, 0, sizeof(wave->inert_registers));
 	wave->gws = launch->gws;
-	wave->awaits_gws = false;
 	wave->lds_size = launch_lds_size(launch);
 	wave_set_mode(wave, initial_mode(launch->kernel.rsrc1));
-	store_pair(&wave->s[REG_EXEC], ALL_LANES >> (LANES - lanes));
-	preload_arguments(launch, wave, set_user_registers(launch, wave->s));
-	set_system_registers(launch, placement, index, wave);
-	BEST(set_item_ids)(size, first, axes, wave->v[0]);
-	if (wave->family == FAMILY_RDNA2)
-		unpack_item_ids(axes, wave->v);
+	start->pc = launch->packet.kernel_object + launch->kernel.entry_offset;
+	start->exec = ALL_LANES >> (LANES - lanes);
+	start->mode = wave->mode;
+	BEST(set_item_ids)(size, first, axes_of(launch), start->item_ids);
+	preload_arguments(launch, wave, start, set_user_registers(launch, start->user_registers));
+	if (wave->state == WAVE_RUNNING)
+		launch_wave_again(launch, placement, wave, start);
+}
+
+void launch_wave_again(const struct launch *launch, const struct placement *placement,
+		       struct wave *wave, const struct wave_start *start)
+{
+	BEST(begin_wave)(launch, placement, wave, start);
 }

@@ -64,6 +64,9 @@ struct placement {
 	/* Its index among the resident groups, which selects its part of the scratch memory. */
 	u32 slot;
 	u32 cu;
+	u32 xcc;
+	/* The part of HW_ID that all its waves have. */
+	u32 hardware_id;
 };
 
 u64 launch_group_count(const struct launch *launch);
@@ -86,8 +89,27 @@ u32 launch_occupancy(const struct launch *launch);
 
 struct placement launch_place(const struct launch *launch, u64 group, u32 slot);
 
-/* Initialises one wave of a group. wave->tlb must be set, and the wave may stop with a fault. */
+/* Moves a placement on to the grid's next group. Returns false if that has another size. */
+bool launch_place_next(const struct launch *launch, struct placement *placement, u64 group);
+
+/* What a wave starts with that is the same in every group of one size. */
+struct wave_start {
+	u64 pc, exec;
+	u32 mode;
+	/* The runtime's arguments take up to 32 registers. */
+	u32 user_registers[32];
+	vreg item_ids;
+};
+
+/*
+ * Initialises one wave of a group, and fills in `start`. wave->tlb must be set, and the wave may stop
+ * with a fault.
+ */
 void launch_wave(const struct launch *launch, const struct placement *placement, u32 index,
-		 struct wave *wave);
+		 struct wave *wave, struct wave_start *start);
+
+/* Does the same for a wave that has ended, and whose next group has the same size. */
+void launch_wave_again(const struct launch *launch, const struct placement *placement,
+		       struct wave *wave, const struct wave_start *start);
 
 #endif

@@ -355,7 +355,7 @@ typedef u32 none;
 	}
 #include "isa_rows.h"
 
-inst_handler *scalar_handler(const struct inst *inst)
+static inst_handler *handler_of_row(const struct inst *inst)
 {
 	switch (inst->id) {
 #define SCALAR(name, ...) \
@@ -364,5 +364,26 @@ inst_handler *scalar_handler(const struct inst *inst)
 #include "isa_rows.h"
 	default:
 		return NULL;
+	}
+}
+
+/* A wave that reads a clock again and again is waiting for time to pass. */
+static void read_clock(struct wave *wave, const struct inst *inst)
+{
+	wave->polls++;
+	handler_of_row(inst)(wave, inst);
+}
+
+inst_handler *scalar_handler(const struct inst *inst)
+{
+	switch (inst->id) {
+	case OP_s_memtime:
+	case OP_s_memrealtime:
+	case OP_s_sendmsg_rtn_b32:
+	case OP_s_sendmsg_rtn_b64:
+	case OP_s_getreg_b32:
+		return read_clock;
+	default:
+		return handler_of_row(inst);
 	}
 }

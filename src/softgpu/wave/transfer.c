@@ -17,7 +17,7 @@ static u32 replace_if_marked(u32 in_memory, u32 data)
 }
 
 /* The value that an atomic leaves in memory. */
-static u64 combine(enum opcode_id id, u64 in_memory, u64 first, u64 second)
+INLINE u64 combine(enum opcode_id id, u64 in_memory, u64 first, u64 second)
 {
 	u64 bits = 0;
 
@@ -43,7 +43,7 @@ INLINE u8 *pointer(const struct transfer *transfer, size_t lane, u64 to_host)
 	return (u8 *)(transfer->address[lane] + to_host);
 }
 
-static bool exchange(void *memory, bool wide, u64 *expected, u64 value)
+INLINE bool exchange(void *memory, bool wide, u64 *expected, u64 value)
 {
 	u32 narrow = *expected;
 	bool done;
@@ -63,7 +63,7 @@ static u32 flush_unless(bool keeps, u32 bits)
 }
 
 /* In LDS, the f32 addition follows the wave's mode (the ISA, "Float Memory Atomics"). */
-static u64 combine_in_lds(enum opcode_id id, u32 mode, u64 in_memory, u64 first, u64 second)
+INLINE u64 combine_in_lds(enum opcode_id id, u32 mode, u64 in_memory, u64 first, u64 second)
 {
 	bool keeps_inputs = flag(mode, MODE_DENORMALS_32);
 
@@ -74,30 +74,45 @@ static u64 combine_in_lds(enum opcode_id id, u32 mode, u64 in_memory, u64 first,
 				    flush_unless(keeps_inputs, first), 0));
 }
 
-static void run_atomic(const struct transfer *transfer, u64 lanes, u64 to_host)
+INLINE void run_atomic_as(const struct transfer *transfer, u64 lanes, u64 to_host,
+			  enum opcode_id id, u32 bytes, bool in_lds)
 {
 	const struct inst *inst = transfer->inst;
-	const u32 bytes = inst->opcode->bytes, second = inst->src[2].reg;
+	const u32 second = inst->src[2].reg, results = returns_data(inst) ? bytes / sizeof(u32) : 0;
+	const u32 data = transfer->data, dst = transfer->dst, mode = transfer->wave->mode;
 	vreg *v = transfer->wave->v;
 
 	FOR_LANES_IN (lane, lanes) {
-		u64 a = join(v[transfer->data][lane], v[transfer->data + 1][lane]);
+		u64 a = join(v[data][lane], v[data + 1][lane]);
 		u64 b = join(v[second][lane], v[second + 1][lane]);
 		u8 *memory = pointer(transfer, lane, to_host);
 		u64 old = 0, value;
 
 		memcpy(&old, memory, bytes);
-		if (inst->encoding == ENC_DS) {
+		if (in_lds) {
 			/* No other thread can reach a group's LDS. */
-			value = combine_in_lds(inst->id, transfer->wave->mode, old, a, b);
+			value = combine_in_lds(id, mode, old, a, b);
 			memcpy(memory, &value, bytes);
 		} else {
-			while (!exchange(memory, bytes == 8, &old, combine(inst->id, old, a, b)))
+			while (!exchange(memory, bytes == 8, &old, combine(id, old, a, b)))
 				continue;
 		}
-		for (u32 i = 0; i < bytes / sizeof(u32) && returns_data(inst); i++)
-			v[transfer->dst + i][lane] = old >> 32 * i;
+		for (u32 i = 0; i < results; i++)
+			v[dst + i][lane] = old >> 32 * i;
 	}
+}
+
+/* Counters are by far the most common atomics, so the compiler specialises the loop for those. */
+static void run_atomic(const struct transfer *transfer, u64 lanes, u64 to_host)
+{
+	const struct inst *inst = transfer->inst;
+
+	if (inst->id == OP_ds_add_u32 || inst->id == OP_ds_add_rtn_u32)
+		run_atomic_as(transfer, lanes, to_host, OP_ds_add_u32, sizeof(u32), true);
+	else if (inst->id == OP_atomic_add)
+		run_atomic_as(transfer, lanes, to_host, OP_atomic_add, sizeof(u32), false);
+	else
+		run_atomic_as(transfer, lanes, to_host, inst->id, inst->opcode->bytes, inst->encoding == ENC_DS);
 }
 
 INLINE u32 load_small(const u8 *memory, u32 bytes)

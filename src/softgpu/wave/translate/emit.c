@@ -146,6 +146,13 @@ static void emit_jump(struct emitter *emitter, struct successor to, enum activit
 	jump_to_block(as, activity == ACTIVITY_COUNT ? SOME_ACTIVE : activity);
 }
 
+static bool branches_if_none_active(struct block *block)
+{
+	const struct node *taken = block->taken;
+
+	return taken->op == IR_EQUAL && taken->in[0] == block_mask(block, REG_EXEC) && ir_is(taken->in[1], 0);
+}
+
 static void emit_ending(struct emitter *emitter, struct block *block, const struct outline *outline, struct exits exits)
 {
 	const bool same_exec = !outline->call_count && block_keeps_exec(block);
@@ -162,10 +169,13 @@ static void emit_ending(struct emitter *emitter, struct block *block, const stru
 		EMIT(as, VZEROUPPER, NO_OPERAND);
 	for (u32 i = 0; i < outline->call_count; i++)
 		emit_call(as, outline->calls[i], exits);
+	if (outline->state != WAVE_RUNNING)
+		EMIT(as, MOV, IN_WAVE(state), x86_immediate(outline->state));
 	if (untaken)
 		jump = x86_jump(as, untaken, 0);
 	if (may_branch)
-		emit_jump(emitter, outline->target, activity, block->distance < 0, exits);
+		emit_jump(emitter, outline->target, branches_if_none_active(block) ? NONE_ACTIVE : activity,
+			  block->distance < 0, exits);
 	if (untaken)
 		x86_land(as, jump);
 	if (!must_branch)

@@ -24,6 +24,8 @@ struct outline {
 	/* The entries whose handlers run once the registers have been written. */
 	u32 call_count;
 	const struct entry *calls[MAX_CALLS];
+	/* The state in which the last instruction leaves the wave. */
+	enum wave_state state;
 	/* The next instruction and the target of the branch. */
 	struct successor next, target;
 };

@@ -130,8 +130,16 @@ static enum lowering lower_instructions(struct lowerer *lowerer)
 static void add_calls(struct lowerer *lowerer)
 {
 	struct outline *outline = lowerer->outline;
+	const enum opcode_id id = lowerer->entry->inst.id;
 	bool is_scalar;
 
+	/* These only set the wave's state, which the block does itself. */
+	if (id == OP_s_barrier || id == OP_s_endpgm) {
+		lowerer->entry->inst.run(&lowerer->block->copy, &lowerer->entry->inst);
+		outline->state = lowerer->block->copy.state;
+		advance(lowerer);
+		return;
+	}
 	do {
 		is_scalar = lowerer->entry->inst.opcode->kind == KIND_SCALAR;
 		for (struct entry *entry = lowerer->entry; entry <= last_step(lowerer->entry); entry++)

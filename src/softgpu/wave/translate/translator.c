@@ -100,7 +100,7 @@ static void link_successor(struct translator *translator, struct decoded_cache *
 }
 
 /* Returns whether the entry now has a block for the wave's EXEC. */
-static bool translate(struct translator *translator, struct decoded_cache *decoded, const struct wave *wave,
+static __attribute__((noinline)) bool translate(struct translator *translator, struct decoded_cache *decoded, const struct wave *wave,
 		      struct entry *entry)
 {
 	const enum activity activity = wave_activity(wave);
@@ -118,7 +118,8 @@ static bool translate(struct translator *translator, struct decoded_cache *decod
 	site->translations[activity] += block->speculates;
 	lower_block(block, decoded, &translator->liveness, entry, &outline);
 	outline.site = site;
-	link_successor(translator, decoded, &outline.next);
+	if (outline.state == WAVE_RUNNING)
+		link_successor(translator, decoded, &outline.next);
 	link_successor(translator, decoded, &outline.target);
 	schedule_block(&translator->schedule, &block->ir, block->taken);
 
@@ -150,29 +151,40 @@ static bool fails_often(struct site *site, enum activity activity)
 		       : failures >= MIN_FAILURES && failures > site->runs[activity] / FAILURE_SHARE;
 }
 
+/* Returns whether the entry has a block for the wave's EXEC, which it makes if it is time. */
+static bool has_block(struct translator *translator, struct decoded_cache *decoded, const struct wave *wave,
+		      struct entry *entry)
+{
+	return !translator->is_refused &&
+	       (is_translated(translator, entry, wave_activity(wave)) ||
+		((++entry->heat >= HOT || machine.translation == TRANSLATE_ALWAYS) &&
+		 translate(translator, decoded, wave, entry)));
+}
+
+/* Returns whether the block has been made anew. */
+static __attribute__((noinline)) bool adapt(struct translator *translator, struct decoded_cache *decoded,
+					    const struct wave *wave, struct site *site)
+{
+	return fails_often(site, wave_activity(wave)) && translate(translator, decoded, wave, site->entry);
+}
+
 struct entry *translator_run(struct translator *translator, struct decoded_cache *decoded,
 			     struct wave *wave, struct entry *entry, i64 *budget)
 {
-	while (!translator->is_refused) {
-		const enum activity activity = wave_activity(wave);
-		struct site *site;
-		u64 result;
+	while (has_block(translator, decoded, wave, entry)) {
+		const u64 result = translator->gate(wave, translator->arena.data, entry->site->code[wave_activity(wave)], budget);
+		struct site *site = (struct site *)(result & ~GUARD_FAILED);
 
-		if (!is_translated(translator, entry, activity) &&
-		    !((++entry->heat >= HOT || machine.translation == TRANSLATE_ALWAYS) &&
-		      translate(translator, decoded, wave, entry)))
-			break;
-		result = translator->gate(wave, translator->arena.data, entry->site->code[activity], budget);
-		site = (struct site *)(result & ~GUARD_FAILED);
 		if (!site)
 			return NULL;
 		entry = site->entry;
 		wave->pc = entry->start;
-		if (!(result & GUARD_FAILED) && *budget <= 0)
+		if (result & GUARD_FAILED) {
+			if (!adapt(translator, decoded, wave, site))
+				break;
+		} else if (*budget <= 0) {
 			return NULL;
-		if (result & GUARD_FAILED &&
-		    !(fails_often(site, wave_activity(wave)) && translate(translator, decoded, wave, entry)))
-			break;
+		}
 	}
 	return entry;
 }
