@@ -23,7 +23,7 @@ struct formula {
 	struct node *guard;
 	/* The bytes that a lane touches, counted from its address. */
 	i64 start, end;
-	bool in_lds;
+	bool in_lds, in_scratch;
 };
 
 /* The addresses that the wave's copy has now, less their constant part. */
@@ -161,6 +161,7 @@ static bool describe_scratch(struct block *block, const struct inst *inst, struc
 
 	if (inst->offset_in_vgpr || inst->opcode->bytes < sizeof(u32) || sampled_offset % 4)
 		return false;
+	formula->in_scratch = true;
 	formula->guard = ir_expect_zero(ir, ir_with(ir, IR_AND, offset, 3));
 	formula->base = ir_binary(ir, IR_ADD, formula->base,
 				  ir_with(ir, IR_MUL, ir_extend(ir, offset, false), ir->width));
@@ -173,7 +174,7 @@ static bool describe_scratch(struct block *block, const struct inst *inst, struc
 
 /* The descriptor's layout must stay as it is now. Its address and its size may change. */
 static bool describe_buffer(struct block *block, const struct inst *inst, struct formula *formula,
-			    struct sample *sample, bool *out_scratch)
+			    struct sample *sample)
 {
 	const struct resource resource = resource_of(&block->copy, inst);
 	const u32 *words = &block->copy.s[inst->base];
@@ -189,8 +190,7 @@ static bool describe_buffer(struct block *block, const struct inst *inst, struct
 	formula->base = ir_binary(ir, IR_ADD, ir_join(ir, nodes[0], ir_with(ir, IR_AND, nodes[1], UINT16_MAX)),
 				  ir_extend(ir, offset, false));
 	sample->base = resource.base;
-	*out_scratch = resource_is_scratch(&block->copy, inst, &resource);
-	if (*out_scratch)
+	if (resource_is_scratch(&block->copy, inst, &resource))
 		return describe_scratch(block, inst, formula, sample, ir_word(ir, inst->offset),
 					inst->offset);
 	if (resource.swizzled || resource.adds_lane || resource.bounds != BOUNDS_RAW ||
@@ -425,7 +425,7 @@ static struct node *make_address(struct block *block, const struct inst *inst,
 	struct ir *ir = &block->ir;
 	struct bounds_of_index bounds = { ir_word(ir, 0), ir_word(ir, 0), ir_word(ir, 0) };
 	const bool linear = pattern->kind == PATTERN_WAVE;
-	struct node *pointer;
+	struct node *pointer, *movement;
 
 	if (formula->index)
 		bounds = linear ? expect_linear(block, formula, pattern->stride / formula->scale, masked)
@@ -433,24 +433,24 @@ static struct node *make_address(struct block *block, const struct inst *inst,
 	pointer = check_bounds(ir, formula, bounds, has(inst, LOADS) ? ACCESS_READ : ACCESS_WRITE);
 	if (!formula->index || (linear && !pattern->stride))
 		return pointer;
+	movement = formula->in_lds || formula->in_scratch || pattern->kind == PATTERN_SCATTERED ? NULL : ir_pair(ir, IR_MOVEMENT, pointer, NULL, 0);
 	pointer = ir_binary(ir, IR_SUB, pointer,
 			    ir_with(ir, IR_MUL, ir_extend(ir, bounds.origin, true), formula->scale));
-	return ir_node(ir, ops[pattern->kind], pointer, linear ? NULL : ir_keep(ir, formula->index), NULL,
+	return ir_node(ir, ops[pattern->kind], pointer, linear ? movement : ir_keep(ir, formula->index), linear ? NULL : movement,
 		       (union ir_immediate){ .stride = pattern->stride, .scale = formula->scale });
 }
 
 static bool describe(struct block *block, const struct inst *inst, struct formula *formula,
-		     struct sample *sample, bool *out_scratch)
+		     struct sample *sample)
 {
-	*out_scratch = false;
 	if (inst->encoding == ENC_SMEM)
 		return inst->space == SPACE_GLOBAL && describe_scalar(block, inst, formula, sample);
 	if (inst->encoding == ENC_DS)
 		describe_lds(block, inst, formula, sample);
 	else if (inst->space == SPACE_BUFFER)
-		return describe_buffer(block, inst, formula, sample, out_scratch);
+		return describe_buffer(block, inst, formula, sample);
 	else if (inst->space == SPACE_SCRATCH)
-		return *out_scratch = describe_flat_scratch(block, inst, formula, sample);
+		return describe_flat_scratch(block, inst, formula, sample);
 	else
 		describe_global(block, inst, formula, sample);
 	return true;
@@ -466,9 +466,9 @@ bool locate(struct block *block, struct entry *entry, struct location *out)
 				   .scale = 1,
 				   .end = inst->opcode->bytes };
 	struct sample sample = { 0 };
-	bool is_scratch, masked;
+	bool masked;
 
-	if (!describe(block, inst, &formula, &sample, &is_scratch))
+	if (!describe(block, inst, &formula, &sample))
 		return false;
 	formula.base = without_constant(ir, formula.base, &formula.outer);
 	observe(block, inst, &formula, &sample, pattern);
@@ -478,7 +478,7 @@ bool locate(struct block *block, struct entry *entry, struct location *out)
 		 can_mask(inst, pattern->stride);
 	out->address = make_address(block, inst, &formula, pattern, masked);
 	out->active = masked ? block_active(block) : NULL;
-	out->dword_step = sizeof(u32) * (is_scratch ? ir->width : 1);
+	out->dword_step = sizeof(u32) * (formula.in_scratch ? ir->width : 1);
 	for (u32 i = 0; i < 2; i++)
 		out->offsets[i] = formula.inner * formula.scale + formula.outer +
 				  (formula.in_lds ? lds_offset(inst, i) : formula.start);

@@ -197,7 +197,8 @@ u32 emit_block(struct emitter *emitter, struct block *block, const struct outlin
 
 	exits = emit_exits(emitter, outline->site);
 	entry = emitter->as.size;
-	EMIT(&emitter->as, INC, in_data(emitter, &outline->site->runs[block->activity], sizeof(u32)));
+	emitter->runs = in_data(emitter, &outline->site->runs[block->activity], sizeof(u32));
+	EMIT(&emitter->as, INC, emitter->runs);
 	emit_values(emitter, block);
 	emit_ending(emitter, block, outline, exits);
 	emit_misses(emitter);

@@ -7,6 +7,11 @@ enum {
 	PART_BYTES = 16
 };
 
+enum {
+	CACHE_LINE = 64,
+	MAX_PREFETCH = 4 * CACHE_LINE
+};
+
 struct access_code {
 	struct registers *registers;
 	struct assembler *as;
@@ -37,6 +42,19 @@ static struct x86_operand by_index(const struct access_code *code, u32 lane)
 	return scaled(code->as, code->base, RAX, code->address->immediate.scale);
 }
 
+/* The host's own prefetcher cannot learn from the addresses that waves use in turn. */
+static void prefetch(const struct access_code *code)
+{
+	const struct node *movement = code->address->in[code->address->op == IR_WAVE_ADDRESS ? 1 : 2];
+	const i64 bytes = (i64)code->address->immediate.stride * code->registers->emitter->ir->chunk_lanes;
+
+	if (!movement || bytes < 0 || bytes > MAX_PREFETCH)
+		return;
+	EMIT(code->as, MOV, R64(RAX), place_of(code->registers->emitter, movement));
+	for (i64 done = 0; done < MAX(bytes, 1); done += CACHE_LINE)
+		EMIT(code->as, PREFETCHT0, x86_indexed(x86_memory(code->base, code->node->immediate.offset + done, 1), RAX, 1));
+}
+
 static struct access_code begin(struct registers *registers, struct addresses *addresses, const struct node *node)
 {
 	static const enum gpr gprs[ADDRESS_REGISTERS] = { RSI, RDI, R8, R9, RDX };
@@ -59,6 +77,7 @@ static struct access_code begin(struct registers *registers, struct addresses *a
 		EMIT(code.as, LEA, R64(code.base), scaled(code.as, code.base, LANE, address->immediate.stride));
 	if (address->op == IR_CHUNK_ADDRESS)
 		EMIT(code.as, LEA, R64(code.base), by_index(&code, 0));
+	prefetch(&code);
 	return code;
 }
 

@@ -274,6 +274,27 @@ void emit_misses(struct emitter *emitter)
 	}
 }
 
+/*
+ * The waves of a group take turns at an instruction, so the pointer is compared with that of a number
+ * of runs ago which most groups' sizes divide.
+ */
+static void emit_movement(struct emitter *emitter, const struct node *node)
+{
+	enum {
+		HISTORY = 8
+	};
+	const u32 history = arena_allocate(emitter->arena, HISTORY * sizeof(u64));
+	const struct x86_operand earlier = x86_indexed(x86_memory(DATA_POINTER, history, sizeof(u64)), RCX, sizeof(u64));
+	struct assembler *as = &emitter->as;
+
+	load(emitter, RAX, node->in[0]);
+	EMIT(as, MOV, R32(RCX), emitter->runs);
+	EMIT(as, AND, R32(RCX), x86_immediate(HISTORY - 1));
+	EMIT(as, MOV, R64(RDX), earlier);
+	EMIT(as, MOV, earlier, R64(RAX));
+	EMIT(as, SUB, R64(RAX), R64(RDX));
+}
+
 /* Leaves the value in RAX. */
 static void compute(struct emitter *emitter, const struct node *node)
 {
@@ -311,6 +332,8 @@ static void compute(struct emitter *emitter, const struct node *node)
 	case IR_LOAD_SCALAR:
 		load(emitter, RAX, node->in[0]);
 		return emit_load(emitter, x86_memory(RAX, node->immediate.offset, node->immediate.bytes));
+	case IR_MOVEMENT:
+		return emit_movement(emitter, node);
 	case IR_LANE:
 		return emit_lane(emitter, node);
 	case IR_TRANSLATE:

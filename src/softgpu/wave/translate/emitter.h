@@ -35,6 +35,8 @@ struct emitter {
 	bool skips_chunks;
 	/* The offset of the code to which a failing guard jumps. */
 	u32 failure;
+	/* The counter of the block's runs. */
+	struct x86_operand runs;
 	u32 frame_size;
 	/* A uniform value that is in RAX, and whether it is nowhere else. */
 	const struct node *in_rax;

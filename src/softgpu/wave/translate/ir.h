@@ -57,6 +57,8 @@ enum ir_op {
 	IR_LOAD_SCALAR,
 	/* The first operand, which may be used only once the second, a guard, has passed. */
 	IR_AFTER,
+	/* How far a pointer has moved since some runs ago. That is how far ahead its loop prefetches. */
+	IR_MOVEMENT,
 	/* One lane of a value. */
 	IR_LANE,
 	/* Reductions over the lanes. A ballot's bits for inactive lanes mean nothing. */
@@ -84,7 +86,8 @@ enum ir_op {
 	/*
 	 * The results from here on are varying. An address is a host pointer plus the lane's number
 	 * times the stride; or plus the index of the chunk's first lane times the scale, and the
-	 * stride from there on; or plus each lane's own index times the scale.
+	 * stride from there on; or plus each lane's own index times the scale. The last operand of the
+	 * first two may be an IR_MOVEMENT.
 	 */
 	IR_WAVE_ADDRESS,
 	IR_CHUNK_ADDRESS,
