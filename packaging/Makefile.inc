@@ -20,6 +20,8 @@ make_static = $(foreach word,$(subst :libstdc++.so.6,stdc++,$1),$(if $(filter \
 	$(LINKED_IN:%=-l%),$(word)),$(word:-l%=-l:lib%.a),$(word)))
 
 portable/$(CORE): private REPLACEMENTS = -fPIC $(srcdir)/packaging/elf_error.c
+# Debian has Zydis only as a shared library, so a copy lies beside the software GPU and its link.
+portable/lib/femur/libfemur-softgpu.so: private REPLACEMENTS = -Wl,-rpath,'$$ORIGIN:$$ORIGIN/..'
 $(PORTABLE_FILES): portable/%: %
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(CC) $(CFLAGS) -pthread -o $@ -Wl,-rpath-link,lib/femur \
 		$(LINKED_IN:%=-Xlinker --exclude-libs=lib%.a) $(call program_variable,LDFLAGS) \
@@ -36,4 +38,6 @@ dist-binary: all
 	$(MAKE) -s install DESTDIR="$$PWD/$(PORTABLE_ROOT)" bindir=/bin libdir=/lib includedir=/include \
 		mandir=/share/man pkgconfigdir=/lib/pkgconfig >/dev/null
 	cp -r portable/bin portable/lib $(PORTABLE_ROOT)
+	cp "$$(ldd lib/femur/libfemur-softgpu.so | $(AWK) '/libZydis/ { print $$3 }')" \
+		$(PORTABLE_ROOT)/lib/femur
 	$(PYTHON) $(srcdir)/packaging/archives.py $(srcdir) $(PORTABLE_ROOT)

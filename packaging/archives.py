@@ -17,7 +17,7 @@ ALLOWED_LIBRARIES = re.compile(
     r"lib(c|m|dl|rt|pthread|hsa-runtime64)\.so\.\d|ld-linux-x86-64\.so\.2"
 )
 # These are Debian's packages of the libraries that are linked in, whose notices must go along.
-NOTICES = "libelf-dev libjansson-dev libmsgpack-dev libmsgpack-c-dev libzstd-dev zlib1g-dev libbz2-dev liblzma-dev"
+NOTICES = "libelf-dev libjansson-dev libmsgpack-dev libmsgpack-c-dev libzstd-dev zlib1g-dev libbz2-dev liblzma-dev libzydis-dev"
 TEMPLATES = {
     "src/hip/femur-hip.pc.in": "lib/pkgconfig",
     "src/omp/llvm/femur-omp.pc.in": "lib/pkgconfig",

@@ -11,7 +11,8 @@ softgpu_test_scripts = \
 	tests/softgpu/random.sh \
 	tests/softgpu/semantics.sh \
 	tests/softgpu/textures.sh \
-	tests/softgpu/topology.sh
+	tests/softgpu/topology.sh \
+	tests/softgpu/translation.sh
 softgpu_test_headers = tests/softgpu/arithmetic.h tests/softgpu/assembly.h tests/softgpu/compare.h \
 	tests/softgpu/one_wave.h tests/softgpu/support.h
 softgpu_hip_programs = \

@@ -46,6 +46,7 @@ refused "unknown architecture 'gfx90a gfx90a'" 'FEMUR_SOFT=gfx90a gfx90a'
 refused 'too many GPUs; the limit is 8' FEMUR_SOFT=$eight,gfx90a
 refused 'the name of GPU 1 is empty' FEMUR_SOFT=,
 refused 'the name of GPU 2 is empty' FEMUR_SOFT=gfx90a,,gfx90a
+refused "FEMUR_SOFT_TRANSLATE: unknown value 'yes'; the choices are: hot always never" FEMUR_SOFT_TRANSLATE=yes
 refused "FEMUR_SOFT_NO_EXEC: 'yes' is neither 0 nor 1" FEMUR_SOFT_NO_EXEC=yes
 
 # A program that never opens the GPU is not affected, even by a bad request.

@@ -1,14 +1,19 @@
 /*
  * "translation FIRST_SEED COUNT" runs random machine code on the interpreter and through the
  * translator, on each family and wave size. Both must leave the same registers, memory and fault.
+ * "translation limits" checks what is translated, and the memory that holds the code.
  * The wave machine is linked in without the driver, so this file gives it an address space.
  */
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #include "softgpu/driver/event.h"
 #include "softgpu/wave/code.h"
 #include "softgpu/wave/decode.h"
+#include "softgpu/wave/decoded.h"
 #include "softgpu/wave/opcodes.h"
 #include "softgpu/wave/translate/usage.h"
 
@@ -28,6 +33,13 @@ enum {
 /* The memory lies across a multiple of 4 GiB, where the high word of an address changes. */
 #define MEMORY_ADDRESS (0x500000000 - 3 * MEMORY_WORDS)
 #define CODE_ADDRESS 0x10000
+#define MAX_CODE_BYTES (32 << 20)
+
+#define COMMON_OPCODES \
+	" v_mov_b32 v_cndmask_b32 v_add_u32 v_addc_co_u32 v_mad_u64_u32 v_lshlrev_b64 v_mul_hi_u32" \
+	" v_bfe_u32 v_perm_b32 v_mbcnt_hi_u32_b32 v_dot4c_i32_i8 v_cmp_lt_i64 v_add_f32 v_fma_f32" \
+	" v_max_f32 v_rcp_f32 v_div_scale_f32 v_div_fmas_f32 v_div_fixup_f32 v_cmp_class_f32 v_fma_f64" \
+	" v_cmp_lg_f32 v_pk_fma_f16 v_cvt_f32_f16 v_cvt_f16_f32 v_cvt_u32_f32 v_cvt_f64_i32 v_ldexp_f32 "
 
 static u32 code[INSTRUCTIONS * INST_WORDS + 1];
 static struct state {
@@ -75,6 +87,24 @@ void vm_invalidate_code(void)
 void event_interrupt(u32 id)
 {
 	abort();
+}
+
+static bool refuses_code;
+static u64 published_bytes;
+static u8 *lowest_code, *highest_code;
+
+int mprotect(void *start, size_t size, int protection)
+{
+	if ((protection & PROT_WRITE) && (protection & PROT_EXEC))
+		abort();
+	if (protection & PROT_EXEC) {
+		if (refuses_code)
+			return -1;
+		published_bytes += (u8 *)start + size - MAX(highest_code, (u8 *)start);
+		lowest_code = (u8 *)start < highest_code - 4096 || !lowest_code ? start : lowest_code;
+		highest_code = (u8 *)start + size;
+	}
+	return syscall(SYS_mprotect, start, size, protection);
 }
 
 static u32 draw(void)
@@ -377,10 +407,11 @@ static bool results_differ(void)
 	       differs("SCC", 0, &(u32){ got->scc }, &(u32){ expected->scc }, 1);
 }
 
+static struct code_cache interpreted, translated;
+static struct tlb tlb;
+
 static bool engines_differ(void)
 {
-	static struct code_cache interpreted, translated;
-
 	run(&interpreted, false);
 	copy_state(&wanted, &now);
 	run(&translated, true);
@@ -410,7 +441,6 @@ static void print_shortest(enum softgpu_family family, bool is_repeatable)
 
 static bool program_fails(u32 number)
 {
-	static struct tlb tlb;
 	const enum softgpu_family family = number % FAMILY_COUNT;
 	const u32 width = is_rdna(family) && number / FAMILY_COUNT % 2 ? 32 : LANES;
 	u64 habit;
@@ -432,21 +462,83 @@ static bool program_fails(u32 number)
 	return false;
 }
 
+static void expect(bool holds, const char *promise, const char *subject)
+{
+	if (holds)
+		return;
+	printf("it is not true that %s%s\n", promise, subject);
+	exit(1);
+}
+
+/* A row stays with its handler if the C compiler's headers expand it to something unknown. */
+static void common_opcodes_are_translated(void)
+{
+	const struct pool *pool = &pools[FAMILY_CDNA2][KIND_VECTOR];
+	u32 count = 0;
+
+	for (u32 i = 0; i < pool->count; i++) {
+		struct encoded item = pool->items[i];
+		const struct inst inst = vary(FAMILY_CDNA2, &item);
+		char name[INST_NAME_SIZE];
+		bool is_lowered;
+
+		memcpy(code, item.words, inst.size);
+		code[inst.size / sizeof(u32)] = word_of(FAMILY_CDNA2, OP_s_trap);
+		vm_invalidate_code();
+		set_up(FAMILY_CDNA2, LANES, 0, &tlb);
+		wave_set_mode(&initial.wave, 0xf << MODE_DENORMALS_32);
+		wave_set_mask(&initial.wave, REG_EXEC, ALL_LANES);
+		run(&translated, true);
+		is_lowered = !decoded_at(translated.decoded, &now.wave, CODE_ADDRESS)->needs_handler;
+		count += is_lowered;
+		snprintf(name, sizeof(name), " %s ", inst.name);
+		expect(is_lowered || !strstr(COMMON_OPCODES, name), "the translator knows", name);
+	}
+	printf("%u of gfx90a's %u forms of vector instructions are translated\n", count, pool->count);
+}
+
+/* With another GPU each time, the same code is translated again and again. */
+static void code_is_bounded(void)
+{
+	static struct gpu gpus[1 << 16];
+
+	write_program(FAMILY_CDNA2, false);
+	vm_invalidate_code();
+	published_bytes = 0;
+	set_up(FAMILY_CDNA2, LANES, 0, &tlb);
+	for (u32 i = 0; i < ARRAY_SIZE(gpus) && published_bytes < 2 * MAX_CODE_BYTES; i++) {
+		tlb.gpu = &gpus[i];
+		expect(!engines_differ(), "results stay the same when the cache is emptied", "");
+		expect(highest_code - lowest_code <= MAX_CODE_BYTES, "the code is bounded", "");
+	}
+	expect(published_bytes >= 2 * MAX_CODE_BYTES, "translation goes on after the cache was full", "");
+}
+
+static int check_limits(void)
+{
+	fill_pools(FAMILY_CDNA2);
+	common_opcodes_are_translated();
+	code_is_bounded();
+	refuses_code = true;
+	for (u32 i = 0; i < 20; i++)
+		expect(!program_fails(i * FAMILY_COUNT), "the interpreter runs where code is refused", "");
+	return 0;
+}
+
 int main(int argc, char **argv)
 {
-	u32 first, count, failures = 0;
+	const u32 first = argc == 3 ? atoi(argv[1]) : 0, count = argc == 3 ? atoi(argv[2]) : 0;
+	u32 failures = 0;
 
-	if (argc != 3)
-		return 2;
-	first = atoi(argv[1]);
-	count = atoi(argv[2]);
 	simd_detect();
 	if (!simd_lanes())
 		return 77;
+	if (argc != 3)
+		return check_limits();
 	for (int family = 0; family < FAMILY_COUNT; family++)
 		fill_pools(family);
 	for (u32 number = first; number < first + count && failures < 10; number++)
 		failures += program_fails(number);
 	printf("%u of %u programs differ, with vectors of %u lanes\n", failures, count, simd_lanes());
-	return failures != 0;
+	return failures || !published_bytes;
 }

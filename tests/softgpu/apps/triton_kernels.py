@@ -5,6 +5,7 @@ Triton's own launcher needs PyTorch, so the kernels are compiled ahead and launc
 
 import ctypes
 import sys
+import time
 
 import numpy as np
 import triton
@@ -15,6 +16,7 @@ ARCH = sys.argv[1]
 WAVE = 64 if ARCH.startswith("gfx9") else 32
 HIP = ctypes.CDLL("libamdhip64.so.7")
 TYPES = {"float16": "fp16", "float32": "fp32", "int8": "i8", "int32": "i32"}
+SECONDS = []
 DICE = np.random.default_rng(1)
 
 
@@ -41,7 +43,10 @@ def launch(kernel, grid, *arrays, **constants):
         call("hipMemcpyHtoD", pointer, array.ctypes, ctypes.c_size_t(array.nbytes))
     arguments = (ctypes.c_void_p * len(pointers))(*map(ctypes.addressof, pointers))
     block = (code.metadata.num_warps * WAVE, 1, 1)
+    start = time.monotonic()
     call("hipModuleLaunchKernel", function, *grid, *block, code.metadata.shared, None, arguments, None)
+    call("hipDeviceSynchronize")
+    SECONDS.append(time.monotonic() - start)
     for pointer, array in zip(pointers, arrays):
         call("hipMemcpyDtoH", array.ctypes, pointer, ctypes.c_size_t(array.nbytes))
     return code.asm["amdgcn"]
@@ -123,12 +128,25 @@ def check_scaled_matmul():
     np.testing.assert_equal(c, values[0] @ values[1].T)
 
 
-check_softmax()
-check_scan()
-check_matmul(np.int8, tl.int8, np.int32)
-check_matmul(np.float32, tl.float32, np.float32)
-for kind in tl.float16, tl.bfloat16, tl.float8e4b8 if ARCH == "gfx942" else tl.float8e5:
-    check_matmul(np.float16, kind, np.float32)
-if ARCH == "gfx950":
-    check_scaled_matmul()
-print(f"Triton {triton.__version__} agrees with NumPy on {ARCH}")
+def time_matmul():
+    a, b = DICE.standard_normal((2, 1024, 1024)).astype(np.float16)
+    c = np.zeros((1024, 1024), np.float32)
+    for _ in range(2):
+        launch(matmul, (16, 16, 1), a, b, c, N=1024, FACTOR=tl.float16)
+    np.testing.assert_allclose(c, a.astype(np.float32) @ b.astype(np.float32), atol=0.02)
+    print(f"matmul\t{min(SECONDS)}")
+
+
+def check_all():
+    check_softmax()
+    check_scan()
+    check_matmul(np.int8, tl.int8, np.int32)
+    check_matmul(np.float32, tl.float32, np.float32)
+    for kind in tl.float16, tl.bfloat16, tl.float8e4b8 if ARCH == "gfx942" else tl.float8e5:
+        check_matmul(np.float16, kind, np.float32)
+    if ARCH == "gfx950":
+        check_scaled_matmul()
+    print(f"Triton {triton.__version__} agrees with NumPy on {ARCH}")
+
+
+time_matmul() if sys.argv[2:] == ["time"] else check_all()

@@ -90,6 +90,8 @@ static struct node *simplify_shift(struct ir *ir, enum ir_op op, struct node *a,
 		return ir_with(ir, IR_SHR, a, count);
 	if (op == IR_SHR && !(a->ones >> count))
 		return ir_constant(ir, 0, a->wide);
+	if (op != IR_SAR && has_constant(a, op) && a->in[1]->ones + count < (a->wide ? 64 : 32))
+		return ir_with(ir, op, a->in[0], a->in[1]->ones + count);
 	if (op == IR_SHR && has_constant(a, IR_SHL) && ir_is(a->in[1], count))
 		return ir_with(ir, IR_AND, a->in[0], all >> count);
 	return NULL;
@@ -142,6 +144,10 @@ static struct node *simplify(struct ir *ir, enum ir_op op, struct node *a, struc
 		return ir_constant(ir, 0, a->wide);
 	if (ir_is(a, 0) && op >= IR_SHL && op <= IR_SAR)
 		return a;
+	if (op == IR_SUB && a->op == IR_ADD && a->in[1] == b)
+		return a->in[0];
+	if (op == IR_AT_MOST && ir_is(a, 0))
+		return ir_word(ir, UINT32_MAX);
 	if (op == IR_ADD && boolean_in(b))
 		return ir_binary(ir, IR_SUB, a, boolean_in(b));
 	if (op == IR_SUB && boolean_in(b))

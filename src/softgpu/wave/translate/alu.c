@@ -218,8 +218,25 @@ static bool is_plain(const struct block *block, const struct inst *inst)
 	       !(inst->dpp && inst->fetch_inactive && block->activity == SOME_ACTIVE);
 }
 
-enum lowering lower_vector(struct block *block, const struct inst *inst)
+/* Compilers keep the selectors of v_perm_b32 in a register, but they seldom change. */
+static struct node *expect_same_selectors(struct block *block, struct entry *entry, struct node *selectors)
 {
+	const u32 value = wave_scalar(&block->copy, &entry->inst.src[2], false);
+	const i32 digest = (i32)(value * 0x9e3779b1) >> 8;
+	struct pattern *pattern = entry->patterns;
+
+	if (pattern->kind && pattern->stride != digest)
+		pattern->kind = PATTERN_IRREGULAR;
+	if (pattern->kind == PATTERN_IRREGULAR)
+		return selectors;
+	*pattern = (struct pattern){ .kind = PATTERN_WAVE, .stride = digest };
+	ir_expect(&block->ir, ir_with(&block->ir, IR_EQUAL, selectors, value));
+	return ir_word(&block->ir, value);
+}
+
+enum lowering lower_vector(struct block *block, struct entry *entry)
+{
+	const struct inst *inst = &entry->inst;
 	const enum type type = inst->opcode->dst_type;
 	struct ir *ir = &block->ir;
 	struct node *sources[3], *enabled = ir_word(ir, UINT32_MAX);
@@ -238,6 +255,8 @@ enum lowering lower_vector(struct block *block, const struct inst *inst)
 		if (!sources[i])
 			return NEEDS_HANDLER;
 	}
+	if (inst->id == OP_v_perm_b32 && inst->src[2].kind == OPERAND_SGPR && !inst->adjustments[2].needed)
+		sources[2] = expect_same_selectors(block, entry, sources[2]);
 	declare(block, inst, &scope);
 	result = compute(block, inst, &scope, sources, 0);
 	if (has(inst, PACKED) && type_is_16_bit(type)) {

@@ -5,6 +5,6 @@
 #include "block.h"
 
 enum lowering lower_scalar(struct block *block, const struct entry *entry);
-enum lowering lower_vector(struct block *block, const struct inst *inst);
+enum lowering lower_vector(struct block *block, struct entry *entry);
 
 #endif

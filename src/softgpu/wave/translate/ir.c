@@ -44,6 +44,8 @@ static u64 possible_ones(const struct node *node)
 		return by_constant ? a >> b : bits_up_to(a);
 	case IR_SELECT:
 		return b | node->in[2]->ones;
+	case IR_MIN_UNSIGNED:
+		return bits_up_to(MIN(a, b));
 	case IR_LOW:
 	case IR_ZERO_EXTEND:
 		return a;

@@ -58,7 +58,7 @@ static enum lowering lower_step(struct block *block, struct entry *entry)
 	if (inst->opcode->kind == KIND_MEMORY)
 		return lower_access(block, entry);
 	ir_expect(ir, ir_with(ir, IR_EQUAL, ir_field(ir, offsetof(struct wave, mode), sizeof(u32)), block->copy.mode));
-	return inst->opcode->kind == KIND_VECTOR ? lower_vector(block, inst) : lower_crosslane(block, entry);
+	return inst->opcode->kind == KIND_VECTOR ? lower_vector(block, entry) : lower_crosslane(block, entry);
 }
 
 static struct entry *last_step(struct entry *entry)

@@ -64,10 +64,10 @@ static struct node *in_elements(struct ir *ir, enum ir_op op, struct node *a, st
 
 static struct node *high_of_product(struct ir *ir, struct node *a, struct node *b, bool is_signed)
 {
-	if (!is_signed && a->ones * b->ones <= UINT32_MAX)
+	if (a->ones * b->ones <= (is_signed ? INT32_MAX : UINT32_MAX))
 		return ir_word(ir, 0);
 	return in_elements(ir, is_signed ? IR_MUL_64 : IR_MUL_64_UNSIGNED,
-			   ir_pair(ir, IR_JOIN, a, a, 0), ir_pair(ir, IR_JOIN, b, b, 0))
+			   ir_join(ir, a, a), ir_join(ir, b, b))
 		->in[1];
 }
 
