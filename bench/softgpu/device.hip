@@ -38,8 +38,8 @@ void measure(const char *name, void (*function)(T *, const T *, const T *, int),
 	CHECK(hipDeviceSynchronize());
 	ROW(name, (function<<<groups, group>>>(arrays[2], arrays[0], arrays[1], size));
 	    CHECK(hipDeviceSynchronize()),
-	    CHECK(hipMemcpy(on_host, arrays[2], results * sizeof(T), hipMemcpyDeviceToHost)), on_host,
-	    results, instructions());
+	    CHECK(hipMemcpy(on_host, arrays[2], results * sizeof(T), hipMemcpyDeviceToHost)),
+	    on_host, results, instructions());
 	for (T *array : arrays)
 		CHECK(hipFree(array));
 	delete[] on_host;

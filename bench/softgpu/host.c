@@ -36,33 +36,37 @@ FUNCTION(blur, float)
 
 FUNCTION(transpose, float)
 {
-	FOR_TILES (top, left, n) {
+	FOR_TILES(top, left, n)
+	{
 		float tile[TILE][TILE + 1];
 
-		FOR_TILE (y, x)
-			tile[y][x] = a[(top + y) * n + left + x];
-		FOR_TILE (y, x)
-			out[(left + y) * n + top + x] = tile[x][y];
+		FOR_TILE(y, x)
+		tile[y][x] = a[(top + y) * n + left + x];
+		FOR_TILE(y, x)
+		out[(left + y) * n + top + x] = tile[x][y];
 	}
 }
 
 FUNCTION(multiply, float)
 {
-	FOR_TILES (top, start, n) {
+	FOR_TILES(top, start, n)
+	{
 		float sums[TILE][TILE] = { 0 }, left[TILE][TILE], right[TILE][TILE];
 
 		for (int k = 0; k < n; k += TILE) {
-			FOR_TILE (y, x) {
+			FOR_TILE(y, x)
+			{
 				left[y][x] = a[(top + y) * n + k + x];
 				right[y][x] = b[(k + y) * n + start + x];
 			}
-			FOR_TILE (y, x) {
+			FOR_TILE(y, x)
+			{
 				for (int i = 0; i < TILE; i++)
 					sums[y][x] += left[y][i] * right[i][x];
 			}
 		}
-		FOR_TILE (y, x)
-			out[(top + y) * n + start + x] = sums[y][x];
+		FOR_TILE(y, x)
+		out[(top + y) * n + start + x] = sums[y][x];
 	}
 }
 
@@ -146,7 +150,8 @@ FUNCTION(attract, float)
 		struct body pull = { 0 };
 
 		for (int j = 0; j < n; j++) {
-			const float x = all[j].x - all[i].x, y = all[j].y - all[i].y, z = all[j].z - all[i].z;
+			const float x = all[j].x - all[i].x, y = all[j].y - all[i].y,
+				    z = all[j].z - all[i].z;
 			const float inverse = 1 / sqrtf(x * x + y * y + z * z + SOFTENING);
 			const float strength = all[j].mass * inverse * inverse * inverse;
 
@@ -176,7 +181,8 @@ FUNCTION(price, float)
 {
 	for (int i = 0; i < n; i++) {
 		const float spot = 0.5f + a[i], years = b[i], spread = VOLATILITY * sqrtf(years);
-		const float d = (logf(spot) + (RATE + VOLATILITY * VOLATILITY / 2) * years) / spread;
+		const float d =
+			(logf(spot) + (RATE + VOLATILITY * VOLATILITY / 2) * years) / spread;
 
 		out[i] = spot * NORMAL(d) - expf(-RATE * years) * NORMAL(d - spread);
 	}

@@ -98,7 +98,8 @@ KERNEL(scan, float)
 KERNEL(histogram, unsigned)
 {
 	local unsigned counts[GROUP];
-	const int own = get_local_id(0), part = n / get_num_groups(0), first = get_group_id(0) * part;
+	const int own = get_local_id(0), part = n / get_num_groups(0),
+		  first = get_group_id(0) * part;
 
 	counts[own] = 0;
 	SYNCHRONIZE();
@@ -155,7 +156,8 @@ KERNEL(attract, float)
 	((__global struct body *)out)[i] = pull;
 }
 
-/* The matrix is in the ELLPACK format. Each element has its column, and its value in the top bits. */
+/* The matrix is in the ELLPACK format. Each element has its column, and its value in the top bits.
+ */
 KERNEL(gather, unsigned)
 {
 	const int row = get_global_id(0);

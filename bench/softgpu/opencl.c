@@ -42,7 +42,8 @@ static cl_mem give(cl_kernel kernel, int index, void *data, size_t bytes)
 static void launch(cl_kernel kernel, size_t x, size_t y)
 {
 	check(clEnqueueNDRangeKernel(queue, kernel, 2, NULL, (size_t[]){ x, y },
-				     (size_t[]){ y > 1 ? TILE : GROUP, y > 1 ? TILE : 1 }, 0, NULL, NULL));
+				     (size_t[]){ y > 1 ? TILE : GROUP, y > 1 ? TILE : 1 }, 0, NULL,
+				     NULL));
 	check(clFinish(queue));
 }
 
@@ -58,7 +59,8 @@ static void launch(cl_kernel kernel, size_t x, size_t y)
 		} \
 		check(clSetKernelArg(kernel, 3, sizeof(int), &(int){ size })); \
 		ROW(name, launch(kernel, x, y), \
-		    check(clEnqueueReadBuffer(queue, buffers[0], CL_TRUE, 0, (results) * sizeof(type), data, 0, NULL, NULL)), \
+		    check(clEnqueueReadBuffer(queue, buffers[0], CL_TRUE, 0, \
+					      (results) * sizeof(type), data, 0, NULL, NULL)), \
 		    data, results, 0); \
 		for (int i = 0; i < 3; i++) \
 			check(clReleaseMemObject(buffers[i])); \

@@ -19,11 +19,13 @@
 	X("Tiled matrix product", multiply, float, 384, 384 * 384, 384 * 384, 384, 384) \
 	X("Tree reduction", reduce, float, 1 << 21, 1 << 21, (1 << 21) / GROUP, 1 << 21, 1) \
 	X("Scan", scan, float, 1 << 20, 1 << 20, 1 << 20, 1 << 20, 1) \
-	X("Histogram", histogram, unsigned, 1 << 22, 1 << 22, HISTOGRAMS * GROUP, HISTOGRAMS * GROUP, 1) \
+	X("Histogram", histogram, unsigned, 1 << 22, 1 << 22, HISTOGRAMS * GROUP, \
+	  HISTOGRAMS * GROUP, 1) \
 	X("Integer hashing", hash, unsigned, 1 << 20, 1 << 20, 1 << 20, 1 << 20, 1) \
 	X("Mandelbrot set", mandelbrot, unsigned, 512, 1, 512 * 512, 512, 512) \
 	X("N-body", attract, float, 2048, 4 * 2048, 4 * 2048, 2048, 1) \
-	X("Sparse matrix times vector", gather, unsigned, 1 << 18, ROW_LENGTH << 18, 1 << 18, 1 << 18, 1) \
+	X("Sparse matrix times vector", gather, unsigned, 1 << 18, ROW_LENGTH << 18, 1 << 18, \
+	  1 << 18, 1) \
 	X("Option prices", price, float, 1 << 19, 1 << 19, 1 << 19, 1 << 19, 1)
 
 enum {
@@ -35,7 +37,8 @@ enum {
 	for (unsigned int i_ = 0; i_ < (count); i_++) { \
 		const unsigned int bits_ = (i_ ^ i_ >> 7 ^ (salt)) * 2654435761u; \
 \
-		(array)[i_] = (type)0.5 ? (type)(((bits_ >> 20) + 0.5) / 4096) : (type)(bits_ ^ bits_ >> 15); \
+		(array)[i_] = (type)0.5 ? (type)(((bits_ >> 20) + 0.5) / 4096) \
+					: (type)(bits_ ^ bits_ >> 15); \
 	}
 
 /* The least wall time of some runs of a step, and the wave instructions that one takes. */

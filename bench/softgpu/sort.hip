@@ -21,7 +21,9 @@ int main()
 	CHECK(hipMemcpy(in, keys.data(), count * sizeof(*in), hipMemcpyHostToDevice));
 	CHECK(rocprim::radix_sort_keys(nullptr, bytes, in, out, count));
 	CHECK(hipMalloc(&space, bytes));
-	ROW("sort", CHECK(rocprim::radix_sort_keys(space, bytes, in, out, count)); CHECK(hipDeviceSynchronize()),
-	    CHECK(hipMemcpy(keys.data(), out, count * sizeof(*out), hipMemcpyDeviceToHost)), keys, count, 0);
+	ROW("sort", CHECK(rocprim::radix_sort_keys(space, bytes, in, out, count));
+	    CHECK(hipDeviceSynchronize()),
+	    CHECK(hipMemcpy(keys.data(), out, count * sizeof(*out), hipMemcpyDeviceToHost)), keys,
+	    count, 0);
 	return !std::is_sorted(keys.begin(), keys.end());
 }

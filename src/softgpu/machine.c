@@ -76,7 +76,8 @@ static void read_environment(void)
 		host_report("%s: '%s' is neither 0 nor 1", SOFTGPU_ENV_NO_EXEC, no_exec);
 		return;
 	}
-	translation = softgpu_config_translation(getenv(SOFTGPU_ENV_TRANSLATE), error, sizeof(error));
+	translation =
+		softgpu_config_translation(getenv(SOFTGPU_ENV_TRANSLATE), error, sizeof(error));
 	if (translation < 0) {
 		host_report("%s: %s", SOFTGPU_ENV_TRANSLATE, error);
 		return;

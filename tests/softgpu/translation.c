@@ -53,13 +53,15 @@ static struct state {
 const struct range *vm_walk(struct tlb *tlb, u64 address, enum access access)
 {
 	const struct range ranges[] = {
-		{ MEMORY_ADDRESS, sizeof(now.memory), (u64)now.memory - MEMORY_ADDRESS, ACCESS_READ | ACCESS_WRITE },
+		{ MEMORY_ADDRESS, sizeof(now.memory), (u64)now.memory - MEMORY_ADDRESS,
+		  ACCESS_READ | ACCESS_WRITE },
 		{ CODE_ADDRESS, sizeof(code), (u64)code - CODE_ADDRESS, ACCESS_EXECUTE },
 	};
 
 	for (int i = 0; i < 2; i++) {
 		if (address - ranges[i].start < ranges[i].size && (ranges[i].allowed & access))
-			return memcpy(&tlb->ranges[tlb->victim++ % TLB_RANGES], &ranges[i], sizeof(*ranges));
+			return memcpy(&tlb->ranges[tlb->victim++ % TLB_RANGES], &ranges[i],
+				      sizeof(*ranges));
 	}
 	tlb->fault = (struct fault){ address, access, false };
 	return NULL;
@@ -101,7 +103,8 @@ int mprotect(void *start, size_t size, int protection)
 		if (refuses_code)
 			return -1;
 		published_bytes += (u8 *)start + size - MAX(highest_code, (u8 *)start);
-		lowest_code = (u8 *)start < highest_code - 4096 || !lowest_code ? start : lowest_code;
+		lowest_code =
+			(u8 *)start < highest_code - 4096 || !lowest_code ? start : lowest_code;
 		highest_code = (u8 *)start + size;
 	}
 	return syscall(SYS_mprotect, start, size, protection);
@@ -113,9 +116,11 @@ static u32 draw(void)
 	return (seed ^ seed >> 29) * 0xbf58476d1ce4e5b9 >> 32;
 }
 
-#define ONE_OF(...) ((const u32[]){ __VA_ARGS__ }[draw() % ARRAY_SIZE(((const u32[]){ __VA_ARGS__ }))])
+#define ONE_OF(...) \
+	((const u32[]){ __VA_ARGS__ }[draw() % ARRAY_SIZE(((const u32[]){ __VA_ARGS__ }))])
 
-/* Gives the edges of integers, halves, floats and the high words of doubles more than their share. */
+/* Gives the edges of integers, halves, floats and the high words of doubles more than their share.
+ */
 static u32 draw_value(void)
 {
 	const u32 signs = ONE_OF(0, 0, 0x80000000, 0x80008000);
@@ -126,8 +131,9 @@ static u32 draw_value(void)
 	case 1:
 		return (1u << draw() % 32) + draw() % 3 - 1;
 	case 2:
-		return signs ^ ONE_OF(0, 0, 1, 0x3f800000, 0x7f800000, 0x7fc00000, 0x7f800001, 0x7ff00000, 0x7ff00001,
-				      0x7c007e00, 0x7c017c00, 0x3c000001, 0x00800000, 0x4f000000, 0x4f800000);
+		return signs ^ ONE_OF(0, 0, 1, 0x3f800000, 0x7f800000, 0x7fc00000, 0x7f800001,
+				      0x7ff00000, 0x7ff00001, 0x7c007e00, 0x7c017c00, 0x3c000001,
+				      0x00800000, 0x4f000000, 0x4f800000);
 	case 3:
 		return (draw() & 0x87ffffff) + 0x3c000000;
 	default:
@@ -149,14 +155,16 @@ static bool is_safe(const struct inst *inst)
 {
 	struct usage usage = { 0 };
 
-	if (!inst->name || inst->opcode->kind > KIND_ATOMIC || inst->opcode->kind == KIND_UNIMPLEMENTED ||
-	    inst->unsupported)
+	if (!inst->name || inst->opcode->kind > KIND_ATOMIC ||
+	    inst->opcode->kind == KIND_UNIMPLEMENTED || inst->unsupported)
 		return false;
-	if (inst->opcode->kind == KIND_WAVE && inst->src[0].kind != OPERAND_VGPR && inst->id != OP_v_writelane_b32)
+	if (inst->opcode->kind == KIND_WAVE && inst->src[0].kind != OPERAND_VGPR &&
+	    inst->id != OP_v_writelane_b32)
 		return false;
 	usage_add(&usage, inst, LANES);
 	if (inst->opcode->kind == KIND_SCALAR && inst->encoding >= ENC_SOPP)
-		return usage.flow == FLOW_BRANCHES || inst->id == OP_s_nop || inst->id == OP_s_denorm_mode;
+		return usage.flow == FLOW_BRANCHES || inst->id == OP_s_nop ||
+		       inst->id == OP_s_denorm_mode;
 	return usage.flow == FLOW_GOES_ON && !strstr(inst->name, "barrier");
 }
 
@@ -167,8 +175,9 @@ static void fill_pools(enum softgpu_family family)
 	seed = family;
 	for (int i = 0; i < 1 << 19; i++) {
 		/* The encodings with the most opcodes have the longest prefixes. */
-		struct encoded item = { { draw() | ONE_OF(0, 0x7c000000, 0xbe800000, 0xbf000000, 0xc0000000, 0xd0000000,
-							  0xd3800000), draw(), draw() } };
+		struct encoded item = { { draw() | ONE_OF(0, 0x7c000000, 0xbe800000, 0xbf000000,
+							  0xc0000000, 0xd0000000, 0xd3800000),
+					  draw(), draw() } };
 		struct inst inst[2];
 		const u32 count = inst_decode(inst, family, item.words);
 		struct pool *pool;
@@ -176,7 +185,8 @@ static void fill_pools(enum softgpu_family family)
 
 		if (!is_safe(inst) || !is_safe(&inst[count - 1]))
 			continue;
-		known = &seen[family][inst->id][inst->encoding][inst->encoding == ENC_VMEM ? inst->space : 0];
+		known = &seen[family][inst->id][inst->encoding]
+			     [inst->encoding == ENC_VMEM ? inst->space : 0];
 		pool = &pools[family][inst->opcode->kind];
 		if (!*known)
 			pool->items[pool->count++] = item;
@@ -192,7 +202,8 @@ static u32 outside(u32 reg, u32 first, u32 count)
 
 static u32 cost_of_scalar(u32 reg)
 {
-	return MIN(outside(reg, 0, DATA_REGS), MIN(outside(reg, REG_VCC, 1), outside(reg, REG_EXEC, 1)));
+	return MIN(outside(reg, 0, DATA_REGS),
+		   MIN(outside(reg, REG_VCC, 1), outside(reg, REG_EXEC, 1)));
 }
 
 static u32 cost_of_operand(const struct operand *operand)
@@ -204,24 +215,29 @@ static u32 cost_of_operand(const struct operand *operand)
 
 static u32 cost_of_access(const struct inst *inst)
 {
-	const bool has_pointer = inst->encoding != ENC_DS && inst->space <= SPACE_GLOBAL && inst->base == NO_BASE &&
-				 inst->space != SPACE_SCRATCH;
-	u32 cost = inst->coherent + inst->to_lds + inst->indexed + outside(inst->dst, 0, DATA_REGS) +
+	const bool has_pointer = inst->encoding != ENC_DS && inst->space <= SPACE_GLOBAL &&
+				 inst->base == NO_BASE && inst->space != SPACE_SCRATCH;
+	u32 cost = inst->coherent + inst->to_lds + inst->indexed +
+		   outside(inst->dst, 0, DATA_REGS) +
 		   __builtin_popcount(inst->offset & (has(inst, PAIR) ? 0xf0f0 : ~0xfc));
 
 	if (inst->scalar_offset.kind)
-		cost += inst->scalar_offset.kind == OPERAND_SGPR ? outside(inst->scalar_offset.reg, SOFFSET_REG, 1)
-								 : __builtin_popcount(inst->scalar_offset.constant & ~0x3c);
+		cost += inst->scalar_offset.kind == OPERAND_SGPR
+				? outside(inst->scalar_offset.reg, SOFFSET_REG, 1)
+				: __builtin_popcount(inst->scalar_offset.constant & ~0x3c);
 	if (inst->encoding != ENC_DS && inst->base != NO_BASE)
-		cost += outside(inst->base, inst->space == SPACE_SCRATCH ? SOFFSET_REG : BASE_REG, 1);
+		cost += outside(inst->base, inst->space == SPACE_SCRATCH ? SOFFSET_REG : BASE_REG,
+				1);
 	if (inst->encoding == ENC_SMEM)
 		return cost;
-	return cost + cost_of_operand(&inst->src[1]) + (has(inst, PAIR) ? cost_of_operand(&inst->src[2]) : 0) +
+	return cost + cost_of_operand(&inst->src[1]) +
+	       (has(inst, PAIR) ? cost_of_operand(&inst->src[2]) : 0) +
 	       (has_pointer ? outside(inst->src[0].reg, POINTER_REG, 8) + inst->src[0].reg % 2
 			    : outside(inst->src[0].reg, OFFSET_REG, 4));
 }
 
-/* The cost is 0 if the instruction uses the few registers that others use, and has no rare modifier. */
+/* The cost is 0 if the instruction uses the few registers that others use, and has no rare
+ * modifier. */
 static u32 cost_of(const struct inst *inst)
 {
 	const enum opcode_kind kind = inst->opcode->kind;
@@ -253,7 +269,9 @@ static struct inst vary(enum softgpu_family family, struct encoded *item)
 
 		other.words[draw() % DIV_ROUND_UP(best->size, 4)] ^= 1u << draw() % 32;
 		if (round == 0 && best->size == 4 && best->encoding >= ENC_VOP1 && draw() % 3 == 0)
-			other = (struct encoded){ { (item->words[0] & ~0x1ffu) | ONE_OF(0xf9, 0xfa, 0xe9, 0xff), draw() } };
+			other = (struct encoded){ { (item->words[0] & ~0x1ffu) |
+							    ONE_OF(0xf9, 0xfa, 0xe9, 0xff),
+						    draw() } };
 		count = inst_decode(tried, family, other.words);
 		if (!is_safe(tried) || !is_safe(&tried[count - 1]) || tried->id != best->id ||
 		    (round && tried->encoding >= ENC_VOP1 && tried->size != best->size))
@@ -289,9 +307,11 @@ static void write_program(enum softgpu_family family, bool ends)
 
 	for (int i = 0; i < INSTRUCTIONS; i++) {
 		const struct pool *pool =
-			&pools[family][draw() % 16 < memory_share ? (draw() % 16 ? KIND_MEMORY : KIND_ATOMIC)
-								  : ONE_OF(KIND_SCALAR, KIND_SCALAR, KIND_WAVE, KIND_VECTOR, KIND_VECTOR,
-									   KIND_VECTOR, KIND_VECTOR, KIND_VECTOR, KIND_VECTOR)];
+			&pools[family][draw() % 16 < memory_share
+					       ? (draw() % 16 ? KIND_MEMORY : KIND_ATOMIC)
+					       : ONE_OF(KIND_SCALAR, KIND_SCALAR, KIND_WAVE,
+							KIND_VECTOR, KIND_VECTOR, KIND_VECTOR,
+							KIND_VECTOR, KIND_VECTOR, KIND_VECTOR)];
 		struct encoded item = pool->items[draw() % pool->count];
 		const struct inst inst = vary(family, &item);
 
@@ -301,7 +321,9 @@ static void write_program(enum softgpu_family family, bool ends)
 	}
 	for (int i = 0; i < INSTRUCTIONS; i++) {
 		if (branches[i])
-			code[starts[i]] = (code[starts[i]] & ~0xffffu) | (starts[i + 1 + draw() % (INSTRUCTIONS - i)] - starts[i + 1]);
+			code[starts[i]] =
+				(code[starts[i]] & ~0xffffu) |
+				(starts[i + 1 + draw() % (INSTRUCTIONS - i)] - starts[i + 1]);
 	}
 	code[starts[INSTRUCTIONS]] = word_of(family, ends ? OP_s_endpgm : OP_s_trap);
 }
@@ -348,7 +370,8 @@ static void set_up(enum softgpu_family family, u32 width, u64 habit, struct tlb 
 	wave->lds_size = sizeof(now.memory);
 	wave->tlb = tlb;
 	wave->stop = &now.stop;
-	wave_set_mode(wave, draw() % 32 ? denormals << MODE_DENORMALS_32 | (habit >> 48 & 1) << MODE_IEEE
+	wave_set_mode(wave, draw() % 32 ? denormals << MODE_DENORMALS_32 | (habit >> 48 & 1)
+										   << MODE_IEEE
 					: draw() & (0x3ff | 1 << MODE_F16_OVERFLOW));
 	for (u32 reg = 0; reg < SCALAR_REGS; reg++)
 		wave->s[reg] = draw_value();
@@ -360,7 +383,8 @@ static void set_up(enum softgpu_family family, u32 width, u64 habit, struct tlb 
 		initial.memory[i] = initial.lds[i ^ 1] = draw();
 	set_addresses(wave, habit);
 	if (draw() % 4)
-		wave_set_mask(wave, REG_EXEC, draw() % 3 ? ALL_LANES : ALL_LANES >> draw() % 64 << draw() % 64);
+		wave_set_mask(wave, REG_EXEC,
+			      draw() % 3 ? ALL_LANES : ALL_LANES >> draw() % 64 << draw() % 64);
 }
 
 static void copy_state(struct state *to, const struct state *from)
@@ -383,7 +407,9 @@ static bool differs(const char *what, u32 number, const u32 *got, const u32 *exp
 {
 	for (u32 i = 0; i < count; i++) {
 		if (got[i] != expected[i])
-			return snprintf(difference, sizeof(difference), "%s %u, word %u, is %08x and not %08x", what, number, i, got[i], expected[i]);
+			return snprintf(difference, sizeof(difference),
+					"%s %u, word %u, is %08x and not %08x", what, number, i,
+					got[i], expected[i]);
 	}
 	return false;
 }
@@ -392,9 +418,13 @@ static bool results_differ(void)
 {
 	const struct wave *got = &now.wave, *expected = &wanted.wave;
 	bool any = differs("memory", 0, now.memory, wanted.memory, MEMORY_WORDS) ||
-		   (wanted.stop.cause != STOP_FAULT && differs("LDS", 0, now.lds, wanted.lds, MEMORY_WORDS)) ||
-		   differs("the ending", 0, (u32[]){ got->pc, got->state, now.stop.cause, now.stop.fault.address },
-			   (u32[]){ expected->pc, expected->state, wanted.stop.cause, wanted.stop.fault.address }, 4);
+		   (wanted.stop.cause != STOP_FAULT &&
+		    differs("LDS", 0, now.lds, wanted.lds, MEMORY_WORDS)) ||
+		   differs("the ending", 0,
+			   (u32[]){ got->pc, got->state, now.stop.cause, now.stop.fault.address },
+			   (u32[]){ expected->pc, expected->state, wanted.stop.cause,
+				    wanted.stop.fault.address },
+			   4);
 
 	if (any || wanted.stop.cause != STOP_TRAP)
 		return any;
@@ -424,12 +454,14 @@ static void print_shortest(enum softgpu_family family, bool is_repeatable)
 	struct inst inst[2];
 
 	for (int prints = !is_repeatable; prints < 2; prints++) {
-		for (u32 *words = code; inst_decode(inst, family, words), inst->id != OP_s_trap && inst->id != OP_s_endpgm;
+		for (u32 *words = code; inst_decode(inst, family, words),
+			 inst->id != OP_s_trap && inst->id != OP_s_endpgm;
 		     words += inst->size / sizeof(u32)) {
 			const struct encoded kept = *(struct encoded *)words;
 
 			if (prints && inst->id != OP_s_nop)
-				printf("\t%08x %08x %08x  %s\n", words[0], words[1], words[2], inst->name);
+				printf("\t%08x %08x %08x  %s\n", words[0], words[1], words[2],
+				       inst->name);
 			for (u32 i = 0; !prints && i < inst->size / sizeof(u32); i++)
 				words[i] = word_of(family, OP_s_nop);
 			vm_invalidate_code();
@@ -455,8 +487,9 @@ static bool program_fails(u32 number)
 			continue;
 		vm_invalidate_code();
 		print_shortest(family, engines_differ());
-		printf("program %u differs in wave %d: family %d, EXEC %lx of %u, MODE %x: %s\n", number, i, family,
-		       wave_exec(&initial.wave), width, initial.wave.mode, difference);
+		printf("program %u differs in wave %d: family %d, EXEC %lx of %u, MODE %x: %s\n",
+		       number, i, family, wave_exec(&initial.wave), width, initial.wave.mode,
+		       difference);
 		return true;
 	}
 	return false;
@@ -489,12 +522,14 @@ static void common_opcodes_are_translated(void)
 		wave_set_mode(&initial.wave, 0xf << MODE_DENORMALS_32);
 		wave_set_mask(&initial.wave, REG_EXEC, ALL_LANES);
 		run(&translated, true);
-		is_lowered = !decoded_at(translated.decoded, &now.wave, CODE_ADDRESS)->needs_handler;
+		is_lowered =
+			!decoded_at(translated.decoded, &now.wave, CODE_ADDRESS)->needs_handler;
 		count += is_lowered;
 		snprintf(name, sizeof(name), " %s ", inst.name);
 		expect(is_lowered || !strstr(COMMON_OPCODES, name), "the translator knows", name);
 	}
-	printf("%u of gfx90a's %u forms of vector instructions are translated\n", count, pool->count);
+	printf("%u of gfx90a's %u forms of vector instructions are translated\n", count,
+	       pool->count);
 }
 
 /* With another GPU each time, the same code is translated again and again. */
@@ -511,7 +546,8 @@ static void code_is_bounded(void)
 		expect(!engines_differ(), "results stay the same when the cache is emptied", "");
 		expect(highest_code - lowest_code <= MAX_CODE_BYTES, "the code is bounded", "");
 	}
-	expect(published_bytes >= 2 * MAX_CODE_BYTES, "translation goes on after the cache was full", "");
+	expect(published_bytes >= 2 * MAX_CODE_BYTES,
+	       "translation goes on after the cache was full", "");
 }
 
 static int check_limits(void)
@@ -521,7 +557,8 @@ static int check_limits(void)
 	code_is_bounded();
 	refuses_code = true;
 	for (u32 i = 0; i < 20; i++)
-		expect(!program_fails(i * FAMILY_COUNT), "the interpreter runs where code is refused", "");
+		expect(!program_fails(i * FAMILY_COUNT),
+		       "the interpreter runs where code is refused", "");
 	return 0;
 }
 
@@ -539,6 +576,7 @@ int main(int argc, char **argv)
 		fill_pools(family);
 	for (u32 number = first; number < first + count && failures < 10; number++)
 		failures += program_fails(number);
-	printf("%u of %u programs differ, with vectors of %u lanes\n", failures, count, simd_lanes());
+	printf("%u of %u programs differ, with vectors of %u lanes\n", failures, count,
+	       simd_lanes());
 	return failures || !published_bytes;
 }

@@ -1,7 +1,8 @@
 /*
  * Dispatches are scheduled round-robin. A group that seems to be waiting, or that has run for long,
- * is parked and another is admitted, up to the occupancy that the GPU advertises. So groups that wait
- * for each other finish even on one core. The others run to their end, while their data is in cache.
+ * is parked and another is admitted, up to the occupancy that the GPU advertises. So groups that
+ * wait for each other finish even on one core. The others run to their end, while their data is in
+ * cache.
  */
 #include "dispatch.h"
 
@@ -208,7 +209,9 @@ static void take_back(struct dispatch *dispatch, struct group *group, enum group
 	if (state == GROUP_STOPPED)
 		abandon(dispatch, &group->stop);
 	/* Strict mode is there to mix the groups up. */
-	group->head_start = state == GROUP_PREEMPTED && !dispatch->task ? (group->head_start + SLICE) % MAX_HEAD_START : 0;
+	group->head_start = state == GROUP_PREEMPTED && !dispatch->task
+				    ? (group->head_start + SLICE) % MAX_HEAD_START
+				    : 0;
 	if (state == GROUP_DONE || dispatch->stop.cause != STOP_NONE)
 		evict(dispatch, group);
 	else if (group->head_start)
@@ -258,7 +261,8 @@ static enum group_state run_groups(struct dispatch *dispatch, struct interpreter
 
 	do {
 		const bool resumes = dispatch->parked && dispatch->parked->head_start;
-		struct group *group = can_admit(dispatch) && !resumes ? admit(dispatch) : unpark(dispatch);
+		struct group *group =
+			can_admit(dispatch) && !resumes ? admit(dispatch) : unpark(dispatch);
 		const u64 first = group->index;
 		u64 cost;
 

@@ -122,25 +122,30 @@ static bool is_hot(struct entry *entry)
 }
 
 /* Returns what is left of the budget. The entry is NULL if it cannot be fetched. */
-static __attribute__((noinline)) i64 run_from(struct code_cache *cache, struct wave *wave, struct entry *entry, bool interprets_first, i64 budget)
+static __attribute__((noinline)) i64 run_from(struct code_cache *cache, struct wave *wave,
+					      struct entry *entry, bool interprets_first,
+					      i64 budget)
 {
 	for (; entry; interprets_first = false) {
 		if (!interprets_first && is_hot(entry) && may_translate(wave)) {
 			if (!cache->translator)
 				cache->translator = translator_create();
-			entry = translator_run(cache->translator, cache->decoded, wave, entry, &budget);
+			entry = translator_run(cache->translator, cache->decoded, wave, entry,
+					       &budget);
 		}
 		if (entry)
 			entry = interpret(wave, entry, &budget);
 		if (wave->state != WAVE_RUNNING || (budget <= 0 && (!entry || entry->weight)))
 			return budget;
-		entry = entry ? successor(cache->decoded, wave, entry) : decoded_at(cache->decoded, wave, wave->pc);
+		entry = entry ? successor(cache->decoded, wave, entry)
+			      : decoded_at(cache->decoded, wave, wave->pc);
 	}
 	wave_fault(wave);
 	return budget;
 }
 
-/* Most waves run translated code from one barrier to the next, and for those little more is done. */
+/* Most waves run translated code from one barrier to the next, and for those little more is done.
+ */
 u32 code_run(struct code_cache *cache, struct wave *wave, u32 limit)
 {
 	struct entry *entry = cache->recent;
@@ -154,6 +159,7 @@ u32 code_run(struct code_cache *cache, struct wave *wave, u32 limit)
 	if (entry)
 		budget = run_from(cache, wave, entry, true, budget);
 	else if (wave->state == WAVE_RUNNING && budget > 0)
-		budget = run_from(cache, wave, decoded_at(cache->decoded, wave, wave->pc), false, budget);
+		budget = run_from(cache, wave, decoded_at(cache->decoded, wave, wave->pc), false,
+				  budget);
 	return limit - budget;
 }

@@ -8,7 +8,8 @@
 struct code_cache {
 	u64 epoch;
 	struct decoded_cache *decoded;
-	/* Where the last wave began, which is mostly where the next one does. NULL if it is not known. */
+	/* Where the last wave began, which is mostly where the next one does. NULL if it is not
+	 * known. */
 	struct entry *recent;
 	/* NULL until some code is hot. */
 	struct translator *translator;

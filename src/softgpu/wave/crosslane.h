@@ -4,7 +4,8 @@
 
 #include "wave.h"
 
-/* The bits of a lane's number that a permute can choose. RDNA 2 and 3 keep to a half of a wave64. */
+/* The bits of a lane's number that a permute can choose. RDNA 2 and 3 keep to a half of a wave64.
+ */
 INLINE u32 bpermute_range(const struct wave *wave)
 {
 	return is_rdna(wave->family) && wave->family != FAMILY_RDNA4 ? 31 : wave->width - 1;

@@ -73,7 +73,8 @@ static struct code_page *find_page(struct decoded_cache *cache, const struct wav
 	struct code_page *page;
 
 	for (page = *bucket; page; page = page->next) {
-		if (page->address == address && page->gpu == wave->tlb->gpu && page->width == wave->width)
+		if (page->address == address && page->gpu == wave->tlb->gpu &&
+		    page->width == wave->width)
 			return page;
 	}
 	page = host_allocate_small(sizeof(*page));

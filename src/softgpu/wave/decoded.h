@@ -10,10 +10,12 @@ enum {
 	CHUNK_ENTRIES = 512
 };
 
-/* How the addresses of a memory instruction have been seen to lie. Each kind covers those before it. */
+/* How the addresses of a memory instruction have been seen to lie. Each kind covers those before
+ * it. */
 enum pattern_kind {
 	PATTERN_UNSEEN,
-	/* They rise by the stride from lane to lane, over the wave or within each chunk of lanes. */
+	/* They rise by the stride from lane to lane, over the wave or within each chunk of lanes.
+	 */
 	PATTERN_WAVE,
 	PATTERN_CHUNK,
 	PATTERN_SCATTERED,
@@ -46,7 +48,8 @@ struct entry {
 	/* The number of instructions that end with this entry, and its index in the chunk. */
 	u16 weight;
 	u16 index;
-	/* The rest is the translator's. It counts how often the interpreter has begun a run here. */
+	/* The rest is the translator's. It counts how often the interpreter has begun a run here.
+	 */
 	u16 heat;
 	bool needs_handler;
 	struct site *site;

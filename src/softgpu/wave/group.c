@@ -55,7 +55,8 @@ void group_assign_next(struct group *group)
 static bool start_waves(struct group *group, struct interpreter *interpreter)
 {
 	struct placement *placement = &group->placement;
-	const bool is_alike = group->follows && launch_place_next(group->launch, placement, group->index);
+	const bool is_alike =
+		group->follows && launch_place_next(group->launch, placement, group->index);
 
 	if (!group->follows)
 		*placement = launch_place(group->launch, group->index, group->slot);
@@ -63,7 +64,8 @@ static bool start_waves(struct group *group, struct interpreter *interpreter)
 	group->barrier = (struct barrier){ .members = placement->wave_count };
 	for (u32 i = 0; i < group->wave_count; i++) {
 		if (is_alike) {
-			launch_wave_again(group->launch, placement, &group->waves[i], &group->starts[i]);
+			launch_wave_again(group->launch, placement, &group->waves[i],
+					  &group->starts[i]);
 			continue;
 		}
 		group->waves[i].barrier = &group->barrier;

@@ -142,7 +142,8 @@ static u32 hardware_id_of_cu(const struct gpu *gpu, u32 cu)
 	const u32 unit = is_rdna(gpu->profile->family) ? cu / 2 : cu / xccs, place = unit / engines;
 
 	if (is_rdna(gpu->profile->family))
-		return cu % 2 << 8 | place / arrays << 10 | place % arrays << 16 | unit % engines << 18;
+		return cu % 2 << 8 | place / arrays << 10 | place % arrays << 16 |
+		       unit % engines << 18;
 	return place << 8 | unit % engines << 13;
 }
 

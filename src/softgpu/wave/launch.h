@@ -102,8 +102,8 @@ struct wave_start {
 };
 
 /*
- * Initialises one wave of a group, and fills in `start`. wave->tlb must be set, and the wave may stop
- * with a fault.
+ * Initialises one wave of a group, and fills in `start`. wave->tlb must be set, and the wave may
+ * stop with a fault.
  */
 void launch_wave(const struct launch *launch, const struct placement *placement, u32 index,
 		 struct wave *wave, struct wave_start *start);

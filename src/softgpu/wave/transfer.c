@@ -112,7 +112,8 @@ static void run_atomic(const struct transfer *transfer, u64 lanes, u64 to_host)
 	else if (inst->id == OP_atomic_add)
 		run_atomic_as(transfer, lanes, to_host, OP_atomic_add, sizeof(u32), false);
 	else
-		run_atomic_as(transfer, lanes, to_host, inst->id, inst->opcode->bytes, inst->encoding == ENC_DS);
+		run_atomic_as(transfer, lanes, to_host, inst->id, inst->opcode->bytes,
+			      inst->encoding == ENC_DS);
 }
 
 INLINE u32 load_small(const u8 *memory, u32 bytes)

@@ -119,7 +119,8 @@ struct wave {
 	/* While the wave waits at a GWS barrier, the generation in which it arrived. */
 	u32 gws_generation;
 	bool awaits_gws;
-	/* Counts the accesses by which it may be waiting for others, until the scheduler resets it. */
+	/* Counts the accesses by which it may be waiting for others, until the scheduler resets it.
+	 */
 	u32 polls;
 	/* Hardware registers that a kernel can set and read, and that have no other effect here. */
 	u32 inert_registers[4];

@@ -14,7 +14,8 @@ bool access_is_plain(const struct inst *inst)
 {
 	return inst->opcode->kind == KIND_MEMORY && !inst->coherent && !inst->to_lds &&
 	       !has(inst, ADDS_LANE | TRANSPOSES | BLOCK | GDS) &&
-	       (inst->encoding != ENC_SMEM || (has(inst, LOADS) && inst->opcode->bytes >= sizeof(u32)));
+	       (inst->encoding != ENC_SMEM ||
+		(has(inst, LOADS) && inst->opcode->bytes >= sizeof(u32)));
 }
 
 /* Converts between four registers, and four vectors that hold the 16 bytes of every fourth lane. */
@@ -23,7 +24,8 @@ static void transpose(struct ir *ir, struct node *words[4])
 	struct node *pairs[4];
 
 	for (int i = 0; i < 4; i++)
-		pairs[i] = ir_pair(ir, i % 2 ? IR_ZIP_HIGH : IR_ZIP_LOW, words[i & 2], words[i | 1], 0);
+		pairs[i] = ir_pair(ir, i % 2 ? IR_ZIP_HIGH : IR_ZIP_LOW, words[i & 2], words[i | 1],
+				   0);
 	for (int i = 0; i < 4; i++)
 		words[i] = ir_pair(ir, IR_SHUFFLE, pairs[i / 2], pairs[i / 2 + 2],
 				   i % 2 ? UPPER_PAIRS : LOWER_PAIRS);
@@ -37,8 +39,8 @@ static u32 piece_bytes(const struct location *location, u32 left, bool loads)
 	if (!address->varying)
 		return MIN(left, sizeof(u64));
 	/* Overlapping loads of several dwords are cheaper one dword at a time. */
-	if (location->dword_step != sizeof(u32) ||
-	    (loads && address->op != IR_LANE_ADDRESS && (u32)address->immediate.stride <= sizeof(u32)))
+	if (location->dword_step != sizeof(u32) || (loads && address->op != IR_LANE_ADDRESS &&
+						    (u32)address->immediate.stride <= sizeof(u32)))
 		return MIN(left, sizeof(u32));
 	return left == 12 ? 8 : left;
 }
@@ -49,8 +51,9 @@ static void load_piece(struct ir *ir, const struct location *location, i32 offse
 	const enum ir_op op = location->address->varying ? IR_LOAD : IR_LOAD_SCALAR;
 
 	for (u32 i = 0; i < (op == IR_LOAD ? DIV_ROUND_UP(bytes, sizeof(u32)) : 1); i++)
-		words[i] = ir_node(ir, op, location->address, op == IR_LOAD ? location->active : NULL, NULL,
-				   (union ir_immediate){ .offset = offset, .bytes = bytes, .vector = i });
+		words[i] = ir_node(
+			ir, op, location->address, op == IR_LOAD ? location->active : NULL, NULL,
+			(union ir_immediate){ .offset = offset, .bytes = bytes, .vector = i });
 	if (bytes == 16) {
 		transpose(ir, words);
 	} else if (bytes == 8) {
@@ -75,7 +78,8 @@ static struct node *place_small(struct block *block, const struct inst *inst, st
 	value = ir_with(ir, IR_AND, ir_with(ir, IR_SHL, value, shift), part);
 	if (!is_rdna(block->copy.family))
 		return value;
-	return ir_binary(ir, IR_OR, value, ir_with(ir, IR_AND, block_vector(block, inst->dst), ~part));
+	return ir_binary(ir, IR_OR, value,
+			 ir_with(ir, IR_AND, block_vector(block, inst->dst), ~part));
 }
 
 static void load(struct block *block, const struct inst *inst, const struct location *location,
@@ -86,15 +90,17 @@ static void load(struct block *block, const struct inst *inst, const struct loca
 
 	for (u32 done = 0, piece; done < bytes; done += piece) {
 		piece = piece_bytes(location, bytes - done, true);
-		load_piece(&block->ir, location, location->offsets[element] + done / 4 * location->dword_step,
-			   piece, words + done / 4);
+		load_piece(&block->ir, location,
+			   location->offsets[element] + done / 4 * location->dword_step, piece,
+			   words + done / 4);
 	}
 	for (u32 i = 0; i < dwords; i++) {
 		if (inst->encoding == ENC_SMEM)
 			block_set_scalar(block, inst->dst + i, words[i]);
 		else
 			block_set_vector(block, inst->dst + element * dwords + i,
-					 bytes < sizeof(u32) ? place_small(block, inst, words[i]) : words[i]);
+					 bytes < sizeof(u32) ? place_small(block, inst, words[i])
+							     : words[i]);
 	}
 }
 
@@ -118,11 +124,14 @@ static u32 add_footprint(struct block *block, const struct inst *inst, const str
 {
 	struct footprint *own = &block->footprints[block->footprint_count++];
 
-	*own = (struct footprint){ address, offset, offset + bytes, inst->encoding == ENC_DS,
+	*own = (struct footprint){ address,	      offset,
+				   offset + bytes,    inst->encoding == ENC_DS,
 				   has(inst, STORES), 0 };
-	for (const struct footprint *other = block->footprints; own->stores && other < own; other++) {
+	for (const struct footprint *other = block->footprints; own->stores && other < own;
+	     other++) {
 		if (other->in_lds == own->in_lds)
-			own->pass = MAX(own->pass, other->pass + may_overlap(&block->ir, other, own));
+			own->pass =
+				MAX(own->pass, other->pass + may_overlap(&block->ir, other, own));
 	}
 	return own->pass;
 }
@@ -151,15 +160,18 @@ static void store(struct block *block, const struct inst *inst, const struct loc
 			words[1] = ir_zip(ir, wide, 1);
 		}
 		for (u32 i = 0; i < count; i++)
-			ir_node(ir, IR_STORE, location->address, pass ? ir_keep(ir, words[i]) : words[i],
-				location->active,
-				(union ir_immediate){ .offset = offset, .bytes = bytes, .vector = i, .pass = pass });
+			ir_node(ir, IR_STORE, location->address,
+				pass ? ir_keep(ir, words[i]) : words[i], location->active,
+				(union ir_immediate){ .offset = offset,
+						      .bytes = bytes,
+						      .vector = i,
+						      .pass = pass });
 	}
 }
 
 /*
- * Where lanes store to the same place, the last one must win. Wider stores are not made in the order
- * of the lanes, so they must not overlap. The host has no single store of 12 bytes.
+ * Where lanes store to the same place, the last one must win. Wider stores are not made in the
+ * order of the lanes, so they must not overlap. The host has no single store of 12 bytes.
  */
 static bool can_store(const struct block *block, const struct inst *inst,
 		      const struct location *location)
@@ -178,7 +190,8 @@ static bool can_store(const struct block *block, const struct inst *inst,
 static bool follows_store(const struct block *block, const struct inst *inst)
 {
 	for (u32 i = 0; i < block->footprint_count; i++) {
-		if (block->footprints[i].stores && block->footprints[i].in_lds == (inst->encoding == ENC_DS))
+		if (block->footprints[i].stores &&
+		    block->footprints[i].in_lds == (inst->encoding == ENC_DS))
 			return true;
 	}
 	return false;
@@ -194,7 +207,8 @@ enum lowering lower_access(struct block *block, struct entry *entry)
 	if (block->footprint_count > MAX_BLOCK_ACCESSES - 8 ||
 	    (has(inst, LOADS) && follows_store(block, inst)))
 		return NEEDS_NEW_BLOCK;
-	if (!locate(block, entry, &location) || (has(inst, STORES) && !can_store(block, inst, &location)))
+	if (!locate(block, entry, &location) ||
+	    (has(inst, STORES) && !can_store(block, inst, &location)))
 		return NEEDS_HANDLER;
 	for (u32 element = 0; element <= has(inst, PAIR); element++) {
 		if (has(inst, STORES)) {

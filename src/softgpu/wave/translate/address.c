@@ -4,7 +4,8 @@
 #include "softgpu/wave/resource.h"
 
 enum {
-	/* Constants up to this size go into the host's addressing modes, and cannot overflow them. */
+	/* Constants up to this size go into the host's addressing modes, and cannot overflow them.
+	 */
 	MAX_CONSTANT = 1 << 20,
 	MAX_SCALE = 1 << 8
 };
@@ -52,9 +53,12 @@ static struct node *split_word(struct ir *ir, struct node *word, struct node **u
 	if (word->op == IR_ADD) {
 		first = split_word(ir, word->in[0], uniform);
 		second = split_word(ir, word->in[1], uniform);
-		return first && second ? ir_binary(ir, IR_ADD, first, second) : first ? first : second;
+		return first && second ? ir_binary(ir, IR_ADD, first, second)
+		       : first	       ? first
+				       : second;
 	}
-	if ((word->op != IR_SHL && word->op != IR_MUL && word->op != IR_SUB) || word->in[1]->varying)
+	if ((word->op != IR_SHL && word->op != IR_MUL && word->op != IR_SUB) ||
+	    word->in[1]->varying)
 		return word;
 	first = split_word(ir, word->in[0], &own);
 	*uniform = ir_binary(ir, IR_ADD, *uniform, ir_binary(ir, word->op, own, word->in[1]));
@@ -84,7 +88,8 @@ static void set_index(struct ir *ir, struct formula *formula, struct node *word)
 
 static void add_to_base(struct ir *ir, struct formula *formula, struct node *uniform)
 {
-	formula->base = ir_binary(ir, IR_ADD, formula->base, ir_with(ir, IR_MUL, uniform, formula->scale));
+	formula->base =
+		ir_binary(ir, IR_ADD, formula->base, ir_with(ir, IR_MUL, uniform, formula->scale));
 }
 
 /* Peels uniform terms and constant factors off a pointer, until one varying word is left. */
@@ -128,11 +133,13 @@ static void describe_lds(struct block *block, const struct inst *inst, struct fo
 
 	formula->in_lds = formula->is_signed = true;
 	formula->base = ir_field(ir, offsetof(struct wave, lds), sizeof(u64));
-	formula->limit = ir_extend(ir, ir_field(ir, offsetof(struct wave, lds_size), sizeof(u32)), false);
+	formula->limit =
+		ir_extend(ir, ir_field(ir, offsetof(struct wave, lds_size), sizeof(u32)), false);
 	formula->start = MIN(first, second);
 	formula->end += MAX(first, second);
 	set_index(ir, formula, block_vector(block, inst->src[0].reg));
-	*sample = (struct sample){ .low = block->copy.v[inst->src[0].reg], .limit = block->copy.lds_size };
+	*sample = (struct sample){ .low = block->copy.v[inst->src[0].reg],
+				   .limit = block->copy.lds_size };
 }
 
 static void describe_global(struct block *block, const struct inst *inst, struct formula *formula,
@@ -144,7 +151,8 @@ static void describe_global(struct block *block, const struct inst *inst, struct
 	formula->outer = sample->base = inst->offset;
 	sample->low = block->copy.v[reg];
 	if (inst->base == NO_BASE) {
-		split_pointer(block, formula, ir_join(&block->ir, low, block_vector(block, reg + 1)));
+		split_pointer(block, formula,
+			      ir_join(&block->ir, low, block_vector(block, reg + 1)));
 		sample->high = block->copy.v[reg + 1];
 	} else {
 		formula->base = block_scalar(block, inst->base, true);
@@ -187,7 +195,8 @@ static bool describe_buffer(struct block *block, const struct inst *inst, struct
 		nodes[i] = block_scalar(block, inst->base + i, false);
 	ir_expect(ir, ir_with(ir, IR_EQUAL, ir_with(ir, IR_SHR, nodes[1], 30), words[1] >> 30));
 	ir_expect(ir, ir_with(ir, IR_EQUAL, nodes[3], words[3]));
-	formula->base = ir_binary(ir, IR_ADD, ir_join(ir, nodes[0], ir_with(ir, IR_AND, nodes[1], UINT16_MAX)),
+	formula->base = ir_binary(ir, IR_ADD,
+				  ir_join(ir, nodes[0], ir_with(ir, IR_AND, nodes[1], UINT16_MAX)),
 				  ir_extend(ir, offset, false));
 	sample->base = resource.base;
 	if (resource_is_scratch(&block->copy, inst, &resource))
@@ -196,7 +205,8 @@ static bool describe_buffer(struct block *block, const struct inst *inst, struct
 	if (resource.swizzled || resource.adds_lane || resource.bounds != BOUNDS_RAW ||
 	    !inst->offset_in_vgpr || inst->offset < 0)
 		return false;
-	formula->limit = ir_binary(ir, IR_SUB, ir_extend(ir, nodes[2], false), ir_extend(ir, offset, false));
+	formula->limit =
+		ir_binary(ir, IR_SUB, ir_extend(ir, nodes[2], false), ir_extend(ir, offset, false));
 	formula->start = inst->offset;
 	formula->end += inst->offset;
 	set_index(ir, formula, block_vector(block, inst->src[0].reg));
@@ -215,7 +225,8 @@ static bool describe_flat_scratch(struct block *block, const struct inst *inst,
 
 	formula->base = block_scalar(block, base - block->copy.s, true);
 	sample->base = load_pair(base);
-	return describe_scratch(block, inst, formula, sample, ir_with(ir, IR_ADD, offset, inst->offset),
+	return describe_scratch(block, inst, formula, sample,
+				ir_with(ir, IR_ADD, offset, inst->offset),
 				(in_sgpr ? block->copy.s[inst->base] : 0) + inst->offset);
 }
 
@@ -232,7 +243,8 @@ static bool describe_scalar(struct block *block, const struct inst *inst, struct
 				  ir_extend(ir, offset, false));
 	formula->base = without_constant(ir, formula->base, &formula->outer);
 	formula->outer += inst->offset;
-	formula->base = ir_with(ir, IR_AND, ir_with(ir, IR_ADD, formula->base, formula->outer & 3), ~3ull);
+	formula->base =
+		ir_with(ir, IR_AND, ir_with(ir, IR_ADD, formula->base, formula->outer & 3), ~3ull);
 	formula->outer &= ~3;
 	sample->base = scalar_address(load_pair(&block->copy.s[inst->base]),
 				      scalar_offset(&block->copy, inst));
@@ -287,8 +299,10 @@ static void observe(struct block *block, const struct inst *inst, const struct f
 		    const struct sample *sample, struct pattern *pattern)
 {
 	struct wave *wave = &block->copy;
-	const u64 lanes = inst->encoding == ENC_SMEM ? 1 : wave_exec(wave), rest = lanes & (lanes - 1);
-	const u32 first = __builtin_ctzll(lanes), second = rest ? (u32)__builtin_ctzll(rest) : first + 1;
+	const u64 lanes = inst->encoding == ENC_SMEM ? 1 : wave_exec(wave),
+		  rest = lanes & (lanes - 1);
+	const u32 first = __builtin_ctzll(lanes),
+		  second = rest ? (u32)__builtin_ctzll(rest) : first + 1;
 	u64 lowest = UINT64_MAX, highest = 0, stride = pattern->stride, origin;
 	enum pattern_kind kind = PATTERN_SCATTERED;
 
@@ -310,7 +324,8 @@ static void observe(struct block *block, const struct inst *inst, const struct f
 		kind = PATTERN_SCATTERED;
 	else if (rises_by(sample, lanes, stride, LANES) &&
 		 (lanes == wave->lanes || !stride || can_mask(inst, stride) ||
-		  is_reachable(wave, inst, formula, sample, origin, origin + (wave->width - 1) * stride)))
+		  is_reachable(wave, inst, formula, sample, origin,
+			       origin + (wave->width - 1) * stride)))
 		kind = PATTERN_WAVE;
 	else if (lanes == wave->lanes && rises_by(sample, lanes, stride, block->ir.chunk_lanes))
 		kind = PATTERN_CHUNK;
@@ -332,9 +347,11 @@ static struct bounds_of_index expect_linear(struct block *block, struct formula 
 	struct node *first = block_active_lane(block, false), *last = ir_word(ir, ir->width - 1);
 	struct node *origin = ir_binary(ir, IR_SUB, ir_lane(ir, formula->index, first),
 					ir_with(ir, IR_MUL, first, step));
-	struct node *mismatch = ir_binary(
-		ir, IR_XOR, ir_binary(ir, IR_SUB, formula->index, ir_ramp(ir, step, LANES)), origin);
-	struct node *guard = ir_expect_zero(ir, ir_binary(ir, IR_AND, mismatch, block_active(block)));
+	struct node *mismatch =
+		ir_binary(ir, IR_XOR,
+			  ir_binary(ir, IR_SUB, formula->index, ir_ramp(ir, step, LANES)), origin);
+	struct node *guard =
+		ir_expect_zero(ir, ir_binary(ir, IR_AND, mismatch, block_active(block)));
 	struct node *below;
 
 	formula->base = ir_after(ir, formula->base, guard);
@@ -345,7 +362,8 @@ static struct bounds_of_index expect_linear(struct block *block, struct formula 
 	below = ir_with(ir, IR_MUL, step < 0 ? last : first, step);
 	return (struct bounds_of_index){
 		.least = ir_binary(ir, IR_ADD, origin, below),
-		.span = ir_with(ir, IR_MUL, ir_binary(ir, IR_SUB, last, first), step < 0 ? -step : step),
+		.span = ir_with(ir, IR_MUL, ir_binary(ir, IR_SUB, last, first),
+				step < 0 ? -step : step),
 		.origin = below,
 	};
 }
@@ -364,8 +382,9 @@ static struct bounds_of_index expect_in_range(struct block *block, struct formul
 		formula->base = ir_after(ir, formula->base, ir_expect_zero(ir, mismatch));
 	} else if (block->activity == SOME_ACTIVE) {
 		/* An inactive lane loads what the first active one does. */
-		index = formula->index = ir_select(ir, block_active(block), index,
-						   ir_lane(ir, index, block_active_lane(block, false)));
+		index = formula->index =
+			ir_select(ir, block_active(block), index,
+				  ir_lane(ir, index, block_active_lane(block, false)));
 	}
 	least = ir_pair(ir, IR_LEAST, index, NULL, 0);
 	return (struct bounds_of_index){
@@ -396,28 +415,32 @@ static struct node *check_bounds(struct ir *ir, const struct formula *formula,
 
 	/* Without a limit, the sum must merely not wrap around. */
 	if (formula->limit)
-		within = guard_range(ir, IR_EXPECT_WITHIN, (struct node *[]){ first, span, formula->limit },
+		within = guard_range(ir, IR_EXPECT_WITHIN,
+				     (struct node *[]){ first, span, formula->limit },
 				     formula->inner + (formula->in_lds ? formula->start : 0),
 				     formula->inner + formula->end, access);
 	else if (!ir_is(span, 0) || formula->inner)
-		within = guard_range(
-			ir, IR_EXPECT_WITHIN,
-			(struct node *[]){ ir_with(ir, IR_ADD, first, formula->is_signed ? 1u << 31 : 0),
-					   span, ir_constant(ir, UINT32_MAX, true) },
-			formula->inner, formula->inner, access);
+		within = guard_range(ir, IR_EXPECT_WITHIN,
+				     (struct node *[]){ ir_with(ir, IR_ADD, first,
+								formula->is_signed ? 1u << 31 : 0),
+							span, ir_constant(ir, UINT32_MAX, true) },
+				     formula->inner, formula->inner, access);
 	start = ir_binary(ir, IR_ADD, ir_after(ir, formula->base, formula->guard),
 			  ir_with(ir, IR_MUL, first, formula->scale));
 	if (!formula->in_lds)
 		start = ir_binary(
 			ir, IR_ADD, start,
 			guard_range(ir, IR_TRANSLATE,
-				    (struct node *[]){ start, ir_with(ir, IR_MUL, span, formula->scale), NULL },
+				    (struct node *[]){ start,
+						       ir_with(ir, IR_MUL, span, formula->scale),
+						       NULL },
 				    offset + formula->start, offset + formula->end, access));
 	return ir_after(ir, start, within);
 }
 
 static struct node *make_address(struct block *block, const struct inst *inst,
-				 struct formula *formula, const struct pattern *pattern, bool masked)
+				 struct formula *formula, const struct pattern *pattern,
+				 bool masked)
 {
 	static const enum ir_op ops[] = { [PATTERN_WAVE] = IR_WAVE_ADDRESS,
 					  [PATTERN_CHUNK] = IR_CHUNK_ADDRESS,
@@ -428,15 +451,20 @@ static struct node *make_address(struct block *block, const struct inst *inst,
 	struct node *pointer, *movement;
 
 	if (formula->index)
-		bounds = linear ? expect_linear(block, formula, pattern->stride / formula->scale, masked)
+		bounds = linear ? expect_linear(block, formula, pattern->stride / formula->scale,
+						masked)
 				: expect_in_range(block, formula, pattern);
 	pointer = check_bounds(ir, formula, bounds, has(inst, LOADS) ? ACCESS_READ : ACCESS_WRITE);
 	if (!formula->index || (linear && !pattern->stride))
 		return pointer;
-	movement = formula->in_lds || formula->in_scratch || pattern->kind == PATTERN_SCATTERED ? NULL : ir_pair(ir, IR_MOVEMENT, pointer, NULL, 0);
-	pointer = ir_binary(ir, IR_SUB, pointer,
-			    ir_with(ir, IR_MUL, ir_extend(ir, bounds.origin, true), formula->scale));
-	return ir_node(ir, ops[pattern->kind], pointer, linear ? movement : ir_keep(ir, formula->index), linear ? NULL : movement,
+	movement = formula->in_lds || formula->in_scratch || pattern->kind == PATTERN_SCATTERED
+			   ? NULL
+			   : ir_pair(ir, IR_MOVEMENT, pointer, NULL, 0);
+	pointer =
+		ir_binary(ir, IR_SUB, pointer,
+			  ir_with(ir, IR_MUL, ir_extend(ir, bounds.origin, true), formula->scale));
+	return ir_node(ir, ops[pattern->kind], pointer,
+		       linear ? movement : ir_keep(ir, formula->index), linear ? NULL : movement,
 		       (union ir_immediate){ .stride = pattern->stride, .scale = formula->scale });
 }
 

@@ -127,8 +127,8 @@ static struct node *simplify_with(struct ir *ir, enum ir_op op, struct node *a, 
 			return ir_word(ir, 0);
 		if (!b && a->op == IR_ZERO_EXTEND)
 			return ir_with(ir, IR_EQUAL, a->in[0], 0);
-		if (!b && (a->boolean || boolean_in(a) ||
-			   (a->op == IR_SIGN_EXTEND && a->in[0]->boolean)))
+		if (!b &&
+		    (a->boolean || boolean_in(a) || (a->op == IR_SIGN_EXTEND && a->in[0]->boolean)))
 			return ir_not(ir, a->boolean ? a : a->in[0]);
 		return NULL;
 	default:

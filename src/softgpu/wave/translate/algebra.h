@@ -4,7 +4,8 @@
 
 #include "ir.h"
 
-/* Takes the operations from IR_ADD to IR_AT_MOST. Only uniform values of 64 bits can be compared. */
+/* Takes the operations from IR_ADD to IR_AT_MOST. Only uniform values of 64 bits can be compared.
+ */
 struct node *ir_binary(struct ir *ir, enum ir_op op, struct node *a, struct node *b);
 
 /* The same with a constant as the second operand. */

@@ -6,9 +6,9 @@
 
 /* The C type in which a row sees or gives an operand. */
 static const enum c_type c_types[] = {
-	[TYPE_none] = C_U32, [TYPE_mask] = C_U32,  [TYPE_u16] = C_U16,	  [TYPE_i16] = C_I16,
-	[TYPE_bf16] = C_F32, [TYPE_f16] = C_F32,   [TYPE_f16x2] = C_U32, [TYPE_bf16x2] = C_U32,
-	[TYPE_u32] = C_U32,  [TYPE_i32] = C_I32,   [TYPE_f32] = C_F32,	  [TYPE_u64] = C_U64,
+	[TYPE_none] = C_U32, [TYPE_mask] = C_U32, [TYPE_u16] = C_U16,	[TYPE_i16] = C_I16,
+	[TYPE_bf16] = C_F32, [TYPE_f16] = C_F32,  [TYPE_f16x2] = C_U32, [TYPE_bf16x2] = C_U32,
+	[TYPE_u32] = C_U32,  [TYPE_i32] = C_I32,  [TYPE_f32] = C_F32,	[TYPE_u64] = C_U64,
 	[TYPE_i64] = C_I64,  [TYPE_f64] = C_F64,
 };
 
@@ -45,7 +45,8 @@ enum lowering lower_scalar(struct block *block, const struct entry *entry)
 
 		(&VARIABLE(&scope, a))[i] = bits ? decode(ir, inst->src[i].type, bits) : NO_TERM;
 	}
-	VARIABLE(&scope, w) = VARIABLE(&scope, pc) = term_of(C_U64, ir_constant(ir, entry->end, true));
+	VARIABLE(&scope, w) = VARIABLE(&scope, pc) =
+		term_of(C_U64, ir_constant(ir, entry->end, true));
 	if (names & NAME_BIT(scc))
 		VARIABLE(&scope, scc) = term_of(C_BOOL, block_scalar(block, SCALAR_SCC, false));
 	if (names & NAME_BIT(d))
@@ -73,9 +74,10 @@ enum lowering lower_scalar(struct block *block, const struct entry *entry)
 /* This is the formula of struct adjustment. Where no sign is extended, one shift is enough. */
 static struct node *adjust(struct ir *ir, struct node *word, struct adjustment how)
 {
-	struct node *low = how.keep <= UINT32_MAX >> how.down
-				   ? ir_with(ir, IR_SHR, word, how.down - how.up)
-				   : ir_with(ir, IR_SAR, ir_with(ir, IR_SHL, word, how.up), how.down);
+	struct node *low =
+		how.keep <= UINT32_MAX >> how.down
+			? ir_with(ir, IR_SHR, word, how.down - how.up)
+			: ir_with(ir, IR_SAR, ir_with(ir, IR_SHL, word, how.up), how.down);
 	struct node *high = ir_with(ir, IR_AND, ir_with(ir, IR_SHL, word, how.lift), how.keep_high);
 
 	return ir_with(ir, IR_XOR, ir_binary(ir, IR_OR, ir_with(ir, IR_AND, low, how.keep), high),
@@ -97,9 +99,10 @@ static struct node *fetch(struct block *block, const struct inst *inst, int inde
 	for (int i = 0; i <= source->wide; i++) {
 		if (source->kind == OPERAND_STATUS)
 			return NULL;
-		words[i] = source->kind == OPERAND_VGPR	  ? block_vector(block, source->reg + i)
-			   : source->kind == OPERAND_SGPR ? block_scalar(block, source->reg + i, false)
-							  : ir_word(ir, source->words[i]);
+		words[i] = source->kind == OPERAND_VGPR ? block_vector(block, source->reg + i)
+			   : source->kind == OPERAND_SGPR
+				   ? block_scalar(block, source->reg + i, false)
+				   : ir_word(ir, source->words[i]);
 		if (index == 0 && inst->dpp)
 			words[i] = lower_dpp(block, inst, words[i], enabled);
 	}
@@ -117,7 +120,8 @@ static struct term flush(struct block *block, const struct inst *inst, enum type
 	if (type == TYPE_f32 &&
 	    (has(inst, FLUSHES) || lanes_flush(&block->copy, inst, type, is_result)))
 		return evaluate_helper(&block->ir, TOKEN_flush_f32, value);
-	return type != TYPE_f32 && lanes_flush(&block->copy, inst, type, is_result) ? NO_TERM : value;
+	return type != TYPE_f32 && lanes_flush(&block->copy, inst, type, is_result) ? NO_TERM
+										    : value;
 }
 
 /* Sets the variables that the loop in lanes.c declares, apart from the sources. */
@@ -135,7 +139,8 @@ static void declare(struct block *block, const struct inst *inst, struct row_sco
 	if (names & NAME_BIT(number))
 		VARIABLE(scope, number) = term_of(C_U32, ir_ramp(ir, 1, LANES));
 	if (names & NAME_BIT(vcc))
-		VARIABLE(scope, vcc) = term_of(C_BOOL, block_lane_bits(block, block_mask(block, REG_VCC)));
+		VARIABLE(scope, vcc) =
+			term_of(C_BOOL, block_lane_bits(block, block_mask(block, REG_VCC)));
 }
 
 /* Returns the bits of the result, for the lower or the upper half of packed sources. */
@@ -177,7 +182,8 @@ static struct node *apply_dst_sel(struct block *block, const struct inst *inst, 
 	result = ir_with(ir, IR_AND, ir_with(ir, IR_SHL, result, shift), part);
 	if (inst->dst_unused != UNUSED_PRESERVE)
 		return result;
-	return ir_binary(ir, IR_OR, result, ir_with(ir, IR_AND, block_vector(block, inst->dst), ~part));
+	return ir_binary(ir, IR_OR, result,
+			 ir_with(ir, IR_AND, block_vector(block, inst->dst), ~part));
 }
 
 static void write_result(struct block *block, const struct inst *inst, struct node *result,
@@ -186,7 +192,9 @@ static void write_result(struct block *block, const struct inst *inst, struct no
 	struct ir *ir = &block->ir;
 
 	for (int i = 0; i <= result->wide; i++) {
-		struct node *word = !result->wide ? result : i ? ir_high(ir, result) : ir_low(ir, result);
+		struct node *word = !result->wide ? result
+				    : i		  ? ir_high(ir, result)
+						  : ir_low(ir, result);
 
 		if (inst->dst_sel != SEL_DWORD)
 			word = apply_dst_sel(block, inst, word);
@@ -219,7 +227,8 @@ static bool is_plain(const struct block *block, const struct inst *inst)
 }
 
 /* Compilers keep the selectors of v_perm_b32 in a register, but they seldom change. */
-static struct node *expect_same_selectors(struct block *block, struct entry *entry, struct node *selectors)
+static struct node *expect_same_selectors(struct block *block, struct entry *entry,
+					  struct node *selectors)
 {
 	const u32 value = wave_scalar(&block->copy, &entry->inst.src[2], false);
 	const i32 digest = (i32)(value * 0x9e3779b1) >> 8;
@@ -255,14 +264,16 @@ enum lowering lower_vector(struct block *block, struct entry *entry)
 		if (!sources[i])
 			return NEEDS_HANDLER;
 	}
-	if (inst->id == OP_v_perm_b32 && inst->src[2].kind == OPERAND_SGPR && !inst->adjustments[2].needed)
+	if (inst->id == OP_v_perm_b32 && inst->src[2].kind == OPERAND_SGPR &&
+	    !inst->adjustments[2].needed)
 		sources[2] = expect_same_selectors(block, entry, sources[2]);
 	declare(block, inst, &scope);
 	result = compute(block, inst, &scope, sources, 0);
 	if (has(inst, PACKED) && type_is_16_bit(type)) {
 		upper = term_convert(ir, compute(block, inst, &scope, sources, 16), C_U32);
-		result = term_binary(ir, '|', result,
-				     term_binary(ir, TOKEN_SHIFT_LEFT, upper, term_of(C_U32, ir_word(ir, 16))));
+		result = term_binary(
+			ir, '|', result,
+			term_binary(ir, TOKEN_SHIFT_LEFT, upper, term_of(C_U32, ir_word(ir, 16))));
 	}
 	if (!result.type)
 		return NEEDS_HANDLER;

@@ -8,7 +8,8 @@
 #include "softgpu/types.h"
 
 enum {
-	/* No block needs more of either. The frame holds its temporaries, and is where data begins. */
+	/* No block needs more of either. The frame holds its temporaries, and is where data begins.
+	 */
 	MAX_BLOCK_CODE = 1 << 20,
 	FRAME_BYTES = 2 << 20,
 	CONSTANT_SLOTS = 4096

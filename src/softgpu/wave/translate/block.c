@@ -11,7 +11,8 @@ static struct node *initial_scalar(struct block *block, u32 reg)
 	struct ir *ir = &block->ir;
 
 	if (reg == SCALAR_SCC)
-		return ir_not(ir, ir_with(ir, IR_EQUAL, ir_field(ir, offsetof(struct wave, scc), 1), 0));
+		return ir_not(
+			ir, ir_with(ir, IR_EQUAL, ir_field(ir, offsetof(struct wave, scc), 1), 0));
 	if (reg - REG_EXEC < ir->width / 32 && block->activity != SOME_ACTIVE)
 		return ir_word(ir, block->activity == ALL_ACTIVE ? UINT32_MAX : 0);
 	return ir_field(ir, scalar_offset_in_wave(reg), sizeof(u32));
@@ -43,7 +44,8 @@ void block_begin_instruction(struct block *block)
 void block_undo_instruction(struct block *block)
 {
 	while (block->change_count--)
-		*block->changes[block->change_count].where = block->changes[block->change_count].old;
+		*block->changes[block->change_count].where =
+			block->changes[block->change_count].old;
 	block->ir.root_count = block->roots_before;
 	block->ir.overflowed = false;
 	block->taken = NULL;

@@ -2,7 +2,8 @@
 
 #include "softgpu/wave/fp.h"
 
-/* With this bit, x86's rounding instructions raise no exception. Its modes are in C's order below. */
+/* With this bit, x86's rounding instructions raise no exception. Its modes are in C's order below.
+ */
 enum {
 	ROUND_QUIETLY = 8
 };
@@ -147,7 +148,8 @@ static bool shuffle_bytes(struct ir *ir, const struct term *in, struct term *out
 		return false;
 	for (int i = 0; i < 2; i++) {
 		const u32 used = permute_bytes(-!i, -i, selectors);
-		const u32 control = permute_bytes(numbers, numbers, selectors) | (~used & 0x80808080);
+		const u32 control =
+			permute_bytes(numbers, numbers, selectors) | (~used & 0x80808080);
 		struct node *controls = ir_with(ir, IR_ADD, ir_ramp(ir, 0x04040404, 4), control);
 
 		if (used)
@@ -210,9 +212,9 @@ static struct term copy_sign(struct ir *ir, struct term size, struct term sign)
 	size = term_change_sign(ir, IR_AND, size, INT32_MAX);
 	if (!size.type || !sign.type)
 		return NO_TERM;
-	return term_of(size.type,
-		       ir_binary(ir, IR_OR, size.node,
-				 ir_with(ir, IR_AND, sign.node, 1ull << (sign.node->wide ? 63 : 31))));
+	return term_of(size.type, ir_binary(ir, IR_OR, size.node,
+					    ir_with(ir, IR_AND, sign.node,
+						    1ull << (sign.node->wide ? 63 : 31))));
 }
 
 /* In BUILTIN_NAMES, each of the C library's functions on f32 is followed by the one on f64. */
@@ -241,10 +243,12 @@ static bool on_floats(struct ir *ir, u16 name, const struct term *in, struct ter
 {
 	switch (name) {
 	case TOKEN_from_half:
-		*out = term_of(C_F32, ir_pair(ir, IR_F16_TO_F32, as_type(ir, in[0], C_U16), NULL, 0));
+		*out = term_of(C_F32,
+			       ir_pair(ir, IR_F16_TO_F32, as_type(ir, in[0], C_U16), NULL, 0));
 		return in[0].node->op != IR_CONSTANT;
 	case TOKEN_to_half:
-		*out = term_of(C_U32, ir_pair(ir, IR_F32_TO_F16, as_type(ir, in[0], C_F32), NULL, 0));
+		*out = term_of(C_U32,
+			       ir_pair(ir, IR_F32_TO_F16, as_type(ir, in[0], C_F32), NULL, 0));
 		return true;
 	case TOKEN_quiet_f32:
 		*out = in[0];
@@ -254,12 +258,14 @@ static bool on_floats(struct ir *ir, u16 name, const struct term *in, struct ter
 		return true;
 	case TOKEN_first_nan_f32:
 	case TOKEN_first_nan_f64:
-		/* The host has this rule itself, and the translator never swaps a float's operands. */
+		/* The host has this rule itself, and the translator never swaps a float's operands.
+		 */
 		*out = in[1];
 		return true;
 	case TOKEN_inff:
 	case TOKEN_nanf:
-		*out = term_of(C_F32, ir_word(ir, bits_of_f32(name == TOKEN_inff ? INFINITY : NAN)));
+		*out = term_of(C_F32,
+			       ir_word(ir, bits_of_f32(name == TOKEN_inff ? INFINITY : NAN)));
 		return true;
 	case TOKEN_islessgreater:
 	case TOKEN_isunordered:

@@ -79,7 +79,8 @@ static void emit_values(struct emitter *emitter, const struct block *block)
 			emit_uniform(emitter, schedule->steps[step]);
 		if (i % 2 == 0 || first == schedule->ends[i])
 			continue;
-		if (block->activity == SOME_ACTIVE && !block->needs_all_chunks && !emitter->skips_chunks) {
+		if (block->activity == SOME_ACTIVE && !block->needs_all_chunks &&
+		    !emitter->skips_chunks) {
 			emitter->skips_chunks = true;
 			find_active_chunks(emitter);
 		}
@@ -96,7 +97,8 @@ static void set_pc(struct assembler *as, u64 pc)
 /* Arithmetic cannot stop a wave, and only scalar instructions can jump. */
 static void emit_call(struct assembler *as, const struct entry *entry, struct exits exits)
 {
-	const enum opcode_kind kind = entry->inst.unsupported ? KIND_UNIMPLEMENTED : entry->inst.opcode->kind;
+	const enum opcode_kind kind =
+		entry->inst.unsupported ? KIND_UNIMPLEMENTED : entry->inst.opcode->kind;
 
 	if (kind != KIND_VECTOR)
 		set_pc(as, entry->end);
@@ -116,12 +118,13 @@ static void emit_call(struct assembler *as, const struct entry *entry, struct ex
 
 static void jump_to_block(struct assembler *as, enum activity activity)
 {
-	EMIT(as, JMP, x86_memory(RAX, offsetof(struct site, code[0]) + activity * sizeof(u64), sizeof(u64)));
+	EMIT(as, JMP,
+	     x86_memory(RAX, offsetof(struct site, code[0]) + activity * sizeof(u64), sizeof(u64)));
 }
 
 /* The activity is ACTIVITY_COUNT if it is not known. Every loop has a jump that leads back. */
-static void emit_jump(struct emitter *emitter, struct successor to, enum activity activity, bool leads_back,
-		      struct exits exits)
+static void emit_jump(struct emitter *emitter, struct successor to, enum activity activity,
+		      bool leads_back, struct exits exits)
 {
 	struct assembler *as = &emitter->as;
 
@@ -150,16 +153,19 @@ static bool branches_if_none_active(struct block *block)
 {
 	const struct node *taken = block->taken;
 
-	return taken->op == IR_EQUAL && taken->in[0] == block_mask(block, REG_EXEC) && ir_is(taken->in[1], 0);
+	return taken->op == IR_EQUAL && taken->in[0] == block_mask(block, REG_EXEC) &&
+	       ir_is(taken->in[1], 0);
 }
 
-static void emit_ending(struct emitter *emitter, struct block *block, const struct outline *outline, struct exits exits)
+static void emit_ending(struct emitter *emitter, struct block *block, const struct outline *outline,
+			struct exits exits)
 {
 	const bool same_exec = !outline->call_count && block_keeps_exec(block);
 	const enum activity activity = same_exec ? block->activity : ACTIVITY_COUNT;
 	const bool may_branch = block->taken && !ir_is(block->taken, 0);
 	const bool must_branch = may_branch && block->taken->op == IR_CONSTANT;
-	const ZydisMnemonic untaken = may_branch && !must_branch ? emit_test(emitter, block->taken, false) : 0;
+	const ZydisMnemonic untaken =
+		may_branch && !must_branch ? emit_test(emitter, block->taken, false) : 0;
 	struct assembler *as = &emitter->as;
 	u32 jump = 0;
 
@@ -174,7 +180,8 @@ static void emit_ending(struct emitter *emitter, struct block *block, const stru
 	if (untaken)
 		jump = x86_jump(as, untaken, 0);
 	if (may_branch)
-		emit_jump(emitter, outline->target, branches_if_none_active(block) ? NONE_ACTIVE : activity,
+		emit_jump(emitter, outline->target,
+			  branches_if_none_active(block) ? NONE_ACTIVE : activity,
 			  block->distance < 0, exits);
 	if (untaken)
 		x86_land(as, jump);

@@ -36,7 +36,8 @@ struct outline {
  */
 u32 emit_gate(struct assembler *as);
 
-/* The emitter must have its assembler, arena and schedule. Returns the offset of the block's entry. */
+/* The emitter must have its assembler, arena and schedule. Returns the offset of the block's entry.
+ */
 u32 emit_block(struct emitter *emitter, struct block *block, const struct outline *outline);
 
 #endif

@@ -25,7 +25,8 @@ static struct x86_operand new_accumulator(struct loop *loop, u32 initial)
 {
 	struct registers *registers = &loop->registers;
 	struct assembler *as = &loop->emitter->as;
-	const u32 number = loop->accumulators < MAX_ACCUMULATORS ? loop->accumulators++ : SCRATCH_VECTOR;
+	const u32 number =
+		loop->accumulators < MAX_ACCUMULATORS ? loop->accumulators++ : SCRATCH_VECTOR;
 	struct x86_operand place = vector(registers, number);
 
 	registers->allocatable &= ~(1u << number);
@@ -43,7 +44,8 @@ static void begin_reduction(struct loop *loop, const struct node *node)
 	struct x86_operand *place = &loop->emitter->places[node->id];
 
 	if (node->op == IR_BALLOT) {
-		*place = loop->ballots < MAX_BALLOTS ? R64(R10 + loop->ballots++) : frame_slot(loop->emitter, sizeof(u64));
+		*place = loop->ballots < MAX_BALLOTS ? R64(R10 + loop->ballots++)
+						     : frame_slot(loop->emitter, sizeof(u64));
 		EMIT(&loop->emitter->as, MOV, *place, x86_immediate(0));
 	} else if (node->op != IR_EXPECT_ZERO) {
 		*place = new_accumulator(loop, node->op == IR_LEAST ? INT32_MAX : 1u << 31);
@@ -59,14 +61,17 @@ static void need_mask(struct loop *loop, const struct node *boolean)
 	struct registers *registers = &loop->registers;
 
 	if (boolean && registers->bytes == 64 && loop->in_mask != boolean) {
-		EMIT(&loop->emitter->as, VPMOVD2M, K1, vector(registers, in_register(registers, boolean)));
+		EMIT(&loop->emitter->as, VPMOVD2M, K1,
+		     vector(registers, in_register(registers, boolean)));
 		loop->in_mask = boolean;
 	}
 }
 
 static ZydisMnemonic reducing_mnemonic(const struct node *node)
 {
-	return node->op == IR_LEAST ? ZYDIS_MNEMONIC_VPMINSD : node->op == IR_GREATEST ? ZYDIS_MNEMONIC_VPMAXSD : ZYDIS_MNEMONIC_VORPS;
+	return node->op == IR_LEAST	 ? ZYDIS_MNEMONIC_VPMINSD
+	       : node->op == IR_GREATEST ? ZYDIS_MNEMONIC_VPMAXSD
+					 : ZYDIS_MNEMONIC_VORPS;
 }
 
 static void emit_reduction(struct loop *loop, const struct node *node)
@@ -75,7 +80,8 @@ static void emit_reduction(struct loop *loop, const struct node *node)
 	struct registers *registers = &loop->registers;
 	struct assembler *as = &loop->emitter->as;
 	const struct x86_operand value = vector(registers, in_register(registers, node->in[0]));
-	const struct x86_operand to = place.kind == X86_REGISTER ? place : vector(registers, SCRATCH_VECTOR);
+	const struct x86_operand to =
+		place.kind == X86_REGISTER ? place : vector(registers, SCRATCH_VECTOR);
 
 	if (node->op != IR_BALLOT) {
 		EMIT_ANY(as, reducing_mnemonic(node), to, value, place);
@@ -92,7 +98,8 @@ static void emit_reduction(struct loop *loop, const struct node *node)
 	EMIT(as, OR, place, R64(RAX));
 }
 
-/* Halves the vector until one lane is left. After the loop, any vector register is free for that. */
+/* Halves the vector until one lane is left. After the loop, any vector register is free for that.
+ */
 static void reduce_lanes(struct loop *loop, const struct node *node, struct x86_operand to)
 {
 	const u32 value = SCRATCH_VECTOR, other = SCRATCH_VECTOR - 1;
@@ -100,13 +107,16 @@ static void reduce_lanes(struct loop *loop, const struct node *node, struct x86_
 
 	EMIT(as, VMOVUPS, vector(&loop->registers, value), loop->emitter->places[node->id]);
 	for (u32 bytes = loop->registers.bytes / 2; bytes >= sizeof(u32); bytes /= 2) {
-		const struct x86_operand lower = x86_vector(value, bytes), upper = x86_vector(other, bytes);
+		const struct x86_operand lower = x86_vector(value, bytes),
+					 upper = x86_vector(other, bytes);
 
 		if (bytes < 16)
 			EMIT(as, VPSRLDQ, upper, lower, x86_immediate(bytes));
 		else
-			EMIT_ANY(as, bytes == 16 ? ZYDIS_MNEMONIC_VEXTRACTF128 : ZYDIS_MNEMONIC_VEXTRACTF64X4, upper,
-				 x86_vector(value, 2 * bytes), x86_immediate(1));
+			EMIT_ANY(as,
+				 bytes == 16 ? ZYDIS_MNEMONIC_VEXTRACTF128
+					     : ZYDIS_MNEMONIC_VEXTRACTF64X4,
+				 upper, x86_vector(value, 2 * bytes), x86_immediate(1));
 		EMIT_ANY(as, reducing_mnemonic(node), lower, lower, upper);
 	}
 	EMIT(as, VMOVD, to, x86_vector(value, 16));
@@ -129,7 +139,8 @@ static void end_reduction(struct loop *loop, const struct node *node)
 static void check_mismatches(struct loop *loop)
 {
 	const struct x86_operand scratch = vector(&loop->registers, SCRATCH_VECTOR);
-	const struct x86_operand all = loop->mismatches.kind == X86_REGISTER ? loop->mismatches : scratch;
+	const struct x86_operand all =
+		loop->mismatches.kind == X86_REGISTER ? loop->mismatches : scratch;
 	struct assembler *as = &loop->emitter->as;
 
 	if (loop->mismatches.kind == X86_MEMORY)
@@ -179,8 +190,10 @@ static void emit_step(struct loop *loop, const struct node *node)
 	if (leaves_mask(node) || node->op == IR_COMPARE_F64)
 		loop->in_mask = leaves_mask(node) ? node : NULL;
 	if (emitter->schedule->plans[node->id].kept) {
-		emitter->places[node->id] = chunk_at(registers, frame_slot(emitter, emitter->ir->width * sizeof(u32)));
-		EMIT(&emitter->as, VMOVUPS, emitter->places[node->id], vector(registers, in_register(registers, node)));
+		emitter->places[node->id] =
+			chunk_at(registers, frame_slot(emitter, emitter->ir->width * sizeof(u32)));
+		EMIT(&emitter->as, VMOVUPS, emitter->places[node->id],
+		     vector(registers, in_register(registers, node)));
 	}
 }
 
@@ -210,7 +223,8 @@ void emit_loop(struct emitter *emitter, u32 first, u32 end)
 		registers_end_step(&loop.registers, i);
 	}
 	EMIT(as, ADD, R32(LANE), x86_immediate(emitter->ir->chunk_lanes));
-	EMIT(as, CMP, R32(LANE), emitter->skips_chunks ? R32(END_LANE) : x86_immediate(emitter->ir->width));
+	EMIT(as, CMP, R32(LANE),
+	     emitter->skips_chunks ? R32(END_LANE) : x86_immediate(emitter->ir->width));
 	x86_jump(as, ZYDIS_MNEMONIC_JB, top);
 
 	if (loop.mismatches.kind)

@@ -2,7 +2,8 @@
 
 #include "emit_uniform.h"
 
-/* The host's vectors consist of parts of this size, between which most shuffles cannot move data. */
+/* The host's vectors consist of parts of this size, between which most shuffles cannot move data.
+ */
 enum {
 	PART_BYTES = 16
 };
@@ -45,22 +46,33 @@ static struct x86_operand by_index(const struct access_code *code, u32 lane)
 /* The host's own prefetcher cannot learn from the addresses that waves use in turn. */
 static void prefetch(const struct access_code *code)
 {
-	const struct node *movement = code->address->in[code->address->op == IR_WAVE_ADDRESS ? 1 : 2];
-	const i64 bytes = (i64)code->address->immediate.stride * code->registers->emitter->ir->chunk_lanes;
+	const struct node *movement =
+		code->address->in[code->address->op == IR_WAVE_ADDRESS ? 1 : 2];
+	const i64 bytes =
+		(i64)code->address->immediate.stride * code->registers->emitter->ir->chunk_lanes;
 
 	if (!movement || bytes < 0 || bytes > MAX_PREFETCH)
 		return;
 	EMIT(code->as, MOV, R64(RAX), place_of(code->registers->emitter, movement));
 	for (i64 done = 0; done < MAX(bytes, 1); done += CACHE_LINE)
-		EMIT(code->as, PREFETCHT0, x86_indexed(x86_memory(code->base, code->node->immediate.offset + done, 1), RAX, 1));
+		EMIT(code->as, PREFETCHT0,
+		     x86_indexed(x86_memory(code->base, code->node->immediate.offset + done, 1),
+				 RAX, 1));
 }
 
-static struct access_code begin(struct registers *registers, struct addresses *addresses, const struct node *node)
+static struct access_code begin(struct registers *registers, struct addresses *addresses,
+				const struct node *node)
 {
 	static const enum gpr gprs[ADDRESS_REGISTERS] = { RSI, RDI, R8, R9, RDX };
 	const struct node *address = node->in[0];
-	struct access_code code = { registers, &registers->emitter->as, node, address, RAX,
-				    address->op != IR_LANE_ADDRESS && address->immediate.stride == node->immediate.bytes };
+	struct access_code code = {
+		registers,
+		&registers->emitter->as,
+		node,
+		address,
+		RAX,
+		address->op != IR_LANE_ADDRESS && address->immediate.stride == node->immediate.bytes
+	};
 	u32 i = 0;
 
 	while (i < ADDRESS_REGISTERS && addresses->held[i] != address)
@@ -74,7 +86,8 @@ static struct access_code begin(struct registers *registers, struct addresses *a
 	code.base = gprs[i];
 	EMIT(code.as, MOV, R64(code.base), place_of(registers->emitter, address->in[0]));
 	if (address->op == IR_WAVE_ADDRESS)
-		EMIT(code.as, LEA, R64(code.base), scaled(code.as, code.base, LANE, address->immediate.stride));
+		EMIT(code.as, LEA, R64(code.base),
+		     scaled(code.as, code.base, LANE, address->immediate.stride));
 	if (address->op == IR_CHUNK_ADDRESS)
 		EMIT(code.as, LEA, R64(code.base), by_index(&code, 0));
 	prefetch(&code);
@@ -103,11 +116,13 @@ static u32 first_lane_of_part(const struct access_code *code, u32 part)
 
 static bool moves_whole_parts(const struct access_code *code)
 {
-	return code->node->immediate.bytes == PART_BYTES || (code->consecutive && code->node->immediate.bytes == 8);
+	return code->node->immediate.bytes == PART_BYTES ||
+	       (code->consecutive && code->node->immediate.bytes == 8);
 }
 
 /* Moves the elements of a part one by one. Bytes and halves lie at the start of their dwords. */
-static void move_elements(const struct access_code *code, struct x86_operand xmm, u32 part, bool loads)
+static void move_elements(const struct access_code *code, struct x86_operand xmm, u32 part,
+			  bool loads)
 {
 	static const ZydisMnemonic inserts[] = { ZYDIS_MNEMONIC_VPINSRB, ZYDIS_MNEMONIC_VPINSRW,
 						 ZYDIS_MNEMONIC_VPINSRD, ZYDIS_MNEMONIC_VPINSRQ };
@@ -119,8 +134,10 @@ static void move_elements(const struct access_code *code, struct x86_operand xmm
 	if (loads && bytes < sizeof(u32))
 		EMIT(code->as, VXORPS, xmm, xmm, xmm);
 	for (u32 i = 0; i < lanes_per_part(code); i++) {
-		const struct x86_operand memory = lane_memory(code, first_lane_of_part(code, part) + i, bytes);
-		const struct x86_operand place = x86_immediate(i * DIV_ROUND_UP(sizeof(u32), bytes));
+		const struct x86_operand memory =
+			lane_memory(code, first_lane_of_part(code, part) + i, bytes);
+		const struct x86_operand place =
+			x86_immediate(i * DIV_ROUND_UP(sizeof(u32), bytes));
 
 		if (i == 0 && bytes >= sizeof(u32))
 			EMIT_ANY(code->as, move, loads ? xmm : memory, loads ? memory : xmm);
@@ -144,10 +161,12 @@ static void load_parts(const struct access_code *code, u32 number)
 		else if (part)
 			from = lane_memory(code, first_lane_of_part(code, part), PART_BYTES);
 		else
-			EMIT(code->as, VMOVUPS, from, lane_memory(code, first_lane_of_part(code, 0), PART_BYTES));
+			EMIT(code->as, VMOVUPS, from,
+			     lane_memory(code, first_lane_of_part(code, 0), PART_BYTES));
 		if (part)
-			EMIT_ANY(code->as, wide ? ZYDIS_MNEMONIC_VINSERTF32X4 : ZYDIS_MNEMONIC_VINSERTF128, to, to,
-				 from, x86_immediate(part));
+			EMIT_ANY(code->as,
+				 wide ? ZYDIS_MNEMONIC_VINSERTF32X4 : ZYDIS_MNEMONIC_VINSERTF128,
+				 to, to, from, x86_immediate(part));
 	}
 }
 
@@ -156,14 +175,16 @@ void emit_load(struct registers *registers, struct addresses *addresses, const s
 	const struct access_code code = begin(registers, addresses, load);
 	const u32 bytes = load->immediate.bytes;
 	const bool by_vector = load->in[1] && registers->bytes == 32;
-	const struct x86_operand mask = by_vector ? vector(registers, in_register(registers, load->in[1])) : NO_OPERAND;
+	const struct x86_operand mask =
+		by_vector ? vector(registers, in_register(registers, load->in[1])) : NO_OPERAND;
 	const u32 number = allocate(registers, load);
 	struct x86_operand to = vector(registers, number);
 
 	to.masked = to.zeroing = load->in[1] && !by_vector;
 	if (by_vector)
 		EMIT(code.as, VMASKMOVPS, to, mask, lane_memory(&code, 0, registers->bytes));
-	else if (bytes == sizeof(u32) && code.address->op == IR_CHUNK_ADDRESS && !code.address->immediate.stride)
+	else if (bytes == sizeof(u32) && code.address->op == IR_CHUNK_ADDRESS &&
+		 !code.address->immediate.stride)
 		EMIT(code.as, VBROADCASTSS, to, lane_memory(&code, 0, bytes));
 	else if (!code.consecutive || bytes > sizeof(u32))
 		load_parts(&code, number);
@@ -181,13 +202,16 @@ static void store_parts(const struct access_code *code, u32 number)
 	const bool wide = code->registers->bytes == 64;
 
 	for (u32 part = 0; part < code->registers->bytes / PART_BYTES; part++) {
-		const struct x86_operand xmm = x86_vector(part ? SCRATCH_VECTOR : number, PART_BYTES);
+		const struct x86_operand xmm =
+			x86_vector(part ? SCRATCH_VECTOR : number, PART_BYTES);
 
 		if (part)
-			EMIT_ANY(code->as, wide ? ZYDIS_MNEMONIC_VEXTRACTF32X4 : ZYDIS_MNEMONIC_VEXTRACTF128, xmm,
-				 vector(code->registers, number), x86_immediate(part));
+			EMIT_ANY(code->as,
+				 wide ? ZYDIS_MNEMONIC_VEXTRACTF32X4 : ZYDIS_MNEMONIC_VEXTRACTF128,
+				 xmm, vector(code->registers, number), x86_immediate(part));
 		if (moves_whole_parts(code))
-			EMIT(code->as, VMOVUPS, lane_memory(code, first_lane_of_part(code, part), PART_BYTES), xmm);
+			EMIT(code->as, VMOVUPS,
+			     lane_memory(code, first_lane_of_part(code, part), PART_BYTES), xmm);
 		else
 			move_elements(code, xmm, part, false);
 	}
@@ -204,7 +228,8 @@ void emit_store(struct registers *registers, struct addresses *addresses, const 
 	to = lane_memory(&code, 0, registers->bytes);
 	to.masked = store->in[2];
 	if (store->in[2] && registers->bytes == 32)
-		EMIT(code.as, VMASKMOVPS, to, vector(registers, in_register(registers, store->in[2])),
+		EMIT(code.as, VMASKMOVPS, to,
+		     vector(registers, in_register(registers, store->in[2])),
 		     vector(registers, number));
 	else
 		EMIT(code.as, VMOVUPS, to, vector(registers, number));

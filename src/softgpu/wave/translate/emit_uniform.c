@@ -21,7 +21,10 @@ static const ZydisMnemonic mnemonics[] = {
 };
 
 /* The instructions that act on a state of the flags. Each state is next to its opposite. */
-#define CONDITION(name) { ZYDIS_MNEMONIC_J##name, ZYDIS_MNEMONIC_SET##name, ZYDIS_MNEMONIC_CMOV##name }
+#define CONDITION(name) \
+	{ \
+		ZYDIS_MNEMONIC_J##name, ZYDIS_MNEMONIC_SET##name, ZYDIS_MNEMONIC_CMOV##name \
+	}
 static const struct condition {
 	ZydisMnemonic jump, set, move;
 } conditions[][2] = {
@@ -72,9 +75,11 @@ struct x86_operand lanes_of(struct emitter *emitter, const struct node *node)
 	struct x86_operand *place = &emitter->places[node->id];
 
 	if (node->op == IR_VGPR)
-		return x86_memory(WAVE_POINTER, vreg_offset(node->immediate.bits) * sizeof(u32), sizeof(u32));
+		return x86_memory(WAVE_POINTER, vreg_offset(node->immediate.bits) * sizeof(u32),
+				  sizeof(u32));
 	if (node->op == IR_TABLE && !place->kind)
-		*place = x86_memory(DATA_POINTER, arena_constant(emitter->arena, node->table, LANES), 0);
+		*place = x86_memory(DATA_POINTER,
+				    arena_constant(emitter->arena, node->table, LANES), 0);
 	return x86_memory(place->reg, place->value, sizeof(u32));
 }
 
@@ -99,10 +104,13 @@ static struct x86_operand second_operand(struct emitter *emitter, const struct n
 {
 	const struct x86_operand place = place_of(emitter, node);
 
-	return place.kind == X86_IMMEDIATE && place.value != (i32)place.value ? load(emitter, RCX, node) : place;
+	return place.kind == X86_IMMEDIATE && place.value != (i32)place.value
+		       ? load(emitter, RCX, node)
+		       : place;
 }
 
-static const struct condition *compare(struct emitter *emitter, const struct node *comparison, bool wanted)
+static const struct condition *compare(struct emitter *emitter, const struct node *comparison,
+				       bool wanted)
 {
 	const struct x86_operand first = load(emitter, RAX, comparison->in[0]);
 
@@ -241,9 +249,11 @@ static void emit_translate(struct emitter *emitter, const struct node *node)
 }
 
 /* Whatever may be written may be read too. */
-static const struct range *find_range(struct wave *wave, u64 address, u64 length, enum access access)
+static const struct range *find_range(struct wave *wave, u64 address, u64 length,
+				      enum access access)
 {
-	const struct range *range = address < LDS_APERTURE ? vm_find(wave->tlb, address, access) : NULL;
+	const struct range *range =
+		address < LDS_APERTURE ? vm_find(wave->tlb, address, access) : NULL;
 
 	return range && length <= range->start + range->size - address ? range : NULL;
 }
@@ -252,7 +262,8 @@ void emit_misses(struct emitter *emitter)
 {
 	struct assembler *as = &emitter->as;
 
-	for (const struct miss *miss = emitter->misses; miss < emitter->misses + emitter->miss_count; miss++) {
+	for (const struct miss *miss = emitter->misses;
+	     miss < emitter->misses + emitter->miss_count; miss++) {
 		const struct node *node = miss->node;
 
 		for (size_t i = 0; i < ARRAY_SIZE(miss->jumps); i++)
@@ -262,7 +273,8 @@ void emit_misses(struct emitter *emitter)
 		add_constant(as, RSI, node->lowest);
 		load(emitter, RDX, node->in[1]);
 		add_constant(as, RDX, node->highest - node->lowest);
-		EMIT(as, MOV, R32(RCX), x86_immediate(node->access & ACCESS_WRITE ? ACCESS_WRITE : ACCESS_READ));
+		EMIT(as, MOV, R32(RCX),
+		     x86_immediate(node->access & ACCESS_WRITE ? ACCESS_WRITE : ACCESS_READ));
 		EMIT(as, MOV, R64(RAX), x86_immediate((i64)find_range));
 		EMIT(as, VZEROUPPER, NO_OPERAND);
 		EMIT(as, CALL, R64(RAX));
@@ -275,8 +287,8 @@ void emit_misses(struct emitter *emitter)
 }
 
 /*
- * The waves of a group take turns at an instruction, so the pointer is compared with that of a number
- * of runs ago which most groups' sizes divide.
+ * The waves of a group take turns at an instruction, so the pointer is compared with that of a
+ * number of runs ago which most groups' sizes divide.
  */
 static void emit_movement(struct emitter *emitter, const struct node *node)
 {
@@ -284,7 +296,8 @@ static void emit_movement(struct emitter *emitter, const struct node *node)
 		HISTORY = 8
 	};
 	const u32 history = arena_allocate(emitter->arena, HISTORY * sizeof(u64));
-	const struct x86_operand earlier = x86_indexed(x86_memory(DATA_POINTER, history, sizeof(u64)), RCX, sizeof(u64));
+	const struct x86_operand earlier =
+		x86_indexed(x86_memory(DATA_POINTER, history, sizeof(u64)), RCX, sizeof(u64));
 	struct assembler *as = &emitter->as;
 
 	load(emitter, RAX, node->in[0]);
@@ -303,7 +316,8 @@ static void compute(struct emitter *emitter, const struct node *node)
 	switch (node->op) {
 	case IR_FIELD:
 		free_rax(emitter);
-		return emit_load(emitter, x86_memory(WAVE_POINTER, node->immediate.offset, node->immediate.bytes));
+		return emit_load(emitter, x86_memory(WAVE_POINTER, node->immediate.offset,
+						     node->immediate.bytes));
 	case IR_EQUAL:
 	case IR_GREATER:
 	case IR_AT_MOST:
@@ -331,7 +345,8 @@ static void compute(struct emitter *emitter, const struct node *node)
 		return;
 	case IR_LOAD_SCALAR:
 		load(emitter, RAX, node->in[0]);
-		return emit_load(emitter, x86_memory(RAX, node->immediate.offset, node->immediate.bytes));
+		return emit_load(emitter,
+				 x86_memory(RAX, node->immediate.offset, node->immediate.bytes));
 	case IR_MOVEMENT:
 		return emit_movement(emitter, node);
 	case IR_LANE:
@@ -350,7 +365,8 @@ void emit_uniform(struct emitter *emitter, const struct node *node)
 	} else if (node->op == IR_EXPECT_WITHIN) {
 		emit_within(emitter, node);
 	} else if (node->op == IR_FIELD && node->immediate.bytes >= sizeof(u32)) {
-		emitter->places[node->id] = x86_memory(WAVE_POINTER, node->immediate.offset, node->immediate.bytes);
+		emitter->places[node->id] =
+			x86_memory(WAVE_POINTER, node->immediate.offset, node->immediate.bytes);
 	} else {
 		compute(emitter, node);
 		emitter->in_rax = node;
@@ -371,7 +387,9 @@ void emit_field_writes(struct emitter *emitter)
 		for (u32 i = 0; i < emitter->ir->root_count; i++) {
 			const struct node *root = emitter->ir->roots[i];
 			const u32 bytes = root->immediate.bytes;
-			struct x86_operand to = x86_memory(WAVE_POINTER, root->immediate.offset, bytes), from;
+			struct x86_operand to = x86_memory(WAVE_POINTER, root->immediate.offset,
+							   bytes),
+					   from;
 
 			if (root->op != IR_SET_FIELD)
 				continue;

@@ -8,7 +8,8 @@ static const struct host_op {
 	bool has_immediate;
 } host_ops[IR_OP_COUNT] = {
 #define PLAIN_OP(op, name) [IR_##op] = { ZYDIS_MNEMONIC_##name }
-#define SHIFT_OP(op, by_lane, by_constant) [IR_##op] = { ZYDIS_MNEMONIC_##by_lane, ZYDIS_MNEMONIC_##by_constant }
+#define SHIFT_OP(op, by_lane, by_constant) \
+	[IR_##op] = { ZYDIS_MNEMONIC_##by_lane, ZYDIS_MNEMONIC_##by_constant }
 #define IMMEDIATE_OP(op, name, with_avx512) \
 	[IR_##op] = { ZYDIS_MNEMONIC_##name, ZYDIS_MNEMONIC_##with_avx512, true }
 	PLAIN_OP(ADD, VPADDD),
@@ -106,14 +107,19 @@ static void emit_binary(struct registers *registers, const struct node *node)
 			   node->in[1]->op != IR_CONSTANT;
 	const struct x86_operand first = vector(registers, in_register(registers, node->in[swaps]));
 	const struct x86_operand second = in_place(registers, node->in[!swaps]);
-	const struct x86_operand scratch = vector(registers, SCRATCH_VECTOR), to = result_of(registers, node);
+	const struct x86_operand scratch = vector(registers, SCRATCH_VECTOR),
+				 to = result_of(registers, node);
 	const ZydisMnemonic mnemonic = host_ops[node->op].mnemonic;
 	struct assembler *as = &registers->emitter->as;
 
 	if (has_avx512(registers) && (leaves_mask(node) || node->op == IR_COMPARE_F64)) {
 		EMIT_ANY(as, mnemonic, K1, first, second,
-			 node->op == IR_AT_MOST ? x86_immediate(UNSIGNED_AT_MOST) : immediate_of(node));
-		EMIT_ANY(as, node->op == IR_COMPARE_F64 ? ZYDIS_MNEMONIC_VPMOVM2Q : ZYDIS_MNEMONIC_VPMOVM2D, to, K1);
+			 node->op == IR_AT_MOST ? x86_immediate(UNSIGNED_AT_MOST)
+						: immediate_of(node));
+		EMIT_ANY(as,
+			 node->op == IR_COMPARE_F64 ? ZYDIS_MNEMONIC_VPMOVM2Q
+						    : ZYDIS_MNEMONIC_VPMOVM2D,
+			 to, K1);
 	} else if (node->op == IR_AT_MOST) {
 		EMIT(as, VPMINUD, scratch, first, second);
 		EMIT(as, VPCMPEQD, to, first, scratch);
@@ -125,22 +131,27 @@ static void emit_binary(struct registers *registers, const struct node *node)
 static void emit_select(struct registers *registers, const struct node *node)
 {
 	const struct x86_operand condition =
-		has_avx512(registers) ? NO_OPERAND : vector(registers, in_register(registers, node->in[0]));
+		has_avx512(registers) ? NO_OPERAND
+				      : vector(registers, in_register(registers, node->in[0]));
 	const struct x86_operand otherwise = vector(registers, in_register(registers, node->in[2]));
 	const struct x86_operand chosen = in_place(registers, node->in[1]);
 	struct x86_operand to = result_of(registers, node);
 
 	to.masked = has_avx512(registers);
-	EMIT_ANY(&registers->emitter->as, to.masked ? ZYDIS_MNEMONIC_VBLENDMPS : ZYDIS_MNEMONIC_VBLENDVPS, to,
-		 otherwise, chosen, condition);
+	EMIT_ANY(&registers->emitter->as,
+		 to.masked ? ZYDIS_MNEMONIC_VBLENDMPS : ZYDIS_MNEMONIC_VBLENDVPS, to, otherwise,
+		 chosen, condition);
 }
 
 /* The host overwrites the addend or the first factor. Either way, the factors keep their order. */
 static void emit_fma(struct registers *registers, const struct node *node)
 {
-	static const ZydisMnemonic forms[2][2] = { { ZYDIS_MNEMONIC_VFMADD231PS, ZYDIS_MNEMONIC_VFMADD231PD },
-						   { ZYDIS_MNEMONIC_VFMADD132PS, ZYDIS_MNEMONIC_VFMADD132PD } };
-	const bool into_factor = is_used_later(registers, node->in[2]) && !is_used_later(registers, node->in[0]);
+	static const ZydisMnemonic forms[2][2] = {
+		{ ZYDIS_MNEMONIC_VFMADD231PS, ZYDIS_MNEMONIC_VFMADD231PD },
+		{ ZYDIS_MNEMONIC_VFMADD132PS, ZYDIS_MNEMONIC_VFMADD132PD }
+	};
+	const bool into_factor =
+		is_used_later(registers, node->in[2]) && !is_used_later(registers, node->in[0]);
 	const struct node *target = node->in[into_factor ? 0 : 2];
 	const u32 other = in_register(registers, node->in[into_factor ? 2 : 0]);
 	u32 number = in_register(registers, target);
@@ -154,14 +165,16 @@ static void emit_fma(struct registers *registers, const struct node *node)
 	} else {
 		hand_over(registers, target, node);
 	}
-	EMIT_ANY(&registers->emitter->as, forms[into_factor][node->op == IR_FMA_F64], vector(registers, number),
-		 vector(registers, other), second);
+	EMIT_ANY(&registers->emitter->as, forms[into_factor][node->op == IR_FMA_F64],
+		 vector(registers, number), vector(registers, other), second);
 }
 
 static void extract_upper_half(struct registers *registers, u32 number)
 {
-	EMIT_ANY(&registers->emitter->as, has_avx512(registers) ? ZYDIS_MNEMONIC_VEXTRACTF64X4 : ZYDIS_MNEMONIC_VEXTRACTF128,
-		 half_vector(registers, SCRATCH_VECTOR), vector(registers, number), x86_immediate(1));
+	EMIT_ANY(&registers->emitter->as,
+		 has_avx512(registers) ? ZYDIS_MNEMONIC_VEXTRACTF64X4 : ZYDIS_MNEMONIC_VEXTRACTF128,
+		 half_vector(registers, SCRATCH_VECTOR), vector(registers, number),
+		 x86_immediate(1));
 }
 
 /* These conversions read half a vector. */
@@ -200,17 +213,21 @@ static void emit_narrowing(struct registers *registers, const struct node *node)
 		EMIT(as, VPMOVZXWD, result_of(registers, node), scratch);
 		return;
 	}
-	EMIT_ANY(as, host_ops[node->op].mnemonic, scratch, vector(registers, in_register(registers, node->in[1])));
+	EMIT_ANY(as, host_ops[node->op].mnemonic, scratch,
+		 vector(registers, in_register(registers, node->in[1])));
 	to = result_of(registers, node);
-	EMIT_ANY(as, host_ops[node->op].mnemonic, half_vector(registers, in_register(registers, node)), first);
-	EMIT_ANY(as, has_avx512(registers) ? ZYDIS_MNEMONIC_VINSERTF64X4 : ZYDIS_MNEMONIC_VINSERTF128, to, to, scratch,
-		 x86_immediate(1));
+	EMIT_ANY(as, host_ops[node->op].mnemonic,
+		 half_vector(registers, in_register(registers, node)), first);
+	EMIT_ANY(as,
+		 has_avx512(registers) ? ZYDIS_MNEMONIC_VINSERTF64X4 : ZYDIS_MNEMONIC_VINSERTF128,
+		 to, to, scratch, x86_immediate(1));
 }
 
 static void emit_lane_bits(struct registers *registers, const struct node *node)
 {
 	struct emitter *emitter = registers->emitter;
-	const struct x86_operand mask = x86_part(place_of(emitter, node->in[0]), 0, registers->bytes / 32);
+	const struct x86_operand mask =
+		x86_part(place_of(emitter, node->in[0]), 0, registers->bytes / 32);
 	const struct x86_operand to = result_of(registers, node);
 	struct assembler *as = &emitter->as;
 	struct x86_operand bits;
@@ -221,7 +238,8 @@ static void emit_lane_bits(struct registers *registers, const struct node *node)
 		EMIT(as, VPMOVM2D, to, K1);
 		return;
 	}
-	bits = x86_memory(DATA_POINTER, arena_constant(emitter->arena, lane_bits, 8), registers->bytes);
+	bits = x86_memory(DATA_POINTER, arena_constant(emitter->arena, lane_bits, 8),
+			  registers->bytes);
 	EMIT(as, VPBROADCASTB, to, x86_indexed(mask, RAX, 1));
 	EMIT(as, VANDPS, to, to, bits);
 	EMIT(as, VPCMPEQD, to, to, bits);
@@ -230,9 +248,11 @@ static void emit_lane_bits(struct registers *registers, const struct node *node)
 static void emit_permute(struct registers *registers, const struct node *node)
 {
 	struct emitter *emitter = registers->emitter;
-	const u32 sources = in_register(registers, node->in[1]), span = node->immediate.reach * emitter->ir->chunk_lanes;
+	const u32 sources = in_register(registers, node->in[1]),
+		  span = node->immediate.reach * emitter->ir->chunk_lanes;
 	struct x86_operand from =
-		x86_part(lanes_of(emitter, node->in[0]), node->immediate.chunk * registers->bytes, registers->bytes);
+		x86_part(lanes_of(emitter, node->in[0]), node->immediate.chunk * registers->bytes,
+			 registers->bytes);
 
 	if (span < emitter->ir->width) {
 		EMIT(&emitter->as, VMOVD, R32(RAX), x86_vector(sources, 16));
@@ -250,12 +270,16 @@ static void emit_broadcast(struct registers *registers, const struct node *node)
 	if (node->op == IR_CHUNK_FIRST)
 		from = x86_vector(in_register(registers, node->in[0]), 16);
 	else if (node->in[0]->op == IR_CONSTANT)
-		from = x86_memory(DATA_POINTER,
-				  arena_constant(emitter->arena, (u32[]){ node->in[0]->ones, node->in[0]->ones >> 32 }, 2),
-				  sizeof(u64));
+		from = x86_memory(
+			DATA_POINTER,
+			arena_constant(emitter->arena,
+				       (u32[]){ node->in[0]->ones, node->in[0]->ones >> 32 }, 2),
+			sizeof(u64));
 	else
 		from = place_of(emitter, node->in[0]);
-	EMIT_ANY(&emitter->as, node->op == IR_CHUNK_FIRST ? ZYDIS_MNEMONIC_VBROADCASTSS : ZYDIS_MNEMONIC_VBROADCASTSD,
+	EMIT_ANY(&emitter->as,
+		 node->op == IR_CHUNK_FIRST ? ZYDIS_MNEMONIC_VBROADCASTSS
+					    : ZYDIS_MNEMONIC_VBROADCASTSD,
 		 result_of(registers, node), from);
 }
 
@@ -290,7 +314,8 @@ void emit_vector(struct registers *registers, const struct node *node)
 		break;
 	}
 	if (!node->in[1])
-		emit_unary(registers, node, op->has_immediate && has_avx512(registers) ? op->other : op->mnemonic,
+		emit_unary(registers, node,
+			   op->has_immediate && has_avx512(registers) ? op->other : op->mnemonic,
 			   immediate_of(node));
 	else if (node->op >= IR_SHL && node->op <= IR_SAR && node->in[1]->op == IR_CONSTANT)
 		emit_unary(registers, node, op->other, x86_immediate(node->in[1]->ones));

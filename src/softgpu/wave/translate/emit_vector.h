@@ -4,7 +4,8 @@
 
 #include "registers.h"
 
-/* With AVX-512, IR_SELECT needs its condition in k1, and a comparison leaves its result there too. */
+/* With AVX-512, IR_SELECT needs its condition in k1, and a comparison leaves its result there too.
+ */
 void emit_vector(struct registers *registers, const struct node *node);
 
 INLINE bool leaves_mask(const struct node *node)

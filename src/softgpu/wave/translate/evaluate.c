@@ -192,11 +192,24 @@ static struct term unary(struct frame *frame)
 static int precedence(u16 token)
 {
 	static const u8 levels[] = {
-		[TOKEN_EITHER] = 1,	[TOKEN_BOTH] = 2,	 ['|'] = 3,	      ['^'] = 4,
-		['&'] = 5,		[TOKEN_EQUAL] = 6,	 [TOKEN_UNEQUAL] = 6, ['<'] = 7,
-		['>'] = 7,		[TOKEN_AT_MOST] = 7,	 [TOKEN_AT_LEAST] = 7,
-		[TOKEN_SHIFT_LEFT] = 8, [TOKEN_SHIFT_RIGHT] = 8, ['+'] = 9,	      ['-'] = 9,
-		['*'] = 10,		['/'] = 10,		 ['%'] = 10,
+		[TOKEN_EITHER] = 1,
+		[TOKEN_BOTH] = 2,
+		['|'] = 3,
+		['^'] = 4,
+		['&'] = 5,
+		[TOKEN_EQUAL] = 6,
+		[TOKEN_UNEQUAL] = 6,
+		['<'] = 7,
+		['>'] = 7,
+		[TOKEN_AT_MOST] = 7,
+		[TOKEN_AT_LEAST] = 7,
+		[TOKEN_SHIFT_LEFT] = 8,
+		[TOKEN_SHIFT_RIGHT] = 8,
+		['+'] = 9,
+		['-'] = 9,
+		['*'] = 10,
+		['/'] = 10,
+		['%'] = 10,
 	};
 
 	return token < sizeof(levels) ? levels[token] : 0;

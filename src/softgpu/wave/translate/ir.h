@@ -57,7 +57,8 @@ enum ir_op {
 	IR_LOAD_SCALAR,
 	/* The first operand, which may be used only once the second, a guard, has passed. */
 	IR_AFTER,
-	/* How far a pointer has moved since some runs ago. That is how far ahead its loop prefetches. */
+	/* How far a pointer has moved since some runs ago. That is how far ahead its loop
+	 * prefetches. */
 	IR_MOVEMENT,
 	/* One lane of a value. */
 	IR_LANE,
@@ -72,9 +73,11 @@ enum ir_op {
 	 */
 	IR_EXPECT_ZERO,
 	IR_EXPECT,
-	/* For a start, a length and a limit: start + lowest >= 0, start + length + highest <= limit. */
+	/* For a start, a length and a limit: start + lowest >= 0, start + length + highest <=
+	 * limit. */
 	IR_EXPECT_WITHIN,
-	/* The same for an address and a length, within one mapping. It gives the offset to the host. */
+	/* The same for an address and a length, within one mapping. It gives the offset to the
+	 * host. */
 	IR_TRANSLATE,
 
 	/* Effects. */
@@ -86,8 +89,8 @@ enum ir_op {
 	/*
 	 * The results from here on are varying. An address is a host pointer plus the lane's number
 	 * times the stride; or plus the index of the chunk's first lane times the scale, and the
-	 * stride from there on; or plus each lane's own index times the scale. The last operand of the
-	 * first two may be an IR_MOVEMENT.
+	 * stride from there on; or plus each lane's own index times the scale. The last operand of
+	 * the first two may be an IR_MOVEMENT.
 	 */
 	IR_WAVE_ADDRESS,
 	IR_CHUNK_ADDRESS,
@@ -142,7 +145,8 @@ enum ir_op {
 	IR_F32_TO_I32,
 	IR_F16_TO_F32,
 	IR_F32_TO_F16,
-	/* The first two convert the half that the immediate names. The others fill one half from each. */
+	/* The first two convert the half that the immediate names. The others fill one half from
+	 * each. */
 	IR_F32_TO_F64,
 	IR_I32_TO_F64,
 	IR_F64_TO_F32,
@@ -158,14 +162,16 @@ union ir_immediate {
 		i32 offset;
 		u8 bytes;
 		u8 vector;
-		/* The number of loops that must end between the block's main loop and this store. */
+		/* The number of loops that must end between the block's main loop and this store.
+		 */
 		u16 pass;
 	};
 	struct {
 		i32 stride;
 		i32 scale;
 	};
-	/* For a permutation: all lanes of a chunk read within so many aligned chunks. This is one. */
+	/* For a permutation: all lanes of a chunk read within so many aligned chunks. This is one.
+	 */
 	struct {
 		u32 reach;
 		u32 chunk;
@@ -174,7 +180,8 @@ union ir_immediate {
 
 struct node {
 	u8 op;
-	/* Whether it has 64 bits. No code is made for a wide, varying value, but only for its words. */
+	/* Whether it has 64 bits. No code is made for a wide, varying value, but only for its
+	 * words. */
 	bool wide;
 	bool varying;
 	bool boolean;
@@ -189,7 +196,8 @@ struct node {
 	union ir_immediate immediate;
 	/* The bits that can be set. */
 	u64 ones;
-	/* A wide value's words, once they have been asked for, and the value whose high word this is. */
+	/* A wide value's words, once they have been asked for, and the value whose high word this
+	 * is. */
 	struct node *low, *high, *whole;
 	union {
 		const u32 *table;

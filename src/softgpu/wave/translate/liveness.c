@@ -33,7 +33,8 @@ struct search {
 
 static struct span *span_at(struct search *search, u64 pc)
 {
-	struct span **bucket = &search->liveness->buckets[pc / sizeof(u32) % LIVENESS_BUCKETS], *span;
+	struct span **bucket = &search->liveness->buckets[pc / sizeof(u32) % LIVENESS_BUCKETS],
+		    *span;
 	const struct wave *wave = search->wave;
 
 	for (span = *bucket; span; span = span->next_in_bucket) {

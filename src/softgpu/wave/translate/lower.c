@@ -57,8 +57,10 @@ static enum lowering lower_step(struct block *block, struct entry *entry)
 		return lower_scalar(block, entry);
 	if (inst->opcode->kind == KIND_MEMORY)
 		return lower_access(block, entry);
-	ir_expect(ir, ir_with(ir, IR_EQUAL, ir_field(ir, offsetof(struct wave, mode), sizeof(u32)), block->copy.mode));
-	return inst->opcode->kind == KIND_VECTOR ? lower_vector(block, entry) : lower_crosslane(block, entry);
+	ir_expect(ir, ir_with(ir, IR_EQUAL, ir_field(ir, offsetof(struct wave, mode), sizeof(u32)),
+			      block->copy.mode));
+	return inst->opcode->kind == KIND_VECTOR ? lower_vector(block, entry)
+						 : lower_crosslane(block, entry);
 }
 
 static struct entry *last_step(struct entry *entry)
@@ -79,19 +81,24 @@ static enum lowering lower_instruction(struct block *block, struct entry *first)
 		const u32 nodes = block->ir.node_count;
 		enum lowering result = lower_step(block, entry);
 
-		if (result == LOWERED && (block->ir.overflowed || block->ir.node_count - nodes > MAX_NODES_PER_STEP))
+		if (result == LOWERED &&
+		    (block->ir.overflowed || block->ir.node_count - nodes > MAX_NODES_PER_STEP))
 			result = NEEDS_HANDLER;
 		if (result == LOWERED)
 			continue;
-		/* That saves trying again, and lets the instruction share a block with other calls. */
-		entry->needs_handler |= result == NEEDS_HANDLER && block->speculates && entry->inst.opcode->kind == KIND_VECTOR &&
-					!block->copy.nondefault_mode && block->activity == ALL_ACTIVE;
+		/* That saves trying again, and lets the instruction share a block with other calls.
+		 */
+		entry->needs_handler |= result == NEEDS_HANDLER && block->speculates &&
+					entry->inst.opcode->kind == KIND_VECTOR &&
+					!block->copy.nondefault_mode &&
+					block->activity == ALL_ACTIVE;
 		block->footprint_count = footprints;
 		block_undo_instruction(block);
 		return result;
 	}
 	block->copy.pc = last->end;
-	for (const struct entry *entry = first; entry <= last && !has(&entry->inst, STORES); entry++)
+	for (const struct entry *entry = first; entry <= last && !has(&entry->inst, STORES);
+	     entry++)
 		entry->inst.run(&block->copy, &entry->inst);
 	return LOWERED;
 }
@@ -110,7 +117,8 @@ static enum lowering lower_instructions(struct lowerer *lowerer)
 {
 	struct block *block = lowerer->block;
 
-	while (lowerer->entry && lowerer->outline->weight < MAX_INSTRUCTIONS && block->ir.node_count < MAX_BLOCK_NODES &&
+	while (lowerer->entry && lowerer->outline->weight < MAX_INSTRUCTIONS &&
+	       block->ir.node_count < MAX_BLOCK_NODES &&
 	       block->ir.table_count < IR_MAX_TABLES / 2) {
 		const enum lowering result = lower_instruction(block, lowerer->entry);
 
@@ -142,7 +150,8 @@ static void add_calls(struct lowerer *lowerer)
 	}
 	do {
 		is_scalar = lowerer->entry->inst.opcode->kind == KIND_SCALAR;
-		for (struct entry *entry = lowerer->entry; entry <= last_step(lowerer->entry); entry++)
+		for (struct entry *entry = lowerer->entry; entry <= last_step(lowerer->entry);
+		     entry++)
 			outline->calls[outline->call_count++] = entry;
 		advance(lowerer);
 		while (!is_scalar && lowerer->entry && lowerer->entry->inst.id == OP_s_nop)

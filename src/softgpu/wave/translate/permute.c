@@ -34,7 +34,8 @@ static struct node *permute_among(struct ir *ir, struct node *value, struct node
 			 lower);
 }
 
-static struct node *permute(struct block *block, struct node *value, struct node *sources, u32 reach)
+static struct node *permute(struct block *block, struct node *value, struct node *sources,
+			    u32 reach)
 {
 	struct ir *ir = &block->ir;
 
@@ -78,7 +79,8 @@ static struct node *permute_as_probed(struct block *block, struct node *value,
 	table = ir_table(ir, sources);
 	*out_valid = ir_binary(ir, IR_AND, ir_table(ir, valid),
 			       permute(block, block_active(block), table, reach_of(ir, sources)));
-	return ir_binary(ir, IR_AND, permute(block, value, table, reach_of(ir, sources)), *out_valid);
+	return ir_binary(ir, IR_AND, permute(block, value, table, reach_of(ir, sources)),
+			 *out_valid);
 }
 
 struct node *lower_dpp(struct block *block, const struct inst *inst, struct node *word,
@@ -136,12 +138,13 @@ static enum lowering lower_bpermute(struct block *block, struct entry *entry)
 	const struct inst *inst = &entry->inst;
 	struct ir *ir = &block->ir;
 	const u32 range = bpermute_range(&block->copy);
-	struct node *address = ir_with(ir, IR_ADD, block_vector(block, inst->src[0].reg), inst->offset);
-	struct node *sources = ir_binary(
-		ir, IR_OR, ir_with(ir, IR_AND, ir_with(ir, IR_SHR, address, 2), range),
-		ir_with(ir, IR_AND, ir_ramp(ir, 1, LANES), ~range));
-	struct node *data = ir_binary(ir, IR_AND, block_vector(block, inst->src[1].reg),
-				      block_active(block));
+	struct node *address =
+		ir_with(ir, IR_ADD, block_vector(block, inst->src[0].reg), inst->offset);
+	struct node *sources =
+		ir_binary(ir, IR_OR, ir_with(ir, IR_AND, ir_with(ir, IR_SHR, address, 2), range),
+			  ir_with(ir, IR_AND, ir_ramp(ir, 1, LANES), ~range));
+	struct node *data =
+		ir_binary(ir, IR_AND, block_vector(block, inst->src[1].reg), block_active(block));
 	u32 reach = (range + 1) / ir->chunk_lanes, seen[LANES];
 
 	if (sources->op == IR_TABLE) {
@@ -151,11 +154,13 @@ static enum lowering lower_bpermute(struct block *block, struct entry *entry)
 		struct node *first = ir_pair(ir, IR_CHUNK_FIRST, sources, NULL, 0);
 
 		for (u32 lane = 0; lane < LANES; lane++)
-			seen[lane] = (block->copy.v[inst->src[0].reg][lane] + inst->offset) / 4 & range;
+			seen[lane] =
+				(block->copy.v[inst->src[0].reg][lane] + inst->offset) / 4 & range;
 		pattern->reach = MAX((u32)pattern->reach, reach_of(ir, seen));
 		if (pattern->reach < reach)
-			ir_expect_zero(ir, ir_with(ir, IR_AND, ir_binary(ir, IR_XOR, sources, first),
-						   -(pattern->reach * ir->chunk_lanes)));
+			ir_expect_zero(ir,
+				       ir_with(ir, IR_AND, ir_binary(ir, IR_XOR, sources, first),
+					       -(pattern->reach * ir->chunk_lanes)));
 		reach = pattern->reach;
 	}
 	block_set_vector(block, inst->dst, permute(block, data, sources, reach));

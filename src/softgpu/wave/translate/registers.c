@@ -5,8 +5,9 @@
 /* An address is no vector, and neither is the uniform operand of these two. */
 static bool uses_vector(const struct node *node, int operand)
 {
-	return node->in[operand] && !ir_is_address(node->in[operand]) && !reads_from_memory(node, operand) &&
-	       node->op != IR_LANE_BITS && node->op != IR_BROADCAST_64;
+	return node->in[operand] && !ir_is_address(node->in[operand]) &&
+	       !reads_from_memory(node, operand) && node->op != IR_LANE_BITS &&
+	       node->op != IR_BROADCAST_64;
 }
 
 void registers_begin_loop(struct registers *registers, struct emitter *emitter, u32 first, u32 end)
@@ -15,7 +16,8 @@ void registers_begin_loop(struct registers *registers, struct emitter *emitter, 
 
 	registers->emitter = emitter;
 	registers->bytes = ir->chunk_lanes * sizeof(u32);
-	registers->allocatable = (registers->bytes == 64 ? UINT32_MAX : UINT16_MAX) & ~(1u << SCRATCH_VECTOR);
+	registers->allocatable =
+		(registers->bytes == 64 ? UINT32_MAX : UINT16_MAX) & ~(1u << SCRATCH_VECTOR);
 	memset(registers->holders, 0, sizeof(registers->holders));
 	memset(registers->numbers, 0, ir->node_count);
 	memset(registers->is_overwritten, 0, ir->node_count);
@@ -25,7 +27,8 @@ void registers_begin_loop(struct registers *registers, struct emitter *emitter, 
 
 		for (int i = 0; i < 3; i++) {
 			if (uses_vector(node, i))
-				registers->later_uses[step][i] = registers->next_uses[node->in[i]->id];
+				registers->later_uses[step][i] =
+					registers->next_uses[node->in[i]->id];
 		}
 		for (int i = 0; i < 3; i++) {
 			if (uses_vector(node, i))
@@ -76,7 +79,8 @@ struct x86_operand vector_constant(const struct registers *registers, u32 word)
 
 	for (size_t i = 0; i < ARRAY_SIZE(words); i++)
 		words[i] = word;
-	return x86_memory(DATA_POINTER, arena_constant(registers->emitter->arena, words, ARRAY_SIZE(words)),
+	return x86_memory(DATA_POINTER,
+			  arena_constant(registers->emitter->arena, words, ARRAY_SIZE(words)),
 			  registers->bytes);
 }
 
@@ -113,7 +117,8 @@ static u32 evict(struct registers *registers)
 		if (!victim || registers->next_uses[holder->id] > registers->next_uses[victim->id])
 			victim = holder;
 	}
-	number = registers->numbers[victim->id] - 1; /* NOLINT(clang-analyzer-core.NullDereference) */
+	number = registers->numbers[victim->id] -
+		 1; /* NOLINT(clang-analyzer-core.NullDereference) */
 	if (victim->varying && !memory_of(registers, victim).kind) {
 		emitter->places[victim->id] = frame_slot(emitter, registers->bytes);
 		EMIT(&emitter->as, VMOVUPS, emitter->places[victim->id], vector(registers, number));
@@ -165,7 +170,8 @@ struct x86_operand in_place(struct registers *registers, const struct node *node
 	const bool is_worth_holding = node->op != IR_CONSTANT && is_used_later(registers, node) &&
 				      free_register(registers) != MAX_VECTORS;
 
-	if (is_in_register(registers, node) || is_worth_holding || (!node->varying && node->op != IR_CONSTANT))
+	if (is_in_register(registers, node) || is_worth_holding ||
+	    (!node->varying && node->op != IR_CONSTANT))
 		return vector(registers, in_register(registers, node));
 	return memory_of(registers, node);
 }

@@ -20,7 +20,8 @@ struct registers {
 	/* Sets of registers: those that may be allocated, and those that the present step needs. */
 	u32 allocatable, pinned;
 	const struct node *holders[MAX_VECTORS];
-	/* For each node, its register plus 1, and the step that next uses it, which is 0 if none does. */
+	/* For each node, its register plus 1, and the step that next uses it, which is 0 if none
+	 * does. */
 	u8 numbers[IR_MAX_NODES];
 	u16 next_uses[IR_MAX_NODES];
 	/* For each IR_VGPR, whether the present chunk has its new value already. */

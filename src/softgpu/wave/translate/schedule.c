@@ -28,7 +28,8 @@ static void find_levels(struct schedule *schedule, struct ir *ir)
 			if (in->op == IR_KEEP && !plan_of(schedule, in->in[0])->overwritten)
 				in = node->in[i] = in->in[0];
 			level = plan_of(schedule, in)->level +
-				(ir_is_reduction(node) || (reads_from_memory(node, i) && is_computed(in)));
+				(ir_is_reduction(node) ||
+				 (reads_from_memory(node, i) && is_computed(in)));
 			plan->level = MAX(plan->level, level);
 		}
 	}
@@ -100,8 +101,9 @@ static void add_uniform(struct schedule *schedule, struct ir *ir, int level)
 	for (struct node *node = ir->nodes; node < ir->nodes + ir->node_count; node++) {
 		const struct plan *plan = plan_of(schedule, node);
 
-		if (plan->uses && !node->varying && node->op != IR_CONSTANT && node->op != IR_SET_FIELD &&
-		    !is_view(node) && !ir_is_reduction(node) && level == (plan->early ? plan->level : -1))
+		if (plan->uses && !node->varying && node->op != IR_CONSTANT &&
+		    node->op != IR_SET_FIELD && !is_view(node) && !ir_is_reduction(node) &&
+		    level == (plan->early ? plan->level : -1))
 			schedule->steps[schedule->step_count++] = node;
 	}
 	end_section(schedule);
@@ -111,9 +113,10 @@ static void add_values(struct schedule *schedule, struct ir *ir, u32 loop, bool 
 {
 	for (struct node *node = ir->nodes; node < ir->nodes + ir->node_count; node++) {
 		const struct plan *plan = plan_of(schedule, node);
-		const bool is_due = ir_is_reduction(node)
-					    ? plan->uses && (plan->early ? plan->level == loop + 1 : is_main)
-					    : (plan->kept_early ? plan->level == loop : plan->kept && is_main);
+		const bool is_due =
+			ir_is_reduction(node)
+				? plan->uses && (plan->early ? plan->level == loop + 1 : is_main)
+				: (plan->kept_early ? plan->level == loop : plan->kept && is_main);
 
 		if (is_due && !plan->loop)
 			visit(schedule, node, loop);
@@ -130,7 +133,8 @@ static void add_stores(struct schedule *schedule, struct ir *ir, u32 loop, u32 p
 		for (u32 i = 0; i < ir->root_count; i++) {
 			struct node *root = ir->roots[i];
 
-			if (root->op == IR_STORE && root->immediate.pass == pass && (round || root->in[1]->varying))
+			if (root->op == IR_STORE && root->immediate.pass == pass &&
+			    (round || root->in[1]->varying))
 				visit(schedule, round ? root : root->in[1], loop);
 		}
 	}
@@ -169,7 +173,8 @@ void schedule_block(struct schedule *schedule, struct ir *ir, struct node *taken
 	}
 	find_levels(schedule, ir);
 	passes = mark_roots(schedule, ir, taken);
-	for (const struct plan *plan = schedule->plans; plan < schedule->plans + ir->node_count; plan++)
+	for (const struct plan *plan = schedule->plans; plan < schedule->plans + ir->node_count;
+	     plan++)
 		main_loop = MAX(main_loop, plan->early ? plan->level : 0u);
 
 	for (u32 loop = 0; loop <= main_loop + passes; loop++) {

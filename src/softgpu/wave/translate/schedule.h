@@ -1,7 +1,8 @@
 /*
  * Puts a block's nodes in order. Runs of uniform nodes alternate with loops over the chunks. A new
  * loop begins only where a node needs all lanes of an earlier one, as a guard does. The main loop
- * comes after the last guard, and writes the registers. Stores may need loops of their own after it.
+ * comes after the last guard, and writes the registers. Stores may need loops of their own after
+ * it.
  */
 #ifndef SOFTGPU_WAVE_TRANSLATE_SCHEDULE_H
 #define SOFTGPU_WAVE_TRANSLATE_SCHEDULE_H
@@ -15,7 +16,8 @@ struct plan {
 	u16 level;
 	/* For a varying node, the loop that computes it, plus 1. */
 	u16 loop;
-	/* For a value, the id of an IR_SET_VGPR that writes it. For that, the id of the next one. */
+	/* For a value, the id of an IR_SET_VGPR that writes it. For that, the id of the next one.
+	 */
 	u16 write;
 	/* Whether the main loop depends on it. */
 	bool early;
@@ -28,7 +30,8 @@ struct schedule {
 	u32 section_count, step_count;
 	/* Where each section ends in `steps`. The odd ones are loops. */
 	u16 ends[IR_MAX_NODES];
-	/* Constants, vector registers, addresses, writes of fields and mere views of a value are not steps. */
+	/* Constants, vector registers, addresses, writes of fields and mere views of a value are
+	 * not steps. */
 	struct node *steps[IR_MAX_NODES];
 	struct plan plans[IR_MAX_NODES];
 };

@@ -5,16 +5,19 @@
 #include "softgpu/wave/decoded.h"
 
 struct site {
-	/* Blocks jump through these. Where there is no block yet, they lead back to the interpreter. */
+	/* Blocks jump through these. Where there is no block yet, they lead back to the
+	 * interpreter. */
 	const void *code[ACTIVITY_COUNT];
 	struct entry *entry;
-	/* How often each block has begun, how often a guard of it has failed, and how often it was made. */
+	/* How often each block has begun, how often a guard of it has failed, and how often it was
+	 * made. */
 	u32 runs[ACTIVITY_COUNT];
 	u32 failures[ACTIVITY_COUNT];
 	u8 translations[ACTIVITY_COUNT];
 };
 
-/* Translated code returns the site at which the wave goes on, or NULL if the wave's pc says where. */
+/* Translated code returns the site at which the wave goes on, or NULL if the wave's pc says where.
+ */
 typedef u64 gate_function(struct wave *wave, u8 *data, const void *code, i64 *budget);
 
 /* This is added to the site if a guard of its block has failed. */

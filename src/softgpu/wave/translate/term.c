@@ -33,8 +33,9 @@ static f64 real_of(struct term constant)
 
 static struct term real_constant(struct ir *ir, enum c_type type, f64 value)
 {
-	return term_of(type, ir_constant(ir, type == C_F32 ? bits_of_f32(value) : bits_of_f64(value),
-					 type == C_F64));
+	return term_of(type,
+		       ir_constant(ir, type == C_F32 ? bits_of_f32(value) : bits_of_f64(value),
+				   type == C_F64));
 }
 
 /* Returns NO_TERM unless the operands are constants, and C computes just what the host would. */
@@ -97,7 +98,8 @@ static struct node *sort_pairs(struct ir *ir, struct node *words, bool back)
 	u32 sources[LANES];
 
 	for (u32 lane = 0; lane < LANES; lane++) {
-		const u32 own = lane % lanes, sorted = own / 4 * 2 + own % 2 + (own & 2) * lanes / 4;
+		const u32 own = lane % lanes,
+			  sorted = own / 4 * 2 + own % 2 + (own & 2) * lanes / 4;
 
 		sources[lane - own + (back ? own : sorted)] = back ? sorted : own;
 	}
@@ -106,7 +108,8 @@ static struct node *sort_pairs(struct ir *ir, struct node *words, bool back)
 
 static struct term widen(struct ir *ir, enum ir_op op, struct node *words)
 {
-	struct node *sorted = sort_pairs(ir, words, false), *first = ir_pair(ir, op, sorted, NULL, 0);
+	struct node *sorted = sort_pairs(ir, words, false),
+		    *first = ir_pair(ir, op, sorted, NULL, 0);
 
 	return term_of(C_F64, ir_unzip(ir, first, ir_pair(ir, op, sorted, NULL, 1)));
 }
@@ -122,7 +125,8 @@ static struct node *narrow(struct ir *ir, enum ir_op op, struct node *wide)
 static struct term unsigned_to_real(struct ir *ir, struct node *word, enum c_type type)
 {
 	if (type == C_F64)
-		return term_binary(ir, '+', widen(ir, IR_I32_TO_F64, ir_with(ir, IR_XOR, word, 1u << 31)),
+		return term_binary(ir, '+',
+				   widen(ir, IR_I32_TO_F64, ir_with(ir, IR_XOR, word, 1u << 31)),
 				   real_constant(ir, type, 0x1p31));
 	return term_real(ir, IR_FMA_F32, type,
 			 (struct term[]){ term_of(C_I32, ir_with(ir, IR_SHR, word, 16)),
@@ -256,7 +260,8 @@ struct term term_binary(struct ir *ir, u16 token, struct term a, struct term b)
 		return NO_TERM;
 	if (token == '>' || token == TOKEN_AT_LEAST)
 		return compare(ir, token == '>' ? '<' : TOKEN_AT_MOST, b, a);
-	if (token == '<' || token == TOKEN_AT_MOST || token == TOKEN_EQUAL || token == TOKEN_UNEQUAL)
+	if (token == '<' || token == TOKEN_AT_MOST || token == TOKEN_EQUAL ||
+	    token == TOKEN_UNEQUAL)
 		return compare(ir, token, a, b);
 	if (is_real(type)) {
 		op = token == '+'   ? IR_ADD_F32

@@ -122,8 +122,8 @@ static size_t token_length(const char *text)
 			    (text[1] == *text && strchr("<>&|", *text)));
 	while (is_in_word(text[length]) ||
 	       (is_digit(*text) &&
-		(text[length] == '.' ||
-		 ((text[length] == '-' || text[length] == '+') && strchr("eEpP", text[length - 1])))))
+		(text[length] == '.' || ((text[length] == '-' || text[length] == '+') &&
+					 strchr("eEpP", text[length - 1])))))
 		length++;
 	return length;
 }
@@ -148,7 +148,8 @@ static void split(struct spellings *known)
 		if (length)
 			continue;
 		length = token_length(text);
-		*next++ = length == 1 && !is_in_word(*text) ? (u16)*text : intern(known, text, length);
+		*next++ = length == 1 && !is_in_word(*text) ? (u16)*text
+							    : intern(known, text, length);
 	}
 }
 

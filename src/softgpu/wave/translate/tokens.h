@@ -52,8 +52,8 @@ enum {
 	TOKEN_LAST_CHARACTER = 127,
 #define NAME_TOKEN(name) TOKEN_##name,
 #define OPERATOR_TOKEN(name, text) TOKEN_##name,
-	ROW_NAMES(NAME_TOKEN) BUILTIN_NAMES(NAME_TOKEN) OTHER_NAMES(NAME_TOKEN)
-		LONG_OPERATORS(OPERATOR_TOKEN)
+	ROW_NAMES(NAME_TOKEN)
+	BUILTIN_NAMES(NAME_TOKEN) OTHER_NAMES(NAME_TOKEN) LONG_OPERATORS(OPERATOR_TOKEN)
 #undef NAME_TOKEN
 #undef OPERATOR_TOKEN
 };
@@ -67,9 +67,11 @@ struct symbol {
 		SYMBOL_FUNCTION
 	} kind;
 	enum c_type type;
-	/* A literal's bits. For an enumerator, what is added to the last value that was written out. */
+	/* A literal's bits. For an enumerator, what is added to the last value that was written
+	 * out. */
 	u64 value;
-	/* That value's expression, if there is one. For a function, its return type and all after it. */
+	/* That value's expression, if there is one. For a function, its return type and all after
+	 * it. */
 	const u16 *tokens;
 };
 

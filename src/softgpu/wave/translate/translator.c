@@ -9,7 +9,8 @@ enum {
 	FAILURE_SHARE = 32,
 	/* After so many tries, it is made without guards. */
 	MAX_TRANSLATIONS = 6,
-	/* A block's successors, and its other states of EXEC, are translated after so many arrivals. */
+	/* A block's successors, and its other states of EXEC, are translated after so many
+	 * arrivals. */
 	WARM = 16,
 	MAX_SPANS = 1 << 16
 };
@@ -48,13 +49,15 @@ void translator_clear(struct translator *translator)
 
 static struct assembler *begin_code(struct translator *translator)
 {
-	translator->emitter.as = (struct assembler){ translator->code, 0, sizeof(translator->code), false };
+	translator->emitter.as =
+		(struct assembler){ translator->code, 0, sizeof(translator->code), false };
 	return &translator->emitter.as;
 }
 
 static const u8 *publish(struct translator *translator)
 {
-	const u8 *code = arena_publish(&translator->arena, translator->code, translator->emitter.as.size);
+	const u8 *code =
+		arena_publish(&translator->arena, translator->code, translator->emitter.as.size);
 
 	translator->is_refused = !code;
 	return code;
@@ -66,7 +69,8 @@ static bool get_ready(struct translator *translator)
 	const u8 *code;
 	u32 way_back;
 
-	translator->is_full = !arena_has_room(&translator->arena) || translator->liveness.span_count > MAX_SPANS;
+	translator->is_full =
+		!arena_has_room(&translator->arena) || translator->liveness.span_count > MAX_SPANS;
 	if (translator->gate || translator->is_full)
 		return !translator->is_full;
 	way_back = emit_gate(begin_code(translator));
@@ -82,7 +86,8 @@ static bool get_ready(struct translator *translator)
 static struct site *site_at(struct translator *translator, struct entry *entry)
 {
 	if (entry && !entry->site) {
-		struct site *site = (void *)(translator->arena.data + arena_allocate(&translator->arena, sizeof(*site)));
+		struct site *site = (void *)(translator->arena.data +
+					     arena_allocate(&translator->arena, sizeof(*site)));
 
 		*site = (struct site){ .entry = entry };
 		for (int i = 0; i < ACTIVITY_COUNT; i++)
@@ -93,15 +98,18 @@ static struct site *site_at(struct translator *translator, struct entry *entry)
 	return entry ? entry->site : NULL;
 }
 
-static void link_successor(struct translator *translator, struct decoded_cache *decoded, struct successor *successor)
+static void link_successor(struct translator *translator, struct decoded_cache *decoded,
+			   struct successor *successor)
 {
 	if (successor->pc)
-		successor->site = site_at(translator, decoded_at(decoded, &translator->block.copy, successor->pc));
+		successor->site = site_at(
+			translator, decoded_at(decoded, &translator->block.copy, successor->pc));
 }
 
 /* Returns whether the entry now has a block for the wave's EXEC. */
-static __attribute__((noinline)) bool translate(struct translator *translator, struct decoded_cache *decoded, const struct wave *wave,
-		      struct entry *entry)
+static __attribute__((noinline)) bool translate(struct translator *translator,
+						struct decoded_cache *decoded,
+						const struct wave *wave, struct entry *entry)
 {
 	const enum activity activity = wave_activity(wave);
 	struct emitter *emitter = &translator->emitter;
@@ -137,7 +145,8 @@ static __attribute__((noinline)) bool translate(struct translator *translator, s
 	return code;
 }
 
-static bool is_translated(const struct translator *translator, const struct entry *entry, enum activity activity)
+static bool is_translated(const struct translator *translator, const struct entry *entry,
+			  enum activity activity)
 {
 	return entry->site && entry->site->code[activity] != translator->way_back;
 }
@@ -147,13 +156,15 @@ static bool fails_often(struct site *site, enum activity activity)
 	const u32 failures = ++site->failures[activity];
 
 	return machine.translation == TRANSLATE_ALWAYS
-		       ? site->runs[activity] > 1 && site->translations[activity] < MAX_TRANSLATIONS - 1
-		       : failures >= MIN_FAILURES && failures > site->runs[activity] / FAILURE_SHARE;
+		       ? site->runs[activity] > 1 &&
+				 site->translations[activity] < MAX_TRANSLATIONS - 1
+		       : failures >= MIN_FAILURES &&
+				 failures > site->runs[activity] / FAILURE_SHARE;
 }
 
 /* Returns whether the entry has a block for the wave's EXEC, which it makes if it is time. */
-static bool has_block(struct translator *translator, struct decoded_cache *decoded, const struct wave *wave,
-		      struct entry *entry)
+static bool has_block(struct translator *translator, struct decoded_cache *decoded,
+		      const struct wave *wave, struct entry *entry)
 {
 	return !translator->is_refused &&
 	       (is_translated(translator, entry, wave_activity(wave)) ||
@@ -162,17 +173,20 @@ static bool has_block(struct translator *translator, struct decoded_cache *decod
 }
 
 /* Returns whether the block has been made anew. */
-static __attribute__((noinline)) bool adapt(struct translator *translator, struct decoded_cache *decoded,
-					    const struct wave *wave, struct site *site)
+static __attribute__((noinline)) bool adapt(struct translator *translator,
+					    struct decoded_cache *decoded, const struct wave *wave,
+					    struct site *site)
 {
-	return fails_often(site, wave_activity(wave)) && translate(translator, decoded, wave, site->entry);
+	return fails_often(site, wave_activity(wave)) &&
+	       translate(translator, decoded, wave, site->entry);
 }
 
 struct entry *translator_run(struct translator *translator, struct decoded_cache *decoded,
 			     struct wave *wave, struct entry *entry, i64 *budget)
 {
 	while (has_block(translator, decoded, wave, entry)) {
-		const u64 result = translator->gate(wave, translator->arena.data, entry->site->code[wave_activity(wave)], budget);
+		const u64 result = translator->gate(wave, translator->arena.data,
+						    entry->site->code[wave_activity(wave)], budget);
 		struct site *site = (struct site *)(result & ~GUARD_FAILED);
 
 		if (!site)

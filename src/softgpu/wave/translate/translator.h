@@ -14,14 +14,15 @@ enum {
 
 struct translator *translator_create(void);
 
-/* Returns whether the translator must be cleared before it can go on, and the decoded code with it. */
+/* Returns whether the translator must be cleared before it can go on, and the decoded code with it.
+ */
 bool translator_is_full(const struct translator *translator);
 void translator_clear(struct translator *translator);
 
 /*
  * Runs translated code from a hot entry on, and takes the instructions that it runs off the budget.
- * Returns the entry that the interpreter must run next. If it returns NULL instead, the wave has left
- * WAVE_RUNNING, has used up its budget, or has jumped.
+ * Returns the entry that the interpreter must run next. If it returns NULL instead, the wave has
+ * left WAVE_RUNNING, has used up its budget, or has jumped.
  */
 struct entry *translator_run(struct translator *translator, struct decoded_cache *decoded,
 			     struct wave *wave, struct entry *entry, i64 *budget);

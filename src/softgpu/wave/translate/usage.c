@@ -50,7 +50,8 @@ static void add_sources(struct usage *usage, const struct inst *inst, u32 width)
 	for (int i = 0; i < 3; i++) {
 		const struct operand *source = &inst->src[i];
 
-		add_operand(usage, source, source->type == TYPE_mask ? width / 32 : 1u + source->wide);
+		add_operand(usage, source,
+			    source->type == TYPE_mask ? width / 32 : 1u + source->wide);
 	}
 }
 
@@ -109,7 +110,8 @@ static bool is_transparent(const struct inst *inst, u32 names)
 
 static void add_scalar(struct usage *usage, const struct inst *inst, u32 width)
 {
-	const u32 names = row_of(inst->id)->names, words = 1 + type_is_64_bit(inst->opcode->dst_type);
+	const u32 names = row_of(inst->id)->names,
+		  words = 1 + type_is_64_bit(inst->opcode->dst_type);
 	const u32 swaps = NAME_BIT(swap_exec) | NAME_BIT(swap_low_exec);
 
 	add_sources(usage, inst, width);
@@ -230,7 +232,8 @@ static void add_matrix(struct usage *usage, const struct inst *inst, u32 width)
 	add_sources(usage, inst, width);
 	for (int i = 0; i < 3; i++) {
 		if (inst->src[i].kind == OPERAND_VGPR)
-			add_reads_of_any_lane(usage, inst->src[i].reg, i < 2 ? 8 : MAX_OPERAND_REGS);
+			add_reads_of_any_lane(usage, inst->src[i].reg,
+					      i < 2 ? 8 : MAX_OPERAND_REGS);
 	}
 	add_reads_of_any_lane(usage, inst->dst, has(inst, INDEXED) ? MAX_OPERAND_REGS : 0);
 }

@@ -66,8 +66,8 @@ static struct node *high_of_product(struct ir *ir, struct node *a, struct node *
 {
 	if (a->ones * b->ones <= (is_signed ? INT32_MAX : UINT32_MAX))
 		return ir_word(ir, 0);
-	return in_elements(ir, is_signed ? IR_MUL_64 : IR_MUL_64_UNSIGNED,
-			   ir_join(ir, a, a), ir_join(ir, b, b))
+	return in_elements(ir, is_signed ? IR_MUL_64 : IR_MUL_64_UNSIGNED, ir_join(ir, a, a),
+			   ir_join(ir, b, b))
 		->in[1];
 }
 

@@ -38,11 +38,13 @@ static void add_operand(ZydisEncoderRequest *request, struct x86_operand operand
 	if (operand.kind == X86_REGISTER) {
 		to->type = ZYDIS_OPERAND_TYPE_REGISTER;
 		to->reg.value = operand.reg;
-		to->reg.is4 = request->mnemonic == ZYDIS_MNEMONIC_VBLENDVPS && request->operand_count == 4;
+		to->reg.is4 = request->mnemonic == ZYDIS_MNEMONIC_VBLENDVPS &&
+			      request->operand_count == 4;
 	} else if (operand.kind == X86_MEMORY) {
 		to->type = ZYDIS_OPERAND_TYPE_MEMORY;
 		to->mem.base = ZYDIS_REGISTER_RAX + operand.reg;
-		to->mem.index = operand.scale ? ZYDIS_REGISTER_RAX + operand.index : ZYDIS_REGISTER_NONE;
+		to->mem.index =
+			operand.scale ? ZYDIS_REGISTER_RAX + operand.index : ZYDIS_REGISTER_NONE;
 		to->mem.scale = operand.scale;
 		to->mem.displacement = operand.value;
 		to->mem.size = operand.bytes;
@@ -64,13 +66,15 @@ static void encode(struct assembler *as, const ZydisEncoderRequest *request)
 
 void x86_emit(struct assembler *as, ZydisMnemonic mnemonic, const struct x86_operand *operands)
 {
-	ZydisEncoderRequest request = { .machine_mode = ZYDIS_MACHINE_MODE_LONG_64, .mnemonic = mnemonic };
+	ZydisEncoderRequest request = { .machine_mode = ZYDIS_MACHINE_MODE_LONG_64,
+					.mnemonic = mnemonic };
 
 	for (const struct x86_operand *next = operands; next->kind; next++) {
 		add_operand(&request, *next);
 		if (next != operands || !has_mask(mnemonic, operands))
 			continue;
-		add_operand(&request, (struct x86_operand){ X86_REGISTER, .reg = ZYDIS_REGISTER_K0 + next->masked });
+		add_operand(&request, (struct x86_operand){ X86_REGISTER, .reg = ZYDIS_REGISTER_K0 +
+										 next->masked });
 		request.evex.zeroing_mask = next->zeroing;
 		request.allowed_encodings = ZYDIS_ENCODABLE_ENCODING_EVEX;
 	}

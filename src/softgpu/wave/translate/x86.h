@@ -38,7 +38,8 @@ struct x86_operand {
 	u8 bytes, scale, index;
 	/* A ZydisRegister, or the base's enum gpr. */
 	u16 reg;
-	/* For a destination of AVX-512: whether k1 masks it, and whether the rest then becomes 0. */
+	/* For a destination of AVX-512: whether k1 masks it, and whether the rest then becomes 0.
+	 */
 	bool masked, zeroing;
 	i64 value;
 };
@@ -48,7 +49,9 @@ struct x86_operand {
 
 INLINE struct x86_operand x86_gpr(enum gpr number, u32 bytes)
 {
-	const u32 first = bytes == 8 ? ZYDIS_REGISTER_RAX : bytes == 4 ? ZYDIS_REGISTER_EAX : ZYDIS_REGISTER_AL;
+	const u32 first = bytes == 8   ? ZYDIS_REGISTER_RAX
+			  : bytes == 4 ? ZYDIS_REGISTER_EAX
+				       : ZYDIS_REGISTER_AL;
 
 	return (struct x86_operand){ X86_REGISTER, .reg = first + number };
 }
