@@ -2,13 +2,13 @@ SOFTGPU_BENCH_FILES = bench/softgpu/device-O2 bench/softgpu/footprint-O2 bench/s
 	bench/softgpu/host-avx2
 CLEANFILES += $(SOFTGPU_BENCH_FILES) bench/softgpu/opencl
 EXTRA_DIST += bench/softgpu/constants.h bench/softgpu/device.hip bench/softgpu/footprint.hip \
-	bench/softgpu/host.c bench/softgpu/kernels.cl bench/softgpu/opencl.c bench/softgpu/problems.h \
+	bench/softgpu/host.c bench/softgpu/kernels.h bench/softgpu/opencl.c bench/softgpu/problems.h \
 	bench/softgpu/run
 
 $(SOFTGPU_BENCH_FILES) bench/softgpu/opencl: bench/softgpu/constants.h bench/softgpu/problems.h \
 	bench/measure.h
 bench/softgpu/device-O2 bench/softgpu/footprint-O2: examples/check.h
-bench/softgpu/device-O2: bench/softgpu/kernels.cl
+bench/softgpu/device-O2: bench/softgpu/kernels.h
 bench/softgpu/device-O2: HIPFLAGS += -ldl
 bench/softgpu/host bench/softgpu/host-avx2: bench/softgpu/host.c
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && \

@@ -1,4 +1,4 @@
-/* Times the kernels of kernels.cl on the software GPU. */
+/* Times the kernels of kernels.h on the software GPU. */
 #include <dlfcn.h>
 
 #include <hip/hip_runtime.h>
@@ -16,7 +16,7 @@
 #define get_group_id(axis) ALONG(axis, blockIdx)
 #define get_num_groups(axis) ALONG(axis, gridDim)
 #define get_global_id(axis) (get_group_id(axis) * ALONG(axis, blockDim) + get_local_id(axis))
-#include "kernels.cl"
+#include "kernels.h"
 
 static uint64_t (*instructions)();
 

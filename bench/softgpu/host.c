@@ -1,4 +1,4 @@
-/* The algorithms of kernels.cl as one would write them for one core of the host. */
+/* The algorithms of kernels.h as one would write them for one core of the host. */
 #include "problems.h"
 
 /* As for a kernel, the compiler does not know the size. */

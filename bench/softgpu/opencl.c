@@ -1,4 +1,4 @@
-/* "opencl FOLDER" times the kernels of FOLDER/kernels.cl on the first OpenCL device. */
+/* "opencl FOLDER" times the kernels of FOLDER/kernels.h on the first OpenCL device. */
 #define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl.h>
 #include <unistd.h>
@@ -19,7 +19,7 @@ static void check(cl_int status)
 
 static void start(void)
 {
-	const char *source = "#include \"kernels.cl\"";
+	const char *source = "#include \"kernels.h\"";
 	cl_platform_id platform;
 	cl_device_id device;
 

@@ -74,7 +74,6 @@ endif
 
 check_PROGRAMS += tests/softgpu/translation
 tests_softgpu_translation_SOURCES = tests/softgpu/translation.c
-tests_softgpu_translation_CPPFLAGS = $(lib_femur_libfemur_softgpu_so_CPPFLAGS)
 tests_softgpu_translation_CFLAGS = $(TEST_CFLAGS)
 wave_machine = $(filter src/softgpu/wave/% $(addprefix src/softgpu/%-,config.o hooks.o host.o \
 	machine.o profile.o),$(lib_femur_libfemur_softgpu_so_OBJECTS))

@@ -10,7 +10,6 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "softgpu/driver/event.h"
 #include "softgpu/wave/code.h"
 #include "softgpu/wave/decode.h"
 #include "softgpu/wave/decoded.h"

@@ -20,7 +20,7 @@ static const ZydisMnemonic mnemonics[] = {
 	[IR_TRAILING_ZEROS] = ZYDIS_MNEMONIC_TZCNT,
 };
 
-/* The instructions that act on a state of the flags. Each state is next to its opposite. */
+/* For IR_EQUAL and the comparisons after it: what acts if it is false, and if it is true. */
 #define CONDITION(name) \
 	{ \
 		ZYDIS_MNEMONIC_J##name, ZYDIS_MNEMONIC_SET##name, ZYDIS_MNEMONIC_CMOV##name \
@@ -28,9 +28,9 @@ static const ZydisMnemonic mnemonics[] = {
 static const struct condition {
 	ZydisMnemonic jump, set, move;
 } conditions[][2] = {
-	[IR_EQUAL - IR_EQUAL] = { CONDITION(NZ), CONDITION(Z) },
-	[IR_GREATER - IR_EQUAL] = { CONDITION(LE), CONDITION(NLE) },
-	[IR_AT_MOST - IR_EQUAL] = { CONDITION(NBE), CONDITION(BE) },
+	{ CONDITION(NZ), CONDITION(Z) },
+	{ CONDITION(LE), CONDITION(NLE) },
+	{ CONDITION(NBE), CONDITION(BE) },
 };
 
 static void save_rax(struct emitter *emitter)

@@ -108,17 +108,15 @@ static u32 free_register(const struct registers *registers)
 static u32 evict(struct registers *registers)
 {
 	struct emitter *emitter = registers->emitter;
-	const struct node *victim = NULL;
-	u32 number;
+	const u32 candidates = registers->allocatable & ~registers->pinned;
+	u32 number = __builtin_ctz(candidates);
+	const struct node *victim;
 
-	FOR_LANES_IN (other, registers->allocatable & ~registers->pinned) {
-		const struct node *holder = registers->holders[other];
-
-		if (!victim || registers->next_uses[holder->id] > registers->next_uses[victim->id])
-			victim = holder;
+	FOR_LANES_IN (other, candidates) {
+		if (registers->next_uses[registers->holders[other]->id] > registers->next_uses[registers->holders[number]->id])
+			number = other;
 	}
-	number = registers->numbers[victim->id] -
-		 1; /* NOLINT(clang-analyzer-core.NullDereference) */
+	victim = registers->holders[number];
 	if (victim->varying && !memory_of(registers, victim).kind) {
 		emitter->places[victim->id] = frame_slot(emitter, registers->bytes);
 		EMIT(&emitter->as, VMOVUPS, emitter->places[victim->id], vector(registers, number));

@@ -106,7 +106,7 @@ static void predefine(struct spellings *known)
 	};
 
 	known->count = TOKEN_LAST_CHARACTER + 1;
-	for (const char *name = names; *name; name += strlen(name) + 1)
+	for (const char *name = names; name < names + sizeof(names) - 1; name += strlen(name) + 1)
 		intern(known, name, strlen(name));
 	for (size_t i = 0; i < ARRAY_SIZE(types); i++)
 		symbols[intern(known, types[i].name, strlen(types[i].name))] =
