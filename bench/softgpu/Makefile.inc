@@ -3,7 +3,7 @@ SOFTGPU_BENCH_FILES = bench/softgpu/device-O2 bench/softgpu/footprint-O2 bench/s
 CLEANFILES += $(SOFTGPU_BENCH_FILES) bench/softgpu/opencl
 EXTRA_DIST += bench/softgpu/constants.h bench/softgpu/device.hip bench/softgpu/footprint.hip \
 	bench/softgpu/host.c bench/softgpu/kernels.h bench/softgpu/opencl.c bench/softgpu/problems.h \
-	bench/softgpu/run
+	bench/softgpu/model.py bench/softgpu/programs bench/softgpu/run bench/softgpu/sort.hip
 
 $(SOFTGPU_BENCH_FILES) bench/softgpu/opencl: bench/softgpu/constants.h bench/softgpu/problems.h \
 	bench/measure.h

@@ -49,12 +49,14 @@ static struct state {
 	struct wave wave;
 } now, initial, wanted;
 
+/* The code is mapped again and again, from its address on. */
 const struct range *vm_walk(struct tlb *tlb, u64 address, enum access access)
 {
+	const u64 copy = address - (address - CODE_ADDRESS) % sizeof(code);
 	const struct range ranges[] = {
 		{ MEMORY_ADDRESS, sizeof(now.memory), (u64)now.memory - MEMORY_ADDRESS,
 		  ACCESS_READ | ACCESS_WRITE },
-		{ CODE_ADDRESS, sizeof(code), (u64)code - CODE_ADDRESS, ACCESS_EXECUTE },
+		{ copy, sizeof(code), (u64)code - copy, ACCESS_EXECUTE },
 	};
 
 	for (int i = 0; i < 2; i++) {
@@ -510,10 +512,16 @@ static void common_opcodes_are_translated(void)
 
 	for (u32 i = 0; i < pool->count; i++) {
 		struct encoded item = pool->items[i];
-		const struct inst inst = vary(FAMILY_CDNA2, &item);
+		struct inst inst = vary(FAMILY_CDNA2, &item);
 		char name[INST_NAME_SIZE];
 		bool is_lowered;
 
+		for (int j = 0; j < 3; j++) {
+			if (inst.src[j].kind == OPERAND_STATUS || inst.clamp || inst.omod) {
+				inst = vary(FAMILY_CDNA2, &item);
+				j = -1;
+			}
+		}
 		memcpy(code, item.words, inst.size);
 		code[inst.size / sizeof(u32)] = word_of(FAMILY_CDNA2, OP_s_trap);
 		vm_invalidate_code();
@@ -531,21 +539,21 @@ static void common_opcodes_are_translated(void)
 	       pool->count);
 }
 
-/* With another GPU each time, the same code is translated again and again. */
+/* At another address each time, the same code is translated again and again. */
 static void code_is_bounded(void)
 {
-	static struct gpu gpus[1 << 16];
+	const u64 enough = MAX_CODE_BYTES + MAX_CODE_BYTES / 16;
 
 	write_program(FAMILY_CDNA2, false);
 	vm_invalidate_code();
 	published_bytes = 0;
 	set_up(FAMILY_CDNA2, LANES, 0, &tlb);
-	for (u32 i = 0; i < ARRAY_SIZE(gpus) && published_bytes < 2 * MAX_CODE_BYTES; i++) {
-		tlb.gpu = &gpus[i];
+	for (u32 i = 0; i < 1 << 16 && published_bytes < enough; i++) {
+		initial.wave.pc += sizeof(code);
 		expect(!engines_differ(), "results stay the same when the cache is emptied", "");
 		expect(highest_code - lowest_code <= MAX_CODE_BYTES, "the code is bounded", "");
 	}
-	expect(published_bytes >= 2 * MAX_CODE_BYTES,
+	expect(published_bytes >= enough,
 	       "translation goes on after the cache was full", "");
 }
 

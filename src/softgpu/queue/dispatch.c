@@ -260,7 +260,8 @@ static enum group_state run_groups(struct dispatch *dispatch, struct interpreter
 	u64 spent = 0;
 
 	do {
-		const bool resumes = dispatch->parked && (dispatch->parked->head_start || !can_admit(dispatch));
+		const bool resumes =
+			dispatch->parked && (dispatch->parked->head_start || !can_admit(dispatch));
 		struct group *group = resumes ? unpark(dispatch) : admit(dispatch);
 		const u64 first = group->index;
 		u64 cost;

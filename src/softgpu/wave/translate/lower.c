@@ -18,7 +18,7 @@ struct lowerer {
 	struct outline *outline;
 	/* The first instruction that is not in the block yet, or NULL if it cannot be fetched. */
 	struct entry *entry;
-	/* The address of the first instruction that changes EXEC, or 0. */
+	/* The address of the instruction since which EXEC is not what it was at first, or 0. */
 	u64 exec_change;
 };
 
@@ -124,7 +124,9 @@ static enum lowering lower_instructions(struct lowerer *lowerer)
 
 		if (result != LOWERED)
 			return result;
-		if (!lowerer->exec_change && !block_keeps_exec(block))
+		if (block_keeps_exec(block))
+			lowerer->exec_change = 0;
+		else if (!lowerer->exec_change)
 			lowerer->exec_change = lowerer->entry->start;
 		advance(lowerer);
 		if (block->taken && !ir_is(block->taken, 0))

@@ -113,7 +113,8 @@ static u32 evict(struct registers *registers)
 	const struct node *victim;
 
 	FOR_LANES_IN (other, candidates) {
-		if (registers->next_uses[registers->holders[other]->id] > registers->next_uses[registers->holders[number]->id])
+		if (registers->next_uses[registers->holders[other]->id] >
+		    registers->next_uses[registers->holders[number]->id])
 			number = other;
 	}
 	victim = registers->holders[number];
