@@ -81,6 +81,23 @@ static long kib_for_engines(long counts[ROUNDS][HOLDINGS])
 	return 1024 * (engines < MOST_LATE_ENGINES ? engines : MOST_LATE_ENGINES);
 }
 
+/*
+ * A thread that runs far ahead of the GPU just once takes hundreds of signals, which then stay in the
+ * pool. A leak shows in every round, so the second half's largest step counts like its second largest.
+ */
+static long signals_for_one_burst(long counts[ROUNDS][HOLDINGS])
+{
+	long largest = 0, second = 0;
+
+	for (int round = ROUNDS / 2; round < ROUNDS; round++) {
+		const long step = counts[round][SIGNALS] - counts[round - 1][SIGNALS];
+
+		second = step > largest ? largest : step > second ? step : second;
+		largest = step > largest ? step : largest;
+	}
+	return largest - second;
+}
+
 /* Compares the peaks of the run's two halves. */
 static int count_growing(long counts[ROUNDS][HOLDINGS])
 {
@@ -98,7 +115,7 @@ static int count_growing(long counts[ROUNDS][HOLDINGS])
 		if (i == RESIDENT_KIB && getenv("SANITIZER_LIBRARY"))
 			continue;
 		if (peaks[1] >
-		    peaks[0] + holdings[i].slack + (i == HEAP_KIB ? kib_for_engines(counts) : 0)) {
+		    peaks[0] + holdings[i].slack + (i == HEAP_KIB ? kib_for_engines(counts) : 0) + (i == SIGNALS ? signals_for_one_burst(counts) : 0)) {
 			printf("%s grew from %ld to %ld\n", holdings[i].name, peaks[0], peaks[1]);
 			growing++;
 		}
