@@ -82,8 +82,9 @@ static long kib_for_engines(long counts[ROUNDS][HOLDINGS])
 }
 
 /*
- * A thread that runs far ahead of the GPU just once takes hundreds of signals, which then stay in the
- * pool. A leak shows in every round, so the second half's largest step counts like its second largest.
+ * A thread that runs far ahead of the GPU just once takes hundreds of signals, which then stay in
+ * the pool. A leak shows in every round, so the second half's largest step counts like its second
+ * largest.
  */
 static long signals_for_one_burst(long counts[ROUNDS][HOLDINGS])
 {
@@ -114,8 +115,9 @@ static int count_growing(long counts[ROUNDS][HOLDINGS])
 		/* A sanitizer's own records grow with the run. */
 		if (i == RESIDENT_KIB && getenv("SANITIZER_LIBRARY"))
 			continue;
-		if (peaks[1] >
-		    peaks[0] + holdings[i].slack + (i == HEAP_KIB ? kib_for_engines(counts) : 0) + (i == SIGNALS ? signals_for_one_burst(counts) : 0)) {
+		if (peaks[1] > peaks[0] + holdings[i].slack +
+				       (i == HEAP_KIB ? kib_for_engines(counts) : 0) +
+				       (i == SIGNALS ? signals_for_one_burst(counts) : 0)) {
 			printf("%s grew from %ld to %ld\n", holdings[i].name, peaks[0], peaks[1]);
 			growing++;
 		}

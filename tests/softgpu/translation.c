@@ -553,8 +553,7 @@ static void code_is_bounded(void)
 		expect(!engines_differ(), "results stay the same when the cache is emptied", "");
 		expect(highest_code - lowest_code <= MAX_CODE_BYTES, "the code is bounded", "");
 	}
-	expect(published_bytes >= enough,
-	       "translation goes on after the cache was full", "");
+	expect(published_bytes >= enough, "translation goes on after the cache was full", "");
 }
 
 static int check_limits(void)
