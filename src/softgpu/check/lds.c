@@ -344,6 +344,38 @@ static void compare_stores(const struct transfer *transfer, u64 lanes)
 	group_shadow->overwriting = 0;
 }
 
+/*
+ * The fast path for a store of whole dwords to one run of cells, which no other wave has touched in
+ * this phase. Returns false if it does not apply.
+ */
+INLINE bool store_run(const struct transfer *transfer, u64 lanes)
+{
+	const struct wave *wave = transfer->wave;
+	struct group_shadow *group_shadow = wave->shadow->group_shadow;
+	const u32 bytes = transfer->inst->opcode->bytes, start = transfer->address[0];
+	const u32 first = start / 4, end = first + wave->width * bytes / 4;
+	struct lds_cell own = cell_of(wave, transfer->inst);
+	u32 touched = 0;
+
+	if (lanes != wave->lanes || (start | bytes) % 4 ||
+	    LANES_WHERE(lane, wave->width, (u32)transfer->address[lane] != start + lane * bytes))
+		return false;
+#pragma omp simd reduction(| : touched)
+	for (size_t i = first; i < end; i++)
+		touched |= is_from_other_wave(group_shadow->writers[i].stamp, own.stamp) |
+			   is_from_other_wave(group_shadow->readers[i].stamp, own.stamp);
+	if (touched)
+		return false;
+	own.stamp |= STAMP_BYTES;
+#pragma omp simd
+	for (size_t i = first; i < end; i++) {
+		group_shadow->writers[i].stamp = own.stamp;
+		group_shadow->writers[i].pc = own.pc;
+		group_shadow->marks[i] = MARK_DEFINED;
+	}
+	return true;
+}
+
 INLINE void check_access(const struct transfer *transfer, u64 lanes)
 {
 	const struct inst *inst = transfer->inst;
@@ -370,6 +402,8 @@ INLINE void check_access(const struct transfer *transfer, u64 lanes)
 		stamp_deferred(group_shadow);
 		group_shadow->lds_written = true;
 		group_shadow->lds_defined &= clean;
+		if (clean && has(inst, STORES) && store_run(transfer, lanes))
+			return;
 		defined = check_cells(transfer, lanes, false, clean && has(inst, STORES), races);
 	} else if (races && group_shadow->lds_written) {
 		defined = check_cells(transfer, lanes, true, false, true);

@@ -20,6 +20,9 @@ enum {
 	 */
 	QUARANTINE = 4096,
 	NEAR_BYTES = 1 << 20,
+	/* An allocation of over 256 MiB is often a workspace that is sparsely used. */
+	FEWEST_HUGE_CELLS = 1 << 20,
+	MOST_HUGE_CELLS = 1 << 26,
 	RECENT_SPANS = 8
 };
 
@@ -151,6 +154,16 @@ static bool has_cells(enum femur_tool_memory kind, const char *name)
 	return kind != FEMUR_TOOL_KERNEL_HEAP;
 }
 
+/* A kernel that streams through memory would spend much of its time on faults of small pages. */
+static u64 *allocate_cells(u64 dwords)
+{
+	u64 *cells = host_allocate_small(dwords * sizeof(u64));
+
+	if (dwords >= FEWEST_HUGE_CELLS && dwords <= MOST_HUGE_CELLS)
+		madvise((void *)((u64)cells & -PAGE_SIZE), dwords * sizeof(u64), MADV_HUGEPAGE);
+	return cells;
+}
+
 struct region *region_create(u64 base, u64 size, enum femur_tool_memory kind, const char *name,
 			     bool padded)
 {
@@ -166,8 +179,8 @@ struct region *region_create(u64 base, u64 size, enum femur_tool_memory kind, co
 	region->origin = base - base % 4;
 	region->only_registration = padded && kind == FEMUR_TOOL_REGISTERED_MEMORY;
 	if (has_cells(kind, name)) {
-		region->writers = host_allocate_small(dwords * sizeof(u64));
-		region->readers = host_allocate_small(dwords * sizeof(u64));
+		region->writers = allocate_cells(dwords);
+		region->readers = allocate_cells(dwords);
 	}
 	if (has_marks(base, kind))
 		region->marks = host_allocate_small(dwords * sizeof(u16));
