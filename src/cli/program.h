@@ -3,9 +3,12 @@
 #define FEMUR_CLI_PROGRAM_H
 
 #include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 /* The command's own exit statuses, which are those of env(1). */
@@ -35,6 +38,23 @@ static inline const char *temporary_folder(void)
 	const char *folder = getenv("TMPDIR");
 
 	return folder && *folder ? folder : P_tmpdir;
+}
+
+/* Creates and maps a file of zeros, for the program to map too. Returns NULL with errno set. */
+static inline void *share_with_program(const char *folder, const char *name, size_t size)
+{
+	char path[PATH_MAX + NAME_MAX];
+	void *memory;
+	int file;
+
+	snprintf(path, sizeof(path), "%s/%s", folder, name);
+	file = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+	if (file < 0)
+		return NULL;
+	errno = posix_fallocate(file, 0, size);
+	memory = errno ? MAP_FAILED : mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+	close(file);
+	return memory == MAP_FAILED ? NULL : memory;
 }
 
 /* Replaces this process with the program, whose exit status and signals then need no passing on. */

@@ -69,21 +69,6 @@ static void start_polling(void)
 	pthread_sigmask(SIG_SETMASK, &before, NULL);
 }
 
-static bool create_totals(const char *folder)
-{
-	char path[PATH_MAX + sizeof(WIRE_TOTALS)];
-	int file;
-
-	snprintf(path, sizeof(path), "%s/" WIRE_TOTALS, folder);
-	file = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
-	if (file < 0)
-		return false;
-	errno = posix_fallocate(file, 0, sizeof(*totals));
-	totals = errno ? MAP_FAILED : mmap(NULL, sizeof(*totals), PROT_READ, MAP_SHARED, file, 0);
-	close(file);
-	return totals != MAP_FAILED;
-}
-
 /*
  * A framework that cuts its tensors from large blocks would hide their bounds and lifetimes. A
  * setting of the user's own is left as it is.
@@ -116,8 +101,9 @@ static bool prepare(const char *folder, bool leaks)
 	progress = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
 	snprintf(path, sizeof(path), "%s/" WIRE_REPORTS, folder);
 	reports = open(path, O_RDONLY | O_CREAT | O_CLOEXEC, 0600);
-	return reports >= 0 && progress >= 0 && create_totals(folder) &&
-	       turn_off_caching_allocators() && !setenv(FEMUR_CHECK_VARIABLE, folder, 1) &&
+	totals = share_with_program(folder, WIRE_TOTALS, sizeof(*totals));
+	return reports >= 0 && progress >= 0 && totals && turn_off_caching_allocators() &&
+	       !setenv(FEMUR_CHECK_VARIABLE, folder, 1) &&
 	       !setenv("HSA_DISABLE_FRAGMENT_ALLOCATOR", "1", 1) &&
 	       !setenv("HSA_SVM_GUARD_PAGES", "64", 1) && !unsetenv(SOFTGPU_ENV_STRICT) &&
 	       !unsetenv(SOFTGPU_ENV_NO_EXEC) &&

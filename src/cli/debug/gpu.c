@@ -1,13 +1,13 @@
 #include "gpu.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/socket.h>
 #include <sys/un.h>
 #include <unistd.h>
+
+#include "cli/program.h"
 
 struct debug_control *control;
 static int listener = -1, connection = -1;
@@ -32,18 +32,8 @@ int listen_in(const char *folder, const char *name, int type)
 
 bool gpu_open(const char *folder)
 {
-	char path[PATH_MAX + sizeof(DEBUG_CONTROL)];
-	int file;
-
-	snprintf(path, sizeof(path), "%s/" DEBUG_CONTROL, folder);
-	file = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
-	if (file < 0)
-		return false;
-	errno = posix_fallocate(file, 0, sizeof(*control));
-	control = errno ? MAP_FAILED
-			: mmap(NULL, sizeof(*control), PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
-	close(file);
-	if (control == MAP_FAILED)
+	control = share_with_program(folder, DEBUG_CONTROL, sizeof(*control));
+	if (!control)
 		return false;
 	control->last_id = DEBUG_NO_WAVE;
 	listener = listen_in(folder, DEBUG_SOCKET, SOCK_SEQPACKET | SOCK_NONBLOCK);
