@@ -72,10 +72,18 @@ $(softgpu_hip_programs): $(softgpu_test_headers) $(HIP_HARNESS)
 tests/softgpu/failures-O2: HIPFLAGS += $(HSA_LIBS)
 endif
 
-check_PROGRAMS += tests/softgpu/translation
+# These two are linked with objects of the software GPU, which take minutes to compile.
+softgpu_objects = $(filter $1,$(lib_femur_libfemur_softgpu_so_OBJECTS))
+wave_machine = $(call softgpu_objects,src/softgpu/wave/% \
+	$(addprefix src/softgpu/%-,config.o hooks.o host.o machine.o profile.o))
+dot_products = $(call softgpu_objects,%-dot.o %-dot_half.o %-element.o %-simd.o)
+check_PROGRAMS += tests/softgpu/half_products tests/softgpu/translation
+TESTS += tests/softgpu/half_products
+tests_softgpu_half_products_SOURCES = tests/softgpu/half_products.c
+tests_softgpu_half_products_CFLAGS = $(TEST_CFLAGS)
+tests_softgpu_half_products_LDADD = $(dot_products) -lm
+EXTRA_tests_softgpu_half_products_DEPENDENCIES = lib/femur/libfemur-softgpu.so
 tests_softgpu_translation_SOURCES = tests/softgpu/translation.c
 tests_softgpu_translation_CFLAGS = $(TEST_CFLAGS)
-wave_machine = $(filter src/softgpu/wave/% $(addprefix src/softgpu/%-,config.o hooks.o host.o \
-	machine.o profile.o),$(lib_femur_libfemur_softgpu_so_OBJECTS))
 tests_softgpu_translation_LDADD = $(wave_machine) $(lib_femur_libfemur_softgpu_so_LDADD)
 EXTRA_tests_softgpu_translation_DEPENDENCIES = lib/femur/libfemur-softgpu.so

@@ -24,6 +24,8 @@ lib_femur_libfemur_softgpu_so_SOURCES += \
 	src/softgpu/wave/decoder.h \
 	src/softgpu/wave/dot.c \
 	src/softgpu/wave/dot.h \
+	src/softgpu/wave/dot_half.c \
+	src/softgpu/wave/dot_half.h \
 	src/softgpu/wave/element.c \
 	src/softgpu/wave/element.h \
 	src/softgpu/wave/fast_memory.c \

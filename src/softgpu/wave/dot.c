@@ -1,7 +1,5 @@
 #include "dot.h"
 
-#define FOR_COLUMNS(j) _Pragma("omp simd") for (int j = 0; j < COLUMNS; j++)
-
 /* RDNA gives a NaN of its own if a factor is one. These are it, and its 16-bit forms widened. */
 #define FACTOR_NAN 0xffc00a3du
 #define FACTOR_NAN_F16 0xffc7a000u

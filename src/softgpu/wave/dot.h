@@ -16,6 +16,8 @@ enum {
 	COLUMNS = 16
 };
 
+#define FOR_COLUMNS(j) _Pragma("omp simd") for (int j = 0; j < COLUMNS; j++)
+
 /*
  * The hardware aligns a product by the sum of its factors' exponents. So each factor comes with its
  * binade: two to the power of its exponent, which for a denormal is the format's lowest.

@@ -4,7 +4,7 @@
  */
 #include "matrix.h"
 
-#include "dot.h"
+#include "dot_half.h"
 #include "units.h"
 #include "vreg.h"
 
@@ -47,6 +47,7 @@ struct input {
 	union {
 		floats plain[MAX_ELEMENTS];
 		struct factors narrow[MAX_ELEMENTS];
+		struct half_factors halves[MAX_ELEMENTS];
 	};
 };
 
@@ -236,11 +237,6 @@ INLINE void read_inputs(const struct wave *wave, const struct inst *inst, struct
 	}
 }
 
-/* Where 16 neighbouring lanes of a result find their row of A and their first column of B. */
-struct strip {
-	u32 a, b;
-};
-
 INLINE struct strip strip_of(const struct wave *wave, struct shape shape, u32 result, u32 group)
 {
 	if (shape.layout == MIRRORED)
@@ -423,6 +419,54 @@ INLINE void run_product(struct wave *wave, const struct inst *inst)
 }
 CLONE_HANDLER(run_product)
 
+/* Returns whether all elements are finite. */
+INLINE bool read_halves(const struct wave *wave, const struct inst *inst, int index, struct input *input,
+			const f32 **out_terms)
+{
+	const struct shape shape = shapes[inst->id];
+	bool finite = true;
+	const u32 *regs;
+	vreg spare[8];
+
+	input->element = ELEMENT_f16;
+	find_places(wave, input, shape, shape.depth);
+	regs = modified(wave, inst, index, input->count / 2, spare);
+	for (u32 i = 0; i < input->count; i++)
+		finite &= half_unpack(wave, &input->halves[i], regs + i / 2 * LANES, i % 2 * 16);
+	for (u32 k = 0; k < shape.depth; k++)
+		out_terms[k] = input->halves[input->places[k].row].values + input->places[k].lane;
+	return finite;
+}
+
+INLINE void run_product_of_halves(struct wave *wave, const struct inst *inst)
+{
+	const struct shape shape = shapes[inst->id];
+	const u32 width = wave->width, count = shape.size * shape.size * shape.blocks / width;
+	struct strip strips[MAX_RESULTS * LANES / COLUMNS], *strip = strips;
+	struct half_terms terms;
+	struct input a, b;
+	union {
+		vreg bits[MAX_RESULTS];
+		floats values[MAX_RESULTS];
+	} sums;
+
+	terms.count = shape.depth;
+	if (is_cdna3_or_4(wave->family) || !read_halves(wave, inst, 0, &a, terms.a) ||
+	    !read_halves(wave, inst, 1, &b, terms.b))
+		return SIBLING(run_product)(wave, inst);
+#pragma GCC unroll 1
+	for (u32 result = 0; result < count; result++) {
+		read_addend(wave, inst, shape, result, sums.bits[result]);
+		for (u32 group = 0; group < width / COLUMNS; group++)
+			*strip++ = strip_of(wave, shape, result, group);
+	}
+	if (!half_accumulate(wave, sums.values, count, strips, &terms))
+		return SIBLING(run_product)(wave, inst);
+	for (u32 result = 0; result < count; result++)
+		vreg_copy(wave->v[inst->dst + result], sums.bits[result], width);
+}
+CLONE_HANDLER(run_product_of_halves)
+
 INLINE void read_doubles(const struct wave *wave, const struct inst *inst, int index, u32 pair,
 			 f64 *to)
 {
@@ -476,5 +520,9 @@ CLONE_HANDLER(run_mfma_f64)
 /* All of them work on every lane, whatever EXEC says. */
 inst_handler *matrix_handler(const struct inst *inst)
 {
-	return shapes[inst->id].d == ELEMENT_f64 ? BEST(run_mfma_f64) : BEST(run_product);
+	const struct shape shape = shapes[inst->id];
+
+	if (shape.a == ELEMENT_f16 && shape.d == ELEMENT_f32 && shape.layout != SPARSE && shape.size != 4)
+		return BEST(run_product_of_halves);
+	return shape.d == ELEMENT_f64 ? BEST(run_mfma_f64) : BEST(run_product);
 }
