@@ -82,6 +82,7 @@ static struct group *make_resident(struct dispatch *dispatch, u64 index, u32 suc
 	dispatch->resident++;
 	group_assign(group, &dispatch->launch, index, slot);
 	group->successors = successors;
+	group->has_waited = false;
 	return group;
 }
 
@@ -159,7 +160,7 @@ void dispatch_submit(struct dispatch *dispatch)
 {
 	dispatch->stop.cause = STOP_NONE;
 	dispatch->group_count = launch_group_count(&dispatch->launch);
-	dispatch->groups_started = 0;
+	dispatch->groups_started = dispatch->vain_turns = 0;
 	dispatch->group_cost = SLICE;
 	dispatch->resident_limit = MIN(launch_occupancy(&dispatch->launch), MAX_RESIDENT_GROUPS);
 	if (dispatch->resident_cap)
@@ -204,20 +205,34 @@ static void park_batch(struct dispatch *dispatch, struct group *group)
 	}
 }
 
+/* Strict mode is there to mix the groups up, so it gives none a head start. */
 static void take_back(struct dispatch *dispatch, struct group *group, enum group_state state)
 {
+	const bool goes_on = state == GROUP_PREEMPTED && !dispatch->task;
+
 	if (state == GROUP_STOPPED)
 		abandon(dispatch, &group->stop);
-	/* Strict mode is there to mix the groups up. */
-	group->head_start = state == GROUP_PREEMPTED && !dispatch->task
-				    ? (group->head_start + SLICE) % MAX_HEAD_START
-				    : 0;
-	if (state == GROUP_DONE || dispatch->stop.cause != STOP_NONE)
+	group->head_start = goes_on ? (group->head_start + SLICE) % MAX_HEAD_START : 0;
+	if (state == GROUP_DONE || dispatch->stop.cause != STOP_NONE) {
+		dispatch->vain_turns = group->has_waited ? 0 : dispatch->vain_turns;
 		evict(dispatch, group);
-	else if (group->head_start)
+	} else if (group->head_start) {
 		park_in_front(dispatch, group);
-	else
+	} else {
+		dispatch->vain_turns++;
+		group->has_waited = true;
 		park_batch(dispatch, group);
+	}
+}
+
+/*
+ * While the groups that have waited come to their end, they go first. In a scan, each new group would
+ * only wait for them in its turn.
+ */
+static bool prefers_new_group(const struct dispatch *dispatch)
+{
+	return can_admit(dispatch) && !dispatch->parked->head_start &&
+	       (dispatch->task || dispatch->vain_turns > 2ull * dispatch->resident);
 }
 
 /* Returns whether there is enough work left to justify waking another worker. */
@@ -260,9 +275,7 @@ static enum group_state run_groups(struct dispatch *dispatch, struct interpreter
 	u64 spent = 0;
 
 	do {
-		const bool resumes =
-			dispatch->parked && (dispatch->parked->head_start || !can_admit(dispatch));
-		struct group *group = resumes ? unpark(dispatch) : admit(dispatch);
+		struct group *group = dispatch->parked && !prefers_new_group(dispatch) ? unpark(dispatch) : admit(dispatch);
 		const u64 first = group->index;
 		u64 cost;
 

@@ -29,6 +29,8 @@ struct dispatch {
 	u64 groups_started;
 	/* An estimate of the number of instructions that one group executes. */
 	u64 group_cost;
+	/* How often groups have given way since one that had done so came to its end. */
+	u64 vain_turns;
 	unsigned int resident;
 	unsigned int resident_limit;
 	u64 slots_taken[MAX_RESIDENT_GROUPS / 64];

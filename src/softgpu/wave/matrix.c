@@ -307,6 +307,53 @@ INLINE void add_plain(const struct product *product, struct strip strip, f32 *su
 	memcpy(sums, held, sizeof(held));
 }
 
+typedef f32 f32x8 __attribute__((vector_size(8 * sizeof(f32)), may_alias));
+
+#ifdef __x86_64__
+__attribute__((target(AVX2_FEATURES))) static inline void multiply_add_avx2(f32x8 *sums, f32 a, const f32 *b)
+{
+	*sums = _mm256_fmadd_ps(_mm256_set1_ps(a), _mm256_loadu_ps(b), *sums);
+}
+#endif
+
+/* Compilers keep the sums in registers only if they are told the instruction. */
+INLINE void multiply_add(f32x8 *sums, f32 a, const f32 *b)
+{
+#ifdef __x86_64__
+	if (IN_FAST_CLONE)
+		return multiply_add_avx2(sums, a, b);
+#endif
+	for (int j = 0; j < 8; j++)
+		(*sums)[j] = fmaf(a, b[j], (*sums)[j]);
+}
+
+/*
+ * Does for all strips of one register of a dense product what add_plain does, so that the host has
+ * independent sums to work on. A strip's place is the sum of its register's and its group's.
+ */
+INLINE void add_dense(const struct product *product, struct strip of_register, const struct strip *of_groups,
+		      f32 *sums, int groups)
+{
+	f32x8 held[LANES / 8];
+
+#pragma GCC unroll 8
+	for (int i = 0; i < 2 * groups; i++)
+		held[i] = ((f32x8 *)sums)[i];
+#pragma GCC unroll 1
+	for (u32 k = 0; k < product->terms; k++) {
+		const struct place of_a = product->a.places[k], of_b = product->b.places[k];
+		const f32 *a = product->a.plain[of_a.row] + of_a.lane + of_register.a;
+		const f32 *b = product->b.plain[of_b.row] + of_b.lane + of_register.b;
+
+#pragma GCC unroll 8
+		for (int i = 0; i < 2 * groups; i++)
+			multiply_add(&held[i], a[of_groups[i / 2].a], b + of_groups[i / 2].b + i % 2 * 8);
+	}
+#pragma GCC unroll 8
+	for (int i = 0; i < 2 * groups; i++)
+		((f32x8 *)sums)[i] = held[i];
+}
+
 /* With CLAMP, RDNA 3 saturates after each 16 bits of factors, and RDNA 4 after each half of them.
  */
 static void add_saturating(const struct product *product, struct strip strip, u32 *totals)
@@ -365,7 +412,8 @@ INLINE void write_result(struct wave *wave, const struct inst *inst, struct shap
 	u32 *to = wave->v[inst->dst + place.reg];
 
 	if (shape.d == ELEMENT_f32) {
-		memcpy(to, sums, width * sizeof(u32));
+		FOR_WAVE_LANES (lane, width)
+			to[lane] = bits_of_f32(sums[lane]);
 	} else if (shape.d == ELEMENT_i32) {
 		FOR_WAVE_LANES (lane, width)
 			to[lane] = addends[lane] + (i32)sums[lane];
@@ -383,21 +431,33 @@ INLINE void run_product(struct wave *wave, const struct inst *inst)
 	struct product product;
 	vreg addends[MAX_RESULTS];
 	floats sums[MAX_RESULTS];
+	struct strip of_groups[LANES / COLUMNS];
+	bool is_dense;
+	u32 groups;
 
 	read_inputs(wave, inst, &product);
+	is_dense = !product.narrow && shape.size != 4 && shape.layout != SPARSE && !inst->clamp;
+	groups = is_dense ? 0 : width / COLUMNS;
+	for (u32 group = 0; group < ARRAY_SIZE(of_groups); group++)
+		of_groups[group] = strip_of(wave, shape, 0, group);
 #pragma GCC unroll 1
 	for (u32 result = 0; result < count; result++) {
 		read_addend(wave, inst, shape, result, addends[result]);
 		if (shape.d == ELEMENT_f32) {
-			memcpy(sums[result], addends[result], sizeof(floats));
+			FOR_WAVE_LANES (lane, width)
+				sums[result][lane] = as_f32(addends[result][lane]);
 		} else {
 			FOR_WAVE_LANES (lane, width)
 				sums[result][lane] =
 					pick_f32(shape.d == ELEMENT_i32, 0,
 						 sum_from_bits(addends[result][lane], shape.d));
 		}
+		if (is_dense && width == LANES)
+			add_dense(&product, strip_of(wave, shape, result, 0), of_groups, sums[result], 4);
+		else if (is_dense)
+			add_dense(&product, strip_of(wave, shape, result, 0), of_groups, sums[result], 2);
 #pragma GCC unroll 1
-		for (u32 group = 0; group < width / COLUMNS; group++) {
+		for (u32 group = 0; group < groups; group++) {
 			const struct strip strip = strip_of(wave, shape, result, group);
 			f32 *to = sums[result] + group * COLUMNS;
 
@@ -420,8 +480,8 @@ INLINE void run_product(struct wave *wave, const struct inst *inst)
 CLONE_HANDLER(run_product)
 
 /* Returns whether all elements are finite. */
-INLINE bool read_halves(const struct wave *wave, const struct inst *inst, int index, struct input *input,
-			const f32 **out_terms)
+INLINE bool read_halves(const struct wave *wave, const struct inst *inst, int index,
+			struct input *input, const f32 **out_terms)
 {
 	const struct shape shape = shapes[inst->id];
 	bool finite = true;
@@ -522,7 +582,8 @@ inst_handler *matrix_handler(const struct inst *inst)
 {
 	const struct shape shape = shapes[inst->id];
 
-	if (shape.a == ELEMENT_f16 && shape.d == ELEMENT_f32 && shape.layout != SPARSE && shape.size != 4)
+	if (shape.a == ELEMENT_f16 && shape.d == ELEMENT_f32 && shape.layout != SPARSE &&
+	    shape.size != 4)
 		return BEST(run_product_of_halves);
 	return shape.d == ELEMENT_f64 ? BEST(run_mfma_f64) : BEST(run_product);
 }
