@@ -398,7 +398,7 @@ static void run(struct code_cache *cache, bool translates)
 {
 	machine.translation = translates ? TRANSLATE_ALWAYS : TRANSLATE_NEVER;
 	copy_state(&now, &initial);
-	code_refresh(cache);
+	code_refresh(cache, NULL, now.wave.width);
 	code_run(cache, &now.wave, 2 * INSTRUCTIONS);
 }
 

@@ -3,17 +3,26 @@
 #include "softgpu/host.h"
 #include "translate/translator.h"
 
-void code_refresh(struct code_cache *cache)
+static void forget_sites(struct code_cache *cache)
+{
+	memset(cache->recent, 0, sizeof(cache->recent));
+}
+
+void code_refresh(struct code_cache *cache, const struct gpu *gpu, u32 width)
 {
 	const u64 epoch = vm_code_epoch();
 
-	cache->recent = NULL;
 	if (!cache->decoded)
 		cache->decoded = host_allocate_small(sizeof(*cache->decoded));
+	if (gpu != cache->gpu || width != cache->width)
+		forget_sites(cache);
+	cache->gpu = gpu;
+	cache->width = width;
 	if (epoch == cache->epoch && !decoded_is_full(cache->decoded) &&
 	    !(cache->translator && translator_is_full(cache->translator)))
 		return;
 	cache->epoch = epoch;
+	forget_sites(cache);
 	decoded_clear(cache->decoded);
 	if (cache->translator)
 		translator_clear(cache->translator);
@@ -121,45 +130,39 @@ static bool is_hot(struct entry *entry)
 	return entry->heat == HOT;
 }
 
-/* Returns what is left of the budget. The entry is NULL if it cannot be fetched. */
-static __attribute__((noinline)) i64 run_from(struct code_cache *cache, struct wave *wave,
-					      struct entry *entry, bool interprets_first,
-					      i64 budget)
+/* Takes and returns what translator_run does. */
+static struct entry *run_translated(struct code_cache *cache, struct wave *wave, struct entry *entry,
+				    bool has_failed, i64 *budget)
 {
-	for (; entry; interprets_first = false) {
-		if (!interprets_first && is_hot(entry) && may_translate(wave)) {
-			if (!cache->translator)
-				cache->translator = translator_create();
-			entry = translator_run(cache->translator, cache->decoded, wave, entry,
-					       &budget);
-		}
+	if (!cache->translator)
+		cache->translator = translator_create();
+	entry = translator_run(cache->translator, cache->decoded, wave, entry, has_failed, budget);
+	cache->gate = translator_gate(cache->translator);
+	if (!cache->gate.function)
+		forget_sites(cache);
+	return entry;
+}
+
+i64 code_go_on(struct code_cache *cache, struct wave *wave, u64 result, i64 budget)
+{
+	struct entry *entry = result ? site_in(result)->entry : decoded_at(cache->decoded, wave, wave->pc);
+	bool has_failed = result & GUARD_FAILED;
+
+	if (result)
+		wave->pc = entry->start;
+	else if (entry && entry->site && cache->gate.function)
+		*code_recent(cache, wave->pc) = (struct recent_site){ wave->pc, entry->site };
+	if (budget <= 0)
+		return budget;
+	for (; entry; has_failed = false) {
+		if (is_hot(entry) && may_translate(wave))
+			entry = run_translated(cache, wave, entry, has_failed, &budget);
 		if (entry)
 			entry = interpret(wave, entry, &budget);
 		if (wave->state != WAVE_RUNNING || (budget <= 0 && (!entry || entry->weight)))
 			return budget;
-		entry = entry ? successor(cache->decoded, wave, entry)
-			      : decoded_at(cache->decoded, wave, wave->pc);
+		entry = entry ? successor(cache->decoded, wave, entry) : decoded_at(cache->decoded, wave, wave->pc);
 	}
 	wave_fault(wave);
 	return budget;
-}
-
-/* Most waves run translated code from one barrier to the next, and for those little more is done.
- */
-u32 code_run(struct code_cache *cache, struct wave *wave, u32 limit)
-{
-	struct entry *entry = cache->recent;
-	i64 budget = limit;
-
-	if (!entry || entry->start != wave->pc)
-		entry = cache->recent = decoded_at(cache->decoded, wave, wave->pc);
-	if (!entry || !entry->site || flag(wave->mode, MODE_SKIPS_VECTORS))
-		return limit - run_from(cache, wave, entry, false, budget);
-	entry = translator_run(cache->translator, cache->decoded, wave, entry, &budget);
-	if (entry)
-		budget = run_from(cache, wave, entry, true, budget);
-	else if (wave->state == WAVE_RUNNING && budget > 0)
-		budget = run_from(cache, wave, decoded_at(cache->decoded, wave, wave->pc), false,
-				  budget);
-	return limit - budget;
 }

@@ -138,8 +138,25 @@ INLINE f32 two_to_the(f32 power)
 
 #pragma GCC unroll 9
 	for (int term = 9; term; term--)
-		sum = 1 + x * (1.0 / term) * sum;
+		sum = fma(x * (1.0 / term), sum, 1);
 	return pick_f32(power != power, power + power, sum * power_of_two_f64(whole));
+}
+
+/* Computes log2 from the series of the inverse hyperbolic tangent. The value is not denormal. */
+INLINE f32 logarithm(f32 value)
+{
+	const u32 bits = bits_of_f32(value);
+	const i32 exponent = (i32)(bits - bits_of_f32(M_SQRT1_2)) >> 23;
+	const f64 near_one = as_f32(bits - ((u32)exponent << 23));
+	const f64 x = (near_one - 1) / (near_one + 1);
+	f64 sum = 0;
+	f32 result;
+
+#pragma GCC unroll 8
+	for (int term = 15; term > 0; term -= 2)
+		sum = fma(x * x, sum, 2 / M_LN2 / term);
+	result = pick_f32(value < INFINITY, fma(x, sum, exponent), quiet_f32(value));
+	return pick_f32(value < 0, -NAN, pick_f32(value == 0, -INFINITY, result));
 }
 
 /* The argument is in revolutions, so the period is 1. */

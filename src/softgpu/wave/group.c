@@ -83,11 +83,12 @@ static bool start_waves(struct group *group, struct interpreter *interpreter)
  * Opens the barrier if every wave has come to it, and returns whether it did. A barrier waits only
  * for the waves that have not ended (the ISA, S_BARRIER).
  */
-static bool try_barrier(struct group *group)
+static bool try_barrier(struct group *group, u32 states)
 {
+	const bool all_came = !(states & ~(1u << WAVE_AT_BARRIER | 1u << WAVE_ENDED));
 	struct barrier *barrier = &group->barrier;
 
-	for (u32 i = 0; i < group->wave_count; i++) {
+	for (u32 i = 0; i < group->wave_count && !all_came; i++) {
 		const enum wave_state state = group->waves[i].state;
 
 		if (state != WAVE_AT_BARRIER && state != WAVE_ENDED && !flag(barrier->signalled, i))
@@ -108,21 +109,21 @@ static bool try_barrier(struct group *group)
 /* Runs each wave for one quantum, and returns the set of their states as a bit mask. */
 static u32 run_round(struct group *group, struct interpreter *interpreter, u64 *spent)
 {
-	u64 before = *spent;
-	u32 states = 0;
+	const ptrdiff_t step = group->backwards ? -1 : 1;
+	struct wave *wave = &group->waves[group->backwards ? group->wave_count - 1 : 0];
+	u32 states = 0, instructions_run = 0;
 
-	for (u32 i = 0; i < group->wave_count && !flag(states, WAVE_STOPPED); i++) {
-		struct wave *wave = &group->waves[group->backwards ? group->wave_count - 1 - i : i];
-
+	for (u32 left = group->wave_count; left && !flag(states, WAVE_STOPPED); left--, wave += step) {
 		if (wave->state != WAVE_AT_BARRIER && wave->state != WAVE_ENDED) {
 			wave->state = WAVE_RUNNING;
 			wave->tlb = &interpreter->tlb;
-			*spent += hooks.run_wave ? hooks.run_wave(interpreter, wave)
+			instructions_run += hooks.run_wave ? hooks.run_wave(interpreter, wave)
 						 : code_run(&interpreter->code, wave, QUANTUM);
 		}
 		states |= 1u << wave->state;
 	}
-	count(interpreter, *spent - before);
+	*spent += instructions_run;
+	count(interpreter, instructions_run);
 	return states;
 }
 
@@ -140,7 +141,7 @@ static bool seems_to_wait(struct group *group, u64 spent)
 enum group_state group_run(struct group *group, struct interpreter *interpreter, u64 budget,
 			   u64 *spent)
 {
-	code_refresh(&interpreter->code);
+	code_refresh(&interpreter->code, group->launch->gpu, launch_wave_size(group->launch));
 	*spent = 0;
 	if (!group->wave_count && !start_waves(group, interpreter))
 		return GROUP_STOPPED;
@@ -150,7 +151,7 @@ enum group_state group_run(struct group *group, struct interpreter *interpreter,
 
 		if (flag(states, WAVE_STOPPED))
 			return GROUP_STOPPED;
-		if ((flag(states, WAVE_AT_BARRIER) && try_barrier(group)) ||
+		if ((flag(states, WAVE_AT_BARRIER) && try_barrier(group, states)) ||
 		    flag(states, WAVE_RUNNING))
 			continue;
 		if (flag(states, WAVE_ASLEEP))

@@ -20,7 +20,8 @@ u32 emit_gate(struct assembler *as)
 	EMIT(as, MOV, R64(WAVE_POINTER), R64(RDI));
 	EMIT(as, MOV, R64(DATA_POINTER), R64(RSI));
 	EMIT(as, MOV, R64(BUDGET), x86_memory(RCX, 0, sizeof(i64)));
-	EMIT(as, JMP, R64(RDX));
+	EMIT(as, MOV, R64(RAX), R64(RDX));
+	EMIT(as, JMP, R64(R8));
 
 	way_back = as->size;
 	for (size_t i = ARRAY_SIZE(saved); i--;) {

@@ -172,33 +172,29 @@ static bool has_block(struct translator *translator, struct decoded_cache *decod
 		 translate(translator, decoded, wave, entry)));
 }
 
-/* Returns whether the block has been made anew. */
-static __attribute__((noinline)) bool adapt(struct translator *translator,
-					    struct decoded_cache *decoded, const struct wave *wave,
-					    struct site *site)
+struct gate translator_gate(const struct translator *translator)
 {
-	return fails_often(site, wave_activity(wave)) &&
-	       translate(translator, decoded, wave, site->entry);
+	return (struct gate){ translator->is_refused ? NULL : translator->gate, translator->arena.data };
 }
 
 struct entry *translator_run(struct translator *translator, struct decoded_cache *decoded,
-			     struct wave *wave, struct entry *entry, i64 *budget)
+			     struct wave *wave, struct entry *entry, bool has_failed, i64 *budget)
 {
-	while (has_block(translator, decoded, wave, entry)) {
-		const u64 result = translator->gate(wave, translator->arena.data,
-						    entry->site->code[wave_activity(wave)], budget);
-		struct site *site = (struct site *)(result & ~GUARD_FAILED);
+	for (;;) {
+		struct gate gate;
+		u64 result;
 
-		if (!site)
+		if (has_failed ? !fails_often(entry->site, wave_activity(wave)) || !translate(translator, decoded, wave, entry)
+			       : !has_block(translator, decoded, wave, entry))
+			return entry;
+		gate = translator_gate(translator);
+		result = gate_enter(&gate, wave, entry->site, budget);
+		if (!result)
 			return NULL;
-		entry = site->entry;
+		entry = site_in(result)->entry;
+		has_failed = result & GUARD_FAILED;
 		wave->pc = entry->start;
-		if (result & GUARD_FAILED) {
-			if (!adapt(translator, decoded, wave, site))
-				break;
-		} else if (*budget <= 0) {
+		if (!has_failed && *budget <= 0)
 			return NULL;
-		}
 	}
-	return entry;
 }
