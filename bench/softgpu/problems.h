@@ -29,7 +29,7 @@
 	X("Option prices", price, float, 1 << 19, 1 << 19, 1 << 19, 1 << 19, 1)
 
 enum {
-	REPEATS = 7
+	REPEATS = 5
 };
 
 /* Integers get random bits, and the others a value above 0 and below 1. */
