@@ -20,7 +20,8 @@ static u32 draw_half(u32 spread)
 
 static f32 draw_sum(u32 spread)
 {
-	return lrand48() % 4 ? ldexpf(mrand48() >> lrand48() % 32, lrand48() % (4 * spread) - 2 * spread - 16)
+	return lrand48() % 4 ? ldexpf(mrand48() >> lrand48() % 32,
+				      lrand48() % (4 * spread) - 2 * spread - 16)
 			     : as_f32(lrand48() % 2 << 31);
 }
 
@@ -52,15 +53,18 @@ static int compare(const struct wave *wave)
 		for (u32 i = 0; i < DEPTH * COLUMNS; i++) {
 			const u32 k = i / COLUMNS, j = i % COLUMNS;
 
-			products[k].values[j] = factors[0][k].values[strip->a] * factors[1][k].values[strip->b + j];
-			products[k].binades[j] = factors[0][k].binades[strip->a] * factors[1][k].binades[strip->b + j];
+			products[k].values[j] =
+				factors[0][k].values[strip->a] * factors[1][k].values[strip->b + j];
+			products[k].binades[j] = factors[0][k].binades[strip->a] *
+						 factors[1][k].binades[strip->b + j];
 		}
 		dot_accumulate(wave, wanted + strip->b, products, DEPTH, ELEMENT_f16, ELEMENT_f32);
 	}
 	for (u32 lane = 0; lane < wave->width; lane++) {
 		if (bits_of_f32(sums[0][lane]) == bits_of_f32(wanted[lane]))
 			continue;
-		printf("family %d gives %a, and not %a\n", wave->family, sums[0][lane], wanted[lane]);
+		printf("family %d gives %a, and not %a\n", wave->family, sums[0][lane],
+		       wanted[lane]);
 		exit(1);
 	}
 	return 1;

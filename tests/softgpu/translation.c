@@ -94,7 +94,7 @@ void event_interrupt(u32 id)
 
 static bool refuses_code;
 static u64 published_bytes;
-static u8 *lowest_code, *highest_code;
+static u64 lowest_code, highest_code;
 
 int mprotect(void *start, size_t size, int protection)
 {
@@ -103,10 +103,11 @@ int mprotect(void *start, size_t size, int protection)
 	if (protection & PROT_EXEC) {
 		if (refuses_code)
 			return -1;
-		published_bytes += (u8 *)start + size - MAX(highest_code, (u8 *)start);
-		lowest_code =
-			(u8 *)start < highest_code - 4096 || !lowest_code ? start : lowest_code;
-		highest_code = (u8 *)start + size;
+		/* Once the cache has been emptied, its code begins anew. */
+		if ((u64)start + PAGE_SIZE < highest_code || (u64)start > highest_code + PAGE_SIZE)
+			lowest_code = highest_code = (u64)start;
+		published_bytes += (u64)start + size - highest_code;
+		highest_code = (u64)start + size;
 	}
 	return syscall(SYS_mprotect, start, size, protection);
 }
@@ -568,6 +569,13 @@ static int check_limits(void)
 	return 0;
 }
 
+/* The leak checker cannot see what only the translator's mapping points to. */
+static void empty_cache(void)
+{
+	vm_invalidate_code();
+	code_refresh(&translated, NULL, LANES);
+}
+
 int main(int argc, char **argv)
 {
 	const u32 first = argc == 3 ? atoi(argv[1]) : 0, count = argc == 3 ? atoi(argv[2]) : 0;
@@ -576,6 +584,7 @@ int main(int argc, char **argv)
 	simd_detect();
 	if (!simd_lanes())
 		return 77;
+	atexit(empty_cache);
 	if (argc != 3)
 		return check_limits();
 	for (int family = 0; family < FAMILY_COUNT; family++)

@@ -226,8 +226,8 @@ static void take_back(struct dispatch *dispatch, struct group *group, enum group
 }
 
 /*
- * While the groups that have waited come to their end, they go first. In a scan, each new group would
- * only wait for them in its turn.
+ * While the groups that have waited come to their end, they go first. In a scan, each new group
+ * would only wait for them in its turn.
  */
 static bool prefers_new_group(const struct dispatch *dispatch)
 {
@@ -275,7 +275,9 @@ static enum group_state run_groups(struct dispatch *dispatch, struct interpreter
 	u64 spent = 0;
 
 	do {
-		struct group *group = dispatch->parked && !prefers_new_group(dispatch) ? unpark(dispatch) : admit(dispatch);
+		struct group *group = dispatch->parked && !prefers_new_group(dispatch)
+					      ? unpark(dispatch)
+					      : admit(dispatch);
 		const u64 first = group->index;
 		u64 cost;
 

@@ -131,8 +131,8 @@ static bool is_hot(struct entry *entry)
 }
 
 /* Takes and returns what translator_run does. */
-static struct entry *run_translated(struct code_cache *cache, struct wave *wave, struct entry *entry,
-				    bool has_failed, i64 *budget)
+static struct entry *run_translated(struct code_cache *cache, struct wave *wave,
+				    struct entry *entry, bool has_failed, i64 *budget)
 {
 	if (!cache->translator)
 		cache->translator = translator_create();
@@ -145,7 +145,8 @@ static struct entry *run_translated(struct code_cache *cache, struct wave *wave,
 
 i64 code_go_on(struct code_cache *cache, struct wave *wave, u64 result, i64 budget)
 {
-	struct entry *entry = result ? site_in(result)->entry : decoded_at(cache->decoded, wave, wave->pc);
+	struct entry *entry =
+		result ? site_in(result)->entry : decoded_at(cache->decoded, wave, wave->pc);
 	bool has_failed = result & GUARD_FAILED;
 
 	if (result)
@@ -161,7 +162,8 @@ i64 code_go_on(struct code_cache *cache, struct wave *wave, u64 result, i64 budg
 			entry = interpret(wave, entry, &budget);
 		if (wave->state != WAVE_RUNNING || (budget <= 0 && (!entry || entry->weight)))
 			return budget;
-		entry = entry ? successor(cache->decoded, wave, entry) : decoded_at(cache->decoded, wave, wave->pc);
+		entry = entry ? successor(cache->decoded, wave, entry)
+			      : decoded_at(cache->decoded, wave, wave->pc);
 	}
 	wave_fault(wave);
 	return budget;

@@ -50,7 +50,8 @@ INLINE u32 code_run(struct code_cache *cache, struct wave *wave, u32 limit)
 
 	if (recent->pc == wave->pc && recent->site && !flag(wave->mode, MODE_SKIPS_VECTORS))
 		result = gate_enter(&cache->gate, wave, recent->site, &budget);
-	return limit - (wave->state == WAVE_RUNNING ? code_go_on(cache, wave, result, budget) : budget);
+	return limit -
+	       (wave->state == WAVE_RUNNING ? code_go_on(cache, wave, result, budget) : budget);
 }
 
 #endif

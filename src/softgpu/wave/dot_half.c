@@ -20,13 +20,15 @@ INLINE bool unpack(const struct wave *wave, struct half_factors *to, const u32 *
 			const u32 value = bits_of_f32(from_half(half)) & (nonzero | 1u << 31);
 
 			to->values[lane] = as_f32(value);
-			to->binades[lane] = as_f32(MAX(value & EXPONENT_BITS, bits_of_f32(HALF_MIN)) & nonzero);
+			to->binades[lane] =
+				as_f32(MAX(value & EXPONENT_BITS, bits_of_f32(HALF_MIN)) & nonzero);
 			infinite |= (half & HALF_INFINITY) == HALF_INFINITY;
 		}
 	}
 	return !infinite;
 }
-CLONE_ALL(bool, return, unpack, (const struct wave *wave, struct half_factors *to, const u32 *from, u32 shift),
+CLONE_ALL(bool, return, unpack,
+	  (const struct wave *wave, struct half_factors *to, const u32 *from, u32 shift),
 	  (wave, to, from, shift))
 
 bool half_unpack(const struct wave *wave, struct half_factors *to, const u32 *from, u32 shift)
@@ -45,7 +47,8 @@ INLINE f32 term(const struct step *step, int k, int j)
 	return step->a[k] * step->b[k][j];
 }
 
-/* Powers of two are handled as their bits. This is the unit 24 bits below a pair's larger binade. */
+/* Powers of two are handled as their bits. This is the unit 24 bits below a pair's larger binade.
+ */
 INLINE i32 unit_of_pair(const struct step *step, int k, int j)
 {
 	const i32 first = bits_of_f32(step->a_binades[k] * (step->b[k] + LANES)[j]);
@@ -67,7 +70,9 @@ INLINE f32 inverse(i32 unit)
 INLINE void step_as_cdna2(f32 *sums, const struct step *step)
 {
 	FOR_COLUMNS (j)
-		sums[j] = sums[j] + 0 + ((term(step, 0, j) + term(step, 1, j)) + (term(step, 2, j) + term(step, 3, j)));
+		sums[j] = sums[j] + 0 +
+			  ((term(step, 0, j) + term(step, 1, j)) +
+			   (term(step, 2, j) + term(step, 3, j)));
 }
 
 INLINE void step_as_rdna3(f32 *sums, const struct step *step)
@@ -77,7 +82,8 @@ INLINE void step_as_rdna3(f32 *sums, const struct step *step)
 		const i32 unit = unit_with_sum(unit_of_pair(step, 0, j), sums[j]);
 		const f32 scale = as_f32(bits_of_f32(inverse(unit)) | sign);
 		const f32 first = term(step, 0, j) * scale, second = term(step, 1, j) * scale;
-		const i32 units = (i32)(sums[j] * scale) + (i32)first + (i32)second + ((i32)bits_of_f32(first) >> 31) +
+		const i32 units = (i32)(sums[j] * scale) + (i32)first + (i32)second +
+				  ((i32)bits_of_f32(first) >> 31) +
 				  ((i32)bits_of_f32(second) >> 31);
 
 		sums[j] = (f32)(unit == LEAST_UNIT ? 0 : units) * as_f32(unit | sign) + 0;
@@ -87,7 +93,8 @@ INLINE void step_as_rdna3(f32 *sums, const struct step *step)
 /* Floors a pair of products to its own unit, and their sum to a coarser one. */
 INLINE i32 floor_pair(const struct step *step, int k, int j, i32 own, i32 unit)
 {
-	const i32 units = (i32)floorf(term(step, k, j) * inverse(own)) + (i32)floorf(term(step, k + 1, j) * inverse(own));
+	const i32 units = (i32)floorf(term(step, k, j) * inverse(own)) +
+			  (i32)floorf(term(step, k + 1, j) * inverse(own));
 
 	return units >> MIN((unit - own) >> 23, 31);
 }
@@ -98,7 +105,8 @@ INLINE void step_as_rdna4(f32 *sums, const struct step *step)
 		const i32 first = unit_of_pair(step, 0, j), second = unit_of_pair(step, 2, j);
 		const i32 unit = unit_with_sum(MAX(first, second), sums[j]);
 		const f32 own = sums[j] * inverse(unit);
-		const i32 units = floor_pair(step, 0, j, first, unit) + floor_pair(step, 2, j, second, unit) +
+		const i32 units = floor_pair(step, 0, j, first, unit) +
+				  floor_pair(step, 2, j, second, unit) +
 				  (i32)floorf(pick_f32(fabsf(own) < 1, 0, own));
 
 		sums[j] = (f32)units * as_f32(unit);
@@ -116,7 +124,8 @@ INLINE void add_all(f32 (*sums)[LANES], u32 results, u32 width, const struct str
 
 		for (u32 result = 0; result < results; result++) {
 #pragma GCC unroll 1
-			for (f32 *to = sums[result]; to < sums[result] + width; to += COLUMNS, strip++) {
+			for (f32 *to = sums[result]; to < sums[result] + width;
+			     to += COLUMNS, strip++) {
 				struct step step;
 
 				for (u32 i = 0; i < length; i++) {
@@ -135,10 +144,11 @@ INLINE void add_all(f32 (*sums)[LANES], u32 results, u32 width, const struct str
 	}
 }
 
-INLINE bool accumulate(const struct wave *wave, f32 (*sums)[LANES], u32 results, const struct strip *strips,
-		       const struct half_terms *terms)
+INLINE bool accumulate(const struct wave *wave, f32 (*sums)[LANES], u32 results,
+		       const struct strip *strips, const struct half_terms *terms)
 {
-	const u32 lowest = bits_of_f32(0x1p-64f), highest = bits_of_f32(0x1p64f), width = wave->width;
+	const u32 lowest = bits_of_f32(0x1p-64f), highest = bits_of_f32(0x1p64f),
+		  width = wave->width;
 	u32 extreme = 0;
 
 	for (u32 result = 0; result < results; result++) {
@@ -164,8 +174,8 @@ CLONE_ALL(bool, return, accumulate,
 	   const struct half_terms *terms),
 	  (wave, sums, results, strips, terms))
 
-bool half_accumulate(const struct wave *wave, f32 (*sums)[LANES], u32 results, const struct strip *strips,
-		     const struct half_terms *terms)
+bool half_accumulate(const struct wave *wave, f32 (*sums)[LANES], u32 results,
+		     const struct strip *strips, const struct half_terms *terms)
 {
 	return BEST(accumulate)(wave, sums, results, strips, terms);
 }

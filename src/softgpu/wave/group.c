@@ -113,12 +113,14 @@ static u32 run_round(struct group *group, struct interpreter *interpreter, u64 *
 	struct wave *wave = &group->waves[group->backwards ? group->wave_count - 1 : 0];
 	u32 states = 0, instructions_run = 0;
 
-	for (u32 left = group->wave_count; left && !flag(states, WAVE_STOPPED); left--, wave += step) {
+	for (u32 left = group->wave_count; left && !flag(states, WAVE_STOPPED);
+	     left--, wave += step) {
 		if (wave->state != WAVE_AT_BARRIER && wave->state != WAVE_ENDED) {
 			wave->state = WAVE_RUNNING;
 			wave->tlb = &interpreter->tlb;
-			instructions_run += hooks.run_wave ? hooks.run_wave(interpreter, wave)
-						 : code_run(&interpreter->code, wave, QUANTUM);
+			instructions_run += hooks.run_wave
+						    ? hooks.run_wave(interpreter, wave)
+						    : code_run(&interpreter->code, wave, QUANTUM);
 		}
 		states |= 1u << wave->state;
 	}

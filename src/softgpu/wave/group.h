@@ -29,7 +29,8 @@ struct group {
 	bool backwards;
 	/* Whether the placement and the waves are still those of the grid's previous group. */
 	bool follows;
-	/* The scheduler notes here how long it has run without giving way, and whether it ever has. */
+	/* The scheduler notes here how long it has run without giving way, and whether it ever has.
+	 */
 	u64 head_start;
 	bool has_waited;
 	struct placement placement;

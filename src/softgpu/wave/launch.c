@@ -118,10 +118,10 @@ u32 launch_occupancy(const struct launch *launch)
 	return waves / waves_per_group(launch);
 }
 
-/* Where there are several XCCs, the grid's groups go to them in turn. */
-static u32 cu_for(const struct launch *launch, u64 group, u32 slot)
+/* The grid's groups go to the compute units in turn, and so to the XCCs. */
+static u32 cu_for(const struct launch *launch, u64 group)
 {
-	u32 skip = (launch->gpu->profile->xccs > 1 ? group : slot) % launch->cu_mask.count, cu = 0;
+	u32 skip = group % launch->cu_mask.count, cu = 0;
 
 	if (launch->cu_mask.count == launch->gpu->compute_units)
 		return skip;
@@ -157,7 +157,7 @@ static u32 hardware_id_of_wave(const struct wave *wave)
 
 static void choose_cu(const struct launch *launch, struct placement *placement, u64 group)
 {
-	placement->cu = cu_for(launch, group, placement->slot);
+	placement->cu = cu_for(launch, group);
 	placement->xcc = placement->cu % launch->gpu->profile->xccs;
 	placement->hardware_id = hardware_id_of_cu(launch->gpu, placement->cu);
 }
@@ -173,8 +173,7 @@ bool launch_place_next(const struct launch *launch, struct placement *placement,
 		return memcmp(placement->size, before.size, sizeof(before.size)) == 0;
 	}
 	placement->id[0]++;
-	if (launch->gpu->profile->xccs > 1)
-		choose_cu(launch, placement, group);
+	choose_cu(launch, placement, group);
 	return true;
 }
 

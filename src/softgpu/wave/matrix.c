@@ -310,7 +310,8 @@ INLINE void add_plain(const struct product *product, struct strip strip, f32 *su
 typedef f32 f32x8 __attribute__((vector_size(8 * sizeof(f32)), may_alias));
 
 #ifdef __x86_64__
-__attribute__((target(AVX2_FEATURES))) static inline void multiply_add_avx2(f32x8 *sums, f32 a, const f32 *b)
+__attribute__((target(AVX2_FEATURES))) static inline void multiply_add_avx2(f32x8 *sums, f32 a,
+									    const f32 *b)
 {
 	*sums = _mm256_fmadd_ps(_mm256_set1_ps(a), _mm256_loadu_ps(b), *sums);
 }
@@ -331,8 +332,8 @@ INLINE void multiply_add(f32x8 *sums, f32 a, const f32 *b)
  * Does for all strips of one register of a dense product what add_plain does, so that the host has
  * independent sums to work on. A strip's place is the sum of its register's and its group's.
  */
-INLINE void add_dense(const struct product *product, struct strip of_register, const struct strip *of_groups,
-		      f32 *sums, int groups)
+INLINE void add_dense(const struct product *product, struct strip of_register,
+		      const struct strip *of_groups, f32 *sums, int groups)
 {
 	f32x8 held[LANES / 8];
 
@@ -347,7 +348,8 @@ INLINE void add_dense(const struct product *product, struct strip of_register, c
 
 #pragma GCC unroll 8
 		for (int i = 0; i < 2 * groups; i++)
-			multiply_add(&held[i], a[of_groups[i / 2].a], b + of_groups[i / 2].b + i % 2 * 8);
+			multiply_add(&held[i], a[of_groups[i / 2].a],
+				     b + of_groups[i / 2].b + i % 2 * 8);
 	}
 #pragma GCC unroll 8
 	for (int i = 0; i < 2 * groups; i++)
@@ -453,9 +455,11 @@ INLINE void run_product(struct wave *wave, const struct inst *inst)
 						 sum_from_bits(addends[result][lane], shape.d));
 		}
 		if (is_dense && width == LANES)
-			add_dense(&product, strip_of(wave, shape, result, 0), of_groups, sums[result], 4);
+			add_dense(&product, strip_of(wave, shape, result, 0), of_groups,
+				  sums[result], 4);
 		else if (is_dense)
-			add_dense(&product, strip_of(wave, shape, result, 0), of_groups, sums[result], 2);
+			add_dense(&product, strip_of(wave, shape, result, 0), of_groups,
+				  sums[result], 2);
 #pragma GCC unroll 1
 		for (u32 group = 0; group < groups; group++) {
 			const struct strip strip = strip_of(wave, shape, result, group);

@@ -38,9 +38,16 @@ static u32 piece_bytes(const struct location *location, u32 left, bool loads)
 
 	if (!address->varying)
 		return MIN(left, sizeof(u64));
-	/* Overlapping loads of several dwords are cheaper one dword at a time. */
-	if (location->dword_step != sizeof(u32) || (loads && address->op != IR_LANE_ADDRESS &&
-						    (u32)address->immediate.stride <= sizeof(u32)))
+	if (location->dword_step != sizeof(u32) || location->active)
+		return MIN(left, sizeof(u32));
+	/*
+	 * Overlapping loads are cheaper one dword at a time. Where each lane's load begins within
+	 * that of its neighbour, they cannot all be aligned, so none counts on being a single
+	 * access.
+	 */
+	if (loads && address->op != IR_LANE_ADDRESS &&
+	    (address->immediate.stride == sizeof(u32) ||
+	     (!address->immediate.stride && !location->is_shared)))
 		return MIN(left, sizeof(u32));
 	return left == 12 ? 8 : left;
 }
@@ -68,7 +75,7 @@ static void load_piece(struct ir *ir, const struct location *location, i32 offse
 static struct node *place_small(struct block *block, const struct inst *inst, struct node *value)
 {
 	const u32 up = 32 - 8 * inst->opcode->bytes, shift = has(inst, HIGH_HALF) ? 16 : 0;
-	const u32 part = UINT16_MAX << shift;
+	const u32 part = (u32)UINT16_MAX << shift;
 	struct ir *ir = &block->ir;
 
 	if (has(inst, EXTENDS_SIGN))
@@ -87,7 +94,15 @@ static void load(struct block *block, const struct inst *inst, const struct loca
 {
 	const u32 bytes = inst->opcode->bytes, dwords = DIV_ROUND_UP(bytes, sizeof(u32));
 	struct node *words[16] = { NULL };
+	struct location copy;
 
+	if (location->is_shared && !location->address->varying && bytes == 16) {
+		copy = (struct location){ .address = ir_pair(&block->ir, IR_SNAPSHOT,
+							     location->address, NULL,
+							     (u32)location->offsets[0]),
+					  .dword_step = sizeof(u32) };
+		location = &copy;
+	}
 	for (u32 done = 0, piece; done < bytes; done += piece) {
 		piece = piece_bytes(location, bytes - done, true);
 		load_piece(&block->ir, location,
@@ -171,7 +186,7 @@ static void store(struct block *block, const struct inst *inst, const struct loc
 
 /*
  * Where lanes store to the same place, the last one must win. Wider stores are not made in the
- * order of the lanes, so they must not overlap. The host has no single store of 12 bytes.
+ * order of the lanes, so they must not overlap.
  */
 static bool can_store(const struct block *block, const struct inst *inst,
 		      const struct location *location)
@@ -209,6 +224,10 @@ enum lowering lower_access(struct block *block, struct entry *entry)
 		return NEEDS_NEW_BLOCK;
 	if (!locate(block, entry, &location) ||
 	    (has(inst, STORES) && !can_store(block, inst, &location)))
+		return NEEDS_HANDLER;
+	/* The host has no single access of 12 bytes. */
+	if (inst->opcode->bytes == 12 && location.is_shared &&
+	    piece_bytes(&location, 12, has(inst, LOADS)) != sizeof(u32))
 		return NEEDS_HANDLER;
 	for (u32 element = 0; element <= has(inst, PAIR); element++) {
 		if (has(inst, STORES)) {

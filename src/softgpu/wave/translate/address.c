@@ -288,10 +288,19 @@ static bool is_reachable(struct wave *wave, const struct inst *inst, const struc
 	return range && size <= range->start + range->size - start;
 }
 
-/* The host can leave out inactive lanes only if it moves consecutive dwords. */
-static bool can_mask(const struct inst *inst, i64 stride)
+/* Scalar loads do not see the stores of other waves on a GPU. */
+static bool is_shared(const struct formula *formula, const struct inst *inst)
 {
-	return stride == sizeof(u32) && inst->opcode->bytes >= sizeof(u32);
+	return !formula->in_lds && !formula->in_scratch && inst->encoding != ENC_SMEM;
+}
+
+/* The host can leave out inactive lanes only if it moves consecutive dwords. */
+static bool can_mask(const struct formula *formula, const struct inst *inst, i64 stride)
+{
+	const u32 bytes = inst->opcode->bytes;
+
+	return stride == sizeof(u32) &&
+	       (bytes == sizeof(u32) || (bytes > sizeof(u32) && !is_shared(formula, inst)));
 }
 
 /* Widens the pattern so that it covers the sample too. */
@@ -323,7 +332,7 @@ static void observe(struct block *block, const struct inst *inst, const struct f
 	if (stride + MAX_CONSTANT >= 2 * MAX_CONSTANT || (i64)stride % formula->scale)
 		kind = PATTERN_SCATTERED;
 	else if (rises_by(sample, lanes, stride, LANES) &&
-		 (lanes == wave->lanes || !stride || can_mask(inst, stride) ||
+		 (lanes == wave->lanes || !stride || can_mask(formula, inst, stride) ||
 		  is_reachable(wave, inst, formula, sample, origin,
 			       origin + (wave->width - 1) * stride)))
 		kind = PATTERN_WAVE;
@@ -503,8 +512,9 @@ bool locate(struct block *block, struct entry *entry, struct location *out)
 	if (pattern->kind == PATTERN_IRREGULAR)
 		return false;
 	masked = block->activity == SOME_ACTIVE && pattern->kind == PATTERN_WAVE &&
-		 can_mask(inst, pattern->stride);
+		 can_mask(&formula, inst, pattern->stride);
 	out->address = make_address(block, inst, &formula, pattern, masked);
+	out->is_shared = is_shared(&formula, inst);
 	out->active = masked ? block_active(block) : NULL;
 	out->dword_step = sizeof(u32) * (formula.in_scratch ? ir->width : 1);
 	for (u32 i = 0; i < 2; i++)

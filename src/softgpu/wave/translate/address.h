@@ -15,6 +15,8 @@ struct location {
 	i32 offsets[2];
 	/* The distance between one lane's dwords: 4, but more in scratch memory. */
 	u32 dword_step;
+	/* Whether a lane's bytes must move in one access, since other threads may be using them. */
+	bool is_shared;
 	/* If inactive lanes must be left out, the boolean of the active ones, or else NULL. */
 	struct node *active;
 };

@@ -308,6 +308,16 @@ static void emit_movement(struct emitter *emitter, const struct node *node)
 	EMIT(as, SUB, R64(RAX), R64(RDX));
 }
 
+static void emit_snapshot(struct emitter *emitter, const struct node *node)
+{
+	const struct x86_operand copy = frame_slot(emitter, 16), xmm = x86_vector(0, 16);
+
+	load(emitter, RAX, node->in[0]);
+	EMIT(&emitter->as, VMOVUPS, xmm, x86_memory(RAX, node->immediate.offset, 16));
+	EMIT(&emitter->as, VMOVUPS, copy, xmm);
+	EMIT(&emitter->as, LEA, R64(RAX), x86_part(copy, 0, sizeof(u64)));
+}
+
 /* Leaves the value in RAX. */
 static void compute(struct emitter *emitter, const struct node *node)
 {
@@ -347,6 +357,8 @@ static void compute(struct emitter *emitter, const struct node *node)
 		load(emitter, RAX, node->in[0]);
 		return emit_load(emitter,
 				 x86_memory(RAX, node->immediate.offset, node->immediate.bytes));
+	case IR_SNAPSHOT:
+		return emit_snapshot(emitter, node);
 	case IR_MOVEMENT:
 		return emit_movement(emitter, node);
 	case IR_LANE:

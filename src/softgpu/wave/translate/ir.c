@@ -75,6 +75,7 @@ static bool is_wide(const struct ir *ir, const struct node *node)
 	case IR_JOIN:
 	case IR_ZERO_EXTEND:
 	case IR_SIGN_EXTEND:
+	case IR_SNAPSHOT:
 	case IR_MOVEMENT:
 	case IR_TRANSLATE:
 		return true;

@@ -55,6 +55,8 @@ enum ir_op {
 	IR_LEADING_ZEROS,
 	IR_TRAILING_ZEROS,
 	IR_LOAD_SCALAR,
+	/* Copies 16 bytes in a single access, and gives a pointer to the copy. */
+	IR_SNAPSHOT,
 	/* The first operand, which may be used only once the second, a guard, has passed. */
 	IR_AFTER,
 	/* How far a pointer has moved since some runs ago. That is how far ahead its loop

@@ -51,7 +51,7 @@ static void need(struct schedule *schedule, struct node *node, bool early)
 {
 	struct plan *plan = plan_of(schedule, node);
 
-	early |= node->varying || node->op == IR_LOAD_SCALAR ||
+	early |= node->varying || node->op == IR_LOAD_SCALAR || node->op == IR_SNAPSHOT ||
 		 (node->op == IR_LANE && node->in[0]->op == IR_VGPR);
 	if (plan->uses++ && plan->early >= early)
 		return;

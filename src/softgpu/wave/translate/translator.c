@@ -174,7 +174,8 @@ static bool has_block(struct translator *translator, struct decoded_cache *decod
 
 struct gate translator_gate(const struct translator *translator)
 {
-	return (struct gate){ translator->is_refused ? NULL : translator->gate, translator->arena.data };
+	return (struct gate){ translator->is_refused ? NULL : translator->gate,
+			      translator->arena.data };
 }
 
 struct entry *translator_run(struct translator *translator, struct decoded_cache *decoded,
@@ -184,7 +185,8 @@ struct entry *translator_run(struct translator *translator, struct decoded_cache
 		struct gate gate;
 		u64 result;
 
-		if (has_failed ? !fails_often(entry->site, wave_activity(wave)) || !translate(translator, decoded, wave, entry)
+		if (has_failed ? !fails_often(entry->site, wave_activity(wave)) ||
+					 !translate(translator, decoded, wave, entry)
 			       : !has_block(translator, decoded, wave, entry))
 			return entry;
 		gate = translator_gate(translator);

@@ -24,9 +24,9 @@ void translator_clear(struct translator *translator);
 struct gate translator_gate(const struct translator *translator);
 
 /*
- * Runs translated code from a hot entry on, or after a guard of the entry's block has failed. Returns
- * the entry that the interpreter must run next. If it returns NULL instead, the wave has left
- * WAVE_RUNNING, has used up its budget, or has jumped.
+ * Runs translated code from a hot entry on, or after a guard of the entry's block has failed.
+ * Returns the entry that the interpreter must run next. If it returns NULL instead, the wave has
+ * left WAVE_RUNNING, has used up its budget, or has jumped.
  */
 struct entry *translator_run(struct translator *translator, struct decoded_cache *decoded,
 			     struct wave *wave, struct entry *entry, bool has_failed, i64 *budget);
