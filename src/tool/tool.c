@@ -43,7 +43,8 @@ void femur_tool_count_block(bool made)
 {
 	static atomic_int blocks;
 
-	if ((blocks += made ? 1 : -1) <= FEMUR_TOOL_MOST_SEPARATE)
+	blocks += made ? 1 : -1;
+	if (blocks <= FEMUR_TOOL_MOST_SEPARATE)
 		return;
 	FEMUR_NOTIFY(memory_packed);
 	too_many_blocks = true;
