@@ -43,11 +43,11 @@ printing=(hostcall/printf.c ../tests/fuzz/narrow_fields.c "-Wl,--wrap=fprintf")
 # For sources of which a target reaches only a part.
 partly=("-Wl,--unresolved-symbols=ignore-all" -no-pie)
 
-fuzz bundle module/{bundle,target}.c tool/tool.c "${partly[@]}"
+fuzz bundle module/{bundle,target}.c ../tests/fuzz/no_tools.c
 fuzz kpack module/kpack.c
 fuzz code_object module/{code_object,metadata,target}.c
 fuzz offload omp/llvm/{binaries,libomp,report}.c module/{bundle,code_object,metadata,target}.c \
-	tool/tool.c util/address_table.c "${partly[@]}"
+	../tests/fuzz/no_tools.c util/address_table.c "${partly[@]}"
 fuzz printf hostcall/printf_message.c "${printing[@]}"
 fuzz printf_buffer hostcall/printf_buffer.c util/backoff.c util/lock.c "${printing[@]}" "${partly[@]}"
 fuzz visibility device/visibility.c
