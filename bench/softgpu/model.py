@@ -1,4 +1,4 @@
-"""model.py FILE writes a llama of 50 million random weights, quantized as Q4_K_M models are."""
+"""model.py FILE writes a llama of 60 million random weights, quantized as Q4_K_M models are."""
 
 from __future__ import annotations
 
