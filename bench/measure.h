@@ -82,13 +82,16 @@ static inline bool begin_round(struct rounds *rounds)
 	if (done > MOST_BATCHES ||
 	    (done > FEWEST_BATCHES && nanoseconds(CLOCK_MONOTONIC) > rounds->end)) {
 		print_figure(rounds->row, "cpu", rounds->cpu + 1, done - 1);
-		print_figure(rounds->row, "wall", rounds->wall + 1, done - 1);
+		if (!calls_spent)
+			print_figure(rounds->row, "wall", rounds->wall + 1, done - 1);
 		return false;
 	}
 	rounds->steps = rounds->batch;
 	rounds->cpu[done] = nanoseconds(CLOCK_THREAD_CPUTIME_ID);
 	if (tally_waited)
 		tally_waited();
+	if (calls_spent)
+		calls_spent();
 	rounds->wall[done] = nanoseconds(CLOCK_MONOTONIC);
 	return true;
 }
@@ -102,10 +105,13 @@ static inline void end_round(struct rounds *rounds)
 		return;
 	}
 	rounds->wall[done] = (nanoseconds(CLOCK_MONOTONIC) - rounds->wall[done]) / rounds->steps;
-	rounds->cpu[done] = tally_waited
-				    ? rounds->wall[done] - tally_waited() / rounds->steps
-				    : (nanoseconds(CLOCK_THREAD_CPUTIME_ID) - rounds->cpu[done]) /
-					      rounds->steps;
+	if (calls_spent)
+		rounds->cpu[done] = calls_spent() / rounds->steps;
+	else if (tally_waited)
+		rounds->cpu[done] = rounds->wall[done] - tally_waited() / rounds->steps;
+	else
+		rounds->cpu[done] =
+			(nanoseconds(CLOCK_THREAD_CPUTIME_ID) - rounds->cpu[done]) / rounds->steps;
 }
 
 /* What one `step` costs the calling thread. `settle` runs between batches, untimed. */

@@ -25,6 +25,8 @@ COUNTS = [
 LABELS = {
     "Resident memory by then": "Resident memory after the first kernel",
     "OpenMP: Resident memory by then": "OpenMP: Resident memory after the first kernel",
+    "rocBLAS: Start to first finished kernel": "rocBLAS: Start to first finished GEMM",
+    "rocBLAS: Resident memory by then": "rocBLAS: Resident memory after the first GEMM",
     "Stripped libraries": "Size of the stripped libraries",
     "hipPointerGetAttribute among 100,000": "hipPointerGetAttribute among 100,000 allocations",
     "llama.cpp: calls of a token, no graphs": "llama.cpp: HIP calls for one token, without graphs",
@@ -66,6 +68,8 @@ GOALS = {
     "OpenMP: Resident": Goal(),
     "OpenMP": Goal(5),
     "GCC": Goal(5),
+    "HIP calls of": Goal(10),
+    "rocBLAS": Goal(3),
     "llama.cpp: time": Goal(2),
     "llama.cpp": Goal(3),
 }

@@ -6,7 +6,6 @@
  */
 #include "tally.h"
 
-#include <dlfcn.h>
 #include <fcntl.h>
 #include <sched.h>
 #include <stdbool.h>
@@ -19,6 +18,8 @@
 #include <hsa/amd_hsa_queue.h>
 #include <hsa/amd_hsa_signal.h>
 #include <hsa/hsa_ext_amd.h>
+
+#include "real_dlsym.h"
 
 enum {
 	MOST_QUEUES = 64,
@@ -91,16 +92,6 @@ void tally_mark(const char *row, int steps)
 	snprintf(line, sizeof(line), "mark %d %s\n", steps, row);
 	note(line);
 	counting = steps;
-}
-
-static void *real_dlsym(void *library, const char *name)
-{
-	static __typeof__(dlsym) *real;
-
-	if (!real)
-		real = dlvsym(RTLD_NEXT, "dlsym", "GLIBC_2.2.5");
-	/* As a tail call, this leaves RTLD_NEXT the meaning that it has for the caller. */
-	return real(library, name);
 }
 
 static void *from_rocr(const char *name)

@@ -1,4 +1,4 @@
-/* What tally.so offers a program into which it is preloaded. Otherwise these are null. */
+/* What tally.so and calls.so offer a program into which they are preloaded. Otherwise these are null. */
 #ifndef BENCH_TALLY_H
 #define BENCH_TALLY_H
 
@@ -16,6 +16,12 @@ __attribute__((weak)) void tally_mark(const char *row, int steps);
 /* Keeps doorbells back until tally_ring, so that the GPU seems busy whatever the timing. */
 __attribute__((weak)) void tally_stall(void);
 __attribute__((weak)) void tally_ring(void);
+
+/*
+ * How long this thread has been inside HIP's functions since it last asked, in nanoseconds. With
+ * calls.so, a row's cost is that time alone.
+ */
+__attribute__((weak)) double calls_spent(void);
 
 #ifdef __cplusplus
 }
