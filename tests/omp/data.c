@@ -206,7 +206,8 @@ CASE(everywhere, a_pointer_is_attached_when_its_target_arrives_later)
 
 CASE(everywhere, device_addresses_can_be_taken_and_private_copies_stay_private)
 {
-	int a[300] = { [299] = 4 }, *pointer = a, small[2] = { 1, 2 }, sum = 0;
+	/* LLVM's runtime may read private copies of 40 bytes or less from a dead stack frame. */
+	int a[300] = { [299] = 4 }, *pointer = a, small[16] = { 1, 2 }, sum = 0;
 
 #pragma omp target data map(to : a) use_device_ptr(pointer)
 	{

@@ -196,8 +196,8 @@ static void run_rdna4(struct operands *in, const struct inst *inst, u32 out[2])
 	else
 		out[0] = pop(&ring);
 	in->state = ring.entries | ring.entries_above_top << 5 | ring.next << 10 | ring.base << 15 |
-		    (u32)ring.has_top_entries << 29 | (u32)ring.has_overflowed << 30 |
-		    (u32)ring.has_left_instance << 31;
+		    (ring.has_top_entries ? 1u << 29 : 0) | (ring.has_overflowed ? 1u << 30 : 0) |
+		    (ring.has_left_instance ? 1u << 31 : 0);
 }
 
 void bvh_stack(struct wave *wave, const struct inst *inst)
