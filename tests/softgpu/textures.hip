@@ -446,6 +446,32 @@ CASE(everywhere, samples_take_offsets_and_comparisons)
 	EXPECT(same_bits(found, (const float[]){ 7, 10, 0, 1, 1, 0, 1, 1 }, 8 * sizeof(float)));
 }
 
+CASE(everywhere, a_horizontal_gather_takes_four_texels_of_a_row)
+{
+	float texels[8 * 2], *found = pinned<float>(8);
+	words4 sampler;
+	words8 image;
+
+	std::iota(texels, texels + 16, 0);
+
+	hipTextureObject_t texture = texture_of(resource_of(array_of(texels, { 8, 2, 0 })));
+
+	OK(hipMemcpy(&image, texture, sizeof(image), hipMemcpyDefault));
+	OK(hipMemcpy(&sampler, (u32 *)texture + 12, sizeof(sampler), hipMemcpyDefault));
+	/* The second lane's texels reach past the edge, to which they are clamped. */
+	for_items(2, [=] __device__(u32 i) {
+		reals4 row;
+
+		asm volatile(
+			"image_gather4h %0, [%1, %2], %3, %4 dmask:1 dim:SQ_RSRC_IMG_2D unorm\n"
+			"s_waitcnt 0"
+			: "=v"(row)
+			: "v"(i ? 7.25f : 3.75f), "v"(i + 0.5f), "s"(image), "s"(sampler));
+		((reals4 *)found)[i] = row;
+	});
+	EXPECT(same_bits(found, (const float[]){ 2, 3, 4, 5, 13, 14, 15, 15 }, 8 * sizeof(float)));
+}
+
 #endif
 
 /* OpenGL 4.6, table 8.19, "Selection of cube map images". */
