@@ -30,7 +30,7 @@ exits 125 selftest --soft kernel
 says err 'no check "kernel"; there are: kernels '
 checks=$(sed 's/.*there are: //' "$work/err" | wc -w)
 
-PATH=/nowhere succeeds selftest --soft=gfx90a,gfx90a
+succeeds env PATH=/nowhere "$BUILDDIR/bin/femur" selftest --soft=gfx90a,gfx90a
 says out '^ok ' "$checks"
 says out '^Femur [0-9.]+ on Linux '
 says out '^ROCr: /.*libhsa-runtime64'

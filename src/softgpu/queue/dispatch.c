@@ -22,7 +22,8 @@ enum {
 	WORTH_SHARING = 8192,
 	MAX_HEAD_START = 64 * SLICE,
 	/* A batch is at most 1/64 of the groups left, so that workers finish together. */
-	BATCH_SHARE = 64
+	BATCH_SHARE = 64,
+	SLEEPS_PER_YIELD = 16
 };
 
 static pthread_mutex_t lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP;
@@ -306,6 +307,7 @@ static enum group_state run_groups(struct dispatch *dispatch, struct interpreter
 
 bool dispatch_run_slice(struct interpreter *interpreter)
 {
+	static _Thread_local unsigned sleeps __attribute__((tls_model("initial-exec")));
 	enum group_state state = GROUP_DONE;
 	struct dispatch *dispatch;
 
@@ -323,8 +325,11 @@ bool dispatch_run_slice(struct interpreter *interpreter)
 	}
 	pthread_mutex_unlock(&lock);
 
-	/* The group may be waiting for a host thread that needs this core. */
-	if (state == GROUP_ASLEEP)
+	/*
+	 * The group may be waiting for a host thread that needs this core. But on a busy machine,
+	 * each yield gives another process a time slice, a thousand times as long as a sleep.
+	 */
+	if (state == GROUP_ASLEEP && ++sleeps % SLEEPS_PER_YIELD == 0)
 		sched_yield();
 	return dispatch != NULL;
 }
