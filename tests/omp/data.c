@@ -206,18 +206,27 @@ CASE(everywhere, a_pointer_is_attached_when_its_target_arrives_later)
 
 CASE(everywhere, device_addresses_can_be_taken_and_private_copies_stay_private)
 {
-	/* LLVM's runtime may read private copies of 40 bytes or less from a dead stack frame. */
-	int a[300] = { [299] = 4 }, *pointer = a, small[16] = { 1, 2 }, sum = 0;
+	int a[300] = { [299] = 4 }, *pointer = a, sum = 0;
 
 #pragma omp target data map(to : a) use_device_ptr(pointer)
 	{
 		EXPECT(pointer != a && pointer == omp_get_mapped_ptr(a, 0));
 #pragma omp target data use_device_addr(a)
 		EXPECT(&a[0] == pointer);
-#pragma omp target is_device_ptr(pointer) firstprivate(a, small) map(from : sum)
-		sum = pointer[299] + a[299]++ + small[1]++;
+#pragma omp target is_device_ptr(pointer) firstprivate(a) map(from : sum)
+		sum = pointer[299] + a[299]++;
 	}
-	EXPECT(sum == 10 && a[299] == 4 && small[1] == 2);
+	EXPECT(sum == 8 && a[299] == 4);
+}
+
+/* LLVM's runtime packs those of up to 1 KiB into a buffer, which it may free before it is read. */
+CASE(on_femur, small_private_copies_arrive_beside_large_ones)
+{
+	int large[300] = { [299] = 4 }, small[2] = { 1, 2 }, sum = 0;
+
+#pragma omp target firstprivate(large, small) map(from : sum)
+	sum = large[299]++ + small[1]++;
+	EXPECT(sum == 6 && large[299] == 4 && small[1] == 2);
 }
 
 CASE(everywhere, memory_routines_copy_between_all_devices)
