@@ -249,7 +249,7 @@ struct femur_heap_block *femur_heap_grow(struct femur_heap *heap, size_t size)
 	}
 	heap->last_growth = room;
 	chunk->flags = use_for(size);
-	chunk->serial = femur_map_new_serial();
+	chunk->serial = femur_map_new_serial(heap->device);
 
 	struct femur_heap_block *block = add(heap->ring.lower, chunk, chunk->base, chunk->size);
 

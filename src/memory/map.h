@@ -84,7 +84,7 @@ static inline bool femur_allocation_holds(const struct femur_allocation *allocat
 
 /* The last allocation that has a byte in the range, or NULL. */
 FEMUR_API struct femur_allocation *femur_map_overlap(const void *start, size_t size);
-uint64_t femur_map_new_serial(void);
+uint64_t femur_map_new_serial(const struct femur_device *device);
 /* FEMUR_BAD_VALUE if the range overlaps one in the map. */
 enum femur_status femur_map_insert(struct femur_allocation *allocation);
 /* Takes out the allocation that starts at `base` and has this owner; NULL if there is none. */
@@ -98,7 +98,7 @@ typedef FEMUR_VECTOR(struct femur_allocation *) femur_allocations;
 /* Appends those of a device that have this owner. False if memory ran out. */
 bool femur_map_list(const struct femur_device *device, enum femur_memory_owner owner,
 		    femur_allocations *list);
-/* Nothing is inserted or removed meanwhile, and `visit` must not use the map. */
+/* The allocation stays in the map while `visit` runs, which must not use the map. */
 void femur_map_walk(void (*visit)(struct femur_allocation *allocation, void *data), void *data);
 
 #endif

@@ -133,21 +133,20 @@ static bool trim(struct femur_pool_state *state, size_t most)
 	return released;
 }
 
-void femur_pools_trim_to_thresholds(void)
+void femur_pools_trim_to_thresholds(const struct femur_device *device)
 {
-	uint64_t devices = femur_shutting_down() ? 0 : atomic_exchange(&femur_pools_to_trim, 0);
+	if (femur_shutting_down())
+		return;
 
-	for (; devices; devices &= devices - 1) {
-		struct femur_mempool_state *pools =
-			lock_pools(femur_device_at(__builtin_ctzll(devices)));
+	struct femur_mempool_state *pools = lock_pools(device);
 
-		for (struct femur_pool_state *state = LIST_FIRST(&pools->trim_due), *next; state;
-		     state = next) {
-			next = LIST_NEXT(state, trim_link);
-			trim(state, state->settings[FEMUR_POOL_THRESHOLD]);
-		}
-		unlock(pools);
+	femur_pools_to_trim &= ~femur_device_mask(device);
+	for (struct femur_pool_state *state = LIST_FIRST(&pools->trim_due), *next; state;
+	     state = next) {
+		next = LIST_NEXT(state, trim_link);
+		trim(state, state->settings[FEMUR_POOL_THRESHOLD]);
 	}
+	unlock(pools);
 }
 
 void femur_pools_list_pending(struct femur_device *device, femur_sync_points *points)
@@ -374,9 +373,10 @@ enum femur_status femur_pool_free(void *base, bool wait)
 	if (!wait && may_be_copying(allocation))
 		return free_after_null_stream((const struct femur_heap_block *)allocation);
 
+	const struct femur_device *device = allocation->device;
 	enum femur_status status = wait ? femur_memory_wait(allocation) : FEMUR_OK;
 
-	return status ? status : femur_pools_after(give_back(base, NULL), true);
+	return status ? status : femur_pools_after(device, give_back(base, NULL), true);
 }
 
 static uint64_t *value_of(struct femur_pool_state *state, enum femur_pool_value which)

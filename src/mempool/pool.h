@@ -69,14 +69,16 @@ bool femur_pools_release_idle(struct femur_device *device);
 /* Of an idle device. Its default pool is as new afterwards, and the others are destroyed. */
 void femur_pools_reset(struct femur_device *device);
 
-FEMUR_API FEMUR_COLD void femur_pools_trim_to_thresholds(void);
+FEMUR_API FEMUR_COLD void femur_pools_trim_to_thresholds(const struct femur_device *device);
 
-/* Passes on the result of a wait or a poll. After a wait, pools shrink to their thresholds. */
-static inline enum femur_status femur_pools_after(enum femur_status status, bool waited)
+/* Passes on the result of a wait or a poll. After a wait, the device's pools are trimmed. */
+static inline enum femur_status femur_pools_after(const struct femur_device *device,
+						  enum femur_status status, bool waited)
 {
-	if (unlikely(atomic_load_explicit(&femur_pools_to_trim, memory_order_relaxed)) && waited &&
-	    !status)
-		femur_pools_trim_to_thresholds();
+	const uint64_t due = atomic_load_explicit(&femur_pools_to_trim, memory_order_relaxed);
+
+	if (unlikely(due & femur_device_mask(device)) && waited && !status)
+		femur_pools_trim_to_thresholds(device);
 	return status;
 }
 

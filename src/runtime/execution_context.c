@@ -258,7 +258,8 @@ enum femur_status femur_context_synchronize(struct femur_execution_context *cont
 	femur_sync_points points = { 0 };
 	const enum femur_status status = list_work(context, &points);
 
-	return femur_pools_after(femur_sync_points_finish(&points, status, true), true);
+	return femur_pools_after(context->partition.device,
+				 femur_sync_points_finish(&points, status, true), true);
 }
 
 enum femur_status femur_context_record(struct femur_execution_context *context,

@@ -60,20 +60,24 @@ enum femur_status femur_submit_event(struct femur_stream *stream, struct femur_e
 
 enum femur_status femur_synchronize_stream(struct femur_stream *stream, bool block)
 {
+	const struct femur_device *device = stream->device;
+
 	return femur_capture_allow_stream_wait(stream)
-		       ?: femur_pools_after(femur_stream_finish(stream, block), block);
+		       ?: femur_pools_after(device, femur_stream_finish(stream, block), block);
 }
 
 enum femur_status femur_synchronize_event(struct femur_event *event, bool block)
 {
+	const struct femur_device *device = event->device;
+
 	return femur_capture_allow_event_wait(event)
-		       ?: femur_pools_after(femur_event_finish(event, block), block);
+		       ?: femur_pools_after(device, femur_event_finish(event, block), block);
 }
 
 enum femur_status femur_synchronize_device(struct femur_device *device)
 {
 	return femur_capture_allow_device_wait(device)
-		       ?: femur_pools_after(femur_device_finish(device, true), true);
+		       ?: femur_pools_after(device, femur_device_finish(device, true), true);
 }
 
 enum femur_status femur_destroy_event(struct femur_event *event)

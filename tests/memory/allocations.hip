@@ -1,4 +1,5 @@
 /* Pitched, managed and special allocations, and what can be asked about a pointer. */
+#include <set>
 #include <sys/mman.h>
 #include <sys/syscall.h>
 
@@ -245,6 +246,26 @@ template <typename T> static T pointer_has(hipPointer_attribute which, void *poi
 
 	OK(hipPointerGetAttribute(&value, which, pointer));
 	return value;
+}
+
+CASE(on_femur, allocations_that_alternate_between_gpus_are_told_apart)
+{
+	std::set<uint32_t> ids;
+	char *blocks[64];
+
+	for (int i = 0; i < 64; i++) {
+		OK(hipSetDevice(i % 2));
+		OK(i % 4 < 2 ? hipMalloc(&blocks[i], 1000) : hipHostMalloc(&blocks[i], 1000));
+	}
+	for (int i = 0; i < 64; i++) {
+		EQUAL(pointer_has<int>(HIP_POINTER_ATTRIBUTE_DEVICE_ORDINAL, blocks[i] + 9), i % 2);
+		ids.insert(pointer_has<uint32_t>(HIP_POINTER_ATTRIBUTE_BUFFER_ID, blocks[i]));
+	}
+	EQUAL(ids.size(), 64);
+	/* These are pages of device 0, and device 1 is current. */
+	GIVES(hipErrorHostMemoryAlreadyRegistered, hipHostRegister(blocks[2], 1000, 0));
+	for (int i = 0; i < 64; i++)
+		OK(i % 4 < 2 ? hipFree(blocks[i]) : hipHostFree(blocks[i]));
 }
 
 CASE(since_6, a_pointer_tells_of_its_allocation)
