@@ -1,4 +1,4 @@
-/* Preloaded. Stands in for every function of HIP but the waits, and adds up the time inside them. */
+/* Preloaded. Stands in for each function of HIP but the waits, and adds up the time inside. */
 #include "calls.h"
 
 #include <stdint.h>

@@ -1,4 +1,4 @@
-/* What tally.so and calls.so offer a program into which they are preloaded. Otherwise these are null. */
+/* What tally.so and calls.so offer a program that preloads them. Otherwise these are null. */
 #ifndef BENCH_TALLY_H
 #define BENCH_TALLY_H
 

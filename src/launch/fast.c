@@ -16,16 +16,25 @@ static inline struct femur_launch usual_launch(const struct femur_kernel *kernel
 	};
 }
 
+/* Completes a block of arguments whose first `written` bytes are there. */
+static FEMUR_NOINLINE void complete_block(char *block, size_t written,
+					  const struct femur_kernel *kernel,
+					  const struct femur_shape *shape,
+					  const struct femur_queue *queue)
+{
+	const struct femur_launch launch = usual_launch(kernel, shape);
+
+	femur_launch_write_hidden(&launch, queue, block, written);
+	if (queue->kernarg_in_vram)
+		femur_kernarg_flush(block + kernel->kernarg_bytes);
+}
+
 static FEMUR_NOINLINE void write_arguments(char *block, const struct femur_kernel *kernel,
 					   const struct femur_shape *shape, void *const *arguments,
 					   const struct femur_queue *queue)
 {
-	const struct femur_launch launch = usual_launch(kernel, shape);
-
 	femur_copy_arguments(block, kernel, arguments, false);
-	femur_launch_write_hidden(&launch, queue, block, kernel->explicit_bytes);
-	if (queue->kernarg_in_vram)
-		femur_kernarg_flush(block + kernel->kernarg_bytes);
+	complete_block(block, kernel->explicit_bytes, kernel, shape, queue);
 }
 
 /* As femur_stream_begin, if that needs nothing but the lock. Otherwise it returns NULL. */
@@ -44,15 +53,15 @@ static inline struct femur_queue *begin(struct femur_stream *stream, size_t kern
 	return NULL;
 }
 
-__attribute__((flatten)) bool femur_launch_fast(struct femur_stream *stream,
-						const struct femur_kernel *kernel,
-						const struct femur_shape *shape,
-						void *const *arguments)
+/* Exactly one of `arguments` and `data` is set. */
+static inline bool submit(struct femur_stream *stream, const struct femur_kernel *kernel,
+			  const struct femur_shape *shape, void *const *arguments, const void *data,
+			  size_t data_bytes)
 {
 	const size_t bytes = femur_launch_block_bytes(kernel);
 	struct femur_launch launch = usual_launch(kernel, shape);
 	struct femur_queue *queue =
-		likely(femur_launch_shape_is_usual(&launch) && arguments && !femur_any_tool())
+		likely(femur_launch_shape_is_usual(&launch) && !femur_any_tool())
 			? begin(stream, bytes)
 			: NULL;
 
@@ -64,7 +73,9 @@ __attribute__((flatten)) bool femur_launch_fast(struct femur_stream *stream,
 	/* Reading the shape again costs less than keeping it in registers. */
 	launch = usual_launch(kernel, shape);
 	femur_launch_write_body(&launch, block, femur_ring_slot(queue, queue->written));
-	if (kernel->only_words && !queue->kernarg_in_vram)
+	if (data)
+		complete_block(memcpy(block, data, data_bytes), data_bytes, kernel, shape, queue);
+	else if (kernel->only_words && !queue->kernarg_in_vram)
 		femur_copy_arguments(block, kernel, arguments, true);
 	else
 		write_arguments(block, kernel, shape, arguments, queue);
@@ -76,4 +87,21 @@ __attribute__((flatten)) bool femur_launch_fast(struct femur_stream *stream,
 	atomic_store_explicit(&stream->tail, queue->written, memory_order_release);
 	femur_spin_unlock(&queue->lock);
 	return true;
+}
+
+__attribute__((flatten)) bool femur_launch_fast(struct femur_stream *stream,
+						const struct femur_kernel *kernel,
+						const struct femur_shape *shape,
+						void *const *arguments)
+{
+	return likely(arguments) && submit(stream, kernel, shape, arguments, NULL, 0);
+}
+
+__attribute__((flatten)) bool femur_launch_fast_packed(struct femur_stream *stream,
+						       const struct femur_kernel *kernel,
+						       const struct femur_shape *shape,
+						       const void *data, size_t data_bytes)
+{
+	return likely(data) &&
+	       submit(stream, kernel, shape, NULL, data, MIN(data_bytes, kernel->explicit_bytes));
 }

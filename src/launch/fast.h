@@ -18,5 +18,10 @@ struct femur_shape {
  */
 FEMUR_API bool femur_launch_fast(struct femur_stream *stream, const struct femur_kernel *kernel,
 				 const struct femur_shape *shape, void *const *arguments);
+/* The same, for arguments that are in the kernel's layout already. */
+FEMUR_API bool femur_launch_fast_packed(struct femur_stream *stream,
+					const struct femur_kernel *kernel,
+					const struct femur_shape *shape, const void *data,
+					size_t data_bytes);
 
 #endif

@@ -72,6 +72,27 @@ CASE(on_femur, arguments_come_as_a_list_or_as_one_buffer)
 	expect_counts(2 * 64 + 3 * 640, 0);
 }
 
+/* A stream's first launch takes the general path, and the others the fast one. */
+CASE(on_femur, repeated_launches_each_take_the_buffer_as_it_then_is)
+{
+	struct {
+		char step;
+		int *total;
+	} buffer = { 0, counts };
+	size_t size = sizeof(buffer);
+	void *extra[] = { HIP_LAUNCH_PARAM_BUFFER_POINTER, &buffer, HIP_LAUNCH_PARAM_BUFFER_SIZE,
+			  &size, HIP_LAUNCH_PARAM_END };
+
+	for (buffer.step = 1; buffer.step <= 10; buffer.step++) {
+		OK(launch_add(1, NULL, extra));
+		OK(hipExtModuleLaunchKernel(add, 64, 6, 2, 32, 2, 1, 0, NULL, NULL, extra, NULL,
+					    NULL, 0));
+		OK(hipExtModuleLaunchKernel(add, 65, 1, 1, 32, 1, 1, 0, NULL, NULL, extra, NULL,
+					    NULL, 0));
+	}
+	expect_counts(55 * (64 + 64 * 6 * 2 + 65), 0);
+}
+
 CASE(on_femur, a_grid_that_is_counted_in_threads_may_end_in_part_of_a_block)
 {
 	hipEvent_t stop;

@@ -107,6 +107,18 @@ hipError_t hipExtModuleLaunchKernel(hipFunction_t function, uint32_t global_x, u
 {
 	struct hip_launch launch;
 
+	if (likely(!start && !stop && !flags && block_x && block_y && block_z)) {
+		const struct femur_shape shape = {
+			{ global_x / block_x, global_y / block_y, global_z / block_z },
+			{ block_x, block_y, block_z },
+			shared_size,
+		};
+
+		if (!(global_x % block_x | global_y % block_y | global_z % block_z) &&
+		    hip_launch_fast(function, &shape, stream, args, extra))
+			return REPORT(hipSuccess);
+	}
+
 	hip_describe_launch(&launch, function, (dim3){ global_x, global_y, global_z },
 			    (dim3){ block_x, block_y, block_z }, shared_size, args);
 	return WITH_GPU(launch_in_threads(&launch, stream, extra,

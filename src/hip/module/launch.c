@@ -1,8 +1,6 @@
 /* Launches on one device. */
 #include "hip/module/launch.h"
 
-#include "launch/fast.h"
-
 #define MAX_BLOCKS_ALONG_Y_AND_Z 65536
 
 /* Returns the stream if the launch may try the fast path, and NULL otherwise. */
@@ -48,6 +46,36 @@ hipError_t hipLaunchKernel(const void *function, dim3 grid, dim3 block, void **a
 	return WITH_GPU(launch_slowly(function, false, &shape, args, handle, NULL));
 }
 
+static FEMUR_NOINLINE bool launch_packed(struct femur_stream *stream,
+					 const struct femur_kernel *kernel,
+					 const struct femur_shape *shape, void **extra)
+{
+	struct femur_launch packed;
+
+	packed.arguments = NULL;
+	packed.data = NULL;
+	return hip_read_extra(extra, &packed) &&
+	       femur_launch_fast_packed(stream, kernel, shape, packed.data, packed.data_bytes);
+}
+
+static inline bool launch_fast(hipFunction_t function, const struct femur_shape *shape,
+			       hipStream_t handle, void **args, void **extra)
+{
+	const struct femur_kernel *kernel = femur_handles_find(&femur_kernels, function);
+	struct femur_stream *stream = fast_path_stream(handle);
+
+	if (unlikely(!stream || !kernel || kernel->device != stream->device))
+		return false;
+	return likely(!extra) ? femur_launch_fast(stream, kernel, shape, args)
+			      : !args && launch_packed(stream, kernel, shape, extra);
+}
+
+bool hip_launch_fast(hipFunction_t function, const struct femur_shape *shape, hipStream_t handle,
+		     void **args, void **extra)
+{
+	return launch_fast(function, shape, handle, args, extra);
+}
+
 hipError_t hipModuleLaunchKernel(hipFunction_t function, unsigned int grid_x, unsigned int grid_y,
 				 unsigned int grid_z, unsigned int block_x, unsigned int block_y,
 				 unsigned int block_z, unsigned int shared_size, hipStream_t handle,
@@ -56,8 +84,6 @@ hipError_t hipModuleLaunchKernel(hipFunction_t function, unsigned int grid_x, un
 	const struct femur_shape shape = { { grid_x, grid_y, grid_z },
 					   { block_x, block_y, block_z },
 					   shared_size };
-	const struct femur_kernel *kernel = femur_handles_find(&femur_kernels, function);
-	struct femur_stream *stream = fast_path_stream(handle);
 
 	if (ABI_LIMITS_MODULE_GRID &&
 	    unlikely(grid_x > INT32_MAX || MAX(grid_y, grid_z) > MAX_BLOCKS_ALONG_Y_AND_Z))
@@ -65,8 +91,7 @@ hipError_t hipModuleLaunchKernel(hipFunction_t function, unsigned int grid_x, un
 					 "a grid of %u x %u x %u blocks is "
 					 "beyond the device's limits",
 					 grid_x, grid_y, grid_z));
-	if (likely(stream && kernel && kernel->device == stream->device && !extra &&
-		   femur_launch_fast(stream, kernel, &shape, args)))
+	if (likely(launch_fast(function, &shape, handle, args, extra)))
 		return REPORT(hipSuccess);
 	return WITH_GPU(
 		hip_as_module_error(launch_slowly(function, true, &shape, args, handle, extra)));
@@ -159,6 +184,15 @@ hipError_t hipDrvLaunchKernelEx(const HIP_LAUNCH_CONFIG *config, hipFunction_t f
 
 	if (!config)
 		return REPORT(function ? hipErrorInvalidValue : hipErrorInvalidHandle);
+
+	const struct femur_shape shape = {
+		{ config->gridDimX, config->gridDimY, config->gridDimZ },
+		{ config->blockDimX, config->blockDimY, config->blockDimZ },
+		config->sharedMemBytes,
+	};
+
+	if (!config->numAttrs && hip_launch_fast(function, &shape, config->hStream, args, extra))
+		return REPORT(hipSuccess);
 	hip_describe_launch(&launch, function,
 			    (dim3){ config->gridDimX, config->gridDimY, config->gridDimZ },
 			    (dim3){ config->blockDimX, config->blockDimY, config->blockDimZ },

@@ -3,6 +3,7 @@
 #define FEMUR_HIP_MODULE_LAUNCH_H
 
 #include "hip/module/function.h"
+#include "launch/fast.h"
 
 /* What a kernel node keeps beside its launch, for the functions that read it back. */
 struct hip_kernel_params {
@@ -79,6 +80,10 @@ static inline hipError_t hip_launch(struct hip_launch *launch, bool by_handle, h
 
 	return unlikely(error) ? error : hip_submit(launch->stream, &launch->operation);
 }
+
+/* Launches on the fast path. If that cannot be, it returns false, having done nothing. */
+bool hip_launch_fast(hipFunction_t function, const struct femur_shape *shape, hipStream_t handle,
+		     void **args, void **extra);
 
 /* The module API reports every bad grid or block as hipErrorInvalidValue. */
 static inline hipError_t hip_as_module_error(hipError_t error)
