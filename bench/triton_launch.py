@@ -3,10 +3,10 @@
 import ctypes
 import statistics
 
-import numpy as np  # type: ignore[import-not-found]
-import torch  # type: ignore[import-not-found]
-import triton  # type: ignore[import-not-found]
-import triton.language as tl  # type: ignore[import-not-found]
+import numpy as np  # type: ignore[import]
+import torch
+import triton  # type: ignore[import]
+import triton.language as tl  # type: ignore[import]
 
 BATCH, BATCHES, TILE = 48, 101, 1024
 
