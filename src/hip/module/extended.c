@@ -30,6 +30,9 @@ static hipError_t submit_between(struct hip_launch *launch, struct launch_option
 	launch->operation.launch.any_order = options.flags & hipExtAnyOrderLaunch;
 	if (!error)
 		error = find_event(options.stop, stream, &stop);
+	/* The stop event then needs no packet of its own. */
+	launch->operation.launch.carries_fence =
+		options.stop && !launch->operation.launch.any_order;
 	if (!error && start)
 		error = hip_translate(femur_launch_check(&launch->operation.launch));
 	if (!error && start)
