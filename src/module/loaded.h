@@ -14,11 +14,7 @@ struct femur_module {
 	 * module.
 	 */
 	hsa_code_object_reader_t reader;
-	/*
-	 * The module's copy of the image, with the bytes behind this struct. It is NULL for a
-	 * static image.
-	 */
-	struct femur_bytes *copy;
+	char *copy; /* A copy of the image, or NULL for a static image that is not compressed. */
 	struct femur_code_object *object;
 	struct femur_mutex lock; /* It guards the creation of kernels and variables at first use. */
 	struct femur_variable *variables;

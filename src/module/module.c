@@ -84,13 +84,28 @@ static bool keep_copy(struct femur_module *module, const char *bundle, struct fe
 		bundle_size ? (struct femur_bytes){ bundle, bundle_size }
 			    : (struct femur_bytes){ code->data, module->object->size };
 
-	module->copy = malloc(sizeof(*module->copy) + kept.size);
+	module->copy = malloc(kept.size);
 	if (!module->copy)
 		return false;
-	*module->copy =
-		(struct femur_bytes){ memcpy(module->copy + 1, kept.data, kept.size), kept.size };
-	code->data = module->copy->data + (code->data - kept.data);
+	memcpy(module->copy, kept.data, kept.size);
+	code->data = module->copy + (code->data - kept.data);
 	return true;
+}
+
+/* A decompressed image becomes the copy. Only a library needs the code of other GPUs in it. */
+static void keep_expanded(struct femur_module *module, char *expanded, struct femur_bytes *code)
+{
+	module->copy = expanded;
+	if (module->library)
+		return;
+	memmove(expanded, code->data, code->size);
+	code->data = module->copy = realloc(expanded, MAX(code->size, 1)) ?: expanded;
+}
+
+struct femur_bytes femur_library_image(const struct femur_module *library)
+{
+	return (struct femur_bytes){ library->copy,
+				     femur_bundle_size(library->copy) ?: library->object->size };
 }
 
 /* The files have the names that AMD's runtime gives them. */
@@ -149,12 +164,12 @@ enum femur_status femur_module_create(struct femur_device *device, struct femur_
 	module->lock.rank = FEMUR_RANK_MODULE;
 
 	enum femur_status status = femur_bundle_select(image, device, &code, &expanded);
-	const char *bundle = expanded ? expanded : image.data;
 
+	if (!status && expanded)
+		keep_expanded(module, expanded, &code);
 	if (!status)
-		status = load(module, code, use == FEMUR_IMAGE_STATIC && !expanded,
-			      module->library ? bundle : NULL);
-	free(expanded);
+		status = load(module, code, use == FEMUR_IMAGE_STATIC || expanded,
+			      module->library ? image.data : NULL);
 	if (!status && use != FEMUR_IMAGE_STATIC)
 		status = femur_module_create_variables(module, module);
 	if (status)

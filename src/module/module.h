@@ -20,5 +20,7 @@ enum femur_status femur_module_create(struct femur_device *device, struct femur_
 				      enum femur_image_use use, struct femur_module **out_module);
 /* Destroys the module with its kernels and variables. None of the kernels may be running. */
 void femur_module_destroy(struct femur_module *module);
+/* Returns the image that a library was made from, for loading it on another device. */
+struct femur_bytes femur_library_image(const struct femur_module *library);
 
 #endif

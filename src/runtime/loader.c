@@ -185,8 +185,8 @@ enum femur_status femur_library_module(struct femur_module *library, struct femu
 	if (!module) {
 		femur_mutex_lock(&lock);
 		module = find_sibling(library, device);
-		if (!module && !(status = load(device, *library->copy, FEMUR_IMAGE_STATIC, library,
-					       &module))) {
+		if (!module && !(status = load(device, femur_library_image(library),
+					       FEMUR_IMAGE_STATIC, library, &module))) {
 			module->library = library;
 			module->next_sibling = library->next_sibling;
 			library->next_sibling = module;
