@@ -13,6 +13,7 @@ enum route {
 	ROUTE_PAYLOAD, /* A kernel that gets a small pageable source along with its arguments. */
 	ROUTE_DMA,
 	ROUTE_STAGED,
+	ROUTE_PINNED, /* The caller pins pageable memory, once it has waited for the stream. */
 	/* In the last two, the host leads the copy: see host_led.c. */
 	ROUTE_AFTER_DRAIN, /* The caller does so, once it has waited for the stream. */
 	ROUTE_IN_HOST_FUNCTION,
@@ -37,7 +38,7 @@ static enum route route_for_upload(const struct femur_copy *copy, struct femur_s
 		return ROUTE_STAGED;
 	return waits || copy->extent.width > FEMUR_STAGING_BYTES_PER_STREAM ||
 			       !femur_stream_finish(stream, false)
-		       ? ROUTE_AFTER_DRAIN
+		       ? ROUTE_PINNED
 		       : ROUTE_STAGED;
 }
 
@@ -93,6 +94,8 @@ static enum femur_status run_route(enum route route, const struct femur_copy *co
 		/* A download has waited for its last piece, and so for the stream. */
 		waits &= copy->to.allocation != NULL;
 		break;
+	case ROUTE_PINNED:
+		return femur_stream_drain(stream) ?: femur_copy_pinned(*copy, stream->device);
 	case ROUTE_AFTER_DRAIN:
 		return femur_stream_drain(stream) ?: femur_copy_now(copy, NULL, stream->device);
 	case ROUTE_IN_HOST_FUNCTION:
@@ -166,8 +169,8 @@ static FEMUR_COLD enum femur_status run_for_tools(enum route route, const struct
 	enum femur_status status = run_route(route, copy, stream, waits);
 
 	/* The bytes have arrived, and so the stream's earlier work is over. */
-	if (!status &&
-	    (route == ROUTE_AFTER_DRAIN || (route == ROUTE_STAGED && !copy->to.allocation)))
+	if (!status && (route == ROUTE_PINNED || route == ROUTE_AFTER_DRAIN ||
+			(route == ROUTE_STAGED && !copy->to.allocation)))
 		FEMUR_NOTIFY(stream_finished, &work.stream);
 	return femur_timing_end(stream, &work, start, status);
 }
