@@ -4,11 +4,11 @@
 #include "hip/legacy/texture_reference.h"
 #include "runtime/reset.h"
 
-static atomic_uint schedules[FEMUR_MAX_DEVICES];
+static atomic_uint kept_flags[FEMUR_MAX_DEVICES];
 
 unsigned int hip_device_flags(const struct femur_device *device)
 {
-	return schedules[device->ordinal];
+	return kept_flags[device->ordinal];
 }
 
 hipError_t hip_set_device_flags(struct femur_device *device, unsigned int flags)
@@ -21,11 +21,20 @@ hipError_t hip_set_device_flags(struct femur_device *device, unsigned int flags)
 	if (flags & ~(hipDeviceScheduleMask | hipDeviceMapHost | hipDeviceLmemResizeToMax) ||
 	    schedule & (schedule - 1))
 		return hipErrorInvalidValue;
-	schedules[device->ordinal] = schedule;
+	kept_flags[device->ordinal] = schedule;
 	device->wait_mode = schedule == hipDeviceScheduleAuto		? FEMUR_WAIT_AUTO
 			    : schedule == hipDeviceScheduleBlockingSync ? FEMUR_WAIT_ASLEEP
 									: FEMUR_WAIT_ACTIVE;
 	return hipSuccess;
+}
+
+hipError_t hip_set_context_flags(struct femur_device *device, unsigned int flags)
+{
+	const hipError_t error = hip_set_device_flags(device, flags);
+
+	if (!error)
+		kept_flags[device->ordinal] = flags;
+	return error;
 }
 
 hipError_t hipGetDeviceFlags(unsigned int *flags)

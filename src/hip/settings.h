@@ -4,8 +4,10 @@
 
 #include "hip/entry.h"
 
-/* Returns the device's scheduling flags. Its other flags have no effect, and are not kept. */
 unsigned int hip_device_flags(const struct femur_device *device);
+/* Only the scheduling flags have an effect. As on AMD's runtime, only a context keeps the others.
+ */
 hipError_t hip_set_device_flags(struct femur_device *device, unsigned int flags);
+hipError_t hip_set_context_flags(struct femur_device *device, unsigned int flags);
 
 #endif

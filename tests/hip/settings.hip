@@ -254,12 +254,12 @@ CASE(on_femur, registered_memory_is_portable_mapped_and_coherent_whatever_the_fl
 
 	for (unsigned flags : std::initializer_list<unsigned>{
 		     hipHostRegisterDefault, hipHostRegisterPortable, hipHostRegisterMapped,
-		     hipHostRegisterIoMemory, hipExtHostRegisterUncached }) {
+		     hipHostRegisterIoMemory, hipHostRegisterReadOnly,
+		     hipExtHostRegisterUncached }) {
 		OK(hipHostRegister(memory, page, flags));
 		expect_coherent_on_every_device(memory);
 		OK(hipHostUnregister(memory));
 	}
-	GIVES(hipErrorInvalidValue, hipHostRegister(memory, page, hipHostRegisterReadOnly));
 }
 
 CASE(on_femur, managed_memory_is_open_to_all_however_it_is_attached)

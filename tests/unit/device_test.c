@@ -490,8 +490,8 @@ static void contexts_stack_and_stand_for_devices(void)
 	hipFuncCache_t cache;
 
 	assert_gives(number, 0, hipDevicePrimaryCtxGetState(2, &flags, &number));
-	assert_ok(hipCtxCreate(&first, hipDeviceScheduleYield, 2));
-	assert_gives(flags, hipDeviceScheduleYield, hipCtxGetFlags(&flags));
+	assert_ok(hipCtxCreate(&first, hipDeviceScheduleYield | hipDeviceMapHost, 2));
+	assert_gives(flags, hipDeviceScheduleYield | hipDeviceMapHost, hipCtxGetFlags(&flags));
 	assert_ok(launch_marked(NULL, 1));
 	assert_ok(hipCtxSynchronize());
 	assert_gives(number, 1, hipDevicePrimaryCtxGetState(2, &flags, &number));

@@ -58,7 +58,7 @@ static hipError_t create(hipCtx_t *context, unsigned int flags, int ordinal)
 	if (!context || !femur_device_at(ordinal))
 		return hipErrorInvalidValue;
 
-	hipError_t error = hip_set_device_flags(femur_device_at(ordinal), flags);
+	hipError_t error = hip_set_context_flags(femur_device_at(ordinal), flags);
 
 	*context = context_of(ordinal);
 	return error ? error : push(*context);

@@ -13,7 +13,7 @@
 	 hipHostMallocNonCoherent)
 #define REGISTER_FLAGS \
 	(hipHostRegisterPortable | hipHostRegisterMapped | hipHostRegisterIoMemory | \
-	 hipExtHostRegisterCoarseGrained | hipExtHostRegisterUncached)
+	 hipHostRegisterReadOnly | hipExtHostRegisterCoarseGrained | hipExtHostRegisterUncached)
 
 /* As WITH_GPU, for an entry point that a stream capture may forbid. */
 #define UNSAFE(result) WITH_GPU(hip_check_unsafe_call() ?: (result))
@@ -188,8 +188,6 @@ static enum femur_memory_kind kind_of_pin(unsigned int flags)
 
 static hipError_t pin(void *host, size_t size, unsigned int flags)
 {
-	if (flags & hipHostRegisterReadOnly)
-		return femur_fail(hipErrorInvalidValue, "hipHostRegisterReadOnly is not supported");
 	if (!host || !size || size > PTRDIFF_MAX || flags & ~REGISTER_FLAGS)
 		return hipErrorInvalidValue;
 
