@@ -66,6 +66,13 @@ u64 host_now_ns(void)
 	return (u64)now.tv_sec * NS_PER_S + now.tv_nsec;
 }
 
+u64 host_shader_cycles(void)
+{
+	const u64 ns = host_now_ns();
+
+	return ns / 1000 * ENGINE_MHZ + ns % 1000 * ENGINE_MHZ / 1000;
+}
+
 static u32 ns_per_tick = 10;
 static u64 first_tick;
 

@@ -7,6 +7,7 @@
 #include "types.h"
 
 enum {
+	ENGINE_MHZ = 1700,
 	NS_PER_US = 1000,
 	NS_PER_MS = 1000000,
 	NS_PER_S = 1000000000
@@ -21,6 +22,8 @@ void *host_allocate(size_t size);
 void *host_allocate_small(size_t size);
 
 u64 host_now_ns(void);
+/* The clock that a kernel's clock64 reads. It runs at ENGINE_MHZ, which the driver reports. */
+u64 host_shader_cycles(void);
 /* The clock of packet timestamps and of s_memrealtime. */
 u64 host_gpu_ticks(void);
 u32 host_gpu_clock_hz(void);

@@ -3,6 +3,9 @@
  * AMD's MI200 ISA guide.
  */
 #define MORE_CLOBBERS , "a0", "a1"
+#include <chrono>
+#include <thread>
+
 #include "one_wave.h"
 
 #define DPP(control, source) \
@@ -263,6 +266,34 @@ CASE(everywhere, clocks)
 	wait_for_clocks<<<1, 1>>>(done);
 	finish();
 	EXPECT(*done == 1);
+}
+
+__global__ void read_cycles(u64 *cycles)
+{
+	*cycles = __builtin_readcyclecounter();
+}
+
+/* The host's times bracket each reading, so a busy machine only widens the bounds. */
+CASE(everywhere, cycles_pass_at_the_devices_clock_rate)
+{
+	using clock = std::chrono::steady_clock;
+	using milliseconds = std::chrono::duration<double, std::milli>;
+	u64 *cycles = pinned<u64>(2);
+	clock::time_point before[2], after[2];
+	int kilohertz;
+
+	OK(hipDeviceGetAttribute(&kilohertz, hipDeviceAttributeClockRate, 0));
+	for (int i = 0; i < 2; i++) {
+		std::this_thread::sleep_for(milliseconds(50 * i));
+		before[i] = clock::now();
+		read_cycles<<<1, 1>>>(cycles + i);
+		finish();
+		after[i] = clock::now();
+	}
+
+	const milliseconds measured(double(cycles[1] - cycles[0]) / kilohertz);
+
+	EXPECT(before[1] - after[0] < measured && measured < after[1] - before[0]);
 }
 
 /* The array makes the compiler set scratch memory up. */

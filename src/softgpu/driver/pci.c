@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <sys/sysmacros.h>
 
+#include "softgpu/host.h"
 #include "tree.h"
 #include "vram.h"
 

@@ -13,6 +13,7 @@
 
 #include "kfd.h"
 #include "pci.h"
+#include "softgpu/host.h"
 #include "softgpu/wave/gws.h"
 
 enum {

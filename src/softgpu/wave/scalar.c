@@ -266,9 +266,9 @@ static u32 get_hardware_register(struct wave *wave, const struct inst *inst, u32
 	else if (id == HW_REG_SH_MEM_BASES)
 		value = pack(SCRATCH_APERTURE >> 48, LDS_APERTURE >> 48);
 	else if (rdna && id == HW_REG_SHADER_CYCLES)
-		value = host_now_ns() & ones(rdna4 ? 32 : 20);
+		value = host_shader_cycles() & ones(rdna4 ? 32 : 20);
 	else if (rdna4 && id == HW_REG_SHADER_CYCLES_HIGH)
-		value = host_now_ns() >> 32;
+		value = host_shader_cycles() >> 32;
 	else if (is_cdna3_or_4(wave->family) && id == HW_REG_XCC_ID)
 		value = wave->xcc;
 	else
