@@ -3,16 +3,19 @@
 # shellcheck source=tests/common.sh
 . "$SRCDIR/tests/common.sh"
 
-program=tests/hip/after_7_2
+contexts=tests/hip/execution_contexts
+profiler=tests/hip/built_in_profiler
 need_built tests/module/module.co
-soft --soft=gfx90a,gfx90a $program
-soft --soft=gfx1030 $program resources_count_both_units_of_a_workgroup_processor
-ROC_GLOBAL_CU_MASK=0xd4 soft $program resources_keep_to_the_global_mask
+for program in tests/hip/after_7_2 $contexts $profiler; do
+	soft --soft=gfx90a,gfx90a "$program"
+done
+soft --soft=gfx1030 $contexts resources_count_both_units_of_a_workgroup_processor
+ROC_GLOBAL_CU_MASK=0xd4 soft $contexts resources_keep_to_the_global_mask
 
-succeeds soft $program a_callback_gets_each_chunk_once_its_work_has_ended
+succeeds soft $profiler a_callback_gets_each_chunk_once_its_work_has_ended
 says out '^25002 records$'
 
-succeeds soft $program the_log_is_turned_on_and_off
+succeeds soft $profiler the_log_is_turned_on_and_off
 says err 'hipSetDevice\(device=0\) returns hipSuccess'
 says err 'hipSetDevice\(device=9.\)'
 says err 'hipSetDevice\(device=92\) returns hipErrorInvalidDevice'
