@@ -495,31 +495,39 @@ void image_sample(struct wave *wave, const struct inst *inst)
 }
 
 /* The four texels of a bilinear filter, anticlockwise from the lower left. */
-static void place_in_square(const struct span spans[AXES], u32 corner, u32 place[AXES])
+static void locate_square(const struct wave *wave, const struct inst *inst,
+			  const struct image *image, struct sampler *sampler, u32 lane,
+			  u32 places[4][AXES])
 {
-	place[0] = spans[0].places[corner == 1 || corner == 2];
-	place[1] = spans[1].places[corner < 2];
-	place[2] = spans[2].places[0];
+	struct span spans[AXES] = { 0 };
+
+	sampler->linear = true;
+	locate(wave, inst, image, sampler, lane, spans);
+	for (u32 corner = 0; corner < 4; corner++) {
+		places[corner][0] = spans[0].places[corner == 1 || corner == 2];
+		places[corner][1] = spans[1].places[corner < 2];
+		places[corner][2] = spans[2].places[0];
+	}
 }
 
 /*
  * Four texels of the nearest row: the two of a linear filter, and one on each side. The ISA guides
  * do not say which; the AnyPS5 project measured these for the packed form of the instruction.
  */
-static void place_in_row(const struct wave *wave, const struct inst *inst,
-			 const struct image *image, const struct sampler *sampler, u32 lane,
-			 u32 column, u32 place[AXES])
+static void locate_row(const struct wave *wave, const struct inst *inst, const struct image *image,
+		       struct sampler *sampler, u32 lane, u32 places[4][AXES])
 {
-	struct sampler nearest = *sampler;
+	const f32 x = as_f32(read_coordinate(wave, inst, lane, 0));
 	struct span spans[AXES] = { 0 };
 
-	nearest.linear = false;
-	locate(wave, inst, image, &nearest, lane, spans);
-	place[0] = span_at(as_f32(read_coordinate(wave, inst, lane, 0)), (i32)column - 1,
-			   image->size[0], sampler, 0)
-			   .places[0];
-	place[1] = spans[1].places[0];
-	place[2] = spans[2].places[0];
+	sampler->linear = false;
+	locate(wave, inst, image, sampler, lane, spans);
+	sampler->linear = true;
+	for (i32 column = 0; column < 4; column++) {
+		places[column][0] = span_at(x, column - 1, image->size[0], sampler, 0).places[0];
+		places[column][1] = spans[1].places[0];
+		places[column][2] = spans[2].places[0];
+	}
 }
 
 /* Returns one component of four texels. The result may overwrite the coordinates. */
@@ -532,18 +540,11 @@ void image_gather(struct wave *wave, const struct inst *inst)
 
 	if (!read_image(wave, inst, &image) || !read_sampler(wave, inst, &image, &sampler))
 		return;
-	sampler.linear = true;
 	FOR_LANES_IN (lane, wave_exec(wave)) {
-		struct span spans[AXES] = { 0 };
 		u32 components[COMPONENTS], places[4][AXES];
 
-		locate(wave, inst, &image, &sampler, lane, spans);
-		for (u32 i = 0; i < 4; i++) {
-			if (horizontal)
-				place_in_row(wave, inst, &image, &sampler, lane, i, places[i]);
-			else
-				place_in_square(spans, i, places[i]);
-		}
+		(horizontal ? locate_row : locate_square)(wave, inst, &image, &sampler, lane,
+							  places);
 		for (u32 i = 0; i < 4; i++) {
 			fetch_texel(wave, &image, &sampler, places[i], components);
 			write_component(wave, inst, lane, i, components[component],
