@@ -30,7 +30,8 @@ passes_as_rdna() {
 	passes "$1" 32 textures filters_and_address_modes formats_convert layers_are_apart \
 		pitched_memory_is_row_by_row surfaces_are_read_and_written images_tell_their_size \
 		borders_have_three_colours image_atomics_change_their_texels packed_texels_keep_their_bits \
-		samples_take_offsets_and_comparisons
+		samples_take_offsets_and_comparisons \
+		a_horizontal_gather_takes_four_texels_of_a_row
 	[ "$1" != gfx1030 ] || return 0
 	passes "$1" 32 matrices
 	passes "$1" 64 matrices
